@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.22)
+project(mathaudit VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "What --use_fast_math does to CUDA code, and what it gains")
+
+option(MATHAUDIT_TESTS "Build the tests, benchmarks and development tools" ${PROJECT_IS_TOP_LEVEL})
+option(MATHAUDIT_WERROR "Treat compiler warnings as errors" OFF)
+option(MATHAUDIT_SANITIZE "Build host code with ASan and UBSan" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# 12.8 is the first toolkit with sm_120 and with cudaLibraryLoadData.
+find_package(CUDAToolkit 12.8 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(benchmark 1.7 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 gio-2.0 jansson mpfr>=4.1 gmp)
+
+include(cmake/DeviceCode.cmake)
+configure_file(cmake/config.h.in config.h @ONLY)
+
+add_library(mathaudit_settings INTERFACE)
+target_include_directories(mathaudit_settings INTERFACE
+  audit kernels "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
+target_compile_definitions(mathaudit_settings INTERFACE _GNU_SOURCE)
+# The auditor's arithmetic is exactly what its source says, whatever flags a parent project sets.
+target_compile_options(mathaudit_settings INTERFACE
+  -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math
+  -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
+  $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
+  $<$<BOOL:${MATHAUDIT_WERROR}>:-Werror>)
+target_link_libraries(mathaudit_settings INTERFACE
+  PkgConfig::LIBRARIES OpenMP::OpenMP_C CUDA::cudart_static m ${CMAKE_DL_LIBS})
+if(MATHAUDIT_SANITIZE)
+  set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_compile_options(mathaudit_settings INTERFACE ${sanitize})
+  target_link_options(mathaudit_settings INTERFACE ${sanitize})
+endif()
+
+add_subdirectory(audit)
+
+if(MATHAUDIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

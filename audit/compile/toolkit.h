@@ -1,0 +1,17 @@
+// Where this machine keeps its CUDA toolkit.
+#pragma once
+
+#include "core/error.h"
+
+// Makes the toolkit of this nvcc the first to be tried. Call it before any other function here.
+bool toolkit_prefer_nvcc(const char *path, GError **error);
+
+// The first of `relative_paths` (NULL-terminated) that exists under a toolkit's root, or NULL.
+// Roots are tried in this order: the preferred nvcc's, $CUDA_HOME, $CUDA_PATH, that of the nvcc on
+// PATH, the one that built this program, /usr/local/cuda.
+char *toolkit_find(const char *const *relative_paths);
+
+char *toolkit_nvcc(GError **error);
+
+// The folder of cuda_fp16.h, or NULL.
+char *toolkit_include_dir(void);

@@ -1,0 +1,34 @@
+#include "core/error.h"
+
+G_GNUC_PRINTF(3, 0)
+static void set_error(GError **error, Status status, const char *format, va_list arguments) {
+    g_propagate_error(error, g_error_new_valist(MATHAUDIT_ERROR, (int)status, format, arguments));
+}
+
+bool fail_input(GError **error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    set_error(error, STATUS_BAD_INPUT, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool fail_measure(GError **error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    set_error(error, STATUS_NOT_MEASURED, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+Status status_of_error(const GError *error) {
+    return error->domain == MATHAUDIT_ERROR ? (Status)error->code : STATUS_BAD_INPUT;
+}
+
+Status status_worst(Status a, Status b) {
+    static const int rank[] = {[STATUS_OK] = 0,
+                               [STATUS_NOT_MEASURED] = 1,
+                               [STATUS_LIMIT_BROKEN] = 2,
+                               [STATUS_BAD_INPUT] = 3};
+    return rank[a] >= rank[b] ? a : b;
+}

@@ -1,0 +1,27 @@
+// Exact values, in three tiers of rising cost. A Reference is immutable and serves many threads.
+#pragma once
+
+#include "core/batch.h"
+#include "core/error.h"
+#include "core/target.h"
+#include "reference/program.h"
+
+typedef struct Reference Reference;
+
+// `function` is the double name of a function of the table in reference/function.h, such as "pow".
+Reference *reference_of_function(const char *function, const Signature *signature);
+void reference_free(Reference *reference);
+
+// Tier 1, in double, for results narrower than double: fills `batch->count` values and radii.
+void reference_estimate(const Reference *reference, const Batch *batch, double *values,
+                        double *radii);
+
+// Tier 1 in the form that the GPU runs, or NULL where only the host can judge.
+const Program *reference_program(const Reference *reference);
+
+// Tier 2, without MPFR: the first tier for double results, and the second for the others.
+Target reference_refine(const Reference *reference, const Input *input);
+
+// Tier 3: MPFR with rising precision. `want` is then correctly rounded and `slack` is 0, or else
+// the input is unsettled and `slack` is infinite.
+Target reference_settle(const Reference *reference, const Input *input);
