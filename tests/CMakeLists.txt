@@ -4,6 +4,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC mathaudit_audit PkgConfig::CMOCKA)
+# cmocka's macros convert every operand to an unsigned type.
+target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:C>:-Wno-sign-conversion>)
 
 # One program for each file. A test finds its data at data/NAME, relative to where it runs.
 foreach(label IN ITEMS unit gpu)
