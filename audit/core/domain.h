@@ -1,0 +1,213 @@
+// A domain maps an index to an input, so the GPU makes its own inputs, any shard runs alone, and
+// memory does not grow with the sweep. Plain data, compiled for host and device.
+#pragma once
+
+#include "core/axis.h"
+#include "core/batch.h"
+#include "core/judge.h"
+
+enum {
+    MAX_NOTABLES = 160,
+    MAX_BINADES = 4096,
+    MAX_PIECES = MAX_BINADES + MAX_NOTABLES,
+};
+
+typedef enum {
+    DOMAIN_PIECES,  // one free floating argument: distinct inputs, in order of their bits
+    DOMAIN_PRODUCT, // distinct inputs, spread evenly over the product of the axes
+    DOMAIN_SCATTER, // notable values crossed, then random draws, which may repeat
+} DomainKind;
+
+// `count` inputs out of `size` consecutive patterns of one binade.
+typedef struct {
+    uint64_t first_index;
+    uint64_t count;
+    uint64_t first_bits;
+    uint64_t size;
+} Piece;
+
+typedef struct {
+    double low;
+    double high;
+} Interval;
+
+typedef struct {
+    Signature signature;
+    Axis axes[MAX_ARGUMENTS];
+    int lead; // the first free argument; its binades group the tallies
+    int free_count;
+    DomainKind kind;
+    uint64_t count;
+    bool exhaustive;
+    uint64_t seed;
+    uint64_t product_size;
+
+    uint64_t crossed_count;
+    int crossed_notables[MAX_ARGUMENTS]; // how many of each argument's notable values are crossed
+    int notable_count[MAX_ARGUMENTS];
+    uint64_t notables[MAX_ARGUMENTS][MAX_NOTABLES];
+    Interval by_value[MAX_ARGUMENTS]; // where draws that are uniform in value fall
+
+    int piece_count;
+    Piece pieces[MAX_PIECES];
+} Domain;
+
+PORTABLE uint64_t multiply_high(uint64_t a, uint64_t b) {
+#ifdef __CUDACC__
+    return __umul64hi(a, b);
+#else
+    return (uint64_t)((unsigned __int128)a * b >> 64);
+#endif
+}
+
+// SplitMix64's stream, entered at any point.
+PORTABLE uint64_t random_at(uint64_t seed, uint64_t index) {
+    return mix(seed + (index + 1) * UINT64_C(0x9e3779b97f4a7c15));
+}
+
+// One number from stratum `index` of `count` that divide [0, size). The first and the last stratum
+// give the two ends, so that neighbouring pieces meet.
+PORTABLE uint64_t stratified(uint64_t size, uint64_t count, uint64_t index, uint64_t random) {
+    if (index == 0 || count == size)
+        return index;
+    if (index == count - 1)
+        return size - 1;
+    uint64_t width = size / count;
+    uint64_t wider = size % count; // so many strata, at the start, are wider by one
+    uint64_t start = index * width + (index < wider ? index : wider);
+    return start + multiply_high(random, width + (index < wider));
+}
+
+PORTABLE int piece_at(const Domain *domain, uint64_t index) {
+    int low = 0;
+    for (int high = domain->piece_count; high - low > 1;) {
+        int middle = (low + high) / 2;
+        if (domain->pieces[middle].first_index <= index)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+PORTABLE uint64_t piece_bits(const Piece *piece, uint64_t seed, uint64_t index) {
+    return piece->first_bits + stratified(piece->size, piece->count, index - piece->first_index,
+                                          random_at(seed, index));
+}
+
+PORTABLE uint64_t draw_by_bits(const Axis *axis, uint64_t random) {
+    bool every_pattern = axis->last_position == UINT64_MAX;
+    return axis_bits(axis, every_pattern ? random : multiply_high(random, axis->last_position + 1));
+}
+
+PORTABLE uint64_t draw_by_value(const Axis *axis, Interval interval, uint64_t random) {
+    double share = (double)(int64_t)(random >> 11) * 0x1p-53;
+    return axis_bits_near(axis, interval.low * (1 - share) + interval.high * share);
+}
+
+// The first or the last pattern of a random binade.
+PORTABLE uint64_t draw_edge(const Axis *axis, uint64_t random) {
+    uint64_t bits = draw_by_bits(axis, random);
+    uint64_t fraction = type_is_float(axis->type) ? type_min_normal_bits(axis->type) - 1 : 0;
+    uint64_t edge = random & 1 ? bits | fraction : bits & ~fraction;
+    return axis_holds(axis, edge) ? edge : bits;
+}
+
+// Of 32 inputs, 12 are uniform in bit pattern and 12 in value. In 6, one argument is drawn and the
+// others are notable; in one it is an edge of a binade instead; in one the arguments are equal.
+PORTABLE void scatter(const Domain *domain, uint64_t index, Input *input) {
+    uint64_t choice = random_at(domain->seed, index);
+    int style = (int)(choice & 31);
+    int drawn = (int)multiply_high(choice, (uint64_t)domain->free_count);
+    bool by_value = style < 24 ? style >= 12 : (choice & 32) != 0;
+    for (int a = 0, nth = 0; a < domain->signature.arity; a++) {
+        const Axis *axis = &domain->axes[a];
+        if (!axis_is_free(axis))
+            continue;
+        uint64_t random = random_at(choice, (uint64_t)a);
+        bool is_drawn = nth++ == drawn;
+        uint64_t lead = input->bits[domain->lead];
+        if (style == 31 && a != domain->lead && axis->type == domain->axes[domain->lead].type &&
+            axis_holds(axis, lead))
+            input->bits[a] = lead;
+        else if (style >= 24 && style < 31 && !is_drawn)
+            input->bits[a] =
+                domain->notables[a][multiply_high(random, (uint64_t)domain->notable_count[a])];
+        else if (style == 30)
+            input->bits[a] = draw_edge(axis, random);
+        else
+            input->bits[a] = by_value ? draw_by_value(axis, domain->by_value[a], random)
+                                      : draw_by_bits(axis, random);
+    }
+}
+
+// The last argument varies fastest, so neighbouring indices share the lead's binade.
+PORTABLE void cross(const Domain *domain, uint64_t rest, Input *input) {
+    for (int a = domain->signature.arity - 1; a >= 0; a--) {
+        if (!axis_is_free(&domain->axes[a]))
+            continue;
+        bool notable = domain->kind == DOMAIN_SCATTER;
+        uint64_t size =
+            notable ? (uint64_t)domain->crossed_notables[a] : domain->axes[a].last_position + 1;
+        uint64_t position = rest % size;
+        input->bits[a] =
+            notable ? domain->notables[a][position] : axis_bits(&domain->axes[a], position);
+        rest /= size;
+    }
+}
+
+// Sets the arguments that are fixed or tied.
+PORTABLE void complete_input(const Domain *domain, Input *input) {
+    for (int a = 0; a < domain->signature.arity; a++) {
+        const Axis *axis = &domain->axes[a];
+        if (axis_is_free(axis))
+            continue;
+        int root = axis->kind == AXIS_TIED ? axis->tied_to : a;
+        input->bits[a] = axis_is_free(&domain->axes[root]) ? input->bits[root]
+                                                           : axis_bits(&domain->axes[root], 0);
+    }
+}
+
+PORTABLE Input domain_input(const Domain *domain, uint64_t index) {
+    Input input = {{0}};
+    if (domain->kind == DOMAIN_PIECES)
+        input.bits[domain->lead] =
+            piece_bits(&domain->pieces[piece_at(domain, index)], domain->seed, index);
+    else if (domain->kind == DOMAIN_PRODUCT)
+        cross(
+            domain,
+            stratified(domain->product_size, domain->count, index, random_at(domain->seed, index)),
+            &input);
+    else if (index < domain->crossed_count)
+        cross(domain, index, &input);
+    else
+        scatter(domain, index, &input);
+    complete_input(domain, &input);
+    return input;
+}
+
+// Whether the digest is the one over a single argument, mix(input << 32 | result).
+PORTABLE bool domain_has_short_key(const Domain *domain) {
+    return domain->free_count <= 1 && type_bits(domain->axes[domain->lead].type) <= 32 &&
+           type_bits(domain->signature.result) <= 32;
+}
+
+// The input's part of a digest term.
+PORTABLE uint64_t domain_input_key(const Domain *domain, const Input *input) {
+    if (domain_has_short_key(domain))
+        return input->bits[domain->lead] << 32;
+    uint64_t key = 0;
+    for (int a = 0; a < domain->signature.arity; a++)
+        key = random_at(key ^ input->bits[a], 0);
+    return key;
+}
+
+PORTABLE Circumstances circumstances_of(const Signature *signature, const Criteria *criteria,
+                                        const Input *input) {
+    int bounded = criteria->documented.argument;
+    Circumstances circumstances = {value_of(signature->arguments[bounded], input->bits[bounded]),
+                                   false};
+    for (int a = 0; a < signature->arity; a++)
+        circumstances.subnormal |= bits_are_subnormal(signature->arguments[a], input->bits[a]);
+    return circumstances;
+}

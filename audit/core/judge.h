@@ -1,0 +1,221 @@
+// The one judge: classification, error, limits and digest of a single result.
+// Compiled for host and device.
+#pragma once
+
+#include "core/criteria.h"
+#include "core/target.h"
+
+#include <float.h>
+
+#define NOT_COVERED (-1.0)
+
+typedef struct {
+    uint32_t marks;              // MARK_UNSETTLED, alone, if the target is too vague to decide
+    double errors[METRIC_COUNT]; // NOT_COVERED where the metric leaves this result out
+    double limit_excess;         // error over bound, where the mark is set
+    double documented_excess;
+} Verdict;
+
+// What the criteria need to know of the input.
+typedef struct {
+    double bound_argument;
+    bool subnormal;
+} Circumstances;
+
+PORTABLE uint64_t mix(uint64_t z) {
+    z ^= z >> 30;
+    z *= UINT64_C(0xbf58476d1ce4e5b9);
+    z ^= z >> 27;
+    z *= UINT64_C(0x94d049bb133111eb);
+    return z ^ z >> 31;
+}
+
+PORTABLE uint64_t digest_term(uint64_t input_key, Type type, uint64_t result) {
+    return mix(input_key ^ (bits_are_nan(type, result) ? type_nan_bits(type) : result));
+}
+
+PORTABLE bool is_finite(double value) {
+    return fabs(value) < INFINITY;
+}
+
+PORTABLE bool is_same_value(double a, double b) {
+    return double_bits(a) == double_bits(b) || (a != a && b != b);
+}
+
+// The bit of the finding, or 0.
+PORTABLE uint32_t classify(Type type, double got, double want) {
+    bool got_nan = got != got;
+    bool want_nan = want != want;
+    if (got_nan || want_nan)
+        return got_nan == want_nan ? 0 : MARK_BIT(got_nan ? MARK_SPURIOUS_NAN : MARK_MISSED_NAN);
+    if (is_finite(got) != is_finite(want))
+        return MARK_BIT(is_finite(want) ? MARK_SPURIOUS_INF : MARK_MISSED_INF);
+    if (got == 0 && want != 0) {
+        bool normal = fabs(want) >= power_of_two(type_min_exponent(type));
+        return MARK_BIT(normal ? MARK_SPURIOUS_ZERO : MARK_FLUSHED);
+    }
+    if ((double_bits(got) ^ double_bits(want)) >> 63 == 0)
+        return 0;
+    return got == 0 ? MARK_BIT(MARK_ZERO_SIGN) : want == 0 ? 0 : MARK_BIT(MARK_WRONG_SIGN);
+}
+
+PORTABLE double in_ulps(Type type, const Target *target, double value) {
+    if (type == TYPE_F64) // the smallest ulps of double have no reciprocal
+        return value / target->ulp;
+    return value * double_of_bits((UINT64_C(0x7fe) << 52) - double_bits(target->ulp));
+}
+
+// Every metric of a finite result against a finite `want`.
+PORTABLE void measure(Type type, const Target *target, double got, double errors[METRIC_COUNT]) {
+    double ulps = fabs(in_ulps(type, target, got - target->want) - target->offset);
+    double size = fabs(in_ulps(type, target, target->want) + target->offset);
+    double smallest_normal = power_of_two(type_precision(type) - 1);
+    errors[METRIC_ULP] = ulps;
+    errors[METRIC_ABS] = ulps * target->ulp;
+    errors[METRIC_REL] = ulps * (1 / (size > smallest_normal ? size : smallest_normal));
+    if (type == TYPE_F64 && ulps > DBL_MAX) {
+        errors[METRIC_ULP] = DBL_MAX;
+        errors[METRIC_ABS] = fmin(fabs(got - target->want), DBL_MAX);
+        errors[METRIC_REL] = fmin(errors[METRIC_ABS] / fmax(fabs(target->want), DBL_MIN), DBL_MAX);
+    }
+}
+
+// The share of an error that the target's slack may be, for the error to count as measured.
+PORTABLE double slack_tolerance(Type type) {
+    return type == TYPE_F64 ? 0x1p-7 : 0x1p-12;
+}
+
+PORTABLE bool want_is_in_doubt(const Target *target) {
+    return target->slack > 0 && fabs(target->offset) + target->slack >= 0.5;
+}
+
+// Whether the exact value may lie just under a power of two, where errors count double.
+PORTABLE bool ulp_is_in_doubt(const Target *target) {
+    return target->slack > 0 && target->offset == 0 && double_bits(target->want) << 12 == 0;
+}
+
+PORTABLE uint32_t histogram_bit(double ulps) {
+    int bin = (int)((double_bits(ulps) - 1) >> 52) - 1022;
+    return MARK_BIT(MARK_FIRST_BIN + (bin < 0 ? 0 : bin < BIN_COUNT ? bin : BIN_COUNT - 1));
+}
+
+PORTABLE double floats_between(Type type, double a, double b) {
+    uint64_t from = bits_of(type, fabs(a));
+    uint64_t to = bits_of(type, fabs(b));
+    return (double)((a < 0) != (b < 0) ? from + to : from > to ? from - to : to - from);
+}
+
+// How far an error may be off, in its own metric.
+PORTABLE double error_slack(Type type, const Target *target, Metric metric) {
+    return target->slack * (metric == METRIC_ULP   ? 1
+                            : metric == METRIC_ABS ? target->ulp
+                                                   : power_of_two(1 - type_precision(type)));
+}
+
+PORTABLE bool is_too_close_to_call(double error, double bound, double slack) {
+    return slack > 0 && fabs(error - bound) <= slack;
+}
+
+// `errors` are infinite where the result or `want` is not finite.
+PORTABLE void apply_documented(Type type, const Criteria *criteria, const Target *target,
+                               double got, Circumstances input, Verdict *verdict) {
+    const Bound *bound = &criteria->documented;
+    double at = bound->of_magnitude ? fabs(input.bound_argument) : input.bound_argument;
+    Rule rule = at < bound->low || at > bound->high ? bound->outside : bound->inside;
+    bool tiny = fabs(target->want) <= power_of_two(type_min_exponent(type));
+    if (rule.kind == RULE_NONE || (criteria->flushes && (input.subnormal || (tiny && got == 0))))
+        return;
+    double allowed = rule.bound + (rule.growth != 0 ? floor(rule.growth * fabs(at)) : 0);
+    double error = 0;
+    bool doubt = false;
+    if (got != got || target->want != target->want) {
+        error = is_same_value(got, target->want) ? 0 : INFINITY;
+    } else if (rule.kind == RULE_FLOATS) {
+        error = floats_between(type, got, target->want);
+        doubt = want_is_in_doubt(target) && fabs(error - allowed) <= 1 + target->slack;
+    } else if (got != target->want) {
+        Metric metric = rule.kind == RULE_ABS ? METRIC_ABS : METRIC_REL;
+        error = metric == METRIC_ABS ? verdict->errors[METRIC_ABS] : verdict->errors[METRIC_REL];
+        doubt = is_too_close_to_call(error, allowed, error_slack(type, target, metric));
+    }
+    if (doubt) {
+        verdict->marks |= MARK_BIT(MARK_UNSETTLED);
+    } else if (error > allowed || error == INFINITY) {
+        verdict->marks |= MARK_BIT(MARK_OVER_DOCUMENTED);
+        verdict->documented_excess = allowed > 0 && error < INFINITY ? error / allowed : error;
+    }
+}
+
+// The smallest ratio of error to limit: at most 1 for a result within one of them.
+PORTABLE double excess_over_numeric(Type type, const Limits *limits, const Target *target,
+                                    Verdict *verdict) {
+    double excess = INFINITY;
+    bool doubt = false;
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        double error = verdict->errors[metric];
+        double max = limits->max[metric];
+        if (max < 0)
+            continue;
+        if (is_too_close_to_call(error, max, error_slack(type, target, (Metric)metric)))
+            doubt = true;
+        else if (error <= max)
+            return 0;
+        else // beside a limit of 0 there is no ratio, and the error itself ranks the inputs
+            excess = fmin(excess, max > 0 ? error / max : error);
+    }
+    verdict->marks |= doubt ? MARK_BIT(MARK_UNSETTLED) : 0;
+    return excess;
+}
+
+PORTABLE void apply_limits(Type type, const Limits *limits, const Target *target, double got,
+                           Circumstances input, Verdict *verdict) {
+    uint32_t marks = verdict->marks;
+    bool exempt =
+        (marks & limits->allowed_kinds) || (limits->allows_subnormal_input && input.subnormal);
+    double excess = 0;
+    if (exempt) {
+        verdict->marks |= MARK_BIT(MARK_EXEMPT);
+    } else if (marks & limits->denied_kinds) {
+        excess = INFINITY;
+    } else {
+        if (limits_are_numeric(limits) && (is_finite(got) || !is_same_value(got, target->want)))
+            excess = excess_over_numeric(type, limits, target, verdict);
+        if (limits->within_documented)
+            excess = fmax(excess, verdict->documented_excess);
+    }
+    verdict->marks |= excess > 0 ? MARK_BIT(MARK_OVER_LIMIT) : 0;
+    verdict->limit_excess = excess;
+}
+
+// Whether a result is its target's `want`, beyond doubt: it then has no finding, and keeps every
+// documented bound. Most results are, so the sweeps test this first.
+PORTABLE bool is_plain(Type type, const Target *target, double got) {
+    return is_same_value(got, target->want) & (target->slack <= slack_tolerance(type)) &
+           !want_is_in_doubt(target);
+}
+
+PORTABLE Verdict judge(Type type, const Criteria *criteria, const Target *target, double got,
+                       Circumstances input) {
+    Verdict verdict = {classify(type, got, target->want), {INFINITY, INFINITY, INFINITY}, 0, 0};
+    bool finite = is_finite(got) && is_finite(target->want);
+    bool measured = finite && verdict.marks == 0;
+    bool vague = target->slack == INFINITY;
+    if (finite) {
+        measure(type, target, got, verdict.errors);
+        double ulps = verdict.errors[METRIC_ULP];
+        vague |= !(target->slack <= slack_tolerance(type) * (ulps > 1 ? ulps : 1));
+        vague |= measured && got != target->want && ulp_is_in_doubt(target);
+        verdict.marks |= measured && ulps > 0.5 + target->slack ? histogram_bit(ulps) : 0;
+    }
+    apply_documented(type, criteria, target, got, input, &verdict);
+    if (limits_are_set(&criteria->limits))
+        apply_limits(type, &criteria->limits, target, got, input, &verdict);
+
+    vague |= (verdict.marks & MARK_BIT(MARK_UNSETTLED)) != 0;
+    verdict.marks = vague ? MARK_BIT(MARK_UNSETTLED) : verdict.marks;
+    if (vague || !measured)
+        verdict.errors[METRIC_ULP] = verdict.errors[METRIC_REL] = NOT_COVERED;
+    if (vague || !finite)
+        verdict.errors[METRIC_ABS] = NOT_COVERED;
+    return verdict;
+}
