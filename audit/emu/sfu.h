@@ -24,3 +24,5 @@ typedef enum {
 } SfuOp;
 
 void sfu_run(SfuOp op, const uint32_t *in, uint32_t *out, size_t count);
+
+const char *sfu_name(SfuOp op);

@@ -1,0 +1,27 @@
+// The coefficients of one GPU generation's special-function unit. tools/sfu/fit.py writes them.
+#pragma once
+
+#include <stdint.h>
+
+// A position in a table is a segment's number followed by this many bits of offset.
+enum { SFU_OFFSET_BITS = 17 };
+
+// The sum at offset t is (high << 17) + low + linear * t + quadratic * square(t).
+typedef struct {
+    int32_t high;
+    int32_t low;
+    int32_t linear;
+    int32_t quadratic;
+} SfuSegment;
+
+typedef struct {
+    SfuSegment rcp[128];
+    SfuSegment rsqrt[128]; // [1, 2), then [2, 4)
+    SfuSegment sqrt[128];
+    SfuSegment ex2[64];
+    SfuSegment lg2[64];
+    SfuSegment sin[64];  // the first quadrant
+    SfuSegment tanh[51]; // [2^-8, 8)
+} SfuTables;
+
+extern const SfuTables sfu_hopper;
