@@ -1,0 +1,69 @@
+// The model of the special-function unit against the GPU itself.
+#include "gpu/sfu_check.h"
+#include "support/test.h"
+
+enum { MODELLED_ARCH = 90, SKIPPED = 77 };
+
+static Device device;
+
+static void check(SfuModel *model, SfuCoverage coverage, SfuComparison *comparisons) {
+    GError *error = NULL;
+    sfu_check(&device, model, coverage, comparisons, &error);
+    assert_no_error(error);
+}
+
+static void assert_equal(SfuOp op, SfuComparison comparison, uint64_t wide_inputs) {
+    if (comparison.differs)
+        fail_msg("%s of 0x%08x is 0x%08x on the GPU and 0x%08x in the model", sfu_name(op),
+                 comparison.input, comparison.gpu, comparison.model);
+    assert_int_equal(comparison.inputs, op >= SFU_EX2_F16 ? 1 << 16 : wide_inputs);
+}
+
+static void the_sample_matches(void **state) {
+    (void)state;
+    SfuComparison comparisons[SFU_OP_COUNT];
+    check(sfu_run, SFU_SAMPLE, comparisons);
+    for (SfuOp op = 0; op < SFU_OP_COUNT; op++)
+        assert_equal(op, comparisons[op], 1 << 18);
+}
+
+static void every_input_matches(void **state) {
+    (void)state;
+    SfuComparison comparisons[SFU_OP_COUNT];
+    check(sfu_run, SFU_EVERY_INPUT, comparisons);
+    for (SfuOp op = 0; op < SFU_OP_COUNT; op++)
+        assert_equal(op, comparisons[op], UINT64_C(1) << 32);
+}
+
+// Wrong in one bit of one result: that of the very last input, a NaN.
+static void faulty_model(SfuOp op, const uint32_t *in, uint32_t *out, size_t count) {
+    bool planted = op == SFU_LG2 && in[count - 1] == UINT32_MAX;
+    sfu_run(op, in, out, count);
+    out[count - 1] ^= planted;
+}
+
+static void one_wrong_bit_is_found(void **state) {
+    (void)state;
+    SfuComparison comparisons[SFU_OP_COUNT];
+    check(faulty_model, SFU_EVERY_INPUT, comparisons);
+    for (SfuOp op = 0; op < SFU_OP_COUNT; op++)
+        assert_int_equal(comparisons[op].differs, op == SFU_LG2);
+    assert_int_equal(comparisons[SFU_LG2].input, UINT32_MAX);
+    assert_int_equal(comparisons[SFU_LG2].gpu, 0x7fffffff);
+    assert_int_equal(comparisons[SFU_LG2].model, 0x7ffffffe);
+}
+
+int main(void) {
+    device = require_gpu();
+    if (device.arch != MODELLED_ARCH) {
+        print_message("skipped: the model is of sm_%d, and this GPU is sm_%d\n", MODELLED_ARCH,
+                      device.arch);
+        return SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_sample_matches),
+        cmocka_unit_test(every_input_matches),
+        cmocka_unit_test(one_wrong_bit_is_found),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
