@@ -25,3 +25,5 @@ Target reference_refine(const Reference *reference, const Input *input);
 // Tier 3: MPFR with rising precision. `want` is then correctly rounded and `slack` is 0, or else
 // the input is unsettled and `slack` is infinite.
 Target reference_settle(const Reference *reference, const Input *input);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reference, reference_free)

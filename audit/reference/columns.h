@@ -1,0 +1,15 @@
+// Tier 1 on the host, a column at a time.
+#pragma once
+
+#include "core/batch.h"
+#include "reference/function.h"
+
+enum { COLUMN_ROWS = 256 };
+typedef double Column[COLUMN_ROWS];
+
+// Reads `count` rows of a batch's column, from `first` on, as doubles.
+void column_load(Type type, const void *bits, size_t first, size_t count, double *values);
+
+// function_estimate() of each row.
+void column_estimate(FunctionId function, Type result, Column *arguments, size_t count,
+                     double *values, double *radii);
