@@ -1,0 +1,96 @@
+#include "compile/float_mode.h"
+
+#include "compile/nvcc_option.h"
+
+#include <glib.h>
+#include <string.h>
+
+enum { FTZ, PREC_DIV, PREC_SQRT, FMAD, SWITCHES };
+
+static const struct {
+    const char *name;
+    bool by_default;
+    bool under_fast_math;
+} switches[SWITCHES] = {
+    [FTZ] = {"-ftz", false, true},
+    [PREC_DIV] = {"-prec-div", true, false},
+    [PREC_SQRT] = {"-prec-sqrt", true, false},
+    [FMAD] = {"-fmad", true, true},
+};
+
+typedef struct {
+    bool fast_math;
+    bool on[SWITCHES];
+    bool given[SWITCHES][2]; // which values were asked for at some point
+} Settings;
+
+static Settings settings_of(const char *const *flags) {
+    Settings settings = {0};
+    for (NvccOption option; *flags; flags += option.words) {
+        option = nvcc_option_at(flags);
+        settings.fast_math |= strcmp(option.name, "-use_fast_math") == 0;
+        for (int s = 0; s < SWITCHES; s++) {
+            if (option.value && strcmp(option.name, switches[s].name) == 0) {
+                settings.on[s] =
+                    strcmp(option.value, "true") == 0 || strcmp(option.value, "1") == 0;
+                settings.given[s][settings.on[s]] = true;
+            }
+        }
+    }
+    for (int s = 0; s < SWITCHES; s++) {
+        if (!settings.given[s][false] && !settings.given[s][true])
+            settings.on[s] =
+                settings.fast_math ? switches[s].under_fast_math : switches[s].by_default;
+    }
+    return settings;
+}
+
+FloatMode float_mode_of(const char *const *flags) {
+    Settings settings = settings_of(flags);
+    return (FloatMode){.intrinsics = settings.fast_math,
+                       .ftz = settings.on[FTZ],
+                       .approx_div = !settings.on[PREC_DIV],
+                       .approx_sqrt = !settings.on[PREC_SQRT],
+                       .fma = settings.on[FMAD]};
+}
+
+static void add_ptxas_options_but_fmad(GStrvBuilder *kept, const char *value) {
+    g_autoptr(GRegex) fmad = g_regex_new("--?fmad[= ,]+(true|false|0|1)", 0, 0, NULL);
+    g_autofree char *rest = g_regex_replace_literal(fmad, value, -1, 0, "", 0, NULL);
+    if (rest[strspn(rest, ", ")]) {
+        g_strv_builder_add(kept, "-Xptxas");
+        g_strv_builder_add(kept, rest);
+    }
+}
+
+char **float_flags_dropped(const char *const *flags) {
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    for (NvccOption option; *flags; flags += option.words) {
+        option = nvcc_option_at(flags);
+        if (option.kind == NVCC_FOR_PTXAS && option.value) {
+            add_ptxas_options_but_fmad(kept, option.value);
+        } else if (option.kind != NVCC_FLOAT) {
+            for (int i = 0; i < option.words; i++)
+                g_strv_builder_add(kept, flags[i]);
+        }
+    }
+    return g_strv_builder_end(kept);
+}
+
+char **float_flags_overridden(const char *const *flags) {
+    static const char *const truth[] = {"false", "true"};
+    Settings settings = settings_of(flags);
+    GPtrArray *notes = g_ptr_array_new();
+    for (int s = 0; s < SWITCHES; s++) {
+        const char *name = switches[s].name;
+        bool on = settings.on[s];
+        if (settings.given[s][!on])
+            g_ptr_array_add(notes, g_strdup_printf("-%s=%s overrides an earlier -%s=%s", name,
+                                                   truth[on], name, truth[!on]));
+        if (settings.fast_math && on != switches[s].under_fast_math)
+            g_ptr_array_add(notes, g_strdup_printf("-%s=%s overrides that part of --use_fast_math",
+                                                   name, truth[on]));
+    }
+    g_ptr_array_add(notes, NULL);
+    return (char **)g_ptr_array_free(notes, false);
+}

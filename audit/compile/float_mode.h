@@ -1,0 +1,20 @@
+// What a list of nvcc or NVRTC flags does to floating-point code.
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct {
+    bool intrinsics, ftz, approx_div, approx_sqrt, fma;
+} FloatMode;
+
+// `flags` is NULL-terminated, with response files already expanded. As in nvcc, the last value of
+// an option counts, and --ftz, --prec-div, --prec-sqrt and --fmad outrank --use_fast_math whether
+// they come before it or after.
+FloatMode float_mode_of(const char *const *flags);
+
+// A copy of `flags` without any floating-point flag, -Xptxas --fmad included. Free with
+// g_strfreev().
+char **float_flags_dropped(const char *const *flags);
+
+// One sentence for each flag that another overrides, wholly or in part. Free with g_strfreev().
+char **float_flags_overridden(const char *const *flags);

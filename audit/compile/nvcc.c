@@ -1,0 +1,231 @@
+#include "compile/nvcc.h"
+
+#include "compile/nvcc_option.h"
+#include "compile/toolkit.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+// nvcc runs each of its steps through a shell, with most words in double quotes.
+#define SPECIAL_IN_QUOTES "$`\"\\\n"
+#define SPECIAL_OUT_OF_QUOTES SPECIAL_IN_QUOTES ";&|<>()'*?"
+
+static struct {
+    char *path;
+    char *version;
+    char **architectures;
+    GError *failure;
+} nvcc;
+
+// Runs `argv` in `folder`, or here if that is NULL. `output` gets both streams, errors first.
+static bool run(char **argv, const char *folder, char **output, bool *succeeded, GError **error) {
+    g_auto(GStrv) environment = g_get_environ();
+    environment = g_environ_unsetenv(environment, "NVCC_PREPEND_FLAGS");
+    environment = g_environ_unsetenv(environment, "NVCC_APPEND_FLAGS");
+    if (folder)
+        environment = g_environ_setenv(environment, "TMPDIR", folder, true);
+    g_autofree char *out = NULL;
+    g_autofree char *err = NULL;
+    g_autoptr(GError) failure = NULL;
+    int status = 0;
+    if (!g_spawn_sync(folder, argv, environment, G_SPAWN_DEFAULT, NULL, NULL, &out, &err, &status,
+                      &failure))
+        return fail_measure(error, "%s could not be run: %s", argv[0], failure->message);
+    g_autofree char *both = g_strconcat(err, out, NULL);
+    *output = g_strstrip(g_utf8_make_valid(both, -1));
+    *succeeded = status == 0;
+    return true;
+}
+
+static char *ask(char *question) {
+    char *answer = NULL;
+    bool succeeded = false;
+    run((char *[]){nvcc.path, question, NULL}, NULL, &answer, &succeeded, &nvcc.failure);
+    return answer;
+}
+
+static gpointer load(gpointer unused G_GNUC_UNUSED) {
+    g_autofree char *path = toolkit_nvcc(&nvcc.failure);
+    nvcc.path = path ? g_canonicalize_filename(path, NULL) : NULL;
+    g_autofree char *banner = path ? ask("--version") : NULL;
+    g_autofree char *architectures = banner ? ask("--list-gpu-arch") : NULL;
+    if (!architectures)
+        return NULL;
+    const char *version = strstr(banner, ", V");
+    if (!version) {
+        fail_measure(&nvcc.failure, "%s does not answer --version as nvcc does: give --nvcc", path);
+        return NULL;
+    }
+    version += strlen(", V");
+    nvcc.version = g_strndup(version, strspn(version, "0123456789."));
+    nvcc.architectures = g_strsplit(architectures, "\n", -1);
+    return NULL;
+}
+
+bool nvcc_open(GError **error) {
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, load, NULL);
+    return !nvcc.failure || fail_measure(error, "%s", nvcc.failure->message);
+}
+
+const char *nvcc_version(void) {
+    return nvcc_open(NULL) ? nvcc.version : NULL;
+}
+
+bool nvcc_supports(int architecture) {
+    g_autofree char *name = g_strdup_printf("compute_%d", architecture);
+    return nvcc_open(NULL) && g_strv_contains((const char *const *)nvcc.architectures, name);
+}
+
+// Users' paths and definitions go to the preprocessor in a response file, which no shell reads.
+typedef struct {
+    GStrvBuilder *for_nvcc;
+    GString *for_preprocessor;
+    bool wants_cubin;
+} Command;
+
+static void tell_preprocessor(Command *command, const char *word) {
+    g_string_append_c(command->for_preprocessor, '"');
+    for (; *word; word++) {
+        if (*word == '"' || *word == '\\')
+            g_string_append_c(command->for_preprocessor, '\\');
+        g_string_append_c(command->for_preprocessor, *word);
+    }
+    g_string_append(command->for_preprocessor, "\"\n");
+}
+
+static void tell_path(Command *command, const char *option, const char *path) {
+    // What -include does not find here, it looks for on the include path.
+    bool searched = strcmp(option, "-include") == 0 && !g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *absolute = g_build_filename(here, path, NULL);
+    tell_preprocessor(command, option);
+    tell_preprocessor(command, searched || g_path_is_absolute(path) ? path : absolute);
+}
+
+static bool add_option(Command *command, const char *const *words, NvccOption option,
+                       GError **error) {
+    if (option.kind == NVCC_INCLUDE && option.value) {
+        tell_path(command, option.name, option.value);
+    } else if (option.kind == NVCC_DEFINITION && option.value) {
+        tell_preprocessor(command, option.name);
+        tell_preprocessor(command, option.value);
+    } else if (option.kind == NVCC_FOR_HOST && option.value) {
+        tell_preprocessor(command, option.value);
+    } else {
+        for (int i = 0; i < option.words; i++) {
+            if (strpbrk(words[i], SPECIAL_OUT_OF_QUOTES))
+                return fail_input(error,
+                                  "nvcc would hand '%s' to a shell: spell it without quotes, "
+                                  "backslashes or any of $`;&|<>()*?",
+                                  words[i]);
+            g_strv_builder_add(command->for_nvcc, words[i]);
+        }
+        if (option.kind == NVCC_ARCHITECTURE && option.value)
+            command->wants_cubin = strstr(option.value, "sm_") != NULL;
+    }
+    return true;
+}
+
+static bool write_file(const char *folder, const char *name, const char *text, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GError) failure = NULL;
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, &failure) ||
+           fail_measure(error, "%s: set TMPDIR to a folder with room", failure->message);
+}
+
+// Returns nvcc's arguments, having written the response file that they name.
+static char **prepare(const char *folder, const char *path, const char *const *options,
+                      bool *wants_cubin, GError **error) {
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    g_autoptr(GString) responses = g_string_new(NULL);
+    Command command = {argv, responses, false};
+    g_strv_builder_add(argv, nvcc.path);
+    // nvcc includes this before any file of the user's, but after the response file.
+    tell_preprocessor(&command, "-include");
+    tell_preprocessor(&command, "cuda_runtime.h");
+    for (NvccOption option; *options; options += option.words) {
+        option = nvcc_option_at(options);
+        if (!add_option(&command, options, option, error))
+            return NULL;
+    }
+    if (path)
+        tell_path(&command, "-include", path);
+    *wants_cubin = command.wants_cubin;
+    g_strv_builder_add(argv, "-Xcompiler=@preprocessor.rsp");
+    g_strv_builder_add(argv, "mathaudit.cu");
+    g_strv_builder_add(argv, *wants_cubin ? "-cubin" : "-ptx");
+    if (*wants_cubin)
+        g_strv_builder_add(argv, "-keep");
+    return write_file(folder, "preprocessor.rsp", responses->str, error) ? g_strv_builder_end(argv)
+                                                                         : NULL;
+}
+
+static char *read_output(const char *folder, const char *name, gsize *size, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    char *contents = NULL;
+    if (!g_file_get_contents(path, &contents, size, NULL))
+        fail_input(error, "nvcc wrote no %s: leave out flags that choose its output", name);
+    return contents;
+}
+
+static bool compile_in(const char *folder, const char *text, const char *path,
+                       const char *const *options, Compiled *compiled, GError **error) {
+    if (strpbrk(folder, SPECIAL_IN_QUOTES))
+        return fail_measure(error, "nvcc would hand '%s' to a shell: set TMPDIR to a plainer path",
+                            folder);
+    bool wants_cubin = false;
+    bool succeeded = false;
+    g_auto(GStrv) argv = prepare(folder, path, options, &wants_cubin, error);
+    g_autofree char *log = NULL;
+    if (!argv || !write_file(folder, "mathaudit.cu", text, error) ||
+        !run(argv, folder, &log, &succeeded, error))
+        return false;
+    if (!succeeded)
+        return fail_input(error, "nvcc could not compile it:\n%s", log);
+
+    gsize size = 0;
+    g_autofree char *ptx = read_output(folder, "mathaudit.ptx", NULL, error);
+    char *cubin = ptx && wants_cubin ? read_output(folder, "mathaudit.cubin", &size, error) : NULL;
+    if (!ptx || (wants_cubin && !cubin))
+        return false;
+    *compiled = (Compiled){g_steal_pointer(&ptx), cubin ? g_bytes_new_take(cubin, size) : NULL};
+    return true;
+}
+
+static void remove_folder(const char *folder) {
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_remove(path) != 0)
+            remove_folder(path);
+    }
+    g_rmdir(folder);
+}
+
+static bool compile(const char *text, const char *path, const char *const *options,
+                    Compiled *compiled, GError **error) {
+    if (!nvcc_open(error))
+        return false;
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *made = g_dir_make_tmp("mathaudit-XXXXXX", &failure);
+    if (!made)
+        return fail_measure(error, "%s: set TMPDIR to a folder that can be written",
+                            failure->message);
+    g_autofree char *folder = g_canonicalize_filename(made, NULL);
+    bool done = compile_in(folder, text, path, options, compiled, error);
+    remove_folder(folder);
+    return done;
+}
+
+bool nvcc_compile(const char *source_text, const char *const *options, Compiled *compiled,
+                  GError **error) {
+    return compile(source_text, NULL, options, compiled, error);
+}
+
+bool nvcc_compile_file(const char *path, const char *const *options, Compiled *compiled,
+                       GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail_input(error, "there is no such file; if the build generates it, build first");
+    return compile("", path, options, compiled, error);
+}

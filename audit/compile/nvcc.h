@@ -1,0 +1,24 @@
+// The one place that runs nvcc. Every function here may be called from any thread.
+#pragma once
+
+#include "compile/nvrtc.h"
+
+// Finds nvcc and asks for its version, or says where it was looked for.
+bool nvcc_open(GError **error);
+
+// Such as "13.0.88", or NULL if nvcc_open() fails.
+const char *nvcc_version(void);
+
+// Whether this nvcc generates code for compute_NN.
+bool nvcc_supports(int architecture);
+
+// The twin of nvrtc_compile(). `options` hold -arch=sm_NN, for PTX and a cubin, or
+// -arch=compute_NN, for PTX alone. The value of -D, -U, -I, -isystem, -include or -Xcompiler is
+// one literal item: no shell sees it, and commas do not split it. NVCC_PREPEND_FLAGS and
+// NVCC_APPEND_FLAGS are ignored. A source that does not compile is bad input.
+bool nvcc_compile(const char *source_text, const char *const *options, Compiled *compiled,
+                  GError **error);
+
+// As above, for a file. It is read where it lies, and nothing is written beside it.
+bool nvcc_compile_file(const char *path, const char *const *options, Compiled *compiled,
+                       GError **error);
