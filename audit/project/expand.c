@@ -1,0 +1,93 @@
+// Flags that reach nvcc from elsewhere than its command line.
+#include "compile/nvcc_option.h"
+#include "project/internal.h"
+
+#include <string.h>
+
+enum { MAX_RESPONSE_FILES = 64 };
+
+typedef struct {
+    const char *folder;
+    GStrvBuilder *words;
+    int files_read;
+    GError *failure;
+} Expansion;
+
+// nvcc's own splitting knows double quotes and backslashes, but not single quotes.
+static char **split_words(const char *text) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autoptr(GString) word = g_string_new(NULL);
+    bool quoted = false;
+    for (const char *c = text;; c++) {
+        if (*c == '\\' && c[1]) {
+            g_string_append_c(word, *++c);
+        } else if (*c == '"') {
+            quoted = !quoted;
+        } else if (*c && (quoted || !g_ascii_isspace(*c))) {
+            g_string_append_c(word, *c);
+        } else {
+            if (word->len)
+                g_strv_builder_add(words, word->str);
+            g_string_truncate(word, 0);
+            if (!*c)
+                return g_strv_builder_end(words);
+        }
+    }
+}
+
+static void expand_text(Expansion *expansion, const char *text);
+
+// nvcc looks for every response file from its working folder, nested ones too.
+static void expand_file(Expansion *expansion, const char *name) {
+    if (expansion->failure)
+        return;
+    g_autofree char *path = resolved_path(expansion->folder, name);
+    if (++expansion->files_read > MAX_RESPONSE_FILES) {
+        fail_input(&expansion->failure, "%s: more than %d response files; does one name itself?",
+                   path, MAX_RESPONSE_FILES);
+    } else if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        fail_input(&expansion->failure,
+                   "the response file %s is missing: configure the build again", path);
+    } else {
+        g_autofree char *text = read_build_text(path, &expansion->failure);
+        expand_text(expansion, text);
+    }
+}
+
+static void expand_words(Expansion *expansion, const char *const *words) {
+    for (NvccOption option; *words; words += option.words) {
+        option = nvcc_option_at(words);
+        if (option.kind == NVCC_OPTIONS_FILE && option.value) {
+            g_auto(GStrv) names = nvcc_split_list(option.value);
+            for (char **name = names; *name; name++)
+                expand_file(expansion, *name);
+        } else if (words[0][0] == '@') { // as launchers and nvcc_wrapper take them
+            expand_file(expansion, words[0] + 1);
+        } else {
+            for (int i = 0; i < option.words; i++)
+                g_strv_builder_add(expansion->words, words[i]);
+        }
+    }
+}
+
+static void expand_text(Expansion *expansion, const char *text) {
+    g_auto(GStrv) words = split_words(text ? text : "");
+    expand_words(expansion, (const char *const *)words);
+}
+
+static const char *variable(const char *const *assignments, const char *name) {
+    const char *value = g_environ_getenv((char **)assignments, name);
+    return value ? value : g_getenv(name);
+}
+
+char **expanded_arguments(const char *folder, const char *const *arguments,
+                          const char *const *assignments, GError **error) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    Expansion expansion = {.folder = folder, .words = words};
+    expand_text(&expansion, variable(assignments, "NVCC_PREPEND_FLAGS"));
+    expand_words(&expansion, arguments);
+    expand_text(&expansion, variable(assignments, "NVCC_APPEND_FLAGS"));
+    if (expansion.failure)
+        g_propagate_error(error, expansion.failure);
+    return g_strv_builder_end(words);
+}

@@ -1,0 +1,42 @@
+// The CUDA units of a user's project, and the flags that its build gives to each.
+#pragma once
+
+#include "core/error.h"
+
+// Every list is NULL-terminated with one option in each word, as nvcc_compile() takes them.
+// Paths are absolute. Options for outputs, dependencies, linking and diagnostics are left out.
+typedef struct {
+    char *folder; // where the command runs
+    char *file;
+    char **includes;       // -I/a, -isystem=/b, -include=/c.h
+    char **definitions;    // -DA=1, -UB
+    char **language;       // -std=c++17, -extended-lambda, -Xcompiler=-fopenmp
+    char **float_flags;    // -use_fast_math, -ftz=false: see float_mode_of()
+    GArray *architectures; // of int, such as 90: ascending, and empty for `native` or none
+    char *arch_suffix;     // "a" if the last of them is sm_90a, or ""
+    char *problem;         // why the flags are incomplete, such as a missing response file, or NULL
+} Unit;
+
+typedef struct {
+    GPtrArray *units;   // of Unit, in the build's order; a repeated command counts once
+    GPtrArray *foreign; // of char: .cu files that some compiler other than nvcc builds
+} Project;
+
+// `path` is compile_commands.json, a folder that holds one, a log of nvcc commands, or "-" for
+// standard input. A project without any nvcc unit is bad input.
+Project *project_read(const char *path, GError **error);
+
+// The units of `nvcc FLAGS FILE`, for each of the NULL-terminated `files`, whatever its suffix.
+Project *project_of_files(const char *const *files, const char *const *flags, GError **error);
+
+void project_free(Project *project);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
+
+// The unit that compiles `file`. For a file that none does, such as a header, it is one whose
+// source includes it, or else the nearest in the tree. Fails if that unit has a `problem`.
+const Unit *project_unit_for(const Project *project, const char *file, GError **error);
+
+// Include paths, definitions and language options: no target and no floating-point flag.
+// Free with g_strfreev().
+char **unit_options_for_nvcc(const Unit *unit);
+char **unit_options_for_nvrtc(const Unit *unit);

@@ -1,0 +1,1 @@
+#include "of_b.cuh"

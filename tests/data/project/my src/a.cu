@@ -1,0 +1,1 @@
+// Only named by the commands.

@@ -1,0 +1,114 @@
+#include "project/project.h"
+#include "support/test.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// tests/data/project holds the sources and response files that these commands name.
+static char *root;
+
+static void assert_words(char **words, const char *expected) {
+    g_autofree char *joined = g_strjoinv("|", words);
+    g_autoptr(GString) text = g_string_new(joined);
+    g_string_replace(text, root, "~", 0);
+    assert_string_equal(text->str, expected);
+}
+
+static const Unit *unit_at(const Project *project, guint index, const char *file) {
+    assert_true(index < project->units->len);
+    const Unit *unit = project->units->pdata[index];
+    assert_words((char *[]){unit->file, NULL}, file);
+    return unit;
+}
+
+static Project *read_project(const char *path) {
+    g_autoptr(GError) error = NULL;
+    Project *project = project_read(path, &error);
+    assert_no_error(error);
+    return project;
+}
+
+static void reads_a_command_as_cmake_writes_it(void **state G_GNUC_UNUSED) {
+    g_autoptr(Project) project = read_project("data/project/out");
+    const Unit *unit = unit_at(project, 0, "~/my src/a.cu");
+    assert_words((char *[]){unit->folder, NULL}, "~/out");
+    assert_words(unit->includes, "-I~/my include|-isystem=~/third");
+    assert_words(unit->definitions, "-DNAME=\"a, b\"|-DHOME=$HOME|-DHOST");
+    assert_words(unit->language, "-std=c++17|-rdc=true|-Xcompiler=-fopenmp");
+    assert_words(unit->float_flags, "-use_fast_math|-ftz=false");
+    assert_int_equal(unit->architectures->len, 2);
+    assert_int_equal(g_array_index(unit->architectures, int, 0), 80);
+    assert_int_equal(g_array_index(unit->architectures, int, 1), 90);
+    assert_string_equal(unit->arch_suffix, "a");
+    g_auto(GStrv) options = unit_options_for_nvrtc(unit);
+    assert_words(options,
+                 "-I~/my include|-I~/third|-DNAME=\"a, b\"|-DHOME=$HOME|-DHOST|-std=c++17");
+}
+
+static void reads_arguments_and_tells_other_compilers_apart(void **state G_GNUC_UNUSED) {
+    g_autoptr(Project) project = read_project("data/project/out/compile_commands.json");
+    assert_int_equal(project->units->len, 3);
+    assert_words(unit_at(project, 1, "~/b.cu")->definitions, "-DA=1|-DB=2|-UC");
+    assert_non_null(strstr(unit_at(project, 2, "~/c.cpp")->problem, "gone.rsp is missing"));
+    assert_int_equal(project->foreign->len, 1);
+    assert_words((char *[]){project->foreign->pdata[0], NULL}, "~/clang.cu");
+}
+
+static void reads_a_log(void **state G_GNUC_UNUSED) {
+    g_autoptr(Project) project = read_project("data/project/make.txt");
+    assert_int_equal(project->units->len, 5);
+    assert_words(unit_at(project, 0, "~/my src/a.cu")->includes, "-I~/my include");
+    assert_words(unit_at(project, 1, "~/b.cu")->definitions, "-DAFTER_LEAVING");
+    assert_words(unit_at(project, 2, "~/my src/a.cu")->float_flags, "-fmad=false|-ftz=true");
+    assert_words(unit_at(project, 3, "~/b.cu")->definitions, "-DAFTER_SUBSHELL");
+    assert_words(unit_at(project, 4, "~/b.cu")->definitions, "-DPYBIND11_STDLIB=\"_libstdcpp\"");
+}
+
+static void the_environment_adds_flags_at_both_ends(void **state G_GNUC_UNUSED) {
+    g_setenv("NVCC_PREPEND_FLAGS", "--ftz=true", true);
+    g_setenv("NVCC_APPEND_FLAGS", "-use_fast_math", true);
+    g_autoptr(Project) project = project_of_files((const char *[]){"data/project/b.cu", NULL},
+                                                  (const char *[]){"-ftz", "false", NULL}, NULL);
+    g_unsetenv("NVCC_PREPEND_FLAGS");
+    g_unsetenv("NVCC_APPEND_FLAGS");
+    assert_words(unit_at(project, 0, "~/b.cu")->float_flags, "-ftz=true|-ftz=false|-use_fast_math");
+}
+
+static void finds_the_unit_of_a_source_or_header(void **state G_GNUC_UNUSED) {
+    g_autoptr(Project) project = read_project("data/project/out");
+    GError *error = NULL;
+    assert_ptr_equal(project_unit_for(project, "data/project/out/../b.cu", NULL),
+                     project->units->pdata[1]);
+    assert_ptr_equal(project_unit_for(project, "data/project/my include/of_b.cuh", NULL),
+                     project->units->pdata[1]);
+    assert_ptr_equal(project_unit_for(project, "data/project/my include/other.cuh", NULL),
+                     project->units->pdata[0]);
+    assert_null(project_unit_for(project, "data/project/c.cpp", &error));
+    assert_error(&error, STATUS_BAD_INPUT, "gone.rsp");
+}
+
+static void bad_input_is_named(void **state G_GNUC_UNUSED) {
+    GError *error = NULL;
+    assert_null(project_read("data/project", &error));
+    assert_error(&error, STATUS_BAD_INPUT, "CMAKE_EXPORT_COMPILE_COMMANDS");
+    assert_null(project_read("data/project/b.cu", &error));
+    assert_error(&error, STATUS_BAD_INPUT, "no nvcc command");
+    assert_null(project_of_files((const char *[]){"data/project/b.cu", NULL},
+                                 (const char *[]){"-optf", "data/project/loop.rsp", NULL}, &error));
+    assert_error(&error, STATUS_BAD_INPUT, "does one name itself");
+}
+
+int main(void) {
+    g_unsetenv("NVCC_PREPEND_FLAGS");
+    g_unsetenv("NVCC_APPEND_FLAGS");
+    root = realpath("data/project", NULL);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_a_command_as_cmake_writes_it),
+        cmocka_unit_test(reads_arguments_and_tells_other_compilers_apart),
+        cmocka_unit_test(reads_a_log),
+        cmocka_unit_test(the_environment_adds_flags_at_both_ends),
+        cmocka_unit_test(finds_the_unit_of_a_source_or_header),
+        cmocka_unit_test(bad_input_is_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
