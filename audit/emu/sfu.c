@@ -243,40 +243,48 @@ PORTABLE uint32_t to_bf16(uint32_t y) {
     return y >> 16;
 }
 
-PORTABLE uint32_t same(uint32_t x) {
-    return x;
-}
+// Instructions work on a chunk at most.
+typedef void Instruction(const SfuTables *tables, const uint32_t *in, uint32_t *out, size_t count);
 
-// Defines `name` over one chunk. A 16-bit instruction is the float one between two conversions.
-#define INSTRUCTION(name, table, position_of, result_of, widen, narrow)                            \
+#define INSTRUCTION(name, table, position_of, result_of)                                           \
     VECTORIZED static void name(const SfuTables *tables, const uint32_t *in, uint32_t *out,        \
                                 size_t count) {                                                    \
         SfuChunk chunk;                                                                            \
         for (size_t i = 0; i < count; i++)                                                         \
-            chunk.position[i] = position_of(widen(in[i]));                                         \
+            chunk.position[i] = position_of(in[i]);                                                \
         sfu_interpolate(tables->table, &chunk, count);                                             \
         for (size_t i = 0; i < count; i++)                                                         \
-            out[i] = narrow(result_of(widen(in[i]), (Sum){chunk.high[i], chunk.low[i]}));          \
+            out[i] = result_of(in[i], (Sum){chunk.high[i], chunk.low[i]});                         \
     }
 
-INSTRUCTION(run_rcp, rcp, rcp_position, rcp_result, same, same)
-INSTRUCTION(run_rsqrt, rsqrt, root_position, rsqrt_result, same, same)
-INSTRUCTION(run_sqrt, sqrt, root_position, sqrt_result, same, same)
-INSTRUCTION(run_ex2, ex2, ex2_position, ex2_result, same, same)
-INSTRUCTION(run_lg2, lg2, lg2_position, lg2_result, same, same)
-INSTRUCTION(run_sin, sin, sin_position, sin_result, same, same)
-INSTRUCTION(run_cos, sin, cos_position, cos_result, same, same)
-INSTRUCTION(run_tanh, tanh, tanh_position, tanh_result, same, same)
-INSTRUCTION(run_rcp64, rcp, rcp64_position, rcp64_result, same, same)
-INSTRUCTION(run_rsqrt64, rsqrt, rsqrt64_position, rsqrt64_result, same, same)
-INSTRUCTION(run_ex2_f16, ex2, ex2_position, ex2_result, from_f16, to_f16)
-INSTRUCTION(run_tanh_f16, tanh, tanh_position, tanh_result, from_f16, to_f16)
-INSTRUCTION(run_ex2_bf16, ex2, ex2_position, ex2_result, from_bf16, to_bf16)
-INSTRUCTION(run_tanh_bf16, tanh, tanh_position, tanh_result, from_bf16, to_bf16)
+#define NARROW_INSTRUCTION(name, widen, float_instruction, narrow)                                 \
+    VECTORIZED static void name(const SfuTables *tables, const uint32_t *in, uint32_t *out,        \
+                                size_t count) {                                                    \
+        for (size_t i = 0; i < count; i++)                                                         \
+            out[i] = widen(in[i]);                                                                 \
+        float_instruction(tables, out, out, count);                                                \
+        for (size_t i = 0; i < count; i++)                                                         \
+            out[i] = narrow(out[i]);                                                               \
+    }
+
+INSTRUCTION(run_rcp, rcp, rcp_position, rcp_result)
+INSTRUCTION(run_rsqrt, rsqrt, root_position, rsqrt_result)
+INSTRUCTION(run_sqrt, sqrt, root_position, sqrt_result)
+INSTRUCTION(run_ex2, ex2, ex2_position, ex2_result)
+INSTRUCTION(run_lg2, lg2, lg2_position, lg2_result)
+INSTRUCTION(run_sin, sin, sin_position, sin_result)
+INSTRUCTION(run_cos, sin, cos_position, cos_result)
+INSTRUCTION(run_tanh, tanh, tanh_position, tanh_result)
+INSTRUCTION(run_rcp64, rcp, rcp64_position, rcp64_result)
+INSTRUCTION(run_rsqrt64, rsqrt, rsqrt64_position, rsqrt64_result)
+NARROW_INSTRUCTION(run_ex2_f16, from_f16, run_ex2, to_f16)
+NARROW_INSTRUCTION(run_tanh_f16, from_f16, run_tanh, to_f16)
+NARROW_INSTRUCTION(run_ex2_bf16, from_bf16, run_ex2, to_bf16)
+NARROW_INSTRUCTION(run_tanh_bf16, from_bf16, run_tanh, to_bf16)
 
 static const struct {
     const char *name;
-    void (*run)(const SfuTables *tables, const uint32_t *in, uint32_t *out, size_t count);
+    Instruction *run;
 } instructions[SFU_OP_COUNT] = {
     [SFU_RCP] = {"rcp", run_rcp},
     [SFU_RSQRT] = {"rsqrt", run_rsqrt},

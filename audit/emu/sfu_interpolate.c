@@ -4,20 +4,15 @@
 #include <immintrin.h>
 #endif
 
-enum {
-    OFFSET_MASK = (1 << SFU_OFFSET_BITS) - 1,
-    FAN_OUT = 1 | 1 << 7 | 1 << 14 | 1 << 21, // byte k of n * FAN_OUT starts with bit k of n
-};
+enum { OFFSET_MASK = (1 << SFU_OFFSET_BITS) - 1 };
 
 // The hardware squares t without the partial products below 2^19, and divides by 2^19. That leaves
 // half the square of t's top 8 bits, and t >> (18 - j) for each bit j from 2 to 8 that is set.
 static uint32_t truncated_square(uint32_t t) {
-    uint32_t shifted = (t >> 10) * FAN_OUT & 0x0f1f3f7f;
-    uint32_t bits_5_to_8 = (t >> 5 & 15) * FAN_OUT & 0x01010101;
-    uint32_t bits_2_to_4 = (t >> 1 & 14) * FAN_OUT & 0x01010101;
-    // The top byte of a product is the dot product of the bytes, as no column carries.
-    uint32_t cross = shifted * bits_5_to_8 + (shifted >> 4 & 0x010307) * bits_2_to_4;
-    return ((t >> 9) * (t >> 9) >> 1) + (cross >> 24);
+    uint32_t square = (t >> 9) * (t >> 9) >> 1;
+    for (int j = 2; j <= 8; j++)
+        square += (t >> j & 1) * (t >> (18 - j));
+    return square;
 }
 
 static void interpolate_one(const SfuSegment *table, SfuChunk *chunk, size_t i) {
@@ -34,25 +29,30 @@ static void interpolate_one(const SfuSegment *table, SfuChunk *chunk, size_t i) 
 // Left to itself, a compiler fetches the coefficients with four gathers. Loading whole segments and
 // transposing them is much faster.
 #define AVX2 __attribute__((target("avx2")))
+#define AVX2_INLINE static inline __attribute__((target("avx2"), always_inline))
 
 typedef int32_t Lanes __attribute__((vector_size(32), may_alias));
-typedef uint32_t Words __attribute__((vector_size(32)));
+typedef uint16_t HalfLanes __attribute__((vector_size(32)));
+
+enum { LANES = 8, GROUP = 2 * LANES };
 
 typedef struct {
     Lanes high, low, linear, quadratic;
 } Coefficients;
 
-// The segments of lanes 0 and 4.
-AVX2 static inline __m256i segment_pair(const SfuSegment *table, const uint32_t *position) {
-    return _mm256_loadu2_m128i((const __m128i *)&table[position[4] >> SFU_OFFSET_BITS],
-                               (const __m128i *)&table[position[0] >> SFU_OFFSET_BITS]);
+// The segments of lanes 0 and 4. A place is a distance in bytes from the start of the table.
+AVX2_INLINE __m256i segment_pair(const SfuSegment *table, const uint32_t *places) {
+    const char *start = (const char *)table;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): stored as vectors
+    return _mm256_loadu2_m128i((const __m128i *)(start + places[4]),
+                               (const __m128i *)(start + places[0]));
 }
 
-AVX2 static inline Coefficients look_up(const SfuSegment *table, const uint32_t *position) {
-    __m256i a = segment_pair(table, position);
-    __m256i b = segment_pair(table, position + 1);
-    __m256i c = segment_pair(table, position + 2);
-    __m256i d = segment_pair(table, position + 3);
+AVX2_INLINE Coefficients look_up(const SfuSegment *table, const uint32_t *places) {
+    __m256i a = segment_pair(table, places);
+    __m256i b = segment_pair(table, places + 1);
+    __m256i c = segment_pair(table, places + 2);
+    __m256i d = segment_pair(table, places + 3);
     __m256i constants_ab = _mm256_unpacklo_epi32(a, b);
     __m256i constants_cd = _mm256_unpacklo_epi32(c, d);
     __m256i factors_ab = _mm256_unpackhi_epi32(a, b);
@@ -65,30 +65,55 @@ AVX2 static inline Coefficients look_up(const SfuSegment *table, const uint32_t 
     };
 }
 
-AVX2 static inline Lanes truncated_squares(Words t) {
-    Words fan_out = (Words)_mm256_set1_epi32(FAN_OUT);
-    __asm__("" : "+x"(fan_out)); // or each product becomes a slower chain of shifts
-    Words shifted = (t >> 10) * fan_out & 0x0f1f3f7f;
-    Words bits_5_to_8 = (t >> 5 & 15) * fan_out & 0x01010101;
-    Words bits_2_to_4 = (t >> 1 & 14) * fan_out & 0x01010101;
-    Words cross = shifted * bits_5_to_8 + (shifted >> 4 & 0x010307) * bits_2_to_4;
-    return (Lanes)(((t >> 9) * (t >> 9) >> 1) + (cross >> 24));
+// The squarer ignores an offset's lowest bit, so sixteen fit in a vector. The squares of the first
+// eight come back in the low halves of the lanes, and those of the others in the high halves.
+AVX2_INLINE Lanes truncated_squares(const uint32_t *positions) {
+    const __m256i *vectors = (const __m256i *)positions;
+    HalfLanes halved = (HalfLanes)_mm256_blend_epi16(_mm256_srli_epi32(vectors[0], 1),
+                                                     _mm256_slli_epi32(vectors[1], 15), 0xaa);
+    HalfLanes squares = (halved >> 8) * (halved >> 8) >> 1;
+#pragma GCC unroll 7
+    for (int j = 2; j <= 8; j++) {
+        HalfLanes bit = halved & (uint16_t)(1 << (j - 1));
+        squares += (HalfLanes)_mm256_mulhi_epu16((__m256i)halved, (__m256i)bit);
+    }
+    return (Lanes)squares;
 }
 
-// Returns how many positions it has done.
-AVX2 static size_t interpolate_by_eight(const SfuSegment *table, SfuChunk *chunk, size_t count) {
-    size_t i = 0;
-    for (; i + 8 <= count; i += 8) {
-        Coefficients c = look_up(table, &chunk->position[i]);
-        Lanes t = *(Lanes *)&chunk->position[i] & OFFSET_MASK;
-        Lanes square = truncated_squares((Words)t);
-        // The sum needs 41 bits, so the factors are split at bit 9.
-        Lanes lower = c.low + c.linear * (t & 511) + c.quadratic * (square & 511);
-        Lanes upper = (lower >> 9) + c.linear * (t >> 9) + c.quadratic * (square >> 9);
-        *(Lanes *)&chunk->high[i] = c.high + (upper >> 8);
-        *(Lanes *)&chunk->low[i] = (upper & 255) << 9 | (lower & 511);
+// The sum needs 41 bits, so the factors are split at bit 9.
+AVX2_INLINE void store_sums(SfuChunk *chunk, size_t i, Coefficients c, Lanes square) {
+    Lanes t = *(Lanes *)&chunk->position[i] & OFFSET_MASK;
+    Lanes lower = c.low + c.linear * (t & 511) + c.quadratic * (square & 511);
+    Lanes upper = (lower >> 9) + c.linear * (t >> 9) + c.quadratic * (square >> 9);
+    *(Lanes *)&chunk->high[i] = c.high + (upper >> 8);
+    *(Lanes *)&chunk->low[i] = (upper & 255) << 9 | (lower & 511);
+}
+
+AVX2_INLINE void interpolate_group(SfuChunk *chunk, size_t i, Coefficients first,
+                                   Coefficients second) {
+    Lanes squares = truncated_squares(&chunk->position[i]);
+    store_sums(chunk, i, first, squares & 0xffff);
+    store_sums(chunk, i + LANES, second, squares >> 16);
+}
+
+// `count` is a multiple of GROUP, and not zero.
+AVX2 static void interpolate_groups(const SfuSegment *table, SfuChunk *chunk, size_t count) {
+    _Alignas(Lanes) uint32_t places[SFU_CHUNK];
+    Lanes changes = {0};
+    for (size_t i = 0; i < count; i += LANES) {
+        Lanes positions = *(Lanes *)&chunk->position[i];
+        *(Lanes *)&places[i] = (positions >> SFU_OFFSET_BITS) * (int32_t)sizeof *table;
+        changes |= positions ^ (int32_t)chunk->position[0];
     }
-    return i;
+    // Most chunks of an exhaustive sweep stay within one segment.
+    if (_mm256_testz_si256((__m256i)changes, _mm256_set1_epi32(~OFFSET_MASK))) {
+        Coefficients common = look_up(table, places);
+        for (size_t i = 0; i < count; i += GROUP)
+            interpolate_group(chunk, i, common, common);
+        return;
+    }
+    for (size_t i = 0; i < count; i += GROUP)
+        interpolate_group(chunk, i, look_up(table, &places[i]), look_up(table, &places[i + LANES]));
 }
 
 #endif
@@ -96,8 +121,10 @@ AVX2 static size_t interpolate_by_eight(const SfuSegment *table, SfuChunk *chunk
 void sfu_interpolate(const SfuSegment *table, SfuChunk *chunk, size_t count) {
     size_t done = 0;
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
-        done = interpolate_by_eight(table, chunk, count);
+    if (count >= GROUP && __builtin_cpu_supports("avx2")) {
+        done = count - count % GROUP;
+        interpolate_groups(table, chunk, done);
+    }
 #endif
     for (size_t i = done; i < count; i++)
         interpolate_one(table, chunk, i);

@@ -8,7 +8,7 @@ enum { SFU_OFFSET_BITS = 17 };
 
 // The sum at offset t is (high << 17) + low + linear * t + quadratic * square(t).
 typedef struct {
-    int32_t high;
+    _Alignas(16) int32_t high;
     int32_t low;
     int32_t linear;
     int32_t quadratic;

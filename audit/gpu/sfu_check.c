@@ -25,7 +25,7 @@ typedef struct {
 // Input number n is n * step.
 typedef struct {
     uint32_t step;
-    uint32_t block_size;
+    uint32_t block_size; // a multiple of BATCH
     uint32_t blocks;
 } Plan;
 
@@ -96,20 +96,23 @@ static bool probe(const Checker *checker, SfuOp op, SfuInputs first, uint32_t bl
 
 static bool find_difference(const Checker *checker, SfuOp op, SfuInputs block,
                             SfuComparison *comparison, GError **error) {
-    g_autofree uint32_t *gpu = g_new(uint32_t, block.count);
-    g_autofree uint32_t *model = g_new(uint32_t, block.count);
-    if (!probe(checker, op, block, 1, error) ||
-        !CUDA_CALL(error, cudaMemcpy, gpu, checker->output->results, block.count * sizeof *gpu,
-                   cudaMemcpyDeviceToHost))
+    if (!probe(checker, op, block, 1, error))
         return false;
-    predict(checker->model, op, block, model);
-    for (uint32_t i = 0; i < block.count; i++) {
-        if (gpu[i] != model[i]) {
-            comparison->differs = true;
-            comparison->input = block.first + i * block.step;
-            comparison->gpu = gpu[i];
-            comparison->model = model[i];
-            return true;
+    for (uint32_t done = 0; done < block.count; done += BATCH) {
+        uint32_t gpu[BATCH];
+        uint32_t model[BATCH];
+        if (!CUDA_CALL(error, cudaMemcpy, gpu, &checker->output->results[done], sizeof gpu,
+                       cudaMemcpyDeviceToHost))
+            return false;
+        predict(checker->model, op, part_of(block, done, BATCH), model);
+        for (uint32_t i = 0; i < BATCH; i++) {
+            if (gpu[i] != model[i]) {
+                comparison->differs = true;
+                comparison->input = block.first + (done + i) * block.step;
+                comparison->gpu = gpu[i];
+                comparison->model = model[i];
+                return true;
+            }
         }
     }
     return fail_measure(error,

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-// Measured on an H100: the cases that have a rule of their own.
+// Recorded on an H100 by tools/sfu/measure.py: the cases that have a rule of their own.
 static const struct {
     SfuOp op;
     uint32_t input;

@@ -23,7 +23,7 @@ def main() -> None:
     folder = parser.parse_args().folder
     try:
         print(
-            f"# Measured on an {device_name(folder)} by tools/sfu/measure.py; see digest.py there."
+            f"# Recorded on an {device_name(folder)} by tools/sfu/measure.py; see digest.py there."
         )
         print("# instruction, then in hexadecimal: first input, step, number of inputs, digest")
         for run in ALL_RUNS:

@@ -73,7 +73,7 @@ def fit_table(name: str, parts: list[Evidence]) -> list[Segment]:
     for part in parts:
         np.maximum.at(least, part.position, part.least)
         np.minimum.at(most, part.position, part.most)
-    table = []
+    table: list[Segment] = []
     for low, high in zip(least.reshape(count, -1), most.reshape(count, -1), strict=True):
         offset = np.flatnonzero(low >= 0)
         segment = fit_segment(offset, low[offset], high[offset])
