@@ -1,0 +1,115 @@
+// A function as blocks of operations in single-assignment form, between PTX and the interpreter.
+#pragma once
+
+#include "emu/kernel.h"
+#include "ptx/ptx.h"
+
+enum { NODE_INPUTS = 3 };
+
+// The `bits` of an OP_FMA, until graph_expand().
+enum { NEGATE_PRODUCT = 1, NEGATE_ADDEND = 2 };
+
+typedef struct Node {
+    Op op;
+    Type type; // of the operands
+    Mode mode;
+    bool wide;         // the result has 64 bits
+    bool contractible; // PTX gave it no rounding, so ptxas may merge it with another
+    bool paired;       // an OP_JOIN_HALVES that stands for one instruction on both halves
+    struct Node *in[NODE_INPUTS];
+    uint64_t bits; // a constant, an SfuOp, an address's offset, a word's or a routine's number
+    int bytes;     // of a load or a store
+    int run;       // numbers the stretch of code that ptxas sees as free of branches
+    const PtxInstruction *source;
+
+    struct Node *phi;         // which an OP_ASSIGN sets
+    struct Node *next_assign; // chains a phi's assignments, from the phi
+    struct Node *replacement;
+    struct Block *block;
+    int id;
+    int uses;
+} Node;
+
+typedef struct Block {
+    int index; // every jump goes to a higher one, unless it closes a loop
+    GPtrArray *nodes;
+    GPtrArray *predecessors;
+    Node *condition;             // NULL if there is one successor, or none
+    struct Block *successors[2]; // if it holds, and if not
+
+    // What the block is made from: instructions, then the test of a guard or of a jump table.
+    int first;
+    int end;
+    const PtxInstruction *branch;
+    int table_entry; // -1 for a guard
+    GHashTable *variables;
+    int last_run;
+    const PtxInstruction *last_instruction; // its own, or else the last before it
+} Block;
+
+typedef struct {
+    GPtrArray *blocks; // those that can be reached, in order; the last one returns
+    GPtrArray *all_blocks;
+    GPtrArray *all_nodes;
+    GHashTable *constants[2]; // by width
+    size_t local_bytes;
+    const Node *doubt; // the first operation that ptxas may treat otherwise than we do
+    const char *doubt_reason;
+
+    // New nodes take these.
+    Block *block;
+    const PtxInstruction *source;
+    int run;
+} Graph;
+
+#define FOR_EACH(Item, item, array)                                                                \
+    for (Item **item##_at = (Item **)(array)->pdata, *(item) = NULL;                               \
+         item##_at && item##_at != (Item **)(array)->pdata + (array)->len &&                       \
+         ((item) = *item##_at);                                                                    \
+         item##_at++)
+
+Graph *graph_new(void);
+void graph_free(Graph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
+
+Block *graph_new_block(Graph *graph);
+
+// `type` gives only the width.
+Node *graph_constant(Graph *graph, Type type, uint64_t bits);
+Node *graph_float(Graph *graph, float value);
+bool node_is_constant(const Node *node, uint64_t bits);
+
+// Appends a node to the current block as it stands.
+Node *graph_append(Graph *graph, Node node);
+
+// As above, unless its value is a constant or that of a node that exists.
+Node *graph_add(Graph *graph, Node node);
+#define OPERATION(graph, operation, operand_type, ...)                                             \
+    graph_add(graph, (Node){.op = (operation), .type = (operand_type), .in = {__VA_ARGS__}})
+#define ROUNDED(graph, operation, operand_type, rounding, ...)                                     \
+    graph_add(graph, (Node){.op = (operation),                                                     \
+                            .type = (operand_type),                                                \
+                            .mode = (rounding),                                                    \
+                            .in = {__VA_ARGS__}})
+
+Node *graph_select(Graph *graph, Node *condition, Node *if_true, Node *if_false);
+
+// The unsigned type of a node's width.
+Type node_word(const Node *node);
+Mode node_mode(const Node *node);
+Node *node_resolve(Node *node);
+
+// Follows replacements, drops needless phis and whatever has no effect, and counts uses.
+void graph_prune(Graph *graph);
+
+void graph_doubt(Graph *graph, const Node *node, const char *reason);
+
+// Makes the blocks of a body, with nothing in them yet. False if there are too many.
+enum { MAX_BLOCKS = 20000 };
+bool graph_lay_out(Graph *graph, const PtxBody *body);
+
+// What ptxas does to arithmetic: fusing and scaling products.
+void graph_contract(Graph *graph);
+
+// Leaves only operations that have kernels, with flushing and NaNs made explicit.
+void graph_expand(Graph *graph);

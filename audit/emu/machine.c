@@ -1,0 +1,78 @@
+// Loads a function, and those that it calls.
+#include "emu/routine.h"
+#include "emu/translate.h"
+
+static bool matches(const PtxFunction *function, const Signature *signature) {
+    size_t result_bytes = (size_t)((signature->component + 1) * type_bits(signature->result) / 8);
+    if (function->is_kernel || function->parameter_count != signature->arity ||
+        function->result_count != 1 || variable_bytes(function->results) < result_bytes)
+        return false;
+    for (int a = 0; a < signature->arity; a++)
+        if ((variable_bytes(&function->parameters[a]) + 3) / 4 * 4 !=
+            column_width(signature->arguments[a]))
+            return false;
+    return true;
+}
+
+static bool add_routine(EmuFunction *loaded, Linker *linker, guint index, GError **error) {
+    g_autoptr(Graph) graph = translate_function(linker, linker->functions->pdata[index],
+                                                index ? NULL : &loaded->signature, error);
+    if (!graph)
+        return false;
+    if (graph->doubt && !loaded->caveat) {
+        g_autofree char *place = describe_place(linker->module, graph->doubt->source);
+        loaded->caveat = g_strdup_printf("at %s, %s", place, graph->doubt_reason);
+    }
+    g_ptr_array_add(loaded->routines, routine_new(graph, linker->module));
+    return true;
+}
+
+static PtxFunction *find_entry(const PtxModule *module, const char *name,
+                               const Signature *signature, GError **error) {
+    PtxFunction *function = ptx_find_function(module, name);
+    if (!mode_is_available())
+        fail_measure(error, "the emulator needs an x86-64 processor; use --backend gpu");
+    else if (!function || !function->body_text)
+        fail_measure(error, "the PTX does not define the function %s", name);
+    else if (!matches(function, signature))
+        fail_measure(error, "the parameters of %s in the PTX are not those of its signature", name);
+    else
+        return function;
+    return NULL;
+}
+
+EmuFunction *emu_function_load(const char *ptx, const char *name, const Signature *signature,
+                               GError **error) {
+    g_autoptr(PtxModule) module = ptx_module_read(ptx, error);
+    PtxFunction *entry = module ? find_entry(module, name, signature, error) : NULL;
+    if (!entry)
+        return NULL;
+    EmuFunction *loaded = g_new(EmuFunction, 1);
+    *loaded = (EmuFunction){.signature = *signature,
+                            .routines = g_ptr_array_new_with_free_func(routine_free),
+                            .tables = g_ptr_array_new_with_free_func(table_free)};
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
+    Linker linker = {module, functions, loaded->tables, addresses};
+    g_ptr_array_add(functions, entry);
+    for (guint index = 0; index < functions->len; index++) {
+        if (!add_routine(loaded, &linker, index, error)) {
+            emu_function_free(loaded);
+            return NULL;
+        }
+    }
+    return loaded;
+}
+
+void emu_function_free(EmuFunction *function) {
+    if (!function)
+        return;
+    g_ptr_array_unref(function->routines);
+    g_ptr_array_unref(function->tables);
+    g_free(function->caveat);
+    g_free(function);
+}
+
+const char *emu_function_caveat(const EmuFunction *function) {
+    return function->caveat;
+}

@@ -1,0 +1,164 @@
+// Gives a graph's values their slots, and writes its steps.
+#include "emu/routine.h"
+
+#include "emu/translate.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Routine *routine;
+    const PtxModule *module;
+    Liveness liveness;
+    uint32_t *slots; // by node
+} Writer;
+
+// A block's phis all change at once, so one that feeds another is copied before any is set.
+static void protect_phis(Graph *graph, Block *block) {
+    g_autoptr(GPtrArray) old = block->nodes;
+    g_autoptr(GPtrArray) assignments = g_ptr_array_new();
+    block->nodes = g_ptr_array_new();
+    graph->block = block;
+    FOR_EACH (Node, node, old)
+        g_ptr_array_add(node->op == OP_ASSIGN ? assignments : block->nodes, node);
+    FOR_EACH (Node, node, assignments)
+        if (node->in[0]->op == OP_PHI && node->in[0]->block == node->phi->block)
+            node->in[0] = OPERATION(graph, OP_COPY, node->type, node->in[0]);
+    g_ptr_array_extend(block->nodes, assignments, NULL, NULL);
+}
+
+static uint32_t add_slot(Routine *routine, SlotPlan plan) {
+    g_array_append_val(routine->slots, plan);
+    return routine->slots->len - 1;
+}
+
+static uint32_t add_constant(Routine *routine, uint64_t bits, bool wide) {
+    char *chunk = aligned_alloc(CACHE_LINE, chunk_bytes(wide));
+    chunk_fill(chunk, bits, wide);
+    g_ptr_array_add(routine->allocations, chunk);
+    return add_slot(routine, (SlotPlan){wide, chunk});
+}
+
+static gint compare_starts(gconstpointer a, gconstpointer b, gpointer lifetimes) {
+    return ((Lifetime *)lifetimes)[(*(Node *const *)a)->id].start -
+           ((Lifetime *)lifetimes)[(*(Node *const *)b)->id].start;
+}
+
+// Takes the slot that fell free last, which is the likeliest to be in the cache.
+static uint32_t find_slot(Routine *routine, GArray *busy_until, Lifetime lifetime, bool wide) {
+    int *until = &g_array_index(busy_until, int, 0);
+    uint32_t best = 0;
+    for (uint32_t s = 1; s < busy_until->len; s++)
+        if (until[s] <= lifetime.start && g_array_index(routine->slots, SlotPlan, s).wide == wide &&
+            (!best || until[s] > until[best]))
+            best = s;
+    if (best) {
+        until[best] = lifetime.end;
+        return best;
+    }
+    g_array_append_val(busy_until, lifetime.end);
+    return add_slot(routine, (SlotPlan){wide, NULL});
+}
+
+static void assign_slots(Writer *writer, const Graph *graph) {
+    Lifetime *lifetimes = writer->liveness.lifetimes;
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    FOR_EACH (Node, node, graph->all_nodes)
+        if (lifetimes[node->id].start && node->op < OP_ASSIGN)
+            g_ptr_array_add(values, node);
+    g_ptr_array_sort_with_data(values, compare_starts, lifetimes);
+    // Slot 0 is the operand that a step does not have.
+    add_constant(writer->routine, 0, false);
+    g_autoptr(GArray) busy_until = g_array_new(false, true, sizeof(int));
+    g_array_set_size(busy_until, 1);
+    FOR_EACH (Node, value, values)
+        writer->slots[value->id] =
+            find_slot(writer->routine, busy_until, lifetimes[value->id], value->wide);
+    FOR_EACH (Node, node, graph->all_nodes)
+        if (node->op == OP_CONSTANT && node->uses)
+            writer->slots[node->id] = add_constant(writer->routine, node->bits, node->wide);
+}
+
+static const char *keep_place(Writer *writer, const PtxInstruction *instruction) {
+    char *place = describe_place(writer->module, instruction);
+    g_ptr_array_add(writer->routine->allocations, place);
+    return place;
+}
+
+static void write_step(Writer *writer, const Node *node, int position) {
+    const Node *value = node->phi ? node->phi : node;
+    Step step = {.kernel = kernel_find(node->op, node->type, (SfuOp)node->bits).run,
+                 .op = node->op,
+                 .mode = node_mode(node),
+                 .wide = value->wide,
+                 .merges = writer->liveness.merges[node->id],
+                 .out = writer->slots[value->id],
+                 .bytes = (uint32_t)node->bytes,
+                 .bits = node->bits};
+    for (int i = 0; i < NODE_INPUTS && node->in[i]; i++)
+        step.in[i] = writer->slots[node->in[i]->id];
+    if (node->op == OP_ASSIGN || node->op == OP_RESULT)
+        step.kernel = kernel_find(OP_COPY, node_word(value), 0).run;
+    if (node->op == OP_ASSIGN)
+        step.takes = writer->liveness.lifetimes[node->in[0]->id].end == position;
+    if (node->op == OP_LOAD || node->op > OP_SEND)
+        step.place = keep_place(writer, node->source);
+    if (node->op != OP_PHI && !(node->op == OP_ASSIGN && step.out == step.in[0]))
+        g_array_append_val(writer->routine->steps, step);
+}
+
+static Stretch write_block(Writer *writer, const Block *block) {
+    Stretch stretch = {.first = writer->routine->steps->len, .condition = -1};
+    int position = writer->liveness.block_starts[block->index];
+    FOR_EACH (Node, node, block->nodes)
+        write_step(writer, node, ++position);
+    stretch.end = writer->routine->steps->len;
+    if (block->condition)
+        stretch.condition = (int)writer->slots[block->condition->id];
+    for (int s = 0; s < 2; s++)
+        stretch.successors[s] = block->successors[s] ? block->successors[s]->index : -1;
+    if (block->successors[0] && block->successors[0]->index <= block->index)
+        stretch.place = keep_place(writer, block->last_instruction);
+    return stretch;
+}
+
+// Lanes go straight past empty stretches, but only forward, as the liveness analysis assumes.
+static void skip_empty_stretches(GArray *stretches) {
+    for (int s = (int)stretches->len - 1; s >= 0; s--) {
+        int *successors = g_array_index(stretches, Stretch, s).successors;
+        for (int side = 0; side < 2 && successors[side] > s; side++) {
+            const Stretch *next = &g_array_index(stretches, Stretch, successors[side]);
+            if (next->first == next->end && next->condition < 0 &&
+                next->successors[0] > successors[side])
+                successors[side] = next->successors[0];
+        }
+    }
+}
+
+Routine *routine_new(Graph *graph, const PtxModule *module) {
+    FOR_EACH (Block, block, graph->blocks)
+        protect_phis(graph, block);
+    Routine *routine = g_new(Routine, 1);
+    *routine = (Routine){.steps = g_array_new(false, false, sizeof(Step)),
+                         .stretches = g_array_new(false, false, sizeof(Stretch)),
+                         .slots = g_array_new(false, false, sizeof(SlotPlan)),
+                         .allocations = g_ptr_array_new_with_free_func(free),
+                         .local_bytes = graph->local_bytes};
+    g_autofree uint32_t *slots = g_new0(uint32_t, graph->all_nodes->len);
+    Writer writer = {routine, module, liveness_find(graph), slots};
+    assign_slots(&writer, graph);
+    FOR_EACH (Block, block, graph->blocks) {
+        Stretch stretch = write_block(&writer, block);
+        g_array_append_val(routine->stretches, stretch);
+    }
+    skip_empty_stretches(routine->stretches);
+    liveness_clear(&writer.liveness);
+    return routine;
+}
+
+void routine_free(gpointer routine) {
+    g_array_unref(((Routine *)routine)->steps);
+    g_array_unref(((Routine *)routine)->stretches);
+    g_array_unref(((Routine *)routine)->slots);
+    g_ptr_array_unref(((Routine *)routine)->allocations);
+    g_free(routine);
+}

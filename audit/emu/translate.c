@@ -1,0 +1,254 @@
+// Walks a function's blocks, and finds each instruction's form.
+#include "emu/translate.h"
+
+char *describe_place(const PtxModule *module, const PtxInstruction *instruction) {
+    const PtxLocation *location = instruction ? instruction->location : NULL;
+    GString *place = g_string_new(NULL);
+    for (; location; location = location->inlined_at) {
+        const char *file = ptx_file_name(module, location->file);
+        if (file && location->line)
+            g_string_append_printf(place, "%s%s:%d", place->len ? ", inlined at " : "", file,
+                                   location->line);
+    }
+    if (!place->len)
+        g_string_append(place, "an unknown line");
+    return g_string_free(place, false);
+}
+
+Node *refuse(Translator *t, const char *reason) {
+    if (!t->error && t->instruction) {
+        g_autofree char *place = describe_place(t->linker->module, t->instruction);
+        g_autofree char *text = g_strndup(t->instruction->text, strcspn(t->instruction->text, ";"));
+        g_auto(GStrv) words = g_regex_split_simple("\\s+", text, 0, 0);
+        g_autofree char *line = g_strjoinv(" ", words);
+        fail_measure(&t->error, "the emulator cannot run `%s` at %s: %s; use --backend gpu", line,
+                     place, reason);
+    } else if (!t->error) {
+        fail_measure(&t->error, "the emulator cannot run %s: %s; use --backend gpu",
+                     t->function->name, reason);
+    }
+    return graph_constant(t->graph, working_type(t->type), 0);
+}
+
+bool has(const Translator *t, const char *modifier) {
+    return ptx_has_modifier(t->instruction, modifier);
+}
+
+void end_run(Translator *t) {
+    t->graph->run = ++t->runs;
+}
+
+bool type_named(const char *name, Type *type, bool *paired) {
+    static const struct {
+        const char *name;
+        Type type;
+    } types[] = {
+        {"f32", TYPE_F32},   {"b32", TYPE_U32},   {"u32", TYPE_U32},     {"s32", TYPE_I32},
+        {"f64", TYPE_F64},   {"b64", TYPE_U64},   {"u64", TYPE_U64},     {"s64", TYPE_I64},
+        {"f16", TYPE_F16},   {"b16", TYPE_U16},   {"u16", TYPE_U16},     {"s16", TYPE_I16},
+        {"bf16", TYPE_BF16}, {"b8", TYPE_U8},     {"u8", TYPE_U8},       {"s8", TYPE_I8},
+        {"pred", TYPE_BOOL}, {"f16x2", TYPE_F16}, {"bf16x2", TYPE_BF16},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        if (g_str_equal(name, types[i].name)) {
+            *type = types[i].type;
+            *paired |= g_str_has_suffix(name, "x2");
+            return true;
+        }
+    }
+    return false;
+}
+
+// Reads the types and the rounding, and says which kind of form can take the instruction.
+static Takes decode(Translator *t) {
+    static const char *const roundings[] = {"rn", "rm", "rp", "rz", "rni", "rmi", "rpi", "rzi"};
+    int types = 0;
+    t->type = t->source_type = TYPE_U32;
+    t->paired = t->rounding_given = false;
+    t->half = 0;
+    t->mode = has(t, "ftz") ? MODE_FLUSH : MODE_NEAREST;
+    for (const char *const *modifier = t->instruction->modifiers; *modifier; modifier++) {
+        if (type_named(*modifier, &t->source_type, &t->paired) && types++ == 0)
+            t->type = t->source_type;
+        for (unsigned r = 0; r < G_N_ELEMENTS(roundings); r++) {
+            if (g_str_equal(*modifier, roundings[r])) {
+                t->mode |= r & MODE_ROUNDING;
+                t->rounding_given = true;
+            }
+        }
+    }
+    if (t->type == TYPE_F64 && t->source_type == TYPE_F64)
+        t->mode &= MODE_ROUNDING;
+    if (!types)
+        return TAKES_NO_TYPE;
+    return type_is_float(t->type) ? TAKES_FLOAT
+           : t->type == TYPE_BOOL ? TAKES_PREDICATE
+                                  : TAKES_INTEGER;
+}
+
+static bool lists(const char *list, const char *modifier) {
+    // Cache hints, such as L1::evict_last, are listed by what comes before the colons.
+    size_t length = strcspn(modifier, ":");
+    for (const char *at = list; *at; at = strchr(at, ' ') + 1) {
+        at += *at == '!';
+        if (strncmp(at, modifier, length) == 0 && at[length] == ' ')
+            return true;
+    }
+    return false;
+}
+
+static bool fits(const Translator *t, const Form *form) {
+    if (t->instruction->count < form->min_operands || t->instruction->count > form->max_operands)
+        return false;
+    if (form->modifiers[0] == '!') {
+        g_autofree char *needed = g_strndup(form->modifiers + 1, strcspn(form->modifiers + 1, " "));
+        if (!has(t, needed))
+            return false;
+    }
+    for (const char *const *modifier = t->instruction->modifiers; *modifier; modifier++) {
+        Type type;
+        bool paired = false;
+        if (!type_named(*modifier, &type, &paired) && !lists(form->modifiers, *modifier))
+            return false;
+    }
+    return true;
+}
+
+static const Form *find_form(const Translator *t, Takes takes) {
+    const Form *const families[] = {float_forms,   integer_forms, memory_forms,
+                                    compare_forms, convert_forms, approximate_forms};
+    for (size_t f = 0; f < G_N_ELEMENTS(families); f++)
+        for (const Form *form = families[f]; form->opcode; form++)
+            if (form->takes & takes && g_str_equal(form->opcode, t->instruction->opcode) &&
+                fits(t, form))
+                return form;
+    return NULL;
+}
+
+static void take_in_hand(Translator *t, const PtxInstruction *instruction) {
+    t->instruction = t->graph->source = instruction;
+    t->operands = instruction->operands;
+    t->guard = NULL;
+}
+
+static void translate_instruction(Translator *t, const PtxInstruction *instruction) {
+    take_in_hand(t, instruction);
+    const Form *form = find_form(t, decode(t));
+    if (!form) {
+        refuse(t, "only scalar arithmetic, tables and local memory are modelled");
+        return;
+    }
+    if (instruction->guard)
+        t->guard = read_operand(t, instruction->guard, TYPE_BOOL);
+    Node *value = form->translate(t, form->op);
+    if (value && t->paired) {
+        t->half = 1;
+        Node pair = {.op = OP_JOIN_HALVES, .type = TYPE_U32, .paired = true};
+        pair.in[0] = value;
+        pair.in[1] = form->translate(t, form->op);
+        write_operand(t, &t->operands[0], TYPE_U32, graph_add(t->graph, pair));
+    } else if (value) {
+        write_operand(t, &t->operands[0], t->type, value);
+    }
+}
+
+static void translate_branch(Translator *t, Block *block) {
+    take_in_hand(t, block->branch);
+    if (block->table_entry < 0) {
+        block->condition = read_operand(t, block->branch->guard, TYPE_BOOL);
+    } else {
+        Node *entry = constant32(t, (uint32_t)block->table_entry);
+        block->condition = OPERATION(t->graph, OP_EQUAL, TYPE_U32,
+                                     read_operand(t, &t->operands[0], TYPE_U32), entry);
+    }
+    if (block->condition->op == OP_NOT) {
+        Block *taken = block->successors[0];
+        block->condition = block->condition->in[0];
+        block->successors[0] = block->successors[1];
+        block->successors[1] = taken;
+    }
+}
+
+static void enter_block(Translator *t, Block *block) {
+    t->graph->block = block;
+    const Block *before = block->predecessors->len == 1 ? block->predecessors->pdata[0] : NULL;
+    if (before && !before->branch)
+        t->graph->run = before->last_run;
+    else
+        end_run(t);
+}
+
+// Counts every mention as a first operand, which is never fewer than the writes.
+static void count_definitions(Translator *t, const PtxOperand *operand) {
+    if (operand->kind == PTX_REGISTER)
+        t->definitions[operand->index]++;
+    for (int i = 0; i < operand->count; i++)
+        count_definitions(t, &operand->items[i]);
+}
+
+static void translate_body(Translator *t, const PtxBody *body, const Signature *signature) {
+    for (int i = 0; i < body->count; i++)
+        if (body->instructions[i].count)
+            count_definitions(t, &body->instructions[i].operands[0]);
+    FOR_EACH (Block, block, t->graph->blocks) {
+        enter_block(t, block);
+        if (block->index == 0)
+            receive_arguments(t, body, signature);
+        for (int i = block->first; i < block->end && !t->error; i++)
+            translate_instruction(t, &body->instructions[i]);
+        if (t->error)
+            return;
+        if (block->branch)
+            translate_branch(t, block);
+        block->last_run = t->graph->run;
+        block->last_instruction = t->instruction;
+    }
+    t->instruction = NULL;
+    t->guard = NULL;
+    send_results(t, signature);
+    variables_close_loops(t);
+}
+
+// The GPU computes every component, which bears on what is fused. After that, one is enough.
+static void drop_other_results(Graph *graph) {
+    GPtrArray *nodes = ((Block *)graph->blocks->pdata[graph->blocks->len - 1])->nodes;
+    for (guint n = nodes->len - 1; n-- > 0;)
+        if (((Node *)nodes->pdata[n])->op == OP_SEND)
+            g_ptr_array_remove_index(nodes, n);
+}
+
+Graph *translate_function(Linker *linker, PtxFunction *function, const Signature *signature,
+                          GError **error) {
+    const PtxBody *body = ptx_body(linker->module, function, error);
+    if (!body)
+        return NULL;
+    g_autoptr(Graph) graph = graph_new();
+    g_autofree int *definitions = g_new0(int, (size_t)body->registers);
+    g_autofree Node **constants = g_new0(Node *, (size_t)body->registers);
+    g_autoptr(GPtrArray) open_phis = g_ptr_array_new();
+    g_autoptr(GHashTable) words = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) locals = g_hash_table_new(NULL, NULL);
+    Translator t = {.linker = linker,
+                    .function = function,
+                    .graph = graph,
+                    .carry = body->registers,
+                    .variable_count = body->registers + 1,
+                    .definitions = definitions,
+                    .constants = constants,
+                    .open_phis = open_phis,
+                    .words = words,
+                    .locals = locals};
+    if (graph_lay_out(graph, body))
+        translate_body(&t, body, signature);
+    else
+        refuse(&t, "it has more than about 4000 branches");
+    if (t.error) {
+        g_propagate_error(error, t.error);
+        return NULL;
+    }
+    graph_contract(graph);
+    if (signature)
+        drop_other_results(graph);
+    graph_expand(graph);
+    return g_steal_pointer(&graph);
+}

@@ -1,0 +1,124 @@
+// Turns a PTX function into a graph. This is what the translators of each family share.
+#pragma once
+
+#include "core/batch.h"
+#include "emu/graph.h"
+#include "emu/memory.h"
+
+// What the functions of one call tree share while they are loaded.
+typedef struct {
+    PtxModule *module;
+    GPtrArray *functions; // each becomes the routine of the same number; calls append to it
+    GPtrArray *tables;    // of Table
+    GHashTable *addresses;
+} Linker;
+
+enum { MAX_CALL_WORDS = 1024 };
+
+// With a signature, the routine takes one word for each argument and sends back one result.
+// Without, it takes and sends its parameters in words of 32 bits.
+Graph *translate_function(Linker *linker, PtxFunction *function, const Signature *signature,
+                          GError **error);
+
+// "file:line" for a message.
+char *describe_place(const PtxModule *module, const PtxInstruction *instruction);
+
+typedef struct {
+    Linker *linker;
+    const PtxFunction *function;
+    Graph *graph;
+    GError *error;
+    int runs;
+
+    // Variables are the registers, the carry flag, and the words of parameters.
+    int carry;
+    int variable_count;
+    int *definitions;     // how many instructions may write each register
+    Node **constants;     // of registers that are written once
+    GPtrArray *open_phis; // of loops, whose later edges are not translated yet
+    GHashTable *words;    // a parameter's first variable
+    GHashTable *locals;   // a local's offset + 1
+    Node *frame;
+
+    // The instruction in hand.
+    const PtxInstruction *instruction;
+    const PtxOperand *operands;
+    Type type;        // the first that it names
+    Type source_type; // the last
+    bool paired;      // f16x2 or bf16x2
+    int half;         // which half of a pair is being translated
+    Mode mode;
+    bool rounding_given;
+    Node *guard;
+} Translator;
+
+// Records the first failure. Translation goes on with made-up values, and its result is dropped.
+Node *refuse(Translator *t, const char *reason);
+bool has(const Translator *t, const char *modifier);
+
+// ptxas expands the instruction in hand into code with branches, across which it fuses nothing.
+void end_run(Translator *t);
+
+Node *variable_read(Translator *t, int variable, Type word);
+void variable_write(Translator *t, int variable, Node *value);
+void variables_close_loops(Translator *t);
+
+// Values narrower than 32 bits are extended to that, by their type's sign.
+Type working_type(Type type);
+Node *extend(Translator *t, Type type, Node *value);
+Node *constant32(Translator *t, uint32_t bits);
+uint64_t immediate_bits(const PtxOperand *operand, Type type);
+Node *read_operand(Translator *t, const PtxOperand *operand, Type type);
+
+// The operand at `index`, in the instruction's type. Of a pair, it is the half in hand.
+Node *input(Translator *t, int index);
+
+// Bits of `value` above the type's are ignored, unless the type is floating: then there are none.
+void write_operand(Translator *t, const PtxOperand *operand, Type type, Node *value);
+
+// For a value that is already as its register holds it.
+void write_register(Translator *t, const PtxOperand *operand, Node *value);
+
+// Each returns the value of the first operand, or NULL if it has done its own writing.
+typedef Node *(*Translation)(Translator *t, Op op);
+
+typedef enum {
+    TAKES_FLOAT = 1,
+    TAKES_INTEGER = 2,
+    TAKES_PREDICATE = 4,
+    TAKES_NO_TYPE = 8,
+    TAKES_NUMBER = TAKES_FLOAT | TAKES_INTEGER,
+    TAKES_BITS = TAKES_INTEGER | TAKES_PREDICATE,
+    TAKES_ANY = TAKES_NUMBER | TAKES_PREDICATE,
+} Takes;
+
+// One way to write an instruction. Any modifier that is not listed makes it another.
+typedef struct {
+    const char *opcode;
+    Takes takes;
+    int min_operands;
+    int max_operands;
+    Op op;
+    Translation translate;
+    const char *modifiers; // each with a space after it; one that starts with ! must be there
+} Form;
+
+// Each ends with an empty form.
+extern const Form float_forms[];
+extern const Form approximate_forms[];
+extern const Form integer_forms[];
+extern const Form compare_forms[];
+extern const Form convert_forms[];
+extern const Form memory_forms[];
+
+Node *multiply(Translator *t, Node *a, Node *b, bool contractible);
+Node *clamp_float(Translator *t, Type type, Node *value);
+
+Node *variable_address(Translator *t, const PtxVariable *variable);
+void receive_arguments(Translator *t, const PtxBody *body, const Signature *signature);
+void send_results(Translator *t, const Signature *signature);
+
+// The address of a constant or global variable, whose contents are read on first use.
+bool linker_address(Linker *linker, const PtxVariable *variable, uint64_t *address, GError **error);
+size_t variable_bytes(const PtxVariable *variable);
+bool type_named(const char *name, Type *type, bool *paired);

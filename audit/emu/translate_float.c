@@ -1,0 +1,112 @@
+// Floating-point arithmetic that IEEE 754 defines.
+#include "emu/translate.h"
+
+static Node *float_constant(Translator *t, Type type, double value) {
+    return graph_constant(t->graph, type, bits_of(type, value));
+}
+
+Node *clamp_float(Translator *t, Type type, Node *value) {
+    Graph *g = t->graph;
+    if (has(t, "sat"))
+        return ROUNDED(g, OP_SATURATE, type, t->mode & MODE_FLUSH, value);
+    if (!has(t, "relu"))
+        return value;
+    Node *zero = float_constant(t, type, 0);
+    return graph_select(g, OPERATION(g, OP_LESS_EQUAL, type, value, zero), zero, value);
+}
+
+// ptxas drops a factor of one, so the other factor can be fused if it is a product.
+static Node *multiply_by_unit(Translator *t, Node *value, const Node *factor) {
+    if (node_is_constant(factor, bits_of(t->type, -1)))
+        return ROUNDED(t->graph, OP_NEG, t->type, t->mode, value);
+    if (!node_is_constant(factor, bits_of(t->type, 1)))
+        return NULL;
+    return t->mode & MODE_FLUSH ? ROUNDED(t->graph, OP_PASS, t->type, t->mode, value) : value;
+}
+
+Node *multiply(Translator *t, Node *a, Node *b, bool contractible) {
+    bool folds = a->op == OP_CONSTANT && b->op == OP_CONSTANT;
+    Node *product = NULL;
+    if (contractible && !folds && type_bits(t->type) > 16 &&
+        ((product = multiply_by_unit(t, a, b)) || (product = multiply_by_unit(t, b, a))))
+        return product;
+    return graph_add(t->graph, (Node){.op = OP_MUL,
+                                      .type = t->type,
+                                      .mode = t->mode,
+                                      .contractible = contractible,
+                                      .in = {a, b}});
+}
+
+static Node *arithmetic(Translator *t, Op op) {
+    Node node = {.op = op, .type = t->type, .mode = t->mode, .contractible = !t->rounding_given};
+    for (int i = 1; i < t->instruction->count; i++)
+        node.in[i - 1] = input(t, i);
+    if (type_bits(t->type) == 16 && t->mode & MODE_ROUNDING)
+        return refuse(t, "16-bit arithmetic rounds only to nearest");
+    Node *value = op == OP_MUL ? multiply(t, node.in[0], node.in[1], node.contractible)
+                               : graph_add(t->graph, node);
+    return clamp_float(t, t->type, value);
+}
+
+// Division, reciprocal and square root, correctly rounded.
+static Node *subroutine(Translator *t, Op op) {
+    Node *a = input(t, 1);
+    Node *b = t->instruction->count == 3 ? input(t, 2) : NULL;
+    if (op == OP_DIV && !b) {
+        b = a;
+        a = float_constant(t, t->type, 1);
+    }
+    Node *value = ROUNDED(t->graph, op, t->type, t->mode, a, b);
+    if (value->op != OP_CONSTANT)
+        end_run(t);
+    return value;
+}
+
+static Node *with_sign_of(Translator *t, Node *magnitude, Node *sign) {
+    Graph *g = t->graph;
+    Type word = node_word(magnitude);
+    uint64_t bit = type_sign_bit(t->type);
+    return OPERATION(g, OP_OR, word,
+                     OPERATION(g, OP_AND, word, magnitude, graph_constant(g, word, bit - 1)),
+                     OPERATION(g, OP_AND, word, sign, graph_constant(g, word, bit)));
+}
+
+static Node *copy_sign(Translator *t, Op op G_GNUC_UNUSED) {
+    return with_sign_of(t, input(t, 2), input(t, 1));
+}
+
+static Node *extreme(Translator *t, Op op) {
+    Graph *g = t->graph;
+    Node *a = input(t, 1);
+    Node *b = input(t, 2);
+    Node *value = has(t, "abs") ? ROUNDED(g, op, t->type, t->mode, OPERATION(g, OP_ABS, t->type, a),
+                                          OPERATION(g, OP_ABS, t->type, b))
+                                : ROUNDED(g, op, t->type, t->mode, a, b);
+    if (has(t, "xorsign"))
+        value =
+            graph_select(g, OPERATION(g, OP_ORDERED, t->type, value, value),
+                         with_sign_of(t, value, OPERATION(g, OP_XOR, node_word(a), a, b)), value);
+    if (!has(t, "NaN"))
+        return value;
+    return graph_select(g, OPERATION(g, OP_ORDERED, t->type, a, b), value,
+                        graph_constant(g, t->type, type_nan_bits(t->type)));
+}
+
+#define ROUNDINGS "rn rz rm rp ftz "
+
+const Form float_forms[] = {
+    {"fma", TAKES_FLOAT, 4, 4, OP_FMA, arithmetic, ROUNDINGS "sat relu "},
+    {"mad", TAKES_FLOAT, 4, 4, OP_FMA, arithmetic, ROUNDINGS "sat "},
+    {"mul", TAKES_FLOAT, 3, 3, OP_MUL, arithmetic, ROUNDINGS "sat "},
+    {"add", TAKES_FLOAT, 3, 3, OP_ADD, arithmetic, ROUNDINGS "sat "},
+    {"sub", TAKES_FLOAT, 3, 3, OP_SUB, arithmetic, ROUNDINGS "sat "},
+    {"neg", TAKES_FLOAT, 2, 2, OP_NEG, arithmetic, "ftz "},
+    {"abs", TAKES_FLOAT, 2, 2, OP_ABS, arithmetic, "ftz "},
+    {"div", TAKES_FLOAT, 3, 3, OP_DIV, subroutine, ROUNDINGS},
+    {"rcp", TAKES_FLOAT, 2, 2, OP_DIV, subroutine, ROUNDINGS},
+    {"sqrt", TAKES_FLOAT, 2, 2, OP_SQRT, subroutine, ROUNDINGS},
+    {"min", TAKES_FLOAT, 3, 3, OP_MIN, extreme, "ftz NaN xorsign abs "},
+    {"max", TAKES_FLOAT, 3, 3, OP_MAX, extreme, "ftz NaN xorsign abs "},
+    {"copysign", TAKES_FLOAT, 3, 3, OP_COPY, copy_sign, ""},
+    {0},
+};

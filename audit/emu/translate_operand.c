@@ -1,0 +1,191 @@
+// Registers as single-assignment values, and operands in the types that instructions ask for.
+#include "emu/translate.h"
+
+static Node *read_in_block(Translator *t, Block *block, int variable, Type word);
+
+static Node *new_phi(Translator *t, Block *block, int variable, Type word) {
+    Block *current = t->graph->block;
+    t->graph->block = block;
+    Node *phi = graph_append(
+        t->graph,
+        (Node){.op = OP_PHI, .type = word, .wide = word == TYPE_U64, .bits = (uint64_t)variable});
+    t->graph->block = current;
+    return phi;
+}
+
+static void assign_on_every_edge(Translator *t, Node *phi) {
+    FOR_EACH (Block, predecessor, phi->block->predecessors) {
+        Node *value = read_in_block(t, predecessor, (int)phi->bits, phi->type);
+        Block *current = t->graph->block;
+        t->graph->block = predecessor;
+        phi->next_assign = graph_append(t->graph, (Node){.op = OP_ASSIGN,
+                                                         .type = phi->type,
+                                                         .in = {value},
+                                                         .phi = phi,
+                                                         .next_assign = phi->next_assign});
+        t->graph->block = current;
+    }
+}
+
+static bool heads_loop(const Block *block) {
+    FOR_EACH (Block, predecessor, block->predecessors)
+        if (predecessor->index >= block->index)
+            return true;
+    return false;
+}
+
+static Node *read_from_predecessors(Translator *t, Block *block, int variable, Type word) {
+    if (heads_loop(block)) {
+        Node *phi = new_phi(t, block, variable, word);
+        g_ptr_array_add(t->open_phis, phi);
+        return phi;
+    }
+    Node *value = NULL;
+    FOR_EACH (Block, predecessor, block->predecessors) {
+        Node *other = read_in_block(t, predecessor, variable, word);
+        if (value && other != value) {
+            value = new_phi(t, block, variable, word);
+            assign_on_every_edge(t, value);
+            break;
+        }
+        value = other;
+    }
+    return value ? value : graph_constant(t->graph, word, 0);
+}
+
+static Node *read_in_block(Translator *t, Block *block, int variable, Type word) {
+    Node *value = g_hash_table_lookup(block->variables, GINT_TO_POINTER(variable));
+    if (!value) {
+        value = read_from_predecessors(t, block, variable, word);
+        g_hash_table_insert(block->variables, GINT_TO_POINTER(variable), value);
+    }
+    return value;
+}
+
+Node *variable_read(Translator *t, int variable, Type word) {
+    if (variable < t->carry && t->constants[variable])
+        return t->constants[variable];
+    return read_in_block(t, t->graph->block, variable, word);
+}
+
+void variable_write(Translator *t, int variable, Node *value) {
+    if (t->guard)
+        value =
+            graph_select(t->graph, t->guard, value, variable_read(t, variable, node_word(value)));
+    // Known at once inside loops, so that it is folded there as ptxas folds it.
+    if (variable < t->carry && t->definitions[variable] == 1 && value->op == OP_CONSTANT)
+        t->constants[variable] = value;
+    g_hash_table_insert(t->graph->block->variables, GINT_TO_POINTER(variable), value);
+}
+
+void variables_close_loops(Translator *t) {
+    while (t->open_phis->len)
+        assign_on_every_edge(t, g_ptr_array_steal_index(t->open_phis, t->open_phis->len - 1));
+}
+
+Type working_type(Type type) {
+    if (type_is_float(type) || type_bits(type) >= 32)
+        return type;
+    return type_is_signed_integer(type) ? TYPE_I32 : TYPE_U32;
+}
+
+Node *constant32(Translator *t, uint32_t bits) {
+    return graph_constant(t->graph, TYPE_U32, bits);
+}
+
+static Node *keep_low_bits(Translator *t, Node *value, int bits) {
+    return OPERATION(t->graph, OP_AND, TYPE_U32, value, constant32(t, (1u << bits) - 1));
+}
+
+Node *extend(Translator *t, Type type, Node *value) {
+    int bits = type_bits(type);
+    if (bits >= 32 || type == TYPE_BOOL)
+        return value;
+    if (!type_is_signed_integer(type))
+        return keep_low_bits(t, value, bits);
+    Node *spare = constant32(t, (uint32_t)(32 - bits));
+    return OPERATION(t->graph, OP_SHIFT_RIGHT, TYPE_I32,
+                     OPERATION(t->graph, OP_SHIFT_LEFT, TYPE_U32, value, spare), spare);
+}
+
+uint64_t immediate_bits(const PtxOperand *operand, Type type) {
+    Type written = operand->kind == PTX_F32 ? TYPE_F32 : TYPE_F64;
+    if (type == TYPE_BOOL)
+        return operand->bits ? UINT32_MAX : 0;
+    if (operand->kind != PTX_INTEGER && type_is_float(type) && type != written)
+        return bits_of(type, value_of(written, operand->bits));
+    return operand->bits & type_mask(type);
+}
+
+// 0 for a register that the machine has no row for.
+static int register_bits(const PtxOperand *operand) {
+    if (operand->kind != PTX_REGISTER || operand->suffix || operand->variable->vector != 1)
+        return 0;
+    int bits = ptx_type_bits(operand->variable->type);
+    return bits <= 64 ? bits : 0;
+}
+
+static Node *read_register(Translator *t, const PtxOperand *operand, Type type) {
+    int held = register_bits(operand);
+    if (held < type_bits(type) || (held == 1) != (type == TYPE_BOOL) ||
+        (operand->negated && held != 1)) {
+        refuse(t, "a register does not have the instruction's type");
+        return graph_constant(t->graph, type, 0);
+    }
+    Node *value = variable_read(t, operand->index, held == 64 ? TYPE_U64 : TYPE_U32);
+    if (operand->negated)
+        return OPERATION(t->graph, OP_NOT, TYPE_U32, value);
+    if (held == 64 && type_bits(type) < 64)
+        value = OPERATION(t->graph, OP_TO_U32, TYPE_U64, value);
+    return held > type_bits(type) || type_is_signed_integer(type) ? extend(t, type, value) : value;
+}
+
+Node *read_operand(Translator *t, const PtxOperand *operand, Type type) {
+    if (operand->kind == PTX_REGISTER)
+        return read_register(t, operand, type);
+    if (operand->kind == PTX_INTEGER || operand->kind == PTX_F32 || operand->kind == PTX_F64)
+        return extend(t, type, graph_constant(t->graph, type, immediate_bits(operand, type)));
+    if (operand->kind == PTX_VARIABLE) {
+        Node *address = variable_address(t, operand->variable);
+        if (type_bits(type) == 64)
+            return OPERATION(t->graph, OP_ADD, TYPE_U64, address,
+                             graph_constant(t->graph, TYPE_U64, operand->bits));
+    }
+    refuse(t, "thread numbers, clocks and pointers to functions are not modelled");
+    return graph_constant(t->graph, type, 0);
+}
+
+Node *input(Translator *t, int index) {
+    if (!t->paired)
+        return read_operand(t, &t->operands[index], t->source_type);
+    Node *pair = read_operand(t, &t->operands[index], TYPE_U32);
+    if (pair->paired)
+        return pair->in[t->half];
+    return t->half ? OPERATION(t->graph, OP_SHIFT_RIGHT, TYPE_U32, pair, constant32(t, 16))
+                   : keep_low_bits(t, pair, 16);
+}
+
+static bool is_sink(const PtxOperand *operand) {
+    return operand->kind == PTX_NAME && g_str_equal(operand->name, "_");
+}
+
+void write_register(Translator *t, const PtxOperand *operand, Node *value) {
+    if (is_sink(operand))
+        return;
+    if (!register_bits(operand) || (register_bits(operand) == 64) != value->wide)
+        refuse(t, "its destination is not a register of the instruction's type");
+    else
+        variable_write(t, operand->index, value);
+}
+
+void write_operand(Translator *t, const PtxOperand *operand, Type type, Node *value) {
+    int held = register_bits(operand);
+    if (held > type_bits(type))
+        value = extend(t, type, value);
+    if (held == 64 && !value->wide)
+        value = OPERATION(t->graph, OP_TO_U64, type_is_signed_integer(type) ? TYPE_I32 : TYPE_U32,
+                          value);
+    if (held > 1 && held < 32 && !value->wide && !type_is_float(type))
+        value = keep_low_bits(t, value, held);
+    write_register(t, operand, value);
+}
