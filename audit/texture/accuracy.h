@@ -1,0 +1,55 @@
+// Judges both ways of fetching against exact interpolation.
+#pragma once
+
+#include "core/criteria.h"
+#include "texture/unit.h"
+
+#define DEFAULT_TEXTURE_SAMPLES (UINT64_C(1) << 20)
+
+enum { GROWTH_STEPS = 5 };
+
+// The worst fetch so far by some measure; the first among equals.
+typedef struct {
+    uint64_t count; // of the results that it was chosen from
+    double error;
+    Coordinate at;
+    int channel;
+    uint32_t got;
+    double want;
+    Coordinate low; // the hull of all those results
+    Coordinate high;
+} Worst;
+
+typedef struct {
+    uint64_t inputs; // coordinates; the other counts are of channels
+    uint64_t exempt;
+    uint64_t digest;
+    Worst metrics[METRIC_COUNT];
+    Worst marks[LOCATED_MARK_COUNT];
+} Score;
+
+// The coordinates `listed`, or else a seeded sample that reaches one texel beyond each edge.
+typedef struct {
+    const Coordinate *listed;
+    uint64_t count;
+    uint64_t seed;
+} Probes;
+
+// Half of the sample is uniform, and half lies where the hardware has to round a tie.
+Coordinate probe_at(const Descriptor *descriptor, const Probes *probes, uint64_t index);
+
+// `texture` is the one bound to `unit`.
+bool texture_score(TextureUnit *unit, const Texture *texture, const Probes *probes,
+                   const Limits *limits, Score scores[WAY_COUNT], GError **error);
+
+// The same settings at another width, on a checkerboard of 0 and 1. There the error of a value is
+// that of its weights.
+typedef struct {
+    int width;
+    uint64_t inputs;
+    double max_abs[WAY_COUNT];
+    double coordinate_rounding; // how far, in texels, the nearest float can be from a position
+} Growth;
+
+bool texture_growth(TextureUnit *unit, const Descriptor *descriptor, Growth growth[GROWTH_STEPS],
+                    GError **error);

@@ -1,0 +1,28 @@
+// A descriptor with its texels.
+#pragma once
+
+#include "texture/descriptor.h"
+
+typedef struct {
+    Descriptor descriptor;
+    const uint32_t *values; // bits of each channel, row by row; NULL for the seeded pattern
+    uint64_t seed;
+} Texture;
+
+// The pattern is computed as needed, so its size costs no memory. Its floats lie in (0, 1], and
+// its integers span the type. None is zero, so none can be taken for a border.
+uint32_t texture_value(const Texture *texture, uint64_t index);
+
+enum { BORDER_INDEX = -1 };
+
+// Where the address mode sends a texel's index: into [0, size), or to BORDER_INDEX.
+int addressed(AddressMode mode, int64_t index, int size);
+
+// The bits of one channel at indices that may lie outside the texture.
+uint32_t texture_texel(const Texture *texture, int64_t x, int64_t y, int channel);
+
+// The border as a texel: the hardware converts it to the texture's format.
+uint32_t border_texel(const Descriptor *descriptor, int channel);
+
+// What an unfiltered fetch makes of a texel's bits.
+uint32_t texel_fetched(const Descriptor *descriptor, uint32_t bits);
