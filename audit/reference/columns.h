@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/batch.h"
-#include "reference/function.h"
+#include "reference/program.h"
 
 enum { COLUMN_ROWS = 256 };
 typedef double Column[COLUMN_ROWS];

@@ -45,16 +45,17 @@ PORTABLE Estimate exp_estimate(double x) {
     return estimate_relative(exp_value(x), 0x1p-49);
 }
 
-// Takes a value within `error` of a power of two to be that power, which it mostly is.
-PORTABLE double snap_to_power(double value, double error) {
+// Takes a value within `reach` of a power of two to be that power, which it mostly is.
+PORTABLE double snap_to_power(double value, double reach) {
     double power = double_of_bits((double_bits(value) + (UINT64_C(1) << 51)) >> 52 << 52);
-    return fabs(value - power) <= fabs(value) * error ? power : value;
+    return fabs(value - power) <= reach ? power : value;
 }
 
 PORTABLE Estimate exp2_estimate(double x) {
     double value = exp_value(x * REAL_LN2);
     double error = fma(fabs(x) < 1024 ? fabs(x) : 0, 0x1p-52, 0x1p-49);
-    return estimate_relative(fabs(x) > 0.5 ? snap_to_power(value, error) : value, 2 * error);
+    return estimate_relative(fabs(x) > 0.5 ? snap_to_power(value, value * error) : value,
+                             2 * error);
 }
 
 PORTABLE Estimate tanh_estimate(double x) {
@@ -102,19 +103,33 @@ PORTABLE Estimate pow_estimate(double x, double y) {
     double t = y * fma(l.exponent, REAL_LN2, l.rest);
     double error = fma(fabs(t) < 701 ? fabs(t) : 0, 0x1p-48, 0x1p-49);
     double value = exp_value(t);
-    value = fabs(t) > 0.5 ? snap_to_power(value, error) : value;
+    value = fabs(t) > 0.5 ? snap_to_power(value, value * error) : value;
     double negative = rint(y) != y ? NAN : is_odd(y) ? -value : value;
     Estimate estimate = estimate_relative(x < 0 ? negative : value, 2 * error);
     bool ordinary = fabs(x) >= DBL_MIN && fabs(x) + fabs(y) < INFINITY;
     return estimate_within(estimate.value, ordinary ? estimate.radius : INFINITY);
 }
 
-// Arithmetic is rounded to odd, which settles `want` for every narrower type, ties included.
-PORTABLE Estimate add_estimate(double x, double y) {
-    Pair sum = exact_sum(x, y);
-    return estimate_exact(round_to_odd(sum.high, sum.low));
+// The estimate of high + low +- radius, where `low` is under an ulp of `high`.
+PORTABLE Estimate estimate_of_sum(double high, double low, double radius) {
+    double ulp = fabs(high) * DBL_EPSILON;
+    double reach = fabs(low) + radius;
+    bool sided = (fabs(low) > radius) & (reach < ulp * 0.51) & ((radius == 0) | (reach < ulp / 4));
+    // Rounding to odd settles `want`, ties included. But it would give an error to a result that
+    // has next to none, so a `high` that a float can equal moves only to mark a side of 2^k.
+    bool is_power = double_bits(high) << 12 == 0;
+    bool moves = sided & (is_power | (double_bits(high) << 35 != 0));
+    double value = moves ? round_to_odd(high, low) : snap_to_power(high, sided ? 0 : reach);
+    double error = moves ? (is_power ? 2 * ulp : 0) : (reach + fabs(value - high)) * (1 + 0x1p-50);
+    return real_is_finite(high) ? estimate_within(value, error) : estimate_exact(high);
 }
 
+PORTABLE Estimate add_estimate(double x, double y) {
+    Pair sum = exact_sum(x, y);
+    return estimate_of_sum(sum.high, sum.low, 0);
+}
+
+// Rounding these to odd settles `want` for every narrower type, ties included.
 PORTABLE Estimate mul_estimate(double x, double y) {
     return estimate_exact(round_to_odd(x * y, fma(x, y, -(x * y))));
 }

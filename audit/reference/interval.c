@@ -196,7 +196,11 @@ static void multiplicative(Interval *out, BinaryFunction function, const Interva
     } else if (open->kind != INTERVAL_OPEN || !(is_special(x) || is_special(y))) {
         interval_corners(out, function, x, y);
     } else if (interval_sign(open) == 0) {
-        out->kind = INTERVAL_UNKNOWN;
+        // Times zero it is still a zero, though of unknown sign.
+        bool zero = function == mpfr_mul && mpfr_zero_p(open == x ? y->low : x->low);
+        interval_set_double(out, 0);
+        out->kind = zero ? INTERVAL_OPEN : INTERVAL_UNKNOWN;
+        interval_include_ends(out);
     } else {
         INTERVAL_LIKE(sign, out);
         interval_set_double(&sign, interval_sign(open));

@@ -40,8 +40,10 @@ typedef Estimate RealEstimate;
 // For code too large to repeat at each call.
 #ifdef __CUDACC__
 #define OUTLINED [[maybe_unused]] static __device__ __noinline__
-#else
+#elif defined(REAL_IS_LONG)
 #define OUTLINED static __attribute__((noinline, unused))
+#else
+#define OUTLINED VECTORIZED static __attribute__((noinline, unused)) // for the fma instruction
 #endif
 
 // An unevaluated sum.

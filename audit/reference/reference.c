@@ -1,46 +1,90 @@
 #include "reference/reference.h"
 
-#include "reference/columns.h"
+#include "reference/ball_columns.h"
 #include "reference/refine.h"
 #include "reference/settle.h"
 
-// The last holds the square of the least double beside 1.
-static const mpfr_prec_t precisions[] = {128, 512, 2560};
+// The ladder of MPFR's precision. Each top holds the fourth power of the least float, or the square
+// of the least double, beside 1.
+enum { FIRST_PRECISION = 160, PRECISION_FACTOR = 4, TOP_FOR_FLOAT = 640, TOP_FOR_DOUBLE = 2560 };
 
 struct Reference {
     Signature signature;
-    Program program;
+    Listing listing;
+    Program program; // with no steps if they do not fit
+    int top_precision;
 };
+
+static FunctionId plain_function(Code code, const Signature *signature) {
+    const Step *step = code.steps;
+    bool plain = code.count == 1 && step->operation < FUNCTION_COUNT &&
+                 step->arity == signature->arity &&
+                 (step->operation != FUNCTION_NEXTAFTER || step->type == signature->result);
+    for (int o = 0; o < step->arity; o++)
+        plain &= step->operands[o] == o;
+    return plain ? (FunctionId)step->operation : FUNCTION_NONE;
+}
+
+static Reference *reference_new(Listing listing, const Signature *signature) {
+    Reference *reference = g_new0(Reference, 1);
+    reference->signature = *signature;
+    reference->listing = listing;
+    bool wide = signature->result == TYPE_F64;
+    for (int a = 0; a < signature->arity; a++)
+        wide |= signature->arguments[a] == TYPE_F64;
+    reference->top_precision = wide ? TOP_FOR_DOUBLE : TOP_FOR_FLOAT;
+
+    Code code = listing_code(&listing);
+    Program *program = &reference->program;
+    program->function = plain_function(code, signature);
+    program->result = signature->result;
+    if (code.count <= PROGRAM_MAX_STEPS && listing.constants->len <= PROGRAM_MAX_CONSTANTS &&
+        listing.registers <= PROGRAM_REGISTERS) {
+        program->count = code.count;
+        memcpy(program->steps, code.steps, listing.steps->len * sizeof(Step));
+        for (guint c = 0; c < listing.constants->len; c++)
+            program->constants[c] = code.constants[c];
+    }
+    return reference;
+}
 
 Reference *reference_of_function(const char *function, const Signature *signature) {
     FunctionId id = function_named(function);
     g_assert(id != FUNCTION_NONE && function_arity(id) == signature->arity);
-    Reference *reference = g_new0(Reference, 1);
-    reference->signature = *signature;
-    reference->program.function = id;
-    reference->program.result = signature->result;
-    return reference;
+    return reference_new(listing_of_function(id, signature->result), signature);
+}
+
+Reference *reference_of_expr(const Expr *expr, const Signature *signature) {
+    g_assert(expr->arity <= signature->arity);
+    return reference_new(listing_of_expr(expr), signature);
 }
 
 void reference_free(Reference *reference) {
+    if (reference)
+        listing_clear(&reference->listing);
     g_free(reference);
 }
 
 void reference_estimate(const Reference *reference, const Batch *batch, double *values,
                         double *radii) {
     const Signature *signature = &reference->signature;
+    FunctionId function = reference->program.function;
     _Alignas(64) Column arguments[MAX_ARGUMENTS];
     for (size_t first = 0; first < batch->count; first += COLUMN_ROWS) {
         size_t count = MIN(batch->count - first, COLUMN_ROWS);
         for (int a = 0; a < signature->arity; a++)
             column_load(signature->arguments[a], batch->columns[a], first, count, arguments[a]);
-        column_estimate(reference->program.function, signature->result, arguments, count,
-                        values + first, radii + first);
+        if (function != FUNCTION_NONE)
+            column_estimate(function, signature->result, arguments, count, values + first,
+                            radii + first);
+        else
+            code_estimate(listing_code(&reference->listing), arguments, count, values + first,
+                          radii + first);
     }
 }
 
 const Program *reference_program(const Reference *reference) {
-    return &reference->program;
+    return reference->program.count > 0 ? &reference->program : NULL;
 }
 
 static void read_input(const Signature *signature, const Input *input, double *arguments) {
@@ -48,28 +92,53 @@ static void read_input(const Signature *signature, const Input *input, double *a
         arguments[a] = a < signature->arity ? value_of(signature->arguments[a], input->bits[a]) : 0;
 }
 
+// Balls hold the results of these to twice the precision, and their ties exactly.
+static bool is_arithmetic(FunctionId function) {
+    return function == FUNCTION_ADD || function == FUNCTION_SUB || function == FUNCTION_MUL ||
+           function == FUNCTION_DIV || function == FUNCTION_RCP || function == FUNCTION_SQRT ||
+           function == FUNCTION_FMA || function == FUNCTION_FDIM;
+}
+
 Target reference_refine(const Reference *reference, const Input *input) {
     double arguments[MAX_ARGUMENTS];
     read_input(&reference->signature, input, arguments);
-    return program_refine(&reference->program, arguments);
+    const Program *program = &reference->program;
+    if (program->function != FUNCTION_NONE && !is_arithmetic(program->function))
+        return refine_function(program->function, program->result, arguments);
+    return refine_code(listing_code(&reference->listing), program->result, arguments);
+}
+
+// Whether tier 2 leaves `want` in no doubt, and the error within `tolerance`.
+static bool is_decisive(Target target, double tolerance) {
+    return target.slack == 0 ||
+           (target.slack < tolerance && fabs(target.offset) + target.slack < 0.5);
 }
 
 Target reference_settle(const Reference *reference, const Input *input) {
     double arguments[MAX_ARGUMENTS];
     read_input(&reference->signature, input, arguments);
-    Target target = {.slack = INFINITY};
-    for (size_t p = 0; p < G_N_ELEMENTS(precisions) && target.slack != 0; p++) {
-        Interval values[MAX_FUNCTION_ARITY + 1];
-        for (int a = 0; a <= MAX_FUNCTION_ARITY; a++) {
-            interval_init(&values[a], precisions[p]);
-            interval_set_double(&values[a], arguments[a]);
+    Type result = reference->signature.result;
+    Target target;
+    for (int precision = FIRST_PRECISION;; precision *= PRECISION_FACTOR) {
+        bool last = precision >= reference->top_precision;
+        target = settle_target(&reference->listing, result, arguments, precision, last);
+        if (target.slack == 0)
+            return target;
+        // Balls reach what no precision does: 1 + tanh(-1e30), or log(1 + exp(1e30)).
+        Target ball = refine_code(listing_code(&reference->listing), result, arguments);
+        if (is_decisive(ball, !last ? 0 : result == TYPE_F64 ? 0x1p-7 : 0x1p-20)) {
+            ball.slack = 0;
+            return ball;
         }
-        Interval *exact = &values[MAX_FUNCTION_ARITY];
-        interval_call(exact, reference->program.function, reference->program.result, values);
-        target =
-            target_of_interval(reference->program.result, exact, p + 1 == G_N_ELEMENTS(precisions));
-        for (int a = 0; a <= MAX_FUNCTION_ARITY; a++)
-            interval_clear(&values[a]);
+        if (last)
+            return target;
     }
-    return target;
+}
+
+Truth reference_holds(const Reference *reference, const double *values) {
+    Truth truth = code_truth(listing_code(&reference->listing), values);
+    for (int precision = FIRST_PRECISION; truth == TRUTH_UNKNOWN && precision <= TOP_FOR_DOUBLE;
+         precision *= PRECISION_FACTOR)
+        truth = settle_truth(&reference->listing, values, precision);
+    return truth;
 }

@@ -4,12 +4,17 @@
 #include "core/batch.h"
 #include "core/error.h"
 #include "core/target.h"
+#include "expr/expr.h"
 #include "reference/program.h"
 
 typedef struct Reference Reference;
 
 // `function` is the double name of a function of the table in reference/function.h, such as "pow".
 Reference *reference_of_function(const char *function, const Signature *signature);
+
+// `signature` has the expression's arity, and any types. The expression may be freed afterwards.
+Reference *reference_of_expr(const Expr *expr, const Signature *signature);
+
 void reference_free(Reference *reference);
 
 // Tier 1, in double, for results narrower than double: fills `batch->count` values and radii.
@@ -25,5 +30,9 @@ Target reference_refine(const Reference *reference, const Input *input);
 // Tier 3: MPFR with rising precision. `want` is then correctly rounded and `slack` is 0, or else
 // the input is unsettled and `slack` is infinite.
 Target reference_settle(const Reference *reference, const Input *input);
+
+// Whether an expression is true, as `if` takes it, given a value for each of its names. It goes
+// through the tiers itself. On the GPU, program_holds() of reference/program_run.h is the first.
+Truth reference_holds(const Reference *reference, const double *values);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reference, reference_free)

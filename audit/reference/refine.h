@@ -4,4 +4,6 @@
 #include "core/target.h"
 #include "reference/program.h"
 
-Target program_refine(const Program *program, const double *arguments);
+// Each takes MAX_ARGUMENTS arguments.
+Target refine_function(FunctionId function, Type result, const double *arguments);
+Target refine_code(Code code, Type result, const double *arguments);

@@ -1,5 +1,6 @@
 #include "reference/settle.h"
 
+#include "reference/interval.h"
 #include "reference/real.h"
 
 // The widest interval that counts as settled, in ulps.
@@ -24,7 +25,9 @@ static double offset_of(mpfr_srcptr x, double want, int exponent) {
     return mpfr_get_d(difference, MPFR_RNDN);
 }
 
-Target target_of_interval(Type type, const Interval *exact, bool last_try) {
+// `slack` is 0 if the interval decides `want` and the size of the ulp, and is far narrower than
+// that ulp. With `last_try`, an interval that still holds a power of two is taken to be that power.
+static Target target_of_interval(Type type, const Interval *exact, bool last_try) {
     Target target = {NAN, 1, 0, INFINITY};
     if (exact->kind == INTERVAL_UNKNOWN)
         return target;
@@ -49,4 +52,87 @@ Target target_of_interval(Type type, const Interval *exact, bool last_try) {
     }
     target.slack = 0;
     return target;
+}
+
+static Truth truth_of(const Interval *x) {
+    if (x->kind == INTERVAL_POINT)
+        return mpfr_zero_p(x->low) ? TRUTH_FALSE : TRUTH_TRUE;
+    return interval_sign(x) != 0 ? TRUTH_TRUE : TRUTH_UNKNOWN;
+}
+
+static void compare(Interval *out, int operation, const Interval *x, const Interval *y) {
+    bool equal =
+        x->kind == INTERVAL_POINT && y->kind == INTERVAL_POINT && mpfr_equal_p(x->low, y->low);
+    bool less = !equal && mpfr_lessequal_p(x->high, y->low);
+    bool greater = !equal && mpfr_lessequal_p(y->high, x->low);
+    bool known = x->kind != INTERVAL_UNKNOWN && y->kind != INTERVAL_UNKNOWN;
+    interval_set_double(out, known && ((less && operation != OPERATION_EQUAL) ||
+                                       (equal && operation != OPERATION_LESS)));
+    if (!interval_is_nan(x) && !interval_is_nan(y) && !(known && (equal || less || greater)))
+        out->kind = INTERVAL_UNKNOWN;
+}
+
+static void run_step(Interval *out, const Step *step, const Interval *operands) {
+    switch (step->operation) {
+    case OPERATION_NEGATE:
+        interval_negate(out, operands);
+        break;
+    case OPERATION_LESS:
+    case OPERATION_LESS_EQUAL:
+    case OPERATION_EQUAL:
+        compare(out, step->operation, &operands[0], &operands[1]);
+        break;
+    case OPERATION_IS_NAN:
+        interval_set_double(out, interval_is_nan(operands));
+        out->kind = operands->kind == INTERVAL_UNKNOWN ? INTERVAL_UNKNOWN : out->kind;
+        break;
+    case OPERATION_SELECT:
+        interval_set(out, &operands[truth_of(operands) == TRUTH_TRUE ? 1 : 2]);
+        out->kind = truth_of(operands) == TRUTH_UNKNOWN ? INTERVAL_UNKNOWN : out->kind;
+        break;
+    default:
+        interval_call(out, (FunctionId)step->operation, (Type)step->type, operands);
+    }
+}
+
+// Initialises `value` and leaves the program's value in it.
+static void run(Interval *value, const Listing *listing, const double *arguments, int precision) {
+    Code code = listing_code(listing);
+    Interval cells[MAX_FUNCTION_ARITY + HOST_REGISTERS];
+    Interval *registers = cells + MAX_FUNCTION_ARITY;
+    for (int c = 0; c < MAX_FUNCTION_ARITY + listing->registers; c++)
+        interval_init(&cells[c], precision);
+    for (const Step *step = code.steps; step < code.steps + code.count; step++) {
+        for (int o = 0; o < step->arity; o++) {
+            int from = step->operands[o];
+            if (from >= FIRST_CONSTANT)
+                interval_set_double(&cells[o], code.constants[from - FIRST_CONSTANT]);
+            else if (from >= FIRST_REGISTER)
+                interval_set(&cells[o], &registers[from - FIRST_REGISTER]);
+            else
+                interval_set_double(&cells[o], arguments[from]);
+        }
+        run_step(&registers[step->target], step, cells);
+    }
+    interval_init(value, precision);
+    interval_set(value, &registers[code.steps[code.count - 1].target]);
+    for (int c = 0; c < MAX_FUNCTION_ARITY + listing->registers; c++)
+        interval_clear(&cells[c]);
+}
+
+Target settle_target(const Listing *listing, Type result, const double *arguments, int precision,
+                     bool last_try) {
+    Interval value;
+    run(&value, listing, arguments, precision);
+    Target target = target_of_interval(result, &value, last_try);
+    interval_clear(&value);
+    return target;
+}
+
+Truth settle_truth(const Listing *listing, const double *arguments, int precision) {
+    Interval value;
+    run(&value, listing, arguments, precision);
+    Truth truth = truth_of(&value);
+    interval_clear(&value);
+    return truth;
 }

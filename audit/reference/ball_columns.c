@@ -1,0 +1,136 @@
+#include "reference/ball_columns.h"
+
+#include "reference/program_run.h"
+
+// Few enough rows for the registers in use to stay in the first-level cache.
+enum { ROWS = 64 };
+
+typedef struct {
+    _Alignas(64) double anchor[ROWS];
+    double mid[ROWS];
+    double radius[ROWS];
+    double low[ROWS];
+    double high[ROWS];
+} Balls;
+
+// The columns of an operand. Those that an argument or a constant lacks are zeros.
+typedef struct {
+    const double *anchor, *mid, *radius, *low, *high;
+} View;
+
+static const double zeros[ROWS];
+
+PORTABLE Ball view_get(View view, size_t row) {
+    return (Ball){view.anchor[row],
+                  {view.mid[row], view.radius[row], view.low[row], view.high[row]}};
+}
+
+PORTABLE void balls_set(Balls *balls, size_t row, Ball ball) {
+    balls->anchor[row] = ball.anchor;
+    balls->mid[row] = ball.tail.mid;
+    balls->radius[row] = ball.tail.radius;
+    balls->low[row] = ball.tail.low;
+    balls->high[row] = ball.tail.high;
+}
+
+PORTABLE View view_of_balls(const Balls *balls) {
+    return (View){balls->anchor, balls->mid, balls->radius, balls->low, balls->high};
+}
+
+PORTABLE View view_of_values(const double *values) {
+    return (View){values, zeros, zeros, zeros, zeros};
+}
+
+// The near form of an operation on every row. It leaves a negative radius where that does not hold.
+PORTABLE void run_near(int operation, View x, View y, size_t count, Balls *out) {
+#pragma GCC ivdep
+    for (size_t row = 0; row < count; row++) {
+        Ball a = view_get(x, row);
+        Ball b = view_get(y, row);
+        Ball result = ball_negate(a);
+        bool holds = operation == FUNCTION_ADD   ? near_add(a, b, &result)
+                     : operation == FUNCTION_SUB ? near_add(a, ball_negate(b), &result)
+                     : operation == FUNCTION_MUL ? near_mul(a, b, &result)
+                     : operation == FUNCTION_DIV ? near_div(a, b, &result)
+                                                 : true;
+        result.tail.radius = holds ? result.tail.radius : -1;
+        balls_set(out, row, result);
+    }
+}
+
+VECTORIZED static void run_step(const Step *step, const View *in, size_t count, Balls *out) {
+    bool tried = true;
+    if (step->operation == FUNCTION_ADD)
+        run_near(FUNCTION_ADD, in[0], in[1], count, out);
+    else if (step->operation == FUNCTION_SUB)
+        run_near(FUNCTION_SUB, in[0], in[1], count, out);
+    else if (step->operation == FUNCTION_MUL)
+        run_near(FUNCTION_MUL, in[0], in[1], count, out);
+    else if (step->operation == FUNCTION_DIV)
+        run_near(FUNCTION_DIV, in[0], in[1], count, out);
+    else if (step->operation == OPERATION_NEGATE)
+        run_near(OPERATION_NEGATE, in[0], in[0], count, out);
+    else
+        tried = false;
+
+    // Listed first, so that a mix of rows costs no mispredicted branches.
+    size_t left[ROWS];
+    size_t remaining = 0;
+    for (size_t row = 0; row < count; row++) {
+        left[remaining] = row;
+        remaining += !tried || out->radius[row] < 0;
+    }
+    for (size_t r = 0; r < remaining; r++) {
+        Ball operands[MAX_FUNCTION_ARITY];
+        for (int o = 0; o < step->arity; o++)
+            operands[o] = view_get(in[o], left[r]);
+        balls_set(out, left[r], ball_step(step, operands));
+    }
+}
+
+VECTORIZED static void finish(View value, size_t count, double *values, double *radii) {
+#pragma GCC ivdep
+    for (size_t row = 0; row < count; row++) {
+        Estimate estimate = estimate_of_ball(view_get(value, row));
+        values[row] = estimate.value;
+        radii[row] = estimate.radius;
+    }
+}
+
+static void run_rows(Code code, Column *arguments, size_t first, size_t count, double *values,
+                     double *radii) {
+    // A step writes to the spare, which then trades places with its target.
+    Balls storage[HOST_REGISTERS + 1];
+    Balls *registers[HOST_REGISTERS];
+    Balls *spare = &storage[HOST_REGISTERS];
+    for (int r = 0; r < HOST_REGISTERS; r++)
+        registers[r] = &storage[r];
+    double constants[MAX_FUNCTION_ARITY][ROWS];
+    View in[MAX_FUNCTION_ARITY] = {0};
+    for (const Step *step = code.steps; step < code.steps + code.count; step++) {
+        for (int o = 0; o < step->arity; o++) {
+            int from = step->operands[o];
+            for (size_t row = 0; from >= FIRST_CONSTANT && row < ROWS; row++)
+                constants[o][row] = code.constants[from - FIRST_CONSTANT];
+            in[o] = from < FIRST_REGISTER   ? view_of_values(arguments[from] + first)
+                    : from < FIRST_CONSTANT ? view_of_balls(registers[from - FIRST_REGISTER])
+                                            : view_of_values(constants[o]);
+        }
+        Balls *written = spare;
+        run_step(step, in, count, written);
+        spare = registers[step->target];
+        registers[step->target] = written;
+    }
+    finish(view_of_balls(registers[code.steps[code.count - 1].target]), count, values, radii);
+}
+
+void code_estimate(Code code, Column *arguments, size_t count, double *values, double *radii) {
+    for (size_t first = 0; first < count; first += ROWS)
+        run_rows(code, arguments, first, count - first < ROWS ? count - first : ROWS,
+                 values + first, radii + first);
+}
+
+Truth code_truth(Code code, const double *arguments) {
+    Ball registers[HOST_REGISTERS];
+    return ball_truth(ball_run(code, arguments, registers));
+}

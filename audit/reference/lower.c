@@ -1,0 +1,215 @@
+#include "reference/lower.h"
+
+typedef struct {
+    Listing listing;
+    GHashTable *needs; // how many registers each node takes
+} Lowering;
+
+static Listing listing_new(void) {
+    return (Listing){g_array_new(false, false, sizeof(Step)),
+                     g_array_new(false, false, sizeof(double)), 0};
+}
+
+static int constant(Listing *listing, double value) {
+    guint c = 0;
+    while (c < listing->constants->len &&
+           double_bits(g_array_index(listing->constants, double, c)) != double_bits(value))
+        c++;
+    if (c == listing->constants->len)
+        g_array_append_val(listing->constants, value);
+    return FIRST_CONSTANT + (int)c;
+}
+
+// Returns the operand that names the step's result.
+static int emit(Listing *listing, int operation, int target, const int *operands, int arity) {
+    g_assert(target < HOST_REGISTERS);
+    Step step = {(uint8_t)operation, (uint8_t)arity, TYPE_F64, (uint8_t)target, {0}};
+    for (int o = 0; o < arity; o++)
+        step.operands[o] = (uint16_t)operands[o];
+    g_array_append_val(listing->steps, step);
+    listing->registers = MAX(listing->registers, target + 1);
+    return FIRST_REGISTER + target;
+}
+
+#define EMIT(listing, operation, target, ...)                                                      \
+    emit(listing, operation, target, (int[]){__VA_ARGS__}, sizeof(int[]){__VA_ARGS__} / sizeof(int))
+
+static int emit_not(Listing *listing, int target, int x) {
+    return EMIT(listing, OPERATION_EQUAL, target, x, constant(listing, 0));
+}
+
+static int emit_truth(Listing *listing, int target, int x) {
+    return EMIT(listing, OPERATION_SELECT, target, x, constant(listing, 1), constant(listing, 0));
+}
+
+// `when_less` if a < b, and `otherwise` if not.
+static int emit_choice(Listing *listing, int target, int spare, int a, int b, int when_less,
+                       int otherwise) {
+    int less = EMIT(listing, OPERATION_LESS, spare, a, b);
+    return EMIT(listing, OPERATION_SELECT, target, less, when_less, otherwise);
+}
+
+// As the GPU converts: toward zero, held within the type, and NaN to 0.
+static int emit_to_integer(Listing *listing, int target, int x, Type type) {
+    if (type == TYPE_BOOL)
+        return emit_truth(listing, target, x);
+    double limit = ldexp(1, type_bits(type) - type_is_signed_integer(type));
+    int nan = EMIT(listing, OPERATION_IS_NAN, target + 1, x);
+    x = EMIT(listing, OPERATION_SELECT, target, nan, constant(listing, 0), x);
+    x = EMIT(listing, FUNCTION_FMIN, target, x, constant(listing, limit - 1));
+    x = EMIT(listing, FUNCTION_FMAX, target, x,
+             constant(listing, type_is_signed_integer(type) ? -limit : 0));
+    return EMIT(listing, FUNCTION_TRUNC, target, x);
+}
+
+static int emit_function(Listing *listing, const ExprNode *node, const int *in, int target) {
+    const Callee *callee = &node->callee;
+    int x = in[0];
+    if (callee->function != FUNCTION_IDENTITY) {
+        x = emit(listing, (int)callee->function, target, in, node->count);
+        g_array_index(listing->steps, Step, listing->steps->len - 1).type = (uint8_t)node->type;
+    }
+    if (callee->then != FUNCTION_NONE)
+        x = EMIT(listing, (int)callee->then, target, x);
+    if (type_is_float(node->type))
+        return x;
+    if (type_is_float(callee->parameters) || node->type == TYPE_BOOL)
+        return emit_to_integer(listing, target, x, node->type);
+    return callee->function == FUNCTION_DIV ? EMIT(listing, FUNCTION_TRUNC, target, x) : x;
+}
+
+// `in` are the operands, and registers from `spare` up are free.
+static int emit_meaning(Listing *listing, const ExprNode *node, const int *in, int target,
+                        int spare) {
+    switch (node->callee.meaning) {
+    case MEANING_NEGATE:
+        return EMIT(listing, OPERATION_NEGATE, target, in[0]);
+    case MEANING_LESS:
+        return EMIT(listing, OPERATION_LESS, target, in[0], in[1]);
+    case MEANING_LESS_EQUAL:
+        return EMIT(listing, OPERATION_LESS_EQUAL, target, in[0], in[1]);
+    case MEANING_GREATER:
+        return EMIT(listing, OPERATION_LESS, target, in[1], in[0]);
+    case MEANING_GREATER_EQUAL:
+        return EMIT(listing, OPERATION_LESS_EQUAL, target, in[1], in[0]);
+    case MEANING_EQUAL:
+        return EMIT(listing, OPERATION_EQUAL, target, in[0], in[1]);
+    case MEANING_NOT_EQUAL:
+        return emit_not(listing, target, EMIT(listing, OPERATION_EQUAL, target, in[0], in[1]));
+    case MEANING_NOT:
+        return emit_not(listing, target, in[0]);
+    case MEANING_AND:
+        return emit_truth(listing, target,
+                          EMIT(listing, OPERATION_SELECT, target, in[0], in[1], in[0]));
+    case MEANING_OR:
+        return emit_truth(listing, target,
+                          EMIT(listing, OPERATION_SELECT, target, in[0], in[0], in[1]));
+    case MEANING_SELECT:
+        return emit(listing, OPERATION_SELECT, target, in, 3);
+    case MEANING_IS_NAN:
+        return EMIT(listing, OPERATION_IS_NAN, target, in[0]);
+    case MEANING_IS_INF:
+    case MEANING_IS_FINITE: {
+        int operation = node->callee.meaning == MEANING_IS_INF ? OPERATION_EQUAL : OPERATION_LESS;
+        int size = EMIT(listing, FUNCTION_FABS, target, in[0]);
+        return EMIT(listing, operation, target, size, constant(listing, INFINITY));
+    }
+    case MEANING_SIGNBIT: {
+        int sign = EMIT(listing, FUNCTION_COPYSIGN, target, constant(listing, 1), in[0]);
+        return EMIT(listing, OPERATION_LESS, target, sign, constant(listing, 0));
+    }
+    case MEANING_LDEXP: {
+        int exponent = emit_to_integer(listing, spare, in[1], TYPE_I32);
+        int factor = EMIT(listing, FUNCTION_EXP2, spare, exponent);
+        return EMIT(listing, FUNCTION_MUL, target, in[0], factor);
+    }
+    case MEANING_STD_MIN:
+        return emit_choice(listing, target, spare, in[1], in[0], in[1], in[0]);
+    case MEANING_STD_MAX:
+        return emit_choice(listing, target, spare, in[0], in[1], in[1], in[0]);
+    case MEANING_STD_CLAMP: {
+        int capped = emit_choice(listing, spare, spare, in[2], in[0], in[2], in[0]);
+        return emit_choice(listing, target, spare + 1, in[0], in[1], in[1], capped);
+    }
+    default:
+        return emit_function(listing, node, in, target);
+    }
+}
+
+static int need_of(const Lowering *lowering, const ExprNode *node) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(lowering->needs, node));
+}
+
+// The operands' positions, the most demanding first. In that order, a tree takes registers only as
+// the logarithm of its size.
+static void order_operands(const Lowering *lowering, const ExprNode *node, int *order) {
+    for (int o = 0; o < node->count; o++) {
+        int place = o;
+        int need = need_of(lowering, node->operands[o]);
+        for (; place > 0 && need_of(lowering, node->operands[order[place - 1]]) < need; place--)
+            order[place] = order[place - 1];
+        order[place] = o;
+    }
+}
+
+static void measure_needs(Lowering *lowering, const ExprNode *node) {
+    for (int o = 0; o < node->count; o++)
+        measure_needs(lowering, node->operands[o]);
+    int order[NODE_MAX_OPERANDS];
+    order_operands(lowering, node, order);
+    int need = node->count > 0;
+    for (int o = 0; o < node->count; o++) {
+        int own = need_of(lowering, node->operands[order[o]]);
+        need = MAX(need, own > 0 ? own + o : 0);
+    }
+    g_hash_table_insert(lowering->needs, (void *)node, GINT_TO_POINTER(need));
+}
+
+// Returns the operand that holds the node's value. Registers from `target` up are free.
+static int lower(Lowering *lowering, const ExprNode *node, int target) {
+    Listing *listing = &lowering->listing;
+    if (node->kind == NODE_ARGUMENT)
+        return node->argument;
+    if (node->kind == NODE_CONSTANT)
+        return constant(listing, value_of(node->type, node->bits));
+    int order[NODE_MAX_OPERANDS];
+    int in[NODE_MAX_OPERANDS] = {0};
+    int spare = target;
+    order_operands(lowering, node, order);
+    for (int o = 0; o < node->count; o++) {
+        in[order[o]] = lower(lowering, node->operands[order[o]], spare);
+        spare += in[order[o]] == FIRST_REGISTER + spare;
+    }
+    int value = emit_meaning(listing, node, in, target, spare);
+    // An integer has no negative zero, and adding 0 removes it.
+    if (!type_is_float(node->type) && node->type != TYPE_BOOL)
+        value = EMIT(listing, FUNCTION_ADD, target, value, constant(listing, 0));
+    return value;
+}
+
+Listing listing_of_expr(const Expr *expr) {
+    g_autoptr(GHashTable) needs = g_hash_table_new(NULL, NULL);
+    Lowering lowering = {listing_new(), needs};
+    measure_needs(&lowering, expr->root);
+    int value = lower(&lowering, expr->root, 0);
+    if (lowering.listing.steps->len == 0)
+        EMIT(&lowering.listing, FUNCTION_IDENTITY, 0, value);
+    return lowering.listing;
+}
+
+Listing listing_of_function(FunctionId function, Type result) {
+    Listing listing = listing_new();
+    emit(&listing, (int)function, 0, (int[]){0, 1, 2, 3}, function_arity(function));
+    g_array_index(listing.steps, Step, 0).type = (uint8_t)result;
+    return listing;
+}
+
+void listing_clear(Listing *listing) {
+    g_clear_pointer(&listing->steps, g_array_unref);
+    g_clear_pointer(&listing->constants, g_array_unref);
+}
+
+Code listing_code(const Listing *listing) {
+    return (Code){(const Step *)listing->steps->data, (int)listing->steps->len,
+                  (const double *)listing->constants->data};
+}

@@ -1,0 +1,17 @@
+// Turns a syntax tree into steps.
+#pragma once
+
+#include "expr/expr.h"
+#include "reference/program.h"
+
+typedef struct {
+    GArray *steps;     // of Step; never empty
+    GArray *constants; // of double
+    int registers;
+} Listing;
+
+Listing listing_of_expr(const Expr *expr);
+Listing listing_of_function(FunctionId function, Type result);
+void listing_clear(Listing *listing);
+
+Code listing_code(const Listing *listing);
