@@ -1,9 +1,9 @@
 #include "compile/nvcc.h"
 
 #include "compile/nvcc_option.h"
+#include "compile/scratch.h"
 #include "compile/toolkit.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 // nvcc runs each of its steps through a shell, with most words in double quotes.
@@ -193,28 +193,13 @@ static bool compile_in(const char *folder, const char *text, const char *path,
     return true;
 }
 
-static void remove_folder(const char *folder) {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_remove(path) != 0)
-            remove_folder(path);
-    }
-    g_rmdir(folder);
-}
-
 static bool compile(const char *text, const char *path, const char *const *options,
                     Compiled *compiled, GError **error) {
-    if (!nvcc_open(error))
+    char *folder = nvcc_open(error) ? scratch_open(error) : NULL;
+    if (!folder)
         return false;
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *made = g_dir_make_tmp("mathaudit-XXXXXX", &failure);
-    if (!made)
-        return fail_measure(error, "%s: set TMPDIR to a folder that can be written",
-                            failure->message);
-    g_autofree char *folder = g_canonicalize_filename(made, NULL);
     bool done = compile_in(folder, text, path, options, compiled, error);
-    remove_folder(folder);
+    scratch_close(folder);
     return done;
 }
 

@@ -3,12 +3,6 @@
 
 #include "project/project.h"
 
-// `path` seen from `folder`, with links resolved if it exists.
-char *resolved_path(const char *folder, const char *path);
-
-// The contents without a byte order mark. Text with NUL bytes, as UTF-16 has, is refused.
-char *read_build_text(const char *path, GError **error);
-
 // Adds the units of one command, which may have launchers and NAME=VALUE words in front.
 // Relative paths are seen from the first of the NULL-terminated `folders` that has the source.
 void project_add_command(Project *project, const char *const *folders, const char *const *words);

@@ -40,3 +40,9 @@ const Unit *project_unit_for(const Project *project, const char *file, GError **
 // Free with g_strfreev().
 char **unit_options_for_nvcc(const Unit *unit);
 char **unit_options_for_nvrtc(const Unit *unit);
+
+// `path` seen from `folder`, with links resolved if it exists.
+char *resolved_path(const char *folder, const char *path);
+
+// The contents without a byte order mark. Text with NUL bytes, as UTF-16 has, is refused.
+char *read_build_text(const char *path, GError **error);

@@ -1,0 +1,95 @@
+// A baseline is an earlier scan's JSON. Each of its sites accepts one site of today's.
+#include "scan/sites.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *file;
+    char *absolute;
+    const char *fingerprint;
+    Severity severity;
+    bool used;
+} Entry;
+
+struct Baseline {
+    json_t *document;
+    GArray *entries;
+};
+
+static bool read_entry(json_t *site, const char *root, Entry *entry) {
+    const char *severity = NULL;
+    if (json_unpack(site, "{s:s, s:s, s:s}", "file", &entry->file, "fingerprint",
+                    &entry->fingerprint, "severity", &severity) != 0 ||
+        !severity_parse(severity, &entry->severity, NULL))
+        return false;
+    entry->absolute = g_canonicalize_filename(entry->file, root);
+    return true;
+}
+
+static bool add_entries(Baseline *baseline, const json_t *sites) {
+    const char *root = json_string_value(json_object_get(baseline->document, "root"));
+    for (size_t i = 0; i < json_array_size(sites); i++) {
+        json_t *site = json_array_get(sites, i);
+        Entry entry = {0};
+        // Taking such a comment away is meant to bring the site back.
+        if (g_strcmp0(json_string_value(json_object_get(site, "accepted_by")), "comment") == 0)
+            continue;
+        if (!read_entry(site, root && g_path_is_absolute(root) ? root : NULL, &entry))
+            return false;
+        g_array_append_val(baseline->entries, entry);
+    }
+    return true;
+}
+
+Baseline *baseline_read(const char *path, GError **error) {
+    g_autofree char *text = read_build_text(path, error);
+    if (!text)
+        return NULL;
+    json_error_t failure;
+    g_autoptr(Baseline) baseline = g_new(Baseline, 1);
+    *baseline = (Baseline){json_loads(text, 0, &failure), g_array_new(false, false, sizeof(Entry))};
+    const json_t *sites = json_object_get(baseline->document, "sites");
+    if (json_is_array(sites) && add_entries(baseline, sites) &&
+        add_entries(baseline, json_object_get(baseline->document, "accepted")))
+        return g_steal_pointer(&baseline);
+    if (baseline->document)
+        fail_input(error, "%s is not a baseline: make one with `mathaudit scan --format json`",
+                   path);
+    else
+        fail_input(error, "%s:%d: %s; make a baseline with `mathaudit scan --format json`", path,
+                   failure.line, failure.text);
+    return NULL;
+}
+
+// The relative path holds in another checkout, and the absolute one from another folder.
+static bool covers(const Entry *entry, const Entry *site) {
+    return !entry->used && strcmp(entry->fingerprint, site->fingerprint) == 0 &&
+           entry->severity >= site->severity &&
+           (strcmp(entry->file, site->file) == 0 || strcmp(entry->absolute, site->absolute) == 0);
+}
+
+void baseline_accept(Baseline *baseline, json_t *sites, const char *root) {
+    for (size_t i = 0; i < json_array_size(sites); i++) {
+        json_t *json = json_array_get(sites, i);
+        Entry site = {0};
+        if (json_object_get(json, "accepted_by") || !read_entry(json, root, &site))
+            continue;
+        for (guint e = 0; e < baseline->entries->len; e++) {
+            Entry *entry = &g_array_index(baseline->entries, Entry, e);
+            if (covers(entry, &site)) {
+                entry->used = true;
+                json_object_set_new(json, "accepted_by", json_string("baseline"));
+                break;
+            }
+        }
+        g_free(site.absolute);
+    }
+}
+
+void baseline_free(Baseline *baseline) {
+    for (guint e = 0; e < baseline->entries->len; e++)
+        g_free(g_array_index(baseline->entries, Entry, e).absolute);
+    g_array_unref(baseline->entries);
+    json_decref(baseline->document);
+    g_free(baseline);
+}

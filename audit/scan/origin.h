@@ -1,0 +1,34 @@
+// The line of the user's code that each PTX instruction came from.
+#pragma once
+
+#include "project/project.h"
+#include "scan/flow.h"
+
+typedef struct {
+    const char *file; // absolute and interned; NULL for no place
+    int line;
+} Place;
+
+// For hash tables whose keys start with a Place.
+guint place_hash(gconstpointer place);
+gboolean place_equal(gconstpointer a, gconstpointer b);
+
+typedef struct {
+    Place place;          // the innermost that is not in a system header
+    Place caller;         // the outermost such place, if the code was inlined into it
+    const char *function; // the mangled name of the device function around `place`, or NULL
+    const char *library;  // the system header that holds the instruction itself, or NULL
+    bool is_guess;        // the compiler gave no line, so `place` is where the result is used
+    bool in_assembly;     // it was written as inline assembly
+} Origin;
+
+typedef struct Locator Locator;
+
+// `text` is what `module` was read from. Code without line information is placed in the unit's
+// file: on its own line of PTX if `is_ptx_file`, or else on line 1.
+Locator *locator_new(const Unit *unit, PtxModule *module, const char *text, bool is_ptx_file);
+void locator_free(Locator *locator);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Locator, locator_free)
+
+// One origin for each instruction of a function whose body has been read. Free with g_free().
+Origin *locator_origins(Locator *locator, const PtxFunction *function, const Flow *flow);

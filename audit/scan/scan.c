@@ -1,0 +1,153 @@
+#include "scan/scan.h"
+
+#include "compile/float_mode.h"
+#include "compile/nvcc.h"
+#include "scan/sites.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *text_to_json(const char *text) {
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string(valid) : json_null();
+}
+
+static json_t *words_to_json(char **words) {
+    json_t *list = json_array();
+    for (; *words; words++)
+        json_array_append_new(list, text_to_json(*words));
+    return list;
+}
+
+static json_t *architectures_left_out(const ScannedUnit *scanned) {
+    const char *target = scanned->survey.target ? strchr(scanned->survey.target, '_') : NULL;
+    const GArray *all = scanned->unit->architectures;
+    json_t *list = json_array();
+    for (guint i = 0; target && i < all->len; i++) {
+        if (g_array_index(all, int, i) != strtol(target + 1, NULL, 10))
+            json_array_append_new(list, json_sprintf("sm_%d", g_array_index(all, int, i)));
+    }
+    return list;
+}
+
+static json_t *unit_to_json(const ScannedUnit *scanned, const char *root) {
+    const Unit *unit = scanned->unit;
+    const char *status = scanned->failure                  ? "failed"
+                         : scanned->survey.has_device_code ? "scanned"
+                                                           : "no device code";
+    json_t *json = json_pack("{s:o, s:s, s:o, s:o}", "file", shown_path(root, unit->file), "status",
+                             status, "error", text_to_json(scanned->failure), "arch",
+                             text_to_json(scanned->survey.target));
+    if (unit_is_ptx(unit))
+        return json;
+    const char *const *flags = (const char *const *)unit->float_flags;
+    FloatMode mode = float_mode_of(flags);
+    g_auto(GStrv) overrides = float_flags_overridden(flags);
+    json_object_update_new(
+        json, json_pack("{s:o, s:o, s:{s:b, s:b, s:b, s:b, s:b}, s:o}", "other_archs",
+                        architectures_left_out(scanned), "flags", words_to_json(unit->float_flags),
+                        "in_effect", "intrinsics", mode.intrinsics, "ftz", mode.ftz, "approx_div",
+                        mode.approx_div, "approx_sqrt", mode.approx_sqrt, "fma", mode.fma,
+                        "overrides", words_to_json(overrides)));
+    return json;
+}
+
+static void add_units(json_t *document, const Project *project, const GArray *scanned,
+                      const char *root) {
+    json_t *units = json_array();
+    for (guint i = 0; i < scanned->len; i++)
+        json_array_append_new(units, unit_to_json(&g_array_index(scanned, ScannedUnit, i), root));
+    for (guint i = 0; i < project->foreign->len; i++)
+        json_array_append_new(units,
+                              json_pack("{s:o, s:s, s:s, s:n}", "file",
+                                        shown_path(root, project->foreign->pdata[i]), "status",
+                                        "failed", "error",
+                                        "its compiler is not nvcc: name the file to scan it with "
+                                        "nvcc, or scan the PTX of that compiler",
+                                        "arch"));
+    json_t *failed = json_array();
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < json_array_size(units); i++) {
+        const json_t *unit = json_array_get(units, i);
+        json_t *file = json_object_get(unit, "file");
+        if (json_is_string(json_object_get(unit, "error")) &&
+            g_hash_table_add(listed, (char *)json_string_value(file)))
+            json_array_append(failed, file);
+    }
+    json_object_set_new(document, "failed", failed);
+    json_object_set_new(document, "units", units);
+}
+
+static json_t *flushing_by_file(const GArray *scanned, const char *root) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(place_hash, place_equal);
+    g_autoptr(GTree) counts = g_tree_new((GCompareFunc)strcmp);
+    for (guint i = 0; i < scanned->len; i++) {
+        const GArray *places = g_array_index(scanned, ScannedUnit, i).survey.flushing;
+        for (guint k = 0; places && k < places->len; k++) {
+            Place *place = &g_array_index(places, Place, k);
+            int count = GPOINTER_TO_INT(g_tree_lookup(counts, place->file));
+            if (g_hash_table_add(seen, place))
+                g_tree_insert(counts, (char *)place->file, GINT_TO_POINTER(count + 1));
+        }
+    }
+    json_t *list = json_array();
+    for (GTreeNode *node = g_tree_node_first(counts); node; node = g_tree_node_next(node))
+        json_array_append_new(list, json_pack("{s:o, s:i}", "file",
+                                              shown_path(root, g_tree_node_key(node)), "lines",
+                                              GPOINTER_TO_INT(g_tree_node_value(node))));
+    return list;
+}
+
+// Parts the sites that were accepted from the rest, and counts those that break the gate.
+static void add_sites(json_t *document, const json_t *all, const Severity *fail_on) {
+    json_t *sites = json_array();
+    json_t *accepted = json_array();
+    int breaking = 0;
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        json_t *site = json_array_get(all, i);
+        bool is_accepted = json_object_get(site, "accepted_by") != NULL;
+        Severity severity = SEVERITY_NOTE;
+        severity_parse(json_string_value(json_object_get(site, "severity")), &severity, NULL);
+        breaking += !is_accepted && fail_on && severity >= *fail_on;
+        json_array_append(is_accepted ? accepted : sites, site);
+    }
+    json_object_set_new(document, "sites", sites);
+    json_object_set_new(document, "accepted", accepted);
+    json_object_set_new(
+        document, "gate",
+        fail_on ? json_pack("{s:s, s:i}", "fail_on", severity_name(*fail_on), "sites", breaking)
+                : json_null());
+}
+
+json_t *scan_project(const Project *project, const ScanRequest *request, GError **error) {
+    Severity fail_on = SEVERITY_ERROR;
+    if (request->fail_on && !severity_parse(request->fail_on, &fail_on, error))
+        return NULL;
+    g_autoptr(Baseline) baseline =
+        request->baseline ? baseline_read(request->baseline, error) : NULL;
+    if (request->baseline && !baseline)
+        return NULL;
+    g_autoptr(GArray) scanned = scan_units(project, request, error);
+    if (!scanned)
+        return NULL;
+
+    g_autofree char *root = resolved_path(".", ".");
+    json_auto_t *sites = sites_of(scanned, root, request->build_path);
+    if (baseline)
+        baseline_accept(baseline, sites, root);
+    bool compiled = false;
+    for (guint i = 0; i < project->units->len; i++)
+        compiled |= !unit_is_ptx(project->units->pdata[i]);
+    json_t *document = json_pack("{s:i, s:{s:s?}, s:o}", "format", 1, "environment", "cuda",
+                                 compiled ? nvcc_version() : NULL, "root", text_to_json(root));
+    add_sites(document, sites, request->fail_on ? &fail_on : NULL);
+    json_object_set_new(document, "flush_to_zero", flushing_by_file(scanned, root));
+    add_units(document, project, scanned, root);
+    return document;
+}
+
+Status scan_status(const json_t *document) {
+    if (json_integer_value(json_object_get(json_object_get(document, "gate"), "sites")) > 0)
+        return STATUS_LIMIT_BROKEN;
+    return json_array_size(json_object_get(document, "failed")) ? STATUS_NOT_MEASURED : STATUS_OK;
+}

@@ -1,0 +1,124 @@
+#include "scan/sites.h"
+
+#include "compile/float_mode.h"
+#include "scan/source.h"
+#include "scan/wording.h"
+
+#include <string.h>
+
+typedef struct {
+    Place place;
+    const Sighting *worst;
+    bool in_effect; // in some unit as it is built now
+} Site;
+
+json_t *shown_path(const char *root, const char *path) {
+    g_autofree char *parent = g_path_get_dirname(root);
+    g_autofree char *shown = NULL;
+    if (g_str_has_prefix(path, root) && path[strlen(root)] == '/')
+        shown = g_strdup(path + strlen(root) + 1);
+    else if (g_str_has_prefix(path, parent) && path[strlen(parent)] == '/')
+        shown = g_strconcat("..", path + strlen(parent), NULL);
+    g_autofree char *valid = g_utf8_make_valid(shown ? shown : path, -1);
+    return json_string(valid);
+}
+
+static bool is_in_effect(const Sighting *sighting, FloatMode mode) {
+    if (sighting->cause != CAUSE_FLAG)
+        return true;
+    RuleId family = sighting->operation.family;
+    return family == RULE_DIV    ? mode.approx_div
+           : family == RULE_SQRT ? mode.approx_sqrt
+                                 : mode.intrinsics;
+}
+
+static int compare_sites(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED) {
+    const Site *p = a;
+    const Site *q = b;
+    int order = strcmp(p->place.file, q->place.file);
+    order = order ? order : p->place.line - q->place.line;
+    return order ? order : (int)sighting_rule(p->worst) - (int)sighting_rule(q->worst);
+}
+
+static void add_unit(GTree *sites, Sources *sources, const ScannedUnit *scanned) {
+    FloatMode mode = float_mode_of((const char *const *)scanned->unit->float_flags);
+    for (guint i = 0; i < scanned->survey.sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(scanned->survey.sightings, Sighting, i);
+        Site found = {.worst = sighting};
+        int spelled =
+            source_find(sources, &sighting->operation, sighting->cause == CAUSE_HAND, &found.place);
+        if (sighting->doubtful && !spelled)
+            continue;
+        Site *site = g_tree_lookup(sites, &found);
+        if (!site) {
+            site = g_memdup2(&found, sizeof found);
+            g_tree_insert(sites, site, site);
+        }
+        if (sighting_severity(sighting) > sighting_severity(site->worst))
+            site->worst = sighting;
+        site->in_effect |= is_in_effect(sighting, mode);
+    }
+}
+
+// The same after lines move or are indented anew.
+static char *fingerprint_of(const Site *site, const char *source) {
+    g_autoptr(GString) text = g_string_new(rules[sighting_rule(site->worst)].name);
+    for (const char *c = source; c && *c; c++) {
+        if (!g_ascii_isspace(*c))
+            g_string_append_c(text, *c);
+    }
+    if (!source)
+        g_string_append_printf(text, ":%d", site->place.line);
+    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+    digest[16] = '\0';
+    return digest;
+}
+
+static json_t *site_to_json(const Site *site, Sources *sources, const char *root,
+                            const char *build_path) {
+    const Sighting *worst = site->worst;
+    const Origin *origin = &worst->operation.origin;
+    const Rule *rule = &rules[sighting_rule(worst)];
+    const char *source = source_line(sources, site->place);
+    json_t *file = shown_path(root, site->place.file);
+    g_autofree char *message = sighting_message(worst);
+    g_autofree char *remedy = sighting_remedy(worst);
+    g_autofree char *command = sighting_command(worst);
+    g_autofree char *in_context =
+        sighting_function_command(worst, json_string_value(file), build_path);
+    g_autofree char *fingerprint = fingerprint_of(site, source);
+    json_t *caller = origin->caller.file && !place_equal(&origin->caller, &origin->place)
+                         ? json_pack("{s:o, s:i}", "file", shown_path(root, origin->caller.file),
+                                     "line", origin->caller.line)
+                         : NULL;
+    bool accepted =
+        source_accepts(sources, site->place, rule) || source_accepts(sources, origin->place, rule);
+    json_t *json =
+        json_pack("{s:o, s:i, s:s, s:s, s:s, s:s?, s:b, s:o?, s:s, s:s, s:s, s:s*}", "file", file,
+                  "line", site->place.line, "rule", rule->name, "severity",
+                  severity_name(sighting_severity(worst)), "message", message, "source", source,
+                  "in_effect", site->in_effect, "inlined_at", caller, "remedy", remedy, "command",
+                  command, "fingerprint", fingerprint, "accepted_by", accepted ? "comment" : NULL);
+    json_t *second = in_context ? json_string(in_context) : NULL;
+    json_object_set_new(json, "function_command", second ? second : json_null());
+    return json;
+}
+
+json_t *sites_of(const GArray *scanned_units, const char *root, const char *build_path) {
+    g_autoptr(Sources) sources = sources_new();
+    g_autoptr(GTree) sites = g_tree_new_full(compare_sites, NULL, g_free, NULL);
+    for (guint i = 0; i < scanned_units->len; i++) {
+        const ScannedUnit *scanned = &g_array_index(scanned_units, ScannedUnit, i);
+        if (!scanned->failure)
+            add_unit(sites, sources, scanned);
+    }
+    json_t *list = json_array();
+    for (Severity severity = SEVERITY_COUNT; severity-- > 0;) {
+        for (GTreeNode *node = g_tree_node_first(sites); node; node = g_tree_node_next(node)) {
+            const Site *site = g_tree_node_value(node);
+            if (sighting_severity(site->worst) == severity)
+                json_array_append_new(list, site_to_json(site, sources, root, build_path));
+        }
+    }
+    return list;
+}

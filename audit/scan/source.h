@@ -1,0 +1,22 @@
+// The text of the user's files. It finds no site: it shows one, says where in a long statement it
+// is, settles a doubt about an intrinsic, and holds the comments that accept it.
+#pragma once
+
+#include "scan/operation.h"
+
+typedef struct Sources Sources;
+
+Sources *sources_new(void);
+void sources_free(Sources *sources);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
+
+// Valid UTF-8 without its line end, or NULL if the file or the line is not there.
+const char *source_line(Sources *sources, Place place);
+
+// The compiler gives the first line of a statement. This counts the statement's lines that spell
+// the operation, or its intrinsic. `place` gets that line if there is just one, or else the first.
+// Where the statement is only a guess, the lines above it are searched too.
+int source_find(Sources *sources, const Operation *operation, bool intrinsic, Place *place);
+
+// Whether a `mathaudit: accept` comment on the line covers the rule.
+bool source_accepts(Sources *sources, Place place, const Rule *rule);

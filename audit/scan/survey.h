@@ -1,0 +1,28 @@
+// The approximate operations of one unit: those that the flag brings, and those that it does not.
+#pragma once
+
+#include "scan/operation.h"
+
+typedef enum {
+    CAUSE_FLAG, // the build without the flag is precise here
+    CAUSE_HAND, // approximate in both builds
+    CAUSE_PTX,  // seen in a PTX file, which has no second build
+} Cause;
+
+typedef struct {
+    Operation operation;
+    Cause cause;
+    bool doubtful; // it may be a step of a precise function on the same line
+} Sighting;
+
+typedef struct {
+    GArray *sightings; // of Sighting
+    GArray *flushing;  // of Place: where the flag adds flush-to-zero
+    bool has_device_code;
+    char *target; // "sm_90"
+} Survey;
+
+// `precise` is NULL for a PTX file.
+bool survey_unit(const Unit *unit, const char *precise, const char *fast, Survey *survey,
+                 GError **error);
+void survey_clear(Survey *survey);
