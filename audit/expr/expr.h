@@ -11,7 +11,7 @@ enum { EXPR_MAX_LENGTH = 16384, EXPR_MAX_NESTING = 256, NODE_MAX_OPERANDS = 4 };
 typedef struct {
     size_t start;
     size_t end;
-} Span;
+} TextSpan;
 
 typedef enum {
     NODE_CONSTANT, // a literal, a named constant, or integer arithmetic or a conversion on those
@@ -25,8 +25,8 @@ typedef struct ExprNode ExprNode;
 struct ExprNode {
     NodeKind kind;
     Type type;     // as C++ types it
-    Span span;     // the whole of it, with any parentheses around it
-    Span head;     // the function's name with its qualifiers, or the operator's sign
+    TextSpan span; // the whole of it, with any parentheses around it
+    TextSpan head; // the function's name with its qualifiers, or the operator's sign
     Callee callee; // what a call, an operator or a cast computes
     uint64_t bits; // a constant's value, in `type`
     int argument;  // an argument's position

@@ -10,7 +10,7 @@ enum { CONTEXT = 36 };
 static const char *const long_signs[] = {"::", "<=", ">=", "==", "!=", "&&", "||", "<<", ">>",
                                          "++", "--", "->", "**", "+=", "-=", "*=", "/=", NULL};
 
-bool expr_fail(const Expr *expr, Span span, GError **error, const char *format, ...) {
+bool expr_fail(const Expr *expr, TextSpan span, GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
@@ -35,7 +35,7 @@ bool expr_fail(const Expr *expr, Span span, GError **error, const char *format, 
                       *at && *at != '\n' ? "..." : "", marks->str);
 }
 
-void expr_blank(const Expr *expr, Span span) {
+void expr_blank(const Expr *expr, TextSpan span) {
     for (size_t at = span.start; at < span.end; at++)
         expr->source[at] = expr->source[at] == '\n' ? '\n' : ' ';
 }
@@ -94,7 +94,7 @@ static bool refuse_character(const Expr *expr, size_t at, GError **error) {
                          : character == 0xd7 || character == 0xb7   ? "; type it as *"
                          : character == 0x3c0                       ? "; type it as M_PI"
                                                                     : "";
-    return expr_fail(expr, (Span){at, at + 1}, error,
+    return expr_fail(expr, (TextSpan){at, at + 1}, error,
                      "the character U+%04X has no place in a C expression%s", character, advice);
 }
 
@@ -105,11 +105,11 @@ GArray *tokens_of(const Expr *expr, GError **error) {
     for (size_t at = 0, length = 0; expr->text[at]; at += length) {
         length = gap_length(expr->text + at);
         if (length > 0) {
-            expr_blank(expr, (Span){at, at + length});
+            expr_blank(expr, (TextSpan){at, at + length});
             continue;
         }
         if (expr->text[at] == '/' && expr->text[at + 1] == '*') {
-            expr_fail(expr, (Span){at, at + 2}, error, "this comment is not closed with */");
+            expr_fail(expr, (TextSpan){at, at + 2}, error, "this comment is not closed with */");
             return NULL;
         }
         TokenKind kind;

@@ -97,8 +97,8 @@ static bool accept(Parser *parser, const char *text) {
 }
 
 // From the start of `first` to the end of the last token taken.
-static Span span_from(const Parser *parser, const Token *first) {
-    return (Span){first->span.start, parser->next[-1].span.end};
+static TextSpan span_from(const Parser *parser, const Token *first) {
+    return (TextSpan){first->span.start, parser->next[-1].span.end};
 }
 
 static bool fail_expected(const Parser *parser, const char *wanted) {
@@ -125,21 +125,21 @@ static bool expect(Parser *parser, const char *sign) {
     return accept(parser, sign) || fail_expected(parser, quoted);
 }
 
-static ExprNode *node_new(const Parser *parser, NodeKind kind, Span span) {
+static ExprNode *node_new(const Parser *parser, NodeKind kind, TextSpan span) {
     ExprNode *node = g_new0(ExprNode, 1);
     *node = (ExprNode){.kind = kind, .span = span, .head = span};
     g_ptr_array_add(parser->expr->nodes, node);
     return node;
 }
 
-static ExprNode *constant_new(const Parser *parser, Span span, Type type, uint64_t bits) {
+static ExprNode *constant_new(const Parser *parser, TextSpan span, Type type, uint64_t bits) {
     ExprNode *node = node_new(parser, NODE_CONSTANT, span);
     node->type = type;
     node->bits = bits;
     return node;
 }
 
-static ExprNode *named_constant(const Parser *parser, Span span, const Constant *constant) {
+static ExprNode *named_constant(const Parser *parser, TextSpan span, const Constant *constant) {
     prelude_add_constant(parser->prelude, constant);
     uint64_t bits = type_is_float(constant->type)
                         ? bits_of(constant->type, constant->value)
@@ -157,7 +157,7 @@ static ExprNode *resolved(const Parser *parser, ExprNode *node) {
 
 static ExprNode *apply(const Parser *parser, const Operator *op, const Token *sign,
                        ExprNode *const *operands, int count) {
-    Span span = {MIN(sign->span.start, operands[0]->span.start), operands[count - 1]->span.end};
+    TextSpan span = {MIN(sign->span.start, operands[0]->span.start), operands[count - 1]->span.end};
     ExprNode *node = node_new(parser, NODE_OPERATOR, span);
     node->head = sign->span;
     node->count = count;
@@ -244,7 +244,7 @@ static ExprNode *parse_limit(Parser *parser, const Token *first) {
     parser->next++;
     if (!expect(parser, "(") || !expect(parser, ")"))
         return NULL;
-    Span span = span_from(parser, first);
+    TextSpan span = span_from(parser, first);
     expr_blank(parser->expr, span);
     memcpy(parser->expr->source + span.start, constant->name, strlen(constant->name));
     return named_constant(parser, span, constant);

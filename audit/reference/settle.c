@@ -1,6 +1,5 @@
 #include "reference/settle.h"
 
-#include "reference/interval.h"
 #include "reference/real.h"
 
 // The widest interval that counts as settled, in ulps.
@@ -25,9 +24,7 @@ static double offset_of(mpfr_srcptr x, double want, int exponent) {
     return mpfr_get_d(difference, MPFR_RNDN);
 }
 
-// `slack` is 0 if the interval decides `want` and the size of the ulp, and is far narrower than
-// that ulp. With `last_try`, an interval that still holds a power of two is taken to be that power.
-static Target target_of_interval(Type type, const Interval *exact, bool last_try) {
+Target target_of_interval(Type type, const Interval *exact, bool last_try) {
     Target target = {NAN, 1, 0, INFINITY};
     if (exact->kind == INTERVAL_UNKNOWN)
         return target;
