@@ -1,8 +1,6 @@
 // How ptxas merges a product into the instructions that use it. docs/emulator.md has the rules.
 #include "emu/graph.h"
 
-enum { MAX_FUSED_USES = 4 };
-
 // A product as an operand, seen through changes of sign.
 typedef struct {
     Node *product; // NULL if the operand is none that `user` could absorb
@@ -38,8 +36,15 @@ static Term term_of(const Node *user, int operand) {
     }
     const Node *product = term.product;
     bool fits = product->op == OP_MUL && product->contractible && product->type == user->type &&
-                product->mode == user->mode && product->run == user->run;
+                product->mode == user->mode;
     return fits ? term : (Term){0};
+}
+
+// Only a product by a constant is carried across a branch into a sum.
+static bool can_absorb(const Node *sum, int operand) {
+    const Node *product = term_of(sum, operand).product;
+    return product && (product->run == sum->run || product->in[0]->op == OP_CONSTANT ||
+                       product->in[1]->op == OP_CONSTANT);
 }
 
 static void count_uses(Contraction *pass) {
@@ -48,8 +53,7 @@ static void count_uses(Contraction *pass) {
             for (int i = 0; i < NODE_INPUTS && node->in[i] && !is_transparent(node); i++) {
                 const Node *value = behind_signs(node->in[i]);
                 pass->uses[value->id]++;
-                if (is_sum(node) && term_of(node, i).product &&
-                    behind_signs(node->in[1 - i]) != value)
+                if (is_sum(node) && can_absorb(node, i) && behind_signs(node->in[1 - i]) != value)
                     pass->sum_uses[value->id]++;
             }
         }
@@ -58,7 +62,7 @@ static void count_uses(Contraction *pass) {
 
 static void fuse(Contraction *pass, Node *sum, int operand) {
     Term term = term_of(sum, operand);
-    if (term_of(sum, 1 - operand).product)
+    if (can_absorb(sum, 1 - operand))
         pass->sum_uses[behind_signs(sum->in[1 - operand])->id]--;
     bool subtracts_other = sum->op == OP_SUB && operand == 0;
     sum->in[2] = sum->in[1 - operand];
@@ -88,38 +92,61 @@ static void fuse_products(Contraction *pass, int max_uses) {
     }
 }
 
-static bool is_scale(const Node *node) {
-    for (int exponent = -3; exponent <= 3; exponent++)
-        if (exponent && node_is_constant(node, float_bits((float)power_of_two(exponent))))
+static bool is_scale(const Node *node, bool negated) {
+    for (int exponent = -3; exponent <= 3; exponent++) {
+        float scale = (float)power_of_two(exponent);
+        if (exponent && node_is_constant(node, float_bits(negated ? -scale : scale)))
             return true;
+    }
     return false;
 }
 
 // The multiplier can scale its product by 2, 4 or 8 either way, at no cost.
-static void scale_product(Node *node) {
-    if (node->op != OP_MUL || node->type != TYPE_F32 || !node->contractible)
+static void scale_product(Contraction *pass, Node *node) {
+    if (node->op != OP_MUL || node->type != TYPE_F32)
         return;
-    int scale = is_scale(node->in[1]) ? 1 : 0;
-    Node *product = node->in[1 - scale];
-    if (!is_scale(node->in[scale]) || term_of(node, 1 - scale).product != product ||
-        product->uses != 1)
+    int scale = node->in[1]->op == OP_CONSTANT ? 1 : 0;
+    Term term = term_of(node, 1 - scale);
+    if (!term.product || !is_scale(node->in[scale], term.negated) ||
+        pass->uses[term.product->id] != 1)
         return;
     node->op = OP_MUL_SCALED;
-    node->in[2] = node->in[scale];
-    node->in[0] = product->in[0];
-    node->in[1] = product->in[1];
+    node->in[2] =
+        graph_constant(pass->graph, TYPE_F32, bits_magnitude(TYPE_F32, node->in[scale]->bits));
+    node->in[0] = term.product->in[0];
+    node->in[1] = term.product->in[1];
+}
+
+static bool is_unit(const Node *node, SfuOp sfu) {
+    return node->op == OP_SFU && node->bits == sfu;
+}
+
+// 1 / (1 / x) becomes x, and 1 / 2^x becomes 2^-x if nothing else needs 2^x.
+static void simplify_reciprocal(Node *node) {
+    Node *inner = node_resolve(node->in[0]);
+    if (is_unit(inner, SFU_RCP)) {
+        node->replacement = node_resolve(inner->in[0]);
+    } else if (is_unit(inner, SFU_EX2) && inner->uses == 1) {
+        inner->op = OP_NEG;
+        node->in[0] = inner;
+        node->bits = SFU_EX2;
+    }
 }
 
 void graph_contract(Graph *graph) {
+    graph_prune(graph);
+    FOR_EACH (Block, block, graph->blocks)
+        FOR_EACH (Node, node, block->nodes)
+            if (is_unit(node, SFU_RCP))
+                simplify_reciprocal(node);
     graph_prune(graph);
     g_autofree int *uses = g_new0(int, graph->all_nodes->len);
     g_autofree int *sum_uses = g_new0(int, graph->all_nodes->len);
     Contraction pass = {graph, uses, sum_uses};
     count_uses(&pass);
     fuse_products(&pass, 1);
-    fuse_products(&pass, MAX_FUSED_USES);
-    graph_prune(graph);
+    fuse_products(&pass, G_MAXINT - 1);
     FOR_EACH (Block, block, graph->blocks)
         FOR_EACH (Node, node, block->nodes)
-            scale_product(node);
+            scale_product(&pass, node);
 }

@@ -93,7 +93,12 @@ Node *graph_append(Graph *graph, Node node) {
 
 // Runs the kernel itself, so that folding cannot disagree with execution.
 static Node *fold(Graph *graph, const Node *node) {
-    KernelEntry kernel = kernel_find(node->op, node->type, (SfuOp)node->bits);
+    if (node->op == OP_NEG && type_bits(node->type) == 16 && node->in[0]->op == OP_CONSTANT &&
+        !node->mode && !bits_are_nan(node->type, node->in[0]->bits))
+        return graph_constant(graph, node->type, node->in[0]->bits ^ type_sign_bit(node->type));
+    KernelEntry kernel = node->op == OP_PASS && node->type == TYPE_F32
+                             ? kernel_find(OP_COPY, TYPE_U32, 0)
+                             : kernel_find(node->op, node->type, (SfuOp)node->bits);
     if (!kernel.run)
         return NULL;
     uint64_t chunks[NODE_INPUTS + 1][CHUNK_LANES] = {{0}};
@@ -148,8 +153,17 @@ static Node *integer_identity(const Node *node) {
     }
 }
 
+// What ptxas leaves for the GPU stays unknown to us too, since that changes what follows: an
+// approximate instruction is exact on a known constant, and a product by one is fused further off.
+static bool ptxas_folds(const Node *node) {
+    bool is_float = type_is_float(node->type);
+    bool directed = node->mode & MODE_ROUNDING && node->op != OP_ROUND;
+    return !directed && node->op != OP_SFU &&
+           !(is_float && (node->op == OP_FMA || node->op == OP_DIV || node->op == OP_SQRT));
+}
+
 Node *graph_add(Graph *graph, Node node) {
-    Node *known = fold(graph, &node);
+    Node *known = ptxas_folds(&node) ? fold(graph, &node) : NULL;
     if (!known && !type_is_float(node.type))
         known = integer_identity(&node);
     node.wide |= node.op == OP_PASS && node.type == TYPE_F64;

@@ -98,15 +98,16 @@ PORTABLE uint32_t narrow_to_bfloat(uint32_t bits) {
 // Rounds in the processor's mode, by adding and taking away a number whose spacing is the type's.
 PORTABLE uint64_t narrow_double(Type type, double a) {
     double limit = power_of_two(type_max_exponent(type) + 1);
-    if (a != a || isinf(a))
-        return bits_of(type, a);
+    uint64_t sign = signbit(a) ? type_sign_bit(type) : 0;
+    uint64_t quiet = a != a ? type_min_normal_bits(type) / 2 : 0;
+    if (!isfinite(a))
+        return sign | quiet | (double_bits(a) >> (53 - type_precision(type)) & type_nan_bits(type));
     double rounded = a;
     if (fabs(a) < limit) {
         int exponent = spacing_exponent(type, a) + 53 - type_precision(type);
         double shift = copysign(power_of_two(exponent), a);
         rounded = (a + shift) - shift;
     }
-    uint64_t sign = signbit(a) ? type_sign_bit(type) : 0;
     if (fabs(rounded) < limit)
         return sign | bits_of(type, fabs(rounded));
     bool overflows_to_infinity = isinf((float)copysign(DBL_MAX, a));
@@ -114,6 +115,7 @@ PORTABLE uint64_t narrow_double(Type type, double a) {
 }
 
 UNARY(float_of_half, uint32_t, uint32_t, widen_half(a))
+UNARY(double_of_half, double, uint32_t, half_value(a))
 UNARY(float_of_bfloat, uint32_t, uint32_t, a << 16)
 UNARY(half_of_float, uint32_t, uint32_t, narrow_to_half(a))
 UNARY(bfloat_of_float, uint32_t, uint32_t, narrow_to_bfloat(a))
@@ -163,7 +165,8 @@ const KernelTable float_kernels = {
                    [TYPE_U32] = {float_of_u32, false},
                    [TYPE_I64] = {float_of_i64, false},
                    [TYPE_U64] = {float_of_u64, false}},
-    [OP_TO_F64] = {[TYPE_F32] = {double_of_float, true},
+    [OP_TO_F64] = {[TYPE_F16] = {double_of_half, true},
+                   [TYPE_F32] = {double_of_float, true},
                    [TYPE_I32] = {double_of_i32, true},
                    [TYPE_U32] = {double_of_u32, true},
                    [TYPE_I64] = {double_of_i64, true},

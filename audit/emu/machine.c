@@ -42,7 +42,7 @@ static PtxFunction *find_entry(const PtxModule *module, const char *name,
 }
 
 EmuFunction *emu_function_load(const char *ptx, const char *name, const Signature *signature,
-                               GError **error) {
+                               bool fmad, GError **error) {
     g_autoptr(PtxModule) module = ptx_module_read(ptx, error);
     PtxFunction *entry = module ? find_entry(module, name, signature, error) : NULL;
     if (!entry)
@@ -53,7 +53,7 @@ EmuFunction *emu_function_load(const char *ptx, const char *name, const Signatur
                             .tables = g_ptr_array_new_with_free_func(table_free)};
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
-    Linker linker = {module, functions, loaded->tables, addresses};
+    Linker linker = {module, functions, loaded->tables, addresses, fmad};
     g_ptr_array_add(functions, entry);
     for (guint index = 0; index < functions->len; index++) {
         if (!add_routine(loaded, &linker, index, error)) {

@@ -10,8 +10,9 @@ typedef struct EmuWorker EmuWorker;
 
 // `name` is a .func that takes the signature's arguments by value and returns an array of the
 // result type. Fails with the instruction and the source line on anything unsupported.
+// `fmad` is the build's --fmad, which also reaches ptxas and which the PTX does not record.
 EmuFunction *emu_function_load(const char *ptx, const char *name, const Signature *signature,
-                               GError **error);
+                               bool fmad, GError **error);
 void emu_function_free(EmuFunction *function);
 
 // Why the GPU's bits may differ from the model's for this function, or NULL if they are certain.

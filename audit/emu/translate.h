@@ -11,6 +11,7 @@ typedef struct {
     GPtrArray *functions; // each becomes the routine of the same number; calls append to it
     GPtrArray *tables;    // of Table
     GHashTable *addresses;
+    bool fmad;
 } Linker;
 
 enum { MAX_CALL_WORDS = 1024 };

@@ -49,6 +49,8 @@ static Node *narrow(Translator *t, Node *value, Type from) {
     if (from == TYPE_I64 || from == TYPE_U64)
         value = OPERATION(g, OP_PICK_ODD, TYPE_U64, ROUNDED(g, OP_TO_F64, from, MODE_DOWN, value),
                           ROUNDED(g, OP_TO_F64, from, MODE_UP, value));
+    else if (from == TYPE_F32)
+        value = OPERATION(g, OP_TO_F64, from, OPERATION(g, OP_PASS, from, value));
     else if (from != TYPE_F64)
         value = OPERATION(g, OP_TO_F64, from, value);
     return ROUNDED(g, op, TYPE_F64, rounding, value);
@@ -78,7 +80,7 @@ static Node *convert(Translator *t, Op op G_GNUC_UNUSED) {
             value = ROUNDED(t->graph, OP_PASS, from, t->mode, value);
         return clamp_float(t, from, value);
     }
-    if (from == TYPE_F16 || from == TYPE_BF16) {
+    if (from == TYPE_BF16 || (from == TYPE_F16 && t->type != TYPE_F64)) {
         value = OPERATION(t->graph, OP_TO_F32, from, value);
         from = TYPE_F32;
     }

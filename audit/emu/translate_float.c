@@ -27,14 +27,29 @@ static Node *multiply_by_unit(Translator *t, Node *value, const Node *factor) {
 Node *multiply(Translator *t, Node *a, Node *b, bool contractible) {
     bool folds = a->op == OP_CONSTANT && b->op == OP_CONSTANT;
     Node *product = NULL;
-    if (contractible && !folds && type_bits(t->type) > 16 &&
+    if (!folds && !t->paired && !(t->mode & MODE_ROUNDING) &&
         ((product = multiply_by_unit(t, a, b)) || (product = multiply_by_unit(t, b, a))))
         return product;
     return graph_add(t->graph, (Node){.op = OP_MUL,
                                       .type = t->type,
                                       .mode = t->mode,
-                                      .contractible = contractible,
+                                      .contractible = contractible && t->linker->fmad,
                                       .in = {a, b}});
+}
+
+static bool is_plainly_positive(const Node *node) {
+    return node->op == OP_SATURATE || (node->op == OP_CONSTANT && node->bits < 0x7f800000);
+}
+
+// ptxas drops the absolute value of a float product that it knows not to be negative.
+static Node *absolute(Translator *t, Op op) {
+    Node *value = input(t, 1);
+    Node *product = value->op == OP_NEG ? value->in[0] : value;
+    if (t->type == TYPE_F32 && product->type == TYPE_F32 && product->op == OP_MUL &&
+        (product->in[0] == product->in[1] ||
+         (is_plainly_positive(product->in[0]) && is_plainly_positive(product->in[1]))))
+        return ROUNDED(t->graph, OP_PASS, t->type, t->mode, product);
+    return ROUNDED(t->graph, op, t->type, t->mode, value);
 }
 
 static Node *arithmetic(Translator *t, Op op) {
@@ -57,8 +72,7 @@ static Node *subroutine(Translator *t, Op op) {
         a = float_constant(t, t->type, 1);
     }
     Node *value = ROUNDED(t->graph, op, t->type, t->mode, a, b);
-    if (value->op != OP_CONSTANT)
-        end_run(t);
+    end_run(t);
     return value;
 }
 
@@ -72,13 +86,20 @@ static Node *with_sign_of(Translator *t, Node *magnitude, Node *sign) {
 }
 
 static Node *copy_sign(Translator *t, Op op G_GNUC_UNUSED) {
-    return with_sign_of(t, input(t, 2), input(t, 1));
+    Node *value = with_sign_of(t, input(t, 2), input(t, 1));
+    // ptxas does not fold it.
+    return value->op == OP_CONSTANT
+               ? graph_append(t->graph,
+                              (Node){.op = OP_COPY, .type = node_word(value), .in = {value}})
+               : value;
 }
 
 static Node *extreme(Translator *t, Op op) {
     Graph *g = t->graph;
     Node *a = input(t, 1);
     Node *b = input(t, 2);
+    if (a == b && !has(t, "abs"))
+        return ROUNDED(g, OP_PASS, t->type, t->mode, a);
     Node *value = has(t, "abs") ? ROUNDED(g, op, t->type, t->mode, OPERATION(g, OP_ABS, t->type, a),
                                           OPERATION(g, OP_ABS, t->type, b))
                                 : ROUNDED(g, op, t->type, t->mode, a, b);
@@ -101,7 +122,7 @@ const Form float_forms[] = {
     {"add", TAKES_FLOAT, 3, 3, OP_ADD, arithmetic, ROUNDINGS "sat "},
     {"sub", TAKES_FLOAT, 3, 3, OP_SUB, arithmetic, ROUNDINGS "sat "},
     {"neg", TAKES_FLOAT, 2, 2, OP_NEG, arithmetic, "ftz "},
-    {"abs", TAKES_FLOAT, 2, 2, OP_ABS, arithmetic, "ftz "},
+    {"abs", TAKES_FLOAT, 2, 2, OP_ABS, absolute, "ftz "},
     {"div", TAKES_FLOAT, 3, 3, OP_DIV, subroutine, ROUNDINGS},
     {"rcp", TAKES_FLOAT, 2, 2, OP_DIV, subroutine, ROUNDINGS},
     {"sqrt", TAKES_FLOAT, 2, 2, OP_SQRT, subroutine, ROUNDINGS},

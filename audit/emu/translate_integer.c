@@ -154,7 +154,9 @@ static Node *reverse(Translator *t, Op op) {
 }
 
 static Node *field_operand(Translator *t, int index) {
-    return WORD(OP_AND, count_operand(t, index), constant32(t, 0xff));
+    // Only the 32-bit instructions wrap a position or a length at 256.
+    return WORD(OP_AND, count_operand(t, index),
+                constant32(t, type_bits(t->type) == 64 ? UINT32_MAX : 0xff));
 }
 
 static Node *low_mask(Translator *t, Node *length) {
