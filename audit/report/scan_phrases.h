@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdbool.h>
 
 // NULL and 0 for a key that is missing.
 const char *scan_text(const json_t *object, const char *key);
