@@ -32,3 +32,15 @@ Status status_worst(Status a, Status b) {
                                [STATUS_BAD_INPUT] = 3};
     return rank[a] >= rank[b] ? a : b;
 }
+
+bool errors_propagate_first(GError **errors, size_t count, GError **error) {
+    bool clean = true;
+    for (size_t i = 0; i < count; i++) {
+        if (errors[i] && clean) {
+            g_propagate_error(error, g_steal_pointer(&errors[i]));
+            clean = false;
+        }
+        g_clear_error(&errors[i]);
+    }
+    return clean;
+}

@@ -22,3 +22,7 @@ Status status_of_error(const GError *error);
 
 // Bad input outranks a broken limit, which outranks a failure to measure.
 Status status_worst(Status a, Status b);
+
+// For parallel work: moves the first error that is set to `error`, and frees the others.
+// Returns true if none is set.
+bool errors_propagate_first(GError **errors, size_t count, GError **error);

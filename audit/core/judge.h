@@ -86,7 +86,7 @@ PORTABLE double slack_tolerance(Type type) {
 }
 
 PORTABLE bool want_is_in_doubt(const Target *target) {
-    return target->slack > 0 && fabs(target->offset) + target->slack >= 0.5;
+    return (target->slack > 0) & (fabs(target->offset) + target->slack >= 0.5);
 }
 
 // Whether the exact value may lie just under a power of two, where errors count double.
@@ -187,11 +187,23 @@ PORTABLE void apply_limits(Type type, const Limits *limits, const Target *target
     verdict->limit_excess = excess;
 }
 
-// Whether a result is its target's `want`, beyond doubt: it then has no finding, and keeps every
-// documented bound. Most results are, so the sweeps test this first.
-PORTABLE bool is_plain(Type type, const Target *target, double got) {
-    return is_same_value(got, target->want) & (target->slack <= slack_tolerance(type)) &
-           !want_is_in_doubt(target);
+PORTABLE bool is_sure(Type type, const Target *target) {
+    return (target->slack <= slack_tolerance(type)) & !want_is_in_doubt(target);
+}
+
+// A plain result is `want` beyond doubt, with no limit to meet. It has no finding and keeps every
+// documented bound. Most results are plain, and judge_plain() is their shortcut through judge().
+PORTABLE bool is_plain(Type type, const Criteria *criteria, const Target *target, double got) {
+    return is_same_value(got, target->want) && is_sure(type, target) &&
+           !limits_are_set(&criteria->limits);
+}
+
+PORTABLE Verdict judge_plain(Type type, const Target *target) {
+    Verdict verdict = {0, {0, 0, 0}, 0, 0};
+    measure(type, target, target->want, verdict.errors);
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        verdict.errors[metric] = is_finite(target->want) ? verdict.errors[metric] : NOT_COVERED;
+    return verdict;
 }
 
 PORTABLE Verdict judge(Type type, const Criteria *criteria, const Target *target, double got,

@@ -150,3 +150,11 @@ NumberText number_grouped(uint64_t count) {
     }
     return number;
 }
+
+char *point_text(const Signature *signature, const Input *input, const char *separator) {
+    GString *text = g_string_new(NULL);
+    for (int a = 0; a < signature->arity; a++)
+        g_string_append_printf(text, "%s%s", a ? separator : "",
+                               number_decimal(signature->arguments[a], input->bits[a]).text);
+    return g_string_free(text, FALSE);
+}

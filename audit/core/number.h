@@ -1,8 +1,8 @@
 // Values of any type, to and from text.
 #pragma once
 
+#include "core/batch.h"
 #include "core/error.h"
-#include "core/floats.h"
 
 // Returned by value, so that it can sit in a printf call.
 typedef struct {
@@ -24,3 +24,6 @@ NumberText number_rounded(double value, int digits);
 
 // "16,777,216"
 NumberText number_grouped(uint64_t count);
+
+// An input's arguments as decimals, with `separator` between them.
+char *point_text(const Signature *signature, const Input *input, const char *separator);

@@ -133,7 +133,7 @@ bool ranges_parse(const char *const *texts, const RangeScope *scope, Axis *axes,
     return resolve_ties(scope, axes, error);
 }
 
-char *range_echo(const Axis *axis, const char *const *names, bool hexadecimal) {
+char *range_echo(const Axis *axis, const char *const *names) {
     if (axis->kind == AXIS_TIED)
         return g_strdup(names[axis->tied_to]);
     if (axis->last_position == type_mask(axis->type))
@@ -143,11 +143,10 @@ char *range_echo(const Axis *axis, const char *const *names, bool hexadecimal) {
     if (axis->kind == AXIS_INTEGERS)
         return g_strdup_printf("int:%.0f:%.0f", value_of(axis->type, low),
                                value_of(axis->type, high));
-    NumberText (*write)(Type, uint64_t) =
-        hexadecimal && type_is_float(axis->type) ? number_hex : number_decimal;
     if (low == high)
-        return g_strdup(write(axis->type, low).text);
+        return g_strdup(number_decimal(axis->type, low).text);
     if (type_is_float(axis->type) && bits_magnitude(axis->type, low) == 0)
         low = 0;
-    return g_strdup_printf("%s:%s", write(axis->type, low).text, write(axis->type, high).text);
+    return g_strdup_printf("%s:%s", number_decimal(axis->type, low).text,
+                           number_decimal(axis->type, high).text);
 }

@@ -16,5 +16,5 @@ typedef struct {
 // none of them names takes every bit pattern.
 bool ranges_parse(const char *const *texts, const RangeScope *scope, Axis *axes, GError **error);
 
-// A SPEC that gives this axis again, with ends that are exact hexadecimal floats or decimals.
-char *range_echo(const Axis *axis, const char *const *names, bool hexadecimal);
+// A SPEC that gives this axis again.
+char *range_echo(const Axis *axis, const char *const *names);

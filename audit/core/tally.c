@@ -118,7 +118,7 @@ static void merge_witness(Witness *into, const Witness *from) {
         *into = *from;
 }
 
-static void merge_cell(Cell *into, const Cell *from) {
+void cell_merge(Cell *into, const Cell *from) {
     into->count += from->count;
     for (int a = 0; a < MAX_ARGUMENTS; a++) {
         into->inverted_low[a] = MAX(into->inverted_low[a], from->inverted_low[a]);
@@ -141,6 +141,6 @@ void tally_merge(Tally *into, const Tally *from) {
             merge_witness(&binade->worst[metric], &source->worst[metric]);
         for (int mark = 0; mark < LOCATED_MARK_COUNT; mark++)
             if (source->cells[mark].count > 0)
-                merge_cell(&binade->cells[mark], &source->cells[mark]);
+                cell_merge(&binade->cells[mark], &source->cells[mark]);
     }
 }

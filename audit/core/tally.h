@@ -56,7 +56,7 @@ PORTABLE uint64_t error_rank(double error) {
 }
 
 PORTABLE uint64_t run_rank(double error, uint32_t lead_bits) {
-    return (error_rank(error) - 1) | (~(lead_bits & 0x7fffff) & ((1U << RANK_SPARE_BITS) - 1));
+    return error_rank(error) >> 1 << 1 | (~(lead_bits & 0x7fffff) & ((1U << RANK_SPARE_BITS) - 1));
 }
 
 // An integer counts as the float nearest to it.
@@ -118,6 +118,7 @@ uint64_t tally_count(const Tally *tally, Mark mark);
 // Leaves the digest alone: the caller sums that.
 void tally_add(Tally *tally, const Input *input, const Verdict *verdict);
 void tally_merge(Tally *into, const Tally *from);
+void cell_merge(Cell *into, const Cell *from);
 
 // `member` is any input of the run, and `inputs` is how many of them it judged.
 void tally_add_run(Tally *tally, const Domain *domain, const Input *member, uint64_t inputs,

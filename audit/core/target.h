@@ -49,3 +49,14 @@ PORTABLE Target target_of_estimate(Type type, Estimate estimate) {
         target.slack = INFINITY;
     return target;
 }
+
+// Another build's result, taken as exact.
+PORTABLE Target target_of_value(Type type, double value) {
+    if (type != TYPE_F64) {
+        Estimate estimate = {value, 0};
+        return target_of_estimate(type, estimate);
+    }
+    double ulp = fabs(value) < INFINITY ? power_of_two(spacing_exponent(type, value)) * 0x1p-52 : 1;
+    Target target = {value, ulp, 0, 0};
+    return target;
+}

@@ -47,3 +47,8 @@ bool device_launch(cudaKernel_t kernel, unsigned blocks, unsigned threads, const
     return CUDA_CALL(error, cudaLaunchKernel, kernel, (dim3){blocks, 1, 1}, (dim3){threads, 1, 1},
                      arguments, 0, stream);
 }
+
+bool device_prepare(cudaKernel_t kernel, GError **error) {
+    struct cudaFuncAttributes attributes;
+    return CUDA_CALL(error, cudaFuncGetAttributes, &attributes, kernel);
+}

@@ -28,3 +28,6 @@ bool device_kernel(cudaLibrary_t module, const char *name, cudaKernel_t *kernel,
 // Every kernel of the project takes one struct, by value.
 bool device_launch(cudaKernel_t kernel, unsigned blocks, unsigned threads, const void *parameters,
                    cudaStream_t stream, GError **error);
+
+// CUDA loads a kernel's code at its first launch. This does it now, so that no timing holds it.
+bool device_prepare(cudaKernel_t kernel, GError **error);

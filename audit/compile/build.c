@@ -1,0 +1,67 @@
+#include "compile/build.h"
+
+#include "compile/nvcc.h"
+#include "core/embedded.h"
+
+extern const Embedded precise_unit;
+extern const Embedded precise_unit_ptx;
+extern const Embedded fast_unit;
+extern const Embedded fast_unit_ptx;
+
+const char *compiler_name(Compiler compiler) {
+    return compiler == COMPILER_NVCC ? "nvcc" : "nvrtc";
+}
+
+bool build_is_prebuilt(const Subject *subject, const Variant *variant, const BuildTarget *target) {
+    return subject->row && target->takes_prebuilt &&
+           (g_str_equal(variant->name, "precise") || g_str_equal(variant->name, "fast"));
+}
+
+static bool compile_from_source(Build *build, const BuildTarget *target, GError **error) {
+    g_autofree char *source = subject_source(build->subject);
+    g_autofree char *arch =
+        g_strdup_printf("-arch=%s_%d", target->needs_cubin ? "sm" : "compute", target->arch);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, arch);
+    g_strv_builder_add(builder, "-lineinfo");
+    for (char **flag = build->variant->flags; *flag; flag++)
+        g_strv_builder_add(builder, *flag);
+    g_auto(GStrv) options = g_strv_builder_end(builder);
+
+    if (!(build->compiler == COMPILER_NVCC ? nvcc_compile : nvrtc_compile)(
+            source, (const char *const *)options, &build->compiled, error)) {
+        g_prefix_error(error, "%s, %s build: ", build->subject->name, build->variant->name);
+        return false;
+    }
+    build->ptx = build->compiled.ptx;
+    build->image =
+        build->compiled.cubin ? g_bytes_get_data(build->compiled.cubin, NULL) : build->ptx;
+    return true;
+}
+
+static bool compile(Build *build, const BuildTarget *target, GError **error) {
+    build->is_prebuilt = build->compiler == COMPILER_NVCC &&
+                         build_is_prebuilt(build->subject, build->variant, target);
+    if (!build->is_prebuilt)
+        return compile_from_source(build, target, error);
+    bool fast = g_str_equal(build->variant->name, "fast");
+    build->image = fast ? fast_unit.data : precise_unit.data;
+    build->ptx = fast ? fast_unit_ptx.data : precise_unit_ptx.data;
+    return true;
+}
+
+bool builds_compile(Build *builds, size_t count, const BuildTarget *target, GError **error) {
+    g_autofree GError **failures = g_new0(GError *, count);
+#pragma omp parallel for schedule(dynamic)
+    for (size_t b = 0; b < count; b++)
+        compile(&builds[b], target, &failures[b]);
+    return errors_propagate_first(failures, count, error);
+}
+
+void build_clear(Build *build) {
+    compiled_clear(&build->compiled);
+}
+
+char *build_symbol(const Build *build, const char *role) {
+    return g_strdup_printf("ma_%s_%s", role, build->subject->id);
+}

@@ -1,0 +1,37 @@
+// A subject compiled one way. Prebuilt or compiled at run time, every build has the same shape.
+#pragma once
+
+#include "compile/nvrtc.h"
+#include "compile/variant.h"
+#include "subject/subject.h"
+
+typedef enum { COMPILER_NVCC, COMPILER_NVRTC, COMPILER_COUNT } Compiler;
+
+const char *compiler_name(Compiler compiler);
+
+typedef struct {
+    int arch;            // 90 for sm_90
+    bool needs_cubin;    // otherwise PTX is enough: for the emulator, or for the driver to compile
+    bool takes_prebuilt; // whether the units linked into the program may serve
+} BuildTarget;
+
+typedef struct {
+    const Subject *subject;
+    const Variant *variant;
+    Compiler compiler;
+    const void *image; // for the GPU
+    const char *ptx;   // for the emulator
+    bool is_prebuilt;
+    Compiled compiled;
+} Build;
+
+// Whether nvcc built this into the program.
+bool build_is_prebuilt(const Subject *subject, const Variant *variant, const BuildTarget *target);
+
+// Compiles, in parallel, builds whose subject, variant and compiler are set.
+bool builds_compile(Build *builds, size_t count, const BuildTarget *target, GError **error);
+
+void build_clear(Build *build);
+
+// "ma_evaluate_F32_expf" for the role "evaluate"; kernels/harness.cuh has the roles.
+char *build_symbol(const Build *build, const char *role);

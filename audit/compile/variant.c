@@ -1,0 +1,67 @@
+#include "compile/variant.h"
+
+static const struct {
+    const char *name;
+    const char *flags;
+} built_in[] = {
+    {"precise", ""},
+    {"fast", "--use_fast_math"},
+    {"no-fma", "--fmad=false"},
+    {"ftz", "--ftz=true"},
+    {"approx-div", "--prec-div=false"},
+    {"approx-sqrt", "--prec-sqrt=false"},
+    {"intrinsics", "--use_fast_math --ftz=false --prec-div=true --prec-sqrt=true"},
+};
+
+static const char *flags_of(const char *name) {
+    for (size_t v = 0; v < G_N_ELEMENTS(built_in); v++)
+        if (g_str_equal(name, built_in[v].name))
+            return built_in[v].flags;
+    return NULL;
+}
+
+static Variant *variant_new(const char *name, char **flags, bool is_users_own) {
+    Variant *variant = g_new(Variant, 1);
+    *variant = (Variant){g_strdup(name), flags ? flags : g_new0(char *, 1), is_users_own};
+    return variant;
+}
+
+Variant *variant_named(const char *name, GError **error) {
+    if (flags_of(name))
+        return variant_new(name, g_strsplit(flags_of(name), " ", -1), false);
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t v = 0; v < G_N_ELEMENTS(built_in); v++)
+        g_string_append_printf(known, "%s, ", built_in[v].name);
+    fail_input(error, "unknown variant '%s': use %sor define it with --flags", name, known->str);
+    return NULL;
+}
+
+static bool split_definition(char **sides, char ***flags, GError **error) {
+    static const char allowed[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.";
+    const char *name = sides[0];
+    if (!name || !sides[1] || !g_ascii_isalnum(*name) || name[strspn(name, allowed)] != '\0')
+        return fail_input(error, "write a name and then the flags, as in 'mine=--ftz=true'");
+    if (flags_of(name) || g_str_equal(name, "as-built") || g_str_equal(name, "exact") ||
+        g_str_equal(name, "user"))
+        return fail_input(error, "the name %s is taken: choose another", name);
+    return !*g_strstrip(sides[1]) || g_shell_parse_argv(sides[1], NULL, flags, error);
+}
+
+Variant *variant_of_definition(const char *definition, GError **error) {
+    g_auto(GStrv) sides = g_strsplit(definition, "=", 2);
+    char **flags = NULL;
+    if (split_definition(sides, &flags, error))
+        return variant_new(sides[0], flags, true);
+    g_prefix_error(error, "--flags '%s': ", definition);
+    return NULL;
+}
+
+void variant_free(Variant *variant) {
+    g_free(variant->name);
+    g_strfreev(variant->flags);
+    g_free(variant);
+}
+
+FloatMode variant_mode(const Variant *variant) {
+    return float_mode_of((const char *const *)variant->flags);
+}

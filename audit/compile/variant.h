@@ -1,0 +1,20 @@
+// A named set of floating-point flags.
+#pragma once
+
+#include "compile/float_mode.h"
+#include "core/error.h"
+
+typedef struct {
+    char *name;
+    char **flags;
+    bool is_users_own;
+} Variant;
+
+Variant *variant_named(const char *name, GError **error);
+
+// From "NAME=FLAGS", with the flags split as a shell would split them.
+Variant *variant_of_definition(const char *definition, GError **error);
+
+void variant_free(Variant *variant);
+
+FloatMode variant_mode(const Variant *variant);

@@ -1,0 +1,124 @@
+#include "gpu/backend.h"
+
+#include "gpu/workspace.h"
+
+G_STATIC_ASSERT((int)MA_ARGUMENTS == (int)MAX_ARGUMENTS);
+
+typedef struct {
+    const Runner *runner;
+    cudaStream_t stream;
+    char *memory; // the results, then each argument, `stride` bytes apart
+    size_t stride;
+} Lane;
+
+static bool module_of(GpuBackend *gpu, const Build *build, GpuCode *code, cudaLibrary_t *module,
+                      GError **error) {
+    *module = build->is_prebuilt ? g_hash_table_lookup(gpu->prebuilt, build->image) : NULL;
+    if (*module)
+        return true;
+    if (!device_load(build->image, module, error))
+        return false;
+    if (build->is_prebuilt)
+        g_hash_table_insert(gpu->prebuilt, (gpointer)build->image, *module);
+    else
+        code->own_module = *module;
+    return true;
+}
+
+static bool load(Runner *runner, GError **error) {
+    GpuCode *code = runner->code = g_new0(GpuCode, 1);
+    g_autofree char *evaluate = build_symbol(runner->build, "evaluate");
+    g_autofree char *time = build_symbol(runner->build, "time");
+    cudaLibrary_t module = NULL;
+    return module_of((GpuBackend *)runner->backend, runner->build, code, &module, error) &&
+           device_kernel(module, evaluate, &code->evaluate, error) &&
+           device_kernel(module, time, &code->time, error) && device_prepare(code->evaluate, error);
+}
+
+static void unload_module(gpointer module) {
+    cudaLibraryUnload(module);
+}
+
+static void unload(Runner *runner) {
+    GpuCode *code = runner->code;
+    g_clear_pointer(&code->own_module, unload_module);
+    g_free(code);
+}
+
+bool gpu_evaluate_tile(const Runner *runner, struct ma_tile *tile, cudaStream_t stream,
+                       GError **error) {
+    const GpuCode *code = runner->code;
+    unsigned rows_per_block = MA_BLOCK * MA_PACKS_PER_THREAD * MA_PACK;
+    tile->component = (unsigned)runner->build->subject->signature.component;
+    return device_launch(code->evaluate, (tile->count + rows_per_block - 1) / rows_per_block,
+                         MA_BLOCK, tile, stream, error);
+}
+
+static void close_lane(void *opened) {
+    Lane *lane = opened;
+    if (lane->memory)
+        cudaFreeAsync(lane->memory, lane->stream);
+    g_free(lane);
+}
+
+static void *open_lane(const Runner *runner, size_t rows, GError **error) {
+    Lane *lane = g_new(Lane, 1);
+    *lane = (Lane){runner, cudaStreamPerThread, NULL,
+                   (rows / MA_PACK + 1) * MA_PACK * sizeof(uint64_t)};
+    size_t columns = (size_t)runner->build->subject->signature.arity + 1;
+    if (CUDA_CALL(error, cudaSetDevice, ((GpuBackend *)runner->backend)->device_index) &&
+        CUDA_CALL(error, cudaMallocAsync, (void **)&lane->memory, columns * lane->stride,
+                  lane->stream))
+        return lane;
+    close_lane(lane);
+    return NULL;
+}
+
+static bool evaluate(void *opened, const Batch *batch, void *results, GError **error) {
+    const Lane *lane = opened;
+    const Signature *signature = &lane->runner->build->subject->signature;
+    struct ma_tile tile = {.results = lane->memory, .count = (unsigned)batch->count};
+    for (int a = 0; a < signature->arity; a++) {
+        char *column = lane->memory + (size_t)(a + 1) * lane->stride;
+        tile.arguments[a].values = column;
+        if (!CUDA_CALL(error, cudaMemcpyAsync, column, batch->columns[a],
+                       batch->count * column_width(signature->arguments[a]), cudaMemcpyHostToDevice,
+                       lane->stream))
+            return false;
+    }
+    return gpu_evaluate_tile(lane->runner, &tile, lane->stream, error) &&
+           CUDA_CALL(error, cudaMemcpyAsync, results, lane->memory,
+                     batch->count * column_width(signature->result), cudaMemcpyDeviceToHost,
+                     lane->stream) &&
+           CUDA_CALL(error, cudaStreamSynchronize, lane->stream);
+}
+
+static void free_backend(Backend *backend) {
+    GpuBackend *gpu = (GpuBackend *)backend;
+    g_clear_pointer(&gpu->workspace, workspace_free);
+    g_hash_table_unref(gpu->prebuilt);
+    g_free(gpu);
+}
+
+Backend *gpu_backend_new(int device_index, GError **error) {
+    g_autofree GpuBackend *gpu = g_new0(GpuBackend, 1);
+    if (!device_open(device_index, &gpu->device, error))
+        return NULL;
+    gpu->device_index = device_index;
+    gpu->prebuilt = g_hash_table_new_full(NULL, NULL, NULL, unload_module);
+    gpu->base = (Backend){.name = "gpu",
+                          .device = gpu->device.name,
+                          .arch = gpu->device.arch,
+                          .is_hardware = true,
+                          .batch_rows = 1 << 15,
+                          .load = load,
+                          .unload = unload,
+                          .open_lane = open_lane,
+                          .evaluate = evaluate,
+                          .close_lane = close_lane,
+                          .can_judge = gpu_can_judge,
+                          .prepare = gpu_prepare,
+                          .sweep = gpu_sweep,
+                          .free = free_backend};
+    return (Backend *)g_steal_pointer(&gpu);
+}

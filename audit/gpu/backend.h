@@ -1,0 +1,31 @@
+// What the parts of the GPU back end share.
+#pragma once
+
+#include "gpu/device.h"
+#include "sweep/sweep.h"
+
+#include "abi.h"
+
+typedef struct Workspace Workspace;
+
+typedef struct {
+    Backend base;
+    Device device;
+    int device_index;
+    GHashTable *prebuilt; // image to module: loading a whole unit for each function would be slow
+    Workspace *workspace; // of the sweeps, made at the first
+} GpuBackend;
+
+typedef struct {
+    cudaLibrary_t own_module; // NULL for a prebuilt unit
+    cudaKernel_t evaluate;
+    cudaKernel_t time;
+} GpuCode;
+
+// Starts the runner's kernel on a tile whose arguments, results and count are set.
+bool gpu_evaluate_tile(const Runner *runner, struct ma_tile *tile, cudaStream_t stream,
+                       GError **error);
+
+bool gpu_can_judge(const Sweep *sweep);
+bool gpu_prepare(const Sweep *sweep, GError **error);
+bool gpu_sweep(const Sweep *sweep, GError **error);

@@ -1,0 +1,50 @@
+#include "gpu/workspace.h"
+
+#include "core/embedded.h"
+
+extern const Embedded judge_image;
+
+static void free_on_device(gpointer memory) {
+    cudaFree(memory);
+}
+
+static bool allocate(Workspace *workspace, void *pointer, size_t bytes, GError **error) {
+    if (!CUDA_CALL(error, cudaMalloc, pointer, bytes))
+        return false;
+    g_ptr_array_add(workspace->allocations, *(void **)pointer);
+    return true;
+}
+
+static bool open_stream(Workspace *workspace, int s, GError **error) {
+    for (int b = 0; b < JUDGE_BUILDS; b++)
+        if (!allocate(workspace, &workspace->results[s][b], TILE_ROWS * sizeof(uint32_t), error))
+            return false;
+    return allocate(workspace, &workspace->oracle_results[s], TILE_ROWS * sizeof(uint64_t),
+                    error) &&
+           CUDA_CALL(error, cudaStreamCreate, &workspace->streams[s]);
+}
+
+Workspace *workspace_new(GError **error) {
+    Workspace *workspace = g_new0(Workspace, 1);
+    workspace->allocations = g_ptr_array_new_with_free_func(free_on_device);
+    bool ready =
+        device_load(judge_image.data, &workspace->judge, error) &&
+        allocate(workspace, &workspace->doubts, sizeof(Doubts), error) &&
+        allocate(workspace, &workspace->program, sizeof(Program), error) &&
+        allocate(workspace, &workspace->domain, sizeof(Domain), error) &&
+        allocate(workspace, &workspace->runs, sizeof(RunTally) * MAX_RUNS * JUDGE_BUILDS, error);
+    for (int s = 0; ready && s < STREAM_COUNT; s++)
+        ready = open_stream(workspace, s, error);
+    if (!ready)
+        g_clear_pointer(&workspace, workspace_free);
+    return workspace;
+}
+
+void workspace_free(Workspace *workspace) {
+    for (int s = 0; s < STREAM_COUNT && workspace->streams[s]; s++)
+        cudaStreamDestroy(workspace->streams[s]);
+    if (workspace->judge)
+        cudaLibraryUnload(workspace->judge);
+    g_ptr_array_unref(workspace->allocations);
+    g_free(workspace);
+}

@@ -1,0 +1,29 @@
+// CUDA's math functions, as kernels/catalogue/ lists them.
+#pragma once
+
+#include "compile/float_mode.h"
+#include "core/domain.h"
+
+typedef enum { PART_NONE, PART_INTRINSICS, PART_APPROX_DIV, PART_APPROX_SQRT } FlagPart;
+
+typedef struct {
+    const char *id; // in the names of its kernels
+    const char *name;
+    const char *expression;
+    const char *exact_function;
+    Type type;
+    int arity;
+    Interval typical[2]; // of the first argument, and of the others
+    Bound bound;
+    FlagPart changed_by;
+    Bound changed_bound;
+} CatalogueRow;
+
+const CatalogueRow *catalogue_rows(size_t *count);
+
+// Appends the rows that `name` stands for: "sincosf" has two. Where a name exists in several types
+// `type` chooses, and without one (NULL) float32 comes first, then half.
+bool catalogue_find(const char *name, const Type *type, GPtrArray *rows, GError **error);
+
+// What NVIDIA documents for a build of this mode.
+const Bound *catalogue_bound(const CatalogueRow *row, FloatMode mode);

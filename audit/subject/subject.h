@@ -1,0 +1,25 @@
+// One result of one piece of math: what is compiled, swept and reported under a name.
+#pragma once
+
+#include "reference/reference.h"
+#include "subject/catalogue.h"
+
+typedef struct {
+    char *name;
+    char *selector; // the options that choose it, quoted for a shell
+    Signature signature;
+    char *argument_names[MAX_ARGUMENTS + 1];
+    Interval typical[MAX_ARGUMENTS];
+
+    char *id;                // in the names of its kernels
+    char *prelude;           // device text that precedes kernels/harness.cuh
+    char *definition;        // device text that follows it: one MA_SUBJECT
+    const CatalogueRow *row; // NULL for the user's own code
+    Reference *reference;    // NULL where the exact value is unknown
+} Subject;
+
+Subject *subject_of_row(const CatalogueRow *row);
+void subject_free(Subject *subject);
+
+// The whole text to compile.
+char *subject_source(const Subject *subject);

@@ -1,0 +1,50 @@
+// Where builds run: a GPU, or its emulation. This is all that the auditor knows of either.
+#pragma once
+
+#include "compile/build.h"
+
+typedef struct Backend Backend;
+typedef struct Sweep Sweep;
+
+// A build, loaded and ready to run. Threads share it.
+typedef struct {
+    Backend *backend;
+    const Build *build;
+    const char *caveat; // why the bits may not be the GPU's, or NULL
+    void *code;
+} Runner;
+
+struct Backend {
+    const char *name;   // "gpu" or "emu"
+    const char *device; // the GPU's name, or that of the one modelled
+    int arch;
+    bool is_hardware;
+    size_t batch_rows; // how many rows it likes to evaluate at once
+
+    bool (*load)(Runner *runner, GError **error);
+    void (*unload)(Runner *runner);
+
+    // A lane is one thread's means to run a build, on batches of up to `rows`.
+    void *(*open_lane)(const Runner *runner, size_t rows, GError **error);
+    bool (*evaluate)(void *lane, const Batch *batch, void *results, GError **error);
+    void (*close_lane)(void *lane);
+
+    // Judges a whole sweep itself, if it has a judge and the reference is one that it can run.
+    bool (*can_judge)(const Sweep *sweep);
+    bool (*prepare)(const Sweep *sweep, GError **error); // start-up, which is not timed
+    bool (*sweep)(const Sweep *sweep, GError **error);
+
+    void (*free)(Backend *backend);
+};
+
+Backend *gpu_backend_new(int device_index, GError **error);
+Backend *emu_backend_new(void);
+void backend_free(Backend *backend);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Backend, backend_free)
+
+bool runner_load(Runner *runner, Backend *backend, const Build *build, GError **error);
+void runner_clear(Runner *runner);
+
+// Fills the column `results` for a batch of any size.
+bool runner_evaluate(const Runner *runner, const Batch *batch, void *results, GError **error);

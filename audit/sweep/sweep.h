@@ -1,0 +1,61 @@
+// Runs builds of one subject over inputs, judges the results and tallies them.
+#pragma once
+
+#include "core/tally.h"
+#include "sweep/backend.h"
+
+enum { MAX_BUILDS = 16 };
+
+// Told how many more inputs are done. Any thread may call it, but only one at a time.
+typedef struct {
+    void (*advance)(void *context, uint64_t inputs);
+    void *context;
+} Progress;
+
+// What results are compared with: the exact value, another build's results, or nothing at all,
+// which leaves only the digests.
+typedef struct {
+    const Reference *exact;
+    const Runner *build;
+} Oracle;
+
+typedef struct {
+    const Runner *runner;
+    Criteria criteria;
+    Tally *tally; // the sweep adds to it
+} Contender;
+
+struct Sweep {
+    const Domain *domain;
+    uint64_t first; // the stretch of the domain to sweep
+    uint64_t count;
+    Oracle oracle;
+    int contender_count;
+    Contender contenders[MAX_BUILDS];
+    Progress progress;
+};
+
+// Hands out inputs that no domain holds. `next` sets `batch->count` to at most `rows`, and to 0 at
+// the end. Only one thread at a time calls it.
+typedef struct {
+    bool (*next)(void *context, size_t rows, Batch *batch, GError **error);
+    void *context;
+    uint64_t most_inputs; // UINT64_MAX if unknown
+} Feed;
+
+// Sweeps the stretch, on the back end's own judge where it has one.
+// Adds the time that it took, without start-up, to `seconds`.
+bool sweep_run(const Sweep *sweep, double *seconds, GError **error);
+
+// The same, with the judge on the host.
+bool sweep_on_host(const Sweep *sweep, GError **error);
+
+// Sweeps the feed's inputs, or the listed ones, in place of the stretch.
+bool sweep_feed(const Sweep *sweep, Feed feed, GError **error);
+bool sweep_list(const Sweep *sweep, const Input *inputs, size_t count, GError **error);
+
+PORTABLE bool oracle_is_set(const Oracle *oracle) {
+    return oracle->exact || oracle->build;
+}
+
+void progress_advance(const Progress *progress, uint64_t inputs);

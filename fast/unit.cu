@@ -1,0 +1,2 @@
+// The catalogue under --use_fast_math.
+#include "catalogue.cuh"

@@ -1,0 +1,35 @@
+// The parameters of a build's two kernels. Includes nothing, since NVRTC reads it too.
+#ifndef MATHAUDIT_ABI_H
+#define MATHAUDIT_ABI_H
+
+enum {
+    MA_ARGUMENTS = 8,
+    MA_PACK = 4,             // rows that a thread loads or stores at once
+    MA_PACKS_PER_THREAD = 4, // of the evaluating kernel
+    MA_BLOCK = 256,
+};
+
+// An array in the layout of core/batch.h or, without one, the patterns first + row * step.
+struct ma_column {
+    const void *values;
+    unsigned long long first;
+    unsigned step;
+};
+
+struct ma_tile {
+    struct ma_column arguments[MA_ARGUMENTS];
+    void *results; // with room for a whole last pack
+    unsigned count;
+    unsigned component;
+};
+
+// Arrays here hold each type at its own width. Thread t reads pack `t & masks[a]` of argument a.
+struct ma_timing {
+    const void *arguments[MA_ARGUMENTS];
+    unsigned masks[MA_ARGUMENTS];
+    void *results;
+    unsigned rounds;
+    unsigned zero; // 0, which the compiler cannot know
+};
+
+#endif

@@ -1,0 +1,14 @@
+// Every catalogue row, for the units that nvcc builds ahead of time.
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+#include "harness.cuh"
+
+#define MA_CUDA_TYPE_F16 __half
+#define MA_CUDA_TYPE_BF16 __nv_bfloat16
+#define MA_CUDA_TYPE_F32 float
+#define MA_CUDA_TYPE_F64 double
+
+#define ROW(type, id, name, arity, expression, ...)                                                \
+    MA_FUNCTION(type##_##id, MA_CUDA_TYPE_##type, arity, expression)
+#include "catalogue/rows.def"

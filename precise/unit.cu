@@ -1,0 +1,2 @@
+// The catalogue under nvcc's default flags.
+#include "catalogue.cuh"
