@@ -1,0 +1,32 @@
+#include "plan/audit.h"
+#include "cli/command.h"
+#include "cli/machine.h"
+#include "cli/progress.h"
+#include "cli/request.h"
+#include "plan/coverage.h"
+
+static json_t *run(const Options *options, Status *status G_GNUC_UNUSED, GError **error) {
+    if (!machine_configure(options, error))
+        return NULL;
+    g_autoptr(Request) request = request_of_options(options, error);
+    if (!request || !check_ranges(request, error))
+        return NULL;
+    g_autoptr(Backend) backend = backend_of_options(options, error);
+    if (!backend)
+        return NULL;
+    ProgressBar bar;
+    json_t *document = audit_run(request, backend, progress_bar_start(&bar), error);
+    progress_bar_finish(&bar);
+    return document;
+}
+
+const Command audit_command = {
+    .name = "audit",
+    .usage = "SUBJECT [OPTIONS]",
+    .summary = "Shows what --use_fast_math does to CUDA math, and what it gains.",
+    .examples = "  mathaudit --func powf --range -1:1\n"
+                "  mathaudit --func sinf --range -pi:pi --variants precise,fast,ftz\n"
+                "  mathaudit --all --no-bench --output catalogue.json\n",
+    .groups = GROUP_SUBJECT | GROUP_DOMAIN | GROUP_BUILDS | GROUP_MACHINE | GROUP_AUDIT,
+    .run = run,
+};

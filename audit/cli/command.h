@@ -1,0 +1,26 @@
+// A command makes a document. main() renders it, writes it and exits.
+#pragma once
+
+#include "cli/options.h"
+#include "result/document.h"
+
+typedef struct {
+    const char *name; // also the kind of its document; "audit" need not be typed
+    const char *usage;
+    const char *summary;
+    const char *examples;
+    unsigned groups;
+    bool takes_operands;
+    // Returns NULL with an error, or a document, and then may set `status` to other than OK.
+    json_t *(*run)(const Options *options, Status *status, GError **error);
+} Command;
+
+extern const Command audit_command, eval_command, list_command, doctor_command;
+
+// NULL-terminated; the first is the one that runs when none is named.
+extern const Command *const commands[];
+
+char *help_text(const Command *command);
+
+// Tells the user something on standard error.
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);

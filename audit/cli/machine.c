@@ -1,0 +1,41 @@
+#include "cli/machine.h"
+
+#include "cli/command.h"
+#include "compile/toolkit.h"
+
+#include <omp.h>
+
+enum { MAX_THREADS = 1024 };
+
+bool machine_configure(const Options *options, GError **error) {
+    uint64_t threads = (uint64_t)omp_get_max_threads();
+    if (!options_count(options, "threads", 1, MAX_THREADS, &threads, error))
+        return false;
+    omp_set_num_threads((int)threads);
+    return !options_has(options, "nvcc") ||
+           toolkit_prefer_nvcc(options_text(options, "nvcc"), error);
+}
+
+Backend *backend_of_options(const Options *options, GError **error) {
+    const char *name = options_has(options, "backend") ? options_text(options, "backend") : "auto";
+    uint64_t device = 0;
+    if (!options_count(options, "device", 0, INT_MAX, &device, error))
+        return NULL;
+    if (g_str_equal(name, "emu"))
+        return emu_backend_new();
+    if (!g_str_equal(name, "auto") && !g_str_equal(name, "gpu")) {
+        fail_input(error, "unknown back end '%s': use auto, gpu or emu", name);
+        return NULL;
+    }
+    g_autoptr(GError) missing = NULL;
+    Backend *gpu = gpu_backend_new((int)device, &missing);
+    if (gpu)
+        return gpu;
+    if (g_str_equal(name, "auto") && !options_has(options, "device")) {
+        say("no GPU (%s), so a Hopper GPU is emulated", missing->message);
+        return emu_backend_new();
+    }
+    g_propagate_prefixed_error(error, g_steal_pointer(&missing),
+                               "no GPU to use (--backend emu needs none): ");
+    return NULL;
+}

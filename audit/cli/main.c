@@ -1,0 +1,74 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "config.h"
+#include "core/spelling.h"
+
+#include <stdio.h>
+
+const Command *const commands[] = {
+    &audit_command, &eval_command, &list_command, &doctor_command, NULL,
+};
+
+void say(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "mathaudit: %s\n", message);
+}
+
+static const Command *command_named(const char *name, GError **error) {
+    const char *names[G_N_ELEMENTS(commands)] = {NULL};
+    for (size_t c = 0; commands[c]; c++) {
+        if (g_str_equal(name, commands[c]->name))
+            return commands[c];
+        names[c] = commands[c]->name;
+    }
+    fail_input(error, "unknown command '%s': did you mean %s, or --func %s?", name,
+               nearest_name(name, names), name);
+    return NULL;
+}
+
+static bool check_operands(const Command *command, const Options *options, GError **error) {
+    const GPtrArray *stray = options->operands->len ? options->operands : options->passthrough;
+    return command->takes_operands || stray->len == 0 ||
+           fail_input(error,
+                      "'%s' belongs to no option; a command comes first, and a value with spaces "
+                      "needs quotes",
+                      (const char *)stray->pdata[0]);
+}
+
+static bool run_command(const Command *command, const Options *options, Status *status,
+                        GError **error) {
+    if (options_has(options, "help")) {
+        g_autofree char *help = help_text(command);
+        return write_standard_output(help, error);
+    }
+    if (options_has(options, "version"))
+        return write_standard_output("mathaudit " MATHAUDIT_VERSION "\n", error);
+    Output output;
+    if (!check_operands(command, options, error) ||
+        !output_choose(&output, options, command->name, error))
+        return false;
+    g_autoptr(json_t) document = command->run(options, status, error);
+    return document && output_write(&output, document, error);
+}
+
+static bool run(int argc, char **argv, Status *status, GError **error) {
+    bool is_named = argc > 1 && argv[1][0] != '-';
+    const Command *command = is_named ? command_named(argv[1], error) : commands[0];
+    g_autoptr(Options) options = options_new();
+    return command &&
+           options_parse(options, argc - is_named, argv + is_named, command->groups | GROUP_OUTPUT,
+                         error) &&
+           run_command(command, options, status, error);
+}
+
+int main(int argc, char **argv) {
+    Status status = STATUS_OK;
+    g_autoptr(GError) error = NULL;
+    if (run(argc, argv, &status, &error))
+        return (int)status;
+    say("%s", error->message);
+    return (int)status_worst(status, status_of_error(error));
+}

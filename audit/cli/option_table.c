@@ -1,0 +1,37 @@
+#include "cli/options.h"
+
+enum { ONCE, REPEATS };
+
+// clang-format off
+const Option option_table[] = {
+    {"func", "NAME[,NAME]", GROUP_SUBJECT, REPEATS, "catalogue functions, by their CUDA names"},
+    {"all", NULL, GROUP_SUBJECT, ONCE, "every catalogue function of the type"},
+    {"type", "TYPE", GROUP_SUBJECT | GROUP_LIST, ONCE, "f32 (default), f64, f16 or bf16"},
+
+    {"at", "X[,Y...]", GROUP_POINTS, REPEATS, "an input; may be repeated"},
+
+    {"range", "[ARG=]SPEC", GROUP_DOMAIN, REPEATS, "LO:HI, one value, int:LO:HI, all, or another argument"},
+    {"exhaustive", NULL, GROUP_DOMAIN, ONCE, "sweep every input of the ranges"},
+    {"samples", "N", GROUP_DOMAIN, ONCE, "sweep a sample of N inputs (default 2^24)"},
+    {"seed", "N", GROUP_DOMAIN, ONCE, "which sample (default 1)"},
+
+    {"variants", "A,B", GROUP_BUILDS, REPEATS, "precise, fast (the default two), no-fma, ftz, approx-div, approx-sqrt, intrinsics"},
+    {"flags", "NAME=FLAGS", GROUP_BUILDS, REPEATS, "a variant of your own"},
+    {"compiler", "nvcc,nvrtc", GROUP_BUILDS, REPEATS, "one compiler or both"},
+    {"arch", "sm_NN", GROUP_BUILDS, ONCE, "the target to compile for"},
+
+    {"backend", "auto|gpu|emu", GROUP_MACHINE, ONCE, "auto takes a GPU if there is one, else its emulation"},
+    {"device", "N", GROUP_MACHINE | GROUP_DOCTOR, ONCE, "which GPU (default 0)"},
+    {"threads", "N", GROUP_MACHINE, ONCE, "CPU threads (default: all)"},
+    {"nvcc", "PATH", GROUP_MACHINE | GROUP_DOCTOR, ONCE, "which nvcc, and so which toolkit"},
+
+    {"no-bench", NULL, GROUP_AUDIT, ONCE, "skip timing"},
+    {"digest-only", NULL, GROUP_AUDIT, ONCE, "sum the results' digest, and judge nothing"},
+
+    {"format", "FORMAT", GROUP_OUTPUT, ONCE, "table, json, csv or markdown (default: by --output's extension, else table)"},
+    {"output", "FILE", GROUP_OUTPUT, ONCE, "write there, only once the run has succeeded"},
+    {"help", NULL, GROUP_OUTPUT, REPEATS, "show this text"},
+    {"version", NULL, GROUP_OUTPUT, REPEATS, "show the version"},
+    {0},
+};
+// clang-format on

@@ -1,0 +1,55 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool check_path(const char *path, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!*path || g_file_test(path, G_FILE_TEST_IS_DIR))
+        return fail_input(error, "--output '%s': name a file, not a folder", path);
+    return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0 ||
+           fail_input(error, "--output '%s': %s", path, g_strerror(errno));
+}
+
+bool output_choose(Output *output, const Options *options, const char *kind, GError **error) {
+    const char *format = options_text(options, "format");
+    const char *path = options_text(options, "output");
+    output->path = g_strcmp0(path, "-") == 0 ? NULL : path;
+    output->format = path ? format_of_path(path) : FORMAT_TABLE;
+    return (!format || format_parse(format, &output->format, error)) &&
+           report_supports(kind, output->format, error) &&
+           (!output->path || check_path(output->path, error));
+}
+
+static bool write_stream(FILE *stream, const char *name, const char *text, GError **error) {
+    return (stream && fputs(text, stream) != EOF && fflush(stream) == 0) ||
+           fail_input(error, "cannot write to %s: %s", name, g_strerror(errno));
+}
+
+bool write_standard_output(const char *text, GError **error) {
+    return write_stream(stdout, "standard output", text, error);
+}
+
+static bool write_file(const char *path, const GString *text, GError **error) {
+    // A device or a pipe is written to, since replacing it would remove it.
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        FILE *stream = fopen(path, "w");
+        bool written = write_stream(stream, path, text->str, error);
+        if (stream)
+            fclose(stream);
+        return written;
+    }
+    g_autofree char *link_target = realpath(path, NULL);
+    return g_file_set_contents(link_target ? link_target : path, text->str, (gssize)text->len,
+                               error);
+}
+
+bool output_write(const Output *output, const json_t *document, GError **error) {
+    bool has_colour = !output->path && isatty(STDOUT_FILENO) && !g_getenv("NO_COLOR") &&
+                      g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    g_autoptr(GString) text = report_render(document, output->format, has_colour);
+    return output->path ? write_file(output->path, text, error)
+                        : write_standard_output(text->str, error);
+}

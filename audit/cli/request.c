@@ -1,0 +1,21 @@
+#include "cli/request.h"
+
+#include "core/sampling.h"
+
+static bool read_domain(const Options *options, Request *request, GError **error) {
+    request->ranges = g_strdupv((char **)options_texts(options, "range"));
+    request->exhaustive = options_has(options, "exhaustive");
+    if (request->exhaustive && options_has(options, "samples"))
+        return fail_input(error, "--exhaustive and --samples contradict each other: give one");
+    return options_count(options, "samples", 1, MAX_SWEEP_INPUTS, &request->samples, error) &&
+           options_count(options, "seed", 0, UINT64_MAX, &request->seed, error);
+}
+
+Request *request_of_options(const Options *options, GError **error) {
+    g_autoptr(Request) request = request_new();
+    request->digest_only = options_has(options, "digest-only");
+    request->timed = !options_has(options, "no-bench") && !request->digest_only;
+    bool sound = read_subjects(options, request, error) && read_builds(options, request, error) &&
+                 read_domain(options, request, error);
+    return sound ? g_steal_pointer(&request) : NULL;
+}

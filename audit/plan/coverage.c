@@ -1,0 +1,90 @@
+#include "plan/coverage.h"
+
+#include "core/number.h"
+#include "core/range.h"
+#include "core/sampling.h"
+
+#define GPU_EXHAUSTS (UINT64_C(1) << 32)
+
+// What the host takes over from a GPU's sweep, without the sweep ceasing to be quick.
+#define MOST_SETTLED 0x1p18
+#define MOST_REFINED 0x1p23
+
+enum { PILOT_INPUTS = 1 << 18, PILOT_ROWS = 1 << 10 };
+
+// Estimates, from an even sample, whether the GPU's reference can decide nearly every input.
+static bool is_cheap_to_exhaust(const Subject *subject, const Axis *axes, uint64_t size) {
+    const Signature *signature = &subject->signature;
+    if (signature->result == TYPE_F64 ||
+        (subject->reference && !reference_program(subject->reference)))
+        return false;
+    if (subject->row || !subject->reference)
+        return true;
+    g_autofree Domain *pilot = domain_new_even(signature, axes, PILOT_INPUTS);
+    double weight = (double)size / PILOT_INPUTS;
+    double refined = 0;
+    double settled = 0;
+    Batch batch = batch_new(signature, PILOT_ROWS);
+    for (uint64_t first = 0; first < PILOT_INPUTS && refined <= MOST_REFINED; first += PILOT_ROWS) {
+        double values[PILOT_ROWS];
+        double radii[PILOT_ROWS];
+        domain_fill(pilot, first, PILOT_ROWS, &batch);
+        reference_estimate(subject->reference, &batch, values, radii);
+        for (size_t row = 0; row < PILOT_ROWS; row++) {
+            Target target =
+                target_of_estimate(signature->result, (Estimate){values[row], radii[row]});
+            if (target.slack <= slack_tolerance(signature->result))
+                continue;
+            Input input = batch_get(signature, &batch, row);
+            refined += weight;
+            target = reference_refine(subject->reference, &input);
+            settled += target.slack <= slack_tolerance(signature->result) ? 0 : weight;
+        }
+    }
+    batch_clear(&batch);
+    return refined <= MOST_REFINED && settled <= MOST_SETTLED;
+}
+
+static bool fail_too_large(const Subject *subject, const Axis *axes, GError **error) {
+    g_autofree char *size = axes_size_text(axes, subject->signature.arity);
+    return fail_input(error,
+                      "--exhaustive: %s has %s inputs here (2^%.1f), and the most is 2^%.0f. "
+                      "Narrow the ranges, fix an argument with --range, or use --samples",
+                      subject->name, size, log2(g_ascii_strtod(size, NULL)),
+                      log2((double)MAX_SWEEP_INPUTS));
+}
+
+static bool read_axes(const Request *request, const Subject *subject, Axis *axes, GError **error) {
+    const Signature *signature = &subject->signature;
+    RangeScope scope = {signature->arity, signature->arguments,
+                        (const char *const *)subject->argument_names,
+                        !subject->row && signature->arity > 1};
+    if (!ranges_parse((const char *const *)request->ranges, &scope, axes, error)) {
+        g_prefix_error(error, "%s: ", subject->name);
+        return false;
+    }
+    return !request->exhaustive || axes_size(axes, signature->arity) <= MAX_SWEEP_INPUTS ||
+           fail_too_large(subject, axes, error);
+}
+
+bool check_ranges(const Request *request, GError **error) {
+    Axis axes[MAX_ARGUMENTS];
+    for (guint s = 0; s < request->subjects->len; s++)
+        if (!read_axes(request, request->subjects->pdata[s], axes, error))
+            return false;
+    return true;
+}
+
+Domain *choose_domain(const Request *request, const Subject *subject, const Backend *backend,
+                      GError **error) {
+    const Signature *signature = &subject->signature;
+    Axis axes[MAX_ARGUMENTS];
+    if (!read_axes(request, subject, axes, error))
+        return NULL;
+    uint64_t size = axes_size(axes, signature->arity);
+    uint64_t count = request->samples ? request->samples : DEFAULT_SAMPLES;
+    if (request->exhaustive || (!request->samples && backend->is_hardware && size > count &&
+                                size <= GPU_EXHAUSTS && is_cheap_to_exhaust(subject, axes, size)))
+        count = size;
+    return domain_new(signature, axes, subject->typical, count, request->seed);
+}

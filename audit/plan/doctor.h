@@ -1,0 +1,7 @@
+// What this machine can do, and its known faults.
+#pragma once
+
+#include "result/document.h"
+
+// Each check's "state" is "ok", "missing", "not run", "worked around", "differs" or "fault".
+json_t *doctor_run(int device_index);

@@ -1,0 +1,101 @@
+#include "plan/heading.h"
+
+#include "core/range.h"
+#include "core/sampling.h"
+#include "core/spelling.h"
+
+#include <inttypes.h>
+
+static void append_word(GString *command, const char *option, const char *value) {
+    g_autofree char *word = shell_word(value);
+    g_string_append_printf(command, " %s %s", option, word);
+}
+
+static char *flags_text(const Variant *variant) {
+    GString *text = g_string_new(NULL);
+    for (char **flag = variant->flags; *flag; flag++) {
+        g_autofree char *word = shell_word(*flag);
+        g_string_append_printf(text, "%s%s", text->len ? " " : "", word);
+    }
+    return g_string_free(text, FALSE);
+}
+
+// The `eval` command for this build, which needs only --at.
+static char *replay_command(const Plan *plan, const Build *build) {
+    const Variant *variant = build->variant;
+    GString *command = g_string_new("mathaudit eval ");
+    g_string_append(command, build->subject->selector);
+    if (variant->is_users_own) {
+        g_autofree char *flags = flags_text(variant);
+        g_autofree char *definition = g_strdup_printf("%s=%s", variant->name, flags);
+        append_word(command, "--flags", definition);
+    } else if (!g_str_equal(variant->name, "precise") && !g_str_equal(variant->name, "fast")) {
+        g_string_append_printf(command, " --variants precise,%s", variant->name);
+    }
+    if (plan->request->compilers[build->compiler] || build->compiler != plan->compilers[0])
+        append_word(command, "--compiler", compiler_name(build->compiler));
+    if (plan->request->arch)
+        g_string_append_printf(command, " --arch sm_%d", plan->request->arch);
+    return g_string_free(command, FALSE);
+}
+
+static bool bound_applies(const Bound *bound, const Axis *axes) {
+    const Axis *axis = &axes[bound->argument];
+    axis = axis->kind == AXIS_TIED ? &axes[axis->tied_to] : axis;
+    double low = fmax(value_of(axis->type, axis_bits(axis, 0)), -INFINITY);
+    double high = fmin(value_of(axis->type, axis_bits(axis, axis->last_position)), INFINITY);
+    if (bound->of_magnitude && low < 0) {
+        double nearest = high < 0 ? -high : 0;
+        high = fmax(-low, high);
+        low = nearest;
+    }
+    return (bound->inside.kind != RULE_NONE && low <= bound->high && high >= bound->low) ||
+           (bound->outside.kind != RULE_NONE && (low < bound->low || high > bound->high));
+}
+
+static json_t *documented_value(const Criteria *criteria, const Domain *domain,
+                                const Subject *subject) {
+    const Bound *bound = &criteria->documented;
+    if (!bound_is_set(bound))
+        return NULL;
+    return json_pack("{s:o, s:b, s:b, s:n, s:n}", "bound",
+                     text_taken(bound_describe(bound, subject->argument_names[bound->argument])),
+                     "subnormals_exempt", criteria->flushes, "applies",
+                     bound_applies(bound, domain->axes), "kept", "broken");
+}
+
+static void put_coverage(json_t *result, const Request *request, const Sweep *sweep,
+                         const Subject *subject) {
+    const Domain *domain = sweep->domain;
+    const char *const *names = (const char *const *)subject->argument_names;
+    JSON_FOR_EACH (argument, result, "arguments") {
+        const Axis *axis = &domain->axes[argument_index];
+        put(argument, "range", text_taken(range_echo(axis, names)));
+        put(argument, "default", json_boolean(!axis->given));
+    }
+    put(result, "lead", text_value(names[domain->lead]));
+    put(result, "inputs", count_value(sweep->count));
+    put(result, "domain_size", text_taken(axes_size_text(domain->axes, domain->signature.arity)));
+    put(result, "exhaustive", json_boolean(domain->exhaustive && request->shard_count == 1));
+    put(result, "sample",
+        domain->exhaustive ? NULL
+                           : json_pack("{s:o, s:b}", "seed",
+                                       text_taken(g_strdup_printf("%" PRIu64, request->seed)),
+                                       "may_repeat", domain->kind == DOMAIN_SCATTER));
+}
+
+json_t *result_heading(const Plan *plan, const Sweep *sweep, const Contender *contender) {
+    const Build *build = contender->runner->build;
+    json_t *result = json_object();
+    put_subject(result, build->subject);
+    put(result, "variant", text_value(build->variant->name));
+    put(result, "flags", text_taken(flags_text(build->variant)));
+    put(result, "compiler", json_string(compiler_name(build->compiler)));
+    put(result, "reference", text_value(sweep->oracle.exact ? "exact" : NULL));
+    put(result, "replay", text_taken(replay_command(plan, build)));
+    put(result, "caveat", text_value(contender->runner->caveat));
+    put_coverage(result, plan->request, sweep, build->subject);
+    put(result, "documented",
+        documented_value(&contender->criteria, sweep->domain, build->subject));
+    return result;
+}

@@ -1,0 +1,159 @@
+#include "plan/plan.h"
+
+#include "compile/nvcc.h"
+#include "config.h"
+#include "core/types.h"
+#include "sweep/sweep.h"
+
+static bool compiler_open(Compiler compiler, GError **error) {
+    return compiler == COMPILER_NVCC ? nvcc_open(error) : nvrtc_open(error);
+}
+
+static bool all_prebuilt(const Plan *plan) {
+    const Request *request = plan->request;
+    for (guint s = 0; s < request->subjects->len; s++)
+        for (guint v = 0; v < request->variants->len; v++)
+            if (!build_is_prebuilt(request->subjects->pdata[s], request->variants->pdata[v],
+                                   &plan->target))
+                return false;
+    return true;
+}
+
+// The outputs of sincosf are one function.
+static bool is_single_function(const Request *request) {
+    const Subject *first = request->subjects->pdata[0];
+    size_t length = strcspn(first->name, ".");
+    for (guint s = 0; s < request->subjects->len; s++) {
+        const Subject *subject = request->subjects->pdata[s];
+        if (!subject->row || strcspn(subject->name, ".") != length ||
+            strncmp(subject->name, first->name, length) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool take_compiler(Plan *plan, Compiler compiler, GError **error) {
+    if (!(compiler == COMPILER_NVCC && all_prebuilt(plan)) && !compiler_open(compiler, error))
+        return false;
+    plan->compilers[plan->compiler_count++] = compiler;
+    return true;
+}
+
+// By default, whichever is at hand. NVRTC is ten times quicker, unless nvcc's work is done already.
+static bool take_default_compilers(Plan *plan, bool one_compiler, GError **error) {
+    bool both = !one_compiler && is_single_function(plan->request);
+    Compiler first =
+        both || all_prebuilt(plan) || plan->request->names_nvcc ? COMPILER_NVCC : COMPILER_NVRTC;
+    Compiler second = first == COMPILER_NVCC ? COMPILER_NVRTC : COMPILER_NVCC;
+    g_autoptr(GError) missing = NULL;
+    if (!take_compiler(plan, first, &missing)) {
+        if (!take_compiler(plan, second, error))
+            return false;
+    } else if (both) {
+        take_compiler(plan, second, &missing);
+    }
+    if (missing)
+        g_ptr_array_add(plan->notes,
+                        g_strdup_printf("only %s was used: %s", compiler_name(plan->compilers[0]),
+                                        missing->message));
+    return true;
+}
+
+static bool take_compilers(Plan *plan, bool one_compiler, GError **error) {
+    for (int c = 0; c < COMPILER_COUNT; c++)
+        if (plan->request->compilers[c] && !take_compiler(plan, (Compiler)c, error))
+            return false;
+    return plan->compiler_count > 0 || take_default_compilers(plan, one_compiler, error);
+}
+
+// Code for an older architecture runs as it would in an application: compiled on from its PTX.
+static bool choose_target(Plan *plan, GError **error) {
+    const Backend *backend = plan->backend;
+    int arch = plan->request->arch ? plan->request->arch : backend->arch;
+    plan->target =
+        (BuildTarget){.arch = arch,
+                      .needs_cubin = backend->is_hardware && arch == backend->arch,
+                      .takes_prebuilt = arch == backend->arch && !plan->request->names_nvcc};
+    return arch <= backend->arch ||
+           fail_measure(error, "code for sm_%d cannot run on the %s, which is sm_%d", arch,
+                        backend->device, backend->arch);
+}
+
+static size_t build_count(const Plan *plan) {
+    return plan->request->subjects->len * plan->builds_per_subject;
+}
+
+static bool make_builds(Plan *plan, GError **error) {
+    const GPtrArray *variants = plan->request->variants;
+    if (variants->len > MAX_BUILDS)
+        return fail_input(error, "%u variants are too many for one run: the most is %d",
+                          variants->len, MAX_BUILDS);
+    plan->builds_per_subject = plan->compiler_count * variants->len;
+    plan->builds = g_new0(Build, build_count(plan));
+    plan->runners = g_new0(Runner, build_count(plan));
+    for (size_t b = 0; b < build_count(plan); b++)
+        plan->builds[b] =
+            (Build){.subject = plan->request->subjects->pdata[b / plan->builds_per_subject],
+                    .variant = variants->pdata[b % variants->len],
+                    .compiler = plan->compilers[b / variants->len % plan->compiler_count]};
+    bool sound = builds_compile(plan->builds, build_count(plan), &plan->target, error);
+    for (size_t b = 0; sound && b < build_count(plan); b++)
+        sound = runner_load(&plan->runners[b], plan->backend, &plan->builds[b], error);
+    return sound;
+}
+
+Plan *plan_new(const Request *request, Backend *backend, bool one_compiler, GError **error) {
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
+    plan->request = request;
+    plan->backend = backend;
+    plan->notes = g_ptr_array_new_with_free_func(g_free);
+    bool ready = choose_target(plan, error) && take_compilers(plan, one_compiler, error) &&
+                 make_builds(plan, error);
+    return ready ? g_steal_pointer(&plan) : NULL;
+}
+
+void plan_free(Plan *plan) {
+    for (size_t b = 0; b < build_count(plan); b++) {
+        runner_clear(&plan->runners[b]);
+        build_clear(&plan->builds[b]);
+    }
+    g_free(plan->runners);
+    g_free(plan->builds);
+    g_ptr_array_unref(plan->notes);
+    g_free(plan);
+}
+
+Runner *plan_runners(const Plan *plan, size_t subject) {
+    return &plan->runners[subject * plan->builds_per_subject];
+}
+
+// Both compilers sign their PTX with the toolkit's full version.
+static char *toolkit_version_of(const Build *build) {
+    const char *signature = strstr(build->ptx, ", V");
+    return signature ? g_strndup(signature + 3, strspn(signature + 3, G_CSET_DIGITS ".")) : NULL;
+}
+
+json_t *plan_document(const Plan *plan, const char *kind) {
+    json_t *document = document_new(kind);
+    json_t *environment = put_object(document, "environment");
+    put(environment, "backend", text_value(plan->backend->name));
+    put(environment, "device", text_value(plan->backend->device));
+    put(environment, "arch", text_taken(g_strdup_printf("sm_%d", plan->backend->arch)));
+    put(environment, "target", text_taken(g_strdup_printf("sm_%d", plan->target.arch)));
+    put(environment, "cuda", text_taken(toolkit_version_of(&plan->builds[0])));
+    put(environment, "mathaudit", json_string(MATHAUDIT_VERSION));
+    json_t *notes = put_array(environment, "notes");
+    for (guint n = 0; n < plan->notes->len; n++)
+        json_array_append_new(notes, text_value(plan->notes->pdata[n]));
+    return document;
+}
+
+void put_subject(json_t *object, const Subject *subject) {
+    put(object, "subject", text_value(subject->name));
+    put(object, "type", json_string(type_name(subject->signature.result)));
+    json_t *arguments = put_array(object, "arguments");
+    for (int a = 0; a < subject->signature.arity; a++)
+        json_array_append_new(arguments, json_pack("{s:o, s:s}", "name",
+                                                   text_value(subject->argument_names[a]), "type",
+                                                   type_name(subject->signature.arguments[a])));
+}

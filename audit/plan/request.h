@@ -1,0 +1,29 @@
+// What the user asked for, checked and typed. It says nothing of where it came from.
+#pragma once
+
+#include "compile/build.h"
+
+typedef struct {
+    GPtrArray *subjects;            // of Subject
+    GPtrArray *variants;            // of Variant
+    bool compilers[COMPILER_COUNT]; // none set for the default
+    int arch;                       // 0 for the back end's own
+    bool names_nvcc;                // so the units that are linked in do not serve
+
+    char **ranges;
+    bool exhaustive;
+    uint64_t samples; // 0 for the default
+    uint64_t seed;
+    uint64_t shard;
+    uint64_t shard_count;
+
+    Limits limits;
+    bool digest_only;
+    bool timed;
+} Request;
+
+// With no subjects or variants yet, and every default.
+Request *request_new(void);
+void request_free(Request *request);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_free)

@@ -1,0 +1,213 @@
+// One subject of an audit, on one screen.
+#include "report/audit_page.h"
+
+#include "result/compare.h"
+
+// The table by magnitude starts a row at each of these, where the range reaches them.
+static const double magnitude_edges[] = {0, 0x1p-16, 0x1p-4, 1, 16, 1024, 0x1p20, INFINITY};
+
+// A range with no more bands than this shows each.
+enum { MOST_MAGNITUDE_ROWS = G_N_ELEMENTS(magnitude_edges) - 1 };
+
+static const char *cause_in_words(const json_t *result, const json_t *finding) {
+    const char *cause = text_at(finding, "cause");
+    if (g_str_equal(text_at(result, "variant"), "precise") || !*cause)
+        return "";
+    return g_str_equal(cause, "flag") ? ", the flag's doing" : ", not all the flag's doing";
+}
+
+static Tone tone_of(const json_t *finding) {
+    const char *kind = text_at(finding, "kind");
+    return g_str_equal(kind, "flushed") || g_str_equal(kind, "zero_sign") ? TONE_WARNING : TONE_BAD;
+}
+
+// The builds that have the very same finding as the precise one are named on its line.
+static char *sharers_of(const SubjectView *view, const json_t *result, const json_t *finding) {
+    g_autofree char *own = build_label(view, result);
+    GString *labels = g_string_new(own);
+    for (guint r = 0; g_str_equal(text_at(result, "variant"), "precise") && r < view->shown->len;
+         r++) {
+        const json_t *other = view->shown->pdata[r];
+        const json_t *twin = find_finding(other, "findings", text_at(finding, "kind"));
+        if (!g_str_equal(text_at(other, "variant"), "precise") &&
+            g_str_equal(text_at(twin, "cause"), "precise") &&
+            g_str_equal(text_at(other, "compiler"), text_at(result, "compiler")))
+            g_string_append_printf(labels, " and %s", text_at(other, "variant"));
+    }
+    return g_string_free(labels, FALSE);
+}
+
+static int add_findings_of(Page *page, const SubjectView *view, const json_t *result) {
+    bool is_precise = g_str_equal(text_at(result, "variant"), "precise");
+    JSON_FOR_EACH (finding, result, "findings") {
+        if (!is_precise && g_str_equal(text_at(finding, "cause"), "precise"))
+            continue;
+        g_autofree char *builds = sharers_of(view, result, finding);
+        g_autofree char *witness = witness_in_words(result, finding);
+        uint64_t count = count_at(finding, "count");
+        page_add(page, BLOCK_ITEM, tone_of(finding), "%s: %s at %s input%s%s: %s", builds,
+                 text_at(finding, "kind"), number_grouped(count).text, count == 1 ? "" : "s",
+                 cause_in_words(result, finding), text_at(finding, "where"));
+        page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s   # %s", text_at(finding, "replay"), witness);
+    }
+    return (int)json_array_size(member_at(result, "findings"));
+}
+
+static void add_outside(Page *page, const SubjectView *view, const json_t *result) {
+    const json_t *worst = json_array_get(member_at(result, "outside"), 0);
+    if (!worst)
+        return;
+    g_autoptr(GString) kinds = g_string_new(NULL);
+    JSON_FOR_EACH (finding, result, "outside")
+        g_string_append_printf(kinds, "%s%s", finding_index ? ", " : "", text_at(finding, "kind"));
+    g_autofree char *label = build_label(view, result);
+    g_autofree char *witness = witness_in_words(result, worst);
+    page_add(page, BLOCK_ITEM, TONE_FAINT, "%s, outside the ranges and counted nowhere: %s", label,
+             kinds->str);
+    page_add(page, BLOCK_COMMAND, TONE_FAINT, "%s   # %s", text_at(worst, "replay"), witness);
+}
+
+static void add_findings(Page *page, const SubjectView *view) {
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Findings");
+    int count = 0;
+    // The flag's findings lead, and the precise build's follow.
+    for (int precise = 0; precise < 2; precise++)
+        for (guint r = 0; r < view->shown->len; r++)
+            if (g_str_equal(text_at(view->shown->pdata[r], "variant"), "precise") == precise)
+                count += add_findings_of(page, view, view->shown->pdata[r]);
+    if (count == 0)
+        page_add(page, BLOCK_ITEM, TONE_GOOD,
+                 "no wrong NaN, infinity, zero or sign at these inputs");
+    add_reservations(page, view, "");
+    add_broken_bounds(page, view, "");
+    for (guint r = 0; r < view->shown->len; r++)
+        add_outside(page, view, view->shown->pdata[r]);
+}
+
+static void add_accuracy(Page *page, const SubjectView *view) {
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Largest errors");
+    Grid grid = grid_new("lrrrll");
+    grid_add_each(&grid, (const char *[]){"build", "ULP", "absolute", "relative", "most ULP at",
+                                          "NVIDIA's bound", NULL});
+    for (guint r = 0; r < view->shown->len; r++) {
+        const json_t *result = view->shown->pdata[r];
+        const json_t *at = member_at(member_at(result, "max_ulp"), "at");
+        const json_t *documented = member_at(result, "documented");
+        grid_add_taken(&grid, build_label(view, result));
+        grid_add_each(&grid, (const char *[]){maximum_in_words(result, "max_ulp").text,
+                                              maximum_in_words(result, "max_abs").text,
+                                              maximum_in_words(result, "max_rel").text, NULL});
+        grid_add_taken(&grid, at ? call_in_words(result, at) : g_strdup("-"));
+        grid_add(&grid, "%s%s%s", documented_in_words(result), documented ? ": " : "",
+                 text_at(documented, "bound"));
+    }
+    page_add_grid(page, &grid);
+}
+
+static double band_end(const json_t *band, const char *key) {
+    return g_ascii_strtod(text_at(band, key), NULL);
+}
+
+// The largest error of the bands that start in [from, below).
+static NumberText band_error(const json_t *result, const char *key, double from, double below) {
+    double error = NAN;
+    JSON_FOR_EACH (band, result, "magnitudes")
+        if (band_end(band, "from") >= from && band_end(band, "from") < below)
+            error = fmax(error, figure_at(band, key));
+    return error_in_words(error);
+}
+
+static bool ends_row(const json_t *bands, size_t index) {
+    const json_t *next = json_array_get(bands, index + 1);
+    bool crosses = !next || json_array_size(bands) <= MOST_MAGNITUDE_ROWS;
+    for (size_t e = 0; !crosses && e < G_N_ELEMENTS(magnitude_edges); e++)
+        crosses = band_end(json_array_get(bands, index), "from") < magnitude_edges[e] &&
+                  magnitude_edges[e] <= band_end(next, "from");
+    return crosses;
+}
+
+static void add_magnitudes(Page *page, const SubjectView *view) {
+    const json_t *bands = member_at(view->first, "magnitudes");
+    if (json_array_size(bands) < 2)
+        return;
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Error by magnitude");
+    g_autofree char *alignments = g_strnfill(1 + 2 * view->shown->len, 'r');
+    alignments[0] = 'l';
+    Grid grid = grid_new(alignments);
+    grid_add(&grid, "|%s|", text_at(view->first, "lead"));
+    for (guint r = 0; r < view->shown->len; r++) {
+        g_autofree char *label = build_label(view, view->shown->pdata[r]);
+        grid_add(&grid, "%s ULP", label);
+        grid_add(&grid, "absolute");
+    }
+    for (size_t first = 0, last = 0; last < json_array_size(bands); last++) {
+        if (!ends_row(bands, last))
+            continue;
+        double from = band_end(json_array_get(bands, first), "from");
+        double below = band_end(json_array_get(bands, last), "below");
+        grid_add(&grid, "[%s, %s)", number_rounded(from, from > 99 && from < 1e6 ? 6 : 3).text,
+                 number_rounded(below, below > 99 && below < 1e6 ? 6 : 3).text);
+        for (guint r = 0; r < view->shown->len; r++)
+            grid_add_each(&grid, (const char *[]){
+                                     band_error(view->shown->pdata[r], "max_ulp", from, below).text,
+                                     band_error(view->shown->pdata[r], "max_abs", from, below).text,
+                                     NULL});
+        first = last + 1;
+    }
+    page_add_grid(page, &grid);
+}
+
+static void add_rate(Grid *grid, const json_t *result, const char *mode) {
+    Rate rate = rate_at(member_at(result, "throughput"), mode);
+    grid_add(grid, "%s", rate_in_words(rate.per_second).text);
+    grid_add_taken(grid, isnan(rate.spread) ? g_strdup("")
+                                            : g_strdup_printf("+-%.1f%%", 100 * rate.spread));
+    grid_add(grid, "%s", speedup_in_words(result, mode).text);
+}
+
+static void add_throughput(Page *page, const SubjectView *view) {
+    const json_t *timed = NULL;
+    for (guint r = 0; !timed && r < view->shown->len; r++)
+        timed = member_at(view->shown->pdata[r], "throughput") ? view->shown->pdata[r] : NULL;
+    if (!timed)
+        return;
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Evaluations a second (%s)",
+             text_at(member_at(timed, "throughput"), "source"));
+    Grid grid = grid_new("lrllrll");
+    grid_add_each(&grid, (const char *[]){"build", "compute-bound", "spread", "gain",
+                                          "memory-bound", "spread", "gain", NULL});
+    for (guint r = 0; r < view->shown->len; r++) {
+        grid_add_taken(&grid, build_label(view, view->shown->pdata[r]));
+        add_rate(&grid, view->shown->pdata[r], "compute");
+        add_rate(&grid, view->shown->pdata[r], "memory");
+    }
+    page_add_grid(page, &grid);
+    add_throughput_source(page, timed);
+}
+
+static void add_digests(Page *page, const SubjectView *view) {
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Digests");
+    for (guint r = 0; r < view->shown->len; r++) {
+        g_autofree char *label = build_label(view, view->shown->pdata[r]);
+        page_add(page, BLOCK_ITEM, TONE_PLAIN, "%s  %s", text_at(view->shown->pdata[r], "digest"),
+                 label);
+    }
+    add_reservations(page, view, "");
+}
+
+void add_subject_detail(Page *page, const SubjectView *view) {
+    g_autofree char *coverage = coverage_in_words(view->first);
+    page_add(page, BLOCK_LINE, TONE_PLAIN, "Swept %s", coverage);
+    if (view->has_two_compilers)
+        page_add(page, BLOCK_LINE, view->compilers_differ ? TONE_BAD : TONE_PLAIN,
+                 view->compilers_differ ? "nvcc and NVRTC give different bits"
+                                        : "nvcc and NVRTC give the same bits");
+    if (member_at(view->first, "reference")) {
+        add_findings(page, view);
+        add_accuracy(page, view);
+        add_magnitudes(page, view);
+    } else {
+        add_digests(page, view);
+    }
+    add_throughput(page, view);
+}

@@ -1,0 +1,61 @@
+// Many subjects of an audit, a row for each build.
+#include "report/audit_page.h"
+
+static char *findings_in_short(const json_t *result) {
+    if (!member_at(result, "reference"))
+        return g_strdup_printf("digest %s", text_at(result, "digest"));
+    GString *text = g_string_new(NULL);
+    JSON_FOR_EACH (finding, result, "findings")
+        g_string_append_printf(text, "%s%s%s", finding_index ? ", " : "", text_at(finding, "kind"),
+                               g_str_equal(text_at(finding, "cause"), "flag") ? "!" : "");
+    return g_string_free(text, FALSE);
+}
+
+static void add_row(Grid *grid, const SubjectView *view, const json_t *result) {
+    const json_t *throughput = member_at(result, "throughput");
+    grid_add(grid, "%s", result == view->first ? text_at(result, "subject") : "");
+    grid_add_taken(grid, build_label(view, result));
+    grid_add_each(grid, (const char *[]){flag_at(result, "exhaustive") ? "all" : "sample",
+                                         maximum_in_words(result, "max_ulp").text,
+                                         maximum_in_words(result, "max_abs").text,
+                                         documented_in_words(result),
+                                         rate_in_words(figure_at(throughput, "compute")).text,
+                                         speedup_in_words(result, "compute").text,
+                                         speedup_in_words(result, "memory").text, NULL});
+    grid_add_taken(grid, findings_in_short(result));
+}
+
+static void add_remarks(Page *page, const GArray *views) {
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Remarks");
+    page_add(
+        page, BLOCK_ITEM, TONE_PLAIN,
+        "'!' marks a finding that is the flag's doing. Audit one function to see where it lies.");
+    const json_t *sampled = NULL;
+    for (guint v = 0; v < views->len; v++) {
+        const SubjectView *view = &g_array_index(views, SubjectView, v);
+        g_autofree char *prefix = g_strdup_printf("%s, ", text_at(view->first, "subject"));
+        add_reservations(page, view, prefix);
+        add_broken_bounds(page, view, prefix);
+        sampled = flag_at(view->first, "exhaustive") ? sampled : view->first;
+    }
+    if (sampled)
+        page_add(page, BLOCK_ITEM, TONE_PLAIN,
+                 "A sample has %s inputs, and its errors are lower bounds.",
+                 number_grouped(count_at(sampled, "inputs")).text);
+}
+
+void add_overview(Page *page, const GArray *views) {
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Accuracy and throughput");
+    Grid grid = grid_new("lllrrlrlll");
+    grid_add_each(&grid, (const char *[]){"function", "build", "inputs", "ULP", "absolute",
+                                          "NVIDIA's bound", "compute-bound", "gain",
+                                          "memory-bound gain", "findings", NULL});
+    for (guint v = 0; v < views->len; v++) {
+        const SubjectView *view = &g_array_index(views, SubjectView, v);
+        for (guint r = 0; r < view->shown->len; r++)
+            add_row(&grid, view, view->shown->pdata[r]);
+    }
+    page_add_grid(page, &grid);
+    add_throughput_source(page, g_array_index(views, SubjectView, 0).first);
+    add_remarks(page, views);
+}

@@ -1,0 +1,117 @@
+#include "report/phrases.h"
+
+NumberText value_in_decimal(const json_t *holder, const json_t *value) {
+    Type type = signature_at(holder).result;
+    return json_is_string(value) ? number_decimal(type, number_of_value(type, value))
+                                 : (NumberText){"unsettled"};
+}
+
+static bool is_function_name(const char *name) {
+    return name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.:")] == '\0';
+}
+
+char *call_in_words(const json_t *holder, const json_t *point) {
+    Signature signature = signature_at(holder);
+    Input input = point_of_value(&signature, point);
+    if (is_function_name(text_at(holder, "subject"))) {
+        g_autofree char *arguments = point_text(&signature, &input, ", ");
+        return g_strdup_printf("%s(%s)", text_at(holder, "subject"), arguments);
+    }
+    GString *text = g_string_new(NULL);
+    for (int a = 0; a < signature.arity; a++)
+        g_string_append_printf(
+            text, "%s%s = %s", a ? ", " : "",
+            text_at(json_array_get(member_at(holder, "arguments"), (size_t)a), "name"),
+            number_decimal(signature.arguments[a], input.bits[a]).text);
+    return g_string_free(text, FALSE);
+}
+
+char *witness_in_words(const json_t *result, const json_t *witness) {
+    g_autofree char *call = call_in_words(result, member_at(witness, "at"));
+    NumberText got = value_in_decimal(result, member_at(witness, "got"));
+    NumberText want = value_in_decimal(result, member_at(witness, "want"));
+    if (g_str_equal(got.text, want.text))
+        return g_strdup_printf("%s gives %s, correctly rounded", call, got.text);
+    return g_strdup_printf("%s gives %s, not %s", call, got.text, want.text);
+}
+
+NumberText error_in_words(double error) {
+    return isnan(error) ? (NumberText){"-"}
+                        : number_rounded(error, error > 0 && error < 0.1 ? 3 : 4);
+}
+
+NumberText maximum_in_words(const json_t *result, const char *metric_key) {
+    return error_in_words(figure_at(member_at(result, metric_key), "error"));
+}
+
+NumberText rate_in_words(double per_second) {
+    NumberText words = {"-"};
+    int thousands = per_second >= 999.5e9 ? 4 : per_second >= 999.5e6 ? 3 : 2;
+    if (!isnan(per_second))
+        g_snprintf(words.text, sizeof words.text, "%.3g %c/s", per_second / pow(1000, thousands),
+                   "MGT"[thousands - 2]);
+    return words;
+}
+
+NumberText speedup_in_words(const json_t *result, const char *mode) {
+    const json_t *speedup = member_at(member_at(member_at(result, "throughput"), "speedup"), mode);
+    if (flag_at(speedup, "within_noise"))
+        return (NumberText){"within noise"};
+    NumberText words = {""};
+    if (speedup)
+        g_snprintf(words.text, sizeof words.text, "%.2fx", figure_at(speedup, "ratio"));
+    return words;
+}
+
+char *ranges_in_words(const json_t *result) {
+    GString *text = g_string_new(NULL);
+    JSON_FOR_EACH (argument, result, "arguments") {
+        const char *range = text_at(argument, "range");
+        bool is_span = strchr(range, ':') || g_str_equal(range, "all");
+        g_string_append_printf(text, "%s%s %s %s%s", argument_index ? ", " : "",
+                               text_at(argument, "name"), is_span ? "in" : "=", range,
+                               flag_at(argument, "default") ? " (default)" : "");
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *coverage_in_words(const json_t *result) {
+    NumberText inputs = number_grouped(count_at(result, "inputs"));
+    if (flag_at(result, "exhaustive"))
+        return g_strdup_printf("all %s inputs", inputs.text);
+    double size = g_ascii_strtod(text_at(result, "domain_size"), NULL);
+    NumberText whole = size < 1e13 ? number_grouped((uint64_t)size) : number_rounded(size, 2);
+    const json_t *sample = member_at(result, "sample");
+    if (!sample)
+        return g_strdup_printf("%s of %s inputs", inputs.text, whole.text);
+    return g_strdup_printf("%s of %s inputs, sampled (seed %s): special values%s", inputs.text,
+                           whole.text, text_at(sample, "seed"),
+                           flag_at(sample, "may_repeat")
+                               ? " and integers crossed, then random draws"
+                               : ", then spread by bits and by value");
+}
+
+const char *documented_in_words(const json_t *result) {
+    const json_t *documented = member_at(result, "documented");
+    if (!documented)
+        return "none";
+    if (!flag_at(documented, "applies"))
+        return "none in this range";
+    if (!member_at(documented, "kept"))
+        return "unsettled";
+    return flag_at(documented, "kept") ? "kept" : "BROKEN";
+}
+
+void add_environment(Page *page, const json_t *document) {
+    const json_t *environment = member_at(document, "environment");
+    const char *arch = text_at(environment, "arch");
+    const char *target = text_at(environment, "target");
+    bool retargeted = *target && !g_str_equal(arch, target);
+    page_add(page, BLOCK_LINE, TONE_FAINT, "Back end %s: %s (%s%s%s), CUDA %s",
+             text_at(environment, "backend"), text_at(environment, "device"), arch,
+             retargeted ? ", code for " : "", retargeted ? target : "",
+             text_at(environment, "cuda"));
+    JSON_FOR_EACH (note, environment, "notes")
+        if (json_is_string(note))
+            page_add(page, BLOCK_LINE, TONE_WARNING, "Note: %s", json_string_value(note));
+}

@@ -1,0 +1,37 @@
+// A document's values in words, for every page that shows them.
+#pragma once
+
+#include "core/number.h"
+#include "report/page.h"
+#include "result/document.h"
+
+// `holder` is a result, or anything else with the keys "subject", "type" and "arguments".
+NumberText value_in_decimal(const json_t *holder, const json_t *value);
+
+// "powf(-0.5, 2)", or for an expression "x = -0.5, y = 2".
+char *call_in_words(const json_t *holder, const json_t *point);
+
+// "powf(-0.5, 2) gives nan, not 0.25", for anything with the keys "at", "got" and "want".
+char *witness_in_words(const json_t *result, const json_t *witness);
+
+// Four digits, or "-" for a figure that was not measured.
+NumberText error_in_words(double error);
+NumberText maximum_in_words(const json_t *result, const char *metric_key);
+
+// "2.07 T/s"
+NumberText rate_in_words(double per_second);
+
+// "5.48x" or "within noise", for the mode "compute" or "memory"; "" where there is no figure.
+NumberText speedup_in_words(const json_t *result, const char *mode);
+
+// "x in -1:1, y = 2"
+char *ranges_in_words(const json_t *result);
+
+// "all 4,294,967,296 inputs" or "16,777,216 of 9.2e18 inputs, sampled (seed 1)"
+char *coverage_in_words(const json_t *result);
+
+// "kept", "BROKEN" and so on.
+const char *documented_in_words(const json_t *result);
+
+// The back end, the device and the toolkit, and then the notes.
+void add_environment(Page *page, const json_t *document);

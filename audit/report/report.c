@@ -1,0 +1,80 @@
+#include "report/report.h"
+
+#include <stdlib.h>
+
+static const struct {
+    const char *name;
+    const char *extension;
+    const PageStyle *style;
+} formats[FORMAT_COUNT] = {
+    [FORMAT_TABLE] = {"table", ".txt", &text_style},
+    [FORMAT_JSON] = {"json", ".json", NULL},
+    [FORMAT_CSV] = {"csv", ".csv", &csv_style},
+    [FORMAT_MARKDOWN] = {"markdown", ".md", &markdown_style},
+    [FORMAT_HTML] = {"html", ".html", NULL},
+    [FORMAT_JUNIT] = {"junit", ".xml", NULL},
+    [FORMAT_SARIF] = {"sarif", ".sarif", NULL},
+};
+
+#define AS_PAGE(renderer) [FORMAT_TABLE] = (renderer), [FORMAT_MARKDOWN] = (renderer)
+
+// Every kind is also JSON.
+static const struct {
+    const char *kind;
+    Renderer *renderers[FORMAT_COUNT];
+} kinds[] = {
+    {"audit", {AS_PAGE(audit_page), [FORMAT_CSV] = audit_csv}},
+    {"eval", {AS_PAGE(eval_page), [FORMAT_CSV] = eval_csv}},
+    {"list", {AS_PAGE(list_page), [FORMAT_CSV] = list_page}},
+    {"doctor", {AS_PAGE(doctor_page)}},
+};
+
+static void render_json(Page *page, const json_t *document) {
+    char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    g_string_append_printf(page->out, "%s\n", text);
+    free(text);
+}
+
+static Renderer *renderer_for(const char *kind, Format format) {
+    for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
+        if (g_str_equal(kind, kinds[k].kind))
+            return format == FORMAT_JSON ? render_json : kinds[k].renderers[format];
+    return NULL;
+}
+
+// All the formats, or with a kind those that suit it.
+static char *format_names(const char *kind) {
+    GString *names = g_string_new(NULL);
+    for (int f = 0; f < FORMAT_COUNT; f++)
+        if (!kind || renderer_for(kind, (Format)f))
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", formats[f].name);
+    return g_string_free(names, FALSE);
+}
+
+bool format_parse(const char *name, Format *format, GError **error) {
+    for (*format = 0; *format < FORMAT_COUNT; (*format)++)
+        if (g_str_equal(name, formats[*format].name))
+            return true;
+    g_autofree char *names = format_names(NULL);
+    return fail_input(error, "unknown format '%s': use one of %s", name, names);
+}
+
+Format format_of_path(const char *path) {
+    for (int f = 0; f < FORMAT_COUNT; f++)
+        if (g_str_has_suffix(path, formats[f].extension))
+            return (Format)f;
+    return FORMAT_TABLE;
+}
+
+bool report_supports(const char *kind, Format format, GError **error) {
+    g_autofree char *names = format_names(kind);
+    return renderer_for(kind, format) ||
+           fail_input(error, "the result of '%s' has no %s format: use one of %s", kind,
+                      formats[format].name, names);
+}
+
+GString *report_render(const json_t *document, Format format, bool has_colour) {
+    Page page = {g_string_new(NULL), formats[format].style, has_colour, BLOCK_TITLE};
+    renderer_for(text_at(document, "kind"), format)(&page, document);
+    return page.out;
+}

@@ -1,0 +1,32 @@
+// Renders a document in a format. Renderers read the document and compute nothing.
+#pragma once
+
+#include "report/page.h"
+#include "result/document.h"
+
+typedef enum {
+    FORMAT_TABLE,
+    FORMAT_JSON,
+    FORMAT_CSV,
+    FORMAT_MARKDOWN,
+    FORMAT_HTML,
+    FORMAT_JUNIT,
+    FORMAT_SARIF,
+    FORMAT_COUNT,
+} Format;
+
+bool format_parse(const char *name, Format *format, GError **error);
+
+// The format that a file's extension stands for, or FORMAT_TABLE.
+Format format_of_path(const char *path);
+
+// Whether documents of this kind can be rendered so. The error lists the formats that can.
+bool report_supports(const char *kind, Format format, GError **error);
+
+// The format must be one that report_supports().
+GString *report_render(const json_t *document, Format format, bool has_colour);
+
+// A renderer writes through the page's style, or for a format that has none, straight to its text.
+typedef void Renderer(Page *page, const json_t *document);
+
+Renderer audit_page, audit_csv, eval_page, eval_csv, list_page, doctor_page;

@@ -1,0 +1,76 @@
+#include "result/compare.h"
+
+static bool same_member(const json_t *a, const json_t *b, const char *key) {
+    return json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
+bool same_subject(const json_t *a, const json_t *b) {
+    return same_member(a, b, "subject") && same_member(a, b, "type");
+}
+
+json_t *find_result(const json_t *document, const json_t *like, const char *variant,
+                    const char *compiler) {
+    JSON_FOR_EACH (result, document, "results")
+        if (same_subject(result, like) && g_str_equal(text_at(result, "variant"), variant) &&
+            g_str_equal(text_at(result, "compiler"), compiler))
+            return result;
+    return NULL;
+}
+
+json_t *find_finding(const json_t *result, const char *key, const char *kind) {
+    JSON_FOR_EACH (finding, result, key)
+        if (g_str_equal(text_at(finding, "kind"), kind))
+            return finding;
+    return NULL;
+}
+
+Rate rate_at(const json_t *throughput, const char *mode) {
+    return (Rate){figure_at(throughput, mode), figure_at(member_at(throughput, "spread"), mode)};
+}
+
+void put_rate(json_t *throughput, const char *mode, Rate rate) {
+    json_t *spreads = member_at(throughput, "spread");
+    put(throughput, mode, figure_value(rate.per_second));
+    put(spreads ? spreads : put_object(throughput, "spread"), mode, figure_value(rate.spread));
+}
+
+static void name_causes(json_t *result, const json_t *precise, const char *key) {
+    JSON_FOR_EACH (finding, result, key) {
+        const json_t *twin = find_finding(precise, key, text_at(finding, "kind"));
+        bool shared =
+            twin && same_member(finding, twin, "count") && same_member(finding, twin, "regions");
+        put(finding, "cause",
+            text_value(!precise ? NULL
+                       : shared ? "precise"
+                       : twin   ? "both"
+                                : "flag"));
+    }
+}
+
+static void add_speedup(json_t *throughput, const json_t *precise) {
+    static const char *const modes[] = {"compute", "memory"};
+    json_t *speedup = put_object(throughput, "speedup");
+    for (size_t m = 0; m < G_N_ELEMENTS(modes); m++) {
+        Rate rate = rate_at(throughput, modes[m]);
+        Rate base = rate_at(precise, modes[m]);
+        put(speedup, modes[m],
+            json_pack("{s:o, s:b}", "ratio", figure_value(rate.per_second / base.per_second),
+                      "within_noise", rates_are_within_noise(rate, base)));
+    }
+}
+
+void compare_results(json_t *document) {
+    JSON_FOR_EACH (result, document, "results") {
+        const char *compiler = text_at(result, "compiler");
+        const json_t *precise = find_result(document, result, "precise", compiler);
+        const json_t *twin = find_result(document, result, text_at(result, "variant"),
+                                         g_str_equal(compiler, "nvcc") ? "nvrtc" : "nvcc");
+        put(result, "compilers_agree",
+            twin ? json_boolean(same_member(result, twin, "digest")) : NULL);
+        name_causes(result, precise, "findings");
+        name_causes(result, precise, "outside");
+        if (precise != result && member_at(precise, "throughput") &&
+            member_at(result, "throughput"))
+            add_speedup(member_at(result, "throughput"), member_at(precise, "throughput"));
+    }
+}

@@ -1,0 +1,22 @@
+// What an audit's results say of each other: whose doing a finding is, and what a build gains.
+#pragma once
+
+#include "bench/timer.h"
+#include "result/document.h"
+
+// Adds "cause" to each finding and "speedup" to each throughput, both against the precise build of
+// the same subject and compiler, and "compilers_agree" to each result.
+void compare_results(json_t *document);
+
+bool same_subject(const json_t *a, const json_t *b);
+
+// The document's result for the subject of `like` with this variant and compiler, or NULL.
+json_t *find_result(const json_t *document, const json_t *like, const char *variant,
+                    const char *compiler);
+
+// The finding of this kind in the list at `key` ("findings" or "outside"), or NULL.
+json_t *find_finding(const json_t *result, const char *key, const char *kind);
+
+// `mode` is "compute" or "memory".
+Rate rate_at(const json_t *throughput, const char *mode);
+void put_rate(json_t *throughput, const char *mode, Rate rate);

@@ -1,0 +1,179 @@
+#include "result/summary.h"
+
+#include "core/number.h"
+
+#include <inttypes.h>
+
+// With more magnitudes than this, several share a band.
+enum { MOST_SINGLE_BANDS = 40 };
+
+static void put_witness(json_t *object, const Signature *signature, const Witness *witness,
+                        const char *replay) {
+    g_autofree char *point = point_text(signature, &witness->input, ",");
+    put(object, "at", point_value(signature, &witness->input));
+    put(object, "got", number_value(signature->result, witness->got));
+    put(object, "want", number_value(signature->result, witness->want));
+    put(object, "replay", text_taken(g_strdup_printf("%s --at %s", replay, point)));
+}
+
+// Inputs that show the same thing equally well are ranked by how easy they are to read.
+static const Witness *clearest_witness(const Tally *tally, Mark mark) {
+    const Witness *best = NULL;
+    uint64_t best_severity = 0;
+    uint64_t best_plainness = 0;
+    for (int b = 0; b < tally_binade_count(tally); b++) {
+        const Witness *witness = &tally->binades[b].cells[mark].witness;
+        if (witness->rank == 0)
+            continue;
+        bool has_severity = mark == MARK_OVER_LIMIT || mark == MARK_OVER_DOCUMENTED;
+        uint64_t severity = has_severity ? witness->rank : 1;
+        uint64_t plainness = plainness_rank(&tally->signature, -1, &witness->input);
+        if (severity > best_severity || (severity == best_severity && plainness > best_plainness)) {
+            best = witness;
+            best_severity = severity;
+            best_plainness = plainness;
+        }
+    }
+    return best;
+}
+
+json_t *marked_value(const Survey *survey, Mark mark, const char *replay) {
+    const Witness *witness = clearest_witness(survey->tally, mark);
+    if (!witness)
+        return NULL;
+    json_t *marked = json_object();
+    if ((int)mark < KIND_COUNT)
+        put(marked, "kind", json_string(kind_name(mark)));
+    put(marked, "count", count_value(tally_count(survey->tally, mark)));
+    put(marked, "where", text_taken(regions_in_words(survey, mark)));
+    put(marked, "regions", regions_value(survey, mark));
+    put_witness(marked, &survey->tally->signature, witness, replay);
+    return marked;
+}
+
+json_t *findings_value(const Survey *survey, const char *replay) {
+    static const Mark worst_first[KIND_COUNT] = {
+        MARK_SPURIOUS_NAN,  MARK_MISSED_NAN, MARK_SPURIOUS_INF, MARK_MISSED_INF,
+        MARK_SPURIOUS_ZERO, MARK_WRONG_SIGN, MARK_FLUSHED,      MARK_ZERO_SIGN};
+    json_t *findings = json_array();
+    for (int k = 0; k < KIND_COUNT; k++) {
+        json_t *finding = marked_value(survey, worst_first[k], replay);
+        if (finding)
+            json_array_append_new(findings, finding);
+    }
+    return findings;
+}
+
+static json_t *maximum_value(const Tally *tally, Metric metric, const char *replay) {
+    const Witness *worst = &tally->binades[0].worst[metric];
+    for (int b = 1; b < tally_binade_count(tally); b++) {
+        const Witness *witness = &tally->binades[b].worst[metric];
+        worst = outranks(witness->rank, &witness->input, worst) ? witness : worst;
+    }
+    if (worst->rank == 0)
+        return NULL;
+    json_t *maximum = json_object();
+    put(maximum, "error", figure_value(worst->error));
+    put_witness(maximum, &tally->signature, worst, replay);
+    return maximum;
+}
+
+// Bands are single binades near 1, and widen away from it.
+static bool starts_band(int exponent, Type type) {
+    int size = abs(exponent);
+    int width = size <= 8 ? 1 : size <= 16 ? 2 : size <= 32 ? 8 : size <= 128 ? 32 : 256;
+    return exponent % width == 0 || exponent == type_min_exponent(type);
+}
+
+typedef struct {
+    uint64_t inputs;
+    uint64_t findings;
+    double errors[METRIC_COUNT];
+} Band;
+
+static void add_to_band(Band *band, const Binade *binade) {
+    band->inputs += binade->inputs;
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        band->findings += binade->cells[kind].count;
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        if (binade->worst[metric].rank)
+            band->errors[metric] = fmax(band->errors[metric], binade->worst[metric].error);
+}
+
+// Error by the magnitude of the lead argument. Infinities and NaN are in no band.
+static json_t *magnitudes_value(const Tally *tally) {
+    Type lead = tally->signature.arguments[tally->lead];
+    Type type = type_is_float(lead) ? lead : TYPE_F32;
+    int half = tally_binade_count(tally) / 2;
+    int populated = 0;
+    for (int m = 0; m < half - 1; m++)
+        populated += tally->binades[half + m].inputs || tally->binades[half - 1 - m].inputs;
+
+    json_t *bands = json_array();
+    Band band = {0};
+    int first = 0;
+    int last = 0;
+    for (int m = 0; m < half - 1; m++) {
+        if (band.inputs == 0) {
+            band = (Band){.errors = {NAN, NAN, NAN}};
+            first = m;
+        }
+        uint64_t before = band.inputs;
+        add_to_band(&band, &tally->binades[half + m]);
+        add_to_band(&band, &tally->binades[half - 1 - m]);
+        last = band.inputs > before ? m : last;
+        int next_exponent = m + type_min_exponent(type);
+        bool ends =
+            populated <= MOST_SINGLE_BANDS || m == half - 2 || starts_band(next_exponent, type);
+        if (!ends || band.inputs == 0)
+            continue;
+        uint64_t step = type_min_normal_bits(type);
+        json_array_append_new(bands, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "from",
+                                               number_value(type, (uint64_t)first * step), "below",
+                                               number_value(type, (uint64_t)(last + 1) * step),
+                                               "inputs", count_value(band.inputs), "findings",
+                                               count_value(band.findings), "max_ulp",
+                                               figure_value(band.errors[METRIC_ULP]), "max_abs",
+                                               figure_value(band.errors[METRIC_ABS])));
+        band.inputs = 0;
+    }
+    return bands;
+}
+
+// First the results within half an ULP, then each bin up to the last that is not empty.
+static json_t *histogram_value(const Tally *tally) {
+    uint64_t rounded = tally_inputs(tally) - tally_count(tally, MARK_UNSETTLED);
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        rounded -= tally_count(tally, (Mark)kind);
+    int bins = 0;
+    for (int bin = 0; bin < BIN_COUNT; bin++) {
+        rounded -= tally->counts[MARK_FIRST_BIN + bin];
+        bins = tally->counts[MARK_FIRST_BIN + bin] ? bin + 1 : bins;
+    }
+    json_t *histogram = json_pack("[o]", count_value(rounded));
+    for (int bin = 0; bin < bins; bin++)
+        json_array_append_new(histogram, count_value(tally->counts[MARK_FIRST_BIN + bin]));
+    return histogram;
+}
+
+void summarize_tally(json_t *result, const Survey *survey) {
+    const Tally *tally = survey->tally;
+    const char *replay = text_at(result, "replay");
+    bool judged = member_at(result, "reference") != NULL;
+    put(result, "digest", text_taken(g_strdup_printf("%016" PRIx64, tally->digest)));
+    put(result, "unsettled", judged ? count_value(tally_count(tally, MARK_UNSETTLED)) : NULL);
+    put(result, "unsettled_inputs", marked_value(survey, MARK_UNSETTLED, replay));
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        put(result, metric_key((Metric)metric), maximum_value(tally, (Metric)metric, replay));
+    put(result, "findings", judged ? findings_value(survey, replay) : NULL);
+    put(result, "magnitudes", judged ? magnitudes_value(tally) : NULL);
+    put(result, "histogram", judged ? histogram_value(tally) : NULL);
+
+    json_t *documented = member_at(result, "documented");
+    if (documented && flag_at(documented, "applies")) {
+        json_t *broken = marked_value(survey, MARK_OVER_DOCUMENTED, replay);
+        bool unknown = !broken && count_at(result, "unsettled") > 0;
+        put(documented, "kept", unknown ? NULL : json_boolean(!broken));
+        put(documented, "broken", broken);
+    }
+}

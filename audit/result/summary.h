@@ -1,0 +1,14 @@
+// Turns a confirmed tally into the figures of a result.
+#pragma once
+
+#include "result/regions.h"
+
+// Sets every key of `result` that depends on the tally. Its key "replay" must be set.
+// A tally that holds only a digest leaves the figures null.
+void summarize_tally(json_t *result, const Survey *survey);
+
+// The findings of a survey, worst kind first.
+json_t *findings_value(const Survey *survey, const char *replay);
+
+// The count, regions and witness of the inputs that bear a mark, or NULL if none does.
+json_t *marked_value(const Survey *survey, Mark mark, const char *replay);
