@@ -11,6 +11,8 @@ typedef struct {
     Graph *graph;
     int *uses;     // of each product, through changes of sign
     int *sum_uses; // those that are sums which could absorb it
+    int *last_use; // the greatest depth at which each value is used
+    int *reach;    // and at which it or a value computed from it is
 } Contraction;
 
 static bool is_transparent(const Node *node) {
@@ -53,6 +55,7 @@ static void count_uses(Contraction *pass) {
             for (int i = 0; i < NODE_INPUTS && node->in[i] && !is_transparent(node); i++) {
                 const Node *value = behind_signs(node->in[i]);
                 pass->uses[value->id]++;
+                pass->last_use[value->id] = MAX(pass->last_use[value->id], node->depth);
                 if (is_sum(node) && can_absorb(node, i) && behind_signs(node->in[1 - i]) != value)
                     pass->sum_uses[value->id]++;
             }
@@ -89,6 +92,37 @@ static void fuse_products(Contraction *pass, int max_uses) {
             if (MIN(left, right) <= max_uses)
                 fuse(pass, node, right < left);
         }
+    }
+}
+
+static void find_reaches(Contraction *pass) {
+    FOR_EACH (Block, block, pass->graph->blocks) {
+        FOR_EACH (Node, node, block->nodes) {
+            for (int i = 0; i < NODE_INPUTS && node->in[i] && !is_transparent(node); i++) {
+                int *reach = &pass->reach[behind_signs(node->in[i])->id];
+                bool is_cheap =
+                    node->op <= OP_LAST_COMPARISON && node->op != OP_DIV && node->op != OP_SQRT;
+                *reach = MAX(*reach, MAX(node->depth, is_cheap ? pass->last_use[node->id] : 0));
+            }
+        }
+    }
+}
+
+static bool outlives(const Contraction *pass, Node *value, int depth) {
+    return value->op == OP_CONSTANT || pass->last_use[behind_signs(value)->id] > depth;
+}
+
+// To save a register across several branches, ptxas may compute a product again further on, from
+// factors that are kept anyway. That frees it to be fused, by a rule that we do not know.
+static void doubt_recomputed(Contraction *pass, const Node *sum) {
+    for (int i = 0; i < 2; i++) {
+        const Node *product = term_of(sum, i).product;
+        if (product && pass->reach[product->id] >= product->depth + 2 &&
+            outlives(pass, product->in[0], product->depth) &&
+            outlives(pass, product->in[1], product->depth))
+            graph_doubt(pass->graph, sum,
+                        "ptxas may fuse this sum with a product that it computes "
+                        "twice, which can change the last bits");
     }
 }
 
@@ -142,11 +176,17 @@ void graph_contract(Graph *graph) {
     graph_prune(graph);
     g_autofree int *uses = g_new0(int, graph->all_nodes->len);
     g_autofree int *sum_uses = g_new0(int, graph->all_nodes->len);
-    Contraction pass = {graph, uses, sum_uses};
+    g_autofree int *last_use = g_new0(int, graph->all_nodes->len);
+    g_autofree int *reach = g_new0(int, graph->all_nodes->len);
+    Contraction pass = {graph, uses, sum_uses, last_use, reach};
     count_uses(&pass);
+    find_reaches(&pass);
     fuse_products(&pass, 1);
     fuse_products(&pass, G_MAXINT - 1);
     FOR_EACH (Block, block, graph->blocks)
         FOR_EACH (Node, node, block->nodes)
-            scale_product(&pass, node);
+            if (is_sum(node))
+                doubt_recomputed(&pass, node);
+            else
+                scale_product(&pass, node);
 }

@@ -86,6 +86,7 @@ Node *graph_append(Graph *graph, Node node) {
     node.block = graph->block;
     node.source = graph->source;
     node.run = graph->run;
+    node.depth = graph->depth;
     Node *stored = new_node(graph, node);
     g_ptr_array_add(graph->block->nodes, stored);
     return stored;

@@ -20,6 +20,7 @@ typedef struct Node {
     uint64_t bits; // a constant, an SfuOp, an address's offset, a word's or a routine's number
     int bytes;     // of a load or a store
     int run;       // numbers the stretch of code that ptxas sees as free of branches
+    int depth;     // how many branches lie before it, at most
     const PtxInstruction *source;
 
     struct Node *phi;         // which an OP_ASSIGN sets
@@ -44,6 +45,7 @@ typedef struct Block {
     int table_entry; // -1 for a guard
     GHashTable *variables;
     int last_run;
+    int last_depth;
     const PtxInstruction *last_instruction; // its own, or else the last before it
 } Block;
 
@@ -60,6 +62,7 @@ typedef struct {
     Block *block;
     const PtxInstruction *source;
     int run;
+    int depth;
 } Graph;
 
 #define FOR_EACH(Item, item, array)                                                                \

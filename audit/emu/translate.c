@@ -36,6 +36,7 @@ bool has(const Translator *t, const char *modifier) {
 
 void end_run(Translator *t) {
     t->graph->run = ++t->runs;
+    t->graph->depth++;
 }
 
 bool type_named(const char *name, Type *type, bool *paired) {
@@ -172,10 +173,11 @@ static void translate_branch(Translator *t, Block *block) {
 static void enter_block(Translator *t, Block *block) {
     t->graph->block = block;
     const Block *before = block->predecessors->len == 1 ? block->predecessors->pdata[0] : NULL;
-    if (before && !before->branch)
-        t->graph->run = before->last_run;
-    else
-        end_run(t);
+    t->graph->run = before && !before->branch ? before->last_run : ++t->runs;
+    t->graph->depth = 0;
+    FOR_EACH (Block, predecessor, block->predecessors)
+        t->graph->depth =
+            MAX(t->graph->depth, predecessor->last_depth + (predecessor->branch != NULL));
 }
 
 // Counts every mention as a first operand, which is never fewer than the writes.
@@ -201,6 +203,7 @@ static void translate_body(Translator *t, const PtxBody *body, const Signature *
         if (block->branch)
             translate_branch(t, block);
         block->last_run = t->graph->run;
+        block->last_depth = t->graph->depth;
         block->last_instruction = t->instruction;
     }
     t->instruction = NULL;

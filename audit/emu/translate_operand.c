@@ -9,6 +9,7 @@ static Node *new_phi(Translator *t, Block *block, int variable, Type word) {
     Node *phi = graph_append(
         t->graph,
         (Node){.op = OP_PHI, .type = word, .wide = word == TYPE_U64, .bits = (uint64_t)variable});
+    phi->depth = block->index < current->index ? block->last_depth : phi->depth;
     t->graph->block = current;
     return phi;
 }
@@ -23,6 +24,7 @@ static void assign_on_every_edge(Translator *t, Node *phi) {
                                                          .in = {value},
                                                          .phi = phi,
                                                          .next_assign = phi->next_assign});
+        phi->next_assign->depth = predecessor->last_depth;
         t->graph->block = current;
     }
 }

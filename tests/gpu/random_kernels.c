@@ -13,6 +13,8 @@ enum { ROWS = 1024, UNIT_SIZE = 24, SHOWN_ROWS = 2 };
 static int seed = 1;
 static int kernel_count = 2016;
 static int variant_limit = G_MAXINT;
+static int max_depth = 4;
+static char *only;
 static char *record_folder;
 static char *replay_folder;
 
@@ -20,6 +22,8 @@ static const GOptionEntry options[] = {
     {"seed", 0, 0, G_OPTION_ARG_INT, &seed, "Seed of the expressions and inputs", "N"},
     {"kernels", 0, 0, G_OPTION_ARG_INT, &kernel_count, "How many random expressions", "N"},
     {"variants", 0, 0, G_OPTION_ARG_INT, &variant_limit, "Build them in the first N only", "N"},
+    {"depth", 0, 0, G_OPTION_ARG_INT, &max_depth, "How deeply they may nest", "N"},
+    {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Run the tests that match", "PATTERN"},
     {"record", 0, 0, G_OPTION_ARG_FILENAME, &record_folder, "Save the PTX and the GPU's bits",
      "DIR"},
     {"replay", 0, 0, G_OPTION_ARG_FILENAME, &replay_folder, "Use a recording, not a GPU", "DIR"},
@@ -241,7 +245,7 @@ static void random_expressions_agree_or_say_why_not(void **state G_GNUC_UNUSED) 
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     GArray *list = g_array_new(false, false, sizeof(Expression));
     for (int k = 0; k < kernel_count; k++) {
-        Expression expression = random_expression(random);
+        Expression expression = random_expression(random, CLAMP(max_depth, 2, 8));
         g_array_append_val(list, expression);
     }
     Counts counts = compare_all("random", list, CLAMP(variant_limit, 1, VARIANT_COUNT));
@@ -260,6 +264,8 @@ int main(int argc, char **argv) {
         printf("skipped: the emulator models sm_90\n");
         return 77;
     }
+    if (only)
+        cmocka_set_test_filter(only);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     inputs = expression_inputs(random, ROWS);
     const struct CMUnitTest tests[] = {

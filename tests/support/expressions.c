@@ -110,12 +110,12 @@ static void generate(Generator *generator, char kind, int depth, GString *text) 
         g_ptr_array_add(earlier, g_strdup_printf("%c%s", kind, text->str + start));
 }
 
-Expression random_expression(GRand *random) {
+Expression random_expression(GRand *random, int max_depth) {
     static const char kinds[] = "ffffffffffffddhb";
     g_autoptr(GPtrArray) earlier = g_ptr_array_new_with_free_func(g_free);
     char kind = kinds[g_rand_int(random) % strlen(kinds)];
     GString *text = g_string_new(NULL);
-    generate(&(Generator){random, earlier}, kind, g_rand_int_range(random, 2, 5), text);
+    generate(&(Generator){random, earlier}, kind, g_rand_int_range(random, 2, max_depth + 1), text);
     Type type = kind == 'f'   ? TYPE_F32
                 : kind == 'd' ? TYPE_F64
                 : kind == 'h' ? TYPE_F16

@@ -16,7 +16,7 @@ typedef struct {
 } Expression;
 
 // Arithmetic as people write it, with calls, casts, choices and repeated parts.
-Expression random_expression(GRand *random);
+Expression random_expression(GRand *random, int max_depth);
 
 // One call of each math function, and one use of each form of the rarer instructions.
 GArray *plain_calls(void);
