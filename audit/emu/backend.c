@@ -6,7 +6,8 @@
 static bool load(Runner *runner, GError **error) {
     const Build *build = runner->build;
     g_autofree char *name = build_symbol(build, "subject");
-    runner->code = emu_function_load(build->ptx, name, &build->subject->signature, error);
+    runner->code = emu_function_load(build->ptx, name, &build->subject->signature,
+                                     variant_mode(build->variant).fma, error);
     if (runner->code)
         runner->caveat = emu_function_caveat(runner->code);
     return runner->code != NULL;
