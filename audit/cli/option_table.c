@@ -6,6 +6,8 @@ enum { ONCE, REPEATS };
 const Option option_table[] = {
     {"func", "NAME[,NAME]", GROUP_SUBJECT, REPEATS, "catalogue functions, by their CUDA names"},
     {"all", NULL, GROUP_SUBJECT, ONCE, "every catalogue function of the type"},
+    {"expr", "TEXT", GROUP_SUBJECT, ONCE, "a C expression, whose free names are its arguments"},
+    {"out-type", "f16|bf16", GROUP_SUBJECT, ONCE, "judge the result in the type that it is stored in"},
     {"type", "TYPE", GROUP_SUBJECT | GROUP_LIST, ONCE, "f32 (default), f64, f16 or bf16"},
 
     {"at", "X[,Y...]", GROUP_POINTS, REPEATS, "an input; may be repeated"},

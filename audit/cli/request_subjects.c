@@ -1,6 +1,7 @@
 #include "cli/request.h"
 
 #include "core/types.h"
+#include "subject/expression.h"
 
 bool read_float_type(const Options *options, const char *name, Type *type, GError **error) {
     const char *text = options_text(options, name);
@@ -24,15 +25,45 @@ static bool find_rows(const Options *options, GPtrArray *rows, GError **error) {
     return true;
 }
 
-bool read_subjects(const Options *options, Request *request, GError **error) {
-    int ways = options_has(options, "func") + options_has(options, "all");
-    if (ways != 1)
-        return fail_input(error, "give one subject: --func NAME or --all. See mathaudit --help");
+bool read_stored_type(const Options *options, Type computed, Type *stored, GError **error) {
+    *stored = computed;
+    return read_float_type(options, "out-type", stored, error) &&
+           (*stored == computed || type_bits(*stored) < type_bits(computed) ||
+            fail_input(error, "--out-type %s is no narrower than the result, which is %s: drop it",
+                       type_name(*stored), type_name(computed)));
+}
+
+static bool read_functions(const Options *options, Request *request, GError **error) {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     if (!find_rows(options, rows, error))
         return false;
-    for (guint r = 0, first = 0; r < rows->len; r++)
-        if (g_ptr_array_find(rows, rows->pdata[r], &first) && first == r)
-            g_ptr_array_add(request->subjects, subject_of_row(rows->pdata[r]));
+    for (guint r = 0, first = 0; r < rows->len; r++) {
+        const CatalogueRow *row = rows->pdata[r];
+        Type stored = row->type;
+        if (!read_stored_type(options, row->type, &stored, error))
+            return false;
+        if (g_ptr_array_find(rows, row, &first) && first == r)
+            g_ptr_array_add(request->subjects, subject_of_row_stored_as(row, stored));
+    }
     return true;
+}
+
+static bool read_expression(const Options *options, Request *request, GError **error) {
+    Type type = TYPE_F32;
+    Type stored = TYPE_F32;
+    if (!read_float_type(options, "type", &type, error) ||
+        !read_stored_type(options, type, &stored, error))
+        return false;
+    Subject *subject = subject_of_expr(options_text(options, "expr"), type, stored, error);
+    if (subject)
+        g_ptr_array_add(request->subjects, subject);
+    return subject != NULL;
+}
+
+bool read_subjects(const Options *options, Request *request, GError **error) {
+    bool is_own = options_has(options, "expr");
+    if (options_has(options, "func") + options_has(options, "all") + is_own != 1)
+        return fail_input(error, "give one subject: --func NAME, --all, --expr TEXT or --source "
+                                 "FILE. See mathaudit --help");
+    return (is_own ? read_expression : read_functions)(options, request, error);
 }

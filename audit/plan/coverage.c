@@ -18,7 +18,7 @@ static bool is_cheap_to_exhaust(const Subject *subject, const Axis *axes, uint64
     if (signature->result == TYPE_F64 ||
         (subject->reference && !reference_program(subject->reference)))
         return false;
-    if (subject->row || !subject->reference)
+    if (!subject->is_users_own || !subject->reference)
         return true;
     g_autofree Domain *pilot = domain_new_even(signature, axes, PILOT_INPUTS);
     double weight = (double)size / PILOT_INPUTS;
@@ -58,7 +58,7 @@ static bool read_axes(const Request *request, const Subject *subject, Axis *axes
     const Signature *signature = &subject->signature;
     RangeScope scope = {signature->arity, signature->arguments,
                         (const char *const *)subject->argument_names,
-                        !subject->row && signature->arity > 1};
+                        subject->is_users_own && signature->arity > 1};
     if (!ranges_parse((const char *const *)request->ranges, &scope, axes, error)) {
         g_prefix_error(error, "%s: ", subject->name);
         return false;

@@ -2,6 +2,7 @@
 
 #include "core/embedded.h"
 #include "core/types.h"
+#include "subject/glue.h"
 
 extern const Embedded abi_text;
 extern const Embedded harness_text;
@@ -36,6 +37,54 @@ Subject *subject_of_row(const CatalogueRow *row) {
     return subject;
 }
 
+Subject *subject_of_row_stored_as(const CatalogueRow *row, Type stored) {
+    Subject *subject = subject_of_row(row);
+    if (stored == row->type)
+        return subject;
+    subject->row = NULL;
+    subject->signature.result = stored;
+    reference_free(subject->reference);
+    subject->reference = reference_of_function(row->exact_function, &subject->signature);
+
+    g_autofree char *selector = subject->selector;
+    subject->selector = g_strdup_printf("%s --out-type %s", selector, type_name(stored));
+    g_autofree char *body =
+        g_strdup_printf("{ %s first, second; int quotient; return %s; }", type_cuda_name(row->type),
+                        row->expression);
+    GString *prelude = g_string_new(NULL);
+    glue_add_headers(prelude, &subject->signature);
+    glue_add_function(prelude, subject, "--func", body);
+    g_free(subject->prelude);
+    subject->prelude = g_string_free(prelude, FALSE);
+    g_autofree char *call = glue_call(&subject->signature);
+    g_free(subject->definition);
+    subject->definition = glue_definition(subject, row->type, "", (const char *[]){call, NULL});
+    return subject;
+}
+
+static char *on_one_line(const char *text) {
+    GString *line = g_string_new(NULL);
+    for (; *text; text++)
+        if (!g_ascii_isspace(*text) || !g_ascii_isspace(text[1]))
+            g_string_append_c(line, g_ascii_isspace(*text) ? ' ' : *text);
+    return g_strstrip(g_string_free(line, FALSE));
+}
+
+Subject *subject_of_user(const char *text, const Signature *signature, const char *const *names) {
+    Subject *subject = g_new0(Subject, 1);
+    subject->name = on_one_line(text);
+    subject->signature = *signature;
+    subject->id = g_strdup("user");
+    subject->is_users_own = true;
+    for (int a = 0; a < signature->arity; a++) {
+        subject->argument_names[a] = g_strdup(names[a]);
+        // Positive and moderate, so that no function of them takes its path for special values.
+        subject->typical[a] =
+            type_is_float(signature->arguments[a]) ? (Interval){0.125, 8} : (Interval){1, 64};
+    }
+    return subject;
+}
+
 void subject_free(Subject *subject) {
     for (int a = 0; a < MAX_ARGUMENTS; a++)
         g_free(subject->argument_names[a]);
@@ -46,10 +95,19 @@ void subject_free(Subject *subject) {
     g_free(subject->definition);
     if (subject->reference)
         reference_free(subject->reference);
+    expr_free(subject->expr);
     g_free(subject);
 }
 
+// The user's macros end, and a namespace starts, where the harness does.
 char *subject_source(const Subject *subject) {
-    return g_strjoin("\n", subject->prelude, "#line 1 \"mathaudit harness\"", abi_text.data,
-                     harness_text.data, subject->definition, "", NULL);
+    g_autofree char *harness =
+        g_strjoin("\n", abi_text.data, harness_text.data, subject->definition, NULL);
+    GString *source = g_string_new(subject->prelude);
+    g_string_append_c(source, '\n');
+    glue_add_undefinitions(source, harness);
+    g_string_append_printf(source,
+                           "namespace mathaudit_harness {\n#line 1 \"mathaudit harness\"\n%s\n}\n",
+                           harness);
+    return g_string_free(source, FALSE);
 }

@@ -16,9 +16,19 @@ typedef struct {
     char *definition;        // device text that follows it: one MA_SUBJECT
     const CatalogueRow *row; // NULL for the user's own code
     Reference *reference;    // NULL where the exact value is unknown
+
+    bool is_users_own;
+    Expr *expr; // the expression that `reference` is the value of, or NULL
 } Subject;
 
 Subject *subject_of_row(const CatalogueRow *row);
+
+// The same function with its result stored in a narrower type, which no documented bound covers.
+Subject *subject_of_row_stored_as(const CatalogueRow *row, Type stored);
+
+// What every subject of the user's starts from. The name is `text`, on one line.
+Subject *subject_of_user(const char *text, const Signature *signature, const char *const *names);
+
 void subject_free(Subject *subject);
 
 // The whole text to compile.
