@@ -148,7 +148,7 @@ static ExprNode *named_constant(const Parser *parser, TextSpan span, const Const
 }
 
 static ExprNode *resolved(const Parser *parser, ExprNode *node) {
-    if (!node_resolve(parser->expr, node, parser->error))
+    if (!node_set_type(parser->expr, node, parser->error))
         return NULL;
     prelude_add_type(parser->prelude, node->type);
     prelude_add_type(parser->prelude, node->callee.parameters);

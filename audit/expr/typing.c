@@ -139,7 +139,7 @@ static bool check_operator(const Expr *expr, const ExprNode *node, GError **erro
     return true;
 }
 
-bool node_resolve(const Expr *expr, ExprNode *node, GError **error) {
+bool node_set_type(const Expr *expr, ExprNode *node, GError **error) {
     Type parameters = parameter_type(node);
     node->callee.parameters = parameters;
     node->type = node->callee.result == TYPE_COUNT ? parameters : node->callee.result;

@@ -48,9 +48,8 @@ Subject *subject_of_row_stored_as(const CatalogueRow *row, Type stored) {
 
     g_autofree char *selector = subject->selector;
     subject->selector = g_strdup_printf("%s --out-type %s", selector, type_name(stored));
-    g_autofree char *body =
-        g_strdup_printf("{ %s first, second; int quotient; return %s; }", type_cuda_name(row->type),
-                        row->expression);
+    g_autofree char *body = g_strdup_printf("{ %s first, second; int quotient; return %s; }",
+                                            type_cuda_name(row->type), row->expression);
     GString *prelude = g_string_new(NULL);
     glue_add_headers(prelude, &subject->signature);
     glue_add_function(prelude, subject, "--func", body);
@@ -106,8 +105,7 @@ char *subject_source(const Subject *subject) {
     GString *source = g_string_new(subject->prelude);
     g_string_append_c(source, '\n');
     glue_add_undefinitions(source, harness);
-    g_string_append_printf(source,
-                           "namespace mathaudit_harness {\n#line 1 \"mathaudit harness\"\n%s\n}\n",
-                           harness);
+    g_string_append_printf(
+        source, "namespace mathaudit_harness {\n#line 1 \"mathaudit harness\"\n%s\n}\n", harness);
     return g_string_free(source, FALSE);
 }
