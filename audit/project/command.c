@@ -98,23 +98,21 @@ static const char *end_of_command(const char *start) {
             quote = *c == quote ? 0 : quote;
         else if (strchr("'\"`", *c))
             quote = *c;
-        else if (*c == '#' && (c == start || g_ascii_isspace(c[-1])))
-            return c;
         else if (*c == '(')
             depth++;
         else if (*c == ')' && depth > 0)
             depth--;
-        else if (depth == 0 && strchr(";&|)<>", *c))
+        else if ((depth == 0 && strchr(";&|)<>", *c)) || (*c == '#' && c > start && g_ascii_isspace(c[-1])))
             return c;
     }
     return quote ? NULL : c;
 }
 
-static char **folders_after_cd(char **folders, const char *target) {
-    char **moved = g_new0(char *, g_strv_length(folders) + 1);
-    for (int i = 0; folders[i]; i++)
-        moved[i] = resolved_path(folders[i], target);
-    return moved;
+static void follow_cd(char **folders, const char *target) {
+    for (; *folders; folders++) {
+        g_autofree char *before = *folders;
+        *folders = resolved_path(before, target);
+    }
 }
 
 // Reads up to the end of the line or of the subshell, and returns that place.
@@ -138,9 +136,7 @@ static const char *add_commands(Project *project, char **outer_folders, const ch
             continue;
         // Logs put a step counter or a time in front of a command.
         if (count >= 2 && strcmp(words[count - 2], "cd") == 0) {
-            char **moved = folders_after_cd(folders, words[count - 1]);
-            g_strfreev(folders);
-            folders = moved;
+            follow_cd(folders, words[count - 1]);
         } else {
             project_add_command(project, (const char *const *)folders, (const char *const *)words);
         }

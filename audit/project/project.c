@@ -71,18 +71,19 @@ Project *project_of_files(const char *const *files, const char *const *flags, GE
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }
-    g_autoptr(Project) project = project_new();
+    Project *project = project_new();
     for (; *files; files++) {
         if (!g_file_test(*files, G_FILE_TEST_IS_REGULAR)) {
             fail_input(error, "%s: %s", *files,
                        g_file_test(*files, G_FILE_TEST_IS_DIR)
                            ? "this is a folder; name its files, or give a build folder to -p"
                            : "there is no such file");
+            project_free(project);
             return NULL;
         }
         g_ptr_array_add(project->units, unit_new(here, *files, (const char *const *)expanded));
     }
-    return g_steal_pointer(&project);
+    return project;
 }
 
 static int shared_folders(const char *a, const char *b) {

@@ -46,18 +46,19 @@ Baseline *baseline_read(const char *path, GError **error) {
     if (!text)
         return NULL;
     json_error_t failure;
-    g_autoptr(Baseline) baseline = g_new(Baseline, 1);
+    Baseline *baseline = g_new(Baseline, 1);
     *baseline = (Baseline){json_loads(text, 0, &failure), g_array_new(false, false, sizeof(Entry))};
     const json_t *sites = json_object_get(baseline->document, "sites");
     if (json_is_array(sites) && add_entries(baseline, sites) &&
         add_entries(baseline, json_object_get(baseline->document, "accepted")))
-        return g_steal_pointer(&baseline);
+        return baseline;
     if (baseline->document)
         fail_input(error, "%s is not a baseline: make one with `mathaudit scan --format json`",
                    path);
     else
         fail_input(error, "%s:%d: %s; make a baseline with `mathaudit scan --format json`", path,
                    failure.line, failure.text);
+    baseline_free(baseline);
     return NULL;
 }
 

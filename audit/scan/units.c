@@ -94,6 +94,10 @@ static void scanned_unit_clear(gpointer data) {
     g_free(scanned->failure);
 }
 
+static int thread_count(const ScanRequest *request, int jobs) {
+    return CLAMP(jobs, 1, request->threads ? request->threads : (int)g_get_num_processors());
+}
+
 GArray *scan_units(const Project *project, const ScanRequest *request, GError **error) {
     if (!check_compiler(project, request->arch, error))
         return NULL;
@@ -101,11 +105,11 @@ GArray *scan_units(const Project *project, const ScanRequest *request, GError **
     GArray *all = g_array_new(false, true, sizeof(ScannedUnit));
     g_array_set_clear_func(g_array_set_size(all, (guint)count), scanned_unit_clear);
     g_autofree Work *work = g_new0(Work, (gsize)count);
-    int threads = request->threads ? request->threads : (int)g_get_num_processors();
+    int jobs = count * BUILDS;
     int done = 0;
     // Each build is a job, and whichever ends last surveys the unit, so little PTX is held at once.
-#pragma omp parallel for schedule(dynamic) num_threads(MAX(1, MIN(threads, count *BUILDS)))
-    for (int job = 0; job < count * BUILDS; job++) {
+#pragma omp parallel for schedule(dynamic) num_threads(thread_count(request, jobs))
+    for (int job = 0; job < jobs; job++) {
         int i = job / BUILDS;
         compile_build(project->units->pdata[i], request->arch, job % BUILDS, &work[i]);
         if (g_atomic_int_add(&work[i].finished, 1) < BUILDS - 1)

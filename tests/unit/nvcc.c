@@ -74,8 +74,9 @@ static void no_shell_sees_paths_or_definitions(void **state G_GNUC_UNUSED) {
         FLAGS("-arch=compute_90", "-I", folder, "-DTEXT=\"$HOME,\\\\ `a`\"", "-D", "SUM(a,b)=a+b");
     Compiled file = {0};
     Compiled text = {0};
-    if (nvcc_compile_file(path, options, &file, &error))
-        nvcc_compile("#include <$k.cu>", options, &text, &error);
+    nvcc_compile_file(path, options, &file, &error);
+    assert_no_error(error);
+    nvcc_compile("#include <$k.cu>", options, &text, &error);
     assert_no_error(error);
     assert_non_null(strstr(file.ptx, "v = 42"));
     assert_non_null(strstr(text.ptx, "v = 42"));
