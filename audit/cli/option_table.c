@@ -17,20 +17,24 @@ const Option option_table[] = {
     {"samples", "N", GROUP_DOMAIN, ONCE, "sweep a sample of N inputs (default 2^24)"},
     {"seed", "N", GROUP_DOMAIN, ONCE, "which sample (default 1)"},
 
+    {"p", "BUILD_DIR", GROUP_SCAN, ONCE, "compile_commands.json, its folder, or a log of nvcc commands"},
+    {"fail-on", "SEVERITY", GROUP_SCAN, ONCE, "exit 1 on a site that is an error, a warning or a note, or worse"},
+    {"baseline", "FILE", GROUP_SCAN, ONCE, "accept the sites of this earlier scan, saved as JSON"},
+
     {"variants", "A,B", GROUP_BUILDS, REPEATS, "precise, fast (the default two), no-fma, ftz, approx-div, approx-sqrt, intrinsics"},
     {"flags", "NAME=FLAGS", GROUP_BUILDS, REPEATS, "a variant of your own"},
     {"compiler", "nvcc,nvrtc", GROUP_BUILDS, REPEATS, "one compiler or both"},
-    {"arch", "sm_NN", GROUP_BUILDS, ONCE, "the target to compile for"},
+    {"arch", "sm_NN", GROUP_BUILDS | GROUP_SCAN, ONCE, "the target to compile for"},
 
     {"backend", "auto|gpu|emu", GROUP_MACHINE, ONCE, "auto takes a GPU if there is one, else its emulation"},
     {"device", "N", GROUP_MACHINE | GROUP_DOCTOR, ONCE, "which GPU (default 0)"},
-    {"threads", "N", GROUP_MACHINE, ONCE, "CPU threads (default: all)"},
-    {"nvcc", "PATH", GROUP_MACHINE | GROUP_DOCTOR, ONCE, "which nvcc, and so which toolkit"},
+    {"threads", "N", GROUP_MACHINE | GROUP_SCAN, ONCE, "CPU threads (default: all)"},
+    {"nvcc", "PATH", GROUP_MACHINE | GROUP_DOCTOR | GROUP_SCAN, ONCE, "which nvcc, and so which toolkit"},
 
     {"no-bench", NULL, GROUP_AUDIT, ONCE, "skip timing"},
     {"digest-only", NULL, GROUP_AUDIT, ONCE, "sum the results' digest, and judge nothing"},
 
-    {"format", "FORMAT", GROUP_OUTPUT, ONCE, "table, json, csv or markdown (default: by --output's extension, else table)"},
+    {"format", "FORMAT", GROUP_OUTPUT, ONCE, "table, json, csv, markdown or sarif (default: by --output's extension, else table)"},
     {"output", "FILE", GROUP_OUTPUT, ONCE, "write there, only once the run has succeeded"},
     {"help", NULL, GROUP_OUTPUT, REPEATS, "show this text"},
     {"version", NULL, GROUP_OUTPUT, REPEATS, "show the version"},

@@ -15,6 +15,7 @@ typedef enum {
     GROUP_AUDIT = 1 << 5,
     GROUP_LIST = 1 << 6,
     GROUP_DOCTOR = 1 << 7,
+    GROUP_SCAN = 1 << 20,
     GROUP_OUTPUT = 1 << 30,
 } OptionGroup;
 

@@ -102,7 +102,8 @@ static const char *end_of_command(const char *start) {
             depth++;
         else if (*c == ')' && depth > 0)
             depth--;
-        else if ((depth == 0 && strchr(";&|)<>", *c)) || (*c == '#' && c > start && g_ascii_isspace(c[-1])))
+        else if ((depth == 0 && strchr(";&|)<>", *c)) ||
+                 (*c == '#' && c > start && g_ascii_isspace(c[-1])))
             return c;
     }
     return quote ? NULL : c;

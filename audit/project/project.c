@@ -86,6 +86,40 @@ Project *project_of_files(const char *const *files, const char *const *flags, GE
     return project;
 }
 
+bool path_is_within(const char *path, const char *folder) {
+    return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
+}
+
+static gboolean selects(gconstpointer path, gconstpointer file) {
+    return g_str_equal(path, file) || path_is_within(file, path);
+}
+
+bool project_narrow(Project *project, const char *const *paths, GError **error) {
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new_with_free_func(g_free);
+    for (; *paths; paths++) {
+        char *path = resolved_path(".", *paths);
+        g_ptr_array_add(wanted, path);
+        bool is_known = false;
+        for (guint i = 0; i < project->units->len; i++)
+            is_known |= selects(path, ((Unit *)project->units->pdata[i])->file);
+        if (!is_known)
+            return fail_input(error,
+                              "%s: the build has no such nvcc unit; name a source file that it "
+                              "compiles, or a folder of them",
+                              *paths);
+    }
+    for (guint i = project->units->len; i-- > 0;) {
+        const Unit *unit = project->units->pdata[i];
+        if (!g_ptr_array_find_with_equal_func(wanted, unit->file, selects, NULL))
+            g_ptr_array_remove_index(project->units, i);
+    }
+    for (guint i = project->foreign->len; i-- > 0;) {
+        if (!g_ptr_array_find_with_equal_func(wanted, project->foreign->pdata[i], selects, NULL))
+            g_ptr_array_remove_index(project->foreign, i);
+    }
+    return true;
+}
+
 static int shared_folders(const char *a, const char *b) {
     int count = 0;
     for (; *a && *a == *b; a++, b++)
@@ -102,7 +136,7 @@ static int closeness(const Unit *unit, const char *path, const GRegex *inclusion
         score |= INCLUDES_IT;
     for (char **include = unit->includes; *include; include++) {
         const char *folder = strchr(*include, '/');
-        if (folder && g_str_has_prefix(path, folder) && path[strlen(folder)] == '/')
+        if (folder && path_is_within(path, folder))
             score |= COULD_INCLUDE_IT;
     }
     return score;

@@ -32,6 +32,12 @@ Project *project_of_files(const char *const *files, const char *const *flags, GE
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
+// Drops all but the units whose sources are among the NULL-terminated `paths`, or in those folders.
+bool project_narrow(Project *project, const char *const *paths, GError **error);
+
+// Whether the absolute `path` lies somewhere under `folder`.
+bool path_is_within(const char *path, const char *folder);
+
 // The unit that compiles `file`. For a file that none does, such as a header, it is one whose
 // source includes it, or else the nearest in the tree. Fails if that unit has a `problem`.
 const Unit *project_unit_for(const Project *project, const char *file, GError **error);

@@ -25,6 +25,9 @@ static const struct {
 } kinds[] = {
     {"audit", {AS_PAGE(audit_page), [FORMAT_CSV] = audit_csv}},
     {"eval", {AS_PAGE(eval_page), [FORMAT_CSV] = eval_csv}},
+    {"scan",
+     {[FORMAT_TABLE] = scan_text, [FORMAT_MARKDOWN] = scan_page, [FORMAT_SARIF] = scan_sarif}},
+    {"rules", {AS_PAGE(rules_page)}},
     {"list", {AS_PAGE(list_page), [FORMAT_CSV] = list_page}},
     {"doctor", {AS_PAGE(doctor_page)}},
 };

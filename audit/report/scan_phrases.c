@@ -1,19 +1,9 @@
 #include "report/scan_phrases.h"
 
-#include <string.h>
-
-const char *scan_text(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
-int scan_number(const json_t *object, const char *key) {
-    return (int)json_integer_value(json_object_get(object, key));
-}
-
 static int count_where(const json_t *list, const char *key, const char *value) {
     int count = 0;
     for (size_t i = 0; i < json_array_size(list); i++)
-        count += g_strcmp0(scan_text(json_array_get(list, i), key), value) == 0;
+        count += g_strcmp0(text_at(json_array_get(list, i), key), value) == 0;
     return count;
 }
 
@@ -21,7 +11,7 @@ static void add_count(GString *text, const char *before, int count, const char *
     g_string_append_printf(text, "%s%d %s%s", before, count, noun, count == 1 ? "" : "s");
 }
 
-char *scan_summary(const json_t *document) {
+static char *summary_of(const json_t *document) {
     const json_t *sites = json_object_get(document, "sites");
     const json_t *units = json_object_get(document, "units");
     int accepted = (int)json_array_size(json_object_get(document, "accepted"));
@@ -41,18 +31,28 @@ char *scan_summary(const json_t *document) {
     return g_string_free(g_string_append_c(text, '.'), false);
 }
 
-char *scan_verdict(const json_t *document) {
-    const json_t *gate = json_object_get(document, "gate");
-    const char *severity = scan_text(gate, "fail_on");
-    int sites = scan_number(gate, "sites");
-    if (!severity)
-        return NULL;
+static void add_verdict(Page *page, const json_t *document) {
+    const char *severity = text_at(member_at(document, "gate"), "fail_on");
+    int sites = (int)count_at(member_at(document, "gate"), "sites");
     if (sites)
-        return g_strdup_printf("FAILED --fail-on %s: %d %s that severe or worse.", severity, sites,
-                               sites == 1 ? "site is" : "sites are");
-    return json_array_size(json_object_get(document, "failed"))
-               ? g_strdup_printf("UNDECIDED --fail-on %s: some units were not scanned.", severity)
-               : g_strdup_printf("PASSED --fail-on %s.", severity);
+        page_add(page, BLOCK_LINE, TONE_BAD, "FAILED --fail-on %s: %d %s that severe or worse.",
+                 severity, sites, sites == 1 ? "site is" : "sites are");
+    else if (json_array_size(member_at(document, "failed")))
+        page_add(page, BLOCK_LINE, TONE_WARNING,
+                 "UNDECIDED --fail-on %s: some units were not scanned.", severity);
+    else
+        page_add(page, BLOCK_LINE, TONE_GOOD, "PASSED --fail-on %s.", severity);
+}
+
+void scan_add_conclusion(Page *page, const json_t *document) {
+    g_autofree char *summary = summary_of(document);
+    page_add(page, BLOCK_LINE, TONE_PLAIN, "%s", summary);
+    if (json_array_size(member_at(document, "sites")))
+        page_add(
+            page, BLOCK_LINE, TONE_PLAIN,
+            "A site is a risk, not a proven fault. To read about a rule: mathaudit rules NAME");
+    if (member_at(document, "gate"))
+        add_verdict(page, document);
 }
 
 static void add_list(GString *text, const char *before, const json_t *list, const char *between) {
@@ -85,8 +85,8 @@ char *scan_unit_flags(const json_t *unit) {
 }
 
 char *scan_unit_coverage(const json_t *unit) {
-    const char *arch = scan_text(unit, "arch");
-    if (!arch)
+    const char *arch = text_at(unit, "arch");
+    if (!*arch)
         return g_strdup("not scanned");
     GString *text = g_string_new("scanned for ");
     g_string_append(text, arch);
@@ -95,7 +95,22 @@ char *scan_unit_coverage(const json_t *unit) {
 }
 
 char *scan_flushing(const json_t *file) {
-    int lines = scan_number(file, "lines");
+    int lines = (int)count_at(file, "lines");
     return g_strdup_printf("under --use_fast_math, %d %s subnormal floats as zero", lines,
                            lines == 1 ? "line takes" : "lines take");
+}
+
+bool scan_unit_is_empty(const json_t *unit) {
+    return g_str_equal(text_at(unit, "status"), "no device code");
+}
+
+char *scan_place(const json_t *place) {
+    return g_strdup_printf("%s:%d", text_at(place, "file"), (int)count_at(place, "line"));
+}
+
+Tone scan_tone(const json_t *site) {
+    const char *severity = text_at(site, "severity");
+    return g_str_equal(severity, "error")     ? TONE_BAD
+           : g_str_equal(severity, "warning") ? TONE_WARNING
+                                              : TONE_PLAIN;
 }

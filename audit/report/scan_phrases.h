@@ -1,19 +1,11 @@
 // What every rendering of a scan says in the same words. Strings are newly allocated.
 #pragma once
 
-#include <glib.h>
-#include <jansson.h>
-#include <stdbool.h>
+#include "report/page.h"
+#include "result/document.h"
 
-// NULL and 0 for a key that is missing.
-const char *scan_text(const json_t *object, const char *key);
-int scan_number(const json_t *object, const char *key);
-
-// "1 error, 0 warnings and 2 notes in 3 units", and what was accepted or failed.
-char *scan_summary(const json_t *document);
-
-// The verdict of --fail-on, or NULL.
-char *scan_verdict(const json_t *document);
+// How many sites and units there are of each kind, and the verdict of --fail-on.
+void scan_add_conclusion(Page *page, const json_t *document);
 
 // A unit's floating-point flags, what they turn on, and which override others.
 char *scan_unit_flags(const json_t *unit);
@@ -22,3 +14,10 @@ char *scan_unit_flags(const json_t *unit);
 char *scan_unit_coverage(const json_t *unit);
 
 char *scan_flushing(const json_t *file);
+
+bool scan_unit_is_empty(const json_t *unit);
+
+// "file:line"
+char *scan_place(const json_t *place);
+
+Tone scan_tone(const json_t *site);

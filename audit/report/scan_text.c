@@ -1,33 +1,32 @@
-#include "report/scan.h"
+// A scan in the form of a compiler's diagnostics, which editors can follow.
+#include "report/report.h"
 #include "report/scan_phrases.h"
 
-static void add_source(GString *out, int line, const char *source) {
+static void add_source(Page *page, const json_t *site) {
     enum { MAX_COLUMNS = 240 };
-    g_string_append_printf(out, "%5d | ", line);
-    for (int column = 0; *source && column < MAX_COLUMNS; column++) {
-        gunichar c = g_utf8_get_char(source);
-        g_string_append_unichar(out, g_unichar_iscntrl(c) && c != '\t' ? ' ' : c);
-        source = g_utf8_next_char(source);
-    }
-    g_string_append(out, *source ? " ...\n" : "\n");
+    const char *source = text_at(site, "source");
+    glong length = g_utf8_strlen(source, -1);
+    g_autofree char *shown = g_utf8_substring(source, 0, MIN(length, MAX_COLUMNS));
+    page_add(page, BLOCK_LINE, TONE_PLAIN, "%5d | %s%s", (int)count_at(site, "line"), shown,
+             length > MAX_COLUMNS ? " ..." : "");
 }
 
-static void add_site(GString *out, const json_t *site) {
-    const json_t *caller = json_object_get(site, "inlined_at");
-    g_string_append_printf(out, "%s:%d: %s: %s [%s]\n", scan_text(site, "file"),
-                           scan_number(site, "line"), scan_text(site, "severity"),
-                           scan_text(site, "message"), scan_text(site, "rule"));
-    if (scan_text(site, "source"))
-        add_source(out, scan_number(site, "line"), scan_text(site, "source"));
-    if (json_is_object(caller))
-        g_string_append_printf(out, "      = inlined at %s:%d\n", scan_text(caller, "file"),
-                               scan_number(caller, "line"));
-    if (json_is_true(json_object_get(site, "in_effect")))
-        g_string_append(out, "      = in effect in the present build\n");
-    g_string_append_printf(out, "      = remedy: %s\n      = settle: %s\n",
-                           scan_text(site, "remedy"), scan_text(site, "command"));
-    if (scan_text(site, "function_command"))
-        g_string_append_printf(out, "      =     or: %s\n", scan_text(site, "function_command"));
+static void add_site(Page *page, const json_t *site) {
+    g_autofree char *place = scan_place(site);
+    page_add(page, BLOCK_LINE, scan_tone(site), "%s: %s: %s [%s]", place, text_at(site, "severity"),
+             text_at(site, "message"), text_at(site, "rule"));
+    if (member_at(site, "source"))
+        add_source(page, site);
+    if (member_at(site, "inlined_at")) {
+        g_autofree char *caller = scan_place(member_at(site, "inlined_at"));
+        page_add(page, BLOCK_DETAIL, TONE_FAINT, "= inlined at %s", caller);
+    }
+    if (flag_at(site, "in_effect"))
+        page_add(page, BLOCK_DETAIL, TONE_FAINT, "= in effect in the present build");
+    page_add(page, BLOCK_DETAIL, TONE_FAINT, "= remedy: %s", text_at(site, "remedy"));
+    page_add(page, BLOCK_DETAIL, TONE_FAINT, "= settle: %s", text_at(site, "command"));
+    if (member_at(site, "function_command"))
+        page_add(page, BLOCK_DETAIL, TONE_FAINT, "=     or: %s", text_at(site, "function_command"));
 }
 
 static char *setting_of(const json_t *unit) {
@@ -37,70 +36,55 @@ static char *setting_of(const json_t *unit) {
 }
 
 // Most projects build every unit alike, so units are listed under their setting.
-static void add_settings(GString *out, const json_t *units) {
-    json_auto_t *groups = json_object();
-    for (size_t i = 0; i < json_array_size(units); i++) {
-        const json_t *unit = json_array_get(units, i);
+static void add_settings(Page *page, const json_t *document) {
+    g_autoptr(json_t) groups = json_object();
+    JSON_FOR_EACH (unit, document, "units") {
         g_autofree char *setting = setting_of(unit);
-        if (!json_object_get(groups, setting))
-            json_object_set_new(groups, setting, json_array());
-        json_array_append(json_object_get(groups, setting), json_object_get(unit, "file"));
+        json_t *group = member_at(groups, setting);
+        json_array_append(group ? group : put_array(groups, setting), unit);
     }
-    const char *setting = NULL;
-    const json_t *files = NULL;
-    json_object_foreach(groups, setting, files) {
-        g_string_append_printf(out, "Built now with %s:\n", setting);
-        for (size_t i = 0; i < json_array_size(files); i++)
-            g_string_append_printf(out, "  %s\n", json_string_value(json_array_get(files, i)));
-    }
-}
-
-static void add_unseen(GString *out, const json_t *units) {
-    for (size_t i = 0; i < json_array_size(units); i++) {
-        const json_t *unit = json_array_get(units, i);
-        if (scan_text(unit, "error")) {
-            g_autoptr(GString) reason = g_string_new(scan_text(unit, "error"));
-            g_string_replace(reason, "\n", "\n    ", 0);
-            g_string_append_printf(out, "%s: not scanned: %s\n", scan_text(unit, "file"),
-                                   reason->str);
-        } else if (g_strcmp0(scan_text(unit, "status"), "no device code") == 0) {
-            g_string_append_printf(out,
-                                   "%s: no device code: templates and inline functions are seen "
-                                   "only where a kernel uses them\n",
-                                   scan_text(unit, "file"));
-        }
+    for (void *group = json_object_iter(groups); group;
+         group = json_object_iter_next(groups, group)) {
+        const char *setting = json_object_iter_key(group);
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "Built now with %s:", setting);
+        JSON_FOR_EACH (unit, groups, setting)
+            page_add(page, BLOCK_ITEM, TONE_PLAIN, "%s", text_at(unit, "file"));
     }
 }
 
-static void end_paragraph(GString *out) {
-    if (out->len && !g_str_has_suffix(out->str, "\n\n"))
-        g_string_append_c(out, '\n');
+static void add_unseen(Page *page, const json_t *unit) {
+    if (member_at(unit, "error")) {
+        page_add(page, BLOCK_LINE, TONE_BAD, "%s: not scanned:", text_at(unit, "file"));
+        g_auto(GStrv) lines = g_strsplit(text_at(unit, "error"), "\n", -1);
+        for (char **line = lines; *line; line++)
+            page_add(page, BLOCK_ITEM, TONE_PLAIN, "%s", *line);
+    } else if (scan_unit_is_empty(unit)) {
+        page_add(page, BLOCK_LINE, TONE_PLAIN,
+                 "%s: no device code: templates and inline functions are seen only where a kernel "
+                 "uses them",
+                 text_at(unit, "file"));
+    }
 }
 
-void scan_render_text(const json_t *document, GString *out) {
-    const json_t *sites = json_object_get(document, "sites");
-    for (size_t i = 0; i < json_array_size(sites); i++)
-        add_site(out, json_array_get(sites, i));
-    end_paragraph(out);
+static void end_paragraph(Page *page) {
+    if (page->out->len && !g_str_has_suffix(page->out->str, "\n\n"))
+        g_string_append_c(page->out, '\n');
+}
 
-    const json_t *files = json_object_get(document, "flush_to_zero");
-    for (size_t i = 0; i < json_array_size(files); i++) {
-        const json_t *file = json_array_get(files, i);
+void scan_text(Page *page, const json_t *document) {
+    JSON_FOR_EACH (site, document, "sites")
+        add_site(page, site);
+    end_paragraph(page);
+    JSON_FOR_EACH (file, document, "flush_to_zero") {
         g_autofree char *flushing = scan_flushing(file);
-        g_string_append_printf(out, "%s: flush-to-zero: %s\n", scan_text(file, "file"), flushing);
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "%s: flush-to-zero: %s", text_at(file, "file"),
+                 flushing);
     }
-    end_paragraph(out);
-    add_settings(out, json_object_get(document, "units"));
-    end_paragraph(out);
-    add_unseen(out, json_object_get(document, "units"));
-    end_paragraph(out);
-
-    g_autofree char *summary = scan_summary(document);
-    g_autofree char *verdict = scan_verdict(document);
-    g_string_append_printf(out, "%s\n", summary);
-    if (json_array_size(sites))
-        g_string_append(out, "A site is a risk, not a proven fault. `mathaudit scan --rule NAME` "
-                             "explains its rule.\n");
-    if (verdict)
-        g_string_append_printf(out, "%s\n", verdict);
+    end_paragraph(page);
+    add_settings(page, document);
+    end_paragraph(page);
+    JSON_FOR_EACH (unit, document, "units")
+        add_unseen(page, unit);
+    end_paragraph(page);
+    scan_add_conclusion(page, document);
 }

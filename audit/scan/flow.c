@@ -148,8 +148,9 @@ static bool gives_safe_result(const Flow *flow, const PtxInstruction *instructio
     if (opcode_in(instruction, "mov"))
         return is_safe(flow, in);
     if (opcode_in(instruction, "cvt"))
-        return type && to_float && (type[1] == 'u' || ptx_has_modifier(instruction, "sat") ||
-                            (is_safe(flow, in) && ptx_type_bits(type + 1) >= 32));
+        return type && to_float &&
+               (type[1] == 'u' || ptx_has_modifier(instruction, "sat") ||
+                (is_safe(flow, in) && ptx_type_bits(type + 1) >= 32));
     if (has_form(instruction, "selp", 3))
         return (is_safe(flow, in) || is_guarded(flow, instruction, 1)) &&
                (is_safe(flow, in + 1) || is_guarded(flow, instruction, 2));

@@ -31,13 +31,9 @@ struct Locator {
     int line;
 };
 
-static bool is_within(const char *path, const char *folder) {
-    return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
-}
-
 static void add_system_folder(Locator *locator, const char *folder) {
     g_autofree char *real = folder ? resolved_path(".", folder) : NULL;
-    if (real && !is_within(locator->unit->file, real))
+    if (real && !path_is_within(locator->unit->file, real))
         g_ptr_array_add(locator->system_folders, g_steal_pointer(&real));
 }
 
@@ -91,7 +87,7 @@ static const File *file_of(Locator *locator, int number) {
     file->is_system = g_regex_match_simple("/include/c\\+\\+/|/targets/\\w+-linux/include/", path,
                                            G_REGEX_RAW, 0);
     for (guint i = 0; i < locator->system_folders->len; i++)
-        file->is_system |= is_within(path, locator->system_folders->pdata[i]);
+        file->is_system |= path_is_within(path, locator->system_folders->pdata[i]);
     return file;
 }
 

@@ -19,7 +19,7 @@ bool severity_parse(const char *name, Severity *severity, GError **error) {
 extern const Embedded page_pow_negative_base, page_trig_range, page_log_near_one, page_exp_range,
     page_tanh_precision, page_approx_div, page_approx_sqrt, page_hand_intrinsic;
 
-const Rule rules[RULE_COUNT] = {
+const ScanRule scan_rules[RULE_COUNT] = {
     [RULE_POW] = {"pow-negative-base", SEVERITY_ERROR,
                   "powf becomes exp2(y * log2(x)), which is NaN for a negative base",
                   "is NaN for every negative base",
@@ -61,9 +61,9 @@ const Rule rules[RULE_COUNT] = {
                    &page_hand_intrinsic},
 };
 
-const Rule *rule_find(const char *name, GError **error) {
+const ScanRule *rule_find(const char *name, GError **error) {
     g_autoptr(GString) known = g_string_new(NULL);
-    for (const Rule *rule = rules; rule < rules + RULE_COUNT; rule++) {
+    for (const ScanRule *rule = scan_rules; rule < scan_rules + RULE_COUNT; rule++) {
         if (strcmp(rule->name, name) == 0)
             return rule;
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", rule->name);

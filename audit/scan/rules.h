@@ -29,8 +29,8 @@ typedef struct {
     const char *risk; // completes "it ..."
     const char *remedy;
     const Embedded *page; // docs/rules/NAME.md
-} Rule;
+} ScanRule;
 
-extern const Rule rules[RULE_COUNT];
+extern const ScanRule scan_rules[RULE_COUNT];
 
-const Rule *rule_find(const char *name, GError **error);
+const ScanRule *rule_find(const char *name, GError **error);

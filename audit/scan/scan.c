@@ -7,15 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static json_t *text_to_json(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
 static json_t *words_to_json(char **words) {
     json_t *list = json_array();
     for (; *words; words++)
-        json_array_append_new(list, text_to_json(*words));
+        json_array_append_new(list, text_value(*words));
     return list;
 }
 
@@ -36,8 +31,8 @@ static json_t *unit_to_json(const ScannedUnit *scanned, const char *root) {
                          : scanned->survey.has_device_code ? "scanned"
                                                            : "no device code";
     json_t *json = json_pack("{s:o, s:s, s:o, s:o}", "file", shown_path(root, unit->file), "status",
-                             status, "error", text_to_json(scanned->failure), "arch",
-                             text_to_json(scanned->survey.target));
+                             status, "error", text_value(scanned->failure), "arch",
+                             text_value(scanned->survey.target));
     if (unit_is_ptx(unit))
         return json;
     const char *const *flags = (const char *const *)unit->float_flags;
@@ -74,8 +69,8 @@ static void add_units(json_t *document, const Project *project, const GArray *sc
             g_hash_table_add(listed, (char *)json_string_value(file)))
             json_array_append(failed, file);
     }
-    json_object_set_new(document, "failed", failed);
-    json_object_set_new(document, "units", units);
+    put(document, "failed", failed);
+    put(document, "units", units);
 }
 
 static json_t *flushing_by_file(const GArray *scanned, const char *root) {
@@ -111,10 +106,9 @@ static void add_sites(json_t *document, const json_t *all, const Severity *fail_
         breaking += !is_accepted && fail_on && severity >= *fail_on;
         json_array_append(is_accepted ? accepted : sites, site);
     }
-    json_object_set_new(document, "sites", sites);
-    json_object_set_new(document, "accepted", accepted);
-    json_object_set_new(
-        document, "gate",
+    put(document, "sites", sites);
+    put(document, "accepted", accepted);
+    put(document, "gate",
         fail_on ? json_pack("{s:s, s:i}", "fail_on", severity_name(*fail_on), "sites", breaking)
                 : json_null());
 }
@@ -138,16 +132,17 @@ json_t *scan_project(const Project *project, const ScanRequest *request, GError 
     bool compiled = false;
     for (guint i = 0; i < project->units->len; i++)
         compiled |= !unit_is_ptx(project->units->pdata[i]);
-    json_t *document = json_pack("{s:i, s:{s:s?}, s:o}", "format", 1, "environment", "cuda",
-                                 compiled ? nvcc_version() : NULL, "root", text_to_json(root));
+    json_t *document = document_new("scan");
+    put(put_object(document, "environment"), "cuda", text_value(compiled ? nvcc_version() : NULL));
+    put(document, "root", text_value(root));
     add_sites(document, sites, request->fail_on ? &fail_on : NULL);
-    json_object_set_new(document, "flush_to_zero", flushing_by_file(scanned, root));
+    put(document, "flush_to_zero", flushing_by_file(scanned, root));
     add_units(document, project, scanned, root);
     return document;
 }
 
 Status scan_status(const json_t *document) {
-    if (json_integer_value(json_object_get(json_object_get(document, "gate"), "sites")) > 0)
+    if (count_at(member_at(document, "gate"), "sites") > 0)
         return STATUS_LIMIT_BROKEN;
     return json_array_size(json_object_get(document, "failed")) ? STATUS_NOT_MEASURED : STATUS_OK;
 }

@@ -2,16 +2,15 @@
 #pragma once
 
 #include "project/project.h"
-
-#include <jansson.h>
+#include "result/document.h"
 
 typedef struct {
-    int threads;            // 0 for one on each processor
     const char *arch;       // "sm_90", or NULL for one that each unit is built for
     const char *build_path; // what -p was given, for the commands that are suggested; or NULL
     const char *baseline;   // the path of an earlier scan's JSON, or NULL
     const char *fail_on;    // a severity, or NULL
-    void (*progress)(int done, int total); // called from one thread at a time; may be NULL
+    void (*show_progress)(void *context, double share, const char *name); // or NULL
+    void *context;
 } ScanRequest;
 
 // The document that docs/scan.md describes. A unit whose file ends in .ptx is read as it is.

@@ -15,12 +15,11 @@ typedef struct {
 json_t *shown_path(const char *root, const char *path) {
     g_autofree char *parent = g_path_get_dirname(root);
     g_autofree char *shown = NULL;
-    if (g_str_has_prefix(path, root) && path[strlen(root)] == '/')
+    if (path_is_within(path, root))
         shown = g_strdup(path + strlen(root) + 1);
-    else if (g_str_has_prefix(path, parent) && path[strlen(parent)] == '/')
+    else if (path_is_within(path, parent))
         shown = g_strconcat("..", path + strlen(parent), NULL);
-    g_autofree char *valid = g_utf8_make_valid(shown ? shown : path, -1);
-    return json_string(valid);
+    return text_value(shown ? shown : path);
 }
 
 static bool is_in_effect(const Sighting *sighting, FloatMode mode) {
@@ -62,7 +61,7 @@ static void add_unit(GTree *sites, Sources *sources, const ScannedUnit *scanned)
 
 // The same after lines move or are indented anew.
 static char *fingerprint_of(const Site *site, const char *source) {
-    g_autoptr(GString) text = g_string_new(rules[sighting_rule(site->worst)].name);
+    g_autoptr(GString) text = g_string_new(scan_rules[sighting_rule(site->worst)].name);
     for (const char *c = source; c && *c; c++) {
         if (!g_ascii_isspace(*c))
             g_string_append_c(text, *c);
@@ -78,7 +77,7 @@ static json_t *site_to_json(const Site *site, Sources *sources, const char *root
                             const char *build_path) {
     const Sighting *worst = site->worst;
     const Origin *origin = &worst->operation.origin;
-    const Rule *rule = &rules[sighting_rule(worst)];
+    const ScanRule *rule = &scan_rules[sighting_rule(worst)];
     const char *source = source_line(sources, site->place);
     json_t *file = shown_path(root, site->place.file);
     g_autofree char *message = sighting_message(worst);
@@ -99,8 +98,7 @@ static json_t *site_to_json(const Site *site, Sources *sources, const char *root
                   severity_name(sighting_severity(worst)), "message", message, "source", source,
                   "in_effect", site->in_effect, "inlined_at", caller, "remedy", remedy, "command",
                   command, "fingerprint", fingerprint, "accepted_by", accepted ? "comment" : NULL);
-    json_t *second = in_context ? json_string(in_context) : NULL;
-    json_object_set_new(json, "function_command", second ? second : json_null());
+    put(json, "function_command", text_value(in_context));
     return json;
 }
 

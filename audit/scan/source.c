@@ -119,7 +119,7 @@ int source_find(Sources *sources, const Operation *operation, bool intrinsic, Pl
     return matches;
 }
 
-bool source_accepts(Sources *sources, Place place, const Rule *rule) {
+bool source_accepts(Sources *sources, Place place, const ScanRule *rule) {
     const char *line = source_line(sources, place);
     g_autoptr(GMatchInfo) match = NULL;
     if (!line || !g_regex_match(sources->acceptance, line, 0, &match))

@@ -19,4 +19,4 @@ const char *source_line(Sources *sources, Place place);
 int source_find(Sources *sources, const Operation *operation, bool intrinsic, Place *place);
 
 // Whether a `mathaudit: accept` comment on the line covers the rule.
-bool source_accepts(Sources *sources, Place place, const Rule *rule);
+bool source_accepts(Sources *sources, Place place, const ScanRule *rule);

@@ -94,8 +94,10 @@ static void scanned_unit_clear(gpointer data) {
     g_free(scanned->failure);
 }
 
-static int thread_count(const ScanRequest *request, int jobs) {
-    return CLAMP(jobs, 1, request->threads ? request->threads : (int)g_get_num_processors());
+static void report_progress(const ScanRequest *request, double share, const Unit *unit) {
+    g_autofree char *name = g_filename_display_basename(unit->file);
+    if (request->show_progress)
+        request->show_progress(request->context, share, name);
 }
 
 GArray *scan_units(const Project *project, const ScanRequest *request, GError **error) {
@@ -108,7 +110,7 @@ GArray *scan_units(const Project *project, const ScanRequest *request, GError **
     int jobs = count * BUILDS;
     int done = 0;
     // Each build is a job, and whichever ends last surveys the unit, so little PTX is held at once.
-#pragma omp parallel for schedule(dynamic) num_threads(thread_count(request, jobs))
+#pragma omp parallel for schedule(dynamic)
     for (int job = 0; job < jobs; job++) {
         int i = job / BUILDS;
         compile_build(project->units->pdata[i], request->arch, job % BUILDS, &work[i]);
@@ -118,8 +120,7 @@ GArray *scan_units(const Project *project, const ScanRequest *request, GError **
         scanned->unit = project->units->pdata[i];
         finish(scanned, &work[i]);
 #pragma omp critical
-        if (request->progress)
-            request->progress(++done, count);
+        report_progress(request, (double)++done / count, scanned->unit);
     }
     return all;
 }

@@ -27,7 +27,7 @@ Severity sighting_severity(const Sighting *sighting) {
     if (operation->family == RULE_POW &&
         (sighting->cause == CAUSE_HAND || has_fractional_exponent(operation)))
         return SEVERITY_WARNING;
-    return rules[sighting_rule(sighting)].severity;
+    return scan_rules[sighting_rule(sighting)].severity;
 }
 
 static char *literal_of(const Operation *operation) {
@@ -60,7 +60,7 @@ static const char *risk_of(const Operation *operation) {
         return "loses accuracy; with this exponent a negative base is NaN in any build";
     if (operation->truncated)
         return "is cut to an integer here, so an exact quotient can come out wrong by one";
-    return rules[operation->family].risk;
+    return scan_rules[operation->family].risk;
 }
 
 char *sighting_message(const Sighting *sighting) {
@@ -90,7 +90,7 @@ char *sighting_remedy(const Sighting *sighting) {
         (operation->never_negative || has_fractional_exponent(operation)))
         return g_strdup(
             "if the accuracy is not enough, call powf in a unit built without the flag");
-    return g_strdup(rules[sighting_rule(sighting)].remedy);
+    return g_strdup(scan_rules[sighting_rule(sighting)].remedy);
 }
 
 char *sighting_command(const Sighting *sighting) {
