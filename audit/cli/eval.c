@@ -2,6 +2,10 @@
 #include "cli/command.h"
 #include "cli/machine.h"
 #include "cli/request.h"
+#include "plan/file_inputs.h"
+
+// Every row is in the document, which is held whole. An audit streams instead.
+enum { MOST_ROWS = 250000 };
 
 static bool check_request(const Request *request, GError **error) {
     if (request->subjects->len > 1)
@@ -11,9 +15,39 @@ static bool check_request(const Request *request, GError **error) {
            fail_input(error, "eval takes one compiler at a time");
 }
 
-static bool read_points(const Options *options, const Subject *subject, Batch *batch,
+static bool read_file(const Request *request, const Subject *subject, Batch *batch,
+                      GError **error) {
+    enum { ROWS_AT_ONCE = 4096 };
+    const Signature *signature = &subject->signature;
+    *batch = batch_new(signature, MOST_ROWS + ROWS_AT_ONCE);
+    batch->count = 0;
+    g_auto(RowReader) reader = {0};
+    if (!row_reader_open(&reader, request, subject, error))
+        return false;
+    while (batch->count <= MOST_ROWS) {
+        Batch rest = batch_part(signature, batch, batch->count, 0);
+        if (!row_reader_read(&reader, &rest, ROWS_AT_ONCE, error))
+            return false;
+        if (rest.count == 0)
+            return true;
+        batch->count += rest.count;
+    }
+    return fail_input(error,
+                      "%s has more than %d rows, which is the most that eval lists. Without "
+                      "'eval', any number of rows is audited",
+                      request->inputs, MOST_ROWS);
+}
+
+static bool read_points(const Options *options, const Request *request, Batch *batch,
                         GError **error) {
+    const Subject *subject = request->subjects->pdata[0];
     const char *const *texts = options_texts(options, "at");
+    if (request->inputs)
+        return *texts ? fail_input(error, "give either --at or --inputs")
+                      : read_file(request, subject, batch, error);
+    if (options_has(options, "range"))
+        return fail_input(error, "eval takes --range only to supply a column that --inputs lacks: "
+                                 "give the values with --at");
     *batch = batch_new(&subject->signature, g_strv_length((char **)texts));
     for (size_t row = 0; row < batch->count; row++) {
         Input input;
@@ -21,7 +55,8 @@ static bool read_points(const Options *options, const Subject *subject, Batch *b
             return false;
         batch_set(&subject->signature, batch, row, &input);
     }
-    return batch->count > 0 || fail_input(error, "eval needs an input: give --at X[,Y...]");
+    return batch->count > 0 ||
+           fail_input(error, "eval needs an input: give --at X[,Y...] or --inputs FILE");
 }
 
 static json_t *run(const Options *options, Status *status G_GNUC_UNUSED, GError **error) {
@@ -31,9 +66,8 @@ static json_t *run(const Options *options, Status *status G_GNUC_UNUSED, GError 
     if (!request || !check_request(request, error))
         return NULL;
     Batch points = {0};
-    g_autoptr(Backend) backend = read_points(options, request->subjects->pdata[0], &points, error)
-                                     ? backend_of_options(options, error)
-                                     : NULL;
+    g_autoptr(Backend) backend =
+        read_points(options, request, &points, error) ? backend_of_options(options, error) : NULL;
     json_t *document = backend ? eval_run(request, backend, &points, error) : NULL;
     batch_clear(&points);
     return document;

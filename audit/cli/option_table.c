@@ -12,7 +12,8 @@ const Option option_table[] = {
 
     {"at", "X[,Y...]", GROUP_POINTS, REPEATS, "an input; may be repeated"},
 
-    {"range", "[ARG=]SPEC", GROUP_DOMAIN, REPEATS, "LO:HI, one value, int:LO:HI, all, or another argument"},
+    {"range", "[ARG=]SPEC", GROUP_DOMAIN | GROUP_POINTS, REPEATS, "LO:HI, one value, int:LO:HI, all, or another argument"},
+    {"inputs", "FILE", GROUP_DOMAIN | GROUP_POINTS, ONCE, "your own inputs, as CSV or .npy"},
     {"exhaustive", NULL, GROUP_DOMAIN, ONCE, "sweep every input of the ranges"},
     {"samples", "N", GROUP_DOMAIN, ONCE, "sweep a sample of N inputs (default 2^24)"},
     {"seed", "N", GROUP_DOMAIN, ONCE, "which sample (default 1)"},
@@ -23,6 +24,7 @@ const Option option_table[] = {
 
     {"variants", "A,B", GROUP_BUILDS, REPEATS, "precise, fast (the default two), no-fma, ftz, approx-div, approx-sqrt, intrinsics"},
     {"flags", "NAME=FLAGS", GROUP_BUILDS, REPEATS, "a variant of your own"},
+    {"against", "VARIANT", GROUP_BUILDS, ONCE, "judge against that build's results, not the exact value"},
     {"compiler", "nvcc,nvrtc", GROUP_BUILDS, REPEATS, "one compiler or both"},
     {"arch", "sm_NN", GROUP_BUILDS | GROUP_SCAN, ONCE, "the target to compile for"},
 

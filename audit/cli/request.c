@@ -5,6 +5,9 @@
 static bool read_domain(const Options *options, Request *request, GError **error) {
     request->ranges = g_strdupv((char **)options_texts(options, "range"));
     request->exhaustive = options_has(options, "exhaustive");
+    request->inputs = g_strdup(options_text(options, "inputs"));
+    if (request->inputs && options_has(options, "samples"))
+        return fail_input(error, "--inputs sweeps every row of the file: drop --samples");
     if (request->exhaustive && options_has(options, "samples"))
         return fail_input(error, "--exhaustive and --samples contradict each other: give one");
     return options_count(options, "samples", 1, MAX_SWEEP_INPUTS, &request->samples, error) &&

@@ -37,6 +37,21 @@ static bool read_variants(const Options *options, Request *request, GError **err
     return true;
 }
 
+static bool read_against(const Options *options, Request *request, GError **error) {
+    const char *name = options_text(options, "against");
+    if (!name || g_str_equal(name, "exact"))
+        return !name || ((const Subject *)request->subjects->pdata[0])->reference ||
+               fail_input(error, "--against exact: the exact value of --source is not known");
+    if (options_has(options, "within-documented"))
+        return fail_input(error, "NVIDIA's bounds are from the exact value: drop --against");
+    for (guint v = 0; v < request->variants->len; v++)
+        if (g_str_equal(((const Variant *)request->variants->pdata[v])->name, name))
+            request->against = variant_copy(request->variants->pdata[v]);
+    if (!request->against)
+        request->against = variant_named(name, error);
+    return request->against != NULL;
+}
+
 static bool read_compilers(const Options *options, Request *request, GError **error) {
     g_auto(GStrv) names = options_list(options, "compiler");
     for (char **name = names; *name; name++) {
@@ -62,6 +77,6 @@ static bool read_arch(const Options *options, Request *request, GError **error) 
 
 bool read_builds(const Options *options, Request *request, GError **error) {
     request->names_nvcc = options_has(options, "nvcc");
-    return read_variants(options, request, error) && read_compilers(options, request, error) &&
-           read_arch(options, request, error);
+    return read_variants(options, request, error) && read_against(options, request, error) &&
+           read_compilers(options, request, error) && read_arch(options, request, error);
 }

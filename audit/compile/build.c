@@ -50,11 +50,32 @@ static bool compile(Build *build, const BuildTarget *target, GError **error) {
     return true;
 }
 
+static bool have_same_code(const Build *a, const Build *b) {
+    return a->subject && a->compiler == b->compiler &&
+           g_str_equal(a->variant->name, b->variant->name) &&
+           g_str_equal(a->subject->definition, b->subject->definition) &&
+           g_str_equal(a->subject->prelude, b->subject->prelude);
+}
+
+// The components of a vector have one code, and so do an oracle and the variant that it is.
+static const Build *first_with_code_of(const Build *builds, const Build *build) {
+    while (builds < build && !have_same_code(builds, build))
+        builds++;
+    return builds;
+}
+
 bool builds_compile(Build *builds, size_t count, const BuildTarget *target, GError **error) {
     g_autofree GError **failures = g_new0(GError *, count);
 #pragma omp parallel for schedule(dynamic)
     for (size_t b = 0; b < count; b++)
-        compile(&builds[b], target, &failures[b]);
+        if (builds[b].subject && first_with_code_of(builds, &builds[b]) == &builds[b])
+            compile(&builds[b], target, &failures[b]);
+    for (Build *build = builds; build < builds + count; build++) {
+        const Build *first = build->subject ? first_with_code_of(builds, build) : build;
+        build->image = first->image;
+        build->ptx = first->ptx;
+        build->is_prebuilt = first->is_prebuilt;
+    }
     return errors_propagate_first(failures, count, error);
 }
 

@@ -28,7 +28,8 @@ typedef struct {
 // Whether nvcc built this into the program.
 bool build_is_prebuilt(const Subject *subject, const Variant *variant, const BuildTarget *target);
 
-// Compiles, in parallel, builds whose subject, variant and compiler are set.
+// Compiles, in parallel, builds whose subject, variant and compiler are set. Those without a
+// subject are passed over. Builds may share code, so clear them together.
 bool builds_compile(Build *builds, size_t count, const BuildTarget *target, GError **error);
 
 void build_clear(Build *build);

@@ -56,6 +56,10 @@ Variant *variant_of_definition(const char *definition, GError **error) {
     return NULL;
 }
 
+Variant *variant_copy(const Variant *variant) {
+    return variant_new(variant->name, g_strdupv(variant->flags), variant->is_users_own);
+}
+
 void variant_free(Variant *variant) {
     g_free(variant->name);
     g_strfreev(variant->flags);

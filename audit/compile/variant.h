@@ -15,6 +15,7 @@ Variant *variant_named(const char *name, GError **error);
 // From "NAME=FLAGS", with the flags split as a shell would split them.
 Variant *variant_of_definition(const char *definition, GError **error);
 
+Variant *variant_copy(const Variant *variant);
 void variant_free(Variant *variant);
 
 FloatMode variant_mode(const Variant *variant);

@@ -3,7 +3,9 @@
 #include "bench/throughput.h"
 #include "core/outside.h"
 #include "plan/coverage.h"
+#include "plan/file_inputs.h"
 #include "plan/heading.h"
+#include "plan/oracle.h"
 #include "result/compare.h"
 #include "result/recorded.h"
 #include "result/summary.h"
@@ -21,6 +23,7 @@ typedef struct {
     Sweep inside;
     Sweep outside;
     double seconds;
+    FileSurvey file;
 } Measurement;
 
 static void meter_advance(void *context, uint64_t inputs) {
@@ -33,7 +36,7 @@ static void meter_advance(void *context, uint64_t inputs) {
 static Criteria criteria_of(const Request *request, const Build *build) {
     FloatMode mode = variant_mode(build->variant);
     Criteria criteria = {.limits = request->limits, .flushes = mode.ftz};
-    if (build->subject->row && !request->digest_only)
+    if (build->subject->row && !request->digest_only && !request->against)
         criteria.documented = *catalogue_bound(build->subject->row, mode);
     return criteria;
 }
@@ -42,15 +45,16 @@ static uint64_t shard_start(const Request *request, const Domain *domain, uint64
     return (uint64_t)((unsigned __int128)domain->count * shard / request->shard_count);
 }
 
-static void measurement_init(Measurement *measurement, const Request *request, const Domain *domain,
+static void measurement_init(Measurement *measurement, const Plan *plan, const Domain *domain,
                              const Runner *runners, Meter *meter) {
+    const Request *request = plan->request;
     Sweep sweep = {.domain = domain,
                    .first = shard_start(request, domain, request->shard),
                    .contender_count = (int)request->variants->len};
     sweep.count = shard_start(request, domain, request->shard + 1) - sweep.first;
-    sweep.oracle.exact = request->digest_only ? NULL : runners[0].build->subject->reference;
-    *measurement = (Measurement){sweep, sweep, 0};
-    measurement->inside.progress = (Progress){meter_advance, meter};
+    sweep.oracle = plan_oracle(plan, runners);
+    *measurement = (Measurement){.inside = sweep, .outside = sweep};
+    measurement->inside.progress = (Progress){request->inputs ? NULL : meter_advance, meter};
     for (int b = 0; b < sweep.contender_count; b++) {
         measurement->inside.contenders[b] =
             (Contender){&runners[b], criteria_of(request, runners[b].build),
@@ -61,6 +65,7 @@ static void measurement_init(Measurement *measurement, const Request *request, c
 }
 
 static void measurement_clear(Measurement *measurement) {
+    file_survey_clear(&measurement->file);
     for (int b = 0; b < measurement->inside.contender_count; b++) {
         g_free(measurement->inside.contenders[b].tally);
         g_free(measurement->outside.contenders[b].tally);
@@ -96,15 +101,25 @@ static bool adopt_if_equal(Measurement *measurement, const Measurement *earlier,
     return true;
 }
 
-static bool take_measurement(Measurement *measurement, const Measurement *earlier, GError **error) {
+static bool sweep_inside(Measurement *measurement, const Request *request, GError **error) {
+    Sweep *sweep = &measurement->inside;
+    return request->inputs
+               ? sweep_file(sweep, request, &measurement->file, &measurement->seconds, error)
+               : sweep_run(sweep, &measurement->seconds, error);
+}
+
+static bool take_measurement(Measurement *measurement, const Measurement *earlier,
+                             const Request *request, GError **error) {
     bool judged = oracle_is_set(&measurement->inside.oracle);
     bool adopted = false;
-    if (earlier && judged && !adopt_if_equal(measurement, earlier, &adopted, error))
+    if (earlier && measurement->inside.oracle.exact && !request->inputs &&
+        !adopt_if_equal(measurement, earlier, &adopted, error))
         return false;
-    if (!adopted && !(sweep_run(&measurement->inside, &measurement->seconds, error) &&
-                      confirm_all(&measurement->inside, error)))
+    if (!adopted &&
+        !(sweep_inside(measurement, request, error) && confirm_all(&measurement->inside, error)))
         return false;
-    g_autoptr(GArray) probes = outside_inputs(measurement->outside.domain);
+    g_autoptr(GArray) probes = request->inputs ? g_array_ref(measurement->file.specials)
+                                               : outside_inputs(measurement->outside.domain);
     return !judged ||
            (sweep_list(&measurement->outside, (const Input *)probes->data, probes->len, error) &&
             confirm_all(&measurement->outside, error));
@@ -114,6 +129,8 @@ static json_t *result_of(const Plan *plan, const Measurement *measurement, int b
     const Sweep *sweep = &measurement->inside;
     const Contender *contender = &sweep->contenders[build];
     json_t *result = result_heading(plan, sweep, contender);
+    if (plan->request->inputs)
+        put_file_coverage(result, plan->request, &measurement->file);
     Survey survey = {contender->tally, sweep->domain->axes,
                      (const char *const *)contender->runner->build->subject->argument_names};
     summarize_tally(result, &survey);
@@ -126,11 +143,13 @@ static json_t *result_of(const Plan *plan, const Measurement *measurement, int b
 }
 
 static bool time_builds(const Plan *plan, const Runner *runners, const Domain *domain,
-                        json_t *results, GError **error) {
+                        const Batch *sample, json_t *results, GError **error) {
     g_autofree Throughput *throughputs = g_new(Throughput, plan->builds_per_subject);
-    Batch inputs = timing_inputs_draw(domain, runners[0].build->subject);
-    bool timed = throughput_measure(runners, plan->builds_per_subject, &inputs, throughputs, error);
-    batch_clear(&inputs);
+    Batch drawn =
+        sample->count ? (Batch){0} : timing_inputs_draw(domain, runners[0].build->subject);
+    bool timed = throughput_measure(runners, plan->builds_per_subject,
+                                    sample->count ? sample : &drawn, throughputs, error);
+    batch_clear(&drawn);
     for (size_t b = 0; timed && b < plan->builds_per_subject; b++) {
         json_t *throughput = put_object(json_array_get(results, b), "throughput");
         put_rate(throughput, "compute", throughputs[b].compute);
@@ -142,11 +161,11 @@ static bool time_builds(const Plan *plan, const Runner *runners, const Domain *d
 }
 
 static bool add_throughput(const Plan *plan, const Runner *runners, const Domain *domain,
-                           json_t *results, GError **error) {
+                           const Batch *sample, json_t *results, GError **error) {
     if (!plan->request->timed)
         return true;
     if (plan->backend->is_hardware)
-        return time_builds(plan, runners, domain, results, error);
+        return time_builds(plan, runners, domain, sample, results, error);
     for (size_t b = 0; runners[0].build->subject->row && b < plan->builds_per_subject; b++)
         put(json_array_get(results, b), "throughput",
             recorded_throughput(json_array_get(results, b)));
@@ -161,15 +180,17 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
     bool sound = true;
     meter->subject = runners[0].build->subject->name;
     for (size_t c = 0; sound && c < plan->compiler_count; c++) {
-        measurement_init(&measurements[c], plan->request, domain, &runners[c * variants], meter);
-        sound = take_measurement(&measurements[c], c > 0 ? &measurements[0] : NULL, error);
+        measurement_init(&measurements[c], plan, domain, &runners[c * variants], meter);
+        sound = take_measurement(&measurements[c], c > 0 ? &measurements[0] : NULL, plan->request,
+                                 error);
         for (guint v = 0; sound && v < variants; v++)
             json_array_append_new(results, result_of(plan, &measurements[c], (int)v));
     }
+    sound = sound &&
+            add_throughput(plan, runners, domain, &measurements[0].file.sample, results, error);
     for (size_t c = 0; c < plan->compiler_count; c++)
         measurement_clear(&measurements[c]);
-    return sound && add_throughput(plan, runners, domain, results, error) &&
-           json_array_extend(all_results, results) == 0;
+    return sound && json_array_extend(all_results, results) == 0;
 }
 
 json_t *audit_run(const Request *request, Backend *backend, Reporter reporter, GError **error) {

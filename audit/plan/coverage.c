@@ -13,12 +13,12 @@
 enum { PILOT_INPUTS = 1 << 18, PILOT_ROWS = 1 << 10 };
 
 // Estimates, from an even sample, whether the GPU's reference can decide nearly every input.
-static bool is_cheap_to_exhaust(const Subject *subject, const Axis *axes, uint64_t size) {
+static bool is_cheap_to_exhaust(const Subject *subject, const Reference *exact, const Axis *axes,
+                                uint64_t size) {
     const Signature *signature = &subject->signature;
-    if (signature->result == TYPE_F64 ||
-        (subject->reference && !reference_program(subject->reference)))
+    if (signature->result == TYPE_F64 || (exact && !reference_program(exact)))
         return false;
-    if (!subject->is_users_own || !subject->reference)
+    if (!subject->is_users_own || !exact)
         return true;
     g_autofree Domain *pilot = domain_new_even(signature, axes, PILOT_INPUTS);
     double weight = (double)size / PILOT_INPUTS;
@@ -29,7 +29,7 @@ static bool is_cheap_to_exhaust(const Subject *subject, const Axis *axes, uint64
         double values[PILOT_ROWS];
         double radii[PILOT_ROWS];
         domain_fill(pilot, first, PILOT_ROWS, &batch);
-        reference_estimate(subject->reference, &batch, values, radii);
+        reference_estimate(exact, &batch, values, radii);
         for (size_t row = 0; row < PILOT_ROWS; row++) {
             Target target =
                 target_of_estimate(signature->result, (Estimate){values[row], radii[row]});
@@ -37,7 +37,7 @@ static bool is_cheap_to_exhaust(const Subject *subject, const Axis *axes, uint64
                 continue;
             Input input = batch_get(signature, &batch, row);
             refined += weight;
-            target = reference_refine(subject->reference, &input);
+            target = reference_refine(exact, &input);
             settled += target.slack <= slack_tolerance(signature->result) ? 0 : weight;
         }
     }
@@ -54,7 +54,18 @@ static bool fail_too_large(const Subject *subject, const Axis *axes, GError **er
                       log2((double)MAX_SWEEP_INPUTS));
 }
 
-static bool read_axes(const Request *request, const Subject *subject, Axis *axes, GError **error) {
+static bool check_fixed(const Subject *subject, const Axis *axes, GError **error) {
+    for (int a = 0; a < subject->signature.arity; a++) {
+        if (axes[a].given && axis_is_free(&axes[a]))
+            return fail_input(error,
+                              "beside --inputs, --range can only fix %s to one value, or tie it "
+                              "to another argument",
+                              subject->argument_names[a]);
+    }
+    return true;
+}
+
+bool read_axes(const Request *request, const Subject *subject, Axis *axes, GError **error) {
     const Signature *signature = &subject->signature;
     RangeScope scope = {signature->arity, signature->arguments,
                         (const char *const *)subject->argument_names,
@@ -63,6 +74,8 @@ static bool read_axes(const Request *request, const Subject *subject, Axis *axes
         g_prefix_error(error, "%s: ", subject->name);
         return false;
     }
+    if (request->inputs)
+        return check_fixed(subject, axes, error);
     return !request->exhaustive || axes_size(axes, signature->arity) <= MAX_SWEEP_INPUTS ||
            fail_too_large(subject, axes, error);
 }
@@ -83,8 +96,12 @@ Domain *choose_domain(const Request *request, const Subject *subject, const Back
         return NULL;
     uint64_t size = axes_size(axes, signature->arity);
     uint64_t count = request->samples ? request->samples : DEFAULT_SAMPLES;
-    if (request->exhaustive || (!request->samples && backend->is_hardware && size > count &&
-                                size <= GPU_EXHAUSTS && is_cheap_to_exhaust(subject, axes, size)))
+    if (request->inputs) // the file is swept instead, and only the axes matter
+        count = 1;
+    else if (request->exhaustive ||
+             (!request->samples && backend->is_hardware && size > count && size <= GPU_EXHAUSTS &&
+              is_cheap_to_exhaust(subject, request->against ? NULL : subject->reference, axes,
+                                  size)))
         count = size;
     return domain_new(signature, axes, subject->typical, count, request->seed);
 }

@@ -9,5 +9,7 @@
 Domain *choose_domain(const Request *request, const Subject *subject, const Backend *backend,
                       GError **error);
 
+bool read_axes(const Request *request, const Subject *subject, Axis *axes, GError **error);
+
 // Finds the same mistakes before any back end is opened: bad input outranks a missing GPU.
 bool check_ranges(const Request *request, GError **error);

@@ -1,6 +1,7 @@
 #include "plan/eval.h"
 
 #include "core/number.h"
+#include "plan/oracle.h"
 #include "sweep/confirm.h"
 
 bool point_parse(const char *text, const Subject *subject, Input *input, GError **error) {
@@ -46,13 +47,14 @@ json_t *eval_run(const Request *request, Backend *backend, const Batch *inputs, 
     const Signature *signature = &subject->signature;
     g_autoptr(Plan) plan = plan_new(request, backend, true, error);
     g_autofree Target *targets = g_new(Target, inputs->count);
-    if (!plan ||
-        !oracle_targets(&(Oracle){.exact = subject->reference}, signature, inputs, targets, error))
+    Oracle oracle = plan ? plan_oracle(plan, plan->runners) : (Oracle){0};
+    if (!plan || !oracle_targets(&oracle, signature, inputs, targets, error))
         return NULL;
 
     g_autoptr(json_t) document = plan_document(plan, "eval");
     put_subject(document, subject);
     put(document, "compiler", json_string(compiler_name(plan->compilers[0])));
+    put(document, "reference", text_value(oracle_name(&oracle, subject)));
     json_t *caveats = put_object(document, "caveats");
     json_t *points = put_array(document, "points");
     for (size_t row = 0; row < inputs->count; row++) {

@@ -3,6 +3,7 @@
 #include "core/range.h"
 #include "core/sampling.h"
 #include "core/spelling.h"
+#include "plan/oracle.h"
 
 #include <inttypes.h>
 
@@ -20,18 +21,27 @@ static char *flags_text(const Variant *variant) {
     return g_string_free(text, FALSE);
 }
 
+static void append_definition(GString *command, const Variant *variant) {
+    g_autofree char *flags = flags_text(variant);
+    g_autofree char *definition = g_strdup_printf("%s=%s", variant->name, flags);
+    append_word(command, "--flags", definition);
+}
+
 // The `eval` command for this build, which needs only --at.
 static char *replay_command(const Plan *plan, const Build *build) {
     const Variant *variant = build->variant;
     GString *command = g_string_new("mathaudit eval ");
     g_string_append(command, build->subject->selector);
     if (variant->is_users_own) {
-        g_autofree char *flags = flags_text(variant);
-        g_autofree char *definition = g_strdup_printf("%s=%s", variant->name, flags);
-        append_word(command, "--flags", definition);
+        append_definition(command, variant);
     } else if (!g_str_equal(variant->name, "precise") && !g_str_equal(variant->name, "fast")) {
         g_string_append_printf(command, " --variants precise,%s", variant->name);
     }
+    const Variant *against = plan->request->against;
+    if (against && against->is_users_own && !g_str_equal(against->name, variant->name))
+        append_definition(command, against);
+    if (against)
+        append_word(command, "--against", against->name);
     if (plan->request->compilers[build->compiler] || build->compiler != plan->compilers[0])
         append_word(command, "--compiler", compiler_name(build->compiler));
     if (plan->request->arch)
@@ -86,14 +96,17 @@ static void put_coverage(json_t *result, const Request *request, const Sweep *sw
 
 json_t *result_heading(const Plan *plan, const Sweep *sweep, const Contender *contender) {
     const Build *build = contender->runner->build;
+    const Runner *oracle = sweep->oracle.build;
     json_t *result = json_object();
     put_subject(result, build->subject);
     put(result, "variant", text_value(build->variant->name));
     put(result, "flags", text_taken(flags_text(build->variant)));
     put(result, "compiler", json_string(compiler_name(build->compiler)));
-    put(result, "reference", text_value(sweep->oracle.exact ? "exact" : NULL));
+    put(result, "reference", text_value(oracle_name(&sweep->oracle, build->subject)));
     put(result, "replay", text_taken(replay_command(plan, build)));
-    put(result, "caveat", text_value(contender->runner->caveat));
+    put(result, "caveat",
+        text_value(contender->runner->caveat || !oracle ? contender->runner->caveat
+                                                        : oracle->caveat));
     put_coverage(result, plan->request, sweep, build->subject);
     put(result, "documented",
         documented_value(&contender->criteria, sweep->domain, build->subject));

@@ -3,7 +3,7 @@
 #include "compile/nvcc.h"
 #include "config.h"
 #include "core/types.h"
-#include "sweep/sweep.h"
+#include "plan/oracle.h"
 
 static bool compiler_open(Compiler compiler, GError **error) {
     return compiler == COMPILER_NVCC ? nvcc_open(error) : nvrtc_open(error);
@@ -11,6 +11,9 @@ static bool compiler_open(Compiler compiler, GError **error) {
 
 static bool all_prebuilt(const Plan *plan) {
     const Request *request = plan->request;
+    if (request->against &&
+        !build_is_prebuilt(request->subjects->pdata[0], request->against, &plan->target))
+        return false;
     for (guint s = 0; s < request->subjects->len; s++)
         for (guint v = 0; v < request->variants->len; v++)
             if (!build_is_prebuilt(request->subjects->pdata[s], request->variants->pdata[v],
@@ -41,7 +44,7 @@ static bool take_compiler(Plan *plan, Compiler compiler, GError **error) {
 
 // By default, whichever is at hand. NVRTC is ten times quicker, unless nvcc's work is done already.
 static bool take_default_compilers(Plan *plan, bool one_compiler, GError **error) {
-    bool both = !one_compiler && is_single_function(plan->request);
+    bool both = !one_compiler && !plan->request->inputs && is_single_function(plan->request);
     Compiler first =
         both || all_prebuilt(plan) || plan->request->names_nvcc ? COMPILER_NVCC : COMPILER_NVRTC;
     Compiler second = first == COMPILER_NVCC ? COMPILER_NVRTC : COMPILER_NVCC;
@@ -79,8 +82,10 @@ static bool choose_target(Plan *plan, GError **error) {
                         backend->device, backend->arch);
 }
 
+// With a place for each oracle, which stays empty where none is built.
 static size_t build_count(const Plan *plan) {
-    return plan->request->subjects->len * plan->builds_per_subject;
+    size_t each = plan->builds ? plan->builds_per_subject + plan->compiler_count : 0;
+    return plan->request->subjects->len * each;
 }
 
 static bool make_builds(Plan *plan, GError **error) {
@@ -89,16 +94,22 @@ static bool make_builds(Plan *plan, GError **error) {
         return fail_input(error, "%u variants are too many for one run: the most is %d",
                           variants->len, MAX_BUILDS);
     plan->builds_per_subject = plan->compiler_count * variants->len;
-    plan->builds = g_new0(Build, build_count(plan));
+    size_t groups = plan->request->subjects->len * plan->compiler_count;
+    plan->builds = g_new0(Build, groups * (variants->len + 1));
     plan->runners = g_new0(Runner, build_count(plan));
-    for (size_t b = 0; b < build_count(plan); b++)
-        plan->builds[b] =
-            (Build){.subject = plan->request->subjects->pdata[b / plan->builds_per_subject],
-                    .variant = variants->pdata[b % variants->len],
-                    .compiler = plan->compilers[b / variants->len % plan->compiler_count]};
+    plan->oracles = &plan->runners[groups * variants->len];
+    for (size_t g = 0; g < groups; g++) {
+        const Subject *subject = plan->request->subjects->pdata[g / plan->compiler_count];
+        Compiler compiler = plan->compilers[g % plan->compiler_count];
+        for (guint v = 0; v < variants->len; v++)
+            plan->builds[g * variants->len + v] =
+                (Build){.subject = subject, .variant = variants->pdata[v], .compiler = compiler};
+        plan->builds[groups * variants->len + g] = oracle_build(plan, subject, compiler);
+    }
     bool sound = builds_compile(plan->builds, build_count(plan), &plan->target, error);
     for (size_t b = 0; sound && b < build_count(plan); b++)
-        sound = runner_load(&plan->runners[b], plan->backend, &plan->builds[b], error);
+        sound = !plan->builds[b].subject ||
+                runner_load(&plan->runners[b], plan->backend, &plan->builds[b], error);
     return sound;
 }
 
@@ -107,6 +118,8 @@ Plan *plan_new(const Request *request, Backend *backend, bool one_compiler, GErr
     plan->request = request;
     plan->backend = backend;
     plan->notes = g_ptr_array_new_with_free_func(g_free);
+    plan->precise = variant_named("precise", NULL);
+    plan->unfused = variant_named("no-fma", NULL);
     bool ready = choose_target(plan, error) && take_compilers(plan, one_compiler, error) &&
                  make_builds(plan, error);
     return ready ? g_steal_pointer(&plan) : NULL;
@@ -119,6 +132,8 @@ void plan_free(Plan *plan) {
     }
     g_free(plan->runners);
     g_free(plan->builds);
+    variant_free(plan->precise);
+    variant_free(plan->unfused);
     g_ptr_array_unref(plan->notes);
     g_free(plan);
 }

@@ -14,6 +14,9 @@ typedef struct {
     size_t builds_per_subject;
     Build *builds;
     Runner *runners;
+    Runner *oracles;  // subjects by compilers, after the runners: see plan/oracle.h
+    Variant *precise; // how a reference of the user's is built
+    Variant *unfused; // what code that has no exact value is compared with
     GPtrArray *notes; // what was left out or chosen for the user
 } Plan;
 

@@ -16,6 +16,8 @@ Request *request_new(void) {
 void request_free(Request *request) {
     g_ptr_array_unref(request->subjects);
     g_ptr_array_unref(request->variants);
+    g_clear_pointer(&request->against, variant_free);
+    g_free(request->inputs);
     g_strfreev(request->ranges);
     g_free(request);
 }

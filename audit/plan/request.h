@@ -9,7 +9,9 @@ typedef struct {
     bool compilers[COMPILER_COUNT]; // none set for the default
     int arch;                       // 0 for the back end's own
     bool names_nvcc;                // so the units that are linked in do not serve
+    Variant *against;               // the build to judge against, or NULL
 
+    char *inputs; // the path of a file of them, or NULL
     char **ranges;
     bool exhaustive;
     uint64_t samples; // 0 for the default

@@ -198,6 +198,7 @@ static void add_digests(Page *page, const SubjectView *view) {
 void add_subject_detail(Page *page, const SubjectView *view) {
     g_autofree char *coverage = coverage_in_words(view->first);
     page_add(page, BLOCK_LINE, TONE_PLAIN, "Swept %s", coverage);
+    add_reference(page, view->first);
     if (view->has_two_compilers)
         page_add(page, BLOCK_LINE, view->compilers_differ ? TONE_BAD : TONE_PLAIN,
                  view->compilers_differ ? "nvcc and NVRTC give different bits"

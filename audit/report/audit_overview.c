@@ -45,6 +45,7 @@ static void add_remarks(Page *page, const GArray *views) {
 }
 
 void add_overview(Page *page, const GArray *views) {
+    add_reference(page, g_array_index(views, SubjectView, 0).first);
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Accuracy and throughput");
     Grid grid = grid_new("lllrrlrlll");
     grid_add_each(&grid, (const char *[]){"function", "build", "inputs", "ULP", "absolute",

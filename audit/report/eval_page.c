@@ -35,6 +35,7 @@ void eval_page(Page *page, const json_t *document) {
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "%s (%s), compiled by %s", text_at(document, "subject"),
              text_at(document, "type"), text_at(document, "compiler"));
     add_environment(page, document);
+    add_reference(page, document);
     const char *variant = NULL;
     json_t *caveat = NULL;
     json_object_foreach (member_at(document, "caveats"), variant, caveat)

@@ -77,6 +77,11 @@ char *ranges_in_words(const json_t *result) {
 
 char *coverage_in_words(const json_t *result) {
     NumberText inputs = number_grouped(count_at(result, "inputs"));
+    if (member_at(result, "inputs_file"))
+        return g_strdup_printf(
+            "%s%s row%s of %s%s, and no other input", flag_at(result, "exhaustive") ? "all " : "",
+            inputs.text, count_at(result, "inputs") == 1 ? "" : "s",
+            flag_at(result, "exhaustive") ? "" : "a shard of ", text_at(result, "inputs_file"));
     if (flag_at(result, "exhaustive"))
         return g_strdup_printf("all %s inputs", inputs.text);
     double size = g_ascii_strtod(text_at(result, "domain_size"), NULL);
@@ -100,6 +105,17 @@ const char *documented_in_words(const json_t *result) {
     if (!member_at(documented, "kept"))
         return "unsettled";
     return flag_at(documented, "kept") ? "kept" : "BROKEN";
+}
+
+void add_reference(Page *page, const json_t *holder) {
+    const char *reference = text_at(holder, "reference");
+    if (g_str_equal(reference, "user"))
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "Judged against your own reference in double");
+    else if (*reference && !g_str_equal(reference, "exact"))
+        page_add(page, BLOCK_LINE, TONE_WARNING,
+                 "Judged against the %s build, not the exact value: what is wrong in that build "
+                 "too goes unseen",
+                 reference);
 }
 
 void add_environment(Page *page, const json_t *document) {

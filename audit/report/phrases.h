@@ -35,3 +35,6 @@ const char *documented_in_words(const json_t *result);
 
 // The back end, the device and the toolkit, and then the notes.
 void add_environment(Page *page, const json_t *document);
+
+// Says what a result or an evaluation was judged against, unless that is the exact value.
+void add_reference(Page *page, const json_t *holder);

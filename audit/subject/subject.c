@@ -94,6 +94,7 @@ void subject_free(Subject *subject) {
     g_free(subject->definition);
     if (subject->reference)
         reference_free(subject->reference);
+    g_clear_pointer(&subject->in_double, subject_free);
     expr_free(subject->expr);
     g_free(subject);
 }

@@ -4,7 +4,8 @@
 #include "reference/reference.h"
 #include "subject/catalogue.h"
 
-typedef struct {
+typedef struct Subject Subject;
+struct Subject {
     char *name;
     char *selector; // the options that choose it, quoted for a shell
     Signature signature;
@@ -18,8 +19,9 @@ typedef struct {
     Reference *reference;    // NULL where the exact value is unknown
 
     bool is_users_own;
-    Expr *expr; // the expression that `reference` is the value of, or NULL
-} Subject;
+    Expr *expr;         // the expression that `reference` is the value of, or NULL
+    Subject *in_double; // the user's own reference, or NULL
+};
 
 Subject *subject_of_row(const CatalogueRow *row);
 

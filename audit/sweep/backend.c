@@ -28,3 +28,10 @@ bool runner_evaluate(const Runner *runner, const Batch *batch, void *results, GE
     runner->backend->close_lane(lane);
     return done;
 }
+
+Batch batch_part(const Signature *signature, const Batch *batch, size_t first, size_t count) {
+    Batch part = {.count = count};
+    for (int a = 0; a < signature->arity; a++)
+        part.columns[a] = (char *)batch->columns[a] + first * column_width(signature->arguments[a]);
+    return part;
+}

@@ -48,3 +48,6 @@ void runner_clear(Runner *runner);
 
 // Fills the column `results` for a batch of any size.
 bool runner_evaluate(const Runner *runner, const Batch *batch, void *results, GError **error);
+
+// A view of `count` rows from row `first` on.
+Batch batch_part(const Signature *signature, const Batch *batch, size_t first, size_t count);

@@ -1,0 +1,179 @@
+#include "plan/file_inputs.h"
+
+#include "bench/throughput.h"
+#include "core/notable.h"
+#include "core/range.h"
+#include "plan/coverage.h"
+
+#include <inttypes.h>
+#include <omp.h>
+
+bool row_reader_open(RowReader *reader, const Request *request, const Subject *subject,
+                     GError **error) {
+    *reader = (RowReader){.signature = subject->signature};
+    if (!read_axes(request, subject, reader->axes, error))
+        return false;
+    InputColumns columns = {.signature = subject->signature};
+    for (int a = 0; a < subject->signature.arity; a++) {
+        columns.names[a] = subject->argument_names[a];
+        columns.optional[a] = reader->axes[a].given;
+    }
+    reader->file = input_file_open(request->inputs, &columns, error);
+    for (int a = 0; reader->file && a < subject->signature.arity; a++)
+        if (reader->axes[a].given && input_file_has_column(reader->file, a))
+            return fail_input(error, "%s has a column for %s, and --range sets it too: drop one",
+                              request->inputs, columns.names[a]);
+    return reader->file != NULL;
+}
+
+bool row_reader_read(RowReader *reader, Batch *batch, size_t capacity, GError **error) {
+    if (!input_file_read(reader->file, batch, capacity, error))
+        return false;
+    for (int a = 0; a < reader->signature.arity; a++) {
+        const Axis *axis = &reader->axes[a];
+        const Axis *source = axis->kind == AXIS_TIED ? &reader->axes[axis->tied_to] : axis;
+        for (size_t row = 0; axis->given && row < batch->count; row++)
+            column_set(axis->type, batch->columns[a], row,
+                       source->given ? axis_bits(source, 0)
+                                     : column_get(axis->type, batch->columns[axis->tied_to], row));
+    }
+    return true;
+}
+
+void row_reader_clear(RowReader *reader) {
+    g_clear_pointer(&reader->file, input_file_close);
+}
+
+// What has been seen of one argument.
+typedef struct {
+    uint64_t least; // ordinals
+    uint64_t greatest;
+    int missing_count;
+    uint64_t missing[MAX_SPECIALS];
+} Seen;
+
+typedef struct {
+    RowReader reader;
+    const Request *request;
+    FileSurvey *survey;
+    uint64_t taken;
+    Input first;
+    Seen seen[MAX_ARGUMENTS];
+} Reading;
+
+static void see_value(Seen *seen, Type type, uint64_t bits) {
+    uint64_t ordinal = ordinal_of(type, bits);
+    if (!isnan(value_of(type, bits))) {
+        seen->least = MIN(seen->least, ordinal);
+        seen->greatest = MAX(seen->greatest, ordinal);
+    }
+    for (int s = 0; s < seen->missing_count; s++)
+        if (seen->missing[s] == bits)
+            seen->missing[s] = seen->missing[--seen->missing_count];
+}
+
+// The sample is a reservoir: every row so far is equally likely to be in it.
+static void see_row(Reading *reading, const Input *input) {
+    FileSurvey *survey = reading->survey;
+    const Signature *signature = &reading->reader.signature;
+    if (survey->rows == 0)
+        reading->first = *input;
+    for (int a = 0; a < signature->arity; a++) {
+        see_value(&reading->seen[a], signature->arguments[a], input->bits[a]);
+        survey->checksum = random_at(survey->checksum ^ input->bits[a], 0);
+    }
+    uint64_t place = survey->rows < TIMING_INPUTS
+                         ? survey->sample.count++
+                         : multiply_high(random_at(0, survey->rows), survey->rows + 1);
+    if (place < TIMING_INPUTS)
+        batch_set(signature, &survey->sample, place, input);
+    survey->rows++;
+}
+
+static bool next_rows(void *context, size_t rows, Batch *batch, GError **error) {
+    Reading *reading = context;
+    const Signature *signature = &reading->reader.signature;
+    size_t kept = 0;
+    do {
+        if (!row_reader_read(&reading->reader, batch, rows, error))
+            return false;
+        for (size_t row = 0; row < batch->count; row++) {
+            Input input = batch_get(signature, batch, row);
+            if (reading->survey->rows % reading->request->shard_count == reading->request->shard)
+                batch_set(signature, batch, kept++, &input);
+            see_row(reading, &input);
+        }
+    } while (kept == 0 && batch->count > 0);
+    batch->count = kept;
+    reading->taken += kept;
+    return true;
+}
+
+static void add_specials(const Reading *reading, int argument, GArray *specials) {
+    const Seen *seen = &reading->seen[argument];
+    for (int s = 0; s < seen->missing_count; s++) {
+        Input input = reading->first;
+        for (int a = 0; a < reading->reader.signature.arity; a++) {
+            const Axis *axis = &reading->reader.axes[a];
+            if ((axis->kind == AXIS_TIED ? axis->tied_to : a) == argument)
+                input.bits[a] = seen->missing[s];
+        }
+        g_array_append_val(specials, input);
+    }
+}
+
+static void finish_survey(const Reading *reading, FileSurvey *survey) {
+    for (int a = 0; a < reading->reader.signature.arity; a++) {
+        const Seen *seen = &reading->seen[a];
+        Axis *axis = &survey->hull[a];
+        *axis = reading->reader.axes[a];
+        if (!axis->given && seen->least <= seen->greatest)
+            *axis = (Axis){axis->type, AXIS_SPAN, seen->least, seen->greatest - seen->least,
+                           .given = true};
+        add_specials(reading, a, survey->specials);
+    }
+}
+
+bool sweep_file(Sweep *sweep, const Request *request, FileSurvey *survey, double *seconds,
+                GError **error) {
+    const Subject *subject = sweep->contenders[0].runner->build->subject;
+    const Signature *signature = &subject->signature;
+    *survey = (FileSurvey){.sample = batch_new(signature, TIMING_INPUTS),
+                           .specials = g_array_new(FALSE, FALSE, sizeof(Input))};
+    survey->sample.count = 0;
+    Reading reading = {.request = request, .survey = survey};
+    for (int a = 0; a < signature->arity; a++) {
+        Seen *seen = &reading.seen[a];
+        seen->least = UINT64_MAX;
+        seen->missing_count = special_values(signature->arguments[a], seen->missing);
+    }
+    double start = omp_get_wtime();
+    bool done = row_reader_open(&reading.reader, request, subject, error) &&
+                sweep_feed(sweep, (Feed){next_rows, &reading, UINT64_MAX}, error);
+    *seconds += omp_get_wtime() - start;
+    sweep->count = reading.taken;
+    if (done)
+        finish_survey(&reading, survey);
+    row_reader_clear(&reading.reader);
+    return done;
+}
+
+void file_survey_clear(FileSurvey *survey) {
+    batch_clear(&survey->sample);
+    g_clear_pointer(&survey->specials, g_array_unref);
+}
+
+void put_file_coverage(json_t *result, const Request *request, const FileSurvey *survey) {
+    const char *names[MAX_ARGUMENTS] = {NULL};
+    JSON_FOR_EACH (argument, result, "arguments")
+        names[argument_index] = text_at(argument, "name");
+    JSON_FOR_EACH (argument, result, "arguments") {
+        put(argument, "range", text_taken(range_echo(&survey->hull[argument_index], names)));
+        put(argument, "default", json_false());
+    }
+    put(result, "domain_size", text_taken(g_strdup_printf("%" PRIu64, survey->rows)));
+    put(result, "exhaustive", json_boolean(request->shard_count == 1));
+    put(result, "inputs_file", text_value(request->inputs));
+    put(put_object(result, "sample"), "checksum",
+        text_taken(g_strdup_printf("%016" PRIx64, survey->checksum)));
+}

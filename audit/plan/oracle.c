@@ -1,0 +1,28 @@
+#include "plan/oracle.h"
+
+Build oracle_build(const Plan *plan, const Subject *subject, Compiler compiler) {
+    const Request *request = plan->request;
+    if (request->digest_only || (!request->against && subject->reference))
+        return (Build){0};
+    if (request->against)
+        return (Build){.subject = subject, .variant = request->against, .compiler = compiler};
+    if (subject->in_double)
+        return (Build){
+            .subject = subject->in_double, .variant = plan->precise, .compiler = compiler};
+    return (Build){.subject = subject, .variant = plan->unfused, .compiler = compiler};
+}
+
+Oracle plan_oracle(const Plan *plan, const Runner *runner) {
+    size_t group = (size_t)(runner - plan->runners) / plan->request->variants->len;
+    const Runner *oracle = &plan->oracles[group];
+    if (oracle->build)
+        return (Oracle){.build = oracle};
+    return (Oracle){.exact = plan->request->digest_only ? NULL : runner->build->subject->reference};
+}
+
+const char *oracle_name(const Oracle *oracle, const Subject *subject) {
+    if (!oracle->build)
+        return oracle->exact ? "exact" : NULL;
+    const Build *build = oracle->build->build;
+    return build->subject == subject ? build->variant->name : "user";
+}
