@@ -169,6 +169,14 @@ static char *read_output(const char *folder, const char *name, gsize *size, GErr
     return contents;
 }
 
+static bool report_log(const char *log, const char *path, GError **error) {
+    g_autoptr(GString) text = g_string_new(log);
+    g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
+    if (name)
+        g_string_replace(text, "mathaudit.cu", name, 0);
+    return fail_input(error, "nvcc could not compile it:\n%s", text->str);
+}
+
 static bool compile_in(const char *folder, const char *text, const char *path,
                        const char *const *options, Compiled *compiled, GError **error) {
     if (strpbrk(folder, SPECIAL_IN_QUOTES))
@@ -182,7 +190,7 @@ static bool compile_in(const char *folder, const char *text, const char *path,
         !run(argv, folder, &log, &succeeded, error))
         return false;
     if (!succeeded)
-        return fail_input(error, "nvcc could not compile it:\n%s", log);
+        return report_log(log, path, error);
 
     gsize size = 0;
     g_autofree char *ptx = read_output(folder, "mathaudit.ptx", NULL, error);

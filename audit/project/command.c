@@ -35,6 +35,17 @@ static GPtrArray *sources_of(const char *const *flags, bool all_are_cuda) {
     return files;
 }
 
+// The `$f` of `for f in *.cu; do nvcc -c $f; done`, which must not go unmentioned.
+static const char *source_in_variable(const char *const *flags) {
+    bool compiles = g_strv_contains(flags, "-c") || g_strv_contains(flags, "-dc");
+    for (NvccOption option; *flags && compiles; flags += option.words) {
+        option = nvcc_option_at(flags);
+        if (option.kind == NVCC_FILE && option.name[0] == '$' && !strchr(option.name, '.'))
+            return option.name;
+    }
+    return NULL;
+}
+
 static const char *folder_with_source(const char *const *folders, const char *const *arguments) {
     g_autoptr(GPtrArray) sources = sources_of(arguments, true);
     for (const char *const *folder = folders; *folder && sources->len; folder++) {
@@ -79,6 +90,14 @@ void project_add_command(Project *project, const char *const *folders, const cha
         expanded_arguments(folder, words + 1, (const char *const *)assignments, &problem);
     const char *const *flags = (const char *const *)expanded;
     g_autoptr(GPtrArray) sources = sources_of(flags, g_str_has_suffix(*words, "_wrapper"));
+    const char *variable = sources->len ? NULL : source_in_variable(flags);
+    if (variable) {
+        g_ptr_array_add(sources, (char *)variable);
+        g_clear_error(&problem);
+        fail_input(
+            &problem,
+            "a shell chooses this source: log the commands as they run, with `set -x` or Bear");
+    }
     for (guint i = 0; i < sources->len; i++) {
         Unit *unit = unit_new(folder, sources->pdata[i], flags);
         unit->problem = problem ? g_strdup(problem->message) : NULL;

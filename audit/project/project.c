@@ -63,6 +63,18 @@ Project *project_read(const char *path, GError **error) {
     return NULL;
 }
 
+static const char *fault_of_source(const char *path) {
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return "this is a folder; name its files, or give a build folder to -p";
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return "there is no such file";
+    if (g_regex_match_simple("\\.(json|log|txt)$", path, G_REGEX_RAW, 0))
+        return "this is no source; give a compilation database or a log to -p";
+    if (g_regex_match_simple("\\.(o|a|so|cubin|fatbin)$", path, G_REGEX_RAW, 0))
+        return "this is compiled already; name its source or its PTX";
+    return NULL;
+}
+
 Project *project_of_files(const char *const *files, const char *const *flags, GError **error) {
     g_autofree char *here = resolved_path(".", ".");
     g_autoptr(GError) failure = NULL;
@@ -73,11 +85,9 @@ Project *project_of_files(const char *const *files, const char *const *flags, GE
     }
     Project *project = project_new();
     for (; *files; files++) {
-        if (!g_file_test(*files, G_FILE_TEST_IS_REGULAR)) {
-            fail_input(error, "%s: %s", *files,
-                       g_file_test(*files, G_FILE_TEST_IS_DIR)
-                           ? "this is a folder; name its files, or give a build folder to -p"
-                           : "there is no such file");
+        const char *fault = fault_of_source(*files);
+        if (fault) {
+            fail_input(error, "%s: %s", *files, fault);
             project_free(project);
             return NULL;
         }

@@ -63,6 +63,7 @@ static bool is_power(const PtxInstruction *ex2, const void *context) {
 }
 
 static void note_operation(Build *build, Line *line, Operation operation) {
+    operation.origin.function = g_intern_string(operation.origin.function); // outlives the module
     g_array_append_val(build->operations, operation);
     if (operation.origin.in_assembly)
         return;

@@ -95,11 +95,16 @@ char *sighting_remedy(const Sighting *sighting) {
 
 char *sighting_command(const Sighting *sighting) {
     g_autofree char *expression = expression_of(sighting);
-    const char *second_range = strchr(expression, 'y') ? " --range y=LO:HI" : "";
-    if (sighting->operation.truncated)
-        return g_strdup_printf("mathaudit --expr 'truncf(%s)' --range x=LO:HI%s", expression,
-                               second_range);
-    return g_strdup_printf("mathaudit --expr '%s' --range x=LO:HI%s", expression, second_range);
+    // Truncation goes wrong at exact quotients, which a sample of all floats hardly ever meets.
+    bool truncated = sighting->operation.truncated;
+    const char *range = truncated && !is_named(&sighting->operation, "rcp") ? "int:LO:HI" : "LO:HI";
+    GString *command = g_string_new(NULL);
+    g_string_printf(command, truncated ? "mathaudit --expr 'truncf(%s)'" : "mathaudit --expr '%s'",
+                    expression);
+    g_string_append_printf(command, " --range x=%s", range);
+    if (strchr(expression, 'y'))
+        g_string_append_printf(command, " --range y=%s", range);
+    return g_string_free(command, false);
 }
 
 static char *shell_word(const char *text) {

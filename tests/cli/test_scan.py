@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 
-from support import DATA, PROGRAM, Case, main
+from support import DATA, PROGRAM, Case, finding, main
 
 KERNEL = """\
 __global__ void k(float *p) {
@@ -93,8 +93,26 @@ class Build(Case):
         site = json.loads(self.output(*arguments, cwd=root, env=environment))["sites"][0]
         self.assertEqual((site["rule"], site["in_effect"]), ("pow-negative-base", True))
 
-        command = shlex.split(site["command"].replace("LO:HI", "-1:1"))
-        self.assertEqual(command, ["mathaudit", "--expr", "powf(x, 2.0f)", "--range", "x=-1:1"])
+    def test_the_suggested_commands_settle_their_sites(self):
+        root = self.folder()
+        (root / "k.cu").write_text(
+            "static __device__ float square(float d) { return powf(d, 2.0f); }\n"
+            "__global__ void k(float *p, int *q) { *q = square(p[0]) / p[1]; }\n"
+        )
+        power, quotient = self.document("scan", "k.cu", cwd=root)["sites"]
+        self.assertEqual(power["inlined_at"], {"file": "k.cu", "line": 2})
+        self.assertEqual(
+            power["function_command"], "mathaudit --source k.cu --entry square --range LO:HI"
+        )
+
+        def settle(command, ends):
+            return self.audit(*shlex.split(command.replace("LO:HI", ends))[1:], "--samples", 65536)
+
+        results = settle(power["command"], "-1:1")
+        self.assertIsNone(finding(results["precise"], "spurious_nan"))
+        self.assertIsNotNone(finding(results["fast"], "spurious_nan"))
+        results = settle(quotient["command"], "1:200")
+        self.assertEqual([results[v]["max_abs"]["error"] for v in ("precise", "fast")], [0, 1])
 
     def test_an_interrupt_leaves_no_temporary_folder(self):
         temporary = self.folder()
@@ -197,6 +215,7 @@ class Gate(Case):
             ([], "nothing to scan"),
             (["gone.cu"], "no such file"),
             (["."], "folder"),
+            ([DATA / "project" / "out" / "compile_commands.json"], "to -p"),
             (["-p", "."], "compile_commands.json"),
             (["k.ptx", "--fail-on", "fatal"], "error, warning or note"),
             (["k.ptx", "--baseline", "k.ptx"], "--format json"),

@@ -56,7 +56,8 @@ static void reads_arguments_and_tells_other_compilers_apart(void **state G_GNUC_
 
 static void reads_a_log(void **state G_GNUC_UNUSED) {
     g_autoptr(Project) project = read_project("data/project/make.txt");
-    assert_int_equal(project->units->len, 5);
+    assert_int_equal(project->units->len, 6);
+    assert_non_null(strstr(unit_at(project, 5, "~/$f")->problem, "a shell chooses"));
     assert_words(unit_at(project, 0, "~/my src/a.cu")->includes, "-I~/my include");
     assert_words(unit_at(project, 1, "~/b.cu")->definitions, "-DAFTER_LEAVING");
     assert_words(unit_at(project, 2, "~/my src/a.cu")->float_flags, "-fmad=false|-ftz=true");
