@@ -3,13 +3,14 @@
 #include "cli/machine.h"
 #include "cli/progress.h"
 #include "cli/request.h"
+#include "gate/verdict.h"
 #include "plan/coverage.h"
 
-static json_t *run(const Options *options, Status *status G_GNUC_UNUSED, GError **error) {
+static json_t *run(const Options *options, Status *status, GError **error) {
     if (!machine_configure(options, error))
         return NULL;
     g_autoptr(Request) request = request_of_options(options, error);
-    if (!request || !check_ranges(request, error))
+    if (!request || !check_limits(options, request, error) || !check_ranges(request, error))
         return NULL;
     g_autoptr(Backend) backend = backend_of_options(options, error);
     if (!backend)
@@ -17,6 +18,7 @@ static json_t *run(const Options *options, Status *status G_GNUC_UNUSED, GError 
     ProgressBar bar;
     json_t *document = audit_run(request, backend, progress_bar_start(&bar), error);
     progress_bar_finish(&bar);
+    *status = verdict_status(document);
     return document;
 }
 
@@ -26,7 +28,10 @@ const Command audit_command = {
     .summary = "Shows what --use_fast_math does to CUDA math, and what it gains.",
     .examples = "  mathaudit --func powf --range -1:1\n"
                 "  mathaudit --func sinf --range -pi:pi --variants precise,fast,ftz\n"
+                "  mathaudit --func sinf --range -pi:pi --max-abs 1e-6\n"
                 "  mathaudit --all --no-bench --output catalogue.json\n",
-    .groups = GROUP_SUBJECT | GROUP_DOMAIN | GROUP_BUILDS | GROUP_MACHINE | GROUP_AUDIT,
+    .groups = GROUP_SUBJECT | GROUP_DOMAIN | GROUP_BUILDS | GROUP_MACHINE | GROUP_AUDIT |
+              GROUP_LIMITS | GROUP_GATE | GROUP_SHARD,
+    .is_gate = true,
     .run = run,
 };

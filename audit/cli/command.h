@@ -11,6 +11,8 @@ typedef struct {
     const char *examples;
     unsigned groups;
     bool takes_operands;
+    bool is_gate;        // a section of a gate file may run it
+    bool makes_any_kind; // its document has the kind of one that it reads
     // Returns NULL with an error, or a document, and then may set `status` to other than OK.
     json_t *(*run)(const Options *options, Status *status, GError **error);
 } Command;

@@ -36,7 +36,16 @@ const Option option_table[] = {
     {"no-bench", NULL, GROUP_AUDIT, ONCE, "skip timing"},
     {"digest-only", NULL, GROUP_AUDIT, ONCE, "sum the results' digest, and judge nothing"},
 
-    {"format", "FORMAT", GROUP_OUTPUT, ONCE, "table, json, csv, markdown or sarif (default: by --output's extension, else table)"},
+    {"max-ulp", "N", GROUP_LIMITS, ONCE, "fail on a result that is further than this from the exact value"},
+    {"max-abs", "E", GROUP_LIMITS, ONCE, "the same, as an absolute error; within any one limit is enough"},
+    {"max-rel", "E", GROUP_LIMITS, ONCE, "the same, as a relative error"},
+    {"allow", "KINDS", GROUP_LIMITS, REPEATS, "exempt inputs with these findings, or with a subnormal_input"},
+    {"deny", "KINDS", GROUP_LIMITS, REPEATS, "fail on these findings, whatever their size"},
+    {"gate", "VARIANTS", GROUP_LIMITS, REPEATS, "the builds that the limits bind (default: all; with -p, as-built)"},
+    {"within-documented", NULL, GROUP_GATE, ONCE, "fail where NVIDIA's documented bound is broken"},
+    {"min-speedup", "R", GROUP_GATE, ONCE, "fail on a build less than R times as fast as precise; needs a GPU"},
+
+    {"format", "FORMAT", GROUP_OUTPUT, ONCE, "table, json, csv, markdown, junit or sarif (default: by --output's extension, else table)"},
     {"output", "FILE", GROUP_OUTPUT, ONCE, "write there, only once the run has succeeded"},
     {"help", NULL, GROUP_OUTPUT, REPEATS, "show this text"},
     {"version", NULL, GROUP_OUTPUT, REPEATS, "show the version"},

@@ -16,6 +16,10 @@ typedef enum {
     GROUP_LIST = 1 << 6,
     GROUP_DOCTOR = 1 << 7,
     GROUP_SCAN = 1 << 20,
+    GROUP_LIMITS = 1 << 26,
+    GROUP_GATE = 1 << 27,
+    GROUP_SHARD = 1 << 28,
+    GROUP_CHECK = 1 << 29,
     GROUP_OUTPUT = 1 << 30,
 } OptionGroup;
 

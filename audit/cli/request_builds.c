@@ -1,6 +1,6 @@
 #include "cli/request.h"
 
-static bool has_variant(const Request *request, const char *name) {
+bool has_variant(const Request *request, const char *name) {
     for (guint v = 0; v < request->variants->len; v++)
         if (g_str_equal(((const Variant *)request->variants->pdata[v])->name, name))
             return true;
@@ -24,7 +24,7 @@ static bool read_variants(const Options *options, Request *request, GError **err
     if (!read_own_variants(options, request, error))
         return false;
     g_auto(GStrv) names = options_has(options, "variants") ? options_list(options, "variants")
-                                                           : g_strsplit("precise,fast", ",", -1);
+                                                           : default_variants(options);
     gint place = 0;
     for (char **name = names; *name; name++) {
         if (has_variant(request, *name))

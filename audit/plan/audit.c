@@ -2,6 +2,7 @@
 
 #include "bench/throughput.h"
 #include "core/outside.h"
+#include "gate/verdict.h"
 #include "plan/coverage.h"
 #include "plan/file_inputs.h"
 #include "plan/heading.h"
@@ -134,6 +135,7 @@ static json_t *result_of(const Plan *plan, const Measurement *measurement, int b
     Survey survey = {contender->tally, sweep->domain->axes,
                      (const char *const *)contender->runner->build->subject->argument_names};
     summarize_tally(result, &survey);
+    gate_summarize(result, &survey, NULL);
     survey.tally = measurement->outside.contenders[build].tally;
     put(result, "outside",
         oracle_is_set(&sweep->oracle) ? findings_value(&survey, text_at(result, "replay")) : NULL);
@@ -214,5 +216,6 @@ json_t *audit_run(const Request *request, Backend *backend, Reporter reporter, G
         if (!audit_subject(plan, plan_runners(plan, s), domains->pdata[s], &meter, results, error))
             return NULL;
     compare_results(document);
+    gate_decide(document);
     return g_steal_pointer(&document);
 }

@@ -110,5 +110,7 @@ json_t *result_heading(const Plan *plan, const Sweep *sweep, const Contender *co
     put_coverage(result, plan->request, sweep, build->subject);
     put(result, "documented",
         documented_value(&contender->criteria, sweep->domain, build->subject));
+    put(result, "gate",
+        gate_value(&plan->request->gate, &plan->request->limits, build->variant->name));
     return result;
 }

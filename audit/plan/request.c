@@ -19,5 +19,6 @@ void request_free(Request *request) {
     g_clear_pointer(&request->against, variant_free);
     g_free(request->inputs);
     g_strfreev(request->ranges);
+    gate_clear(&request->gate);
     g_free(request);
 }

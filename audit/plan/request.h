@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compile/build.h"
+#include "gate/gate.h"
 
 typedef struct {
     GPtrArray *subjects;            // of Subject
@@ -20,6 +21,7 @@ typedef struct {
     uint64_t shard_count;
 
     Limits limits;
+    Gate gate;
     bool digest_only;
     bool timed;
 } Request;

@@ -33,6 +33,8 @@ static const Column columns[] = {
     {"memory_spread", {"throughput", "spread", "memory"}},
     {"throughput_source", {"throughput", "source"}},
     {"caveat", {"caveat"}},
+    {"verdict", {"gate", "verdict"}},
+    {"over_limit", {"gate", "broken", "count"}},
 };
 
 static void append_plain(GString *text, const json_t *value) {

@@ -1,5 +1,6 @@
 #include "report/audit_page.h"
 
+#include "report/gate_page.h"
 #include "report/report.h"
 #include "result/compare.h"
 
@@ -83,6 +84,7 @@ void audit_page(Page *page, const json_t *document) {
         page_add(page, BLOCK_TITLE, TONE_PLAIN, "%u functions", views->len);
         add_environment(page, document);
         add_overview(page, views);
+        add_limits(page, document);
         return;
     }
     for (guint v = 0; v < views->len; v++) {
@@ -94,4 +96,5 @@ void audit_page(Page *page, const json_t *document) {
             add_environment(page, document);
         add_subject_detail(page, view);
     }
+    add_limits(page, document);
 }

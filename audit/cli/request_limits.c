@@ -1,0 +1,107 @@
+#include "cli/request.h"
+
+#include "core/number.h"
+
+// Takes what a range's end takes, and 2^N as NVIDIA writes its bounds.
+static bool read_figure(const Options *options, const char *name, double *figure, GError **error) {
+    const char *text = options_text(options, name);
+    if (!text)
+        return true;
+    bool is_power = g_str_has_prefix(text, "2^");
+    uint64_t bits = 0;
+    bool parsed = number_parse(text + (is_power ? 2 : 0), TYPE_F64, &bits, NULL);
+    *figure = is_power ? exp2(double_of_bits(bits)) : double_of_bits(bits) + 0.0;
+    return (parsed && *figure >= 0 && isfinite(*figure)) ||
+           fail_input(error,
+                      "--%s '%s': give a finite number that is not negative, such as 4, 2.5, 1e-6 "
+                      "or 2^-21",
+                      name, text);
+}
+
+static bool read_kinds(const Options *options, const char *name, uint32_t *kinds,
+                       bool *subnormal_input, GError **error) {
+    g_autofree char *text = g_strjoinv(",", (char **)options_texts(options, name));
+    if (!kinds_parse(text, kinds, subnormal_input, error)) {
+        g_prefix_error(error, "--%s: ", name);
+        return false;
+    }
+    return !options_has(options, name) || *kinds || (subnormal_input && *subnormal_input) ||
+           fail_input(error, "--%s names no kind of finding: give one, such as flushed", name);
+}
+
+bool read_error_limits(const Options *options, Limits *limits, GError **error) {
+    *limits = LIMITS_NONE;
+    limits->within_documented = options_has(options, "within-documented");
+    if (!read_figure(options, "max-ulp", &limits->max[METRIC_ULP], error) ||
+        !read_figure(options, "max-abs", &limits->max[METRIC_ABS], error) ||
+        !read_figure(options, "max-rel", &limits->max[METRIC_REL], error) ||
+        !read_kinds(options, "allow", &limits->allowed_kinds, &limits->allows_subnormal_input,
+                    error) ||
+        !read_kinds(options, "deny", &limits->denied_kinds, NULL, error))
+        return false;
+    uint32_t both = limits->allowed_kinds & limits->denied_kinds;
+    return !both || fail_input(error, "--allow and --deny both name %s: drop it from one",
+                               kind_name((Mark)__builtin_ctz(both)));
+}
+
+static bool has_limits(const Options *options) {
+    for (const Option *option = option_table; option->name; option++)
+        if ((option->groups & (GROUP_LIMITS | GROUP_GATE)) && options_has(options, option->name))
+            return true;
+    return false;
+}
+
+// So that the gate fails on the day when someone changes the project's flags.
+static bool gates_the_project(const Options *options) {
+    return options_has(options, "p") && has_limits(options) && !options_has(options, "variants");
+}
+
+char **default_variants(const Options *options) {
+    g_auto(GStrv) gated = options_list(options, "gate");
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_strv_builder_add(names, "precise");
+    g_strv_builder_add(names, gates_the_project(options) ? "as-built" : "fast");
+    for (char **name = gated; *name; name++)
+        g_strv_builder_add(names, *name);
+    return g_strv_builder_end(names);
+}
+
+static bool read_gated(const Options *options, Request *request, GError **error) {
+    Gate *gate = &request->gate;
+    if (options_has(options, "gate"))
+        gate->variants = options_list(options, "gate");
+    else if (gates_the_project(options) && !options_has(options, "flags"))
+        gate->variants = g_strsplit("as-built", ",", -1);
+    for (char **name = gate->variants; name && *name; name++)
+        if (!has_variant(request, *name))
+            return fail_input(error, "--gate '%s': no such variant runs. Add it to --variants",
+                              *name);
+    return true;
+}
+
+static bool read_speedup(const Options *options, Request *request, GError **error) {
+    if (!options_has(options, "min-speedup"))
+        return true;
+    if (!read_figure(options, "min-speedup", &request->gate.min_speedup, error))
+        return false;
+    if (request->gate.min_speedup == 0)
+        return fail_input(error, "--min-speedup 0 asks for nothing: give a ratio, such as 1.5");
+    return (has_variant(request, "precise") && request->variants->len > 1) ||
+           fail_input(error, "--min-speedup compares other variants with precise, so --variants "
+                             "needs precise and one more");
+}
+
+bool read_limits(const Options *options, Request *request, GError **error) {
+    request->gate.assertion = g_strdup(options_text(options, "assert"));
+    if (!read_error_limits(options, &request->limits, error) ||
+        !read_gated(options, request, error) || !read_speedup(options, request, error))
+        return false;
+    return !request->digest_only || !has_limits(options) ||
+           fail_input(error, "--digest-only judges nothing, so it takes no limits");
+}
+
+bool check_limits(const Options *options, const Request *request, GError **error) {
+    return gate_is_set(&request->gate, &request->limits) || !has_limits(options) ||
+           fail_input(error, "--%s only qualifies a limit: add one, such as --max-ulp 4",
+                      options_has(options, "allow") ? "allow" : "gate");
+}

@@ -1,0 +1,98 @@
+#include "gate/holds.h"
+
+// A range narrower than this share of its own magnitude may pass by chance, between failures.
+#define SLIVER 0x1p-4
+
+typedef struct {
+    const Axis *axis;
+    uint64_t next; // the first position after the failures met so far
+    bool is_over;  // a failure is at the last position
+    bool found;
+    bool is_sliver;
+    double width;
+    uint64_t low; // bit patterns
+    uint64_t high;
+} Search;
+
+static double finite_value(Type type, uint64_t bits) {
+    double largest = type_is_float(type) ? value_of(type, type_infinity_bits(type) - 1) : DBL_MAX;
+    return CLAMP(value_of(type, bits), -largest, largest);
+}
+
+// The NaNs lie beyond both infinities, and no range can end in one.
+static uint64_t without_nan(Type type, uint64_t bits) {
+    return bits_are_nan(type, bits) ? (bits & type_sign_bit(type)) | type_infinity_bits(type)
+                                    : bits;
+}
+
+static void offer(Search *search, uint64_t last) {
+    Type type = search->axis->type;
+    uint64_t low = axis_bits(search->axis, search->next);
+    uint64_t high = axis_bits(search->axis, last);
+    if (bits_are_nan(type, low) && bits_are_nan(type, high) &&
+        !((low ^ high) & type_sign_bit(type)))
+        return;
+    low = without_nan(type, low);
+    high = without_nan(type, high);
+    double from = finite_value(type, low);
+    double to = finite_value(type, high);
+    double width = to - from;
+    bool is_sliver = width <= SLIVER * fmax(fabs(from), fabs(to));
+    // Among slivers the magnitude must not decide, or the last two floats would always win.
+    width = is_sliver ? (double)(last - search->next) : width;
+    if (search->found && (is_sliver != search->is_sliver ? is_sliver : width < search->width))
+        return;
+    *search = (Search){search->axis, search->next, false, true, is_sliver, width, low, high};
+}
+
+static void pass_hull(Search *search, const Cell *hull, int argument) {
+    const Axis *axis = search->axis;
+    if (hull->count == 0)
+        return;
+    uint64_t first =
+        axis_position(axis, bits_at_ordinal(axis->type, ~hull->inverted_low[argument]));
+    uint64_t last = axis_position(axis, bits_at_ordinal(axis->type, hull->high[argument]));
+    if (first > search->next && first <= axis->last_position)
+        offer(search, first - 1);
+    search->is_over = last >= axis->last_position;
+    search->next = last + 1;
+}
+
+// The lead has a hull in each binade, and every other argument one in all.
+static Search search_argument(const Survey *survey, int argument) {
+    const Tally *tally = survey->tally;
+    Search search = {.axis = &survey->axes[argument]};
+    Cell hull = {0};
+    for (int b = 0; b < tally_binade_count(tally); b++) {
+        cell_merge(&hull, &tally->binades[b].cells[MARK_OVER_LIMIT]);
+        cell_merge(&hull, &tally->binades[b].cells[MARK_UNSETTLED]);
+        if (argument == tally->lead || b == tally_binade_count(tally) - 1) {
+            pass_hull(&search, &hull, argument);
+            hull = (Cell){0};
+        }
+    }
+    if (!search.is_over)
+        offer(&search, search.axis->last_position);
+    return search;
+}
+
+json_t *holds_value(const Survey *survey) {
+    const Tally *tally = survey->tally;
+    json_t *holds = json_object();
+    int free_count = 0;
+    for (int a = 0; a < tally->signature.arity; a++)
+        free_count += axis_is_free(&survey->axes[a]);
+    bool some_pass = tally_count(tally, MARK_OVER_LIMIT) + tally_count(tally, MARK_UNSETTLED) <
+                     tally_inputs(tally);
+    for (int a = 0; some_pass && a < tally->signature.arity; a++) {
+        if (!axis_is_free(&survey->axes[a]))
+            continue;
+        Search search = search_argument(survey, a);
+        Type type = survey->axes[a].type;
+        if (search.found && (free_count == 1 || !search.is_sliver))
+            put(holds, survey->names[a],
+                json_pack("[o, o]", number_value(type, search.low),
+                          number_value(type, search.high)));
+    }
+    return holds;
+}

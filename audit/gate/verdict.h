@@ -1,0 +1,20 @@
+// Decides whether an audit's results meet their limits.
+#pragma once
+
+#include "result/regions.h"
+
+// "pass", "fail", "error" or "unmeasured"
+const char *verdict_name(Status status);
+
+// The exit status that the "verdict" of a document or a gate stands for. Without one it is OK.
+Status verdict_status(const json_t *holder);
+
+// Whether a result was checked against its limits and meets them, be it bound by them or not.
+bool result_passed(const json_t *result);
+
+// Adds what a confirmed tally says to the result's "gate", if it has one. `assertion` is the tally
+// of the asserted condition, or NULL.
+void gate_summarize(json_t *result, const Survey *survey, const Tally *assertion);
+
+// Gives each result's gate, and the document, a "verdict". It follows compare_results().
+void gate_decide(json_t *document);

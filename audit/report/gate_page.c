@@ -1,0 +1,245 @@
+#include "report/gate_page.h"
+
+#include "core/criteria.h"
+#include "gate/verdict.h"
+#include "result/compare.h"
+
+// With more results than this, those that pass are only counted.
+enum { MOST_PASSES_SHOWN = 8 };
+
+static const char *const units[METRIC_COUNT] = {"ULP", "absolute", "relative"};
+
+typedef struct {
+    const char *verdict;
+    const char *words;
+    Tone tone;
+} Wording;
+
+static const Wording *wording_of(const json_t *holder) {
+    static const Wording wordings[] = {
+        {"pass", "PASS", TONE_GOOD},          {"fail", "FAIL", TONE_BAD},
+        {"error", "ERROR", TONE_BAD},         {"unmeasured", "NOT MEASURED", TONE_WARNING},
+        {"partial", "PARTIAL", TONE_WARNING}, {NULL, "NOT CHECKED", TONE_WARNING}};
+    const Wording *wording = wordings;
+    while (wording->verdict && !g_str_equal(wording->verdict, text_at(holder, "verdict")))
+        wording++;
+    return wording;
+}
+
+const char *verdict_in_words(const json_t *holder) {
+    return wording_of(holder)->words;
+}
+
+Tone verdict_tone(const json_t *holder) {
+    return wording_of(holder)->tone;
+}
+
+static GString *next_clause(GString *text) {
+    return g_string_append(text, text->len ? "; " : "");
+}
+
+static void append_kinds(GString *text, const json_t *limits, const char *key, const char *lead) {
+    JSON_FOR_EACH (kind, limits, key)
+        if (json_is_string(kind))
+            g_string_append_printf(kind_index ? text : next_clause(text), "%s%s",
+                                   kind_index ? ", " : lead, json_string_value(kind));
+}
+
+char *limits_in_words(const json_t *limits) {
+    GString *text = g_string_new(NULL);
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        double max = figure_at(limits, metric_key((Metric)metric));
+        if (!isnan(max))
+            g_string_append_printf(text, "%s %s %s", text->len ? " or" : "at most",
+                                   number_rounded(max, 7).text, units[metric]);
+    }
+    if (flag_at(limits, "within_documented"))
+        g_string_append(next_clause(text), "within NVIDIA's bound");
+    append_kinds(text, limits, "deny", "no ");
+    if (member_at(limits, "assert"))
+        g_string_append(next_clause(text), text_at(limits, "assert"));
+    if (member_at(limits, "min_speedup"))
+        g_string_append_printf(next_clause(text), "at least %gx as fast as precise",
+                               figure_at(limits, "min_speedup"));
+    append_kinds(text, limits, "allow", "allowing ");
+    return g_string_free(text, FALSE);
+}
+
+char *result_label(const json_t *document, const json_t *result) {
+    const json_t *results = member_at(document, "results");
+    bool has_subjects = !same_subject(json_array_get(results, 0),
+                                      json_array_get(results, json_array_size(results) - 1));
+    bool differs = json_is_false(member_at(result, "compilers_agree"));
+    return g_strconcat(has_subjects ? text_at(result, "subject") : "", has_subjects ? ", " : "",
+                       text_at(result, "variant"), differs ? " (" : NULL,
+                       text_at(result, "compiler"), ")", NULL);
+}
+
+static char *inputs_in_words(const json_t *result) {
+    NumberText inputs = number_grouped(count_at(result, "inputs"));
+    double size = g_ascii_strtod(text_at(result, "domain_size"), NULL);
+    if (flag_at(result, "exhaustive"))
+        return g_strdup_printf("all %s inputs", inputs.text);
+    return g_strdup_printf("%s %s of %s inputs",
+                           member_at(result, "shard") ? "this shard's" : "a sample of", inputs.text,
+                           size >= 0 && size < 1e13 ? number_grouped((uint64_t)size).text
+                                                    : number_rounded(size, 2).text);
+}
+
+static double speedup_of(const json_t *result) {
+    const json_t *speedup = member_at(member_at(result, "throughput"), "speedup");
+    return figure_at(member_at(speedup, "compute"), "ratio");
+}
+
+static void append_margins(GString *text, const json_t *result, const json_t *gate) {
+    const json_t *limits = member_at(gate, "limits");
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        const char *key = metric_key((Metric)metric);
+        if (figure_at(member_at(result, key), "error") <= figure_at(limits, key))
+            g_string_append_printf(next_clause(text), "largest error %s %s",
+                                   maximum_in_words(result, key).text, units[metric]);
+    }
+    if (count_at(gate, "exempt") > 0)
+        g_string_append_printf(next_clause(text), "%s exempt",
+                               number_grouped(count_at(gate, "exempt")).text);
+}
+
+char *ruling_in_words(const json_t *result) {
+    const json_t *gate = member_at(result, "gate");
+    g_autofree char *inputs = inputs_in_words(result);
+    GString *text = g_string_new(text_at(gate, "reason"));
+    if (result_passed(result)) {
+        g_string_append_printf(text, "holds at %s", inputs);
+        append_margins(text, result, gate);
+    }
+    if (member_at(gate, "broken"))
+        g_string_append_printf(next_clause(text), "%s over the limit, in %s",
+                               number_grouped(count_at(member_at(gate, "broken"), "count")).text,
+                               inputs);
+    if (member_at(gate, "refuted"))
+        g_string_append_printf(next_clause(text), "the condition is false at %s, in %s",
+                               number_grouped(count_at(member_at(gate, "refuted"), "count")).text,
+                               inputs);
+    if (member_at(gate, "too_slow"))
+        g_string_append_printf(next_clause(text), "%s%.3fx as fast as precise",
+                               flag_at(gate, "too_slow") ? "only " : "", speedup_of(result));
+    if (member_at(gate, "precise_fails_too"))
+        g_string_append(next_clause(text), flag_at(gate, "precise_fails_too")
+                                               ? "precise fails too"
+                                               : "precise does not fail");
+    return g_string_free(text, FALSE);
+}
+
+static void add_holds(Page *page, const json_t *result, const json_t *holds) {
+    Signature signature = signature_at(result);
+    JSON_FOR_EACH (argument, result, "arguments") {
+        const json_t *ends = member_at(holds, text_at(argument, "name"));
+        if (!ends || argument_index >= MAX_ARGUMENTS)
+            continue;
+        Type type = signature.arguments[argument_index];
+        page_add(page, BLOCK_DETAIL, TONE_PLAIN, "holds for %s in %s:%s%s",
+                 text_at(argument, "name"),
+                 number_decimal(type, number_of_value(type, json_array_get(ends, 0))).text,
+                 number_decimal(type, number_of_value(type, json_array_get(ends, 1))).text,
+                 flag_at(result, "exhaustive") ? "" : ", at the inputs that were swept");
+    }
+    if (json_object_size(holds) == 0)
+        page_add(page, BLOCK_DETAIL, TONE_PLAIN, "no range was found in which it holds");
+}
+
+static void add_breach(Page *page, const json_t *result, const json_t *breach) {
+    if (!breach)
+        return;
+    g_autofree char *witness = witness_in_words(result, breach);
+    g_autoptr(GString) errors = g_string_new(NULL);
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        const char *key = metric_key((Metric)metric);
+        if (json_equal(member_at(member_at(result, key), "at"), member_at(breach, "at")))
+            g_string_append_printf(errors, "%s%s %s", errors->len ? ", " : "; off by ",
+                                   maximum_in_words(result, key).text, units[metric]);
+    }
+    page_add(page, BLOCK_DETAIL, TONE_PLAIN, "fails at: %s", text_at(breach, "where"));
+    add_holds(page, result, member_at(breach, "holds"));
+    page_add(page, BLOCK_DETAIL, TONE_PLAIN, "worst: %s%s", witness, errors->str);
+    page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", text_at(breach, "replay"));
+}
+
+void add_ruling(Page *page, const json_t *document, const json_t *result) {
+    const json_t *gate = member_at(result, "gate");
+    g_autofree char *label = result_label(document, result);
+    g_autofree char *ruling = ruling_in_words(result);
+    page_add(page, BLOCK_ITEM, verdict_tone(gate), "%s %s: %s", verdict_in_words(gate), label,
+             ruling);
+    add_breach(page, result, member_at(gate, "broken"));
+    add_breach(page, result, member_at(gate, "refuted"));
+    if (member_at(result, "caveat"))
+        page_add(page, BLOCK_DETAIL, TONE_WARNING, "a GPU's bits may differ: %s",
+                 text_at(result, "caveat"));
+}
+
+// A second compiler's result that has the same bits and the same verdict says nothing new.
+static bool is_told(const json_t *document, const json_t *result) {
+    const json_t *gate = member_at(result, "gate");
+    const json_t *twin = find_result(document, result, text_at(result, "variant"), "nvcc");
+    bool repeats =
+        twin != result && flag_at(result, "compilers_agree") &&
+        g_str_equal(text_at(gate, "verdict"), text_at(member_at(twin, "gate"), "verdict"));
+    return flag_at(gate, "binds") && !repeats;
+}
+
+void add_rulings(Page *page, const json_t *document, bool failures_only) {
+    JSON_FOR_EACH (result, document, "results")
+        if (is_told(document, result) && !(failures_only && result_passed(result)))
+            add_ruling(page, document, result);
+}
+
+// The result that gives the document its verdict; among passes, the one with the least coverage.
+static const json_t *deciding_result(const json_t *document, int *alike, int *told) {
+    const char *verdict =
+        verdict_status(document) == STATUS_OK ? "pass" : text_at(document, "verdict");
+    const json_t *deciding = NULL;
+    const json_t *last = NULL;
+    JSON_FOR_EACH (result, document, "results") {
+        if (!is_told(document, result))
+            continue;
+        last = result;
+        ++*told;
+        if (!g_str_equal(text_at(member_at(result, "gate"), "verdict"), verdict))
+            continue;
+        ++*alike;
+        if (!deciding || same_subject(deciding, result) ||
+            (result_passed(result) && !flag_at(result, "exhaustive")))
+            deciding = result;
+    }
+    return deciding ? deciding : last;
+}
+
+char *audit_verdict_in_words(const json_t *document) {
+    int alike = 0;
+    int told = 0;
+    const json_t *result = deciding_result(document, &alike, &told);
+    g_autofree char *label = result_label(document, result);
+    g_autofree char *ruling = ruling_in_words(result);
+    if (alike < 2)
+        return g_strdup_printf("%s: %s", label, ruling);
+    return g_strdup_printf("%d of %d builds, such as %s: %s", alike, told, label, ruling);
+}
+
+void add_limits(Page *page, const json_t *document) {
+    const json_t *results = member_at(document, "results");
+    const json_t *gate = member_at(json_array_get(results, 0), "gate");
+    if (!gate)
+        return;
+    g_autofree char *limits = limits_in_words(member_at(gate, "limits"));
+    page_add(page, BLOCK_HEADING, verdict_tone(document), "%s: %s", verdict_in_words(document),
+             limits);
+    bool is_long = json_array_size(results) > MOST_PASSES_SHOWN;
+    add_rulings(page, document, is_long);
+    int passes = 0;
+    JSON_FOR_EACH (result, document, "results")
+        passes += is_told(document, result) && result_passed(result);
+    if (is_long && passes > 0)
+        page_add(page, BLOCK_ITEM, TONE_GOOD, "PASS %d build%s", passes, passes == 1 ? "" : "s");
+    if (g_str_equal(text_at(document, "verdict"), "partial"))
+        page_add(page, BLOCK_ITEM, TONE_WARNING, "merge the shards for a verdict on the whole");
+}
