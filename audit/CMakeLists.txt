@@ -4,6 +4,7 @@ add_library(mathaudit_audit STATIC ${sources})
 target_link_libraries(mathaudit_audit PUBLIC mathaudit_settings)
 mathaudit_device_image(mathaudit_audit sfu_probe_image gpu/sfu_probe.cu)
 mathaudit_device_image(mathaudit_audit texture_image ../kernels/texture/fetch.cu)
+mathaudit_embed(mathaudit_audit recorded_textures ../results/texture-timings.json)
 
 file(GLOB rule_pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/rules/*.md")
 foreach(page IN LISTS rule_pages)

@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 const Command *const commands[] = {
-    &audit_command, &eval_command,   &scan_command, &rules_command,
-    &list_command,  &doctor_command, NULL,
+    &audit_command,   &eval_command, &scan_command,   &rules_command,
+    &texture_command, &list_command, &doctor_command, NULL,
 };
 
 void say(const char *format, ...) {

@@ -15,6 +15,7 @@ typedef enum {
     GROUP_AUDIT = 1 << 5,
     GROUP_LIST = 1 << 6,
     GROUP_DOCTOR = 1 << 7,
+    GROUP_TEXTURE = 1 << 19,
     GROUP_SCAN = 1 << 20,
     GROUP_LIMITS = 1 << 26,
     GROUP_GATE = 1 << 27,

@@ -31,3 +31,4 @@ typedef void Renderer(Page *page, const json_t *document);
 
 Renderer audit_page, audit_csv, eval_page, eval_csv, list_page, doctor_page;
 Renderer scan_text, scan_page, scan_sarif, rules_page;
+Renderer texture_page, texture_csv;

@@ -22,10 +22,9 @@ FetchJob gpu_unit_job(const GpuUnit *gpu, Way way, const Coordinate *at, size_t 
     };
 }
 
-bool fetch_job_launch(const FetchJob *job, cudaKernel_t kernel, cudaStream_t stream,
-                      GError **error) {
+bool fetch_job_launch(const FetchJob *job, cudaKernel_t kernel, GError **error) {
     unsigned blocks = (job->count + FETCH_BLOCK_THREADS - 1) / FETCH_BLOCK_THREADS;
-    return device_launch(kernel, blocks, FETCH_BLOCK_THREADS, job, stream, error);
+    return device_launch(kernel, blocks, FETCH_BLOCK_THREADS, job, NULL, error);
 }
 
 static bool gpu_bind(TextureUnit *unit, const Texture *texture, cudaError_t *status,
@@ -44,7 +43,7 @@ static bool gpu_fetch(TextureUnit *unit, Way way, const Coordinate *at, size_t c
     // Poisoned, so that a kernel that wrote nothing cannot pass on the last one's results.
     return CUDA_CALL(error, cudaMemset, gpu->values, 0xa5, bytes) &&
            CUDA_CALL(error, cudaMemcpy, gpu->at, at, count * sizeof *at, cudaMemcpyHostToDevice) &&
-           fetch_job_launch(&job, gpu->fetch_kernel, NULL, error) &&
+           fetch_job_launch(&job, gpu->fetch_kernel, error) &&
            CUDA_CALL(error, cudaMemcpy, values, gpu->values, bytes, cudaMemcpyDeviceToHost);
 }
 
@@ -76,6 +75,7 @@ TextureUnit *texture_gpu_new(const Device *device, GError **error) {
     GpuUnit *gpu = g_new0(GpuUnit, 1);
     gpu->unit =
         (TextureUnit){.arch = device->arch, .bind = gpu_bind, .fetch = gpu_fetch, .free = gpu_free};
+    gpu->device = *device;
     if (read_limits(&gpu->unit.limits, error) &&
         device_load(texture_image.data, &gpu->module, error) &&
         device_kernel(gpu->module, "texture_fetch", &gpu->fetch_kernel, error) &&

@@ -5,6 +5,7 @@
 
 typedef struct {
     TextureUnit unit;
+    Device device;
     cudaLibrary_t module;
     cudaKernel_t fetch_kernel;
     cudaKernel_t compute_kernel;
@@ -19,5 +20,4 @@ FetchJob gpu_unit_job(const GpuUnit *gpu, Way way, const Coordinate *at, size_t 
                       uint32_t *values);
 
 // Launches one thread for each of the job's `count`.
-bool fetch_job_launch(const FetchJob *job, cudaKernel_t kernel, cudaStream_t stream,
-                      GError **error);
+bool fetch_job_launch(const FetchJob *job, cudaKernel_t kernel, GError **error);

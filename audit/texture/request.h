@@ -1,0 +1,22 @@
+// What the user asked of one texture.
+#pragma once
+
+#include "texture/accuracy.h"
+
+typedef struct {
+    Texture texture;
+    GArray *values; // owns the texture's values; NULL for the pattern
+    char *source;   // --texels as given, or NULL
+    GArray *points; // of Coordinate; NULL for a sample
+    uint64_t samples;
+    Limits limits;
+    bool timed;
+} TextureRequest;
+
+void texture_request_clear(TextureRequest *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TextureRequest, texture_request_clear)
+
+Probes texture_request_probes(const TextureRequest *request);
+
+// The command that sets up the same texture, which needs only --at.
+char *texture_request_command(const TextureRequest *request);
