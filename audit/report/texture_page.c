@@ -100,7 +100,7 @@ static void add_findings(Page *page, const json_t *document) {
             if (shown++ == 0)
                 page_add(page, BLOCK_HEADING, TONE_PLAIN, "Findings");
             uint64_t count = count_at(finding, "count");
-            page_add(page, BLOCK_ITEM, TONE_WARNING, "%s: %s in %s value%s",
+            page_add(page, BLOCK_ITEM, TONE_WARNING, "%s: %s at %s coordinate%s",
                      text_at(result, "variant"), text_at(finding, "kind"),
                      number_grouped(count).text, count == 1 ? "" : "s");
             add_witness(page, result, finding);

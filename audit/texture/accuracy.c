@@ -26,12 +26,13 @@ Coordinate probe_at(const Descriptor *descriptor, const Probes *probes, uint64_t
 static void note(Worst *worst, const Worst *fetch, double error) {
     Coordinate low = worst->count ? worst->low : fetch->at;
     Coordinate high = worst->count ? worst->high : fetch->at;
-    uint64_t count = worst->count + 1;
-    if (count == 1 || error > worst->error) {
+    uint64_t count = worst->count + (!worst->count || worst->latest != fetch->latest);
+    if (!worst->count || error > worst->error) {
         *worst = *fetch;
         worst->error = error;
     }
     worst->count = count;
+    worst->latest = fetch->latest;
     worst->low = (Coordinate){MIN(low.u, fetch->at.u), MIN(low.v, fetch->at.v)};
     worst->high = (Coordinate){MAX(high.u, fetch->at.u), MAX(high.v, fetch->at.v)};
 }
@@ -47,7 +48,8 @@ static bool becomes_witness(const Score *score, const Verdict *verdict) {
     return verdict->limit_excess > score->marks[MARK_OVER_LIMIT].error;
 }
 
-static void score_fetch(Score *score, const Criteria *criteria, const Footprint *footprint,
+// Returns whether the value is exempt from the limits.
+static bool score_fetch(Score *score, const Criteria *criteria, const Footprint *footprint,
                         Target target, Worst fetch) {
     const Descriptor *descriptor = &footprint->texture->descriptor;
     Type type = judged_type(descriptor);
@@ -66,24 +68,29 @@ static void score_fetch(Score *score, const Criteria *criteria, const Footprint 
     for (int m = 0; m < LOCATED_MARK_COUNT; m++)
         if (verdict.marks & MARK_BIT(m))
             note(&score->marks[m], &fetch, m == MARK_OVER_LIMIT ? verdict.limit_excess : 0);
-    score->exempt += (verdict.marks & MARK_BIT(MARK_EXEMPT)) != 0;
     uint64_t key = (uint64_t)float_bits(fetch.at.u) << 32 | float_bits(fetch.at.v);
     score->digest += digest_term(random_at(key, (uint64_t)fetch.channel),
                                  descriptor_result_type(descriptor), fetch.got);
+    return (verdict.marks & MARK_BIT(MARK_EXEMPT)) != 0;
 }
 
 static void score_batch(const Texture *texture, const Criteria *criteria, const Coordinate *at,
                         size_t count, uint32_t *const values[WAY_COUNT], Score scores[WAY_COUNT]) {
-    int channels = texture->descriptor.texel.channels;
+    size_t channels = (size_t)texture->descriptor.texel.channels;
     for (size_t i = 0; i < count; i++) {
         Footprint footprint = footprint_at(texture, at[i]);
-        for (int c = 0; c < channels; c++) {
-            Target target = footprint_estimate(&footprint, c);
-            for (int way = 0; way < WAY_COUNT; way++)
-                score_fetch(&scores[way], criteria, &footprint, target,
-                            (Worst){.at = at[i],
-                                    .channel = c,
-                                    .got = values[way][i * (size_t)channels + (size_t)c]});
+        Target targets[MAX_CHANNELS];
+        for (size_t c = 0; c < channels; c++)
+            targets[c] = footprint_estimate(&footprint, (int)c);
+        for (int way = 0; way < WAY_COUNT; way++) {
+            Score *score = &scores[way];
+            bool exempt = true;
+            for (size_t c = 0; c < channels; c++) {
+                Worst fetch = {.latest = score->inputs, .at = at[i], .channel = (int)c, .got = values[way][i * channels + c]};
+                exempt &= score_fetch(score, criteria, &footprint, targets[c], fetch);
+            }
+            score->exempt += exempt;
+            score->inputs++;
         }
     }
 }
@@ -95,7 +102,7 @@ bool texture_score(TextureUnit *unit, const Texture *texture, const Probes *prob
     g_autofree uint32_t *storage =
         g_malloc_n(WAY_COUNT * MAX_FETCHES * MAX_CHANNELS, sizeof *storage);
     uint32_t *values[WAY_COUNT] = {storage, storage + MAX_FETCHES * MAX_CHANNELS};
-    scores[WAY_PRECISE] = scores[WAY_FAST] = (Score){.inputs = probes->count};
+    scores[WAY_PRECISE] = scores[WAY_FAST] = (Score){0};
     for (uint64_t first = 0; first < probes->count; first += MAX_FETCHES) {
         size_t count = MIN(MAX_FETCHES, probes->count - first);
         for (size_t i = 0; i < count; i++)

@@ -10,19 +10,20 @@ enum { GROWTH_STEPS = 5 };
 
 // The worst fetch so far by some measure; the first among equals.
 typedef struct {
-    uint64_t count; // of the results that it was chosen from
+    uint64_t count; // of the coordinates that it was chosen from, each in one channel or more
+    uint64_t latest; // the index of the last of them
     double error;
     Coordinate at;
     int channel;
     uint32_t got;
     double want;
-    Coordinate low; // the hull of all those results
+    Coordinate low; // the hull of them all
     Coordinate high;
 } Worst;
 
 typedef struct {
-    uint64_t inputs; // coordinates; the other counts are of channels
-    uint64_t exempt;
+    uint64_t inputs;
+    uint64_t exempt; // in every channel
     uint64_t digest;
     Worst metrics[METRIC_COUNT];
     Worst marks[LOCATED_MARK_COUNT];

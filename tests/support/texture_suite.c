@@ -238,7 +238,7 @@ static void the_precise_fetch_is_within_five_ulps(void **state) {
         assert_true(
             texture_score(tested, &texture, &(Probes){NULL, 2048, 1}, &LIMITS_NONE, scores, NULL));
         const Worst *worst = &scores[WAY_PRECISE].metrics[METRIC_ULP];
-        assert_int_equal(worst->count, 2 * 2048);
+        assert_int_equal(worst->count, 2048);
         assert_true(worst->error <= (descriptor.linear ? 5 : 0.5));
     }
 }
