@@ -86,7 +86,10 @@ static void score_batch(const Texture *texture, const Criteria *criteria, const 
             Score *score = &scores[way];
             bool exempt = true;
             for (size_t c = 0; c < channels; c++) {
-                Worst fetch = {.latest = score->inputs, .at = at[i], .channel = (int)c, .got = values[way][i * channels + c]};
+                Worst fetch = {.latest = score->inputs,
+                               .at = at[i],
+                               .channel = (int)c,
+                               .got = values[way][i * channels + c]};
                 exempt &= score_fetch(score, criteria, &footprint, targets[c], fetch);
             }
             score->exempt += exempt;

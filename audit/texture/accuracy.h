@@ -10,7 +10,7 @@ enum { GROWTH_STEPS = 5 };
 
 // The worst fetch so far by some measure; the first among equals.
 typedef struct {
-    uint64_t count; // of the coordinates that it was chosen from, each in one channel or more
+    uint64_t count;  // of the coordinates that it was chosen from, each in one channel or more
     uint64_t latest; // the index of the last of them
     double error;
     Coordinate at;

@@ -1,0 +1,192 @@
+"""mathaudit texture, on BOTH BACK ENDS."""
+
+import csv
+import io
+import json
+import shlex
+import shutil
+import subprocess
+import unittest
+
+from support import BACKEND, ROOT, Case, main
+
+TEXTURE = ["texture", "--backend", BACKEND]
+RAMP = "--texel float --size 2 --texels 0,1 --filter linear"
+QUICK = "--samples 4096 --no-bench"
+
+needs_gpu = unittest.skipUnless(BACKEND == "gpu", "needs a GPU")
+
+
+def numbers(values):
+    return [float.fromhex(value) for value in values]
+
+
+class TextureCase(Case):
+    def texture(self, options, **more):
+        return self.document(*TEXTURE, *shlex.split(options), **more)
+
+    def fetch(self, options):
+        """The hardware's values at each point."""
+        return [numbers(point["values"]["fast"]) for point in self.texture(options)["points"]]
+
+
+class Descriptors(TextureCase):
+    def test_an_invalid_one_gets_its_error_cause_and_remedy(self):
+        for options, error, remedy in [
+            ("--texel float4 --read normalized", "cudaErrorInvalidNormSetting", "--read element"),
+            ("--texel uchar --filter linear", "cudaErrorInvalidFilterSetting", "--read normalized"),
+            ("--texel float --size 4x2 --pitch 20", "cudaErrorInvalidValue", "cudaMallocPitch"),
+        ]:
+            with self.subTest(options):
+                document = self.texture(options, status=1)
+                self.assertEqual((document["error"], document["results"]), (error, []))
+                self.assertIn(remedy, document["remedy"])
+        table = self.output(*TEXTURE, "--texel", "float4", "--read", "normalized", status=1)
+        self.assertIn("cudaErrorInvalidNormSetting", table)
+        self.assertIn("Only 8- and 16-bit integers are normalized", table)
+
+    def test_surprises_are_warned_of(self):
+        for options, part in [
+            ("--address wrap", "acts as clamp"),
+            ("--border 1", "unused"),
+            ("--texel uchar --read normalized --address border --border 0.3", "0.29803923"),
+            ("--texel half --filter linear", "half precision"),
+            ("--size 1x2 --texels 1e-40,1 --filter linear", "flushes"),
+            ("--size 3x3 --normalized-coords", "21 fraction bits"),
+        ]:
+            with self.subTest(options):
+                (warning,) = self.texture(f"{options} --at 0,0")["warnings"]
+                self.assertIn(part, warning)
+        self.assertEqual(
+            self.texture("--address wrap --normalized-coords --at 0,0")["warnings"], []
+        )
+
+    def test_mistakes_are_refused(self):
+        for options, part in [
+            ("--texel float3", "three channels"),
+            ("--texel double", "not a texel format"),
+            ("--size 4x0", "not a texture's size"),
+            ("--size 2x2x2", "not a texture's size"),
+            ("--size 999999", "beyond the device's limit"),
+            ("--size 4x65001 --memory pitch", "beyond the device's limit"),
+            ("--size 100x2 --pitch 128", "less than a row"),
+            ("--size 2x2 --texels 1,2,3", "3 values are given"),
+            ("--texel uchar --texels 0,0.5", "not a whole number"),
+            ("--texels missing.pgm", "missing.pgm"),
+            ("--size 2x2 --at 1", "in pairs"),
+            ("--texel float4 --border 1,2", "one for each channel"),
+            ("--filter cubic", "point, linear"),
+        ]:
+            with self.subTest(options):
+                self.assertRefused([*TEXTURE, *options.split()], part)
+
+
+class Fetches(TextureCase):
+    def test_the_border_is_not_the_edge(self):
+        options = "--texel uchar --size 4x2 --at -100,-100"
+        document = self.texture(f"{options} --address border")
+        zero = ["0x0p+0"]
+        want = {"at": ["-0x1.9p+6"] * 2, "want": zero, "values": {"precise": zero, "fast": zero}}
+        self.assertEqual((document["error"], document["points"]), (None, [want]))
+        self.assertNotEqual(self.fetch(f"{options} --address clamp"), [[0]])
+        self.assertEqual(self.fetch(f"{options} --address border --border 9"), [[9]])
+
+    def test_half4_is_read_exactly_as_float4(self):
+        texels = [1, -2.5, 65504, 2**-24]
+        self.assertEqual(self.fetch("--texel half4 --texels 1,-2.5,65504,0x1p-24 --at 0"), [texels])
+        document = self.texture(f"--texel half4 {QUICK}")
+        self.assertEqual(document["descriptor"]["fetch"], "tex2D<float4>")
+        self.assertEqual([result["max_abs"]["error"] for result in document["results"]], [0, 0])
+
+    def test_integers_keep_every_bit(self):
+        self.assertEqual(
+            self.fetch("--texel int --texels 2147483647,-5 --at 0,1"), [[2**31 - 1], [-5]]
+        )
+
+    def test_exact_bilinear_values(self):
+        options = "--size 2x2 --texels 1,2,4,8 --filter linear --address wrap --normalized-coords"
+        points = self.texture(f"{options} --at 0.375,0.5 --at 0,1000.25 --at nan,0")["points"]
+        self.assertEqual([point["want"] for point in points], [["0x1.9p+1"], ["0x1.8p+0"], ["nan"]])
+        self.assertEqual([p["values"]["precise"] for p in points], [p["want"] for p in points])
+
+    def test_a_normalized_coordinate_can_miss_its_texel(self):
+        # The float nearest to 1/3 is above it, and so in the second texel.
+        (point,) = self.texture("--texels 1,2,3 --normalized-coords --at 0.33333334")["points"]
+        self.assertEqual(point["values"], {"precise": ["0x1p+1"], "fast": ["0x1p+0"]})
+
+    def test_texels_from_an_image(self):
+        image = self.folder() / "two rows.pgm"
+        image.write_bytes(b"P5\n2 2\n255\n\x00\x33\xff\x66")
+        options = f"--texels {shlex.quote(str(image))} --at 0,1"
+        self.assertEqual(self.fetch(options), [[255]])
+        self.assertEqual(self.fetch(f"{options} --read normalized"), [[1]])
+
+    def test_csv(self):
+        text = self.output(*TEXTURE, *RAMP.split(), "--at", "0.75", "--format", "csv")
+        (row,) = csv.DictReader(io.StringIO(text))
+        self.assertEqual((row["u"], row["fast"]), ("0x1.8p-1", "0x1p-2"))
+
+
+class Accuracy(TextureCase):
+    def test_the_largest_error_is_one_512th_and_can_be_replayed(self):
+        document = self.texture(f"{RAMP} {QUICK}")
+        precise, fast = document["results"]
+        self.assertEqual((precise["max_abs"]["error"], fast["max_abs"]["error"]), (0, 1 / 512))
+        self.assertEqual([row["max_abs"]["fast"] for row in document["growth"]], [1 / 512] * 5)
+        self.assertIsNone(fast["throughput"])
+        worst = fast["max_abs"]
+        (point,) = self.texture(worst["replay"].removeprefix("mathaudit texture"))["points"]
+        self.assertEqual(
+            (point["values"]["fast"], point["want"]), ([worst["got"]], [worst["want"]])
+        )
+
+    def test_throughput_says_where_it_comes_from(self):
+        precise, fast = self.texture("--filter linear --samples 1")["results"]
+        source = "measured" if BACKEND == "gpu" else "recorded"
+        self.assertEqual(fast["throughput"]["source"], source)
+        self.assertGreater(precise["throughput"]["memory"], 0)
+
+    @needs_gpu
+    def test_both_back_ends_give_the_same_digests(self):
+        options = f"--texel half4 --size 37x11 --filter linear --normalized-coords {QUICK}"
+        measured = self.texture(options)
+        if measured["environment"]["arch"] != "sm_90":
+            self.skipTest("the model is of sm_90")
+        modelled = self.document("texture", "--backend", "emu", *options.split())
+        self.assertEqual(measured["results"], modelled["results"])
+
+
+class Conformance(TextureCase):
+    def test_it_needs_a_gpu(self):
+        self.assertRefused(["texture", "--backend", "emu"], "needs one", status=3)
+
+    @needs_gpu
+    def test_this_gpu_conforms(self):
+        document = self.texture("")
+        self.assertTrue(document["conforms"])
+        self.assertIn("passed", self.output(*TEXTURE))
+
+    def test_the_record_is_of_a_gpu_that_passed_every_check(self):
+        record = json.loads((ROOT / "results" / "texture-conformance.json").read_text())
+        self.assertEqual(record["environment"]["backend"], "gpu")
+        self.assertEqual([check["passed"] for check in record["checks"]], [True] * 7)
+
+
+class Example(Case):
+    @unittest.skipUnless(shutil.which("nvcc"), "needs nvcc on the path")
+    def test_half4_texture(self):
+        program = self.folder() / "half4_texture"
+        source = ROOT / "examples" / "half4_texture.cu"
+        command = ["nvcc", "-I", ROOT / "kernels" / "include", source, "-o", program]
+        if BACKEND != "gpu":
+            subprocess.run([*command, "--ptx"], check=True)
+            self.assertEqual(program.read_text().count("tex.2d.v4.f32.f32"), 6)
+            return
+        subprocess.run([*command, "-arch=native"], check=True)
+        lines = subprocess.check_output([program], text=True).splitlines()
+        self.assertEqual(lines[0], "second texel: 1 -2.5 1000 0.125")
+        self.assertEqual(lines[2], "30% of it, tex.cuh: 0.3 -0.75 300 0.0375")
+
+
+if __name__ == "__main__":
+    main()
