@@ -1,39 +1,49 @@
 #include "cli/command.h"
 #include "cli/machine.h"
 #include "cli/texture_request.h"
+#include "gate/verdict.h"
 #include "texture/run.h"
 
-static json_t *run_conformance(const Options *options, Status *status, GError **error) {
-    g_autoptr(Backend) backend = backend_of_options(options, error);
-    if (!backend)
-        return NULL;
-    if (!backend->is_hardware) {
+// Limits or a sample would be ignored here, and must not seem to have passed.
+static bool check_conformance_options(const Options *options, GError **error) {
+    for (const Option *option = option_table; option->name; option++) {
+        bool is_limit = option->groups & (GROUP_LIMITS | GROUP_GATE);
+        if (options_has(options, option->name) &&
+            (is_limit || g_str_equal(option->name, "samples") || g_str_equal(option->name, "seed")))
+            return fail_input(error,
+                              "--%s needs a texture to audit: describe one, such as --texel float "
+                              "--filter linear",
+                              option->name);
+    }
+    return true;
+}
+
+static json_t *run_conformance(const Options *options, GError **error) {
+    g_autoptr(Backend) backend =
+        check_conformance_options(options, error) ? backend_of_options(options, error) : NULL;
+    if (backend && !backend->is_hardware) {
         fail_measure(error, "the conformance run tests a GPU and its driver, so it needs one. The "
                             "model can audit a descriptor, such as --texel half4 --filter linear");
         return NULL;
     }
-    json_t *document = texture_conformance_run(backend, error);
-    if (document && !flag_at(document, "conforms"))
-        *status = STATUS_LIMIT_BROKEN;
-    return document;
+    return backend ? texture_conformance_run(backend, error) : NULL;
 }
 
-static json_t *run_audit(const Options *options, Status *status, GError **error) {
+static json_t *run_audit(const Options *options, GError **error) {
     g_auto(TextureRequest) request = {0};
     if (!read_texture_request(options, &request, error))
         return NULL;
     g_autoptr(Backend) backend = backend_of_options(options, error);
-    json_t *document = backend ? texture_audit_run(&request, backend, error) : NULL;
-    if (member_at(document, "error"))
-        *status = STATUS_LIMIT_BROKEN;
-    return document;
+    return backend ? texture_audit_run(&request, backend, error) : NULL;
 }
 
 static json_t *run(const Options *options, Status *status, GError **error) {
     if (!machine_configure(options, error))
         return NULL;
-    return describes_texture(options) ? run_audit(options, status, error)
-                                      : run_conformance(options, status, error);
+    json_t *document =
+        describes_texture(options) ? run_audit(options, error) : run_conformance(options, error);
+    *status = verdict_status(document);
+    return document;
 }
 
 const Command texture_command = {
@@ -44,6 +54,7 @@ const Command texture_command = {
                 "  mathaudit texture --texel float --size 2 --texels 0,1 --filter linear\n"
                 "  mathaudit texture --texel uchar --size 4x2 --address border --at -100,-100\n"
                 "  mathaudit texture\n",
-    .groups = GROUP_TEXTURE | GROUP_MACHINE,
+    .groups = GROUP_TEXTURE | GROUP_MACHINE | GROUP_LIMITS,
+    .is_gate = true,
     .run = run,
 };

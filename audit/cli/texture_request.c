@@ -1,5 +1,6 @@
 #include "cli/texture_request.h"
 
+#include "cli/request.h"
 #include "core/sampling.h"
 #include "texture/texels.h"
 
@@ -124,17 +125,36 @@ static bool read_points(const Options *options, TextureRequest *request, GError 
     return true;
 }
 
+// The two ways stand for the variants of an audit.
+static bool read_gate(const Options *options, TextureRequest *request, GError **error) {
+    g_auto(GStrv) gated = options_list(options, "gate");
+    for (char **name = gated; *name; name++)
+        if (!g_str_equal(*name, way_name(WAY_PRECISE)) && !g_str_equal(*name, way_name(WAY_FAST)))
+            return fail_input(error, "--gate '%s': a texture has only precise and fast", *name);
+    g_autoptr(Request) audit = request_new();
+    for (int way = 0; way < WAY_COUNT; way++)
+        g_ptr_array_add(audit->variants, variant_named(way_name((Way)way), NULL));
+    if (!read_limits(options, audit, error) || !check_limits(options, audit, error))
+        return false;
+    request->limits = audit->limits;
+    request->gate = audit->gate;
+    audit->gate = (Gate){0};
+    return true;
+}
+
 bool read_texture_request(const Options *options, TextureRequest *request, GError **error) {
-    *request =
-        (TextureRequest){.texture.seed = DEFAULT_SEED,
-                         .samples = DEFAULT_TEXTURE_SAMPLES,
-                         .limits = LIMITS_NONE,
-                         .timed = !options_has(options, "no-bench") && !options_has(options, "at")};
+    *request = (TextureRequest){
+        .texture.seed = DEFAULT_SEED,
+        .samples = DEFAULT_TEXTURE_SAMPLES,
+
+        .timed = !options_has(options, "no-bench") &&
+                 (!options_has(options, "at") || options_has(options, "min-speedup"))};
     Descriptor *descriptor = &request->texture.descriptor;
     const char *border = options_text(options, "border");
     return options_count(options, "seed", 0, UINT64_MAX, &request->texture.seed, error) &&
            options_count(options, "samples", 1, MAX_TEXTURE_SAMPLES, &request->samples, error) &&
-           read_modes(options, descriptor, error) && read_texels(options, request, error) &&
+           read_gate(options, request, error) && read_modes(options, descriptor, error) &&
+           read_texels(options, request, error) &&
            (!border || read_border(border, descriptor, error)) &&
            (!options_has(options, "at") || read_points(options, request, error));
 }

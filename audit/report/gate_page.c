@@ -143,7 +143,7 @@ static void add_holds(Page *page, const json_t *result, const json_t *holds) {
                  number_decimal(type, number_of_value(type, json_array_get(ends, 1))).text,
                  flag_at(result, "exhaustive") ? "" : ", at the inputs that were swept");
     }
-    if (json_object_size(holds) == 0)
+    if (holds && json_object_size(holds) == 0)
         page_add(page, BLOCK_DETAIL, TONE_PLAIN, "no range was found in which it holds");
 }
 

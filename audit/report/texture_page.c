@@ -1,5 +1,6 @@
 // A texture's audit, or a conformance run.
-#include "report/phrases.h"
+#include "gate/verdict.h"
+#include "report/gate_page.h"
 #include "report/report.h"
 
 static void add_checks(Page *page, const json_t *document) {
@@ -34,7 +35,7 @@ static void conformance_page(Page *page, const json_t *document) {
             page_add(page, BLOCK_ITEM, TONE_BAD, "%s: %s", text_at(check, "name"),
                      text_at(check, "first_failure"));
     }
-    if (flag_at(document, "conforms"))
+    if (verdict_status(document) == STATUS_OK)
         page_add(page, BLOCK_LINE, TONE_GOOD, "The texture unit and its driver conform.");
     else
         page_add(page, BLOCK_LINE, TONE_BAD, "The texture unit or its driver is faulty.");
@@ -154,7 +155,8 @@ static void add_growth(Page *page, const json_t *document) {
 
 static void add_throughput(Page *page, const json_t *document, const json_t *first) {
     if (!first) {
-        page_add(page, BLOCK_LINE, TONE_FAINT, "Throughput was not measured.");
+        page_add(page, BLOCK_LINE, TONE_FAINT, "Throughput was not measured%s.",
+                 member_at(document, "model") ? ": that needs a GPU" : "");
         return;
     }
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Fetches a second");
@@ -197,14 +199,15 @@ static void descriptor_page(Page *page, const json_t *document) {
              "fast is the texture unit; precise is float arithmetic, by mathaudit/tex.cuh.");
     add_warnings(page, document);
     add_findings(page, document);
-    if (!member_at(result, "sample")) {
+    if (member_at(result, "sample")) {
+        add_accuracy(page, document);
+        add_coverage(page, result);
+        add_growth(page, document);
+        add_throughput(page, document, member_at(result, "throughput"));
+    } else {
         add_points(page, document, result);
-        return;
     }
-    add_accuracy(page, document);
-    add_coverage(page, result);
-    add_growth(page, document);
-    add_throughput(page, document, member_at(result, "throughput"));
+    add_limits(page, document);
 }
 
 void texture_page(Page *page, const json_t *document) {

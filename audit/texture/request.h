@@ -1,6 +1,7 @@
 // What the user asked of one texture.
 #pragma once
 
+#include "gate/gate.h"
 #include "texture/accuracy.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     GArray *points; // of Coordinate; NULL for a sample
     uint64_t samples;
     Limits limits;
+    Gate gate;
     bool timed;
 } TextureRequest;
 

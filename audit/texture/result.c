@@ -130,6 +130,17 @@ static void put_coverage(json_t *result, const TextureRequest *request, const Sc
                                     "may_repeat", true));
 }
 
+static json_t *gate_of(const TextureRequest *request, Way way, const Score *score,
+                       const char *replay) {
+    json_t *gate = gate_value(&request->gate, &request->limits, way_name(way));
+    if (gate) {
+        put(gate, "exempt", count_value(score->exempt));
+        put(gate, "broken",
+            mark_value(&request->texture.descriptor, score, MARK_OVER_LIMIT, replay));
+    }
+    return gate;
+}
+
 json_t *score_value(const TextureRequest *request, Way way, const Score *score) {
     const Descriptor *descriptor = &request->texture.descriptor;
     g_autofree char *replay = texture_request_command(request);
@@ -152,6 +163,7 @@ json_t *score_value(const TextureRequest *request, Way way, const Score *score) 
             json_array_append_new(findings, mark_value(descriptor, score, (Mark)kind, replay));
     put_array(result, "outside");
     put(result, "throughput", NULL);
+    put(result, "gate", gate_of(request, way, score, replay));
     return result;
 }
 

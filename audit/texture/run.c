@@ -1,6 +1,7 @@
 #include "texture/run.h"
 
 #include "config.h"
+#include "gate/verdict.h"
 #include "gpu/backend.h"
 #include "result/compare.h"
 #include "texture/conformance.h"
@@ -110,6 +111,7 @@ static bool add_measurements(json_t *document, TextureUnit *unit, const TextureR
         (request->timed && !add_throughput(document, unit, backend, error)))
         return false;
     compare_results(document);
+    gate_decide(document);
     if (request->points)
         return add_points(document, unit, request, error);
     Growth growth[GROWTH_STEPS];
@@ -133,8 +135,10 @@ json_t *texture_audit_run(const TextureRequest *request, const Backend *backend,
     put_array(document, "points");
     put_array(document, "results");
     put(document, "growth", NULL);
-    if (status != cudaSuccess)
+    if (status != cudaSuccess) {
+        put(document, "verdict", json_string(verdict_name(STATUS_LIMIT_BROKEN)));
         return g_steal_pointer(&document);
+    }
     add_warnings(document, &request->texture);
     return add_measurements(document, unit, request, backend, error) ? g_steal_pointer(&document)
                                                                      : NULL;
@@ -163,6 +167,6 @@ json_t *texture_conformance_run(const Backend *backend, GError **error) {
         json_array_append_new(values, check_value(check));
         conforms &= check->failures == 0;
     }
-    put(document, "conforms", json_boolean(conforms));
+    put(document, "verdict", json_string(verdict_name(conforms ? STATUS_OK : STATUS_LIMIT_BROKEN)));
     return document;
 }

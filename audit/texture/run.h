@@ -1,4 +1,4 @@
-// The two jobs of `mathaudit texture`. Each gives a document, or NULL with an error.
+// The two jobs of `mathaudit texture`. Each gives a document with a "verdict", or NULL.
 #pragma once
 
 #include "result/document.h"
@@ -8,5 +8,5 @@
 // The document's "error" is set if CUDA refuses the descriptor.
 json_t *texture_audit_run(const TextureRequest *request, const Backend *backend, GError **error);
 
-// Needs a back end that is hardware. The document's "conforms" is the verdict.
+// Needs a back end that is hardware.
 json_t *texture_conformance_run(const Backend *backend, GError **error);

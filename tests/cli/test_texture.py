@@ -156,6 +156,34 @@ class Accuracy(TextureCase):
         self.assertEqual(measured["results"], modelled["results"])
 
 
+class Limits(TextureCase):
+    def test_exit_status(self):
+        for limits, status in [
+            ("--max-abs 2^-9", 0),
+            ("--max-abs 0.0019", 1),
+            ("--max-abs 0 --gate precise", 0),
+            ("--deny spurious_zero --at 0.501", 1),
+            ("--max-ulp 0 --allow spurious_zero --at 0.501 --gate fast", 3),
+            ("--min-speedup 1", 3),
+        ]:
+            with self.subTest(limits):
+                sample = "" if "--at" in limits else QUICK
+                self.texture(f"{RAMP} {sample} {limits}", status=status)
+
+    def test_a_failure_names_its_coordinate(self):
+        options = [*RAMP.split(), "--at", "0.75,0.8", "--max-abs", "1e-4"]
+        table = self.output(*TEXTURE, *options, status=1)
+        self.assertIn("FAIL fast: 1 over the limit", table)
+        self.assertIn("tex1D(0.8) gives 0.30078125, not 0.3", table)
+
+    def test_the_conformance_run_takes_none(self):
+        self.assertRefused([*TEXTURE, "--max-abs", "1"], "needs a texture")
+
+    @needs_gpu
+    def test_speed_is_gated_on_a_gpu(self):
+        self.texture(f"{RAMP} --at 1 --min-speedup 1000", status=1)
+
+
 class Conformance(TextureCase):
     def test_it_needs_a_gpu(self):
         self.assertRefused(["texture", "--backend", "emu"], "needs one", status=3)
@@ -163,7 +191,7 @@ class Conformance(TextureCase):
     @needs_gpu
     def test_this_gpu_conforms(self):
         document = self.texture("")
-        self.assertTrue(document["conforms"])
+        self.assertEqual(document["verdict"], "pass")
         self.assertIn("passed", self.output(*TEXTURE))
 
     def test_the_record_is_of_a_gpu_that_passed_every_check(self):
