@@ -1,35 +1,29 @@
-// How ptxas merges a product into the instructions that use it. docs/emulator.md has the rules.
+// How ptxas merges an instruction into those that use it. docs/emulator.md has the rules.
 #include "emu/graph.h"
 
-// A product as an operand, seen through changes of sign.
-typedef struct {
-    Node *product; // NULL if the operand is none that `user` could absorb
-    bool negated;
-} Term;
+enum { UNFUSIBLE = G_MAXINT };
 
 typedef struct {
     Graph *graph;
     int *uses;     // of each product, through changes of sign
     int *sum_uses; // those that are sums which could absorb it
-    int *last_use; // the greatest depth at which each value is used
-    int *reach;    // and at which it or a value computed from it is
 } Contraction;
 
 static bool is_transparent(const Node *node) {
     return (node->op == OP_NEG || node->op == OP_PASS) && type_is_float(node->type);
 }
 
-static bool is_sum(const Node *node) {
+bool node_is_open_sum(const Node *node) {
     return (node->op == OP_ADD || node->op == OP_SUB) && node->contractible;
 }
 
-static Node *behind_signs(Node *node) {
+Node *node_behind_signs(Node *node) {
     while (is_transparent(node))
         node = node->in[0];
     return node;
 }
 
-static Term term_of(const Node *user, int operand) {
+Term node_term(const Node *user, int operand) {
     Term term = {user->in[operand], operand == 1 && user->op == OP_SUB};
     for (; is_transparent(term.product); term.product = term.product->in[0]) {
         if (term.product->type != user->type || term.product->mode & ~user->mode & MODE_FLUSH)
@@ -44,7 +38,7 @@ static Term term_of(const Node *user, int operand) {
 
 // Only a product by a constant is carried across a branch into a sum.
 static bool can_absorb(const Node *sum, int operand) {
-    const Node *product = term_of(sum, operand).product;
+    const Node *product = node_term(sum, operand).product;
     return product && (product->run == sum->run || product->in[0]->op == OP_CONSTANT ||
                        product->in[1]->op == OP_CONSTANT);
 }
@@ -53,20 +47,36 @@ static void count_uses(Contraction *pass) {
     FOR_EACH (Block, block, pass->graph->blocks) {
         FOR_EACH (Node, node, block->nodes) {
             for (int i = 0; i < NODE_INPUTS && node->in[i] && !is_transparent(node); i++) {
-                const Node *value = behind_signs(node->in[i]);
+                const Node *value = node_behind_signs(node->in[i]);
                 pass->uses[value->id]++;
-                pass->last_use[value->id] = MAX(pass->last_use[value->id], node->depth);
-                if (is_sum(node) && can_absorb(node, i) && behind_signs(node->in[1 - i]) != value)
+                if (node_is_open_sum(node) && can_absorb(node, i) &&
+                    node_behind_signs(node->in[1 - i]) != value)
                     pass->sum_uses[value->id]++;
             }
         }
     }
 }
 
+// 2x - x becomes x, and x - 2x becomes -x, even where x is infinite.
+static bool cancel_doubling(Node *sum, int operand, Term term) {
+    Node *other = sum->in[1 - operand];
+    int factor = term.product->in[0] == other ? 1 : 0;
+    if (sum->op != OP_SUB || sum->in[operand] != term.product ||
+        term.product->in[1 - factor] != other ||
+        !node_is_constant(term.product->in[factor], bits_of(sum->type, 2)))
+        return false;
+    sum->op = operand ? OP_NEG : OP_PASS;
+    sum->in[0] = other;
+    sum->in[1] = NULL;
+    return true;
+}
+
 static void fuse(Contraction *pass, Node *sum, int operand) {
-    Term term = term_of(sum, operand);
+    Term term = node_term(sum, operand);
+    if (cancel_doubling(sum, operand, term))
+        return;
     if (can_absorb(sum, 1 - operand))
-        pass->sum_uses[behind_signs(sum->in[1 - operand])->id]--;
+        pass->sum_uses[node_behind_signs(sum->in[1 - operand])->id]--;
     bool subtracts_other = sum->op == OP_SUB && operand == 0;
     sum->in[2] = sum->in[1 - operand];
     sum->in[0] = term.product->in[0];
@@ -77,52 +87,27 @@ static void fuse(Contraction *pass, Node *sum, int operand) {
 
 // How many uses the operand's product has, if all of them could absorb it.
 static int fusible_uses(const Contraction *pass, const Node *sum, int operand) {
-    const Node *product = term_of(sum, operand).product;
-    bool fusible = product && pass->uses[product->id] == pass->sum_uses[product->id];
-    return fusible ? pass->uses[product->id] : G_MAXINT;
+    if (!can_absorb(sum, operand))
+        return UNFUSIBLE;
+    const Node *product = node_term(sum, operand).product;
+    // A change of sign that flushes is an instruction of its own, and counts as the one use.
+    if (product->uses == 1 && sum->in[operand]->in[0] == product &&
+        sum->in[operand]->mode & MODE_FLUSH && node_behind_signs(sum->in[1 - operand]) != product)
+        return 1;
+    return pass->uses[product->id] == pass->sum_uses[product->id] ? pass->uses[product->id]
+                                                                  : UNFUSIBLE;
 }
 
 static void fuse_products(Contraction *pass, int max_uses) {
     FOR_EACH (Block, block, pass->graph->blocks) {
         FOR_EACH (Node, node, block->nodes) {
-            if (!is_sum(node))
+            if (!node_is_open_sum(node))
                 continue;
             int left = fusible_uses(pass, node, 0);
             int right = fusible_uses(pass, node, 1);
             if (MIN(left, right) <= max_uses)
                 fuse(pass, node, right < left);
         }
-    }
-}
-
-static void find_reaches(Contraction *pass) {
-    FOR_EACH (Block, block, pass->graph->blocks) {
-        FOR_EACH (Node, node, block->nodes) {
-            for (int i = 0; i < NODE_INPUTS && node->in[i] && !is_transparent(node); i++) {
-                int *reach = &pass->reach[behind_signs(node->in[i])->id];
-                bool is_cheap =
-                    node->op <= OP_LAST_COMPARISON && node->op != OP_DIV && node->op != OP_SQRT;
-                *reach = MAX(*reach, MAX(node->depth, is_cheap ? pass->last_use[node->id] : 0));
-            }
-        }
-    }
-}
-
-static bool outlives(const Contraction *pass, Node *value, int depth) {
-    return value->op == OP_CONSTANT || pass->last_use[behind_signs(value)->id] > depth;
-}
-
-// To save a register across several branches, ptxas may compute a product again further on, from
-// factors that are kept anyway. That frees it to be fused, by a rule that we do not know.
-static void doubt_recomputed(Contraction *pass, const Node *sum) {
-    for (int i = 0; i < 2; i++) {
-        const Node *product = term_of(sum, i).product;
-        if (product && pass->reach[product->id] >= product->depth + 2 &&
-            outlives(pass, product->in[0], product->depth) &&
-            outlives(pass, product->in[1], product->depth))
-            graph_doubt(pass->graph, sum,
-                        "ptxas may fuse this sum with a product that it computes "
-                        "twice, which can change the last bits");
     }
 }
 
@@ -140,7 +125,7 @@ static void scale_product(Contraction *pass, Node *node) {
     if (node->op != OP_MUL || node->type != TYPE_F32)
         return;
     int scale = node->in[1]->op == OP_CONSTANT ? 1 : 0;
-    Term term = term_of(node, 1 - scale);
+    Term term = node_term(node, 1 - scale);
     if (!term.product || !is_scale(node->in[scale], term.negated) ||
         pass->uses[term.product->id] != 1)
         return;
@@ -155,11 +140,15 @@ static bool is_unit(const Node *node, SfuOp sfu) {
     return node->op == OP_SFU && node->bits == sfu;
 }
 
-// 1 / (1 / x) becomes x, and 1 / 2^x becomes 2^-x if nothing else needs 2^x.
+// 1 / (1 / x) becomes x, 1 / rsqrt(1 / x) becomes rsqrt(x), and 1 / 2^x becomes 2^-x if nothing
+// else needs 2^x.
 static void simplify_reciprocal(Node *node) {
     Node *inner = node_resolve(node->in[0]);
     if (is_unit(inner, SFU_RCP)) {
         node->replacement = node_resolve(inner->in[0]);
+    } else if (is_unit(inner, SFU_RSQRT) && is_unit(node_resolve(inner->in[0]), SFU_RCP)) {
+        node->in[0] = node_resolve(inner->in[0])->in[0];
+        node->bits = SFU_RSQRT;
     } else if (is_unit(inner, SFU_EX2) && inner->uses == 1) {
         inner->op = OP_NEG;
         node->in[0] = inner;
@@ -176,17 +165,12 @@ void graph_contract(Graph *graph) {
     graph_prune(graph);
     g_autofree int *uses = g_new0(int, graph->all_nodes->len);
     g_autofree int *sum_uses = g_new0(int, graph->all_nodes->len);
-    g_autofree int *last_use = g_new0(int, graph->all_nodes->len);
-    g_autofree int *reach = g_new0(int, graph->all_nodes->len);
-    Contraction pass = {graph, uses, sum_uses, last_use, reach};
+    Contraction pass = {graph, uses, sum_uses};
     count_uses(&pass);
-    find_reaches(&pass);
     fuse_products(&pass, 1);
-    fuse_products(&pass, G_MAXINT - 1);
+    fuse_products(&pass, UNFUSIBLE - 1);
     FOR_EACH (Block, block, graph->blocks)
         FOR_EACH (Node, node, block->nodes)
-            if (is_sum(node))
-                doubt_recomputed(&pass, node);
-            else
-                scale_product(&pass, node);
+            scale_product(&pass, node);
+    graph_prune(graph);
 }

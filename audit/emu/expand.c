@@ -122,9 +122,22 @@ static void find_observed(const Graph *graph, bool *observed) {
     }
 }
 
+static bool is_finite(const Node *node) {
+    return node->op == OP_SATURATE || (node->op == OP_TO_F32 && !type_is_float(node->type)) ||
+           (node->op == OP_CONSTANT && isfinite(value_of(TYPE_F32, node->bits)));
+}
+
+static bool may_give_nan(const Node *node) {
+    for (int i = 0; i < NODE_INPUTS && node->in[i]; i++)
+        if (!is_finite(node->in[i]))
+            return true;
+    return node->op == OP_DIV || node->op == OP_SQRT;
+}
+
 static Node *expand_nan(Graph *graph, Node *node, const bool *observed) {
     Node *value = node->op == OP_PASS ? node->in[0] : NULL;
-    if (node->type != TYPE_F32 || node->op > OP_LAST_ARITHMETIC || !observed[node->id])
+    if (node->type != TYPE_F32 || node->op > OP_LAST_ARITHMETIC || !observed[node->id] ||
+        !may_give_nan(node))
         return value;
     return OPERATION(graph, OP_CANONICAL_NAN, TYPE_U32, value ? value : graph_add(graph, *node));
 }

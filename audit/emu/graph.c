@@ -179,13 +179,6 @@ Node *graph_select(Graph *graph, Node *condition, Node *if_true, Node *if_false)
     return OPERATION(graph, OP_SELECT, node_word(if_true), if_true, if_false, condition);
 }
 
-void graph_doubt(Graph *graph, const Node *node, const char *reason) {
-    if (graph->doubt)
-        return;
-    graph->doubt = node;
-    graph->doubt_reason = reason;
-}
-
 // The one value, itself aside, that a phi is ever given, or NULL.
 static Node *only_value(const Node *phi) {
     Node *only = NULL;

@@ -55,8 +55,6 @@ typedef struct {
     GPtrArray *all_nodes;
     GHashTable *constants[2]; // by width
     size_t local_bytes;
-    const Node *doubt; // the first operation that ptxas may treat otherwise than we do
-    const char *doubt_reason;
 
     // New nodes take these.
     Block *block;
@@ -105,14 +103,30 @@ Node *node_resolve(Node *node);
 // Follows replacements, drops needless phis and whatever has no effect, and counts uses.
 void graph_prune(Graph *graph);
 
-void graph_doubt(Graph *graph, const Node *node, const char *reason);
-
 // Makes the blocks of a body, with nothing in them yet. False if there are too many.
 enum { MAX_BLOCKS = 20000 };
 bool graph_lay_out(Graph *graph, const PtxBody *body);
 
 // What ptxas does to arithmetic: fusing and scaling products.
 void graph_contract(Graph *graph);
+
+// A product as an operand, seen through changes of sign.
+typedef struct {
+    Node *product; // NULL if the operand is none that `user` could merge with
+    bool negated;
+} Term;
+
+Term node_term(const Node *user, int operand);
+Node *node_behind_signs(Node *node);
+bool node_is_open_sum(const Node *node);
+
+typedef struct {
+    const Node *node; // NULL if there is none
+    const char *reason;
+} Doubt;
+
+// The first operation of a contracted graph that ptxas may treat otherwise than we do.
+Doubt graph_find_doubt(const Graph *graph);
 
 // Leaves only operations that have kernels, with flushing and NaNs made explicit.
 void graph_expand(Graph *graph);

@@ -27,7 +27,6 @@
     PREDICATE(ordered_##T, T, !isunordered(a, b))                                                  \
     UNARY(T##_of_i32, T, int32_t, a)                                                               \
     UNARY(T##_of_u32, T, uint32_t, a ? (T)a : 0)                                                   \
-    UNARY(T##_of_i64, T, int64_t, a)                                                               \
     UNARY(T##_of_u64, T, uint64_t, a ? (T)a : 0)                                                   \
     UNARY(i64_of_##T, int64_t, T, i64_of(a))                                                       \
     UNARY(u64_of_##T, uint64_t, T, u64_of(a))
@@ -57,6 +56,15 @@ PORTABLE double clamp(double a, double low, double high) {
 FLOAT_KERNELS(float, uint32_t, f)
 FLOAT_KERNELS(double, uint64_t, )
 
+// AVX2 cannot convert 64-bit integers. Both halves convert exactly, so the sum is the one rounding.
+PORTABLE double double_of_halves(uint64_t a) {
+    double low = fabs(double_of_bits(double_bits(0x1p52) | (a & UINT32_MAX)) - 0x1p52);
+    double high = double_of_bits(double_bits(0x1p84) | ((a >> 32) ^ 0x80000000)) - 0x1.000008p84;
+    return a ? high + low : 0;
+}
+
+UNARY(float_of_i64, float, int64_t, a)
+UNARY(double_of_i64, double, uint64_t, double_of_halves(a))
 UNARY(i32_of_float, int32_t, float, i32_of(a))
 UNARY(u32_of_float, uint32_t, float, clamp(a, 0, UINT32_MAX))
 UNARY(i32_of_double, int32_t, double, clamp(a, INT32_MIN, INT32_MAX))

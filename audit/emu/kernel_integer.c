@@ -52,6 +52,22 @@ PORTABLE uint32_t permute_bytes(uint32_t a, uint32_t b, uint32_t selector) {
 INTEGER_KERNELS(32, uint32_t, int32_t, uint64_t, int64_t)
 INTEGER_KERNELS(64, uint64_t, int64_t, __uint128_t, __int128_t)
 
+// AVX2 is slow to give each 64-bit lane a count of its own, and most counts are constants.
+#define SHIFT_64(name, by_lane, shift)                                                             \
+    VECTORIZED static void name(void *out, const Row *a, const Row *b, const Row *c, size_t first, \
+                                size_t end) {                                                      \
+        const uint32_t count = *(const uint32_t *)b->data;                                         \
+        if (b->stride || !a->stride || count >= 64) {                                              \
+            by_lane(out, a, b, c, first, end);                                                     \
+            return;                                                                                \
+        }                                                                                          \
+        const uint64_t *from = (const uint64_t *)a->data;                                          \
+        _Pragma("omp simd") for (size_t i = first * CHUNK_LANES; i < end * CHUNK_LANES;            \
+                                 i++)((uint64_t *)out)[i] = from[i] shift count;                   \
+    }
+SHIFT_64(quick_shift_left, shift_left_64, <<)
+SHIFT_64(quick_shift_right, shift_right_u64, >>)
+
 BINARY(mul_wide_u32, uint64_t, uint32_t, (uint64_t)a *b)
 BINARY(mul_wide_i32, int64_t, int32_t, (int64_t)a *b)
 UNARY(reverse_32, uint32_t, uint32_t, reverse_bits(a))
@@ -86,11 +102,14 @@ const KernelTable integer_kernels = {
     [OP_COPY] = EITHER_SIGN(copy, true),
     [OP_SELECT] = EITHER_SIGN(select, true),
     [OP_PICK_ODD] = EITHER_SIGN(pick_odd, true),
-    [OP_SHIFT_LEFT] = EITHER_SIGN(shift_left, true),
+    [OP_SHIFT_LEFT] = {[TYPE_U32] = {shift_left_32, false}, [TYPE_U64] = {quick_shift_left, true}},
     [OP_EQUAL] = EITHER_SIGN(equal, false),
     [OP_LEADING_ZEROS] = EITHER_SIGN(leading_zeros, false),
     [OP_POPULATION] = EITHER_SIGN(population, false),
-    [OP_SHIFT_RIGHT] = BY_SIGN(shift_right, true),
+    [OP_SHIFT_RIGHT] = {[TYPE_U32] = {shift_right_u32, false},
+                        [TYPE_I32] = {shift_right_i32, false},
+                        [TYPE_U64] = {quick_shift_right, true},
+                        [TYPE_I64] = {shift_right_i64, true}},
     [OP_MUL_HIGH] = BY_SIGN(mul_high, true),
     [OP_DIV] = BY_SIGN(div, true),
     [OP_REMAINDER] = BY_SIGN(remainder, true),

@@ -19,10 +19,7 @@ static bool add_routine(EmuFunction *loaded, Linker *linker, guint index, GError
                                                 index ? NULL : &loaded->signature, error);
     if (!graph)
         return false;
-    if (graph->doubt && !loaded->caveat) {
-        g_autofree char *place = describe_place(linker->module, graph->doubt->source);
-        loaded->caveat = g_strdup_printf("at %s, %s", place, graph->doubt_reason);
-    }
+    loaded->caveat = linker->caveat;
     g_ptr_array_add(loaded->routines, routine_new(graph, linker->module));
     return true;
 }
@@ -53,7 +50,7 @@ EmuFunction *emu_function_load(const char *ptx, const char *name, const Signatur
                             .tables = g_ptr_array_new_with_free_func(table_free)};
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
-    Linker linker = {module, functions, loaded->tables, addresses, fmad};
+    Linker linker = {module, functions, loaded->tables, addresses, fmad, NULL};
     g_ptr_array_add(functions, entry);
     for (guint index = 0; index < functions->len; index++) {
         if (!add_routine(loaded, &linker, index, error)) {

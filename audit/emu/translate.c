@@ -153,6 +153,11 @@ static void translate_instruction(Translator *t, const PtxInstruction *instructi
     }
 }
 
+static void cut_edge(Block *block, int side) {
+    g_ptr_array_remove(block->successors[side]->predecessors, block);
+    block->successors[side] = NULL;
+}
+
 static void translate_branch(Translator *t, Block *block) {
     take_in_hand(t, block->branch);
     if (block->table_entry < 0) {
@@ -162,12 +167,27 @@ static void translate_branch(Translator *t, Block *block) {
         block->condition = OPERATION(t->graph, OP_EQUAL, TYPE_U32,
                                      read_operand(t, &t->operands[0], TYPE_U32), entry);
     }
-    if (block->condition->op == OP_NOT) {
+    if (block->condition->op == OP_NOT || node_is_constant(block->condition, 0)) {
         Block *taken = block->successors[0];
-        block->condition = block->condition->in[0];
+        block->condition = OPERATION(t->graph, OP_NOT, TYPE_U32, block->condition);
         block->successors[0] = block->successors[1];
         block->successors[1] = taken;
     }
+    // ptxas drops a branch that always goes one way, and then fuses across it.
+    if (block->condition->op == OP_CONSTANT) {
+        cut_edge(block, 1);
+        block->condition = NULL;
+        block->branch = NULL;
+    }
+}
+
+// A loop that is never entered keeps its own edge, and stays.
+static bool drop_if_unreachable(Block *block) {
+    if (block->index == 0 || block->predecessors->len || !block->successors[0])
+        return false;
+    for (int s = 0; s < 2 && block->successors[s]; s++)
+        cut_edge(block, s);
+    return true;
 }
 
 static void enter_block(Translator *t, Block *block) {
@@ -193,6 +213,8 @@ static void translate_body(Translator *t, const PtxBody *body, const Signature *
         if (body->instructions[i].count)
             count_definitions(t, &body->instructions[i].operands[0]);
     FOR_EACH (Block, block, t->graph->blocks) {
+        if (drop_if_unreachable(block))
+            continue;
         enter_block(t, block);
         if (block->index == 0)
             receive_arguments(t, body, signature);
@@ -250,6 +272,11 @@ Graph *translate_function(Linker *linker, PtxFunction *function, const Signature
         return NULL;
     }
     graph_contract(graph);
+    Doubt doubt = graph_find_doubt(graph);
+    if (doubt.node && !linker->caveat) {
+        g_autofree char *place = describe_place(linker->module, doubt.node->source);
+        linker->caveat = g_strdup_printf("at %s, %s", place, doubt.reason);
+    }
     if (signature)
         drop_other_results(graph);
     graph_expand(graph);

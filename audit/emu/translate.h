@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *tables;    // of Table
     GHashTable *addresses;
     bool fmad;
+    char *caveat; // the first doubt
 } Linker;
 
 enum { MAX_CALL_WORDS = 1024 };

@@ -1,0 +1,201 @@
+// Finds code that ptxas may change by rules that we know of but cannot predict.
+#include "emu/graph.h"
+
+typedef struct {
+    int last_use;    // the greatest depth at which the value is used
+    int reach;       // and at which a sum of it is
+    int other_uses;  // by anything but sums
+    uint64_t digest; // equal for values that are computed alike
+} Facts;
+
+static uint64_t digest_of(const Node *node, const Facts *facts) {
+    if (node->op >= OP_PHI)
+        return (uint64_t)node->id;
+    uint64_t digest = node->bits * 131 + (uint64_t)node->op * TYPE_COUNT + node->type;
+    for (int i = 0; i < NODE_INPUTS && node->in[i]; i++) {
+        const Node *in = node->in[i];
+        digest = (digest ^ digest >> 29) * 0x9e3779b97f4a7c15 +
+                 (in->op == OP_CONSTANT ? (uint64_t)in->id : facts[in->id].digest);
+    }
+    return digest;
+}
+
+static void gather_facts(const Graph *graph, Facts *facts) {
+    FOR_EACH (Block, block, graph->blocks) {
+        FOR_EACH (Node, node, block->nodes) {
+            facts[node->id].digest = digest_of(node, facts);
+            for (int i = 0; i < NODE_INPUTS && node->in[i] && node_behind_signs(node) == node;
+                 i++) {
+                Facts *operand = &facts[node_behind_signs(node->in[i])->id];
+                operand->last_use = MAX(operand->last_use, node->depth);
+                operand->other_uses += !node_is_open_sum(node);
+            }
+        }
+    }
+    FOR_EACH (Block, block, graph->blocks) {
+        FOR_EACH (Node, node, block->nodes) {
+            bool is_cheap = node->op <= OP_FMA && type_is_float(node->type);
+            for (int i = 0; i < NODE_INPUTS && node->in[i] && is_cheap; i++) {
+                Facts *operand = &facts[node_behind_signs(node->in[i])->id];
+                operand->reach = MAX(operand->reach, facts[node->id].last_use);
+            }
+        }
+    }
+}
+
+// Whether ptxas could have the value at hand after `depth` without keeping it for the purpose.
+static bool is_at_hand(const Facts *facts, Node *value, int depth, int steps) {
+    value = node_behind_signs(value);
+    if (value->op == OP_CONSTANT || value->op == OP_ARGUMENT || facts[value->id].last_use > depth)
+        return true;
+    bool is_cheap = value->op <= OP_MUL || value->op == OP_TO_BF16 || value->op == OP_TO_F16;
+    return steps > 0 && is_cheap && is_at_hand(facts, value->in[0], depth, steps - 1) &&
+           (!value->in[1] || is_at_hand(facts, value->in[1], depth, steps - 1));
+}
+
+// To save a register across several branches, ptxas may compute a product again further on.
+static bool may_be_recomputed(const Facts *facts, const Node *product) {
+    const Facts *own = &facts[product->id];
+    return MAX(own->last_use, own->reach) >= product->depth + 2 &&
+           is_at_hand(facts, product->in[0], product->depth, 1) &&
+           is_at_hand(facts, product->in[1], product->depth, 1);
+}
+
+static bool is_infinite(const Node *node, Type type) {
+    return node->op == OP_CONSTANT && bits_magnitude(type, node->bits) == type_infinity_bits(type);
+}
+
+// A product left unfused may be fused after all, once ptxas has moved it or merged equal sums.
+static bool may_fuse_later(const Facts *facts, const Node *node, GHashTable *sums) {
+    if (node->op == OP_FMA && node->contractible) {
+        const Node *addend = node_term(node, 2).product;
+        return addend && addend->run != node->run && may_be_recomputed(facts, addend);
+    }
+    if (!node_is_open_sum(node))
+        return false;
+    bool repeated = !g_hash_table_add(sums, (gpointer)&facts[node->id].digest);
+    for (int i = 0; i < 2; i++) {
+        const Node *product = node_term(node, i).product;
+        if (product && !is_infinite(node->in[1 - i], node->type) &&
+            (may_be_recomputed(facts, product) || (repeated && !facts[product->id].other_uses)))
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    double low;
+    double high;
+} Bounds;
+
+static Bounds hull(Bounds a, Bounds b) {
+    return (Bounds){fmin(a.low, b.low), fmax(a.high, b.high)};
+}
+
+static Bounds scaled(Bounds a, double factor) {
+    return (Bounds){fmin(a.low * factor, a.high * factor), fmax(a.low * factor, a.high * factor)};
+}
+
+// Of a float that is not NaN. They are at least as tight as those that ptxas works out.
+static Bounds bounds_of(const Node *node, int steps) {
+    const Bounds any = {-INFINITY, INFINITY};
+    if (node->op == OP_CONSTANT)
+        return (Bounds){value_of(TYPE_F32, node->bits), value_of(TYPE_F32, node->bits)};
+    if (steps == 0 || node->op > OP_SELECT || (node->type != TYPE_F32 && node->op != OP_SELECT))
+        return any;
+    Bounds a = bounds_of(node->in[0], steps - 1);
+    Bounds b = node->in[1] ? bounds_of(node->in[1], steps - 1) : any;
+    switch (node->op) {
+    case OP_PASS:
+        return a;
+    case OP_NEG:
+        return scaled(a, -1);
+    case OP_ABS:
+        return (Bounds){0, fmax(-a.low, a.high)};
+    case OP_SATURATE:
+        return (Bounds){0, 1};
+    case OP_ADD:
+        return (Bounds){a.low + b.low, a.high + b.high};
+    case OP_SUB:
+        return (Bounds){a.low - b.high, a.high - b.low};
+    case OP_MUL:
+        return node->in[0] == node->in[1] ? (Bounds){0, INFINITY}
+                                          : hull(scaled(a, b.low), scaled(a, b.high));
+    case OP_MIN:
+    case OP_MAX:
+    case OP_SELECT:
+        return hull(a, b);
+    case OP_SFU:
+        return node->bits == SFU_EX2   ? (Bounds){0, INFINITY}
+               : node->bits >= SFU_SIN ? (Bounds){-1, 1}
+                                       : any;
+    default:
+        return any;
+    }
+}
+
+// ptxas takes `x * x >= 0` and its like to be true, forgetting NaN.
+static bool may_ignore_nan(const Node *node) {
+    if ((node->op != OP_LESS && node->op != OP_LESS_EQUAL) || node->type != TYPE_F32 ||
+        node->in[0]->op != OP_CONSTANT)
+        return false;
+    double limit = value_of(TYPE_F32, node->in[0]->bits);
+    double low = bounds_of(node->in[1], 6).low;
+    return low > limit || (low == limit && node->op == OP_LESS_EQUAL && isfinite(low));
+}
+
+static bool may_be_subnormal(const Node *node, int steps) {
+    if (node->op == OP_CONSTANT)
+        return bits_are_subnormal(TYPE_F32, node->bits);
+    if (node->op == OP_SELECT && steps > 0)
+        return may_be_subnormal(node->in[0], steps - 1) || may_be_subnormal(node->in[1], steps - 1);
+    // Where comparisons flush, so does all arithmetic outside the math library's own code.
+    if (node->op != OP_PHI)
+        return node->op > OP_SFU ? !(node->mode & MODE_FLUSH) : node->type != TYPE_F32;
+    for (const Node *assign = node->next_assign; assign && steps > 0; assign = assign->next_assign)
+        if (may_be_subnormal(assign->in[0], steps - 1))
+            return true;
+    return false;
+}
+
+static bool may_be_tiny(const Node *node) {
+    return node->op != OP_CONSTANT || bits_magnitude(TYPE_F32, node->bits) < 0x800000;
+}
+
+// When ptxas turns a branch into predicates, a choice inside it gets a second copy of its
+// comparison, and that copy does not flush.
+static bool may_forget_flush(const Node *node) {
+    const Node *test = node->in[2];
+    if (node->op != OP_SELECT || test->op > OP_LESS_GREATER || test->type != TYPE_F32 ||
+        !(test->mode & MODE_FLUSH) || test->block != node->block)
+        return false;
+    bool computes_here = false;
+    for (int i = 0; i < 2; i++)
+        computes_here |= node->in[i]->block == node->block && node->in[i]->uses == 1 &&
+                         node->in[i]->op <= OP_FMA && node->in[i]->type == TYPE_F32 &&
+                         node->in[1 - i]->op != OP_CONSTANT;
+    return computes_here && ((may_be_subnormal(test->in[0], 4) && may_be_tiny(test->in[1])) ||
+                             (may_be_subnormal(test->in[1], 4) && may_be_tiny(test->in[0])));
+}
+
+Doubt graph_find_doubt(const Graph *graph) {
+    g_autofree Facts *facts = g_new0(Facts, graph->all_nodes->len);
+    g_autoptr(GHashTable) sums = g_hash_table_new(g_int64_hash, g_int64_equal);
+    gather_facts(graph, facts);
+    int furthest_jump = 0;
+    FOR_EACH (Block, block, graph->blocks) {
+        bool is_conditional = furthest_jump > block->index && !block->condition;
+        FOR_EACH (Node, node, block->nodes) {
+            if (may_fuse_later(facts, node, sums))
+                return (Doubt){node, "ptxas may fuse a product with this sum after moving it, "
+                                     "which can change the last bits"};
+            if (may_ignore_nan(node))
+                return (Doubt){node, "ptxas may take this comparison to be true even of a NaN"};
+            if (is_conditional && may_forget_flush(node))
+                return (Doubt){node, "ptxas may compare a subnormal without flushing it"};
+        }
+        for (int s = 0; s < 2 && block->successors[s]; s++)
+            furthest_jump = MAX(furthest_jump, block->successors[s]->index);
+    }
+    return (Doubt){0};
+}

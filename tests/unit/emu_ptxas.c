@@ -1,0 +1,105 @@
+// What ptxas does after the PTX. Each expected value is computed here as the machine code that
+// nvdisasm shows for the case (CUDA 13.0, sm_90) computes it.
+#include "emu/machine.h"
+#include "support/test.h"
+
+enum { ROWS = 64 };
+
+typedef float (*Expected)(float a, float b, float c);
+
+#define BRANCH "setp.gt.f32 p, c, 0f7F000000; @p bra L; add.rn.f32 c, c, 0f00000000; L:"
+#define THREE "0f40400000"
+
+static EmuFunction *load(const char *body, bool fmad) {
+    g_autofree char *ptx = g_strconcat(
+        ".version 9.0\n.target sm_90\n.address_size 64\n"
+        ".func (.param .b32 result) f(.param .b32 pa, .param .b32 pb, .param .b32 pc) {\n"
+        ".reg .b32 a, b, c, r, t, u; .reg .pred p;\n"
+        "ld.param.b32 a, [pa]; ld.param.b32 b, [pb]; ld.param.b32 c, [pc];\n",
+        body, "; st.param.b32 [result], r; ret; }", NULL);
+    GError *error = NULL;
+    EmuFunction *function = emu_function_load(
+        ptx, "f", &(Signature){3, {TYPE_F32, TYPE_F32, TYPE_F32}, TYPE_F32, 0}, fmad, &error);
+    assert_no_error(error);
+    return function;
+}
+
+static void check(const char *body, bool fmad, Expected expected) {
+    float in[3][ROWS];
+    float out[ROWS];
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 3 * ROWS; i++)
+        in[i / ROWS][i % ROWS] = (float)g_rand_double_range(random, 1, 2);
+    in[0][0] = 0x1.8p127F;
+    EmuFunction *function = load(body, fmad);
+    assert_null(emu_function_caveat(function));
+    EmuWorker *worker = emu_worker_new(function);
+    Fault fault;
+    assert_true(emu_worker_run(worker, &(Batch){ROWS, {in[0], in[1], in[2]}}, out, &fault));
+    for (int row = 0; row < ROWS; row++)
+        if (float_bits(out[row]) != float_bits(expected(in[0][row], in[1][row], in[2][row])))
+            fail_msg("row %d of %s gave %a", row, body, out[row]);
+    emu_worker_free(worker);
+    emu_function_free(function);
+}
+
+// A test's name, whether ptxas may fuse, the PTX, and the value.
+#define CASES(X)                                                                                   \
+    X(fuses_through_a_negation, true, "mul.f32 t, a, b; neg.f32 u, t; add.f32 r, u, c",            \
+      fmaf(-a, b, c))                                                                              \
+    X(fuses_nothing_without_fmad, false, "mul.f32 t, a, b; sub.f32 r, t, c", (a * b) - c)          \
+    X(keeps_a_stated_rounding, true, "mul.rn.f32 t, a, b; sub.f32 r, t, c", (a * b) - c)           \
+    X(fuses_the_left_product, true, "mul.f32 u, b, c; mul.f32 t, a, b; sub.f32 r, t, u",           \
+      fmaf(a, b, -(b * c)))                                                                        \
+    X(fuses_a_product_into_every_sum, true, "mul.f32 t, b, c; sub.f32 u, t, a; add.f32 r, t, u",   \
+      fmaf(b, c, fmaf(b, c, -a)))                                                                  \
+    X(keeps_a_product_with_another_use, true, "mul.f32 t, b, c; sub.f32 u, t, a; mul.f32 r, t, u", \
+      (b * c) * ((b * c) - a))                                                                     \
+    X(keeps_a_product_across_a_branch, true, "mul.f32 t, a, b;" BRANCH "sub.f32 r, t, c",          \
+      (a * b) - c)                                                                                 \
+    X(keeps_a_product_across_a_division, true,                                                     \
+      "mul.f32 t, a, b; div.rn.f32 u, b, c; sub.f32 r, t, u", (a * b) - (b / c))                   \
+    X(fuses_a_constant_factor_across_a_branch, true,                                               \
+      "mul.f32 t, a, " THREE ";" BRANCH "sub.f32 r, t, c", fmaf(a, 3, -c))                         \
+    X(fuses_an_approximate_division, true, "div.full.f32 t, a, " THREE "; sub.f32 r, t, c",        \
+      fmaf(a, 1.0F / 3, -c))                                                                       \
+    X(scales_a_product_before_it_overflows, true,                                                  \
+      "mul.f32 t, a, " THREE "; mul.f32 r, t, 0f3E800000", (float)((double)a * 3 / 4))             \
+    X(cancels_two_reciprocals, true, "rcp.approx.ftz.f32 t, a; rcp.approx.ftz.f32 r, t", a)        \
+    X(folds_to_the_exact_value, true, "sin.approx.f32 r, 0f40E00000", float_of_bits(0x3f283046))   \
+    X(gives_one_nan, true, "sub.f32 t, b, b; div.rn.f32 u, t, t; shr.u32 r, u, 1",                 \
+      float_of_bits(0x3fffffff))
+
+#define DEFINE(name, fmad, body, value)                                                            \
+    static float name##_value(float a G_GNUC_UNUSED, float b G_GNUC_UNUSED,                        \
+                              float c G_GNUC_UNUSED) {                                             \
+        return value;                                                                              \
+    }                                                                                              \
+    static void name(void **state G_GNUC_UNUSED) {                                                 \
+        check(body, fmad, name##_value);                                                           \
+    }
+CASES(DEFINE)
+
+static void assert_caveat(const char *body, const char *part) {
+    EmuFunction *function = load(body, true);
+    assert_non_null(emu_function_caveat(function));
+    assert_non_null(strstr(emu_function_caveat(function), part));
+    emu_function_free(function);
+}
+
+static void what_cannot_be_predicted_has_a_caveat(void **state G_GNUC_UNUSED) {
+    assert_caveat("mul.f32 t, a, a; sub.f32 u, t, a; sqrt.rn.f32 c, t; sqrt.rn.f32 c, c;"
+                  "max.f32 c, c, a; max.f32 r, u, c",
+                  "may fuse");
+    assert_caveat("mul.f32 t, a, a; setp.ge.f32 p, t, 0f00000000; selp.f32 r, b, c, p", "NaN");
+    assert_caveat("mov.f32 r, c; setp.gt.f32 p, c, b; @p bra L; setp.gt.ftz.f32 p, a, 0f00000000;"
+                  "add.ftz.f32 t, b, c; selp.f32 r, t, b, p; L:",
+                  "subnormal");
+}
+
+int main(void) {
+#define LIST(name, fmad, body, value) cmocka_unit_test(name),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(what_cannot_be_predicted_has_a_caveat),
+                                       CASES(LIST)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
