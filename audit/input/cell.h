@@ -10,6 +10,7 @@ typedef struct {
     char customary;
     char mark; // 0 until one is seen
     size_t line;
+    char separator; // of thousands, once a cell such as 1,234.5 has shown it
     bool certain;
     char example[16];
 } DecimalMark;

@@ -19,6 +19,7 @@ struct CsvRows {
     CsvHeader header;
     Record record;
     DecimalMark mark;
+    size_t total_line; // set while the latest row is labelled as a total
 };
 
 static GInputStream *as_utf8(GInputStream *stream, GError **error) {
@@ -91,6 +92,24 @@ static bool check_width(const CsvRows *rows, GError **error) {
                           : "give every row the same columns");
 }
 
+static bool is_labelled_total(const Record *record) {
+    static const char *const labels[] = {"total", "totals",  "grand total",
+                                         "sum",   "average", "mean"};
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
+        if (g_ascii_strcasecmp(record_cell(record, 0), labels[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool check_end(const CsvRows *rows, GError **error) {
+    if (rows->total_line)
+        return fail_input(error,
+                          "line %zu: the last row is labelled like a total of the others: remove "
+                          "it, or if it is an input, relabel it",
+                          rows->total_line);
+    return decimal_mark_check(&rows->mark, error);
+}
+
 static bool append_row(CsvRows *rows, const InputColumns *columns, Batch *batch, GError **error) {
     if (!check_width(rows, error))
         return false;
@@ -108,6 +127,7 @@ static bool append_row(CsvRows *rows, const InputColumns *columns, Batch *batch,
         column_set(type, batch->columns[a], batch->count, bits);
     }
     batch->count++;
+    rows->total_line = is_labelled_total(&rows->record) ? rows->line : 0;
     return true;
 }
 
@@ -136,7 +156,7 @@ bool csv_rows_read(CsvRows *rows, const InputColumns *columns, Batch *batch, siz
         if (!refill(rows, error))
             return false;
         if (rows->start == rows->end)
-            return decimal_mark_check(&rows->mark, error);
+            return check_end(rows, error);
         if (!read_record(rows, columns, batch, error))
             return false;
     }

@@ -52,6 +52,8 @@ static void reads_files_as_people_save_them(void **state) {
     ASSERT_READS("x\n1,125\n0,5\n", &X, 1.125f, 0.5f);
     ASSERT_READS("x;n\n1,125;a\n", &X, 1.125f);
     ASSERT_READS("7\n8\n", &X, 7, 8);
+    ASSERT_READS("x\n1,234.5\n-12,000\n1.125\n1,000,000\n", &X, 1234.5f, -12000, 1.125f, 1e6f);
+    ASSERT_READS("x;y\n1.234,5;1,125\n1\u00a0234,5;1'000\n", &XY, 1234.5f, 1.125f, 1234.5f, 1000);
     ASSERT_READS("x\nInf\n-INFINITY\nNaN\n-0\n\u221e\n", &X, INFINITY, -INFINITY, NAN, -0.0f,
                  INFINITY);
 }
@@ -99,7 +101,10 @@ static void names_the_line_of_what_is_unclear(void **state) {
     assert_refused("x;y\n1;1.234\n", &XY, "line 2: the '.' in '1.234' may be");
     assert_refused("x;y\n1,5;2\n1.234;2\n", &XY,
                    "line 3, column x: '1.234' has a '.' where line 2");
-    assert_refused("x;y\n1.234,5;2\n", &XY, "thousands separator");
+    assert_refused("x\n1,23.5\n", &X, "'1,23.5' is not a number");
+    assert_refused("x\n1.234.5\n", &X, "'1.234.5' is not a number");
+    assert_refused("x\n1.125\n1.000.000\n", &X, "line 3, column x: the '.' separates thousands");
+    assert_refused("name,x\na,1\nTotal,1\n", &X, "line 3: the last row is labelled like a total");
     assert_refused("n,x\n\"a\r\nb\",1\nc,1 m\n", &X, "line 4, column x");
     assert_refused("x,y\n1,\"2\n3,4\n", &XY, "line 2: a quote");
     assert_refused("x,y,x\n1,2,3\n", &XY, "line 1: more than one column is called x");
