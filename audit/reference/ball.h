@@ -70,11 +70,14 @@ PORTABLE Ball ball_signed(Ball x, bool negate) {
     return negate ? ball_negate(x) : x;
 }
 
-// The ball of anchor + tail, for a finite anchor and any tail.
-OUTLINED Ball ball_of(Real anchor, Scaled tail) {
+// Whether a balanced tail is too small to add to the anchor.
+PORTABLE bool stays_apart(Real anchor, Scaled tail) {
+    return scaled_is_tiny(tail) & (fabs(anchor) > 0x1p100 / (SCALED_TOP * SCALED_TOP));
+}
+
+OUTLINED Ball ball_of_far(Real anchor, Scaled tail) {
     tail = scaled_normalise(tail);
-    bool stays_apart = scaled_is_tiny(tail) && fabs(anchor) > 0x1p100 / (SCALED_TOP * SCALED_TOP);
-    if (!scaled_is_near(tail) && anchor != 0 && !stays_apart) {
+    if (!scaled_is_near(tail) && anchor != 0 && !stays_apart(anchor, tail)) {
         tail = scaled_normalise(scaled_add(scaled_near(anchor, 0), tail));
         anchor = 0;
     }
@@ -82,6 +85,17 @@ OUTLINED Ball ball_of(Real anchor, Scaled tail) {
     if (scaled_is_near(tail))
         ball = ball_near(anchor, tail.mid, tail.radius);
     return ball_is_known(ball) ? ball : ball_unknown();
+}
+
+// The ball of anchor + tail, for a finite anchor and any tail.
+HOT Ball ball_of(Real anchor, Scaled tail) {
+    Real size = scaled_size(tail);
+    if (scaled_is_near(tail) && size < REAL_LARGE)
+        return ball_near(anchor, tail.mid, tail.radius);
+    bool balanced = (size <= SCALED_TOP) & (size >= 1 / SCALED_TOP);
+    bool beyond = (anchor == 0) & (scaled_is_tiny(tail) | (tail.low >= SCALED_FAR));
+    Ball ball = {anchor, tail};
+    return balanced & (beyond | stays_apart(anchor, tail)) ? ball : ball_of_far(anchor, tail);
 }
 
 // The three near_ functions have no branches. Each returns whether its result holds: it does for
@@ -135,7 +149,7 @@ PORTABLE bool near_div(Ball a, Ball b, Ball *out) {
            (exact | safe);
 }
 
-OUTLINED Ball general_add(Ball a, Ball b) {
+HOT Ball general_add(Ball a, Ball b) {
     if (ball_is_nan(a) || ball_is_nan(b))
         return ball_exact(NAN);
     if (!ball_is_known(a) || !ball_is_known(b))
@@ -146,6 +160,11 @@ OUTLINED Ball general_add(Ball a, Ball b) {
     if (!real_is_finite(sum.high + sum.low))
         return ball_of(0, scaled_add(ball_whole(a), ball_whole(b)));
     Scaled tail = scaled_add(a.tail, b.tail);
+    // Beside a huge tail, the anchor is only more of it.
+    if (tail.low > SCALED_FAR && sum.low == 0) {
+        sum.low = sum.high;
+        sum.high = 0;
+    }
     return ball_of(sum.high, sum.low == 0 ? tail : scaled_add(tail, scaled_near(sum.low, 0)));
 }
 
@@ -165,7 +184,7 @@ PORTABLE bool real_is_ordinary(Real x) {
     return fabs(x) > REAL_SMALL && fabs(x) < REAL_LARGE;
 }
 
-OUTLINED Ball general_mul(Ball a, Ball b) {
+HOT Ball general_mul(Ball a, Ball b) {
     if (ball_is_special(a) || ball_is_special(b))
         return special_product(a, b, false);
     if (!real_is_ordinary(a.anchor * b.anchor))
@@ -179,7 +198,7 @@ OUTLINED Ball general_mul(Ball a, Ball b) {
     return ball_of(product.high, tail);
 }
 
-OUTLINED Ball general_div(Ball a, Ball b) {
+HOT Ball general_div(Ball a, Ball b) {
     if (ball_is_special(a) || ball_is_special(b))
         return special_product(a, b, true);
     Real quotient = a.anchor / b.anchor;

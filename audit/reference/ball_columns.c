@@ -58,6 +58,46 @@ PORTABLE void run_near(int operation, View x, View y, size_t count, Balls *out) 
     }
 }
 
+#define EACH_LISTED(expression)                                                                    \
+    for (size_t r = 0; r < count; r++) {                                                           \
+        Ball a = view_get(in[0], rows[r]);                                                         \
+        Ball b = view_get(in[step->arity > 1], rows[r]);                                           \
+        (void)b;                                                                                   \
+        balls_set(out, rows[r], expression);                                                       \
+    }                                                                                              \
+    return
+
+PORTABLE bool is_ordinary(Ball x) {
+    return ball_is_known(x) && !ball_is_special(x);
+}
+
+// The commonest steps each have a loop, so that their balls stay in registers.
+VECTORIZED static void run_listed(const Step *step, const View *in, const size_t *rows,
+                                  size_t count, Balls *out) {
+    switch (step->operation) {
+    case FUNCTION_ADD:
+    case FUNCTION_SUB:
+        EACH_LISTED(general_add(a, ball_signed(b, step->operation == FUNCTION_SUB)));
+    case FUNCTION_MUL:
+        EACH_LISTED(general_mul(a, b));
+    case FUNCTION_DIV:
+        EACH_LISTED(general_div(a, b));
+    case FUNCTION_EXP:
+        EACH_LISTED(ball_exp_inlined(a));
+    case FUNCTION_LOG:
+        EACH_LISTED(ball_log(a));
+    case FUNCTION_TANH:
+        EACH_LISTED(is_ordinary(a) ? ball_tanh(a) : ball_step(step, &a));
+    default:
+        for (size_t r = 0; r < count; r++) {
+            Ball operands[MAX_FUNCTION_ARITY];
+            for (int o = 0; o < step->arity; o++)
+                operands[o] = view_get(in[o], rows[r]);
+            balls_set(out, rows[r], ball_step(step, operands));
+        }
+    }
+}
+
 VECTORIZED static void run_step(const Step *step, const View *in, size_t count, Balls *out) {
     bool tried = true;
     if (step->operation == FUNCTION_ADD)
@@ -80,18 +120,23 @@ VECTORIZED static void run_step(const Step *step, const View *in, size_t count, 
         left[remaining] = row;
         remaining += !tried || out->radius[row] < 0;
     }
-    for (size_t r = 0; r < remaining; r++) {
-        Ball operands[MAX_FUNCTION_ARITY];
-        for (int o = 0; o < step->arity; o++)
-            operands[o] = view_get(in[o], left[r]);
-        balls_set(out, left[r], ball_step(step, operands));
-    }
+    if (remaining > 0)
+        run_listed(step, in, left, remaining, out);
 }
 
-VECTORIZED static void finish(View value, size_t count, double *values, double *radii) {
+VECTORIZED static void finish(Balls *balls, size_t count, double *values, double *radii) {
+    size_t far[ROWS];
+    size_t found = 0;
+    for (size_t row = 0; row < count; row++) {
+        far[found] = row;
+        found += (balls->low[row] != 0) | (balls->high[row] != 0);
+    }
+    for (size_t f = 0; f < found; f++)
+        balls_set(balls, far[f], ball_flatten(view_get(view_of_balls(balls), far[f])));
 #pragma GCC ivdep
     for (size_t row = 0; row < count; row++) {
-        Estimate estimate = estimate_of_ball(view_get(value, row));
+        Estimate estimate =
+            estimate_of_sum(balls->anchor[row], balls->mid[row], balls->radius[row]);
         values[row] = estimate.value;
         radii[row] = estimate.radius;
     }
@@ -121,7 +166,7 @@ static void run_rows(Code code, Column *arguments, size_t first, size_t count, d
         spare = registers[step->target];
         registers[step->target] = written;
     }
-    finish(view_of_balls(registers[code.steps[code.count - 1].target]), count, values, radii);
+    finish(registers[code.steps[code.count - 1].target], count, values, radii);
 }
 
 void code_estimate(Code code, Column *arguments, size_t count, double *values, double *radii) {

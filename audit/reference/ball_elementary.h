@@ -71,7 +71,7 @@ PORTABLE Ball log1p_small(Ball x) {
 }
 
 // exp(x), without an anchor.
-OUTLINED Scaled exp_whole(Ball x) {
+HOT Scaled exp_whole(Ball x) {
     Scaled whole = ball_whole(x);
     Scaled result = {1, 0, 0, 0};
     if (scaled_is_huge(whole)) {
@@ -95,11 +95,15 @@ OUTLINED Scaled exp_whole(Ball x) {
     return scaled_blur(result, doubt + whole.radius * whole.radius * 2 + 2.5 * REAL_EPSILON);
 }
 
-OUTLINED Ball ball_exp(Ball x) {
+PORTABLE Ball ball_exp_inlined(Ball x) {
     Scaled whole = ball_whole(x);
     if (ball_is_special(x))
         return ball_exact(exp(x.anchor));
     return scaled_is_under(whole, 0.5) ? ball_of(1, scaled_expm1(whole)) : ball_of(0, exp_whole(x));
+}
+
+OUTLINED Ball ball_exp(Ball x) {
+    return ball_exp_inlined(x);
 }
 
 PORTABLE Ball ball_expm1(Ball x) {

@@ -72,6 +72,6 @@ PORTABLE Ball ball_flatten(Ball x) {
         return x;
     }
     if (sign != 0 && (scaled_is_tiny(x.tail) || scaled_is_huge(x.tail)))
-        return ball_exact(sign * (scaled_is_tiny(x.tail) ? (Real)0 : INFINITY));
+        return ball_exact(copysign(scaled_is_tiny(x.tail) ? (Real)0 : INFINITY, x.tail.mid));
     return ball_unknown();
 }

@@ -15,9 +15,28 @@ void column_load(Type type, const void *bits, size_t first, size_t count, double
             values[row] = value_of(type, column_get(type, bits, first + row));
 }
 
+// Returns whether every row was trivial.
+PORTABLE bool run_trivial(FunctionId function, const double *x, size_t count, double *values,
+                          double *radii) {
+    if (!is_trivial(function, x[0]) || !is_trivial(function, x[count / 2]) ||
+        !is_trivial(function, x[count - 1]))
+        return false;
+    uint64_t others = 0;
+#pragma GCC ivdep
+    for (size_t row = 0; row < count; row++) {
+        Estimate estimate = trivial_estimate(function, x[row]);
+        values[row] = estimate.value;
+        radii[row] = estimate.radius;
+        others |= is_trivial(function, x[row]) ? 0 : 1;
+    }
+    return others == 0;
+}
+
 // Returns whether any row is left unknown.
 PORTABLE bool run_kernel(FunctionId function, Column *arguments, size_t count, double *values,
                          double *radii) {
+    if (run_trivial(function, arguments[0], count, values, radii))
+        return false;
     uint64_t unknown = 0;
 #pragma GCC ivdep
     for (size_t row = 0; row < count; row++) {

@@ -5,7 +5,7 @@
 #include "reference/real.h"
 
 PORTABLE Estimate estimate_relative(double value, double error) {
-    return estimate_within(value, real_is_finite(value) ? fabs(value) * error : 0);
+    return estimate_within(value, choose(real_is_finite(value), fabs(value) * error, 0));
 }
 
 // expm1(r) for |r| <= ln(2)/2, to 2^-49.
@@ -35,10 +35,10 @@ PORTABLE Exponential exponential_of(double x) {
 
 // To 2^-49. What lies beyond e^700 or under e^-700 counts as out of range.
 PORTABLE double exp_value(double x) {
-    Exponential e = exponential_of(fabs(x) > 700 ? 0 : x);
-    double excess = x < 0 && x > -0x1p-53 ? -0x1p-53 : e.excess;
+    Exponential e = exponential_of(choose(fabs(x) > 700, 0, x));
+    double excess = choose((x < 0) & (x > -0x1p-53), -0x1p-53, e.excess);
     double value = fma(e.scale, excess, e.scale);
-    return x > 700 ? INFINITY : x < -700 ? 0 : value;
+    return choose(fabs(x) > 700, x > 0 ? INFINITY : 0, value);
 }
 
 PORTABLE Estimate exp_estimate(double x) {
@@ -119,9 +119,12 @@ PORTABLE Estimate estimate_of_sum(double high, double low, double radius) {
     // has next to none, so a `high` that a float can equal moves only to mark a side of 2^k.
     bool is_power = double_bits(high) << 12 == 0;
     bool moves = sided & (is_power | (double_bits(high) << 35 != 0));
-    double value = moves ? round_to_odd(high, low) : snap_to_power(high, sided ? 0 : reach);
-    double error = moves ? (is_power ? 2 * ulp : 0) : (reach + fabs(value - high)) * (1 + 0x1p-50);
-    return real_is_finite(high) ? estimate_within(value, error) : estimate_exact(high);
+    double value =
+        choose(moves, round_to_odd(high, low), snap_to_power(high, choose(sided, 0, reach)));
+    double error =
+        choose(moves, choose(is_power, 2 * ulp, 0), (reach + fabs(value - high)) * (1 + 0x1p-50));
+    return estimate_within(choose(real_is_finite(high), value, high),
+                           choose(real_is_finite(high), error, 0));
 }
 
 PORTABLE Estimate add_estimate(double x, double y) {

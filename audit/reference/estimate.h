@@ -5,18 +5,22 @@
 #include "reference/elementary.h"
 #include "reference/library.h"
 
-// Most floats are tiny or huge, and a warp holds neighbours, so these exits save most of a sweep.
-PORTABLE Estimate exp_with_exits(double x) {
-    if (fabs(x) < 0x1p-25)
-        return estimate_within(1 + (x < 0 && x > -0x1p-53 ? -0x1p-53 : x), 0x1p-50);
-    if (fabs(x) > 700)
-        return estimate_exact(x > 0 ? INFINITY : 0);
-    return exp_estimate(x);
+// Most floats are tiny or huge, and a sweep takes neighbours together, so this saves most of it.
+PORTABLE bool is_trivial(FunctionId function, double x) {
+    if (function == FUNCTION_EXP)
+        return (fabs(x) < 0x1p-25) | (fabs(x) > 700);
+    return (function == FUNCTION_SIN || function == FUNCTION_COS || function == FUNCTION_TANH) &&
+           fabs(x) < 0x1p-25;
 }
 
-// sin and tanh of a tiny x.
-PORTABLE Estimate just_under(double x) {
-    return estimate_within(x * (1 - 0x1p-53), fabs(x) * 0x1p-50);
+PORTABLE Estimate trivial_estimate(FunctionId function, double x) {
+    if (function == FUNCTION_COS)
+        return estimate_within(x == 0 ? 1 : 1 - 0x1p-53, 0x1p-50);
+    if (function != FUNCTION_EXP)
+        return estimate_within(x * (1 - 0x1p-53), fabs(x) * 0x1p-50);
+    if (fabs(x) > 700)
+        return estimate_exact(x > 0 ? INFINITY : 0);
+    return estimate_within(1 + (x < 0 && x > -0x1p-53 ? -0x1p-53 : x), 0x1p-50);
 }
 
 // The kernels that have one, or unknown.
@@ -65,13 +69,9 @@ PORTABLE Estimate kernel_estimate(FunctionId function, const double *arguments) 
 // Reads as many arguments as the function takes. `result` is narrower than double, so a value
 // beyond 2^1000 or under 2^-1000 may come as an infinity or a zero.
 PORTABLE Estimate function_estimate(FunctionId function, Type result, const double *arguments) {
-    double x = arguments[0];
-    if (function == FUNCTION_EXP)
-        return exp_with_exits(x);
-    if ((function == FUNCTION_SIN || function == FUNCTION_TANH) && fabs(x) < 0x1p-25)
-        return just_under(x);
-    if (function == FUNCTION_COS && fabs(x) < 0x1p-25)
-        return estimate_within(x == 0 ? 1 : 1 - 0x1p-53, 0x1p-50);
+    if (is_trivial(function, arguments[0]))
+        return trivial_estimate(function, arguments[0]);
     Estimate estimate = kernel_estimate(function, arguments);
-    return estimate.radius < INFINITY ? estimate : library_estimate(function, result, arguments);
+    bool known = function == FUNCTION_EXP || estimate.radius < INFINITY;
+    return known ? estimate : library_estimate(function, result, arguments);
 }

@@ -65,7 +65,10 @@ static int emit_to_integer(Listing *listing, int target, int x, Type type) {
 static int emit_function(Listing *listing, const ExprNode *node, const int *in, int target) {
     const Callee *callee = &node->callee;
     int x = in[0];
-    if (callee->function != FUNCTION_IDENTITY) {
+    if (callee->function == FUNCTION_POW && node->operands[1]->kind == NODE_CONSTANT &&
+        value_of(node->operands[1]->type, node->operands[1]->bits) == 2) {
+        x = EMIT(listing, FUNCTION_MUL, target, x, x); // the same value, sooner
+    } else if (callee->function != FUNCTION_IDENTITY) {
         x = emit(listing, (int)callee->function, target, in, node->count);
         g_array_index(listing->steps, Step, listing->steps->len - 1).type = (uint8_t)node->type;
     }

@@ -37,13 +37,17 @@ typedef Estimate RealEstimate;
 // Adding this leaves the nearest integer in the low bits.
 #define ROUNDING_SHIFT 0x1.8p52
 
-// For code too large to repeat at each call.
+// OUTLINED is for code too large to repeat at each call. HOT is for what tier 1 on the host repeats
+// all the same, since passing a ball through memory costs more there than working it out.
 #ifdef __CUDACC__
 #define OUTLINED [[maybe_unused]] static __device__ __noinline__
-#elif defined(REAL_IS_LONG)
+#define HOT OUTLINED
+#elif defined(REAL_IS_LONG) || defined(__SANITIZE_ADDRESS__)
 #define OUTLINED static __attribute__((noinline, unused))
+#define HOT OUTLINED
 #else
 #define OUTLINED VECTORIZED static __attribute__((noinline, unused)) // for the fma instruction
+#define HOT PORTABLE
 #endif
 
 // An unevaluated sum.
@@ -74,6 +78,16 @@ PORTABLE Pair exact_product(Real a, Real b) {
     product.low = fma(a, b, -product.high);
 #endif
     return product;
+}
+
+// `?:` that the compiler cannot turn into a branch, which would stop a loop from vectorising.
+PORTABLE double choose(bool condition, double when_true, double when_false) {
+#ifdef __CUDACC__
+    return condition ? when_true : when_false;
+#else
+    uint64_t mask = -(uint64_t)condition;
+    return double_of_bits((double_bits(when_true) & mask) | (double_bits(when_false) & ~mask));
+#endif
 }
 
 // The double next to `high` + `low` with an odd last bit, or `high` if that is the whole value.

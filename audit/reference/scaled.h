@@ -117,7 +117,7 @@ PORTABLE Scaled scaled_balance(Scaled x) {
 }
 
 // A balanced x as a multiple of exp(shift), where x.high is under shift + SCALED_FAR.
-PORTABLE Scaled scaled_rebase(Scaled x, Real shift) {
+OUTLINED Scaled scaled_rebase(Scaled x, Real shift) {
     Scaled based = {x.mid, x.radius, shift, shift};
     if (x.low == shift && x.high == shift)
         return based;
@@ -140,7 +140,7 @@ PORTABLE Scaled scaled_normalise(Scaled x) {
     return fits ? scaled_rebase(x, 0) : x;
 }
 
-OUTLINED Scaled scaled_mul(Scaled a, Scaled b) {
+HOT Scaled scaled_mul(Scaled a, Scaled b) {
     if (!scaled_is_known(a) || !scaled_is_known(b))
         return scaled_unknown();
     if (scaled_is_zero(a) || scaled_is_zero(b))
@@ -156,7 +156,7 @@ OUTLINED Scaled scaled_mul(Scaled a, Scaled b) {
     return scaled_is_near(b) ? product : scaled_shift(product, b.low, b.high);
 }
 
-OUTLINED Scaled scaled_div(Scaled a, Scaled b) {
+HOT Scaled scaled_div(Scaled a, Scaled b) {
     if (!(fabs(b.mid) > b.radius * 1.001))
         return scaled_unknown();
     if (!(fabs(b.mid) > REAL_SMALL && fabs(b.mid) < REAL_LARGE))
@@ -175,7 +175,22 @@ PORTABLE Scaled scaled_add_aligned(Scaled a, Scaled b) {
     return a;
 }
 
-OUTLINED Scaled scaled_add(Scaled a, Scaled b) {
+// For balanced numbers of much the same size, or of vague size.
+OUTLINED Scaled scaled_add_rivals(Scaled large, Scaled small) {
+    if (large.high - large.low < 1)
+        return scaled_add_aligned(scaled_rebase(large, large.high),
+                                  scaled_rebase(small, large.high));
+    // Which of them is larger is not known, so the sign survives only if they share it.
+    Scaled sum = scaled_add_aligned(large, small);
+    sum.low = large.low < small.low ? large.low : small.low;
+    if (scaled_sign(large) * scaled_sign(small) <= 0) {
+        sum.mid = 0;
+        sum.radius = (scaled_size(large) + scaled_size(small)) * RADIUS_MARGIN;
+    }
+    return sum;
+}
+
+HOT Scaled scaled_add(Scaled a, Scaled b) {
     if (!scaled_is_known(a) || !scaled_is_known(b))
         return scaled_unknown();
     if (scaled_is_zero(a) || scaled_is_zero(b))
@@ -190,15 +205,5 @@ OUTLINED Scaled scaled_add(Scaled a, Scaled b) {
         large.radius = (large.radius + scaled_size(small) * SCALED_NEGLIGIBLE) * RADIUS_MARGIN;
         return large;
     }
-    if (large.high - large.low < 1)
-        return scaled_add_aligned(scaled_rebase(large, large.high),
-                                  scaled_rebase(small, large.high));
-    // Which of them is larger is not known, so the sign survives only if they share it.
-    Scaled sum = scaled_add_aligned(large, small);
-    sum.low = a.low < b.low ? a.low : b.low;
-    if (scaled_sign(a) * scaled_sign(b) <= 0) {
-        sum.mid = 0;
-        sum.radius = (scaled_size(a) + scaled_size(b)) * RADIUS_MARGIN;
-    }
-    return sum;
+    return scaled_add_rivals(large, small);
 }
