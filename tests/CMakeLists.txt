@@ -36,3 +36,5 @@ foreach(script IN LISTS scripts)
       ENVIRONMENT "${program};MATHAUDIT_TEST_BACKEND=gpu")
   endif()
 endforeach()
+
+mathaudit_device_image(gpu_reference reference_probe_image gpu/reference_probe.cu FLAGS -I "${CMAKE_CURRENT_SOURCE_DIR}")

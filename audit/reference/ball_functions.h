@@ -25,6 +25,8 @@ PORTABLE Ball ball_at_point(FunctionId function, Real x) {
 OUTLINED Ball ball_monotone(FunctionId function, Ball x) {
     if (ball_is_exact(x))
         return ball_at_point(function, x.anchor);
+    if (!ball_is_known(x))
+        return x;
     Scaled whole = ball_whole(x);
     Real low = bound_sum(whole.mid, -whole.radius, -1);
     Real high = bound_sum(whole.mid, whole.radius, 1);
@@ -62,9 +64,33 @@ PORTABLE Ball ball_sloped(FunctionId function, Ball x, Real slope) {
 
 // For an odd, monotone function that begins x + c3 x^3 + c5 x^5.
 PORTABLE Ball ball_odd(FunctionId function, Ball x, Real c3, Real c5) {
-    if (scaled_is_under(ball_whole(x), SERIES_UP_TO))
+    if (scaled_is_under(ball_whole(x), SERIES_UP_TO) && !ball_is_special(x))
         return ball_series(x, 0, c3, 0, c5);
     return ball_monotone(function, x);
+}
+
+// Where the inverse functions are steep, an inexact x goes in by its distance from 1.
+PORTABLE bool is_near_one(Ball x) {
+    return !ball_is_exact(x) && fabs(x.anchor - 1) < 0.125;
+}
+
+// sqrt((1 - x) / 2) if `side` is 1, and sqrt((x - 1) / 2) if it is -1.
+PORTABLE Ball half_chord(Ball x, Real side) {
+    return ball_sqrt(ball_mul(ball_sub(ball_exact(1), x), ball_exact(side / 2)));
+}
+
+OUTLINED Ball ball_acos(Ball x) {
+    if (!is_near_one(ball_abs(x)))
+        return ball_monotone(FUNCTION_ACOS, x);
+    Ball half = ball_odd(FUNCTION_ASIN, half_chord(ball_abs(x), 1), (Real)1 / 6, (Real)3 / 40);
+    return x.anchor > 0 ? ball_add(half, half) : ball_sub(BALL_PI, ball_add(half, half));
+}
+
+PORTABLE Ball ball_acosh(Ball x) {
+    if (!is_near_one(x))
+        return ball_monotone(FUNCTION_ACOSH, x);
+    Ball half = ball_odd(FUNCTION_ASINH, half_chord(x, -1), (Real)-1 / 6, (Real)3 / 40);
+    return ball_add(half, half);
 }
 
 // erf(x), or its complement, for |x| < 20. The tail of x goes in by the slope.
@@ -236,13 +262,24 @@ PORTABLE Ball ball_bessel(FunctionId function, Ball x) {
 // For an x that is known and not special.
 OUTLINED Ball ball_unary(FunctionId function, Ball x) {
     switch (function) {
+    case FUNCTION_ACOS:
+        return ball_acos(x);
+    case FUNCTION_ACOSH:
+        return ball_acosh(x);
     case FUNCTION_ASIN:
+        if (is_near_one(ball_abs(x)))
+            return ball_signed(ball_sub(ball_mul(BALL_PI, ball_exact(0.5)), ball_acos(ball_abs(x))),
+                               x.anchor < 0);
         return ball_odd(function, x, (Real)1 / 6, (Real)3 / 40);
     case FUNCTION_ASINH:
         return ball_odd(function, x, (Real)-1 / 6, (Real)3 / 40);
     case FUNCTION_ATAN:
         return ball_odd(function, x, (Real)-1 / 3, (Real)1 / 5);
     case FUNCTION_ATANH:
+        if (is_near_one(ball_abs(x)))
+            return ball_mul(
+                ball_log(ball_div(ball_add(ball_exact(1), x), ball_sub(ball_exact(1), x))),
+                ball_exact(0.5));
         return ball_odd(function, x, (Real)1 / 3, (Real)1 / 5);
     case FUNCTION_CEIL:
     case FUNCTION_FLOOR:

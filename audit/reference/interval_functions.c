@@ -284,29 +284,52 @@ static void fraction(Interval *out, const Interval *x) {
         modulo(out, mpfr_fmod, mpfr_rint_trunc, x, &one);
 }
 
+static bool may_be_one(const Interval *x) {
+    return x->kind == INTERVAL_OPEN && mpfr_cmp_ui(x->low, 1) < 0 && mpfr_cmp_ui(x->high, 1) > 0;
+}
+
+// For a base that is negative or special: it sees only the exponent's sign and whether it is whole.
+static void power_by_sign(Interval *out, const Interval *x, const Interval *y) {
+    bool plain = interval_is_nan(x) || !mpfr_signbit(x->low) || holds_no_integer(y);
+    if (!plain || interval_sign(y) == 0)
+        return;
+    INTERVAL_LIKE(exponent, out);
+    interval_set_double(&exponent, 0.5 * interval_sign(y));
+    if (x->kind == INTERVAL_POINT)
+        interval_corners(out, mpfr_pow, x, &exponent);
+    else if (interval_sign(x) < 0)
+        interval_set_double(out, NAN);
+}
+
+// For a base of unknown sign and a positive whole exponent.
+static void power_around_zero(Interval *out, const Interval *x, const Interval *y) {
+    INTERVAL_LIKE(size, out);
+    INTERVAL_LIKE(most, out);
+    interval_abs(&size, x);
+    interval_corners(&most, mpfr_pow, &size, y);
+    interval_negate(&size, &most);
+    interval_hull(out, &size, &most);
+}
+
 static void power(Interval *out, const Interval *x, const Interval *y) {
-    INTERVAL_LIKE(part, out);
+    bool fractional = mpfr_number_p(y->low) && !mpfr_integer_p(y->low);
     out->kind = INTERVAL_UNKNOWN;
-    if (y->kind == INTERVAL_OPEN && !(interval_sign(x) > 0 && mpfr_number_p(x->low))) {
-        // Such a base sees only the exponent's sign, and whether it is an integer.
-        bool plain = interval_is_nan(x) || !mpfr_signbit(x->low) || holds_no_integer(y);
-        interval_set_double(&part, 0.5 * interval_sign(y));
-        if (plain && interval_sign(y) != 0 && (x->kind == INTERVAL_POINT || interval_sign(x) < 0))
-            interval_corners(out, mpfr_pow, x, &part);
-    } else if (x->kind == INTERVAL_POINT || interval_sign(x) != 0 || mpfr_zero_p(y->low)) {
+    if (y->kind == INTERVAL_OPEN) {
+        if (interval_sign(x) > 0 && mpfr_number_p(x->low))
+            interval_corners(out, mpfr_pow, x, y);
+        else
+            power_by_sign(out, x, y);
+    } else if (x->kind == INTERVAL_POINT || mpfr_zero_p(y->low)) {
         interval_corners(out, mpfr_pow, x, y);
-        if (y->kind == INTERVAL_POINT && !mpfr_number_p(y->low) && out->kind == INTERVAL_OPEN)
-            out->kind = INTERVAL_UNKNOWN;
-        // Of a negative base's two ends, one that is zero or infinite hides the NaN.
-        if (x->kind == INTERVAL_OPEN && interval_sign(x) < 0 && mpfr_number_p(y->low) &&
-            !mpfr_integer_p(y->low))
+    } else if (interval_is_nan(y) || (fractional && interval_sign(x) < 0)) {
+        if (!may_be_one(x))
             interval_set_double(out, NAN);
+    } else if (interval_sign(x) != 0) {
+        interval_corners(out, mpfr_pow, x, y);
+        if (mpfr_inf_p(y->low) && out->kind == INTERVAL_OPEN)
+            out->kind = INTERVAL_UNKNOWN;
     } else if (mpfr_integer_p(y->low) && mpfr_sgn(y->low) > 0) {
-        INTERVAL_LIKE(size, out);
-        interval_abs(&size, x);
-        interval_corners(&part, mpfr_pow, &size, y);
-        interval_negate(&size, &part);
-        interval_hull(out, &size, &part);
+        power_around_zero(out, x, y);
     }
 }
 

@@ -62,6 +62,15 @@ static int emit_to_integer(Listing *listing, int target, int x, Type type) {
     return EMIT(listing, FUNCTION_TRUNC, target, x);
 }
 
+// The sign of a NaN that was computed is unspecified, and counts as plus.
+static int emit_copysign(Listing *listing, int target, int spare, int size, int sign) {
+    if (sign >= FIRST_REGISTER && sign < FIRST_CONSTANT) {
+        int nan = EMIT(listing, OPERATION_IS_NAN, spare, sign);
+        sign = EMIT(listing, OPERATION_SELECT, spare, nan, constant(listing, 1), sign);
+    }
+    return EMIT(listing, FUNCTION_COPYSIGN, target, size, sign);
+}
+
 static int emit_function(Listing *listing, const ExprNode *node, const int *in, int target) {
     const Callee *callee = &node->callee;
     int x = in[0];
@@ -118,7 +127,7 @@ static int emit_meaning(Listing *listing, const ExprNode *node, const int *in, i
         return EMIT(listing, operation, target, size, constant(listing, INFINITY));
     }
     case MEANING_SIGNBIT: {
-        int sign = EMIT(listing, FUNCTION_COPYSIGN, target, constant(listing, 1), in[0]);
+        int sign = emit_copysign(listing, target, spare, constant(listing, 1), in[0]);
         return EMIT(listing, OPERATION_LESS, target, sign, constant(listing, 0));
     }
     case MEANING_LDEXP: {
@@ -135,6 +144,8 @@ static int emit_meaning(Listing *listing, const ExprNode *node, const int *in, i
         return emit_choice(listing, target, spare + 1, in[0], in[1], in[1], capped);
     }
     default:
+        if (node->callee.function == FUNCTION_COPYSIGN)
+            return emit_copysign(listing, target, spare, in[0], in[1]);
         return emit_function(listing, node, in, target);
     }
 }

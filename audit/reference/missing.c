@@ -61,33 +61,63 @@ void enclose_cospi(Interval *out, mpfr_srcptr x) {
     enclose_half_turns(out, x, true);
 }
 
-// Whether x^2 is so large that the asymptotic series of erfcx reaches the precision of `value`.
-static bool erfcx_is_far(mpfr_srcptr value, mpfr_srcptr x) {
-    return mpfr_cmp_d(x, sqrt((double)mpfr_get_prec(value))) > 0;
+static void divide_by_root_pi(mpfr_ptr value) {
+    NUMBER(root, mpfr_get_prec(value));
+    mpfr_const_pi(root, MPFR_RNDN);
+    mpfr_sqrt(root, root, MPFR_RNDN);
+    mpfr_div(value, value, root, MPFR_RNDN);
 }
 
-static void erfcx_value(mpfr_ptr value, mpfr_srcptr x) {
-    mpfr_prec_t precision = mpfr_get_prec(value);
+// exp(x^2) less the series of exp(x^2) erf(x), with bits to spare for what cancels. mpfr_erfc finds
+// that number of bits by trial, which takes many times as long.
+static void erfcx_near(mpfr_ptr value, mpfr_srcptr x) {
+    double size = mpfr_get_d(x, MPFR_RNDN);
+    mpfr_prec_t precision = mpfr_get_prec(value) + (mpfr_prec_t)(M_LOG2E * size * size);
     NUMBER(square, precision);
     NUMBER(term, precision);
+    NUMBER(sum, precision);
     mpfr_sqr(square, x, MPFR_RNDN);
-    if (!erfcx_is_far(value, x)) {
-        mpfr_exp(term, square, MPFR_RNDN);
-        mpfr_erfc(value, x, MPFR_RNDN);
-        mpfr_mul(value, value, term, MPFR_RNDN);
-        return;
+    mpfr_mul_2ui(term, x, 1, MPFR_RNDN);
+    mpfr_set(sum, term, MPFR_RNDN);
+    for (unsigned long odd = 3; !is_negligible(term, sum, precision); odd += 2) {
+        mpfr_mul(term, term, square, MPFR_RNDN);
+        mpfr_mul_2ui(term, term, 1, MPFR_RNDN);
+        mpfr_div_ui(term, term, odd, MPFR_RNDN);
+        mpfr_add(sum, sum, term, MPFR_RNDN);
     }
+    divide_by_root_pi(sum);
+    mpfr_exp(term, square, MPFR_RNDN);
+    mpfr_sub(value, term, sum, MPFR_RNDN);
+}
+
+// The asymptotic series, whose smallest term is about exp(-x^2).
+static void erfcx_far(mpfr_ptr value, mpfr_srcptr x) {
+    NUMBER(square, mpfr_get_prec(value));
+    NUMBER(term, mpfr_get_prec(value));
+    mpfr_sqr(square, x, MPFR_RNDN);
     mpfr_set_ui(value, 1, MPFR_RNDN);
     mpfr_set_ui(term, 1, MPFR_RNDN);
-    for (long odd = 1; !is_negligible(term, value, precision); odd += 2) {
+    for (long odd = 1; !is_negligible(term, value, mpfr_get_prec(value)); odd += 2) {
         mpfr_mul_d(term, term, -0.5 * (double)odd, MPFR_RNDN);
         mpfr_div(term, term, square, MPFR_RNDN);
         mpfr_add(value, value, term, MPFR_RNDN);
     }
-    mpfr_const_pi(term, MPFR_RNDN);
-    mpfr_sqrt(term, term, MPFR_RNDN);
-    mpfr_div(value, value, term, MPFR_RNDN);
+    divide_by_root_pi(value);
     mpfr_div(value, value, x, MPFR_RNDN);
+}
+
+static void erfcx_value(mpfr_ptr value, mpfr_srcptr x) {
+    if (mpfr_nan_p(x) || mpfr_sgn(x) < 0) {
+        NUMBER(growth, mpfr_get_prec(value));
+        mpfr_sqr(growth, x, MPFR_RNDN);
+        mpfr_exp(growth, growth, MPFR_RNDN);
+        mpfr_erfc(value, x, MPFR_RNDN);
+        mpfr_mul(value, value, growth, MPFR_RNDN);
+    } else if (mpfr_cmp_d(x, sqrt((double)mpfr_get_prec(value))) > 0) {
+        erfcx_far(value, x);
+    } else {
+        erfcx_near(value, x);
+    }
 }
 
 // For a finite value beyond MPFR's range.

@@ -25,16 +25,28 @@ static FunctionId plain_function(Code code, const Signature *signature) {
     return plain ? (FunctionId)step->operation : FUNCTION_NONE;
 }
 
+// At the top for double, one call of these can take a second.
+static bool is_slow(int operation) {
+    return operation == FUNCTION_LGAMMA || operation == FUNCTION_TGAMMA ||
+           operation == FUNCTION_ERFINV || operation == FUNCTION_ERFCINV ||
+           operation == FUNCTION_NORMCDFINV;
+}
+
+static int top_precision(Code code, const Signature *signature) {
+    bool wide = signature->result == TYPE_F64;
+    for (int a = 0; a < signature->arity; a++)
+        wide |= signature->arguments[a] == TYPE_F64;
+    for (int s = 0; s < code.count; s++)
+        wide &= !is_slow(code.steps[s].operation);
+    return wide ? TOP_FOR_DOUBLE : TOP_FOR_FLOAT;
+}
+
 static Reference *reference_new(Listing listing, const Signature *signature) {
     Reference *reference = g_new0(Reference, 1);
     reference->signature = *signature;
     reference->listing = listing;
-    bool wide = signature->result == TYPE_F64;
-    for (int a = 0; a < signature->arity; a++)
-        wide |= signature->arguments[a] == TYPE_F64;
-    reference->top_precision = wide ? TOP_FOR_DOUBLE : TOP_FOR_FLOAT;
-
     Code code = listing_code(&listing);
+    reference->top_precision = top_precision(code, signature);
     Program *program = &reference->program;
     program->function = plain_function(code, signature);
     program->result = signature->result;
@@ -137,7 +149,8 @@ Target reference_settle(const Reference *reference, const Input *input) {
 
 Truth reference_holds(const Reference *reference, const double *values) {
     Truth truth = code_truth(listing_code(&reference->listing), values);
-    for (int precision = FIRST_PRECISION; truth == TRUTH_UNKNOWN && precision <= TOP_FOR_DOUBLE;
+    for (int precision = FIRST_PRECISION;
+         truth == TRUTH_UNKNOWN && precision <= reference->top_precision;
          precision *= PRECISION_FACTOR)
         truth = settle_truth(&reference->listing, values, precision);
     return truth;

@@ -79,3 +79,106 @@ void assert_covers(const char *subject, const Signature *signature, const Input 
              at->str, cheap.want, cheap.offset, cheap.ulp, cheap.slack, exact.want, exact.offset,
              exact.ulp, exact.slack);
 }
+
+TierCounts check_tiers(const char *subject, const Reference *reference, const Signature *signature,
+                       const Batch *batch) {
+    bool narrow = signature->result != TYPE_F64;
+    g_autofree double *values = g_new(double, batch->count);
+    g_autofree double *radii = g_new(double, batch->count);
+    if (narrow)
+        reference_estimate(reference, batch, values, radii);
+    TierCounts counts = {0};
+    for (size_t row = 0; row < batch->count; row++) {
+        Input input = batch_get(signature, batch, row);
+        Target exact = reference_settle(reference, &input);
+        Target second = reference_refine(reference, &input);
+        counts.vague += second.slack > (narrow ? 0x1p-12 : 0x1p-7);
+        counts.unsettled += exact.slack != 0;
+        if (exact.slack != 0)
+            continue;
+        assert_covers(subject, signature, &input, second, exact);
+        if (narrow)
+            assert_covers(
+                subject, signature, &input,
+                target_of_estimate(signature->result, (Estimate){values[row], radii[row]}), exact);
+    }
+    return counts;
+}
+
+#define PICK(random, choices) (choices)[g_rand_int_range(random, 0, G_N_ELEMENTS(choices))]
+
+// Each @ of the form becomes an operand.
+static void append_expression(GString *text, GRand *random, int depth) {
+    static const char *const leaves[] = {"x",    "x",    "x",    "y",     "y",    "z",     "1.0f",
+                                         "2.0f", "0.5f", "0.0f", "-3.0f", "0.1f", "1e-5f", "M_PI"};
+    static const char *const forms[] = {"(@+@)",
+                                        "(@-@)",
+                                        "(@*@)",
+                                        "(@/@)",
+                                        "(@+@)",
+                                        "(@-@)",
+                                        "(@*@)",
+                                        "(@/@)",
+                                        "(-(@))",
+                                        "expf(@)",
+                                        "logf(@)",
+                                        "tanhf(@)",
+                                        "sqrtf(@)",
+                                        "cosf(@)",
+                                        "powf(@,@)",
+                                        "(@<@?@:@)",
+                                        "(float)(int)@",
+                                        "ldexpf(@,@)",
+                                        "(@>=@||isnan(@)?@:@)"};
+    if (depth == 0 || g_rand_int_range(random, 0, 6) == 0) {
+        g_string_append(text, PICK(random, leaves));
+        return;
+    }
+    FunctionId function = (FunctionId)g_rand_int_range(random, FUNCTION_NONE + 1, FUNCTION_COUNT);
+    g_autofree char *name = g_strconcat(function_name(function), "f", NULL);
+    g_autofree char *call =
+        g_strdup_printf("%s(@%.*s)", name, 2 * function_arity(function) - 2, ",@,@,@");
+    Callee callee;
+    const char *form =
+        g_rand_boolean(random) && callee_find(name, &callee) ? call : PICK(random, forms);
+    for (; *form; form++) {
+        if (*form == '@')
+            append_expression(g_string_append_c(text, ' '), random, depth - 1);
+        else
+            g_string_append_c(text, *form);
+    }
+}
+
+char *random_math(GRand *random, int depth) {
+    GString *text = g_string_new(NULL);
+    append_expression(text, random, depth);
+    return g_string_free(text, false);
+}
+
+const char *const common_expressions[] = {
+    "fmaxf(powf(x-y,2.0f),0.0f)",
+    "exp2f(x*z-y*z)",
+    "exp2f(x*z-x*z)",
+    "x*y-z*w",
+    "truncf(x/y)",
+    "(1.0f-expf(-x))/x",
+    "x/(1.0f+expf(-x))",
+    "x/sqrtf(x*x+y*y+z*z)",
+    "__half2float(__float2half(-logf(x)))",
+    "0.5f*x*(1.0f+tanhf(0.7978846f*(x+0.044715f*x*x*x)))",
+    "0.5f*x*(1.0f+erff(x*0.70710678f))",
+    "1.0f/(1.0f+expf(-x))",
+    "1.0f-1.0f/(1.0f+expf(-x))",
+    "expf(x)/(expf(x)+expf(y))",
+    "logf(1.0f+expf(x))",
+    "x*tanhf(log1pf(expf(x)))",
+    "expf(-expf(-x))",
+    "(1.0f-cosf(x))/(x*x)",
+    "logf(1.0f+x)",
+    "sinf(M_PI*x)/x",
+    "sqrtf(x*x+1.0f)-x",
+    "acosf(x/sqrtf(x*x+y*y))",
+    "powf(x,1.0f/2.2f)",
+    "(int)(x*255.0f+0.5f)/255.0f",
+    NULL,
+};
