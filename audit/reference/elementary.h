@@ -154,5 +154,6 @@ PORTABLE Estimate sqrt_estimate(double x) {
 PORTABLE Estimate fma_estimate(double x, double y, double z) {
     double product = x * y;
     bool exact = fma(x, y, -product) == 0 && (fabs(product) > REAL_SMALL || x == 0 || y == 0);
-    return estimate_within(add_estimate(product, z).value, exact ? 0 : INFINITY);
+    Estimate sum = add_estimate(product, z);
+    return estimate_within(sum.value, choose(exact, sum.radius, INFINITY));
 }

@@ -56,16 +56,25 @@ typedef struct {
     Real low;
 } Pair;
 
+// nvcc would otherwise fuse these with the operations around them, and the pairs be inexact.
+#ifdef __CUDACC__
+#define ROUNDED_SUM(a, b) __dadd_rn(a, b)
+#define ROUNDED_PRODUCT(a, b) __dmul_rn(a, b)
+#else
+#define ROUNDED_SUM(a, b) ((a) + (b))
+#define ROUNDED_PRODUCT(a, b) ((a) * (b))
+#endif
+
 PORTABLE Pair exact_sum(Real a, Real b) {
-    Real high = a + b;
-    Real part = high - a;
-    Pair sum = {high, (a - (high - part)) + (b - part)};
+    Real high = ROUNDED_SUM(a, b);
+    Real part = ROUNDED_SUM(high, -a);
+    Pair sum = {high, ROUNDED_SUM(a, part - high) + ROUNDED_SUM(b, -part)};
     return sum;
 }
 
 // Exact while the operands and the product lie between REAL_SMALL and REAL_LARGE.
 PORTABLE Pair exact_product(Real a, Real b) {
-    Pair product = {a * b, 0};
+    Pair product = {ROUNDED_PRODUCT(a, b), 0};
 #ifdef REAL_IS_LONG
     // Dekker's product, since fmal is done in software.
     const Real splitter = 1 + (Real)(UINT64_C(1) << ((LDBL_MANT_DIG + 1) / 2));

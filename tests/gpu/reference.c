@@ -11,10 +11,13 @@ enum { THREADS = 128, SWEEP_BLOCKS = 1 << 15, MOST_VAGUE = 1 << 16 };
 extern const Embedded reference_probe_image;
 static cudaLibrary_t module;
 
-static void *shared_copy(const void *data, size_t size) {
-    void *copy = NULL;
-    g_assert_true(cudaMallocManaged(&copy, size, cudaMemAttachGlobal) == cudaSuccess);
-    return data ? memcpy(copy, data, size) : memset(copy, 0, size);
+// Zeroed memory that both the host and the GPU reach.
+static void *shared_new(size_t size) {
+    void *memory = NULL;
+    assert_int_equal(cudaMallocManaged(&memory, size, cudaMemAttachGlobal), cudaSuccess);
+    assert_int_equal(cudaMemset(memory, 0, size), cudaSuccess);
+    assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
+    return memory;
 }
 
 static void launch(const char *name, unsigned blocks, const void *job) {
@@ -29,13 +32,14 @@ static void launch(const char *name, unsigned blocks, const void *job) {
 static void check_rows(const char *subject, const Reference *reference, const Signature *signature,
                        unsigned count, GRand *random) {
     Batch batch = hard_batch(signature, count, random);
-    Program *program = shared_copy(reference_program(reference), sizeof(Program));
-    double *arguments = shared_copy(NULL, sizeof(double) * MAX_ARGUMENTS * count);
+    Program *program = shared_new(sizeof *program);
+    *program = *reference_program(reference);
+    double *arguments = shared_new(sizeof(double) * MAX_ARGUMENTS * count);
     for (unsigned row = 0; row < count; row++)
         for (int a = 0; a < signature->arity; a++)
             arguments[row * MAX_ARGUMENTS + a] =
                 value_of(signature->arguments[a], batch_get(signature, &batch, row).bits[a]);
-    ProbeRows job = {program, arguments, shared_copy(NULL, sizeof(ProbeAnswer) * count), count};
+    ProbeRows job = {program, arguments, shared_new(sizeof(ProbeAnswer) * count), count};
     launch("probe_rows", (count + THREADS - 1) / THREADS, &job);
 
     g_autofree Target *exact = g_new(Target, count);
@@ -61,8 +65,9 @@ static void check_rows(const char *subject, const Reference *reference, const Si
 }
 
 static void check_sweep(const char *subject, const Reference *reference, uint64_t most) {
-    Program *program = shared_copy(reference_program(reference), sizeof(Program));
-    ProbeSweep job = {program, 0x1p-12, shared_copy(NULL, sizeof *job.vague)};
+    Program *program = shared_new(sizeof *program);
+    *program = *reference_program(reference);
+    ProbeSweep job = {program, 0x1p-12, shared_new(sizeof *job.vague)};
     gint64 start = g_get_monotonic_time();
     launch("probe_sweep", SWEEP_BLOCKS, &job);
     printf("%s leaves %llu floats for tier 2, in %.0f ms\n", subject, *job.vague,
@@ -99,6 +104,8 @@ static void expressions_hold_the_exact_value(void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (const char *const *text = common_expressions; *text; text++)
         check_expression(*text, 8192, random);
+    // The products differ by an ulp of double, so their low words must be exact.
+    check_expression("x*0.1 - x*0.09999999999999999", 1024, random);
     for (int trial = 0; trial < 600; trial++) {
         g_autofree char *text = random_math(random, 3);
         check_expression(text, 128, random);

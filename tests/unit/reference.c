@@ -151,6 +151,7 @@ static void ties_and_limits_round_correctly(void **state) {
     (void)state;
     for (size_t c = 0; c < G_N_ELEMENTS(float_cases); c++)
         check_case(&float_cases[c], TYPE_F32);
+    check_case(&(Case){"fma", {-0x1.6cp+50, 0x1.4p0, 0x1.4p-67}, -0x1.c6p+50}, TYPE_BF16);
 }
 
 static void a_value_just_under_a_power_of_two_has_the_smaller_ulp(void **state) {
