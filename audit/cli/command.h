@@ -20,6 +20,7 @@ typedef struct {
 extern const Command audit_command, eval_command, list_command, doctor_command;
 extern const Command scan_command, rules_command;
 extern const Command texture_command;
+extern const Command check_command, diff_command, merge_command, report_command;
 
 // NULL-terminated; the first is the one that runs when none is named.
 extern const Command *const commands[];

@@ -32,7 +32,10 @@ Backend *backend_of_options(const Options *options, GError **error) {
     if (gpu)
         return gpu;
     if (g_str_equal(name, "auto") && !options_has(options, "device")) {
-        say("no GPU (%s), so a Hopper GPU is emulated", missing->message);
+        static bool is_told; // every gate of a file comes here
+        if (!is_told)
+            say("no GPU (%s), so a Hopper GPU is emulated", missing->message);
+        is_told = true;
         return emu_backend_new();
     }
     g_propagate_prefixed_error(error, g_steal_pointer(&missing),

@@ -7,6 +7,7 @@
 
 const Command *const commands[] = {
     &audit_command,   &eval_command, &scan_command,   &rules_command,
+    &check_command,   &diff_command, &merge_command,  &report_command,
     &texture_command, &list_command, &doctor_command, NULL,
 };
 
@@ -49,7 +50,7 @@ static bool run_command(const Command *command, const Options *options, Status *
         return write_standard_output("mathaudit " MATHAUDIT_VERSION "\n", error);
     Output output;
     if (!check_operands(command, options, error) ||
-        !output_choose(&output, options, command->name, error))
+        !output_choose(&output, options, command->makes_any_kind ? NULL : command->name, error))
         return false;
     g_autoptr(json_t) document = command->run(options, status, error);
     return document && output_write(&output, document, error);

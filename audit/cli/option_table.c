@@ -33,7 +33,8 @@ const Option option_table[] = {
     {"threads", "N", GROUP_MACHINE | GROUP_SCAN, ONCE, "CPU threads (default: all)"},
     {"nvcc", "PATH", GROUP_MACHINE | GROUP_DOCTOR | GROUP_SCAN, ONCE, "which nvcc, and so which toolkit"},
 
-    {"no-bench", NULL, GROUP_AUDIT, ONCE, "skip timing"},
+    {"no-bench", NULL, GROUP_CHECK | GROUP_AUDIT, ONCE, "skip timing"},
+    {"skip", "NAME[,NAME]", GROUP_AUDIT, REPEATS, "leave these functions out of --all"},
     {"digest-only", NULL, GROUP_AUDIT, ONCE, "sum the results' digest, and judge nothing"},
 
     {"max-ulp", "N", GROUP_LIMITS, ONCE, "fail on a result that is further than this from the exact value"},
@@ -44,6 +45,11 @@ const Option option_table[] = {
     {"gate", "VARIANTS", GROUP_LIMITS, REPEATS, "the builds that the limits bind (default: all; with -p, as-built)"},
     {"within-documented", NULL, GROUP_GATE, ONCE, "fail where NVIDIA's documented bound is broken"},
     {"min-speedup", "R", GROUP_GATE | GROUP_TEXTURE, ONCE, "fail on a build less than R times as fast as precise; needs a GPU"},
+    {"assert", "CONDITION", GROUP_GATE, ONCE, "fail where this is false of the result r and the arguments"},
+
+    {"shard", "I/N", GROUP_SHARD, ONCE, "sweep only part I of N, counted from 0, to save and merge"},
+    {"only", "NAME", GROUP_CHECK, REPEATS, "run only this gate; may be repeated"},
+    {"baseline", "FILE", GROUP_CHECK, ONCE, "compare with this saved run: only a regression fails"},
 
     {"texel", "FORMAT", GROUP_TEXTURE, ONCE, "float (default), half, uchar, char, ushort, short or int, each also with 2 or 4 appended"},
     {"size", "W[xH]", GROUP_TEXTURE, ONCE, "in texels (default: that of --texels, else 256x256)"},

@@ -126,6 +126,15 @@ char **options_list(const Options *options, const char *name) {
     return items;
 }
 
+char **options_files(const Options *options) {
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    for (guint i = 0; i < options->operands->len; i++)
+        g_strv_builder_add(files, options->operands->pdata[i]);
+    for (guint i = 0; i < options->passthrough->len; i++)
+        g_strv_builder_add(files, options->passthrough->pdata[i]);
+    return g_strv_builder_end(files);
+}
+
 bool options_count(const Options *options, const char *name, uint64_t least, uint64_t most,
                    uint64_t *value, GError **error) {
     const char *text = options_text(options, name);

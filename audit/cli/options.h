@@ -61,6 +61,9 @@ const char *const *options_texts(const Options *options, const char *name); // n
 // Every value, split at commas, without blanks around the items.
 char **options_list(const Options *options, const char *name);
 
+// The operands, and then the words after "--".
+char **options_files(const Options *options);
+
 // Takes decimals and 2^N. Leaves `value` alone if the option was not given.
 bool options_count(const Options *options, const char *name, uint64_t least, uint64_t most,
                    uint64_t *value, GError **error);

@@ -18,8 +18,10 @@ bool output_choose(Output *output, const Options *options, const char *kind, GEr
     const char *path = options_text(options, "output");
     output->path = g_strcmp0(path, "-") == 0 ? NULL : path;
     output->format = path ? format_of_path(path) : FORMAT_TABLE;
+    if (options_has(options, "shard") && output->format == FORMAT_TABLE && !format)
+        output->format = FORMAT_JSON; // the only one that merges
     return (!format || format_parse(format, &output->format, error)) &&
-           report_supports(kind, output->format, error) &&
+           (!kind || report_supports(kind, output->format, error)) &&
            (!output->path || check_path(output->path, error));
 }
 
@@ -47,6 +49,8 @@ static bool write_file(const char *path, const GString *text, GError **error) {
 }
 
 bool output_write(const Output *output, const json_t *document, GError **error) {
+    if (!report_supports(text_at(document, "kind"), output->format, error))
+        return false;
     bool has_colour = !output->path && isatty(STDOUT_FILENO) && !g_getenv("NO_COLOR") &&
                       g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     g_autoptr(GString) text = report_render(document, output->format, has_colour);

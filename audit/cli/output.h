@@ -9,7 +9,7 @@ typedef struct {
     const char *path; // NULL for standard output
 } Output;
 
-// Checks before the work what could go wrong after it.
+// Checks before the work what could go wrong after it. `kind` is NULL if it is not yet known.
 bool output_choose(Output *output, const Options *options, const char *kind, GError **error);
 
 // A file is replaced whole or not at all.

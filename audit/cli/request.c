@@ -19,6 +19,7 @@ Request *request_of_options(const Options *options, GError **error) {
     request->digest_only = options_has(options, "digest-only");
     request->timed = !options_has(options, "no-bench") && !request->digest_only;
     bool sound = read_subjects(options, request, error) && read_builds(options, request, error) &&
-                 read_domain(options, request, error) && read_limits(options, request, error);
+                 read_domain(options, request, error) && read_shard(options, request, error) &&
+                 read_skipped(options, request, error) && read_limits(options, request, error);
     return sound ? g_steal_pointer(&request) : NULL;
 }

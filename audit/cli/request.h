@@ -10,6 +10,8 @@ Request *request_of_options(const Options *options, GError **error);
 bool read_subjects(const Options *options, Request *request, GError **error);
 bool read_builds(const Options *options, Request *request, GError **error);
 bool read_limits(const Options *options, Request *request, GError **error);
+bool read_shard(const Options *options, Request *request, GError **error);
+bool read_skipped(const Options *options, Request *request, GError **error);
 
 // The limits that the judge applies, for a command that makes no request.
 bool read_error_limits(const Options *options, Limits *limits, GError **error);

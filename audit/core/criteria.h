@@ -81,7 +81,8 @@ PORTABLE bool limits_are_numeric(const Limits *limits) {
 }
 
 PORTABLE bool limits_are_set(const Limits *limits) {
-    return limits_are_numeric(limits) || limits->denied_kinds || limits->within_documented;
+    return limits_are_numeric(limits) || limits->denied_kinds || limits->within_documented ||
+           limits->allowed_kinds || limits->allows_subnormal_input;
 }
 
 PORTABLE bool bound_is_set(const Bound *bound) {

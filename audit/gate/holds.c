@@ -34,6 +34,8 @@ static void offer(Search *search, uint64_t last) {
         return;
     low = without_nan(type, low);
     high = without_nan(type, high);
+    if (type_is_float(type) && low == type_sign_bit(type) && high != low)
+        low = 0; // a range that holds one zero holds both
     double from = finite_value(type, low);
     double to = finite_value(type, high);
     double width = to - from;
@@ -49,10 +51,16 @@ static void pass_hull(Search *search, const Cell *hull, int argument) {
     const Axis *axis = search->axis;
     if (hull->count == 0)
         return;
-    uint64_t first =
-        axis_position(axis, bits_at_ordinal(axis->type, ~hull->inverted_low[argument]));
-    uint64_t last = axis_position(axis, bits_at_ordinal(axis->type, hull->high[argument]));
-    if (first > search->next && first <= axis->last_position)
+    // The NaNs of a file of inputs lie outside its axes.
+    uint64_t start = ordinal_of(axis->type, axis_bits(axis, 0));
+    uint64_t end = ordinal_of(axis->type, axis_bits(axis, axis->last_position));
+    uint64_t low = MAX(~hull->inverted_low[argument], start);
+    uint64_t high = MIN(hull->high[argument], end);
+    if (low > high)
+        return;
+    uint64_t first = axis_position(axis, bits_at_ordinal(axis->type, low));
+    uint64_t last = axis_position(axis, bits_at_ordinal(axis->type, high));
+    if (first > search->next)
         offer(search, first - 1);
     search->is_over = last >= axis->last_position;
     search->next = last + 1;

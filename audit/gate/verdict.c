@@ -132,6 +132,9 @@ static Standing decide_result(const json_t *result) {
         if (rulings[r].standing > ruling.standing ||
             (rulings[r].standing == ruling.standing && !ruling.reason))
             ruling = rulings[r];
+    // A failure outranks a limit that was not measured, but must not hide it.
+    for (size_t r = 0; r < G_N_ELEMENTS(rulings) && !ruling.reason; r++)
+        ruling.reason = rulings[r].standing == UNMEASURED ? rulings[r].reason : NULL;
     put(gate, "verdict", json_string(names[ruling.standing]));
     put(gate, "reason", text_value(ruling.reason));
     return ruling.standing;
@@ -143,7 +146,8 @@ static json_t *precise_fails_too(const json_t *document, const json_t *result) {
     const json_t *other = member_at(precise, "gate");
     bool broken = member_at(gate, "broken");
     bool refuted = member_at(gate, "refuted");
-    if (!other || precise == result || !(broken || refuted))
+    if (!other || precise == result ||
+        (!refuted && g_str_equal(text_at(result, "reference"), "precise")) || !(broken || refuted))
         return NULL;
     return json_boolean((broken && member_at(other, "broken")) ||
                         (refuted && member_at(other, "refuted")));

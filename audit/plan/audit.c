@@ -2,6 +2,7 @@
 
 #include "bench/throughput.h"
 #include "core/outside.h"
+#include "gate/shard.h"
 #include "gate/verdict.h"
 #include "plan/coverage.h"
 #include "plan/file_inputs.h"
@@ -10,6 +11,7 @@
 #include "result/compare.h"
 #include "result/recorded.h"
 #include "result/summary.h"
+#include "sweep/assertion.h"
 #include "sweep/confirm.h"
 
 typedef struct {
@@ -47,7 +49,7 @@ static uint64_t shard_start(const Request *request, const Domain *domain, uint64
 }
 
 static void measurement_init(Measurement *measurement, const Plan *plan, const Domain *domain,
-                             const Runner *runners, Meter *meter) {
+                             const Runner *runners, const Assertion *assertion, Meter *meter) {
     const Request *request = plan->request;
     Sweep sweep = {.domain = domain,
                    .first = shard_start(request, domain, request->shard),
@@ -55,13 +57,18 @@ static void measurement_init(Measurement *measurement, const Plan *plan, const D
     sweep.count = shard_start(request, domain, request->shard + 1) - sweep.first;
     sweep.oracle = plan_oracle(plan, runners);
     *measurement = (Measurement){.inside = sweep, .outside = sweep};
+    measurement->inside.assertion = assertion;
     measurement->inside.progress = (Progress){request->inputs ? NULL : meter_advance, meter};
     for (int b = 0; b < sweep.contender_count; b++) {
         measurement->inside.contenders[b] =
             (Contender){&runners[b], criteria_of(request, runners[b].build),
-                        tally_new(&domain->signature, domain->lead)};
-        measurement->outside.contenders[b] = (Contender){
-            &runners[b], {.limits = LIMITS_NONE}, tally_new(&domain->signature, domain->lead)};
+                        tally_new(&domain->signature, domain->lead),
+                        assertion ? tally_new(&domain->signature, domain->lead) : NULL};
+        measurement->outside.contenders[b] =
+            (Contender){&runners[b],
+                        {.limits = LIMITS_NONE},
+                        tally_new(&domain->signature, domain->lead),
+                        NULL};
     }
 }
 
@@ -69,6 +76,7 @@ static void measurement_clear(Measurement *measurement) {
     file_survey_clear(&measurement->file);
     for (int b = 0; b < measurement->inside.contender_count; b++) {
         g_free(measurement->inside.contenders[b].tally);
+        g_free(measurement->inside.contenders[b].asserted);
         g_free(measurement->outside.contenders[b].tally);
     }
 }
@@ -76,6 +84,9 @@ static void measurement_clear(Measurement *measurement) {
 static bool confirm_all(const Sweep *sweep, GError **error) {
     for (int b = 0; oracle_is_set(&sweep->oracle) && b < sweep->contender_count; b++)
         if (!confirm_witnesses(&sweep->oracle, &sweep->contenders[b], error))
+            return false;
+    for (int b = 0; sweep->assertion && b < sweep->contender_count; b++)
+        if (!assertion_confirm(sweep, &sweep->contenders[b], error))
             return false;
     return true;
 }
@@ -86,6 +97,7 @@ static bool adopt_if_equal(Measurement *measurement, const Measurement *earlier,
                            GError **error) {
     Sweep digests = measurement->inside;
     digests.oracle = (Oracle){0};
+    digests.assertion = NULL;
     if (!sweep_run(&digests, &measurement->seconds, error))
         return false;
     *equal = true;
@@ -98,6 +110,8 @@ static bool adopt_if_equal(Measurement *measurement, const Measurement *earlier,
         *tally = tally_new(&digests.domain->signature, digests.domain->lead);
         if (*equal)
             tally_merge(*tally, earlier->inside.contenders[b].tally);
+        if (*equal && earlier->inside.assertion)
+            tally_merge(digests.contenders[b].asserted, earlier->inside.contenders[b].asserted);
     }
     return true;
 }
@@ -132,15 +146,21 @@ static json_t *result_of(const Plan *plan, const Measurement *measurement, int b
     json_t *result = result_heading(plan, sweep, contender);
     if (plan->request->inputs)
         put_file_coverage(result, plan->request, &measurement->file);
+    if (plan->request->inputs && member_at(result, "documented"))
+        put(member_at(result, "documented"), "applies",
+            json_boolean(bound_applies(&contender->criteria.documented, measurement->file.hull)));
     Survey survey = {contender->tally, sweep->domain->axes,
                      (const char *const *)contender->runner->build->subject->argument_names};
     summarize_tally(result, &survey);
-    gate_summarize(result, &survey, NULL);
+    const Axis *swept = plan->request->inputs ? measurement->file.hull : survey.axes;
+    gate_summarize(result, &(Survey){survey.tally, swept, survey.names}, contender->asserted);
     survey.tally = measurement->outside.contenders[build].tally;
     put(result, "outside",
         oracle_is_set(&sweep->oracle) ? findings_value(&survey, text_at(result, "replay")) : NULL);
     put(result, "sweep_seconds", figure_value(measurement->seconds));
     put(result, "throughput", NULL);
+    if (plan->request->is_shard)
+        put_shard(result, plan->request->shard, plan->request->shard_count, sweep, contender);
     return result;
 }
 
@@ -179,10 +199,13 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
     guint variants = plan->request->variants->len;
     g_autoptr(json_t) results = json_array();
     g_autofree Measurement *measurements = g_new0(Measurement, plan->compiler_count);
-    bool sound = true;
+    const char *condition = plan->request->gate.assertion;
+    g_autoptr(Assertion) assertion =
+        condition ? assertion_new(condition, runners[0].build->subject, error) : NULL;
+    bool sound = assertion || !condition;
     meter->subject = runners[0].build->subject->name;
     for (size_t c = 0; sound && c < plan->compiler_count; c++) {
-        measurement_init(&measurements[c], plan, domain, &runners[c * variants], meter);
+        measurement_init(&measurements[c], plan, domain, &runners[c * variants], assertion, meter);
         sound = take_measurement(&measurements[c], c > 0 ? &measurements[0] : NULL, plan->request,
                                  error);
         for (guint v = 0; sound && v < variants; v++)

@@ -49,7 +49,7 @@ static char *replay_command(const Plan *plan, const Build *build) {
     return g_string_free(command, FALSE);
 }
 
-static bool bound_applies(const Bound *bound, const Axis *axes) {
+bool bound_applies(const Bound *bound, const Axis *axes) {
     const Axis *axis = &axes[bound->argument];
     axis = axis->kind == AXIS_TIED ? &axes[axis->tied_to] : axis;
     double low = fmax(value_of(axis->type, axis_bits(axis, 0)), -INFINITY);

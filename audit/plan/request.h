@@ -17,6 +17,7 @@ typedef struct {
     bool exhaustive;
     uint64_t samples; // 0 for the default
     uint64_t seed;
+    bool is_shard; // so its tallies are saved, even as the one part of one
     uint64_t shard;
     uint64_t shard_count;
 

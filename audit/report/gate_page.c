@@ -78,6 +78,8 @@ char *result_label(const json_t *document, const json_t *result) {
 static char *inputs_in_words(const json_t *result) {
     NumberText inputs = number_grouped(count_at(result, "inputs"));
     double size = g_ascii_strtod(text_at(result, "domain_size"), NULL);
+    if (flag_at(result, "exhaustive") && member_at(result, "inputs_file"))
+        return g_strdup_printf("the %s rows of %s", inputs.text, text_at(result, "inputs_file"));
     if (flag_at(result, "exhaustive"))
         return g_strdup_printf("all %s inputs", inputs.text);
     return g_strdup_printf("%s %s of %s inputs",
@@ -141,7 +143,9 @@ static void add_holds(Page *page, const json_t *result, const json_t *holds) {
                  text_at(argument, "name"),
                  number_decimal(type, number_of_value(type, json_array_get(ends, 0))).text,
                  number_decimal(type, number_of_value(type, json_array_get(ends, 1))).text,
-                 flag_at(result, "exhaustive") ? "" : ", at the inputs that were swept");
+                 flag_at(result, "exhaustive") && !member_at(result, "inputs_file")
+                     ? ""
+                     : ", at the inputs that were swept");
     }
     if (holds && json_object_size(holds) == 0)
         page_add(page, BLOCK_DETAIL, TONE_PLAIN, "no range was found in which it holds");

@@ -17,13 +17,16 @@ static const struct {
 };
 
 #define AS_PAGE(renderer) [FORMAT_TABLE] = (renderer), [FORMAT_MARKDOWN] = (renderer)
+#define AS_OUTCOME [FORMAT_JUNIT] = outcome_junit, [FORMAT_SARIF] = outcome_sarif
 
 // Every kind is also JSON.
 static const struct {
     const char *kind;
     Renderer *renderers[FORMAT_COUNT];
 } kinds[] = {
-    {"audit", {AS_PAGE(audit_page), [FORMAT_CSV] = audit_csv}},
+    {"audit", {AS_PAGE(audit_page), AS_OUTCOME, [FORMAT_CSV] = audit_csv}},
+    {"check", {AS_PAGE(check_page), AS_OUTCOME, [FORMAT_CSV] = check_csv}},
+    {"diff", {AS_PAGE(diff_page), AS_OUTCOME, [FORMAT_CSV] = diff_csv}},
     {"eval", {AS_PAGE(eval_page), [FORMAT_CSV] = eval_csv}},
     {"scan",
      {[FORMAT_TABLE] = scan_text, [FORMAT_MARKDOWN] = scan_page, [FORMAT_SARIF] = scan_sarif}},
@@ -72,6 +75,8 @@ Format format_of_path(const char *path) {
 
 bool report_supports(const char *kind, Format format, GError **error) {
     g_autofree char *names = format_names(kind);
+    if (!*names)
+        return fail_input(error, "a result of '%s' is unknown to this mathaudit: upgrade it", kind);
     return renderer_for(kind, format) ||
            fail_input(error, "the result of '%s' has no %s format: use one of %s", kind,
                       formats[format].name, names);

@@ -74,6 +74,10 @@ bool flag_at(const json_t *object, const char *key) {
     return json_is_true(member_at(object, key));
 }
 
+bool same_value(const json_t *a, const json_t *b) {
+    return a == b || json_equal(a, b);
+}
+
 static Type type_at(const json_t *object) {
     Type type = TYPE_F32;
     return type_parse(text_at(object, "type"), &type, NULL) ? type : TYPE_F32;

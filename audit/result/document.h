@@ -37,6 +37,9 @@ bool flag_at(const json_t *object, const char *key);
 // The value of a key, or NULL if it is missing or null.
 json_t *member_at(const json_t *object, const char *key);
 
+// Whether two values are equal. NULL equals only NULL.
+bool same_value(const json_t *a, const json_t *b);
+
 // The signature that the keys "arguments" and "type" of a result describe.
 Signature signature_at(const json_t *result);
 

@@ -1,6 +1,7 @@
 #include "sweep/sweep.h"
 
 #include "core/sampling.h"
+#include "sweep/assertion.h"
 #include "sweep/host_judge.h"
 
 #include <omp.h>
@@ -14,6 +15,7 @@ typedef struct {
     size_t rows;
     uint64_t next_index;
     bool failed;
+    bool only_asserts; // the back end has judged the rest
 } Work;
 
 // One thread's lanes and columns. The oracle's build, if any, comes after the contenders.
@@ -24,6 +26,7 @@ typedef struct {
     void *results[MAX_BUILDS + 1];
     Batch batch;
     HostJudge *judge;
+    AssertionJudge *asserter;
 } Worker;
 
 void progress_advance(const Progress *progress, uint64_t inputs) {
@@ -36,7 +39,8 @@ void progress_advance(const Progress *progress, uint64_t inputs) {
 static bool worker_open(Worker *worker, const Work *work, GError **error) {
     const Sweep *sweep = work->sweep;
     worker->batch = batch_new(&sweep->domain->signature, work->rows);
-    worker->judge = host_judge_new(sweep);
+    worker->judge = work->only_asserts ? NULL : host_judge_new(sweep);
+    worker->asserter = sweep->assertion ? assertion_judge_new(sweep) : NULL;
     for (int b = 0; b < sweep->contender_count + (sweep->oracle.build != NULL); b++) {
         const Runner *runner =
             b < sweep->contender_count ? sweep->contenders[b].runner : sweep->oracle.build;
@@ -56,7 +60,10 @@ static void worker_close(Worker *worker) {
         g_free(worker->results[b]);
     }
 #pragma omp critical(tallies)
-    host_judge_finish(worker->judge);
+    {
+        g_clear_pointer(&worker->judge, host_judge_finish);
+        g_clear_pointer(&worker->asserter, assertion_judge_finish);
+    }
     batch_clear(&worker->batch);
 }
 
@@ -65,7 +72,10 @@ static bool judge_batch(Worker *worker, bool is_run, GError **error) {
         if (!worker->runners[b]->backend->evaluate(worker->lanes[b], &worker->batch,
                                                    worker->results[b], error))
             return false;
-    host_judge_batch(worker->judge, &worker->batch, worker->results, is_run);
+    if (worker->judge)
+        host_judge_batch(worker->judge, &worker->batch, worker->results, is_run);
+    if (worker->asserter)
+        assertion_judge_batch(worker->asserter, &worker->batch, worker->results, is_run);
     return true;
 }
 
@@ -152,13 +162,23 @@ bool sweep_list(const Sweep *sweep, const Input *inputs, size_t count, GError **
     return count == 0 || sweep_feed(sweep, (Feed){next_of_list, &list, count}, error);
 }
 
+// No back end's own judge knows of assertions, so the host goes over the results again.
+static bool sweep_on_backend(const Sweep *sweep, GError **error) {
+    Sweep judged = *sweep;
+    judged.assertion = NULL;
+    judged.progress = sweep->assertion ? (Progress){0} : sweep->progress;
+    return sweep->contenders[0].runner->backend->sweep(&judged, error) &&
+           (!sweep->assertion ||
+            share_work(&(Work){.sweep = sweep, .only_asserts = true}, sweep->count, error));
+}
+
 bool sweep_run(const Sweep *sweep, double *seconds, GError **error) {
     const Backend *backend = sweep->contenders[0].runner->backend;
     bool own_judge = backend->can_judge && backend->can_judge(sweep);
     if (own_judge && !backend->prepare(sweep, error))
         return false;
     double start = omp_get_wtime();
-    bool done = sweep->count == 0 || (own_judge ? backend->sweep : sweep_on_host)(sweep, error);
+    bool done = sweep->count == 0 || (own_judge ? sweep_on_backend : sweep_on_host)(sweep, error);
     *seconds += omp_get_wtime() - start;
     return done;
 }

@@ -19,10 +19,13 @@ typedef struct {
     const Runner *build;
 } Oracle;
 
+typedef struct Assertion Assertion;
+
 typedef struct {
     const Runner *runner;
     Criteria criteria;
-    Tally *tally; // the sweep adds to it
+    Tally *tally;    // the sweep adds to it
+    Tally *asserted; // and to this, if it has an assertion
 } Contender;
 
 struct Sweep {
@@ -30,6 +33,7 @@ struct Sweep {
     uint64_t first; // the stretch of the domain to sweep
     uint64_t count;
     Oracle oracle;
+    const Assertion *assertion; // or NULL
     int contender_count;
     Contender contenders[MAX_BUILDS];
     Progress progress;

@@ -1,0 +1,38 @@
+// The options that leave out part of a request.
+#include "cli/request.h"
+
+#include "gate/shard.h"
+
+#include <inttypes.h>
+
+bool read_shard(const Options *options, Request *request, GError **error) {
+    const char *text = options_text(options, "shard");
+    if (!text)
+        return true;
+    g_auto(GStrv) parts = g_strsplit(text, "/", -1);
+    guint64 index = 0;
+    guint64 count = 0;
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 1, MAX_SHARDS, &count, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 0, count - 1, &index, NULL))
+        return fail_input(error,
+                          "--shard '%s': write I/N, with I from 0 to N - 1 and N at most %" PRIu64,
+                          text, MAX_SHARDS);
+    request->is_shard = true;
+    request->shard = index;
+    request->shard_count = count;
+    return true;
+}
+
+bool read_skipped(const Options *options, Request *request, GError **error) {
+    g_auto(GStrv) names = options_list(options, "skip");
+    Type type = ((const Subject *)request->subjects->pdata[0])->signature.arguments[0];
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (char **name = names; *name; name++)
+        if (!catalogue_find(*name, &type, rows, error))
+            return false;
+    for (guint s = request->subjects->len; s-- > 0;)
+        if (g_ptr_array_find(rows, ((const Subject *)request->subjects->pdata[s])->row, NULL))
+            g_ptr_array_remove_index(request->subjects, s);
+    return request->subjects->len > 0 || fail_input(error, "--skip leaves no function to audit");
+}

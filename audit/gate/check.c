@@ -1,0 +1,82 @@
+#include "gate/check.h"
+
+#include "gate/diff.h"
+#include "gate/verdict.h"
+
+static void rule(json_t *gate, const char *verdict, const char *reason) {
+    put(gate, "verdict", json_string(verdict));
+    put(gate, "reason", text_value(reason));
+}
+
+void check_take_result(json_t *gate, json_t *result, Status status) {
+    put(gate, "result", result);
+    bool expects_failure = flag_at(gate, "expect_failure");
+    bool is_part = member_at(json_array_get(member_at(result, "results"), 0), "shard");
+    if (status == STATUS_OK && !member_at(result, "verdict"))
+        rule(gate, "unmeasured", "it checks nothing: add a limit, or compare with a --baseline");
+    else if (is_part && (status == STATUS_OK || (expects_failure && status == STATUS_LIMIT_BROKEN)))
+        rule(gate, "partial", NULL);
+    else if (expects_failure && status == STATUS_OK)
+        rule(gate, "fail", "it was expected to fail, but passes: drop expect-failure");
+    else if (expects_failure && status == STATUS_LIMIT_BROKEN)
+        rule(gate, "pass", "fails as expected");
+    else
+        rule(gate, verdict_name(status), NULL);
+}
+
+void check_take_error(json_t *gate, Status status, const char *message) {
+    put(gate, "result", NULL);
+    rule(gate, verdict_name(status), message);
+}
+
+json_t *find_gate(const json_t *document, const char *name) {
+    JSON_FOR_EACH (gate, document, "gates")
+        if (g_str_equal(text_at(gate, "name"), name))
+            return gate;
+    return NULL;
+}
+
+// A result that fails has a reason only if another of its limits was not measured.
+static bool has_unmeasured_part(const json_t *audit) {
+    JSON_FOR_EACH (result, audit, "results") {
+        const json_t *gate = member_at(result, "gate");
+        if (flag_at(gate, "binds") && member_at(gate, "reason") &&
+            verdict_status(gate) != STATUS_OK)
+            return true;
+    }
+    return false;
+}
+
+static void compare_gate(json_t *gate, const json_t *old) {
+    const json_t *result = member_at(gate, "result");
+    if (!result || !old)
+        return;
+    json_t *comparisons = put_array(gate, "comparisons");
+    compare_gates(comparisons, old, gate);
+    Status change = comparisons_status(gate);
+    Status own = verdict_status(gate);
+    bool only_records = !member_at(result, "verdict");
+    if (change == STATUS_LIMIT_BROKEN)
+        rule(gate, "fail", "worse than the baseline");
+    else if (change == STATUS_NOT_MEASURED && own != STATUS_LIMIT_BROKEN)
+        rule(gate, "unmeasured", "it cannot be compared with the baseline: save a new one");
+    else if (change == STATUS_OK && only_records)
+        rule(gate, "pass", "no worse than the baseline");
+    else if (change == STATUS_OK && own == STATUS_LIMIT_BROKEN && !flag_at(gate, "expect_failure"))
+        rule(gate, has_unmeasured_part(result) ? "unmeasured" : "pass",
+             has_unmeasured_part(result) ? "fails as in the baseline, and a limit was not measured"
+                                         : "fails as in the baseline, which accepts it");
+}
+
+void check_apply_baseline(json_t *document, const json_t *baseline) {
+    JSON_FOR_EACH (gate, document, "gates")
+        compare_gate(gate, find_gate(baseline, text_at(gate, "name")));
+}
+
+void check_decide(json_t *document) {
+    Status status = STATUS_OK;
+    JSON_FOR_EACH (gate, document, "gates")
+        status = status_worst(status, verdict_status(gate));
+    bool is_part = status == STATUS_OK && member_at(document, "shard");
+    put(document, "verdict", json_string(is_part ? "partial" : verdict_name(status)));
+}

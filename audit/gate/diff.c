@@ -1,0 +1,158 @@
+#include "gate/diff.h"
+
+#include "gate/changes.h"
+#include "gate/check.h"
+#include "gate/verdict.h"
+#include "result/compare.h"
+
+static json_t *add_comparison(json_t *comparisons, const char *gate, const json_t *result,
+                              const char *state, const char *reason) {
+    json_t *comparison = json_object();
+    json_array_append_new(comparisons, comparison);
+    put(comparison, "gate", text_value(gate));
+    for (const char *const *key =
+             (const char *[]){"subject", "type", "arguments", "variant", "compiler", NULL};
+         *key; key++)
+        put(comparison, *key, json_deep_copy(member_at(result, *key)));
+    put(comparison, "state", json_string(state));
+    put(comparison, "reason", text_value(reason));
+    put_array(comparison, "changes");
+    return comparison;
+}
+
+static bool same_member(const json_t *a, const json_t *b, const char *key) {
+    return same_value(member_at(a, key), member_at(b, key));
+}
+
+// A range that is given and the same range by default are the same inputs only if swept whole.
+static bool same_ranges(const json_t *old, const json_t *new) {
+    const json_t *others = member_at(old, "arguments");
+    JSON_FOR_EACH (argument, new, "arguments") {
+        const json_t *other = json_array_get(others, argument_index);
+        if (!same_member(argument, other, "range") || !same_member(argument, other, "type") ||
+            (!flag_at(new, "exhaustive") && !same_member(argument, other, "default")))
+            return false;
+    }
+    return json_array_size(others) == json_array_size(member_at(new, "arguments"));
+}
+
+static const char *why_incomparable(const json_t *old, const json_t *new) {
+    if (!same_member(old, new, "type") || !same_ranges(old, new) ||
+        !same_member(old, new, "domain_size"))
+        return "the inputs differ: the ranges or the types are not the same";
+    if (!same_member(old, new, "inputs") || !same_member(old, new, "sample") ||
+        !same_member(old, new, "exhaustive"))
+        return "the inputs differ: use --exhaustive, or the same --samples and --seed";
+    if (!same_member(member_at(old, "shard"), member_at(new, "shard"), "index") ||
+        !same_member(member_at(old, "shard"), member_at(new, "shard"), "count"))
+        return "the inputs differ: they are not the same shard";
+    if (!same_member(old, new, "reference"))
+        return "the results were judged against different references";
+    return NULL;
+}
+
+static void compare_pair(json_t *comparisons, const char *gate, const json_t *old,
+                         const json_t *new) {
+    const char *obstacle = why_incomparable(old, new);
+    json_t *comparison = add_comparison(comparisons, gate, new, "incomparable", obstacle);
+    if (obstacle)
+        return;
+    put(comparison, "reason", text_value(list_changes(member_at(comparison, "changes"), old, new)));
+    const char *state = "same";
+    JSON_FOR_EACH (change, comparison, "changes")
+        state = flag_at(change, "regression") || g_str_equal(state, "regressed") ? "regressed"
+                                                                                 : "changed";
+    put(comparison, "state", json_string(state));
+}
+
+static bool has_one_subject(const json_t *document) {
+    const json_t *results = member_at(document, "results");
+    return same_subject(json_array_get(results, 0),
+                        json_array_get(results, json_array_size(results) - 1));
+}
+
+// Which compilers run by default depends on the machine, so one may stand in for the other.
+static const json_t *counterpart(const json_t *document, const json_t *result, bool any_subject) {
+    const json_t *found = NULL;
+    JSON_FOR_EACH (other, document, "results")
+        if ((any_subject || same_subject(other, result)) && same_member(other, result, "variant") &&
+            (!found || same_member(other, result, "compiler")))
+            found = other;
+    return found;
+}
+
+// Under a gate's name, an expression that was edited is still the same subject.
+static void compare_audits(json_t *comparisons, const char *gate, const json_t *old,
+                           const json_t *new) {
+    bool any_subject = gate && has_one_subject(old) && has_one_subject(new);
+    JSON_FOR_EACH (result, new, "results") {
+        const json_t *before = counterpart(old, result, any_subject);
+        if (before)
+            compare_pair(comparisons, gate, before, result);
+        else if (fails_its_gate(result))
+            add_comparison(comparisons, gate, result, "regressed", "it is new, and breaks a limit");
+        else
+            add_comparison(comparisons, gate, result, "added", "only the new result has it");
+    }
+    JSON_FOR_EACH (result, old, "results")
+        if (!counterpart(new, result, any_subject))
+            add_comparison(comparisons, gate, result, "missing", "only the old result has it");
+}
+
+void compare_gates(json_t *comparisons, const json_t *old, const json_t *new) {
+    const char *name = text_at(new ? new : old, "name");
+    const json_t *before = member_at(old, "result");
+    const json_t *after = member_at(new, "result");
+    guint first = (guint)json_array_size(comparisons);
+    if (!old && flag_at(new, "expect_failure") && verdict_status(new) == STATUS_OK)
+        add_comparison(comparisons, name, NULL, "added", "only the new result has it");
+    else
+        compare_audits(comparisons, name, before, after);
+    // A failure that no result accounts for, such as an invalid texture descriptor.
+    bool has_results = json_array_size(member_at(after, "results")) > 0;
+    if (!has_results && verdict_status(new) == STATUS_LIMIT_BROKEN)
+        add_comparison(comparisons, name, NULL, "regressed", "it fails, and has no results");
+    else if (json_array_size(comparisons) == first)
+        add_comparison(comparisons, name, NULL, "incomparable", "it has no results to compare");
+}
+
+Status comparisons_status(const json_t *holder) {
+    Status status = STATUS_OK;
+    bool compared = false;
+    JSON_FOR_EACH (comparison, holder, "comparisons") {
+        const char *state = text_at(comparison, "state");
+        compared |= !g_str_equal(state, "added");
+        if (g_str_equal(state, "regressed"))
+            status = STATUS_LIMIT_BROKEN;
+        else if (g_str_equal(state, "missing") || g_str_equal(state, "incomparable"))
+            status = status_worst(status, STATUS_NOT_MEASURED);
+    }
+    return compared ? status : STATUS_NOT_MEASURED;
+}
+
+static bool check_kinds(const json_t *old, const json_t *new, GError **error) {
+    if (!same_member(old, new, "kind"))
+        return fail_input(error,
+                          "one is a result of '%s' and the other of '%s': give two of a kind",
+                          text_at(old, "kind"), text_at(new, "kind"));
+    return member_at(new, "gates") || member_at(new, "results") ||
+           fail_input(error, "results of '%s' cannot be compared: give audits, or runs of check",
+                      text_at(new, "kind"));
+}
+
+json_t *diff_documents(const json_t *old, const json_t *new, GError **error) {
+    if (!check_kinds(old, new, error))
+        return NULL;
+    json_t *document = document_new("diff");
+    put(document, "old", json_deep_copy(member_at(old, "environment")));
+    put(document, "new", json_deep_copy(member_at(new, "environment")));
+    json_t *comparisons = put_array(document, "comparisons");
+    compare_audits(comparisons, NULL, old, new);
+    JSON_FOR_EACH (gate, new, "gates")
+        compare_gates(comparisons, find_gate(old, text_at(gate, "name")), gate);
+    JSON_FOR_EACH (gate, old, "gates")
+        if (!find_gate(new, text_at(gate, "name")))
+            compare_gates(comparisons, gate, NULL);
+    put(document, "verdict", json_string(verdict_name(comparisons_status(document))));
+    return document;
+}

@@ -1,0 +1,119 @@
+#include "report/check_page.h"
+
+#include "gate/verdict.h"
+#include "report/report.h"
+
+static bool is_audit(const json_t *result) {
+    return g_str_equal(text_at(result, "kind"), "audit");
+}
+
+static const json_t *first_with_state(const json_t *gate, const char *state) {
+    JSON_FOR_EACH (comparison, gate, "comparisons")
+        if (g_str_equal(text_at(comparison, "state"), state))
+            return comparison;
+    return NULL;
+}
+
+char *gate_in_words(const json_t *gate) {
+    const json_t *result = member_at(gate, "result");
+    const json_t *regressed = first_with_state(gate, "regressed");
+    g_autofree char *own = regressed ? comparison_in_words(regressed)
+                           : is_audit(result) && member_at(result, "verdict")
+                               ? audit_verdict_in_words(result)
+                               : g_strdup(text_at(result, "message"));
+    const char *reason = text_at(gate, "reason");
+    return g_strdup_printf("%.*s%s%s", (int)strcspn(reason, "\n"), reason,
+                           *reason && *own ? "; " : "", own);
+}
+
+static void add_terms(Page *page, const json_t *audit) {
+    const json_t *results = member_at(audit, "results");
+    const json_t *first = json_array_get(results, 0);
+    const json_t *last = json_array_get(results, json_array_size(results) - 1);
+    g_autofree char *limits = limits_in_words(member_at(member_at(first, "gate"), "limits"));
+    g_autofree char *ranges = ranges_in_words(first);
+    bool is_one = g_str_equal(text_at(first, "subject"), text_at(last, "subject"));
+    page_add(page, BLOCK_LINE, TONE_PLAIN, "%s%s, %s%s%s", text_at(first, "subject"),
+             is_one ? "" : " and others", ranges, *limits ? ": " : "", limits);
+}
+
+void add_gate_detail(Page *page, const json_t *gate) {
+    const json_t *result = member_at(gate, "result");
+    const char *reason = text_at(gate, "reason");
+    if (*reason)
+        page_add(page, strchr(reason, '\n') ? BLOCK_COMMAND : BLOCK_LINE, verdict_tone(gate), "%s",
+                 reason);
+    if (is_audit(result)) {
+        add_terms(page, result);
+        add_rulings(page, result, true);
+    } else if (result && report_supports(text_at(result, "kind"), FORMAT_TABLE, NULL)) {
+        g_autoptr(GString) text = report_render(result, FORMAT_TABLE, false);
+        page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", g_strchomp(text->str));
+    }
+    JSON_FOR_EACH (comparison, gate, "comparisons")
+        if (!g_str_equal(text_at(comparison, "state"), "same"))
+            add_comparison(page, comparison);
+}
+
+// Gates usually share one environment, which is then told once.
+static void add_environments(Page *page, const json_t *document) {
+    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+    JSON_FOR_EACH (gate, document, "gates") {
+        const json_t *environment = member_at(member_at(gate, "result"), "environment");
+        if (environment && g_hash_table_add(told, (gpointer)text_at(environment, "backend")))
+            add_environment(page, member_at(gate, "result"));
+    }
+}
+
+static char *tally_in_words(const json_t *document) {
+    static const char *const verdicts[][2] = {{"pass", "passed"},
+                                              {"fail", "failed"},
+                                              {"error", "in error"},
+                                              {"unmeasured", "not measured"},
+                                              {"partial", "to merge"}};
+    GString *text = g_string_new(NULL);
+    for (size_t v = 0; v < G_N_ELEMENTS(verdicts); v++) {
+        int count = 0;
+        JSON_FOR_EACH (gate, document, "gates")
+            count += g_str_equal(text_at(gate, "verdict"), verdicts[v][0]);
+        if (count > 0)
+            g_string_append_printf(text, "%s%d %s", text->len ? ", " : "", count, verdicts[v][1]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+void check_page(Page *page, const json_t *document) {
+    page_add(page, BLOCK_TITLE, TONE_PLAIN, "Gates of %s%s%s", text_at(document, "file"),
+             member_at(document, "baseline") ? ", against " : "", text_at(document, "baseline"));
+    add_environments(page, document);
+    Grid grid = grid_new("lll");
+    grid_add_each(&grid, (const char *[]){"gate", "verdict", "why", NULL});
+    JSON_FOR_EACH (gate, document, "gates") {
+        grid_add_each(&grid, (const char *[]){text_at(gate, "name"), verdict_in_words(gate), NULL});
+        grid_add_taken(&grid, gate_in_words(gate));
+    }
+    page_add_grid(page, &grid);
+    JSON_FOR_EACH (gate, document, "gates") {
+        if (verdict_status(gate) == STATUS_OK && !first_with_state(gate, "changed"))
+            continue;
+        page_add(page, BLOCK_HEADING, verdict_tone(gate), "%s [%s], line %u",
+                 verdict_in_words(gate), text_at(gate, "name"), (unsigned)count_at(gate, "line"));
+        add_gate_detail(page, gate);
+    }
+    g_autofree char *tally = tally_in_words(document);
+    page_add(page, BLOCK_HEADING, verdict_tone(document), "%s: %s", verdict_in_words(document),
+             tally);
+}
+
+void check_csv(Page *page, const json_t *document) {
+    Grid grid = grid_new("lllll");
+    grid_add_each(&grid, (const char *[]){"gate", "line", "verdict", "seconds", "why", NULL});
+    JSON_FOR_EACH (gate, document, "gates") {
+        grid_add(&grid, "%s", text_at(gate, "name"));
+        grid_add(&grid, "%u", (unsigned)count_at(gate, "line"));
+        grid_add(&grid, "%s", text_at(gate, "verdict"));
+        grid_add(&grid, "%.3f", figure_at(gate, "seconds"));
+        grid_add_taken(&grid, gate_in_words(gate));
+    }
+    page_add_grid(page, &grid);
+}

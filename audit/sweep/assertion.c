@@ -1,0 +1,213 @@
+#include "sweep/assertion.h"
+
+#include "sweep/confirm.h"
+
+enum { BLOCK_ROWS = 512, THE_RESULT = -1 };
+
+struct Assertion {
+    Signature signature;       // of the condition, whose arguments are the names in it
+    int source[MAX_ARGUMENTS]; // for each, the subject's argument or THE_RESULT
+    Reference *reference;
+};
+
+struct AssertionJudge {
+    const Sweep *sweep;
+    Tally *tallies[MAX_BUILDS];
+
+    // The rows in hand.
+    Batch rows;
+    const void *oracle_results;
+    bool has_estimates; // of the subject's exact value, which only exemptions need
+    double exact_values[BLOCK_ROWS];
+    double exact_radii[BLOCK_ROWS];
+    double values[BLOCK_ROWS];
+    double radii[BLOCK_ROWS];
+};
+
+static bool bind_names(Assertion *assertion, const Expr *expr, const Subject *subject,
+                       GError **error) {
+    const char *const *names = (const char *const *)subject->argument_names;
+    if (g_strv_contains(names, "r"))
+        return fail_input(error, "r is the result, so rename the argument r of %s", subject->name);
+    bool has_result = false;
+    assertion->signature = (Signature){.arity = expr->arity, .result = TYPE_F32};
+    for (int n = 0; n < expr->arity; n++) {
+        int a = subject->signature.arity - 1;
+        while (a > THE_RESULT && !g_str_equal(names[a], expr->names[n]))
+            a--;
+        g_autofree char *known = g_strjoinv(", ", (char **)names);
+        if (a == THE_RESULT && !g_str_equal(expr->names[n], "r"))
+            return fail_input(error, "%s is neither the result r nor an argument (%s)",
+                              expr->names[n], known);
+        has_result |= a == THE_RESULT;
+        assertion->source[n] = a;
+        assertion->signature.arguments[n] =
+            a == THE_RESULT ? subject->signature.result : subject->signature.arguments[a];
+    }
+    return has_result || fail_input(error, "it says nothing of the result: use r, as in 'r <= 1'");
+}
+
+Assertion *assertion_new(const char *text, const Subject *subject, GError **error) {
+    g_autoptr(Assertion) assertion = g_new0(Assertion, 1);
+    g_autoptr(Expr) expr =
+        expr_parse(text, subject->signature.result == TYPE_F64 ? TYPE_F64 : TYPE_F32, error);
+    if (!expr || !bind_names(assertion, expr, subject, error)) {
+        g_prefix_error(error, "--assert: ");
+        return NULL;
+    }
+    assertion->reference = reference_of_expr(expr, &assertion->signature);
+    return g_steal_pointer(&assertion);
+}
+
+void assertion_free(Assertion *assertion) {
+    reference_free(assertion->reference);
+    g_free(assertion);
+}
+
+AssertionJudge *assertion_judge_new(const Sweep *sweep) {
+    AssertionJudge *judge = g_new0(AssertionJudge, 1);
+    judge->sweep = sweep;
+    for (int b = 0; b < sweep->contender_count; b++)
+        judge->tallies[b] = tally_new(&sweep->domain->signature, sweep->domain->lead);
+    return judge;
+}
+
+void assertion_judge_finish(AssertionJudge *judge) {
+    for (int b = 0; b < judge->sweep->contender_count; b++) {
+        tally_merge(judge->sweep->contenders[b].asserted, judge->tallies[b]);
+        g_free(judge->tallies[b]);
+    }
+    g_free(judge);
+}
+
+// Enough of the exact value to classify a result, unless its slack is infinite.
+static Target target_of_row(AssertionJudge *judge, size_t row, const Input *input) {
+    const Oracle *oracle = &judge->sweep->oracle;
+    Type type = judge->sweep->domain->signature.result;
+    if (oracle->build) {
+        Type own = oracle->build->build->subject->signature.result;
+        return target_of_value(type, value_of(own, column_get(own, judge->oracle_results, row)));
+    }
+    Target target = {.slack = INFINITY};
+    if (type != TYPE_F64) {
+        if (!judge->has_estimates)
+            reference_estimate(oracle->exact, &judge->rows, judge->exact_values,
+                               judge->exact_radii);
+        judge->has_estimates = true;
+        target =
+            target_of_estimate(type, (Estimate){judge->exact_values[row], judge->exact_radii[row]});
+    }
+    target = target.slack == INFINITY ? reference_refine(oracle->exact, input) : target;
+    return target.slack == INFINITY ? reference_settle(oracle->exact, input) : target;
+}
+
+// The marks of a row at which the condition is not true.
+static uint32_t marks_of_row(AssertionJudge *judge, const Criteria *criteria, size_t row,
+                             const Input *input, double got, Truth truth) {
+    const Signature *signature = &judge->sweep->domain->signature;
+    if (criteria->limits.allows_subnormal_input &&
+        circumstances_of(signature, criteria, input).subnormal)
+        return 0;
+    if (criteria->limits.allowed_kinds && oracle_is_set(&judge->sweep->oracle)) {
+        Target target = target_of_row(judge, row, input);
+        if (target.slack == INFINITY)
+            return MARK_BIT(MARK_UNSETTLED);
+        if (classify(signature->result, got, target.want) & criteria->limits.allowed_kinds)
+            return 0;
+    }
+    return MARK_BIT(truth == TRUTH_FALSE ? MARK_OVER_LIMIT : MARK_UNSETTLED);
+}
+
+static Truth truth_of_row(const Assertion *assertion, const Batch *named, size_t row) {
+    double values[MAX_ARGUMENTS];
+    for (int n = 0; n < assertion->signature.arity; n++) {
+        Type type = assertion->signature.arguments[n];
+        values[n] = value_of(type, column_get(type, named->columns[n], row));
+    }
+    return reference_holds(assertion->reference, values);
+}
+
+static void count_input(Tally *tally, const Batch *rows, size_t row, uint64_t count) {
+    Type type = tally->signature.arguments[tally->lead];
+    tally->binades[binade_of(type, column_get(type, rows->columns[tally->lead], row))].inputs +=
+        count;
+}
+
+static void judge_block(AssertionJudge *judge, int contender, void *results, bool is_run) {
+    const Assertion *assertion = judge->sweep->assertion;
+    const Signature *signature = &judge->sweep->domain->signature;
+    Tally *tally = judge->tallies[contender];
+    Batch named = {.count = judge->rows.count};
+    for (int n = 0; n < assertion->signature.arity; n++)
+        named.columns[n] = assertion->source[n] == THE_RESULT
+                               ? results
+                               : judge->rows.columns[assertion->source[n]];
+    reference_estimate(assertion->reference, &named, judge->values, judge->radii);
+
+    uint64_t true_in_run = 0;
+    for (size_t row = 0; row < named.count; row++) {
+        Truth truth = fabs(judge->values[row]) > judge->radii[row] ? TRUTH_TRUE
+                      : judge->values[row] == 0 && judge->radii[row] == 0
+                          ? TRUTH_FALSE
+                          : truth_of_row(assertion, &named, row);
+        if (truth == TRUTH_TRUE && is_run) {
+            true_in_run++;
+        } else if (truth == TRUTH_TRUE) {
+            count_input(tally, &judge->rows, row, 1);
+        } else {
+            Input input = batch_get(signature, &judge->rows, row);
+            double got = value_of(signature->result, column_get(signature->result, results, row));
+            uint32_t marks = marks_of_row(judge, &judge->sweep->contenders[contender].criteria, row,
+                                          &input, got, truth);
+            tally_add(tally, &input,
+                      &(Verdict){marks, {NOT_COVERED, NOT_COVERED, NOT_COVERED}, INFINITY, 0});
+        }
+    }
+    count_input(tally, &judge->rows, 0, true_in_run);
+}
+
+static void *from_row(Type type, void *column, size_t row) {
+    return (char *)column + row * column_width(type);
+}
+
+void assertion_judge_batch(AssertionJudge *judge, const Batch *batch, void *const *results,
+                           bool is_run) {
+    const Sweep *sweep = judge->sweep;
+    const Signature *signature = &sweep->domain->signature;
+    for (size_t start = 0; start < batch->count; start += BLOCK_ROWS) {
+        judge->rows.count = MIN(BLOCK_ROWS, batch->count - start);
+        judge->has_estimates = false;
+        for (int a = 0; a < signature->arity; a++)
+            judge->rows.columns[a] = from_row(signature->arguments[a], batch->columns[a], start);
+        if (sweep->oracle.build)
+            judge->oracle_results = from_row(sweep->oracle.build->build->subject->signature.result,
+                                             results[sweep->contender_count], start);
+        for (int b = 0; b < sweep->contender_count; b++)
+            judge_block(judge, b, from_row(signature->result, results[b], start), is_run);
+    }
+}
+
+bool assertion_confirm(const Sweep *sweep, const Contender *contender, GError **error) {
+    const Signature *signature = &sweep->domain->signature;
+    g_autoptr(GPtrArray) witnesses = g_ptr_array_new();
+    for (int b = 0; b < tally_binade_count(contender->asserted); b++)
+        if (contender->asserted->binades[b].cells[MARK_OVER_LIMIT].count > 0)
+            g_ptr_array_add(witnesses,
+                            &contender->asserted->binades[b].cells[MARK_OVER_LIMIT].witness);
+    Batch batch = batch_new(signature, witnesses->len);
+    for (guint w = 0; w < witnesses->len; w++)
+        batch_set(signature, &batch, w, &((const Witness *)witnesses->pdata[w])->input);
+    g_autofree uint64_t *results = g_new(uint64_t, witnesses->len);
+    g_autofree Target *targets = g_new0(Target, witnesses->len);
+    bool sound = witnesses->len == 0 ||
+                 (runner_evaluate(contender->runner, &batch, results, error) &&
+                  (!oracle_is_set(&sweep->oracle) ||
+                   oracle_targets(&sweep->oracle, signature, &batch, targets, error)));
+    for (guint w = 0; sound && w < witnesses->len; w++) {
+        Witness *witness = witnesses->pdata[w];
+        witness->got = column_get(signature->result, results, w);
+        witness->want = bits_of(signature->result, targets[w].want);
+    }
+    batch_clear(&batch);
+    return sound;
+}

@@ -1,0 +1,26 @@
+// A user's condition on the result `r` and the arguments, judged on the host at every input.
+// Its tallies mark with MARK_OVER_LIMIT where it is false, and MARK_UNSETTLED where it is
+// undecided.
+#pragma once
+
+#include "sweep/sweep.h"
+
+Assertion *assertion_new(const char *text, const Subject *subject, GError **error);
+void assertion_free(Assertion *assertion);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assertion, assertion_free)
+
+// One thread's share of a sweep that has an assertion.
+typedef struct AssertionJudge AssertionJudge;
+
+AssertionJudge *assertion_judge_new(const Sweep *sweep);
+
+// `results` are as for host_judge_batch().
+void assertion_judge_batch(AssertionJudge *judge, const Batch *batch, void *const *results,
+                           bool is_run);
+
+// Merges its tallies into the contenders' and frees it. One thread at a time may call it.
+void assertion_judge_finish(AssertionJudge *judge);
+
+// Fills in what each witness of a contender's assertion gives, and what it should give.
+bool assertion_confirm(const Sweep *sweep, const Contender *contender, GError **error);
