@@ -46,6 +46,7 @@ function(mathaudit_device_image target name source)
 
   add_custom_command(OUTPUT "${folder}/image.fatbin" "${ptx}"
     COMMAND "${CMAKE_COMMAND}" -E env --unset=NVCC_APPEND_FLAGS --unset=NVCC_PREPEND_FLAGS
+      ${CMAKE_CUDA_COMPILER_LAUNCHER}
       "${CUDAToolkit_NVCC_EXECUTABLE}" -fatbin -std=c++17 ${targets} ${arg_FLAGS}
       $<$<BOOL:${MATHAUDIT_WERROR}>:--Werror=all-warnings> -Xfatbin=-compress-all
       -I "${PROJECT_SOURCE_DIR}/audit" -I "${PROJECT_SOURCE_DIR}/kernels"
