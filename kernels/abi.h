@@ -5,7 +5,7 @@
 enum {
     MA_ARGUMENTS = 8,
     MA_PACK = 4,             // rows that a thread loads or stores at once
-    MA_PACKS_PER_THREAD = 4, // of the evaluating kernel
+    MA_PACKS_PER_THREAD = 8, // of the evaluating kernel
     MA_BLOCK = 256,
 };
 

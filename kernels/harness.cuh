@@ -57,11 +57,24 @@ struct ma_count_to : ma_count_to<N - 1, N - 1, I...> {};
 template <int... I>
 struct ma_count_to<0, I...> : ma_indices<I...> {};
 
+// Past the end the last row is repeated: other inputs might trap.
 template <class T>
-MA_INLINE T ma_argument(const ma_column &column, unsigned row) {
-    return ma_from_bits<T>(column.values
-                               ? static_cast<const ma_slot<T> *>(column.values)[row]
-                               : static_cast<ma_slot<T>>(column.first) + row * column.step);
+MA_INLINE ma_pack<ma_slot<T>> ma_arguments(const ma_column &column, unsigned first_row,
+                                           unsigned last_row) {
+    ma_pack<ma_slot<T>> pack;
+    if (!column.values && first_row + MA_PACK - 1 <= last_row) {
+#pragma unroll
+        for (int i = 0; i < MA_PACK; i++)
+            pack.v[i] = i ? pack.v[i - 1] + column.step : column.first + first_row * column.step;
+        return pack;
+    }
+#pragma unroll
+    for (int i = 0; i < MA_PACK; i++) {
+        unsigned row = min(first_row + i, last_row);
+        pack.v[i] = column.values ? static_cast<const ma_slot<T> *>(column.values)[row]
+                                  : column.first + row * column.step;
+    }
+    return pack;
 }
 
 template <class Function>
@@ -72,22 +85,25 @@ struct ma_kernels<ma_results<R, N>(A...)> {
     typedef ma_results<R, N> (*Function)(A...);
     typedef ma_count_to<sizeof...(A)> Indices;
 
+    template <Function F>
+    MA_INLINE ma_pack<ma_slot<R>> apply(unsigned component, ma_pack<ma_slot<A>>... arguments) {
+        ma_pack<ma_slot<R>> out;
+#pragma unroll
+        for (int i = 0; i < MA_PACK; i++)
+            out.v[i] = ma_to_bits(F(ma_from_bits<A>(arguments.v[i])...).v[N > 1 ? component : 0]);
+        return out;
+    }
+
     template <Function F, int... I>
     MA_INLINE void evaluate(const ma_tile &tile, ma_indices<I...>) {
         unsigned pack = blockIdx.x * MA_BLOCK * MA_PACKS_PER_THREAD + threadIdx.x;
+        unsigned end = min((blockIdx.x + 1) * MA_BLOCK * MA_PACKS_PER_THREAD,
+                           (tile.count + MA_PACK - 1) / MA_PACK);
 #pragma unroll 1
-        for (int n = 0; n < MA_PACKS_PER_THREAD && pack * MA_PACK < tile.count; n++) {
-            ma_pack<ma_slot<R>> out;
-#pragma unroll
-            for (int i = 0; i < MA_PACK; i++) {
-                // Past the end the last row is repeated: other inputs might trap.
-                unsigned row = min(pack * MA_PACK + i, tile.count - 1);
-                ma_results<R, N> results = F(ma_argument<A>(tile.arguments[I], row)...);
-                out.v[i] = ma_to_bits(results.v[N > 1 ? tile.component : 0]);
-            }
-            static_cast<ma_pack<ma_slot<R>> *>(tile.results)[pack] = out;
-            pack += MA_BLOCK;
-        }
+        for (; pack < end; pack += MA_BLOCK)
+            static_cast<ma_pack<ma_slot<R>> *>(tile.results)[pack] =
+                apply<F>(tile.component,
+                         ma_arguments<A>(tile.arguments[I], pack * MA_PACK, tile.count - 1)...);
     }
 
     // Every argument of a round depends on the last result, so no work can be hoisted or dropped.

@@ -199,12 +199,13 @@ PORTABLE bool domain_has_runs(const Domain *domain) {
 }
 
 // The input's part of a digest term.
-PORTABLE uint64_t domain_input_key(const Domain *domain, const Input *input) {
+PORTABLE uint64_t domain_input_key(const Domain *domain, const Batch *inputs, size_t row) {
+    const Type *types = domain->signature.arguments;
     if (domain_has_short_key(domain))
-        return input->bits[domain->lead] << 32;
+        return column_get(types[domain->lead], inputs->columns[domain->lead], row) << 32;
     uint64_t key = 0;
     for (int a = 0; a < domain->signature.arity; a++)
-        key = random_at(key ^ input->bits[a], 0);
+        key = random_at(key ^ column_get(types[a], inputs->columns[a], row), 0);
     return key;
 }
 
@@ -215,30 +216,5 @@ PORTABLE Circumstances circumstances_of(const Signature *signature, const Criter
                                    false};
     for (int a = 0; a < signature->arity; a++)
         circumstances.subnormal |= bits_are_subnormal(signature->arguments[a], input->bits[a]);
-    return circumstances;
-}
-
-// What circumstances_of() needs, where only a float32 lead varies.
-typedef struct {
-    Circumstances of_others;
-    bool bound_follows_lead;
-} RunCircumstances;
-
-PORTABLE RunCircumstances run_circumstances_of(const Domain *domain, const Criteria *criteria,
-                                               const Input *member) {
-    Input input = *member;
-    input.bits[domain->lead] = 0;
-    complete_input(domain, &input);
-    int bounded = criteria->documented.argument;
-    const Axis *axis = &domain->axes[bounded];
-    RunCircumstances around = {circumstances_of(&domain->signature, criteria, &input),
-                               (axis->kind == AXIS_TIED ? axis->tied_to : bounded) == domain->lead};
-    return around;
-}
-
-PORTABLE Circumstances circumstances_in_run(const RunCircumstances *around, uint32_t lead_bits) {
-    Circumstances circumstances = {
-        around->bound_follows_lead ? float_of_bits(lead_bits) : around->of_others.bound_argument,
-        around->of_others.subnormal || bits_are_subnormal(TYPE_F32, lead_bits)};
     return circumstances;
 }

@@ -42,21 +42,31 @@ PORTABLE bool is_same_value(double a, double b) {
     return double_bits(a) == double_bits(b) || (a != a && b != b);
 }
 
-// The bit of the finding, or 0.
+// The bit of the finding, or 0. Each value is a sign bit over 31 bits that order its magnitude, and
+// `infinity` and `normal` are those bits for infinity and for the smallest normal number.
+PORTABLE uint32_t classify_words(uint32_t got, uint32_t want, int32_t infinity, int32_t normal) {
+    int32_t got_size = (int32_t)(got & INT32_MAX);
+    int32_t want_size = (int32_t)(want & INT32_MAX);
+    // From the last kind to the first, each overriding the ones before, so that there is no branch.
+    uint32_t kind = want_size != 0 ? MARK_BIT(MARK_WRONG_SIGN) : 0;
+    kind = got_size == 0 ? MARK_BIT(MARK_ZERO_SIGN) : kind;
+    kind = (int32_t)(got ^ want) < 0 ? kind : 0;
+    kind = (got_size == 0) & (want_size != 0) ? MARK_BIT(MARK_FLUSHED) : kind;
+    kind = (got_size == 0) & (want_size >= normal) ? MARK_BIT(MARK_SPURIOUS_ZERO) : kind;
+    kind = (got_size < infinity) & (want_size == infinity) ? MARK_BIT(MARK_MISSED_INF) : kind;
+    kind = (got_size == infinity) & (want_size < infinity) ? MARK_BIT(MARK_SPURIOUS_INF) : kind;
+    kind = want_size > infinity ? MARK_BIT(MARK_MISSED_NAN) : kind;
+    uint32_t of_nan = want_size > infinity ? 0 : MARK_BIT(MARK_SPURIOUS_NAN);
+    return got_size > infinity ? of_nan : kind;
+}
+
+PORTABLE uint32_t word_of(double value) {
+    return (uint32_t)(double_bits(value) >> 32) | ((uint32_t)double_bits(value) != 0);
+}
+
 PORTABLE uint32_t classify(Type type, double got, double want) {
-    bool got_nan = got != got;
-    bool want_nan = want != want;
-    if (got_nan || want_nan)
-        return got_nan == want_nan ? 0 : MARK_BIT(got_nan ? MARK_SPURIOUS_NAN : MARK_MISSED_NAN);
-    if (is_finite(got) != is_finite(want))
-        return MARK_BIT(is_finite(want) ? MARK_SPURIOUS_INF : MARK_MISSED_INF);
-    if (got == 0 && want != 0) {
-        bool normal = fabs(want) >= power_of_two(type_min_exponent(type));
-        return MARK_BIT(normal ? MARK_SPURIOUS_ZERO : MARK_FLUSHED);
-    }
-    if ((double_bits(got) ^ double_bits(want)) >> 63 == 0)
-        return 0;
-    return got == 0 ? MARK_BIT(MARK_ZERO_SIGN) : want == 0 ? 0 : MARK_BIT(MARK_WRONG_SIGN);
+    return classify_words(word_of(got), word_of(want), (int32_t)word_of(INFINITY),
+                          (int32_t)word_of(power_of_two(type_min_exponent(type))));
 }
 
 PORTABLE double in_ulps(Type type, const Target *target, double value) {
@@ -94,8 +104,8 @@ PORTABLE bool ulp_is_in_doubt(const Target *target) {
     return target->slack > 0 && target->offset == 0 && double_bits(target->want) << 12 == 0;
 }
 
-PORTABLE uint32_t histogram_bit(double ulps) {
-    int bin = (int)((double_bits(ulps) - 1) >> 52) - 1022;
+// For an error above 2^(bin-1) ULP, up to 2^bin.
+PORTABLE uint32_t histogram_bit(int bin) {
     return MARK_BIT(MARK_FIRST_BIN + (bin < 0 ? 0 : bin < BIN_COUNT ? bin : BIN_COUNT - 1));
 }
 
@@ -187,25 +197,6 @@ PORTABLE void apply_limits(Type type, const Limits *limits, const Target *target
     verdict->limit_excess = excess;
 }
 
-PORTABLE bool is_sure(Type type, const Target *target) {
-    return (target->slack <= slack_tolerance(type)) & !want_is_in_doubt(target);
-}
-
-// A plain result is `want` beyond doubt, with no limit to meet. It has no finding and keeps every
-// documented bound. Most results are plain, and judge_plain() is their shortcut through judge().
-PORTABLE bool is_plain(Type type, const Criteria *criteria, const Target *target, double got) {
-    return is_same_value(got, target->want) && is_sure(type, target) &&
-           !limits_are_set(&criteria->limits);
-}
-
-PORTABLE Verdict judge_plain(Type type, const Target *target) {
-    Verdict verdict = {0, {0, 0, 0}, 0, 0};
-    measure(type, target, target->want, verdict.errors);
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        verdict.errors[metric] = is_finite(target->want) ? verdict.errors[metric] : NOT_COVERED;
-    return verdict;
-}
-
 PORTABLE Verdict judge(Type type, const Criteria *criteria, const Target *target, double got,
                        Circumstances input) {
     Verdict verdict = {classify(type, got, target->want), {INFINITY, INFINITY, INFINITY}, 0, 0};
@@ -217,7 +208,8 @@ PORTABLE Verdict judge(Type type, const Criteria *criteria, const Target *target
         double ulps = verdict.errors[METRIC_ULP];
         vague |= !(target->slack <= slack_tolerance(type) * (ulps > 1 ? ulps : 1));
         vague |= measured && got != target->want && ulp_is_in_doubt(target);
-        verdict.marks |= measured && ulps > 0.5 + target->slack ? histogram_bit(ulps) : 0;
+        if (measured && got != target->want && ulps > 0.5)
+            verdict.marks |= histogram_bit((int)((double_bits(ulps) - 1) >> 52) - 1022);
     }
     apply_documented(type, criteria, target, got, input, &verdict);
     if (limits_are_set(&criteria->limits))

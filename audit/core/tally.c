@@ -53,12 +53,7 @@ static Binade *binade_for(Tally *tally, const Input *input) {
                                      input->bits[tally->lead])];
 }
 
-void tally_add(Tally *tally, const Input *input, const Verdict *verdict) {
-    Binade *binade = binade_for(tally, input);
-    binade->inputs++;
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        if (verdict->errors[metric] >= 0)
-            offer(&binade->worst[metric], error_rank(verdict->errors[metric]), input);
+static void add_marks(Tally *tally, Binade *binade, const Input *input, const Verdict *verdict) {
     for (uint32_t marks = verdict->marks; marks; marks &= marks - 1) {
         int mark = __builtin_ctz(marks);
         if (mark >= LOCATED_MARK_COUNT) {
@@ -70,6 +65,23 @@ void tally_add(Tally *tally, const Input *input, const Verdict *verdict) {
         widen_hull(cell, &tally->signature, input);
         offer(&cell->witness, mark_rank(tally, (Mark)mark, input, verdict), input);
     }
+}
+
+void tally_add_ranked(Tally *tally, const Input *input, uint32_t marks, const uint64_t *ranks) {
+    Binade *binade = binade_for(tally, input);
+    binade->inputs++;
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        if (ranks[metric])
+            offer(&binade->worst[metric], ranks[metric], input);
+    add_marks(tally, binade, input, &(Verdict){.marks = marks});
+}
+
+void tally_add(Tally *tally, const Input *input, const Verdict *verdict) {
+    uint64_t ranks[METRIC_COUNT];
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        ranks[metric] = verdict->errors[metric] >= 0 ? error_rank(verdict->errors[metric]) : 0;
+    tally_add_ranked(tally, input, 0, ranks);
+    add_marks(tally, binade_for(tally, input), input, verdict);
 }
 
 static Input run_input(const Domain *domain, const Input *member, uint32_t fraction) {

@@ -52,11 +52,17 @@ typedef struct {
 
 // Errors are ranked at 24 bits, so that the noise of a cheap reference does not break ties.
 PORTABLE uint64_t error_rank(double error) {
-    return (double_bits(error * (1 + 0x1p-24)) >> RANK_SPARE_BITS << RANK_SPARE_BITS) | 1;
+    uint64_t rounded = double_bits(error) + (UINT64_C(1) << (RANK_SPARE_BITS - 1));
+    return (rounded >> RANK_SPARE_BITS << RANK_SPARE_BITS) | 1;
 }
 
+PORTABLE uint64_t rank_in_run(uint64_t rank, uint32_t lead_bits) {
+    return (rank - 1) | (~(lead_bits & 0x7fffff) & ((1U << RANK_SPARE_BITS) - 1));
+}
+
+// 0 for an error that is NOT_COVERED.
 PORTABLE uint64_t run_rank(double error, uint32_t lead_bits) {
-    return error_rank(error) >> 1 << 1 | (~(lead_bits & 0x7fffff) & ((1U << RANK_SPARE_BITS) - 1));
+    return error >= 0 ? rank_in_run(error_rank(error), lead_bits) : 0;
 }
 
 // An integer counts as the float nearest to it.
@@ -117,6 +123,9 @@ uint64_t tally_count(const Tally *tally, Mark mark);
 
 // Leaves the digest alone: the caller sums that.
 void tally_add(Tally *tally, const Input *input, const Verdict *verdict);
+// The same, for ranks in place of errors (0 where not covered), and marks that carry no excess.
+void tally_add_ranked(Tally *tally, const Input *input, uint32_t marks, const uint64_t *ranks);
+
 void tally_merge(Tally *into, const Tally *from);
 void cell_merge(Cell *into, const Cell *from);
 

@@ -1,7 +1,7 @@
 // The parameters of the judge's kernels. Compiled for host and device.
 #pragma once
 
-#include "core/tally.h"
+#include "core/quick_judge.h"
 #include "reference/program.h"
 
 enum {
@@ -37,7 +37,8 @@ typedef struct {
     uint32_t first_bits;
     uint32_t lead_arguments; // a bit for the lead, and for each argument tied to it
     double fixed_arguments[MAX_ARGUMENTS];
-    RunCircumstances around[JUDGE_BUILDS];
+    bool fixed_subnormal; // whether any other argument is
+    Screen screens[JUDGE_BUILDS];
     RunTally *runs;
 
     // For any other inputs.

@@ -156,11 +156,13 @@ static bool launch_run(Pass *pass, const Run *run, guint number, GError **error)
         const Axis *axis = &domain->axes[a];
         unsigned varies = (axis->kind == AXIS_TIED ? axis->tied_to : a) == domain->lead;
         inputs.arguments[a] = (struct ma_column){NULL, first.bits[a], varies};
+        tile->fixed_subnormal |= !varies && bits_are_subnormal(axis->type, first.bits[a]);
         tile->lead_arguments |= varies << a;
         tile->fixed_arguments[a] = value_of(axis->type, first.bits[a]);
     }
-    for (int b = 0; b < tile->builds; b++)
-        tile->around[b] = run_circumstances_of(domain, &tile->criteria[b], &first);
+    Input last = domain_input(domain, run->first_index + run->count - 1);
+    for (int b = 0; b < JUDGE_BUILDS; b++)
+        tile->screens[b] = screen_between(&domain->signature, &tile->criteria[b], &first, &last);
     static int streams;
     if (number == 0)
         streams = TUNE("MA_STREAMS", 2);

@@ -12,7 +12,7 @@ static bool allocate(Workspace *workspace, void *pointer, size_t bytes, GError *
     if (!CUDA_CALL(error, cudaMalloc, pointer, bytes))
         return false;
     g_ptr_array_add(workspace->allocations, *(void **)pointer);
-    return true;
+    return CUDA_CALL(error, cudaMemset, *(void **)pointer, 0, bytes);
 }
 
 static bool open_stream(Workspace *workspace, int s, GError **error) {

@@ -64,17 +64,21 @@ json_t *findings_value(const Survey *survey, const char *replay) {
     return findings;
 }
 
+// Between binades the confirmed errors decide, so that an exact tie is seen as one.
 static json_t *maximum_value(const Tally *tally, Metric metric, const char *replay) {
-    const Witness *worst = &tally->binades[0].worst[metric];
-    for (int b = 1; b < tally_binade_count(tally); b++) {
+    Witness worst = {0};
+    for (int b = 0; b < tally_binade_count(tally); b++) {
         const Witness *witness = &tally->binades[b].worst[metric];
-        worst = outranks(witness->rank, &witness->input, worst) ? witness : worst;
+        if (witness->rank && outranks(error_rank(witness->error), &witness->input, &worst)) {
+            worst = *witness;
+            worst.rank = error_rank(witness->error);
+        }
     }
-    if (worst->rank == 0)
+    if (worst.rank == 0)
         return NULL;
     json_t *maximum = json_object();
-    put(maximum, "error", figure_value(worst->error));
-    put_witness(maximum, &tally->signature, worst, replay);
+    put(maximum, "error", figure_value(worst.error));
+    put_witness(maximum, &tally->signature, &worst, replay);
     return maximum;
 }
 

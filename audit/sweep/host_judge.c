@@ -1,32 +1,42 @@
 #include "sweep/host_judge.h"
 
-#include "sweep/run_judge.h"
+#include "sweep/vector_judge.h"
+
+typedef enum { TIER_NONE, TIER_ESTIMATE, TIER_REFINED, TIER_SETTLED } Tier;
 
 struct HostJudge {
     const Sweep *sweep;
     Tally *tallies[MAX_BUILDS];
+    Screen any_input[MAX_BUILDS];
 
-    // The rows in hand, few enough to stay in the first-level cache.
+    // The rows in hand.
     Batch rows;
     const void *results[MAX_BUILDS + 1];
-    double values[RUN_ROWS];
-    double radii[RUN_ROWS];
-    RunJudge run;
+    double values[VECTOR_ROWS];
+    double radii[VECTOR_ROWS];
+    VectorJudge vector;
+
+    // The best that is known of each row's exact value. The builds share it.
+    Target targets[VECTOR_ROWS];
+    uint8_t tiers[VECTOR_ROWS];
 };
 
-// The best that is known of one row's exact value. The builds share it.
-typedef struct {
-    Target target;
-    int tier;
-} Knowledge;
-
-enum { TIER_ESTIMATE = 1, TIER_REFINED, TIER_SETTLED };
-
 HostJudge *host_judge_new(const Sweep *sweep) {
+    const Signature *signature = &sweep->domain->signature;
     HostJudge *judge = g_new0(HostJudge, 1);
     judge->sweep = sweep;
-    for (int b = 0; b < sweep->contender_count; b++)
-        judge->tallies[b] = tally_new(&sweep->domain->signature, sweep->domain->lead);
+    Input lowest = {{0}};
+    Input highest = {{0}};
+    for (int a = 0; a < signature->arity; a++) {
+        lowest.bits[a] = bits_at_ordinal(signature->arguments[a], 0);
+        highest.bits[a] =
+            bits_at_ordinal(signature->arguments[a], type_mask(signature->arguments[a]));
+    }
+    for (int b = 0; b < sweep->contender_count; b++) {
+        judge->tallies[b] = tally_new(signature, sweep->domain->lead);
+        judge->any_input[b] =
+            screen_between(signature, &sweep->contenders[b].criteria, &lowest, &highest);
+    }
     return judge;
 }
 
@@ -40,80 +50,117 @@ void host_judge_finish(HostJudge *judge) {
 
 static void estimate_rows(HostJudge *judge) {
     const Oracle *oracle = &judge->sweep->oracle;
+    Type result = judge->sweep->domain->signature.result;
     if (oracle->build) {
         Type type = oracle->build->build->subject->signature.result;
         const void *column = judge->results[judge->sweep->contender_count];
         for (size_t row = 0; row < judge->rows.count; row++)
             judge->values[row] = value_of(type, column_get(type, column, row));
-    } else if (oracle->exact && judge->sweep->domain->signature.result != TYPE_F64) {
+    } else if (result != TYPE_F64) {
         reference_estimate(oracle->exact, &judge->rows, judge->values, judge->radii);
     }
+    memset(judge->tiers, TIER_NONE, judge->rows.count);
+    if (result == TYPE_F32)
+        vector_judge_aim(&judge->vector, judge->values, judge->radii, judge->rows.count);
 }
 
-PORTABLE Knowledge first_knowledge(const HostJudge *judge, Type type, size_t row,
-                                   const Input *input) {
+PORTABLE void climb_tier(HostJudge *judge, Type type, size_t row, const Input *input) {
     const Oracle *oracle = &judge->sweep->oracle;
+    Tier tier = judge->tiers[row] + 1;
+    tier = oracle->build ? TIER_SETTLED : type == TYPE_F64 ? MAX(tier, TIER_REFINED) : tier;
+    judge->tiers[row] = (uint8_t)tier;
     if (oracle->build)
-        return (Knowledge){target_of_value(type, judge->values[row]), TIER_SETTLED};
-    if (type == TYPE_F64)
-        return (Knowledge){reference_refine(oracle->exact, input), TIER_REFINED};
-    Estimate estimate = {judge->values[row], judge->radii[row]};
-    return (Knowledge){target_of_estimate(type, estimate), TIER_ESTIMATE};
-}
-
-PORTABLE void judge_result(HostJudge *self, Type type, int contender, size_t row,
-                           const Input *input, Knowledge *known) {
-    const Sweep *sweep = self->sweep;
-    const Criteria *criteria = &sweep->contenders[contender].criteria;
-    double got = value_of(type, column_get(type, self->results[contender], row));
-    Verdict verdict;
-    for (;;) {
-        if (is_plain(type, criteria, &known->target, got)) {
-            verdict = judge_plain(type, &known->target);
-            break;
-        }
-        verdict = judge(type, criteria, &known->target, got,
-                        circumstances_of(&sweep->domain->signature, criteria, input));
-        if (verdict.marks != MARK_BIT(MARK_UNSETTLED) || known->tier == TIER_SETTLED)
-            break;
-        known->tier++;
-        known->target = (known->tier == TIER_REFINED ? reference_refine : reference_settle)(
-            sweep->oracle.exact, input);
-    }
-    tally_add(self->tallies[contender], input, &verdict);
-}
-
-PORTABLE void judge_each_row(HostJudge *judge, Type type) {
-    const Sweep *sweep = judge->sweep;
-    for (size_t row = 0; row < judge->rows.count; row++) {
-        Input input = batch_get(&sweep->domain->signature, &judge->rows, row);
-        uint64_t key = domain_input_key(sweep->domain, &input);
-        for (int b = 0; b < sweep->contender_count; b++)
-            judge->tallies[b]->digest +=
-                digest_term(key, type, column_get(type, judge->results[b], row));
-        if (!oracle_is_set(&sweep->oracle))
-            continue;
-        Knowledge known = first_knowledge(judge, type, row, &input);
-        for (int b = 0; b < sweep->contender_count; b++)
-            judge_result(judge, type, b, row, &input, &known);
-    }
-}
-
-VECTORIZED static void judge_scattered(HostJudge *judge) {
-    Type type = judge->sweep->domain->signature.result;
-    if (type == TYPE_F32) // a copy of the loop with the common type folded in
-        judge_each_row(judge, TYPE_F32);
+        judge->targets[row] = target_of_value(type, judge->values[row]);
+    else if (tier == TIER_ESTIMATE)
+        judge->targets[row] =
+            target_of_estimate(type, (Estimate){judge->values[row], judge->radii[row]});
     else
-        judge_each_row(judge, type);
+        judge->targets[row] =
+            (tier == TIER_REFINED ? reference_refine : reference_settle)(oracle->exact, input);
 }
 
-static void judge_doubtful_rows(HostJudge *judge, int contender) {
+PORTABLE void judge_row_as(HostJudge *self, Type type, int contender, size_t row) {
+    const Signature *signature = &self->sweep->domain->signature;
+    const Criteria *criteria = &self->sweep->contenders[contender].criteria;
+    Input input = batch_get(signature, &self->rows, row);
+    Circumstances circumstances = circumstances_of(signature, criteria, &input);
+    double got = value_of(type, column_get(type, self->results[contender], row));
+    if (self->tiers[row] == TIER_NONE)
+        climb_tier(self, type, row, &input);
+    for (;;) {
+        Verdict verdict = judge(type, criteria, &self->targets[row], got, circumstances);
+        if (verdict.marks != MARK_BIT(MARK_UNSETTLED) || self->tiers[row] == TIER_SETTLED) {
+            tally_add(self->tallies[contender], &input, &verdict);
+            return;
+        }
+        climb_tier(self, type, row, &input);
+    }
+}
+
+// The whole judge, on every row or on those that the shortcut declined.
+VECTORIZED static void judge_in_full(HostJudge *judge, int contender) {
+    Type type = judge->sweep->domain->signature.result;
     for (size_t row = 0; row < judge->rows.count; row++) {
-        if (judge->run.marks[row] != MARK_BIT(MARK_UNSETTLED))
+        if (type != TYPE_F32)
+            judge_row_as(judge, type, contender, row);
+        else if (judge->vector.marks[row] == DECLINED)
+            judge_row_as(judge, TYPE_F32, contender, row);
+    }
+}
+
+// Most rows have no finding and beat no maximum, and then their input need not even be read.
+static void tally_scattered(HostJudge *judge, int contender) {
+    const VectorJudge *vector = &judge->vector;
+    Tally *tally = judge->tallies[contender];
+    Type lead_type = tally->signature.arguments[tally->lead];
+    for (size_t row = 0; row < vector->count; row++) {
+        uint32_t marks = vector->marks[row];
+        if (marks == DECLINED)
             continue;
-        Input input = batch_get(&judge->sweep->domain->signature, &judge->rows, row);
-        Knowledge known = first_knowledge(judge, TYPE_F32, row, &input);
-        judge_result(judge, TYPE_F32, contender, row, &input, &known);
+        uint64_t lead = column_get(lead_type, judge->rows.columns[tally->lead], row);
+        Binade *binade = &tally->binades[lead_type == TYPE_F32 ? binade_of(TYPE_F32, lead)
+                                                               : binade_of(lead_type, lead)];
+        uint64_t ranks[METRIC_COUNT];
+        bool matters = (marks & KIND_BITS) != 0;
+        for (int metric = 0; metric < METRIC_COUNT; metric++) {
+            ranks[metric] = rank_of_key((Metric)metric, vector->keys[metric][row]);
+            matters |= (ranks[metric] != 0) & (ranks[metric] >= binade->worst[metric].rank);
+        }
+        if (matters) {
+            Input input = batch_get(&tally->signature, &judge->rows, row);
+            tally_add_ranked(tally, &input, marks, ranks);
+        } else {
+            binade->inputs++;
+            tally->counts[__builtin_ctz(marks | MARK_BIT(MARK_COUNT - 1))] += marks != 0;
+        }
+    }
+}
+
+VECTORIZED static void sum_scattered_digests(HostJudge *judge) {
+    const Domain *domain = judge->sweep->domain;
+    Type type = domain->signature.result;
+    uint64_t keys[VECTOR_ROWS];
+    for (size_t row = 0; row < judge->rows.count; row++)
+        keys[row] = domain_input_key(domain, &judge->rows, row);
+    for (int b = 0; b < judge->sweep->contender_count; b++) {
+        uint64_t digest = 0;
+        for (size_t row = 0; type == TYPE_F32 && row < judge->rows.count; row++)
+            digest += mix(keys[row] ^ canonical(((const uint32_t *)judge->results[b])[row]));
+        for (size_t row = 0; type != TYPE_F32 && row < judge->rows.count; row++)
+            digest += digest_term(keys[row], type, column_get(type, judge->results[b], row));
+        judge->tallies[b]->digest += digest;
+    }
+}
+
+static void judge_scattered(HostJudge *judge) {
+    const Sweep *sweep = judge->sweep;
+    sum_scattered_digests(judge);
+    for (int b = 0; oracle_is_set(&sweep->oracle) && b < sweep->contender_count; b++) {
+        if (sweep->domain->signature.result == TYPE_F32) {
+            vector_judge_results(&judge->vector, &judge->any_input[b], judge->results[b]);
+            tally_scattered(judge, b);
+        }
+        judge_in_full(judge, b);
     }
 }
 
@@ -121,26 +168,27 @@ static void judge_run(HostJudge *judge) {
     const Sweep *sweep = judge->sweep;
     const Domain *domain = sweep->domain;
     size_t count = judge->rows.count;
-    Input member = batch_get(&domain->signature, &judge->rows, 0);
-    bool judged = oracle_is_set(&sweep->oracle);
-    if (judged)
-        run_judge_aim(&judge->run, domain, &judge->rows, judge->values, judge->radii);
+    const uint32_t *inputs = judge->rows.columns[domain->lead];
+    Input first = batch_get(&domain->signature, &judge->rows, 0);
+    Input last = batch_get(&domain->signature, &judge->rows, count - 1);
     RunTally tally = {0};
     for (int b = 0; b < sweep->contender_count; b++) {
-        // Over most of a domain the builds agree.
+        // Over most of a domain the builds agree, and where they are also unmarked so do the
+        // tallies.
         bool same =
             b > 0 && !memcmp(judge->results[b], judge->results[b - 1], count * sizeof(float));
-        uint64_t digest =
-            same ? tally.digest
-                 : run_digest(judge->rows.columns[domain->lead], judge->results[b], count);
-        if (judged && !(same && judge->run.was_plain))
-            run_judge_results(&judge->run, &sweep->contenders[b].criteria, judge->results[b],
-                              &tally);
+        uint64_t digest = same ? tally.digest : run_digest(inputs, judge->results[b], count);
+        if (oracle_is_set(&sweep->oracle) && !(same && judge->vector.marks_present == 0)) {
+            Screen screen =
+                screen_between(&domain->signature, &sweep->contenders[b].criteria, &first, &last);
+            vector_judge_results(&judge->vector, &screen, judge->results[b]);
+            vector_judge_tally_run(&judge->vector, inputs, &tally);
+        }
         tally.digest = digest;
-        tally_add_run(judge->tallies[b], domain, &member, count - tally.counts[MARK_UNSETTLED],
+        tally_add_run(judge->tallies[b], domain, &first, count - tally.counts[MARK_UNSETTLED],
                       &tally);
         if (tally.counts[MARK_UNSETTLED] > 0)
-            judge_doubtful_rows(judge, b);
+            judge_in_full(judge, b);
     }
 }
 
@@ -152,8 +200,8 @@ void host_judge_batch(HostJudge *judge, const Batch *batch, void *const *results
     const Sweep *sweep = judge->sweep;
     const Signature *signature = &sweep->domain->signature;
     int count = sweep->contender_count;
-    for (size_t start = 0; start < batch->count; start += RUN_ROWS) {
-        judge->rows.count = MIN(RUN_ROWS, batch->count - start);
+    for (size_t start = 0; start < batch->count; start += VECTOR_ROWS) {
+        judge->rows.count = MIN(VECTOR_ROWS, batch->count - start);
         for (int a = 0; a < signature->arity; a++)
             judge->rows.columns[a] = row_address(signature->arguments[a], batch->columns[a], start);
         for (int b = 0; b < count; b++)
@@ -161,7 +209,8 @@ void host_judge_batch(HostJudge *judge, const Batch *batch, void *const *results
         if (sweep->oracle.build)
             judge->results[count] = row_address(
                 sweep->oracle.build->build->subject->signature.result, results[count], start);
-        estimate_rows(judge);
+        if (oracle_is_set(&sweep->oracle))
+            estimate_rows(judge);
         (is_run ? judge_run : judge_scattered)(judge);
     }
 }

@@ -27,11 +27,11 @@ PORTABLE T warp_reduce(T value, Combine combine) {
     return value;
 }
 
-PORTABLE uint32_t warp_or(uint32_t value) {
+PORTABLE uint32_t warp_max(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
-    return __reduce_or_sync(WHOLE_WARP, value);
+    return __reduce_max_sync(WHOLE_WARP, value);
 #else
-    return warp_reduce(value, [](uint32_t a, uint32_t b) { return a | b; });
+    return warp_reduce(value, [](uint32_t a, uint32_t b) { return max(a, b); });
 #endif
 }
 
@@ -57,7 +57,9 @@ PORTABLE void queue_doubt(const JudgeTile &tile, uint32_t row, int build) {
         tile.doubts->entries[slot] = (tile.first_index + row) * JUDGE_BUILDS + build;
 }
 
-PORTABLE Estimate ask_oracle(const JudgeTile &tile, uint32_t row, const double *arguments) {
+// Out of line, since it holds every function.
+static __device__ __noinline__ Estimate ask_oracle(const JudgeTile &tile, uint32_t row,
+                                                   const double *arguments) {
     if (tile.program)
         return program_estimate(tile.program, arguments);
     return {value_of(tile.oracle_type, column_get(tile.oracle_type, tile.oracle_results, row)), 0};

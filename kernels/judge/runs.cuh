@@ -2,180 +2,188 @@
 // the end, which is what makes a sweep of all 2^32 inputs take milliseconds.
 #pragma once
 
-#include "common.cuh"
+#include "run_tally.cuh"
 
-// Ranks are bit patterns of positive doubles. The integer unit is the busiest here, so the
-// floating-point one compares them.
-struct WorstErrors {
-    double ranks[METRIC_COUNT] = {};
-
-    __device__ __forceinline__ void raise(const Verdict &verdict, uint32_t lead_bits) {
-        for (int metric = 0; metric < METRIC_COUNT; metric++) {
-            double rank = double_of_bits(run_rank(verdict.errors[metric], lead_bits));
-            ranks[metric] = rank > ranks[metric] ? rank : ranks[metric];
-        }
-    }
-};
-
-// Lane k of a warp keeps the count and the hull of mark k.
-struct MarkOfLane {
-    uint32_t count = 0;
-    uint32_t inverted_low = 0;
-    uint32_t high = 0;
-
-    __device__ __forceinline__ void add(uint32_t marks, uint32_t bits_of_lane_0) {
-        uint32_t lanes = 0;
-        for (uint32_t present = warp_or(marks); present; present &= present - 1) {
-            uint32_t bit = present & -present;
-            uint32_t marked = __ballot_sync(WHOLE_WARP, marks & bit);
-            lanes = bit == MARK_BIT(lane_index()) ? marked : lanes;
-        }
-        if (lanes) {
-            inverted_low = count ? inverted_low : ~(bits_of_lane_0 + __ffs(lanes) - 1);
-            high = bits_of_lane_0 + 31 - __clz(lanes);
-            count += __popc(lanes);
-        }
-    }
-
-    __device__ __forceinline__ void store(RunTally *run) const {
-        if (count == 0)
-            return;
-        atomicAdd(&run->counts[lane_index()], count);
-        if (lane_index() < LOCATED_MARK_COUNT) {
-            atomicMax(&run->inverted_low[lane_index()], inverted_low);
-            atomicMax(&run->high[lane_index()], high);
-        }
-    }
-};
-
-// A block gathers its warps' tallies in shared memory, to spare the run's own from contention.
-PORTABLE RunTally *open_block_tallies() {
-    __shared__ RunTally block[JUDGE_BUILDS];
-    static_assert(sizeof block <= JUDGE_BLOCK * sizeof(uint32_t));
-    if (threadIdx.x < sizeof block / sizeof(uint32_t))
-        reinterpret_cast<uint32_t *>(block)[threadIdx.x] = 0;
-    __syncthreads();
-    return block;
+PORTABLE uint64_t run_digest_term(uint32_t lead_bits, uint32_t got) {
+    return mix(uint64_t{lead_bits} << 32 | got);
 }
 
-PORTABLE void close_block_tallies(const JudgeTile &tile, const RunTally *block) {
-    __syncthreads();
-    unsigned build = threadIdx.x / WARP;
-    unsigned lane = lane_index();
-    if (build >= tile.builds)
-        return;
-    const RunTally &from = block[build];
-    RunTally *run = &tile.runs[build];
-    unsigned located = min(lane, LOCATED_MARK_COUNT - 1);
-    MarkOfLane{from.counts[lane], from.inverted_low[located], from.high[located]}.store(run);
-    if (lane == 0)
-        atomic_add(&run->digest, from.digest);
-    if (lane < METRIC_COUNT)
-        atomic_raise(&run->worst[lane], from.worst[lane]);
-    if (lane < 2)
-        atomic_raise(&run->most_over[lane], from.most_over[lane]);
-}
-
-PORTABLE uint64_t run_digest_term(uint32_t lead_bits, float got) {
-    return mix(uint64_t{lead_bits} << 32 |
-               (got != got ? type_nan_bits(TYPE_F32) : float_bits(got)));
+PORTABLE double argument_in_run(const JudgeTile &tile, int argument, uint32_t lead_bits) {
+    return tile.lead_arguments >> argument & 1 ? float_of_bits(lead_bits)
+                                               : tile.fixed_arguments[argument];
 }
 
 template <FunctionId Function>
-PORTABLE Target target_in_run(const JudgeTile &tile, uint32_t row) {
-    double lead = float_of_bits(tile.first_bits + row);
+PORTABLE Estimate estimate_in_run(const JudgeTile &tile, uint32_t bits) {
     double arguments[MAX_ARGUMENTS];
     for (int a = 0; a < MAX_ARGUMENTS; a++)
-        arguments[a] = tile.lead_arguments >> a & 1 ? lead : tile.fixed_arguments[a];
+        arguments[a] = argument_in_run(tile, a, bits);
     if constexpr (Function == FUNCTION_NONE)
-        return target_of_estimate(TYPE_F32, ask_oracle(tile, row, arguments));
-    else
-        return target_of_estimate(TYPE_F32, function_estimate(Function, TYPE_F32, arguments));
+        return ask_oracle(tile, bits - tile.first_bits, arguments);
+    if constexpr (Function != FUNCTION_POW) // the only one of them with a second argument
+        arguments[0] = float_of_bits(bits);
+    return function_estimate(Function, TYPE_F32, arguments);
 }
 
-PORTABLE uint32_t judge_in_run(const JudgeTile &tile, int build, uint32_t row, const Target &target,
-                               float got, WorstErrors &worst, RunTally *block) {
-    uint32_t bits = tile.first_bits + row;
-    Verdict verdict = judge(TYPE_F32, &tile.criteria[build], &target, got,
-                            circumstances_in_run(&tile.around[build], bits));
-    worst.raise(verdict, bits);
-    constexpr uint32_t RARE =
-        MARK_BIT(MARK_OVER_LIMIT) | MARK_BIT(MARK_OVER_DOCUMENTED) | MARK_BIT(MARK_UNSETTLED);
-    if (verdict.marks & RARE) {
-        if (verdict.marks & MARK_BIT(MARK_OVER_LIMIT))
-            atomic_raise(&block->most_over[0], run_rank(verdict.limit_excess, bits));
-        if (verdict.marks & MARK_BIT(MARK_OVER_DOCUMENTED))
-            atomic_raise(&block->most_over[1], run_rank(verdict.documented_excess, bits));
-        if (verdict.marks & MARK_BIT(MARK_UNSETTLED))
-            queue_doubt(tile, row, build);
+// Bit n stands for a lane's nth row.
+using RowSet = uint32_t;
+static_assert(JUDGE_ROWS_PER_THREAD == 32);
+
+// One lane's tally of one build, by the judge's shortcut.
+struct LaneTally {
+    uint64_t digest = 0;
+    WorstOfLane worst;
+    MarksOfLane marks;
+    RowSet declined = 0;
+
+    __device__ __forceinline__ void take(const Screen &screen, RunTally *run, RowSet row,
+                                         uint32_t bits, const QuickVerdict &verdict) {
+        if (!passes_screen(&screen, &verdict)) {
+            declined |= row;
+            return;
+        }
+        worst.raise(verdict, bits);
+        marks.count(run, verdict.marks);
+        if (verdict.marks & KIND_BITS)
+            marks.locate(run, verdict.marks, bits);
     }
-    return verdict.marks;
+
+    // Neighbouring inputs behave alike, so a vote picks code in which the answer is folded.
+    __device__ __forceinline__ void add(const Screen &screen, RunTally *run, RowSet row,
+                                        uint32_t bits, const QuickTarget &target, uint32_t got) {
+        const float product =
+            float_of_bits(got) * copysignf(scale_of(target.exponent), float_of_bits(target.want));
+        const bool ordinary = (product > 0) & (product < INFINITY) & is_normal_float(target.want);
+        if (__all_sync(WHOLE_WARP, (got == target.want) & target.is_sure)) {
+            worst.raise(quick_judge_plain(&target), bits);
+        } else if (__all_sync(WHOLE_WARP, ordinary)) {
+            take(screen, run, row, bits, quick_judge(&target, got, 0, true));
+        } else if (__all_sync(WHOLE_WARP,
+                              (float_of_bits(got) == 0) & is_normal_float(target.want))) {
+            take(screen, run, row, bits,
+                 quick_judge(&target, got, MARK_BIT(MARK_SPURIOUS_ZERO), true));
+        } else {
+            got = canonical(got);
+            take(
+                screen, run, row, bits,
+                quick_judge(&target, got, quick_kind(&target, got), both_are_finite(&target, got)));
+        }
+        digest += run_digest_term(bits, got);
+    }
+};
+
+// Every row of the block exists. Gives the rows that the shortcut declined.
+template <FunctionId Function>
+PORTABLE void judge_quickly(const JudgeTile &tile, RowSet declined[JUDGE_BUILDS]) {
+    LaneTally tallies[JUDGE_BUILDS];
+    uint64_t digest_of_both = 0;
+    WorstOfLane worst_of_both;
+    uint32_t row = first_row_of_warp() + lane_index();
+#pragma unroll 1
+    for (RowSet nth = 1; nth != 0; nth <<= 1, row += WARP) {
+        const uint32_t bits = tile.first_bits + row;
+        const uint32_t got[] = {__ldcs(&tile.results[0][row]), __ldcs(&tile.results[1][row])};
+        const QuickTarget target = quick_target(estimate_in_run<Function>(tile, bits));
+        // Over most of a domain both builds are correctly rounded.
+        if (__all_sync(WHOLE_WARP,
+                       (got[0] == target.want) & (got[1] == target.want) & target.is_sure)) {
+            digest_of_both += run_digest_term(bits, target.want);
+            if (is_finite_float(target.want))
+                worst_of_both.raise(quick_judge_plain(&target), bits);
+            continue;
+        }
+#pragma unroll
+        for (int b = 0; b < JUDGE_BUILDS; b++)
+            tallies[b].add(tile.screens[b], &block_tallies()[b], nth, bits, target, got[b]);
+    }
+#pragma unroll
+    for (int b = 0; b < JUDGE_BUILDS; b++) {
+        RunTally *run = &block_tallies()[b];
+        warp_add(&run->digest, tallies[b].digest + digest_of_both);
+        tallies[b].marks.close(run);
+        tallies[b].worst.store(run);
+        worst_of_both.store(run);
+        declined[b] = tallies[b].declined;
+    }
+}
+
+// The whole warp calls this, and the lanes for which `judged` is set have their result judged.
+PORTABLE void judge_in_full(const JudgeTile &tile, int build, bool judged, uint32_t row,
+                            const Target &target, MarksOfLane &marks) {
+    const uint32_t bits = tile.first_bits + row;
+    const Criteria &criteria = tile.criteria[build];
+    RunTally *run = &block_tallies()[build];
+    Verdict verdict = {0, {NOT_COVERED, NOT_COVERED, NOT_COVERED}};
+    if (judged) {
+        Circumstances input = {argument_in_run(tile, criteria.documented.argument, bits),
+                               tile.fixed_subnormal || bits_are_subnormal(TYPE_F32, bits)};
+        verdict =
+            judge(TYPE_F32, &criteria, &target, float_of_bits(tile.results[build][row]), input);
+    }
+    if (verdict.marks == MARK_BIT(MARK_UNSETTLED))
+        queue_doubt(tile, row, build);
+    for (uint32_t left = verdict.marks; left; left &= left - 1) {
+        marks.count(run, left & -left);
+        marks.locate(run, left & -left, bits);
+    }
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        warp_raise(&run->worst[metric], run_rank(verdict.errors[metric], bits));
+    auto excess_rank = [&](Mark mark, double excess) {
+        return verdict.marks & MARK_BIT(mark) ? run_rank(excess, bits) : 0;
+    };
+    warp_raise(&run->most_over[0], excess_rank(MARK_OVER_LIMIT, verdict.limit_excess));
+    warp_raise(&run->most_over[1], excess_rank(MARK_OVER_DOCUMENTED, verdict.documented_excess));
+}
+
+// It comes after the shortcut's loop, so that the two do not compete for registers.
+template <FunctionId Function>
+PORTABLE void judge_declined(const JudgeTile &tile, const RowSet declined[JUDGE_BUILDS]) {
+    if (!__any_sync(WHOLE_WARP, declined[0] | declined[1]))
+        return;
+    MarksOfLane marks[JUDGE_BUILDS];
+    uint32_t row = first_row_of_warp() + lane_index();
+#pragma unroll 1
+    for (RowSet nth = 1; nth != 0; nth <<= 1, row += WARP) {
+        const RowSet wanted = row < tile.count ? nth : 0;
+        if (!__any_sync(WHOLE_WARP, (declined[0] | declined[1]) & wanted))
+            continue;
+        const uint32_t bits = tile.first_bits + min(row, tile.count - 1);
+        const Target target = target_of_estimate(TYPE_F32, estimate_in_run<Function>(tile, bits));
+#pragma unroll
+        for (int b = 0; b < JUDGE_BUILDS; b++)
+            if (b < tile.builds)
+                judge_in_full(tile, b, declined[b] & wanted, row, target, marks[b]);
+    }
+    for (int b = 0; b < JUDGE_BUILDS; b++)
+        marks[b].close(&block_tallies()[b]);
+}
+
+PORTABLE void add_digests(const JudgeTile &tile) {
+    for (int b = 0; b < tile.builds; b++) {
+        uint64_t digest = 0;
+        for (uint32_t row = first_row_of_warp() + lane_index(); row < end_row_of_warp(tile);
+             row += WARP)
+            digest += run_digest_term(tile.first_bits + row, canonical(tile.results[b][row]));
+        warp_add(&block_tallies()[b].digest, digest);
+    }
 }
 
 // With one build, its results stand in for the second too, whose tally is then dropped.
 template <FunctionId Function>
 PORTABLE void judge_run(const JudgeTile &tile) {
-    RunTally *block = open_block_tallies();
-    const bool limited =
-        limits_are_set(&tile.criteria[0].limits) || limits_are_set(&tile.criteria[1].limits);
-    uint64_t digests[JUDGE_BUILDS] = {};
-    MarkOfLane marks[JUDGE_BUILDS];
-    WorstErrors worst[JUDGE_BUILDS];
-    WorstErrors worst_of_both;
-
-    const uint32_t end = end_row_of_warp(tile);
-    for (uint32_t start = first_row_of_warp(); start < end; start += WARP) {
-        const bool active = start + lane_index() < end;
-        const uint32_t row = active ? start + lane_index() : start;
-        const uint32_t bits = tile.first_bits + row;
-        float got[JUDGE_BUILDS];
-        for (int b = 0; b < JUDGE_BUILDS; b++)
-            got[b] = float_of_bits(__ldcs(&tile.results[b][row]));
-        const Target target = target_in_run<Function>(tile, row);
-
-        uint64_t term = active ? run_digest_term(bits, got[0]) : 0;
-        digests[0] += term;
-        const bool agree = float_bits(got[0]) == float_bits(got[1]);
-        const bool plain =
-            agree && is_same_value(got[0], target.want) && is_sure(TYPE_F32, &target);
-        if (__all_sync(WHOLE_WARP, plain && !limited)) {
-            digests[1] += term;
-            if (is_finite(target.want))
-                worst_of_both.raise(judge_plain(TYPE_F32, &target), bits);
-            continue;
-        }
-        digests[1] += active ? run_digest_term(bits, got[1]) : 0;
-#pragma unroll
-        for (int b = 0; b < JUDGE_BUILDS; b++) {
-            uint32_t marked = 0;
-            if (active && b < tile.builds)
-                marked = judge_in_run(tile, b, row, target, got[b], worst[b], &block[b]);
-            marks[b].add(marked, tile.first_bits + start);
-        }
-    }
-
-    for (int b = 0; b < JUDGE_BUILDS; b++) {
-        warp_add(&block[b].digest, digests[b]);
-        marks[b].store(&block[b]);
-        for (int metric = 0; metric < METRIC_COUNT; metric++) {
-            auto larger = [](double x, double y) { return x > y ? x : y; };
-            double rank =
-                warp_reduce(larger(worst[b].ranks[metric], worst_of_both.ranks[metric]), larger);
-            if (lane_index() == 0)
-                atomic_raise(&block[b].worst[metric], double_bits(rank));
-        }
-    }
-    close_block_tallies(tile, block);
+    open_block_tallies();
+    RowSet declined[JUDGE_BUILDS] = {~RowSet{}, ~RowSet{}};
+    const bool is_full = (blockIdx.x + 1) * JUDGE_BLOCK * JUDGE_ROWS_PER_THREAD <= tile.count;
+    if (is_full && tile.screens[0].is_open && tile.screens[1].is_open)
+        judge_quickly<Function>(tile, declined);
+    else
+        add_digests(tile);
+    judge_declined<Function>(tile, declined);
+    close_block_tallies(tile);
 }
 
 PORTABLE void sum_run_digests(const JudgeTile &tile) {
-    RunTally *block = open_block_tallies();
-    for (int b = 0; b < tile.builds; b++) {
-        uint64_t digest = 0;
-        for (uint32_t row = first_row_of_warp() + lane_index(); row < end_row_of_warp(tile);
-             row += WARP)
-            digest += run_digest_term(tile.first_bits + row, float_of_bits(tile.results[b][row]));
-        warp_add(&block[b].digest, digest);
-    }
-    close_block_tallies(tile, block);
+    open_block_tallies();
+    add_digests(tile);
+    close_block_tallies(tile);
 }

@@ -97,7 +97,7 @@ PORTABLE void judge_rows(const JudgeTile &tile) {
     for (uint32_t row = first_row_of_warp() + lane_index(); row < end_row_of_warp(tile);
          row += WARP) {
         Input input = batch_get(&signature, &tile.inputs, row);
-        uint64_t key = domain_input_key(tile.domain, &input);
+        uint64_t key = domain_input_key(tile.domain, &tile.inputs, row);
         for (int b = 0; b < JUDGE_BUILDS; b++)
             digests[b] += digest_term(key, signature.result, tile.results[b][row]);
         if (tile.program || tile.oracle_results)
