@@ -113,32 +113,53 @@ PORTABLE uint64_t draw_edge(const Axis *axis, uint64_t random) {
     return axis_holds(axis, edge) ? edge : bits;
 }
 
-// Of 32 inputs, 12 are uniform in bit pattern and 12 in value. In 6, one argument is drawn and the
+typedef enum { DRAW_BY_BITS, DRAW_BY_VALUE, DRAW_NOTABLE, DRAW_EDGE, DRAW_LEAD } Draw;
+
+// So many consecutive inputs are drawn in one way, which keeps warps and branch predictors in step.
+enum { SCATTER_BLOCK = 32 };
+
+// Of 32 blocks, 12 are uniform in bit pattern and 12 in value. In 6, one argument is drawn and the
 // others are notable; in one it is an edge of a binade instead; in one the arguments are equal.
+PORTABLE Draw scatter_draw(const Domain *domain, int argument, uint64_t index) {
+    uint64_t block = index / SCATTER_BLOCK;
+    uint64_t choice = random_at(~domain->seed, block);
+    int style = (int)(block * 13 % 32);
+    if (style < 24)
+        return style < 12 ? DRAW_BY_BITS : DRAW_BY_VALUE;
+    Draw uniform = choice & 1 ? DRAW_BY_VALUE : DRAW_BY_BITS;
+    if (style == 31)
+        return argument != domain->lead &&
+                       domain->axes[argument].type == domain->axes[domain->lead].type
+                   ? DRAW_LEAD
+                   : uniform;
+    int nth = 0;
+    for (int a = 0; a < argument; a++)
+        nth += axis_is_free(&domain->axes[a]);
+    if (nth != (int)multiply_high(choice, (uint64_t)domain->free_count))
+        return DRAW_NOTABLE;
+    return style == 30 ? DRAW_EDGE : uniform;
+}
+
+// `axis` is the argument's own, and `lead` is the pattern that the lead argument drew.
+PORTABLE uint64_t scatter_bits(const Domain *domain, int argument, const Axis *axis, Draw draw,
+                               uint64_t index, uint64_t lead) {
+    uint64_t random = random_at(domain->seed, index * MAX_ARGUMENTS + (uint64_t)argument);
+    if (draw == DRAW_BY_VALUE)
+        return draw_by_value(axis, domain->by_value[argument], random);
+    if (draw == DRAW_NOTABLE)
+        return domain
+            ->notables[argument][multiply_high(random, (uint64_t)domain->notable_count[argument])];
+    if (draw == DRAW_EDGE)
+        return draw_edge(axis, random);
+    return draw == DRAW_LEAD && axis_holds(axis, lead) ? lead : draw_by_bits(axis, random);
+}
+
 PORTABLE void scatter(const Domain *domain, uint64_t index, Input *input) {
-    uint64_t choice = random_at(domain->seed, index);
-    int style = (int)(choice & 31);
-    int drawn = (int)multiply_high(choice, (uint64_t)domain->free_count);
-    bool by_value = style < 24 ? style >= 12 : (choice & 32) != 0;
-    for (int a = 0, nth = 0; a < domain->signature.arity; a++) {
-        const Axis *axis = &domain->axes[a];
-        if (!axis_is_free(axis))
-            continue;
-        uint64_t random = random_at(choice, (uint64_t)a);
-        bool is_drawn = nth++ == drawn;
-        uint64_t lead = input->bits[domain->lead];
-        if (style == 31 && a != domain->lead && axis->type == domain->axes[domain->lead].type &&
-            axis_holds(axis, lead))
-            input->bits[a] = lead;
-        else if (style >= 24 && style < 31 && !is_drawn)
+    for (int a = 0; a < domain->signature.arity; a++)
+        if (axis_is_free(&domain->axes[a]))
             input->bits[a] =
-                domain->notables[a][multiply_high(random, (uint64_t)domain->notable_count[a])];
-        else if (style == 30)
-            input->bits[a] = draw_edge(axis, random);
-        else
-            input->bits[a] = by_value ? draw_by_value(axis, domain->by_value[a], random)
-                                      : draw_by_bits(axis, random);
-    }
+                scatter_bits(domain, a, &domain->axes[a], scatter_draw(domain, a, index), index,
+                             input->bits[domain->lead]);
 }
 
 // The last argument varies fastest, so neighbouring indices share the lead's binade.

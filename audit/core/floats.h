@@ -178,14 +178,15 @@ PORTABLE uint64_t bits_of(Type type, double value) {
 
 // Numbers the patterns of a type in order of value, from negative NaNs to positive NaNs.
 PORTABLE uint64_t ordinal_of(Type type, uint64_t bits) {
+    uint64_t negative = 0 - (bits >> (type_bits(type) - 1)); // a mask: signs are unpredictable
     if (type_is_float(type))
-        return bits & type_sign_bit(type) ? ~bits & type_mask(type) : bits | type_sign_bit(type);
+        return bits ^ ((negative & type_mask(type)) | type_sign_bit(type));
     return type_is_signed_integer(type) ? bits ^ type_sign_bit(type) : bits;
 }
 
 PORTABLE uint64_t bits_at_ordinal(Type type, uint64_t ordinal) {
-    if (type_is_float(type) && !(ordinal & type_sign_bit(type)))
-        return ~ordinal & type_mask(type);
-    return type_is_float(type) || type_is_signed_integer(type) ? ordinal ^ type_sign_bit(type)
-                                                               : ordinal;
+    uint64_t negative = (ordinal >> (type_bits(type) - 1)) - 1;
+    if (type_is_float(type))
+        return ordinal ^ ((negative & type_mask(type)) | type_sign_bit(type));
+    return type_is_signed_integer(type) ? ordinal ^ type_sign_bit(type) : ordinal;
 }

@@ -42,22 +42,31 @@ PORTABLE bool is_same_value(double a, double b) {
     return double_bits(a) == double_bits(b) || (a != a && b != b);
 }
 
+// GCC turns a chain of ?: into branches, and then does not vectorise the loop around it.
+PORTABLE uint32_t pick(bool condition, uint32_t then, uint32_t otherwise) {
+#ifdef __CUDACC__
+    return condition ? then : otherwise;
+#else
+    return otherwise ^ ((then ^ otherwise) & (0 - (uint32_t)condition));
+#endif
+}
+
 // The bit of the finding, or 0. Each value is a sign bit over 31 bits that order its magnitude, and
 // `infinity` and `normal` are those bits for infinity and for the smallest normal number.
 PORTABLE uint32_t classify_words(uint32_t got, uint32_t want, int32_t infinity, int32_t normal) {
     int32_t got_size = (int32_t)(got & INT32_MAX);
     int32_t want_size = (int32_t)(want & INT32_MAX);
     // From the last kind to the first, each overriding the ones before, so that there is no branch.
-    uint32_t kind = want_size != 0 ? MARK_BIT(MARK_WRONG_SIGN) : 0;
-    kind = got_size == 0 ? MARK_BIT(MARK_ZERO_SIGN) : kind;
-    kind = (int32_t)(got ^ want) < 0 ? kind : 0;
-    kind = (got_size == 0) & (want_size != 0) ? MARK_BIT(MARK_FLUSHED) : kind;
-    kind = (got_size == 0) & (want_size >= normal) ? MARK_BIT(MARK_SPURIOUS_ZERO) : kind;
-    kind = (got_size < infinity) & (want_size == infinity) ? MARK_BIT(MARK_MISSED_INF) : kind;
-    kind = (got_size == infinity) & (want_size < infinity) ? MARK_BIT(MARK_SPURIOUS_INF) : kind;
-    kind = want_size > infinity ? MARK_BIT(MARK_MISSED_NAN) : kind;
-    uint32_t of_nan = want_size > infinity ? 0 : MARK_BIT(MARK_SPURIOUS_NAN);
-    return got_size > infinity ? of_nan : kind;
+    uint32_t kind = pick(want_size != 0, MARK_BIT(MARK_WRONG_SIGN), 0);
+    kind = pick(got_size == 0, MARK_BIT(MARK_ZERO_SIGN), kind);
+    kind = pick((int32_t)(got ^ want) < 0, kind, 0);
+    kind = pick((got_size == 0) & (want_size != 0), MARK_BIT(MARK_FLUSHED), kind);
+    kind = pick((got_size == 0) & (want_size >= normal), MARK_BIT(MARK_SPURIOUS_ZERO), kind);
+    kind = pick((got_size < infinity) & (want_size == infinity), MARK_BIT(MARK_MISSED_INF), kind);
+    kind = pick((got_size == infinity) & (want_size < infinity), MARK_BIT(MARK_SPURIOUS_INF), kind);
+    kind = pick(want_size > infinity, MARK_BIT(MARK_MISSED_NAN), kind);
+    return pick(got_size > infinity, pick(want_size > infinity, 0, MARK_BIT(MARK_SPURIOUS_NAN)),
+                kind);
 }
 
 PORTABLE uint32_t word_of(double value) {
@@ -106,7 +115,9 @@ PORTABLE bool ulp_is_in_doubt(const Target *target) {
 
 // For an error above 2^(bin-1) ULP, up to 2^bin.
 PORTABLE uint32_t histogram_bit(int bin) {
-    return MARK_BIT(MARK_FIRST_BIN + (bin < 0 ? 0 : bin < BIN_COUNT ? bin : BIN_COUNT - 1));
+    bin = bin > 0 ? bin : 0;
+    bin = bin < BIN_COUNT - 1 ? bin : BIN_COUNT - 1;
+    return MARK_BIT(MARK_FIRST_BIN) << bin;
 }
 
 PORTABLE double floats_between(Type type, double a, double b) {

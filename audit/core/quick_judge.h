@@ -34,7 +34,7 @@ typedef struct {
 } Screen;
 
 PORTABLE uint32_t canonical(uint32_t bits) {
-    return float_of_bits(bits) != float_of_bits(bits) ? INT32_MAX : bits;
+    return pick(float_of_bits(bits) != float_of_bits(bits), INT32_MAX, bits);
 }
 
 PORTABLE bool is_finite_float(uint32_t bits) {
@@ -88,10 +88,16 @@ PORTABLE QuickVerdict verdict_of_error(const QuickTarget *target, float ulps, bo
                                        bool measured) {
     uint32_t bits = float_bits(ulps);
     QuickVerdict verdict = {0, {0, 0, 0}, 0, target->is_sure};
-    verdict.keys[METRIC_ULP] = measured ? bits + 1 : 0;
-    verdict.keys[METRIC_ABS] = finite ? (bits ? bits + target->exponent : 0) + 1 : 0;
-    verdict.keys[METRIC_REL] = measured ? float_bits(ulps * target->per_size) + 1 : 0;
+    verdict.keys[METRIC_ULP] = pick(measured, bits + 1, 0);
+    verdict.keys[METRIC_ABS] = pick(finite, pick(bits != 0, bits + target->exponent, 0) + 1, 0);
+    verdict.keys[METRIC_REL] = pick(measured, float_bits(ulps * target->per_size) + 1, 0);
     return verdict;
+}
+
+// Whether a function has overflowed, underflowed or left its domain, as most do for most floats.
+// Its target is then the value itself, and a result that equals it has no error.
+PORTABLE bool is_off_the_scale(Estimate estimate) {
+    return (estimate.radius == 0) & !((estimate.value != 0) & is_finite(estimate.value));
 }
 
 // For a result that is `want`.
@@ -110,8 +116,9 @@ PORTABLE QuickVerdict quick_judge(const QuickTarget *target, uint32_t got, uint3
     uint32_t bits = float_bits(ulps);
 
     QuickVerdict verdict = verdict_of_error(target, ulps, finite, measured);
-    verdict.marks = measured & differs ? histogram_bit((int)((bits - 1) >> 23) - 126) : kind;
-    verdict.floats = got > target->want ? got - target->want : target->want - got;
+    verdict.marks = pick(measured & differs, histogram_bit((int)((bits - 1) >> 23) - 126), kind);
+    verdict.floats =
+        (got > target->want ? got : target->want) - (got < target->want ? got : target->want);
     bool ulp_in_doubt = differs & (target->offset == 0) & (target->want << 9 == 0) & measured;
     verdict.is_sure = target->is_sure & !ulp_in_doubt & (!finite | (ulps < INFINITY));
     return verdict;
@@ -128,8 +135,8 @@ PORTABLE uint32_t quick_kind(const QuickTarget *target, uint32_t got) {
 // A key of 0 wraps around to the largest, so a result without that error passes only where the
 // screen does not look at it.
 PORTABLE bool passes_screen(const Screen *screen, const QuickVerdict *verdict) {
-    uint32_t floats =
-        verdict->marks & (KIND_BITS & ~MARK_BIT(MARK_FLUSHED)) ? UINT32_MAX : verdict->floats;
+    bool countable = !(verdict->marks & KIND_BITS & ~MARK_BIT(MARK_FLUSHED));
+    uint32_t floats = pick(countable, verdict->floats, UINT32_MAX);
     bool inside = (floats <= screen->floats) & (verdict->keys[METRIC_ABS] - 1 <= screen->abs_key) &
                   (verdict->keys[METRIC_REL] - 1 <= screen->rel_key);
     return verdict->is_sure & (inside | (verdict->floats == 0));

@@ -23,6 +23,3 @@ Domain *domain_new(const Signature *signature, const Axis *axes, const Interval 
 
 // As above, but spread evenly over fewer than 2^64 inputs, to estimate shares of the whole.
 Domain *domain_new_even(const Signature *signature, const Axis *axes, uint64_t count);
-
-// Sets `batch` to the inputs from index `first` on: at most `count`, and never across two pieces.
-void domain_fill(const Domain *domain, uint64_t first, size_t count, Batch *batch);

@@ -8,11 +8,12 @@ enum {
     JUDGE_BLOCK = 256,
     JUDGE_ROWS_PER_THREAD = 32,
     JUDGE_BUILDS = 2, // judged together, against one reference
+    READ_AHEAD = 32,  // rows past the end of a tile that the judge may read
     DOUBT_CAPACITY = 1 << 23,
 };
 
-// Functions whose reference is compiled into a kernel of its own: those that the flag replaces.
-#define INLINED_REFERENCES(X) X(EXP) X(EXP2) X(LOG) X(LOG2) X(POW) X(SIN) X(COS) X(TAN) X(TANH)
+// Functions whose reference is compiled into a kernel of its own: those audited most.
+#define INLINED_REFERENCES(X) X(EXP) X(LOG) X(POW) X(SIN) X(COS) X(TANH)
 
 // Results that the GPU's reference cannot decide, for the host to judge.
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
 
     // The oracle: a program, or another build's results, or neither for digests alone.
     const Program *program;
+    FunctionId function; // the program's, if it is one plain call
     const void *oracle_results;
     Type oracle_type;
 

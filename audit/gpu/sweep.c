@@ -36,15 +36,19 @@ static const char *judge_name(const Sweep *sweep) {
         return "judge_scattered";
     if (!oracle_is_set(&sweep->oracle))
         return "digest_run";
-    switch (sweep->oracle.exact && !TUNE("MA_ANY", 0)
-                ? reference_program(sweep->oracle.exact)->function
-                : FUNCTION_NONE) {
+    if (sweep->oracle.build)
+        return "judge_run_by_build";
+    if (TUNE("MA_ANY", 0))
+        return "judge_run_by_function";
+    switch (reference_program(sweep->oracle.exact)->function) {
 #define INLINED_NAME(function)                                                                     \
     case FUNCTION_##function:                                                                      \
         return "judge_run_" #function;
         INLINED_REFERENCES(INLINED_NAME)
+    case FUNCTION_NONE:
+        return "judge_run_by_program";
     default:
-        return "judge_run_any";
+        return "judge_run_by_function";
     }
 }
 
@@ -79,6 +83,21 @@ static bool evaluate_and_judge(Pass *pass, struct ma_tile *inputs, int stream, G
         pass->tile.oracle_results = inputs->results = workspace->oracle_results[stream];
         if (!gpu_evaluate_tile(sweep->oracle.build, inputs, workspace->streams[stream], error))
             return false;
+    }
+    static int pad = -1;
+    if (pad < 0) {
+        pad = TUNE("MA_PAD", 0);
+    }
+    if (pad) {
+        static void *set;
+        if (set != pass->judge) {
+            set = pass->judge;
+            cudaFuncSetAttribute(pass->judge, cudaFuncAttributeMaxDynamicSharedMemorySize, pad);
+        }
+        void *a[] = {&pass->tile};
+        return CUDA_CALL(error, cudaLaunchKernel, pass->judge,
+                         (dim3){(pass->tile.count + 8191) / 8192, 1, 1}, (dim3){256, 1, 1}, a,
+                         (size_t)pad, workspace->streams[stream]);
     }
     return launch_over_tile(pass, pass->judge, stream, error);
 }
@@ -265,6 +284,7 @@ static bool sweep_pass(const Sweep *sweep, GError **error) {
         pass.tile.oracle_type = sweep->oracle.build->build->subject->signature.result;
     if (sweep->oracle.exact) {
         pass.tile.program = workspace->program;
+        pass.tile.function = reference_program(sweep->oracle.exact)->function;
         if (!CUDA_CALL(error, cudaMemcpy, workspace->program,
                        reference_program(sweep->oracle.exact), sizeof(Program),
                        cudaMemcpyHostToDevice))

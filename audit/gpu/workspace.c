@@ -17,7 +17,8 @@ static bool allocate(Workspace *workspace, void *pointer, size_t bytes, GError *
 
 static bool open_stream(Workspace *workspace, int s, GError **error) {
     for (int b = 0; b < JUDGE_BUILDS; b++)
-        if (!allocate(workspace, &workspace->results[s][b], TILE_ROWS * sizeof(uint32_t), error))
+        if (!allocate(workspace, &workspace->results[s][b],
+                      (TILE_ROWS + READ_AHEAD) * sizeof(uint32_t), error))
             return false;
     return allocate(workspace, &workspace->oracle_results[s], TILE_ROWS * sizeof(uint64_t),
                     error) &&

@@ -30,42 +30,64 @@ PORTABLE QuickTarget target_at(const VectorJudge *judge, size_t row) {
 
 PORTABLE void store_verdict(VectorJudge *judge, size_t row, const QuickVerdict *verdict,
                             bool taken) {
-    judge->marks[row] = taken ? verdict->marks : DECLINED;
-    judge->keys[METRIC_ULP][row] = taken ? verdict->keys[METRIC_ULP] : 0;
-    judge->keys[METRIC_ABS][row] = taken ? verdict->keys[METRIC_ABS] : 0;
-    judge->keys[METRIC_REL][row] = taken ? verdict->keys[METRIC_REL] : 0;
+    uint32_t mask = -(uint32_t)taken;
+    judge->marks[row] = (verdict->marks & mask) | (DECLINED & ~mask);
+    judge->keys[METRIC_ULP][row] = verdict->keys[METRIC_ULP] & mask;
+    judge->keys[METRIC_ABS][row] = verdict->keys[METRIC_ABS] & mask;
+    judge->keys[METRIC_REL][row] = verdict->keys[METRIC_REL] & mask;
 }
 
-VECTORIZED void vector_judge_results(VectorJudge *judge, const Screen *screen,
-                                     const uint32_t *results) {
+PORTABLE uint32_t kind_of_row(const VectorJudge *judge, size_t row, uint32_t result) {
+    QuickTarget target = target_at(judge, row);
+    return quick_kind(&target, canonical(result));
+}
+
+PORTABLE void judge_row(VectorJudge *judge, Screen screen, size_t row, uint32_t result,
+                        uint32_t kind, bool finite) {
+    QuickTarget target = target_at(judge, row);
+    QuickVerdict verdict = quick_judge(&target, canonical(result), kind, finite);
+    store_verdict(judge, row, &verdict, passes_screen(&screen, &verdict));
+}
+
+// Whether every result and `want` is a normal number of one sign, so that none has a finding.
+PORTABLE bool all_ordinary(const VectorJudge *judge, const uint32_t *results) {
+    uint32_t odd = 0;
+    for (size_t row = 0; row < judge->count; row++)
+        odd |= !is_normal_float(results[row]) | !is_normal_float(judge->want[row]) |
+               (results[row] ^ judge->want[row]) >> 31;
+    return odd == 0;
+}
+
+// Neighbouring inputs behave alike, so most batches take a loop in which the answer is folded.
+VECTORIZED void vector_judge_results(VectorJudge *restrict judge, const Screen *screen,
+                                     const uint32_t *restrict results) {
     const size_t count = judge->count;
     const Screen held = *screen;
-    uint32_t present = 0;
     if (!held.is_open) {
         for (size_t row = 0; row < count; row++)
             store_verdict(judge, row, &(QuickVerdict){0}, false);
-        judge->marks_present = DECLINED;
-        return;
-    }
-    // Over most of a domain a build is correctly rounded, and there the loop is a short one.
-    if (memcmp(results, judge->want, count * sizeof *results) == 0) {
+    } else if (memcmp(results, judge->want, count * sizeof *results) == 0) {
         for (size_t row = 0; row < count; row++) {
             QuickTarget target = target_at(judge, row);
             QuickVerdict verdict = quick_judge_plain(&target);
             store_verdict(judge, row, &verdict, verdict.is_sure);
-            present |= judge->marks[row];
         }
+    } else if (all_ordinary(judge, results)) {
+#pragma GCC ivdep
+        for (size_t row = 0; row < count; row++)
+            judge_row(judge, held, row, results[row], 0, true);
     } else {
 #pragma GCC ivdep
-        for (size_t row = 0; row < count; row++) {
-            QuickTarget target = target_at(judge, row);
-            uint32_t got = canonical(results[row]);
-            QuickVerdict verdict =
-                quick_judge(&target, got, quick_kind(&target, got), both_are_finite(&target, got));
-            store_verdict(judge, row, &verdict, passes_screen(&held, &verdict));
-            present |= judge->marks[row];
-        }
+        for (size_t row = 0; row < count; row++)
+            judge->marks[row] = kind_of_row(judge, row, results[row]);
+#pragma GCC ivdep
+        for (size_t row = 0; row < count; row++)
+            judge_row(judge, held, row, results[row], judge->marks[row],
+                      is_finite_float(results[row]) & is_finite_float(judge->want[row]));
     }
+    uint32_t present = 0;
+    for (size_t row = 0; row < count; row++)
+        present |= judge->marks[row];
     judge->marks_present = present;
 }
 

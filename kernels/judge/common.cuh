@@ -57,10 +57,18 @@ PORTABLE void queue_doubt(const JudgeTile &tile, uint32_t row, int build) {
         tile.doubts->entries[slot] = (tile.first_index + row) * JUDGE_BUILDS + build;
 }
 
-// Out of line, since it holds every function.
-static __device__ __noinline__ Estimate ask_oracle(const JudgeTile &tile, uint32_t row,
-                                                   const double *arguments) {
-    if (tile.program)
-        return program_estimate(tile.program, arguments);
+// These two are out of line, since each holds every function. The second is many times slower.
+static __device__ __noinline__ Estimate estimate_of_call(FunctionId function, Type result, double x,
+                                                         double y, double z, double w) {
+    const double arguments[] = {x, y, z, w};
+    return function_estimate(function, result, arguments);
+}
+
+static __device__ __noinline__ Estimate estimate_of_program(const Program *program,
+                                                            const double *arguments) {
+    return program_estimate(program, arguments);
+}
+
+PORTABLE Estimate estimate_of_build(const JudgeTile &tile, uint32_t row) {
     return {value_of(tile.oracle_type, column_get(tile.oracle_type, tile.oracle_results, row)), 0};
 }

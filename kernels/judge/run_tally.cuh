@@ -24,6 +24,16 @@ struct WorstOfLane {
         }
     }
 
+    // For a result without error at `bits`, or at none if that is UINT32_MAX.
+    __device__ __forceinline__ void offer_no_error(uint32_t bits) {
+        for (int metric = 0; bits != UINT32_MAX && metric < METRIC_COUNT; metric++) {
+            inputs[metric] = keys[metric] == 0   ? bits
+                             : keys[metric] == 1 ? min(inputs[metric], bits)
+                                                 : inputs[metric];
+            keys[metric] = max(keys[metric], 1U);
+        }
+    }
+
     __device__ __forceinline__ void store(RunTally *run) const {
         if (!__any_sync(WHOLE_WARP, keys[METRIC_ABS]))
             return;

@@ -13,17 +13,39 @@ PORTABLE double argument_in_run(const JudgeTile &tile, int argument, uint32_t le
                                                : tile.fixed_arguments[argument];
 }
 
+// An oracle gives the estimate at the lead's bits. There is a kernel for each of these types.
 template <FunctionId Function>
-PORTABLE Estimate estimate_in_run(const JudgeTile &tile, uint32_t bits) {
-    double arguments[MAX_ARGUMENTS];
-    for (int a = 0; a < MAX_ARGUMENTS; a++)
-        arguments[a] = argument_in_run(tile, a, bits);
-    if constexpr (Function == FUNCTION_NONE)
-        return ask_oracle(tile, bits - tile.first_bits, arguments);
-    if constexpr (Function != FUNCTION_POW) // the only one of them with a second argument
-        arguments[0] = float_of_bits(bits);
-    return function_estimate(Function, TYPE_F32, arguments);
-}
+struct InlinedFunction {
+    PORTABLE Estimate at(const JudgeTile &tile, uint32_t bits) {
+        const bool has_two = Function == FUNCTION_POW;
+        const double arguments[] = {has_two ? argument_in_run(tile, 0, bits) : float_of_bits(bits),
+                                    argument_in_run(tile, 1, bits), 0, 0};
+        return function_estimate(Function, TYPE_F32, arguments);
+    }
+};
+
+struct AnyFunction {
+    PORTABLE Estimate at(const JudgeTile &tile, uint32_t bits) {
+        return estimate_of_call(tile.function, TYPE_F32, argument_in_run(tile, 0, bits),
+                                argument_in_run(tile, 1, bits), argument_in_run(tile, 2, bits),
+                                argument_in_run(tile, 3, bits));
+    }
+};
+
+struct AnyProgram {
+    PORTABLE Estimate at(const JudgeTile &tile, uint32_t bits) {
+        double arguments[MAX_ARGUMENTS];
+        for (int a = 0; a < MAX_ARGUMENTS; a++)
+            arguments[a] = argument_in_run(tile, a, bits);
+        return estimate_of_program(tile.program, arguments);
+    }
+};
+
+struct OtherBuild {
+    PORTABLE Estimate at(const JudgeTile &tile, uint32_t bits) {
+        return estimate_of_build(tile, bits - tile.first_bits);
+    }
+};
 
 // Bit n stands for a lane's nth row.
 using RowSet = uint32_t;
@@ -72,30 +94,52 @@ struct LaneTally {
     }
 };
 
+PORTABLE void prefetch(const uint32_t *line) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(line));
+}
+
 // Every row of the block exists. Gives the rows that the shortcut declined.
-template <FunctionId Function>
+template <class Oracle>
 PORTABLE void judge_quickly(const JudgeTile &tile, RowSet declined[JUDGE_BUILDS]) {
     LaneTally tallies[JUDGE_BUILDS];
     uint64_t digest_of_both = 0;
     WorstOfLane worst_of_both;
-    uint32_t row = first_row_of_warp() + lane_index();
+    uint32_t first_exact_zero = UINT32_MAX;
+    const uint32_t first_row = first_row_of_warp() + lane_index();
+    const uint32_t *results = tile.results[0] + first_row;
+    const ptrdiff_t to_second = tile.results[1] - tile.results[0];
+    // The loop is too short to hide a load behind, so it reads ahead; the tile has room for that.
+    for (int b = 0; b < JUDGE_BUILDS; b++)
+        prefetch(tile.results[b] + first_row_of_warp() + lane_index() * WARP);
+    uint32_t next[] = {__ldg(results), __ldg(results + to_second)};
+    uint32_t bits = tile.first_bits + first_row;
 #pragma unroll 1
-    for (RowSet nth = 1; nth != 0; nth <<= 1, row += WARP) {
-        const uint32_t bits = tile.first_bits + row;
-        const uint32_t got[] = {__ldcs(&tile.results[0][row]), __ldcs(&tile.results[1][row])};
-        const QuickTarget target = quick_target(estimate_in_run<Function>(tile, bits));
+    for (RowSet nth = 1; nth != 0; nth <<= 1, bits += WARP) {
+        const uint32_t got[] = {next[0], next[1]};
+        results += WARP;
+        next[0] = __ldg(results);
+        next[1] = __ldg(results + to_second);
+        const Estimate estimate = Oracle::at(tile, bits);
+        const uint32_t want = canonical(float_bits(static_cast<float>(estimate.value)));
+        if (__all_sync(WHOLE_WARP,
+                       (got[0] == want) & (got[1] == want) & is_off_the_scale(estimate))) {
+            digest_of_both += run_digest_term(bits, want);
+            first_exact_zero = want << 1 == 0 ? min(first_exact_zero, bits) : first_exact_zero;
+            continue;
+        }
+        const QuickTarget target = quick_target(estimate);
         // Over most of a domain both builds are correctly rounded.
         if (__all_sync(WHOLE_WARP,
                        (got[0] == target.want) & (got[1] == target.want) & target.is_sure)) {
             digest_of_both += run_digest_term(bits, target.want);
-            if (is_finite_float(target.want))
-                worst_of_both.raise(quick_judge_plain(&target), bits);
+            worst_of_both.raise(quick_judge_plain(&target), bits);
             continue;
         }
 #pragma unroll
         for (int b = 0; b < JUDGE_BUILDS; b++)
             tallies[b].add(tile.screens[b], &block_tallies()[b], nth, bits, target, got[b]);
     }
+    worst_of_both.offer_no_error(first_exact_zero);
 #pragma unroll
     for (int b = 0; b < JUDGE_BUILDS; b++) {
         RunTally *run = &block_tallies()[b];
@@ -136,7 +180,7 @@ PORTABLE void judge_in_full(const JudgeTile &tile, int build, bool judged, uint3
 }
 
 // It comes after the shortcut's loop, so that the two do not compete for registers.
-template <FunctionId Function>
+template <class Oracle>
 PORTABLE void judge_declined(const JudgeTile &tile, const RowSet declined[JUDGE_BUILDS]) {
     if (!__any_sync(WHOLE_WARP, declined[0] | declined[1]))
         return;
@@ -148,7 +192,7 @@ PORTABLE void judge_declined(const JudgeTile &tile, const RowSet declined[JUDGE_
         if (!__any_sync(WHOLE_WARP, (declined[0] | declined[1]) & wanted))
             continue;
         const uint32_t bits = tile.first_bits + min(row, tile.count - 1);
-        const Target target = target_of_estimate(TYPE_F32, estimate_in_run<Function>(tile, bits));
+        const Target target = target_of_estimate(TYPE_F32, Oracle::at(tile, bits));
 #pragma unroll
         for (int b = 0; b < JUDGE_BUILDS; b++)
             if (b < tile.builds)
@@ -169,16 +213,16 @@ PORTABLE void add_digests(const JudgeTile &tile) {
 }
 
 // With one build, its results stand in for the second too, whose tally is then dropped.
-template <FunctionId Function>
+template <class Oracle>
 PORTABLE void judge_run(const JudgeTile &tile) {
     open_block_tallies();
     RowSet declined[JUDGE_BUILDS] = {~RowSet{}, ~RowSet{}};
     const bool is_full = (blockIdx.x + 1) * JUDGE_BLOCK * JUDGE_ROWS_PER_THREAD <= tile.count;
     if (is_full && tile.screens[0].is_open && tile.screens[1].is_open)
-        judge_quickly<Function>(tile, declined);
+        judge_quickly<Oracle>(tile, declined);
     else
         add_digests(tile);
-    judge_declined<Function>(tile, declined);
+    judge_declined<Oracle>(tile, declined);
     close_block_tallies(tile);
 }
 

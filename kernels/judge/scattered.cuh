@@ -74,6 +74,15 @@ PORTABLE void add_to_tally(Tally *tally, const Domain &domain, const Input &inpu
     }
 }
 
+PORTABLE Estimate ask_oracle(const JudgeTile &tile, uint32_t row, const double *arguments) {
+    if (!tile.program)
+        return estimate_of_build(tile, row);
+    if (tile.function == FUNCTION_NONE)
+        return estimate_of_program(tile.program, arguments);
+    return estimate_of_call(tile.function, tile.program->result, arguments[0], arguments[1],
+                            arguments[2], arguments[3]);
+}
+
 PORTABLE void judge_row(const JudgeTile &tile, uint32_t row, const Input &input) {
     const Signature &signature = tile.domain->signature;
     double arguments[MAX_ARGUMENTS] = {};
