@@ -9,11 +9,12 @@ enum {
     JUDGE_ROWS_PER_THREAD = 32,
     JUDGE_BUILDS = 2, // judged together, against one reference
     READ_AHEAD = 32,  // rows past the end of a tile that the judge may read
-    DOUBT_CAPACITY = 1 << 23,
+    ESTIMATE_ROWS_PER_THREAD = 4,
+    DOUBT_CAPACITY = 1 << 22,
 };
 
 // Functions whose reference is compiled into a kernel of its own: those audited most.
-#define INLINED_REFERENCES(X) X(EXP) X(LOG) X(POW) X(SIN) X(COS) X(TANH)
+#define INLINED_REFERENCES(X) X(EXP) X(LOG) X(SIN) X(COS)
 
 // Results that the GPU's reference cannot decide, for the host to judge.
 typedef struct {
@@ -31,9 +32,9 @@ typedef struct {
 
     // The oracle: a program, or another build's results, or neither for digests alone.
     const Program *program;
-    FunctionId function; // the program's, if it is one plain call
     const void *oracle_results;
     Type oracle_type;
+    Estimate *estimates; // where its answers wait for a judge that does not compute them itself
 
     // For a run, whose lead argument counts up from `first_bits`.
     uint32_t first_bits;

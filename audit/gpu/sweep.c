@@ -10,11 +10,16 @@ typedef struct {
     uint32_t count;
 } Run;
 
+typedef struct {
+    cudaKernel_t oracle; // NULL where the judge needs no stored estimates
+    cudaKernel_t judge;
+} Kernels;
+
 // A sweep of at most JUDGE_BUILDS contenders.
 typedef struct {
     const Sweep *sweep;
     const Workspace *workspace;
-    cudaKernel_t judge;
+    Kernels kernels;
     JudgeTile tile;
 } Pass;
 
@@ -31,39 +36,61 @@ static bool is_made_of_runs(const Domain *domain) {
     return domain_has_runs(domain) && domain->exhaustive;
 }
 
-static const char *judge_name(const Sweep *sweep) {
-    if (!is_made_of_runs(sweep->domain))
-        return "judge_scattered";
-    if (!oracle_is_set(&sweep->oracle))
-        return "digest_run";
-    if (sweep->oracle.build)
-        return "judge_run_by_build";
-    if (TUNE("MA_ANY", 0))
-        return "judge_run_by_function";
+static const char *inlining_judge_name(const Sweep *sweep) {
+    if (!sweep->oracle.exact || !is_made_of_runs(sweep->domain) || sweep->domain->lead != 0 ||
+        TUNE("MA_ANY", 0))
+        return NULL;
     switch (reference_program(sweep->oracle.exact)->function) {
 #define INLINED_NAME(function)                                                                     \
     case FUNCTION_##function:                                                                      \
         return "judge_run_" #function;
         INLINED_REFERENCES(INLINED_NAME)
-    case FUNCTION_NONE:
-        return "judge_run_by_program";
     default:
-        return "judge_run_by_function";
+        return NULL;
     }
+}
+
+static const char *judge_name(const Sweep *sweep) {
+    if (!is_made_of_runs(sweep->domain))
+        return "judge_scattered";
+    if (!oracle_is_set(&sweep->oracle))
+        return "digest_run";
+    return inlining_judge_name(sweep) ? inlining_judge_name(sweep) : "judge_run_stored";
+}
+
+static const char *oracle_name(const Sweep *sweep) {
+    if (!oracle_is_set(&sweep->oracle) || inlining_judge_name(sweep))
+        return NULL;
+    if (sweep->oracle.build)
+        return "estimate_by_build";
+    bool is_call = reference_program(sweep->oracle.exact)->function != FUNCTION_NONE;
+    return is_call ? "estimate_by_function" : "estimate_by_program";
+}
+
+static bool find_kernel(cudaLibrary_t module, const char *name, cudaKernel_t *kernel,
+                        GError **error) {
+    *kernel = NULL;
+    return !name || (device_kernel(module, name, kernel, error) && device_prepare(*kernel, error));
+}
+
+static bool find_kernels(const Sweep *sweep, Kernels *kernels, GError **error) {
+    const Workspace *workspace = gpu_of(sweep)->workspace;
+    return find_kernel(workspace->judge, judge_name(sweep), &kernels->judge, error) &&
+           find_kernel(workspace->oracle, oracle_name(sweep), &kernels->oracle, error);
 }
 
 bool gpu_prepare(const Sweep *sweep, GError **error) {
     GpuBackend *gpu = gpu_of(sweep);
     if (!gpu->workspace)
         gpu->workspace = workspace_new(error);
-    cudaKernel_t judge = NULL;
-    return gpu->workspace &&
-           device_kernel(gpu->workspace->judge, judge_name(sweep), &judge, error) &&
-           device_prepare(judge, error);
+    return gpu->workspace && find_kernels(sweep, &(Kernels){0}, error) &&
+           CUDA_CALL(error, cudaDeviceSynchronize, );
 }
 
 static bool launch_over_tile(const Pass *pass, cudaKernel_t kernel, int stream, GError **error) {
-    unsigned rows_per_block = JUDGE_BLOCK * JUDGE_ROWS_PER_THREAD;
+    unsigned rows_per_block =
+        JUDGE_BLOCK *
+        (kernel == pass->kernels.oracle ? ESTIMATE_ROWS_PER_THREAD : JUDGE_ROWS_PER_THREAD);
     return device_launch(kernel, (pass->tile.count + rows_per_block - 1) / rows_per_block,
                          JUDGE_BLOCK, &pass->tile, pass->workspace->streams[stream], error);
 }
@@ -84,22 +111,24 @@ static bool evaluate_and_judge(Pass *pass, struct ma_tile *inputs, int stream, G
         if (!gpu_evaluate_tile(sweep->oracle.build, inputs, workspace->streams[stream], error))
             return false;
     }
+    pass->tile.estimates = pass->kernels.oracle ? workspace->estimates[stream] : NULL;
     static int pad = -1;
     if (pad < 0) {
         pad = TUNE("MA_PAD", 0);
     }
-    if (pad) {
+    if (pad && !pass->kernels.oracle) {
         static void *set;
-        if (set != pass->judge) {
-            set = pass->judge;
-            cudaFuncSetAttribute(pass->judge, cudaFuncAttributeMaxDynamicSharedMemorySize, pad);
+        if (set != pass->kernels.judge) {
+            set = pass->kernels.judge;
+            cudaFuncSetAttribute(set, cudaFuncAttributeMaxDynamicSharedMemorySize, pad);
         }
         void *a[] = {&pass->tile};
-        return CUDA_CALL(error, cudaLaunchKernel, pass->judge,
+        return CUDA_CALL(error, cudaLaunchKernel, set,
                          (dim3){(pass->tile.count + 8191) / 8192, 1, 1}, (dim3){256, 1, 1}, a,
                          (size_t)pad, workspace->streams[stream]);
     }
-    return launch_over_tile(pass, pass->judge, stream, error);
+    return (!pass->kernels.oracle || launch_over_tile(pass, pass->kernels.oracle, stream, error)) &&
+           launch_over_tile(pass, pass->kernels.judge, stream, error);
 }
 
 // Waits for the GPU, and empties its queue.
@@ -149,12 +178,11 @@ static bool settle_doubts(const Pass *pass, uint64_t count, GError **error) {
     return true;
 }
 
-static GArray *cut_runs(const Sweep *sweep) {
+static GArray *cut_runs(const Sweep *sweep, uint64_t longest) {
     GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
     for (uint64_t index = sweep->first, end = sweep->first + sweep->count; index < end;) {
         const Piece *piece = &sweep->domain->pieces[piece_at(sweep->domain, index)];
-        uint64_t stop =
-            MIN(MIN(end, piece->first_index + piece->count), index + (1u << TUNE("MA_TILE", 22)));
+        uint64_t stop = MIN(MIN(end, piece->first_index + piece->count), index + longest);
         Run run = {index, (uint32_t)(stop - index)};
         g_array_append_val(runs, run);
         index = stop;
@@ -182,10 +210,7 @@ static bool launch_run(Pass *pass, const Run *run, guint number, GError **error)
     Input last = domain_input(domain, run->first_index + run->count - 1);
     for (int b = 0; b < JUDGE_BUILDS; b++)
         tile->screens[b] = screen_between(&domain->signature, &tile->criteria[b], &first, &last);
-    static int streams;
-    if (number == 0)
-        streams = TUNE("MA_STREAMS", 2);
-    return evaluate_and_judge(pass, &inputs, (int)number % streams, error);
+    return evaluate_and_judge(pass, &inputs, (int)(number % STREAM_COUNT), error);
 }
 
 // If the queue overflowed, a run with doubts cannot tell which inputs they were: the host redoes
@@ -207,7 +232,8 @@ static bool add_run(const Sweep *sweep, const Run *run, const RunTally *tallies,
 }
 
 static bool sweep_runs(Pass *pass, GError **error) {
-    g_autoptr(GArray) runs = cut_runs(pass->sweep);
+    g_autoptr(GArray) runs = cut_runs(
+        pass->sweep, pass->kernels.oracle ? SHORT_TILE_ROWS : TILE_ROWS >> TUNE("MA_TILE", 0));
     size_t bytes = sizeof(RunTally) * runs->len * JUDGE_BUILDS;
     g_autofree RunTally *tallies = g_malloc(bytes);
     bool sound = CUDA_CALL(error, cudaMemset, pass->workspace->runs, 0, bytes);
@@ -231,9 +257,9 @@ static bool judge_scattered_tiles(Pass *pass, GError **error) {
         inputs.arguments[a].values = pass->tile.inputs.columns[a];
     cudaKernel_t make_inputs = NULL;
     bool sound = device_kernel(pass->workspace->judge, "make_inputs", &make_inputs, error);
-    for (uint64_t done = 0; sound && done < sweep->count; done += SCATTERED_ROWS) {
+    for (uint64_t done = 0; sound && done < sweep->count; done += SHORT_TILE_ROWS) {
         pass->tile.first_index = sweep->first + done;
-        pass->tile.count = (uint32_t)MIN(SCATTERED_ROWS, sweep->count - done);
+        pass->tile.count = (uint32_t)MIN(SHORT_TILE_ROWS, sweep->count - done);
         uint64_t doubts = 0;
         sound = launch_over_tile(pass, make_inputs, 0, error) &&
                 evaluate_and_judge(pass, &inputs, 0, error) && count_doubts(pass, &doubts, error) &&
@@ -248,7 +274,7 @@ static bool sweep_scattered(Pass *pass, GError **error) {
     const Domain *domain = sweep->domain;
     g_autofree Tally *copy = tally_new(&domain->signature, domain->lead);
     size_t size = tally_size(copy);
-    size_t column = SCATTERED_ROWS * sizeof(uint64_t);
+    size_t column = SHORT_TILE_ROWS * sizeof(uint64_t);
     size_t columns = column * (size_t)domain->signature.arity;
     char *memory = NULL;
     bool sound = CUDA_CALL(error, cudaMalloc, (void **)&memory, columns + size * JUDGE_BUILDS) &&
@@ -284,15 +310,13 @@ static bool sweep_pass(const Sweep *sweep, GError **error) {
         pass.tile.oracle_type = sweep->oracle.build->build->subject->signature.result;
     if (sweep->oracle.exact) {
         pass.tile.program = workspace->program;
-        pass.tile.function = reference_program(sweep->oracle.exact)->function;
         if (!CUDA_CALL(error, cudaMemcpy, workspace->program,
                        reference_program(sweep->oracle.exact), sizeof(Program),
                        cudaMemcpyHostToDevice))
             return false;
     }
     uint64_t stale = 0;
-    return device_kernel(workspace->judge, judge_name(sweep), &pass.judge, error) &&
-           count_doubts(&pass, &stale, error) &&
+    return find_kernels(sweep, &pass.kernels, error) && count_doubts(&pass, &stale, error) &&
            (is_made_of_runs(sweep->domain) ? sweep_runs : sweep_scattered)(&pass, error);
 }
 

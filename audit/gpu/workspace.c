@@ -3,6 +3,7 @@
 #include "core/embedded.h"
 
 extern const Embedded judge_image;
+extern const Embedded oracle_image;
 
 static void free_on_device(gpointer memory) {
     cudaFree(memory);
@@ -20,7 +21,9 @@ static bool open_stream(Workspace *workspace, int s, GError **error) {
         if (!allocate(workspace, &workspace->results[s][b],
                       (TILE_ROWS + READ_AHEAD) * sizeof(uint32_t), error))
             return false;
-    return allocate(workspace, &workspace->oracle_results[s], TILE_ROWS * sizeof(uint64_t),
+    return allocate(workspace, &workspace->oracle_results[s], SHORT_TILE_ROWS * sizeof(uint64_t),
+                    error) &&
+           allocate(workspace, &workspace->estimates[s], SHORT_TILE_ROWS * sizeof(Estimate),
                     error) &&
            CUDA_CALL(error, cudaStreamCreate, &workspace->streams[s]);
 }
@@ -30,6 +33,7 @@ Workspace *workspace_new(GError **error) {
     workspace->allocations = g_ptr_array_new_with_free_func(free_on_device);
     bool ready =
         device_load(judge_image.data, &workspace->judge, error) &&
+        device_load(oracle_image.data, &workspace->oracle, error) &&
         allocate(workspace, &workspace->doubts, sizeof(Doubts), error) &&
         allocate(workspace, &workspace->program, sizeof(Program), error) &&
         allocate(workspace, &workspace->domain, sizeof(Domain), error) &&
@@ -46,6 +50,8 @@ void workspace_free(Workspace *workspace) {
         cudaStreamDestroy(workspace->streams[s]);
     if (workspace->judge)
         cudaLibraryUnload(workspace->judge);
+    if (workspace->oracle)
+        cudaLibraryUnload(workspace->oracle);
     g_ptr_array_unref(workspace->allocations);
     g_free(workspace);
 }

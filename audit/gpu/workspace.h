@@ -5,21 +5,26 @@
 #include "gpu/judge_tile.h"
 
 enum {
-    // Two builds' results for a tile this size fit in the L2 cache of an H100.
-    TILE_ROWS = 1 << 23,
     // While one stream's kernel drains, the next stream's fills the GPU.
-    STREAM_COUNT = 4,
-    // Scattered inputs go a tile at a time, and even if all are in doubt the queue holds them.
-    SCATTERED_ROWS = DOUBT_CAPACITY / JUDGE_BUILDS / 2,
-    MAX_RUNS = (UINT64_C(1) << 32) / (1 << 19) + 512,
+    STREAM_COUNT = 3,
+    // Longer tiles mean fewer launches, and measure faster than ones that fit the L2 cache.
+    TILE_ROWS = 1 << 23,
+    // For tiles whose estimates are stored, at 16 bytes a row, or whose inputs are.
+    SHORT_TILE_ROWS = 1 << 21,
+    MAX_RUNS = (UINT64_C(1) << 32) / SHORT_TILE_ROWS + 512,
 };
 
-// All but the module and the streams are device pointers.
+// Scattered inputs go a tile at a time, and even if all are in doubt the queue holds them.
+G_STATIC_ASSERT((SHORT_TILE_ROWS * JUDGE_BUILDS) <= DOUBT_CAPACITY);
+
+// All but the modules and the streams are device pointers.
 struct Workspace {
     cudaLibrary_t judge;
+    cudaLibrary_t oracle;
     cudaStream_t streams[STREAM_COUNT];
     uint32_t *results[STREAM_COUNT][JUDGE_BUILDS];
     void *oracle_results[STREAM_COUNT];
+    Estimate *estimates[STREAM_COUNT];
     Doubts *doubts;
     Program *program;
     Domain *domain;

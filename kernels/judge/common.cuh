@@ -2,10 +2,16 @@
 #pragma once
 
 #include "gpu/judge_tile.h"
-#include "reference/program_run.h"
 
 constexpr unsigned WHOLE_WARP = 0xffffffff;
 constexpr unsigned WARP = 32;
+
+// The fewer blocks a multiprocessor must hold at once, the more registers each thread gets.
+#define JUDGE_KERNEL(name, resident_blocks, ...)                                                   \
+    extern "C" __global__ __launch_bounds__(JUDGE_BLOCK, resident_blocks) void name(               \
+        const __grid_constant__ JudgeTile tile) {                                                  \
+        __VA_ARGS__(tile);                                                                         \
+    }
 
 PORTABLE unsigned lane_index() {
     return threadIdx.x % WARP;
@@ -57,18 +63,12 @@ PORTABLE void queue_doubt(const JudgeTile &tile, uint32_t row, int build) {
         tile.doubts->entries[slot] = (tile.first_index + row) * JUDGE_BUILDS + build;
 }
 
-// These two are out of line, since each holds every function. The second is many times slower.
-static __device__ __noinline__ Estimate estimate_of_call(FunctionId function, Type result, double x,
-                                                         double y, double z, double w) {
-    const double arguments[] = {x, y, z, w};
-    return function_estimate(function, result, arguments);
+PORTABLE double argument_in_run(const JudgeTile &tile, int argument, uint32_t lead_bits) {
+    return tile.lead_arguments >> argument & 1 ? float_of_bits(lead_bits)
+                                               : tile.fixed_arguments[argument];
 }
 
-static __device__ __noinline__ Estimate estimate_of_program(const Program *program,
-                                                            const double *arguments) {
-    return program_estimate(program, arguments);
-}
-
-PORTABLE Estimate estimate_of_build(const JudgeTile &tile, uint32_t row) {
-    return {value_of(tile.oracle_type, column_get(tile.oracle_type, tile.oracle_results, row)), 0};
+PORTABLE Estimate stored_estimate(const JudgeTile &tile, uint32_t row) {
+    double2 pair = __ldcs(reinterpret_cast<const double2 *>(tile.estimates) + row);
+    return {pair.x, pair.y};
 }

@@ -2,48 +2,25 @@
 // the end, which is what makes a sweep of all 2^32 inputs take milliseconds.
 #pragma once
 
+#include "reference/estimate.h"
 #include "run_tally.cuh"
 
 PORTABLE uint64_t run_digest_term(uint32_t lead_bits, uint32_t got) {
     return mix(uint64_t{lead_bits} << 32 | got);
 }
 
-PORTABLE double argument_in_run(const JudgeTile &tile, int argument, uint32_t lead_bits) {
-    return tile.lead_arguments >> argument & 1 ? float_of_bits(lead_bits)
-                                               : tile.fixed_arguments[argument];
-}
-
 // An oracle gives the estimate at the lead's bits. There is a kernel for each of these types.
 template <FunctionId Function>
 struct InlinedFunction {
     PORTABLE Estimate at(const JudgeTile &tile, uint32_t bits) {
-        const bool has_two = Function == FUNCTION_POW;
-        const double arguments[] = {has_two ? argument_in_run(tile, 0, bits) : float_of_bits(bits),
-                                    argument_in_run(tile, 1, bits), 0, 0};
+        const double arguments[MAX_FUNCTION_ARITY] = {float_of_bits(bits)};
         return function_estimate(Function, TYPE_F32, arguments);
     }
 };
 
-struct AnyFunction {
+struct StoredEstimates {
     PORTABLE Estimate at(const JudgeTile &tile, uint32_t bits) {
-        return estimate_of_call(tile.function, TYPE_F32, argument_in_run(tile, 0, bits),
-                                argument_in_run(tile, 1, bits), argument_in_run(tile, 2, bits),
-                                argument_in_run(tile, 3, bits));
-    }
-};
-
-struct AnyProgram {
-    PORTABLE Estimate at(const JudgeTile &tile, uint32_t bits) {
-        double arguments[MAX_ARGUMENTS];
-        for (int a = 0; a < MAX_ARGUMENTS; a++)
-            arguments[a] = argument_in_run(tile, a, bits);
-        return estimate_of_program(tile.program, arguments);
-    }
-};
-
-struct OtherBuild {
-    PORTABLE Estimate at(const JudgeTile &tile, uint32_t bits) {
-        return estimate_of_build(tile, bits - tile.first_bits);
+        return stored_estimate(tile, bits - tile.first_bits);
     }
 };
 

@@ -74,21 +74,9 @@ PORTABLE void add_to_tally(Tally *tally, const Domain &domain, const Input &inpu
     }
 }
 
-PORTABLE Estimate ask_oracle(const JudgeTile &tile, uint32_t row, const double *arguments) {
-    if (!tile.program)
-        return estimate_of_build(tile, row);
-    if (tile.function == FUNCTION_NONE)
-        return estimate_of_program(tile.program, arguments);
-    return estimate_of_call(tile.function, tile.program->result, arguments[0], arguments[1],
-                            arguments[2], arguments[3]);
-}
-
 PORTABLE void judge_row(const JudgeTile &tile, uint32_t row, const Input &input) {
     const Signature &signature = tile.domain->signature;
-    double arguments[MAX_ARGUMENTS] = {};
-    for (int a = 0; a < signature.arity; a++)
-        arguments[a] = value_of(signature.arguments[a], input.bits[a]);
-    Target target = target_of_estimate(signature.result, ask_oracle(tile, row, arguments));
+    Target target = target_of_estimate(signature.result, stored_estimate(tile, row));
     for (int b = 0; b < tile.builds; b++) {
         Verdict verdict = judge(signature.result, &tile.criteria[b], &target,
                                 value_of(signature.result, tile.results[b][row]),
@@ -109,7 +97,7 @@ PORTABLE void judge_rows(const JudgeTile &tile) {
         uint64_t key = domain_input_key(tile.domain, &tile.inputs, row);
         for (int b = 0; b < JUDGE_BUILDS; b++)
             digests[b] += digest_term(key, signature.result, tile.results[b][row]);
-        if (tile.program || tile.oracle_results)
+        if (tile.estimates)
             judge_row(tile, row, input);
     }
     for (int b = 0; b < tile.builds; b++)
