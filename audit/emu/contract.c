@@ -163,14 +163,15 @@ void graph_contract(Graph *graph) {
             if (is_unit(node, SFU_RCP))
                 simplify_reciprocal(node);
     graph_prune(graph);
-    g_autofree int *uses = g_new0(int, graph->all_nodes->len);
-    g_autofree int *sum_uses = g_new0(int, graph->all_nodes->len);
-    Contraction pass = {graph, uses, sum_uses};
+    Contraction pass = {graph, g_new0(int, graph->all_nodes->len),
+                        g_new0(int, graph->all_nodes->len)};
     count_uses(&pass);
     fuse_products(&pass, 1);
     fuse_products(&pass, UNFUSIBLE - 1);
     FOR_EACH (Block, block, graph->blocks)
         FOR_EACH (Node, node, block->nodes)
             scale_product(&pass, node);
+    g_free(pass.uses);
+    g_free(pass.sum_uses);
     graph_prune(graph);
 }

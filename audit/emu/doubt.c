@@ -178,10 +178,8 @@ static bool may_forget_flush(const Node *node) {
                              (may_be_subnormal(test->in[1], 4) && may_be_tiny(test->in[0])));
 }
 
-Doubt graph_find_doubt(const Graph *graph) {
-    g_autofree Facts *facts = g_new0(Facts, graph->all_nodes->len);
+static Doubt first_doubt(const Graph *graph, const Facts *facts) {
     g_autoptr(GHashTable) sums = g_hash_table_new(g_int64_hash, g_int64_equal);
-    gather_facts(graph, facts);
     int furthest_jump = 0;
     FOR_EACH (Block, block, graph->blocks) {
         bool is_conditional = furthest_jump > block->index && !block->condition;
@@ -198,4 +196,12 @@ Doubt graph_find_doubt(const Graph *graph) {
             furthest_jump = MAX(furthest_jump, block->successors[s]->index);
     }
     return (Doubt){0};
+}
+
+Doubt graph_find_doubt(const Graph *graph) {
+    Facts *facts = g_new0(Facts, graph->all_nodes->len);
+    gather_facts(graph, facts);
+    Doubt doubt = first_doubt(graph, facts);
+    g_free(facts);
+    return doubt;
 }

@@ -22,7 +22,7 @@ static void rewrite_all(Graph *graph, Rewrite rewrite, const bool *observed) {
 }
 
 static bool is_negation(const Node *node, Type type) {
-    return node->op == OP_NEG && node->type == type;
+    return node && node->op == OP_NEG && node->type == type;
 }
 
 static Node *expand_fma(Graph *graph, Node fma) {
@@ -145,7 +145,8 @@ static Node *expand_nan(Graph *graph, Node *node, const bool *observed) {
 void graph_expand(Graph *graph) {
     graph_prune(graph);
     rewrite_all(graph, expand_arithmetic, NULL);
-    g_autofree bool *observed = g_new0(bool, graph->all_nodes->len);
+    bool *observed = g_new0(bool, graph->all_nodes->len);
     find_observed(graph, observed);
     rewrite_all(graph, expand_nan, observed);
+    g_free(observed);
 }

@@ -29,7 +29,7 @@ static void start_block_at(Layout *layout, int index) {
 
 static void find_starts(Layout *layout) {
     start_block_at(layout, 0);
-    start_block_at(layout, layout->body->count);
+
     for (int i = 0; i < layout->body->count; i++) {
         const PtxInstruction *instruction = &layout->body->instructions[i];
         if (leaves(instruction) || branches_on_guard(instruction))
@@ -142,8 +142,9 @@ static void sort_blocks(Graph *graph, Block *entry, Block *exit) {
 }
 
 bool graph_lay_out(Graph *graph, const PtxBody *body) {
-    g_autofree Block **starts = g_new0(Block *, (size_t)body->count + 1);
+    Block **starts = g_new0(Block *, (size_t)body->count + 1);
     Layout layout = {graph, body, starts};
+    Block *exit = starts[body->count] = graph_new_block(graph);
     find_starts(&layout);
     for (int i = body->count, end = i; i >= 0; i--) {
         if (starts[i]) {
@@ -156,11 +157,12 @@ bool graph_lay_out(Graph *graph, const PtxBody *body) {
         if (starts[i])
             link_block(&layout, starts[i]);
     split_edges(&layout);
-    if (graph->all_blocks->len > MAX_BLOCKS)
-        return false;
+    bool fits = graph->all_blocks->len <= MAX_BLOCKS;
     // The first instruction may head a loop, and the arguments arrive only once.
     Block *entry = block_at(&layout, 0);
     entry->successors[0] = starts[0];
-    sort_blocks(graph, entry, starts[body->count]);
-    return true;
+    if (fits)
+        sort_blocks(graph, entry, exit);
+    g_free(starts);
+    return fits;
 }

@@ -48,7 +48,7 @@ static Object object_at(const Memory *memory, uint64_t address) {
 
 static bool holds(const Object *object, uint64_t address, size_t bytes) {
     return object->size >= bytes && address - object->start <= object->size - bytes &&
-           address % bytes == 0;
+           (address & (bytes - 1)) == 0;
 }
 
 PORTABLE uint32_t *word_of(const Object *object, size_t offset, size_t lane) {
@@ -100,7 +100,7 @@ VECTORIZED static Spread find_offsets(const Object *object, Access access, const
             offsets[chunk * CHUNK_LANES + lane] = (uint32_t)offset;
         }
     }
-    if (excess >> 63 || differences % access.bytes)
+    if (excess >> 63 || differences & (access.bytes - 1))
         return SPREAD_ANYWHERE;
     return differences ? SPREAD_IN_OBJECT : SPREAD_NONE;
 }
@@ -125,11 +125,11 @@ static bool access_each(const Memory *memory, Access access, const Lanes *lanes,
         if (!holds(&object, address, access.bytes) || (values && !object.words))
             return false;
         size_t offset = address - object.start;
-        if (values)
-            write_lane(&object, offset, lane, access.bytes, row_get(values, lane, wide));
-        else
+        if (out)
             column_set(wide ? TYPE_U64 : TYPE_U32, out, lane,
                        read_lane(&object, offset, lane, access.bytes));
+        else if (values)
+            write_lane(&object, offset, lane, access.bytes, row_get(values, lane, wide));
     }
     return true;
 }
@@ -208,7 +208,7 @@ char *memory_explain(const Memory *memory, uint64_t address, size_t bytes, bool 
     if (holds(&object, address, bytes))
         return g_strdup_printf("a write to %s, which the emulator keeps read-only", object.name);
     return g_strdup_printf("a %s%s of %zu bytes at offset %" PRId64 " of %s, which has %zu",
-                           address % bytes ? "misaligned " : "", verb, bytes,
+                           address & (bytes - 1) ? "misaligned " : "", verb, bytes,
                            (int64_t)(address - object.start), object.name, object.size);
 }
 

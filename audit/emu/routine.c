@@ -98,7 +98,7 @@ static void write_step(Writer *writer, const Node *node, int position) {
         step.in[i] = writer->slots[node->in[i]->id];
     if (node->op == OP_ASSIGN || node->op == OP_RESULT)
         step.kernel = kernel_find(OP_COPY, node_word(value), 0).run;
-    if (node->op == OP_ASSIGN)
+    if (node->op == OP_ASSIGN && node->in[0])
         step.takes = writer->liveness.lifetimes[node->in[0]->id].end == position;
     if (node->op == OP_LOAD || node->op > OP_SEND)
         step.place = keep_place(writer, node->source);

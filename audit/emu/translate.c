@@ -242,6 +242,28 @@ static void drop_other_results(Graph *graph) {
             g_ptr_array_remove_index(nodes, n);
 }
 
+static void finish(Translator *t, bool has_one_result) {
+    graph_contract(t->graph);
+    Doubt doubt = graph_find_doubt(t->graph);
+    if (doubt.node && !t->linker->caveat) {
+        g_autofree char *place = describe_place(t->linker->module, doubt.node->source);
+        t->linker->caveat = g_strdup_printf("at %s, %s", place, doubt.reason);
+    }
+    if (has_one_result)
+        drop_other_results(t->graph);
+    graph_expand(t->graph);
+    // Inline assembly reaches us without ptxas having checked it.
+    FOR_EACH (Block, block, t->graph->blocks) {
+        FOR_EACH (Node, node, block->nodes) {
+            if (node->op < OP_KERNEL_COUNT &&
+                !kernel_find(node->op, node->type, (SfuOp)node->bits).run) {
+                t->instruction = node->source;
+                refuse(t, "it is not defined for that type");
+            }
+        }
+    }
+}
+
 Graph *translate_function(Linker *linker, PtxFunction *function, const Signature *signature,
                           GError **error) {
     const PtxBody *body = ptx_body(linker->module, function, error);
@@ -267,18 +289,10 @@ Graph *translate_function(Linker *linker, PtxFunction *function, const Signature
         translate_body(&t, body, signature);
     else
         refuse(&t, "it has more than about 4000 branches");
-    if (t.error) {
-        g_propagate_error(error, t.error);
-        return NULL;
-    }
-    graph_contract(graph);
-    Doubt doubt = graph_find_doubt(graph);
-    if (doubt.node && !linker->caveat) {
-        g_autofree char *place = describe_place(linker->module, doubt.node->source);
-        linker->caveat = g_strdup_printf("at %s, %s", place, doubt.reason);
-    }
-    if (signature)
-        drop_other_results(graph);
-    graph_expand(graph);
-    return g_steal_pointer(&graph);
+    if (!t.error)
+        finish(&t, signature != NULL);
+    if (!t.error)
+        return g_steal_pointer(&graph);
+    g_propagate_error(error, t.error);
+    return NULL;
 }

@@ -58,7 +58,7 @@ static Node *arithmetic(Translator *t, Op op) {
         node.in[i - 1] = input(t, i);
     if (type_bits(t->type) == 16 && t->mode & MODE_ROUNDING)
         return refuse(t, "16-bit arithmetic rounds only to nearest");
-    Node *value = op == OP_MUL ? multiply(t, node.in[0], node.in[1], node.contractible)
+    Node *value = op == OP_MUL ? multiply(t, input(t, 1), input(t, 2), node.contractible)
                                : graph_add(t->graph, node);
     return clamp_float(t, t->type, value);
 }

@@ -50,8 +50,10 @@ BOTH(jump_table, {
     case 2:
     case 5:
         return (float)((double)x / 7);
-    case 3:
-        return (float)(((long long)n << 40) / (n + 1));
+    case 3: {
+        long long quotient = ((long long)n << 40) / (n + 1);
+        return (float)quotient;
+    }
     case 4:
         return floorf(x);
     default:
@@ -178,6 +180,10 @@ static void assert_refused(const char *source, const char *part) {
 
 static void what_is_not_modelled_is_refused(void **state G_GNUC_UNUSED) {
     assert_refused("#define BODY __shfl_down_sync(~0u, x, 1)", "`shfl.sync.down.b32 ");
+    assert_refused(
+        "__device__ float f(float x) { asm(\"cvt.rn.f32.pred %0, 1;\" : \"+f\"(x)); return x; }\n"
+        "#define BODY f(x)",
+        "cvt.rn.f32.pred");
     assert_refused("#define BODY x * threadIdx.x", "%tid.x");
     assert_refused("__device__ float sum;\n#define BODY (sum += x)", "global memory");
     assert_refused("__shared__ float tile[9];\n#define BODY (tile[n] = x, tile[1])", "shared");
