@@ -65,6 +65,20 @@ static bool is_infinite(const Node *node, Type type) {
     return node->op == OP_CONSTANT && bits_magnitude(type, node->bits) == type_infinity_bits(type);
 }
 
+// Unrolling a loop brings a product of one turn next to a sum of the following one.
+static bool is_carried_product(Node *value) {
+    const Node *phi = node_behind_signs(value);
+    if (phi->op != OP_PHI)
+        return false;
+    for (const Node *assign = phi->next_assign; assign; assign = assign->next_assign) {
+        const Node *carried = node_behind_signs(assign->in[0]);
+        if (assign->block->index >= phi->block->index && carried->op == OP_MUL &&
+            carried->contractible && carried->block->index >= phi->block->index)
+            return true;
+    }
+    return false;
+}
+
 // A product left unfused may be fused after all, once ptxas has moved it or merged equal sums.
 static bool may_fuse_later(const Facts *facts, const Node *node, GHashTable *sums) {
     if (node->op == OP_FMA && node->contractible) {
@@ -75,6 +89,8 @@ static bool may_fuse_later(const Facts *facts, const Node *node, GHashTable *sum
         return false;
     bool repeated = !g_hash_table_add(sums, (gpointer)&facts[node->id].digest);
     for (int i = 0; i < 2; i++) {
+        if (is_carried_product(node->in[i]))
+            return true;
         const Node *product = node_term(node, i).product;
         if (product && !is_infinite(node->in[1 - i], node->type) &&
             (may_be_recomputed(facts, product) || (repeated && !facts[product->id].other_uses)))

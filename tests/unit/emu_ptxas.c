@@ -91,6 +91,9 @@ static void what_cannot_be_predicted_has_a_caveat(void **state G_GNUC_UNUSED) {
     assert_caveat("mul.f32 t, a, a; sub.f32 u, t, a; sqrt.rn.f32 c, t; sqrt.rn.f32 c, c;"
                   "max.f32 c, c, a; max.f32 r, u, c",
                   "may fuse");
+    assert_caveat(
+        "mov.f32 r, a; L: sub.f32 t, r, b; mul.f32 r, t, c; setp.lt.f32 p, t, b; @p bra L",
+        "may fuse");
     assert_caveat("mul.f32 t, a, a; setp.ge.f32 p, t, 0f00000000; selp.f32 r, b, c, p", "NaN");
     assert_caveat("mov.f32 r, c; setp.gt.f32 p, c, b; @p bra L; setp.gt.ftz.f32 p, a, 0f00000000;"
                   "add.ftz.f32 t, b, c; selp.f32 r, t, b, p; L:",
