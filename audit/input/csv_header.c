@@ -3,7 +3,10 @@
 #include "input/cell.h"
 #include "input/record.h"
 
-enum { MAX_TITLE_LINES = 1000 };
+enum {
+    MAX_TITLE_LINES = 1000,
+    MAX_CONTINUED_BYTES = 1024, // that a quoted line break can add to a header
+};
 
 // Commas also stand inside numbers and spaces inside titles, so they are tried last.
 static const char DELIMITERS[] = "\t;|, ";
@@ -53,10 +56,17 @@ static int find_column(const Search *search, const char *name, int *column) {
     return exact ? exact : loose;
 }
 
+// Without a bound, stray quotes could make each line that is tried span the whole file.
+static bool split_line(Record *record, const char *text, size_t size, char delimiter) {
+    size_t reach = MIN(size, line_size(text, size) + MAX_CONTINUED_BYTES);
+    return record_split(record, text, reach, delimiter, NULL) &&
+           (record->size < reach || reach == size);
+}
+
 static void try_header(Search *search, Line line, char delimiter) {
     size_t mark = line_is_comment(line.text, line.size) ? 1 : 0;
     Record *record = &search->record;
-    if (!record_split(record, line.text + mark, line.size - mark, delimiter, NULL))
+    if (!split_line(record, line.text + mark, line.size - mark, delimiter))
         return;
     CsvHeader header = {record->starts->len == 1 ? NO_DELIMITER : delimiter,
                         {.width = record->width},
@@ -89,7 +99,7 @@ static void try_header(Search *search, Line line, char delimiter) {
 // Whether some delimiter splits the line into nothing but numbers. The record keeps that split.
 static bool split_numbers(Record *record, Line line, char *delimiter) {
     for (const char *d = DELIMITERS; *d; d++) {
-        if (!record_split(record, line.text, line.size, *d, NULL) ||
+        if (!split_line(record, line.text, line.size, *d) ||
             (record->starts->len == 1 && strchr(record_cell(record, 0), ',')))
             continue;
         bool numbers = record->width > 0;

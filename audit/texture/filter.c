@@ -52,7 +52,7 @@ static double aligned_sum(Type type, const double *texels, const Tap *taps, int 
     double scale = power_of_two(type_precision(type) - 1 + GUARD_BITS - exponent);
     double sum = -0.0; // stays so only if every texel is -0
     for (int t = 0; t < count; t++)
-        sum += texels[t] == 0 ? texels[t] : (double)((int64_t)(texels[t] * scale) * taps[t].weight);
+        sum += texels[t] == 0 ? texels[t] : trunc(texels[t] * scale) * taps[t].weight + 0.0;
     sum /= scale * WEIGHT_ONE;
     // Half results can be subnormal. Float results are rounded as if they could not be.
     int place =

@@ -44,6 +44,7 @@ static void reads_files_as_people_save_them(void **state) {
         "# x, in metres\n x , y \n 1.5\u00a0, \u22122\n0x1p-2,+1000.f\n",
         "x|y|note\n1.5|-2\nx|y|note\n.25|1000|ok\n",
         "colour,x,y\n#ff0000,1.5,-2\n#00ff00,0.25,1000\n",
+        "\"two\nlines\",x,y\na,1.5,-2\nb,0.25,1000\n",
         "1.5,-2\n0.25,1000\n",
         "# made by a script\n\n1,5;-2\n0,25;1000\n",
     };
