@@ -2,6 +2,7 @@
 #include "cli/machine.h"
 #include "cli/texture_request.h"
 #include "gate/verdict.h"
+#include "report/texture_page.h"
 #include "texture/run.h"
 
 // Limits or a sample would be ignored here, and must not seem to have passed.
@@ -42,6 +43,8 @@ static json_t *run(const Options *options, Status *status, GError **error) {
         return NULL;
     json_t *document =
         describes_texture(options) ? run_audit(options, error) : run_conformance(options, error);
+    if (document)
+        put(document, "message", text_taken(texture_verdict_in_words(document)));
     *status = verdict_status(document);
     return document;
 }

@@ -32,7 +32,7 @@ static const struct {
      {[FORMAT_TABLE] = scan_text, [FORMAT_MARKDOWN] = scan_page, [FORMAT_SARIF] = scan_sarif}},
     {"rules", {AS_PAGE(rules_page)}},
     {"list", {AS_PAGE(list_page), [FORMAT_CSV] = list_page}},
-    {"texture", {AS_PAGE(texture_page), [FORMAT_CSV] = texture_csv}},
+    {"texture", {AS_PAGE(texture_page), AS_OUTCOME, [FORMAT_CSV] = texture_csv}},
     {"doctor", {AS_PAGE(doctor_page)}},
 };
 

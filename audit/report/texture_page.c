@@ -1,4 +1,6 @@
 // A texture's audit, or a conformance run.
+#include "report/texture_page.h"
+
 #include "gate/verdict.h"
 #include "report/gate_page.h"
 #include "report/report.h"
@@ -208,6 +210,20 @@ static void descriptor_page(Page *page, const json_t *document) {
         add_points(page, document, result);
     }
     add_limits(page, document);
+}
+
+char *texture_verdict_in_words(const json_t *document) {
+    JSON_FOR_EACH (check, document, "checks")
+        if (member_at(check, "first_failure"))
+            return g_strdup_printf("%s: %s", text_at(check, "name"),
+                                   text_at(check, "first_failure"));
+    if (member_at(document, "checks"))
+        return g_strdup("the texture unit and its driver conform");
+    if (member_at(document, "error"))
+        return g_strdup_printf("%s. %s", text_at(document, "error"), text_at(document, "cause"));
+    if (member_at(json_array_get(member_at(document, "results"), 0), "gate"))
+        return audit_verdict_in_words(document);
+    return g_strdup("the descriptor is valid; no limit binds its accuracy");
 }
 
 void texture_page(Page *page, const json_t *document) {

@@ -112,6 +112,8 @@ static bool add_measurements(json_t *document, TextureUnit *unit, const TextureR
         return false;
     compare_results(document);
     gate_decide(document);
+    if (!member_at(document, "verdict")) // without limits, being valid is all that is asked
+        put(document, "verdict", json_string(verdict_name(STATUS_OK)));
     if (request->points)
         return add_points(document, unit, request, error);
     Growth growth[GROWTH_STEPS];

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import unittest
 
-from support import BACKEND, ROOT, Case, main
+from support import BACKEND, ROOT, Case, main, run
 
 TEXTURE = ["texture", "--backend", BACKEND]
 RAMP = "--texel float --size 2 --texels 0,1 --filter linear"
@@ -175,6 +175,31 @@ class Limits(TextureCase):
         table = self.output(*TEXTURE, *options, status=1)
         self.assertIn("FAIL fast: 1 over the limit", table)
         self.assertIn("tex1D(0.8) gives 0.30078125, not 0.3", table)
+
+    def test_sections_of_a_gate_file(self):
+        folder = self.folder()
+        (folder / "ramp.pgm").write_text("P2 2 1 255 0 255")
+        ramp = "command = texture\ntexels = ramp.pgm\nfilter = linear\nsamples = 4096\n"
+        (folder / "gates.ini").write_text(
+            f"[loose]\n{ramp}read = normalized\nmax-abs = 0.002\n"
+            f"[tight]\n{ramp}read = normalized\nmax-abs = 0.001\n"
+            f"[invalid]\n{ramp}"
+            "[valid]\ncommand = texture\ntexels = 0,1\nat = 0.5\n"
+        )
+        check = ["check", folder / "gates.ini", "--backend", BACKEND]
+        gates = self.document(*check, status=1)["gates"]
+        self.assertEqual([gate["verdict"] for gate in gates], ["pass", "fail", "fail", "pass"])
+        junit = self.output(*check, "--format", "junit", status=1)
+        self.assertIn("cudaErrorInvalidFilterSetting", junit)
+
+    def test_saved_results_render_again(self):
+        saved = self.folder() / "texture.json"
+        for options, status in (f"{RAMP} {QUICK} --max-abs 1", 0), ("--read normalized", 1):
+            self.output(*TEXTURE, *options.split(), "--output", saved, status=status)
+            for form in "table", "markdown", "csv", "junit", "sarif":
+                with self.subTest(options, form=form):
+                    fresh = self.output(*TEXTURE, *options.split(), "--format", form, status=status)
+                    self.assertEqual(run("report", saved, "--format", form).stdout, fresh)
 
     def test_the_conformance_run_takes_none(self):
         self.assertRefused([*TEXTURE, "--max-abs", "1"], "needs a texture")
