@@ -13,14 +13,17 @@ import resource
 import shlex
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TARGET_RATIO = 1.2
-DROPPED = re.compile(r"-c|-MD|-MMD|--?use_fast_math|(-arch|-gencode|--generate-code)=.*")
-DROPPED_WITH_VALUE = {"-o", "-MF", "-MT", "-arch", "-gencode", "--generate-code"}
+DROPPED = re.compile(
+    r"-c|-MD|-MMD|--?use_fast_math|(-arch|-gencode|--generate-code|-t|--threads)=.*"
+)
+DROPPED_WITH_VALUE = {"-o", "-MF", "-MT", "-arch", "-gencode", "--generate-code", "-t", "--threads"}
 
 
 def bare_command(words: list[str], arch: str) -> list[str]:
@@ -29,7 +32,7 @@ def bare_command(words: list[str], arch: str) -> list[str]:
         for before, word in zip(["", *words], words, strict=False)
         if not DROPPED.fullmatch(word) and not DROPPED_WITH_VALUE & {before, word}
     ]
-    return [*kept, "-ptx", "-lineinfo", "-w", f"-arch={arch}", "-o", os.devnull]
+    return [*kept, "-ptx", "-lineinfo", "-w", f"-arch={arch}"]
 
 
 def timed(work: Callable[[], object]) -> tuple[float, float]:
@@ -56,13 +59,14 @@ def main() -> int:
         archs.update({Path(u["file"]).resolve(): u["arch"] for u in json.loads(output)["units"]})
 
     def compile_bare() -> None:
-        with ThreadPoolExecutor(options.threads) as pool:
+        with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(options.threads) as pool:
             jobs = []
             for entry in json.loads(options.database.read_text()):
                 arch = archs.get(Path(entry["directory"], entry["file"]).resolve())
                 words = entry.get("arguments") or shlex.split(entry["command"])
                 for flags in ([], ["--use_fast_math"]) if arch else ():
-                    command = bare_command(words, str(arch)) + flags
+                    output = ["-o", f"{folder}/{len(jobs)}.ptx"]
+                    command = bare_command(words, str(arch)) + flags + output
                     jobs.append(pool.submit(subprocess.check_call, command, cwd=entry["directory"]))
             for job in jobs:
                 job.result()
