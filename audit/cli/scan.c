@@ -36,10 +36,11 @@ static json_t *run(const Options *options, Status *status, GError **error) {
         machine_configure(options, error) ? project_of_options(options, error) : NULL;
     if (!project)
         return NULL;
+    const char *build = options_text(options, "p");
     ProgressBar bar;
     Reporter reporter = progress_bar_start(&bar);
     ScanRequest request = {.arch = options_text(options, "arch"),
-                           .build_path = options_text(options, "p"),
+                           .build_path = g_strcmp0(build, "-") == 0 ? NULL : build,
                            .baseline = options_text(options, "baseline"),
                            .fail_on = options_text(options, "fail-on"),
                            .show_progress = reporter.show,

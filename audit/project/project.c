@@ -1,3 +1,4 @@
+#include "gate/text_file.h"
 #include "project/internal.h"
 
 #include <stdlib.h>
@@ -11,15 +12,8 @@ char *resolved_path(const char *folder, const char *path) {
 }
 
 char *read_build_text(const char *path, GError **error) {
-    g_autofree char *text = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(strcmp(path, "-") == 0 ? "/dev/stdin" : path, &text, &size, error))
-        return NULL;
-    if (strlen(text) != size) {
-        fail_input(error, "%s has NUL bytes, so it is binary or UTF-16: save it as UTF-8", path);
-        return NULL;
-    }
-    return g_strdup(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0));
+    enum { MAX_BYTES = 1 << 30 };
+    return text_file_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, MAX_BYTES, error);
 }
 
 static Project *project_new(void) {

@@ -50,5 +50,5 @@ char **unit_options_for_nvrtc(const Unit *unit);
 // `path` seen from `folder`, with links resolved if it exists.
 char *resolved_path(const char *folder, const char *path);
 
-// The contents without a byte order mark. Text with NUL bytes, as UTF-16 has, is refused.
+// The text of a file of up to 1 GiB, or for "-" of standard input, as valid UTF-8.
 char *read_build_text(const char *path, GError **error);

@@ -50,7 +50,7 @@ static GPtrArray *read_lines(const char *path) {
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? read_build_text(path, NULL) : NULL;
     for (const char *line = text; line && *line;) {
         size_t length = strcspn(line, "\r\n");
-        g_ptr_array_add(lines, g_utf8_make_valid(line, (gssize)length));
+        g_ptr_array_add(lines, g_strndup(line, length));
         line += length;
         line += *line == '\r';
         line += *line == '\n';
