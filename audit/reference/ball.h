@@ -6,6 +6,9 @@
 
 #include "reference/scaled.h"
 
+// Conditions are joined by & and | where a branch would stop a loop from vectorising.
+// NOLINTBEGIN(clang-diagnostic-bitwise-instead-of-logical)
+
 // Unless the anchor is 0, the tail's `mid` is under an ulp of it. An exact value has no tail, and
 // only an exact value can be infinite, NaN or a zero with a sign.
 typedef struct {
@@ -270,3 +273,5 @@ OUTLINED Order ball_compare(Ball a, Ball b) {
         return ball_sign(difference) < 0 ? ORDER_LESS : ORDER_GREATER;
     return ball_is_exact(difference) ? ORDER_EQUAL : ORDER_UNKNOWN;
 }
+
+// NOLINTEND(clang-diagnostic-bitwise-instead-of-logical)

@@ -43,7 +43,7 @@ PORTABLE View view_of_values(const double *values) {
 
 // The near form of an operation on every row. It leaves a negative radius where that does not hold.
 PORTABLE void run_near(int operation, View x, View y, size_t count, Balls *out) {
-#pragma GCC ivdep
+    INDEPENDENT_ROWS
     for (size_t row = 0; row < count; row++) {
         Ball a = view_get(x, row);
         Ball b = view_get(y, row);
@@ -133,7 +133,7 @@ VECTORIZED static void finish(Balls *balls, size_t count, double *values, double
     }
     for (size_t f = 0; f < found; f++)
         balls_set(balls, far[f], ball_flatten(view_get(view_of_balls(balls), far[f])));
-#pragma GCC ivdep
+    INDEPENDENT_ROWS
     for (size_t row = 0; row < count; row++) {
         Estimate estimate =
             estimate_of_sum(balls->anchor[row], balls->mid[row], balls->radius[row]);

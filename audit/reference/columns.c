@@ -22,7 +22,7 @@ PORTABLE bool run_trivial(FunctionId function, const double *x, size_t count, do
         !is_trivial(function, x[count - 1]))
         return false;
     uint64_t others = 0;
-#pragma GCC ivdep
+    INDEPENDENT_ROWS
     for (size_t row = 0; row < count; row++) {
         Estimate estimate = trivial_estimate(function, x[row]);
         values[row] = estimate.value;
@@ -38,7 +38,7 @@ PORTABLE bool run_kernel(FunctionId function, Column *arguments, size_t count, d
     if (run_trivial(function, arguments[0], count, values, radii))
         return false;
     uint64_t unknown = 0;
-#pragma GCC ivdep
+    INDEPENDENT_ROWS
     for (size_t row = 0; row < count; row++) {
         double point[] = {arguments[0][row], arguments[1][row], arguments[2][row]};
         Estimate estimate = kernel_estimate(function, point);

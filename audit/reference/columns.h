@@ -4,6 +4,13 @@
 #include "core/batch.h"
 #include "reference/program.h"
 
+// Before a loop whose columns do not overlap.
+#ifdef __clang__
+#define INDEPENDENT_ROWS
+#else
+#define INDEPENDENT_ROWS _Pragma("GCC ivdep")
+#endif
+
 enum { COLUMN_ROWS = 256 };
 typedef double Column[COLUMN_ROWS];
 

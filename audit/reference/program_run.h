@@ -15,9 +15,17 @@ PORTABLE Ball program_ball(const Program *program, const double *arguments) {
     return ball_run(code, arguments, registers);
 }
 
-// For any program. Where `program->function` is set, function_estimate() is quicker.
+// `arguments` has room for MAX_ARGUMENTS.
 PORTABLE Estimate program_estimate(const Program *program, const double *arguments) {
-    return estimate_of_ball(program_ball(program, arguments));
+    FunctionId function = program->function;
+    if (function == FUNCTION_NONE)
+        return estimate_of_ball(program_ball(program, arguments));
+    // As function_estimate(), but it shares the copy of the library that the balls call.
+    Estimate estimate = kernel_estimate(function, arguments);
+    if (estimate.radius < INFINITY)
+        return estimate;
+    return library_call(function, program->result, arguments[0], arguments[1], arguments[2],
+                        arguments[3]);
 }
 
 // Whether a condition holds. Where this cannot tell, reference_holds() may.

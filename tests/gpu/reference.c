@@ -37,7 +37,7 @@ static void check_rows(const char *subject, const Reference *reference, const Si
     double *arguments = shared_new(sizeof(double) * MAX_ARGUMENTS * count);
     for (unsigned row = 0; row < count; row++)
         for (int a = 0; a < signature->arity; a++)
-            arguments[row * MAX_ARGUMENTS + a] =
+            arguments[row * MAX_ARGUMENTS + (unsigned)a] =
                 value_of(signature->arguments[a], batch_get(signature, &batch, row).bits[a]);
     ProbeRows job = {program, arguments, shared_new(sizeof(ProbeAnswer) * count), count};
     launch("probe_rows", (count + THREADS - 1) / THREADS, &job);

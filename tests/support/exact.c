@@ -28,7 +28,7 @@ static uint64_t hard_bits(Type type, GRand *random) {
     case 1:
         return sign | round;
     case 2:
-        return sign | (round + g_rand_int_range(random, -3, 4));
+        return sign | (round - 3 + (uint64_t)g_rand_int_range(random, 0, 7));
     case 3:
         return any & ~(type_min_normal_bits(type) - 1);
     case 4:

@@ -198,7 +198,7 @@ static void mutated_text_is_read_or_refused(void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int read = 0;
     for (int trial = 0; trial < 10000; trial++) {
-        g_autoptr(GString) text = g_string_new(pasted[trial % G_N_ELEMENTS(pasted)].text);
+        g_autoptr(GString) text = g_string_new(pasted[(size_t)trial % G_N_ELEMENTS(pasted)].text);
         for (int edit = g_rand_int_range(random, 1, 4); edit > 0; edit--) {
             const char *donor = pasted[g_rand_int_range(random, 0, G_N_ELEMENTS(pasted))].text;
             donor += g_rand_int_range(random, 0, (int)strlen(donor) - 8);

@@ -117,7 +117,7 @@ static void the_tiers_agree_on_random_expressions(void **state) {
     size_t unsettled = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         g_autofree char *text = random_math(random, 1 + trial % 3);
-        const Type *pair = types[trial % G_N_ELEMENTS(types)];
+        const Type *pair = types[(size_t)trial % G_N_ELEMENTS(types)];
         unsettled += check_text(text, pair[0], pair[1], ROWS, random).unsettled;
     }
     assert_in_range(unsettled, 0, TRIALS * ROWS / 40);
