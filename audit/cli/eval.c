@@ -9,8 +9,8 @@ enum { MOST_ROWS = 250000 };
 
 static bool check_request(const Request *request, GError **error) {
     if (request->subjects->len > 1)
-        return fail_input(error, "eval takes one function at a time, such as --func %s",
-                          ((const Subject *)request->subjects->pdata[0])->name);
+        return fail_input(error, "eval takes one result at a time, such as %s",
+                          ((const Subject *)request->subjects->pdata[0])->selector);
     return !(request->compilers[COMPILER_NVCC] && request->compilers[COMPILER_NVRTC]) ||
            fail_input(error, "eval takes one compiler at a time");
 }

@@ -7,6 +7,13 @@ const Option option_table[] = {
     {"func", "NAME[,NAME]", GROUP_SUBJECT, REPEATS, "catalogue functions, by their CUDA names"},
     {"all", NULL, GROUP_SUBJECT, ONCE, "every catalogue function of the type"},
     {"expr", "TEXT", GROUP_SUBJECT, ONCE, "a C expression, whose free names are its arguments"},
+    {"source", "FILE", GROUP_SUBJECT, ONCE, "your own CUDA file, with --entry or --expr"},
+    {"entry", "NAME", GROUP_SUBJECT, ONCE, "a __device__ function of that file"},
+    {"arg", "TYPE:NAME", GROUP_SUBJECT, REPEATS, "an argument of --expr in that file, such as int:n"},
+    {"reference", "NAME", GROUP_SUBJECT, ONCE, "its double version (default: compare with the no-fma build)"},
+    {"component", "x|y|z|w", GROUP_SUBJECT, ONCE, "just one component of a vector result"},
+    {"I", "DIR", GROUP_SUBJECT, REPEATS, "an include path for that file"},
+    {"D", "NAME[=VALUE]", GROUP_SUBJECT, REPEATS, "a definition for that file"},
     {"out-type", "f16|bf16", GROUP_SUBJECT, ONCE, "judge the result in the type that it is stored in"},
     {"type", "TYPE", GROUP_SUBJECT | GROUP_LIST, ONCE, "f32 (default), f64, f16 or bf16"},
 
@@ -18,11 +25,11 @@ const Option option_table[] = {
     {"samples", "N", GROUP_DOMAIN, ONCE, "sweep a sample of N inputs (default 2^24)"},
     {"seed", "N", GROUP_DOMAIN, ONCE, "which sample (default 1)"},
 
-    {"p", "BUILD_DIR", GROUP_SCAN, ONCE, "compile_commands.json, its folder, or a log of nvcc commands"},
+    {"p", "BUILD_DIR", GROUP_SCAN | GROUP_SUBJECT, ONCE, "compile_commands.json, its folder, or a log of nvcc commands"},
     {"fail-on", "SEVERITY", GROUP_SCAN, ONCE, "exit 1 on a site that is an error, a warning or a note, or worse"},
     {"baseline", "FILE", GROUP_SCAN, ONCE, "accept the sites of this earlier scan, saved as JSON"},
 
-    {"variants", "A,B", GROUP_BUILDS, REPEATS, "precise, fast (the default two), no-fma, ftz, approx-div, approx-sqrt, intrinsics"},
+    {"variants", "A,B", GROUP_BUILDS, REPEATS, "precise, fast (the default two), no-fma, ftz, approx-div, approx-sqrt, intrinsics, as-built (with -p)"},
     {"flags", "NAME=FLAGS", GROUP_BUILDS, REPEATS, "a variant of your own"},
     {"against", "VARIANT", GROUP_BUILDS, ONCE, "judge against that build's results, not the exact value"},
     {"compiler", "nvcc,nvrtc", GROUP_BUILDS, REPEATS, "one compiler or both"},

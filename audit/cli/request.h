@@ -13,6 +13,11 @@ bool read_limits(const Options *options, Request *request, GError **error);
 bool read_shard(const Options *options, Request *request, GError **error);
 bool read_skipped(const Options *options, Request *request, GError **error);
 
+// Parts of those: --source; -p without it; and the compilers with their target.
+bool read_source(const Options *options, Request *request, GError **error);
+bool read_project_flags(const Options *options, Request *request, GError **error);
+bool read_toolchain(const Options *options, Request *request, GError **error);
+
 // The limits that the judge applies, for a command that makes no request.
 bool read_error_limits(const Options *options, Limits *limits, GError **error);
 

@@ -19,6 +19,14 @@ static bool read_own_variants(const Options *options, Request *request, GError *
     return true;
 }
 
+static Variant *find_variant(const Request *request, const char *name, GError **error) {
+    if (!g_str_equal(name, "as-built"))
+        return variant_named(name, error);
+    if (!request->as_built)
+        fail_input(error, "as-built stands for a project's own flags: give -p BUILD_DIR");
+    return request->as_built ? variant_as_built(request->as_built) : NULL;
+}
+
 // The user's own variants always run, after the named ones.
 static bool read_variants(const Options *options, Request *request, GError **error) {
     if (!read_own_variants(options, request, error))
@@ -29,7 +37,7 @@ static bool read_variants(const Options *options, Request *request, GError **err
     for (char **name = names; *name; name++) {
         if (has_variant(request, *name))
             continue;
-        Variant *variant = variant_named(*name, error);
+        Variant *variant = find_variant(request, *name, error);
         if (!variant)
             return false;
         g_ptr_array_insert(request->variants, place++, variant);
@@ -48,7 +56,7 @@ static bool read_against(const Options *options, Request *request, GError **erro
         if (g_str_equal(((const Variant *)request->variants->pdata[v])->name, name))
             request->against = variant_copy(request->variants->pdata[v]);
     if (!request->against)
-        request->against = variant_named(name, error);
+        request->against = find_variant(request, name, error);
     return request->against != NULL;
 }
 
@@ -75,8 +83,12 @@ static bool read_arch(const Options *options, Request *request, GError **error) 
     return true;
 }
 
-bool read_builds(const Options *options, Request *request, GError **error) {
+bool read_toolchain(const Options *options, Request *request, GError **error) {
     request->names_nvcc = options_has(options, "nvcc");
+    return read_compilers(options, request, error) && read_arch(options, request, error);
+}
+
+bool read_builds(const Options *options, Request *request, GError **error) {
     return read_variants(options, request, error) && read_against(options, request, error) &&
-           read_compilers(options, request, error) && read_arch(options, request, error);
+           read_toolchain(options, request, error);
 }

@@ -28,9 +28,7 @@ static bool find_rows(const Options *options, GPtrArray *rows, GError **error) {
 bool read_stored_type(const Options *options, Type computed, Type *stored, GError **error) {
     *stored = computed;
     return read_float_type(options, "out-type", stored, error) &&
-           (*stored == computed || type_bits(*stored) < type_bits(computed) ||
-            fail_input(error, "--out-type %s is no narrower than the result, which is %s: drop it",
-                       type_name(*stored), type_name(computed)));
+           check_stored_type(computed, *stored, error);
 }
 
 static bool read_functions(const Options *options, Request *request, GError **error) {
@@ -60,10 +58,27 @@ static bool read_expression(const Options *options, Request *request, GError **e
     return subject != NULL;
 }
 
+static bool check_needs_source(const Options *options, GError **error) {
+    static const char *const names[] = {"entry", "reference", "component", "I", "D"};
+    for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
+        if (options_has(options, names[n]))
+            return fail_input(error, "%s%s needs --source FILE", names[n][1] ? "--" : "-",
+                              names[n]);
+    return !options_has(options, "arg") ||
+           fail_input(error, "--arg needs --source FILE. Without one, every argument has --type: "
+                             "for an integer write (int)n, with --range n=int:LO:HI");
+}
+
 bool read_subjects(const Options *options, Request *request, GError **error) {
-    bool is_own = options_has(options, "expr");
+    bool has_source = options_has(options, "source");
+    if (!has_source && !check_needs_source(options, error))
+        return false;
+    bool is_own = has_source || options_has(options, "expr");
     if (options_has(options, "func") + options_has(options, "all") + is_own != 1)
         return fail_input(error, "give one subject: --func NAME, --all, --expr TEXT or --source "
                                  "FILE. See mathaudit --help");
-    return (is_own ? read_expression : read_functions)(options, request, error);
+    if (has_source)
+        return read_source(options, request, error);
+    return (is_own ? read_expression : read_functions)(options, request, error) &&
+           read_project_flags(options, request, error);
 }

@@ -1,5 +1,6 @@
 #include "compile/build.h"
 
+#include "compile/diagnostics.h"
 #include "compile/nvcc.h"
 #include "core/embedded.h"
 
@@ -17,19 +18,32 @@ bool build_is_prebuilt(const Subject *subject, const Variant *variant, const Bui
            (g_str_equal(variant->name, "precise") || g_str_equal(variant->name, "fast"));
 }
 
-static bool compile_from_source(Build *build, const BuildTarget *target, GError **error) {
-    g_autofree char *source = subject_source(build->subject);
+bool compile_text(Compiler compiler, const char *text, const BuildTarget *target,
+                  const char *const *options, const Variant *variant, Compiled *compiled,
+                  GError **error) {
     g_autofree char *arch =
         g_strdup_printf("-arch=%s_%d", target->needs_cubin ? "sm" : "compute", target->arch);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, arch);
     g_strv_builder_add(builder, "-lineinfo");
-    for (char **flag = build->variant->flags; *flag; flag++)
+    for (; options && *options; options++)
+        g_strv_builder_add(builder, *options);
+    for (char **flag = variant ? variant->flags : NULL; flag && *flag; flag++)
         g_strv_builder_add(builder, *flag);
-    g_auto(GStrv) options = g_strv_builder_end(builder);
+    g_auto(GStrv) all = g_strv_builder_end(builder);
+    if ((compiler == COMPILER_NVCC ? nvcc_compile : nvrtc_compile)(text, (const char *const *)all,
+                                                                   compiled, error))
+        return true;
+    if (error)
+        diagnostics_trim(*error);
+    return false;
+}
 
-    if (!(build->compiler == COMPILER_NVCC ? nvcc_compile : nvrtc_compile)(
-            source, (const char *const *)options, &build->compiled, error)) {
+static bool compile_from_source(Build *build, const BuildTarget *target, GError **error) {
+    g_autofree char *source = subject_source(build->subject);
+    if (!compile_text(build->compiler, source, target,
+                      (const char *const *)build->subject->options[build->compiler], build->variant,
+                      &build->compiled, error)) {
         g_prefix_error(error, "%s, %s build: ", build->subject->name, build->variant->name);
         return false;
     }

@@ -25,6 +25,11 @@ typedef struct {
     Compiled compiled;
 } Build;
 
+// Compiles with line information. `options` and `variant` may be NULL.
+bool compile_text(Compiler compiler, const char *text, const BuildTarget *target,
+                  const char *const *options, const Variant *variant, Compiled *compiled,
+                  GError **error);
+
 // Whether nvcc built this into the program.
 bool build_is_prebuilt(const Subject *subject, const Variant *variant, const BuildTarget *target);
 

@@ -32,8 +32,13 @@ Variant *variant_named(const char *name, GError **error) {
     g_autoptr(GString) known = g_string_new(NULL);
     for (size_t v = 0; v < G_N_ELEMENTS(built_in); v++)
         g_string_append_printf(known, "%s, ", built_in[v].name);
-    fail_input(error, "unknown variant '%s': use %sor define it with --flags", name, known->str);
+    fail_input(error, "unknown variant '%s': use %sas-built, or define it with --flags", name,
+               known->str);
     return NULL;
+}
+
+Variant *variant_as_built(char **flags) {
+    return variant_new("as-built", g_strdupv(flags), false);
 }
 
 static bool split_definition(char **sides, char ***flags, GError **error) {

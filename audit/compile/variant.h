@@ -12,6 +12,9 @@ typedef struct {
 
 Variant *variant_named(const char *name, GError **error);
 
+// The variant as-built, from the floating-point flags of the user's project.
+Variant *variant_as_built(char **flags);
+
 // From "NAME=FLAGS", with the flags split as a shell would split them.
 Variant *variant_of_definition(const char *definition, GError **error);
 

@@ -4,8 +4,7 @@
 
 #include <stdlib.h>
 
-// Alphabetical, except that w follows z.
-static int compare_names(const void *a, const void *b) {
+int expr_compare_names(const void *a, const void *b) {
     const char *x = *(char *const *)a;
     const char *y = *(char *const *)b;
     int order = g_ascii_strcasecmp(strcmp(x, "w") ? x : "z ", strcmp(y, "w") ? y : "z ");
@@ -15,7 +14,7 @@ static int compare_names(const void *a, const void *b) {
 static void sort_arguments(Expr *expr) {
     char *as_found[MAX_ARGUMENTS];
     memcpy(as_found, expr->names, sizeof as_found);
-    qsort(expr->names, (size_t)expr->arity, sizeof *expr->names, compare_names);
+    qsort(expr->names, (size_t)expr->arity, sizeof *expr->names, expr_compare_names);
     for (guint n = 0; n < expr->nodes->len; n++) {
         ExprNode *node = expr->nodes->pdata[n];
         if (node->kind != NODE_ARGUMENT)

@@ -55,4 +55,7 @@ void expr_free(Expr *expr);
 // Its arguments, and a result of their type: the value is converted to that, as by assignment.
 Signature expr_signature(const Expr *expr);
 
+// The order of arguments, for qsort() on strings: alphabetical, except that w follows z.
+int expr_compare_names(const void *a, const void *b);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expr, expr_free)

@@ -42,11 +42,14 @@ static bool take_compiler(Plan *plan, Compiler compiler, GError **error) {
     return true;
 }
 
-// By default, whichever is at hand. NVRTC is ten times quicker, unless nvcc's work is done already.
+// By default, whichever is at hand. NVRTC is ten times quicker, unless nvcc's work is done already,
+// but a file is compiled as its own build compiles it.
 static bool take_default_compilers(Plan *plan, bool one_compiler, GError **error) {
     bool both = !one_compiler && !plan->request->inputs && is_single_function(plan->request);
-    Compiler first =
-        both || all_prebuilt(plan) || plan->request->names_nvcc ? COMPILER_NVCC : COMPILER_NVRTC;
+    bool is_file = ((const Subject *)plan->request->subjects->pdata[0])->path != NULL;
+    Compiler first = both || is_file || all_prebuilt(plan) || plan->request->names_nvcc
+                         ? COMPILER_NVCC
+                         : COMPILER_NVRTC;
     Compiler second = first == COMPILER_NVCC ? COMPILER_NVRTC : COMPILER_NVCC;
     g_autoptr(GError) missing = NULL;
     if (!take_compiler(plan, first, &missing)) {
@@ -110,6 +113,8 @@ static bool make_builds(Plan *plan, GError **error) {
     for (size_t b = 0; sound && b < build_count(plan); b++)
         sound = !plan->builds[b].subject ||
                 runner_load(&plan->runners[b], plan->backend, &plan->builds[b], error);
+    if (sound)
+        note_approximate_oracle(plan);
     return sound;
 }
 

@@ -17,6 +17,7 @@ void request_free(Request *request) {
     g_ptr_array_unref(request->subjects);
     g_ptr_array_unref(request->variants);
     g_clear_pointer(&request->against, variant_free);
+    g_strfreev(request->as_built);
     g_free(request->inputs);
     g_strfreev(request->ranges);
     gate_clear(&request->gate);

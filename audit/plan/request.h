@@ -11,6 +11,7 @@ typedef struct {
     int arch;                       // 0 for the back end's own
     bool names_nvcc;                // so the units that are linked in do not serve
     Variant *against;               // the build to judge against, or NULL
+    char **as_built;                // the floating-point flags of the project, or NULL
 
     char *inputs; // the path of a file of them, or NULL
     char **ranges;

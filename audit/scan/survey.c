@@ -192,6 +192,40 @@ bool survey_unit(const Unit *unit, const char *precise, const char *fast, Survey
     return true;
 }
 
+static void add_callees(PtxModule *module, const PtxBody *body, GPtrArray *functions) {
+    for (int i = 0; i < body->count; i++) {
+        const PtxInstruction *instruction = &body->instructions[i];
+        for (int o = 0; o < instruction->count; o++) {
+            const PtxOperand *operand = &instruction->operands[o];
+            PtxFunction *callee =
+                operand->kind == PTX_NAME ? ptx_find_function(module, operand->name) : NULL;
+            if (callee && !g_ptr_array_find(functions, callee, NULL))
+                g_ptr_array_add(functions, callee);
+        }
+    }
+}
+
+GArray *survey_by_hand(const Unit *unit, const char *precise, const char *root) {
+    GArray *sightings = g_array_new(false, false, sizeof(Sighting));
+    g_autoptr(PtxModule) module = ptx_module_read(precise, NULL);
+    if (!module || !ptx_find_function(module, root))
+        return sightings;
+    g_auto(Build) build = {.lines = g_hash_table_new_full(place_hash, place_equal, g_free, NULL),
+                           .operations = g_array_new(false, false, sizeof(Operation))};
+    g_autoptr(Locator) locator = locator_new(unit, module, precise, false);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    g_ptr_array_add(functions, ptx_find_function(module, root));
+    for (guint f = 0; f < functions->len; f++) {
+        PtxFunction *function = functions->pdata[f];
+        if (!function->body_text || !ptx_body(module, function, NULL))
+            continue;
+        read_function(&build, locator, function);
+        add_callees(module, function->body, functions);
+    }
+    collect(&build, CAUSE_HAND, is_written_by_hand, sightings);
+    return sightings;
+}
+
 void survey_clear(Survey *survey) {
     g_clear_pointer(&survey->sightings, g_array_unref);
     g_clear_pointer(&survey->flushing, g_array_unref);

@@ -26,3 +26,6 @@ typedef struct {
 bool survey_unit(const Unit *unit, const char *precise, const char *fast, Survey *survey,
                  GError **error);
 void survey_clear(Survey *survey);
+
+// The sightings of CAUSE_HAND in the function `root` of a precise build, and in what it calls.
+GArray *survey_by_hand(const Unit *unit, const char *precise, const char *root);

@@ -27,13 +27,8 @@ static Subject *subject_new(Expr *expr, Type stored, const char *text) {
 }
 
 static void set_code(Subject *subject, const char *prelude, const char *source) {
-    GString *text = g_string_new(prelude);
-    glue_add_headers(text, &subject->signature);
-    glue_add_function(text, subject, "--expr", source);
-    subject->prelude = g_string_free(text, FALSE);
-    g_autofree char *call = glue_call(&subject->signature);
-    subject->definition =
-        glue_definition(subject, subject->expr->type, "", (const char *[]){call, NULL});
+    glue_attach_scalar((Glue){.prelude = prelude, .code = source, .origin = "--expr"},
+                       subject->expr->type, subject);
 }
 
 Subject *subject_of_expr(const char *text, Type type, Type stored, GError **error) {

@@ -3,56 +3,96 @@
 #include "core/types.h"
 #include "expr/prelude.h"
 
-void glue_add_headers(GString *text, const Signature *signature) {
-    prelude_add_type(text, signature->result);
-    for (int a = 0; a < signature->arity; a++)
-        prelude_add_type(text, signature->arguments[a]);
+static void undefine(GString *text, const char *name) {
+    if (!g_str_equal(name, "defined"))
+        g_string_append_printf(text, "#undef %s\n", name);
 }
 
-void glue_add_function(GString *text, const Subject *subject, const char *origin,
-                       const char *code) {
-    const Signature *signature = &subject->signature;
-    bool is_body = code[strspn(code, " \t\r\n")] == '{';
+char *glue_text(const Glue *glue) {
+    const Prototype *prototype = glue->prototype;
+    GString *text = g_string_new(glue->prelude);
+    for (int p = 0; p < prototype->count; p++)
+        prelude_add_type(text, prototype->parameters[p]->type);
     // An argument may well be called `linux` or `EOF`, which nvcc's headers define.
-    for (int a = 0; a < signature->arity; a++)
-        if (!g_str_equal(subject->argument_names[a], "defined"))
-            g_string_append_printf(text, "#undef %s\n", subject->argument_names[a]);
-    g_string_append(text, "#line 1 \"the arguments\"\n"
+    for (int p = 0; p < prototype->count; p++)
+        undefine(text, prototype->names[p]);
+    g_string_append(text, "#line 1 \"arguments\"\n"
                           "static __device__ __forceinline__ auto " GLUE_FUNCTION "(");
-    for (int a = 0; a < signature->arity; a++)
-        g_string_append_printf(text, "%s%s %s", a > 0 ? ", " : "",
-                               type_cuda_name(signature->arguments[a]), subject->argument_names[a]);
+    for (int p = 0; p < prototype->count; p++)
+        g_string_append_printf(text, "%s%s %s", p > 0 ? ", " : "",
+                               prototype->parameters[p]->spelling, prototype->names[p]);
+    bool is_body = glue->code[strspn(glue->code, " \t\r\n")] == '{';
     g_string_append_printf(text, ")%s\n#line 1 \"%s\"\n%s\n%s\n", is_body ? "" : " { return (",
-                           origin, code, is_body ? "" : "); }");
+                           glue->origin, glue->code, is_body ? "" : "); }");
+    return g_string_free(text, FALSE);
 }
 
-static void add_parameters(GString *text, const Signature *signature, bool typed) {
-    g_string_append_c(text, '(');
-    for (int a = 0; a < signature->arity; a++)
-        g_string_append_printf(text, "%s%s ma_%d", a > 0 ? ", " : "",
-                               typed ? type_cuda_name(signature->arguments[a]) : "", a);
+// The 16-bit types convert to so many others that only float is never ambiguous.
+static void add_argument(GString *text, const Shape *shape, const Signature *signature, int a) {
+    Type type = signature->arguments[a];
+    bool widens = type != shape->type && (type == TYPE_F16 || type == TYPE_BF16);
+    g_string_append_printf(text, "static_cast<%s>(%s(ma_%d))",
+                           shape->width == 1 ? shape->spelling : type_cuda_name(shape->type),
+                           widens ? "float" : "", a);
+}
+
+static void add_call(GString *text, const Prototype *prototype, const Signature *signature) {
+    g_string_append(text, "::" GLUE_FUNCTION "(");
+    for (int p = 0, a = 0; p < prototype->count; p++) {
+        const Shape *shape = prototype->parameters[p];
+        g_string_append(text, p > 0 ? ", " : "");
+        if (shape->width > 1)
+            g_string_append_printf(text, "%s{", shape->spelling);
+        for (int c = 0; c < shape->width; c++) {
+            g_string_append(text, c > 0 ? ", " : "");
+            add_argument(text, shape, signature, a++);
+        }
+        g_string_append(text, shape->width > 1 ? "}" : "");
+    }
     g_string_append_c(text, ')');
 }
 
-char *glue_call(const Signature *signature) {
-    GString *text = g_string_new("::" GLUE_FUNCTION);
-    add_parameters(text, signature, false);
+static char *definition_of(const Prototype *prototype, const Subject *subject) {
+    static const char *const members[] = {".x", ".y", ".z", ".w"};
+    const Signature *signature = &subject->signature;
+    const Shape *result = prototype->result;
+    const char *stored = type_cuda_name(signature->result);
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "MA_SUBJECT(%s, %s, %d, (", subject->id, stored, result->width);
+    for (int a = 0; a < signature->arity; a++)
+        g_string_append_printf(text, "%s%s ma_%d", a > 0 ? ", " : "",
+                               type_cuda_name(signature->arguments[a]), a);
+    g_string_append(text, "), auto ma_value = ");
+    add_call(text, prototype, signature);
+    g_string_append(text, "; return {{");
+    for (int c = 0; c < result->width; c++)
+        g_string_append_printf(text, "static_cast<%s>(static_cast<%s>(ma_value%s)),", stored,
+                               type_cuda_name(result->type), result->width > 1 ? members[c] : "");
+    g_string_append(text, "}};)");
     return g_string_free(text, FALSE);
 }
 
-char *glue_definition(const Subject *subject, Type computed, const char *statements,
-                      const char *const *values) {
-    const char *stored = type_cuda_name(subject->signature.result);
-    GString *text = g_string_new(NULL);
-    g_string_append_printf(text, "MA_SUBJECT(%s, %s, %u, ", subject->id, stored,
-                           g_strv_length((char **)values));
-    add_parameters(text, &subject->signature, true);
-    g_string_append_printf(text, ", %s return {{", statements);
-    for (; *values; values++)
-        g_string_append_printf(text, "static_cast<%s>(static_cast<%s>(%s)),", stored,
-                               type_cuda_name(computed), *values);
-    g_string_append(text, "}};)");
-    return g_string_free(text, FALSE);
+void glue_attach(const Glue *glue, Subject *subject) {
+    const Signature *signature = &subject->signature;
+    g_autoptr(GString) prelude = g_string_new(glue->prelude);
+    prelude_add_type(prelude, signature->result);
+    prelude_add_type(prelude, glue->prototype->result->type);
+    for (int a = 0; a < signature->arity; a++)
+        prelude_add_type(prelude, signature->arguments[a]);
+    Glue complete = *glue;
+    complete.prelude = prelude->str;
+    g_free(subject->prelude);
+    g_free(subject->definition);
+    subject->prelude = glue_text(&complete);
+    subject->definition = definition_of(glue->prototype, subject);
+}
+
+void glue_attach_scalar(Glue glue, Type computed, Subject *subject) {
+    g_auto(Prototype) prototype =
+        prototype_of_signature(&subject->signature, (const char *const *)subject->argument_names);
+    prototype.result = shape_of_type(computed);
+    glue.prototype = &prototype;
+    glue_attach(&glue, subject);
 }
 
 void glue_add_undefinitions(GString *text, const char *code) {
@@ -61,8 +101,8 @@ void glue_add_undefinitions(GString *text, const char *code) {
     for (size_t length = 0; *code; code += MAX(length, 1)) {
         length = g_str_has_prefix(code, "//") ? strcspn(code, "\n") : strspn(code, letters);
         // Names that start with an underscore are the compiler's own.
-        if (g_ascii_isalpha(*code) && g_hash_table_add(seen, g_strndup(code, length)) &&
-            !g_str_has_prefix(code, "MATHAUDIT_"))
-            g_string_append_printf(text, "#undef %.*s\n", (int)length, code);
+        char *name = g_ascii_isalpha(*code) ? g_strndup(code, length) : NULL;
+        if (name && g_hash_table_add(seen, name))
+            undefine(text, name);
     }
 }

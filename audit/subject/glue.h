@@ -1,25 +1,27 @@
 // The device text that joins the user's code to kernels/harness.cuh.
 #pragma once
 
+#include "subject/shape.h"
 #include "subject/subject.h"
 
-// The function, at file scope, that holds the user's text. It takes the subject's arguments.
+// The function, at file scope, that holds the user's text.
 #define GLUE_FUNCTION "mathaudit_glue"
 
-// The headers of the subject's 16-bit types, if it has any.
-void glue_add_headers(GString *text, const Signature *signature);
+typedef struct {
+    const char *prelude;        // whole lines that go first
+    const Prototype *prototype; // its result is what the value is first converted to
+    const char *code;           // a body if it starts with a brace, and else an expression
+    const char *origin;         // what a compiler's messages about it give as the file
+} Glue;
 
-// Defines GLUE_FUNCTION, whose body is `code` if that starts with a brace, and which else returns
-// it. A compiler's messages about it give `origin` as the file.
-void glue_add_function(GString *text, const Subject *subject, const char *origin, const char *code);
+// The prelude, and then the definition of GLUE_FUNCTION.
+char *glue_text(const Glue *glue);
 
-// "mathaudit_glue(ma_0, ma_1)"
-char *glue_call(const Signature *signature);
+// Sets the subject's prelude and definition. Its signature has the prototype's scalars.
+void glue_attach(const Glue *glue, Subject *subject);
 
-// The MA_SUBJECT whose body is `statements` and then the return of `values`, a NULL-terminated
-// list, each converted to `computed` and then to the signature's result type.
-char *glue_definition(const Subject *subject, Type computed, const char *statements,
-                      const char *const *values);
+// As above, for code that takes the subject's own arguments and gives a scalar of `computed`.
+void glue_attach_scalar(Glue glue, Type computed, Subject *subject);
 
 // Lines that undefine whatever macro would change the text `code`.
 void glue_add_undefinitions(GString *text, const char *code);

@@ -50,14 +50,7 @@ Subject *subject_of_row_stored_as(const CatalogueRow *row, Type stored) {
     subject->selector = g_strdup_printf("%s --out-type %s", selector, type_name(stored));
     g_autofree char *body = g_strdup_printf("{ %s first, second; int quotient; return %s; }",
                                             type_cuda_name(row->type), row->expression);
-    GString *prelude = g_string_new(NULL);
-    glue_add_headers(prelude, &subject->signature);
-    glue_add_function(prelude, subject, "--func", body);
-    g_free(subject->prelude);
-    subject->prelude = g_string_free(prelude, FALSE);
-    g_autofree char *call = glue_call(&subject->signature);
-    g_free(subject->definition);
-    subject->definition = glue_definition(subject, row->type, "", (const char *[]){call, NULL});
+    glue_attach_scalar((Glue){.prelude = "", .code = body, .origin = "--func"}, row->type, subject);
     return subject;
 }
 
@@ -84,6 +77,12 @@ Subject *subject_of_user(const char *text, const Signature *signature, const cha
     return subject;
 }
 
+bool check_stored_type(Type computed, Type stored, GError **error) {
+    return stored == computed || type_bits(stored) < type_bits(computed) ||
+           fail_input(error, "--out-type %s is no narrower than the result, which is %s: drop it",
+                      type_name(stored), type_name(computed));
+}
+
 void subject_free(Subject *subject) {
     for (int a = 0; a < MAX_ARGUMENTS; a++)
         g_free(subject->argument_names[a]);
@@ -95,6 +94,9 @@ void subject_free(Subject *subject) {
     if (subject->reference)
         reference_free(subject->reference);
     g_clear_pointer(&subject->in_double, subject_free);
+    g_free(subject->path);
+    for (size_t c = 0; c < G_N_ELEMENTS(subject->options); c++)
+        g_strfreev(subject->options[c]);
     expr_free(subject->expr);
     g_free(subject);
 }

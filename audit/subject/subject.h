@@ -21,6 +21,8 @@ struct Subject {
     bool is_users_own;
     Expr *expr;         // the expression that `reference` is the value of, or NULL
     Subject *in_double; // the user's own reference, or NULL
+    char *path;         // of the user's file, whose code may never return; or NULL
+    char **options[2];  // what compiling that takes, by Compiler
 };
 
 Subject *subject_of_row(const CatalogueRow *row);
@@ -30,6 +32,9 @@ Subject *subject_of_row_stored_as(const CatalogueRow *row, Type stored);
 
 // What every subject of the user's starts from. The name is `text`, on one line.
 Subject *subject_of_user(const char *text, const Signature *signature, const char *const *names);
+
+// For --out-type, which may only narrow a result.
+bool check_stored_type(Type computed, Type stored, GError **error);
 
 void subject_free(Subject *subject);
 

@@ -1,0 +1,185 @@
+#include "subject/declarations.h"
+
+#include "subject/shape.h"
+#include "subject/words.h"
+
+enum { MOST_FILES = 256, MOST_SCOPES = 64 };
+
+static void declaration_free(gpointer declaration) {
+    g_free(((Declaration *)declaration)->name);
+    g_free(((Declaration *)declaration)->head);
+    g_free(declaration);
+}
+
+static const Word *find_word(const Word *first, const Word *end, const char *text) {
+    for (; first < end; first++)
+        if (word_is(first, text))
+            return first;
+    return NULL;
+}
+
+// The last name before a list in parentheses, which passes over attributes and macros.
+static const Word *function_name_in(const Word *first, const Word *end) {
+    static const char *const others[] = {"noexcept", "decltype", "requires", "alignas",
+                                         "operator", "sizeof",   NULL};
+    const Word *found = NULL;
+    for (const Word *word = first; word < end;) {
+        g_autofree char *text = words_text(word, word + 1);
+        if (word_is_name(word) && word_is(word + 1, "(") && !g_strv_contains(others, text) &&
+            !g_str_has_suffix(text, "__"))
+            found = word;
+        word = word_is(word, "(") ? word_past_brackets(word) : word + 1;
+    }
+    return found;
+}
+
+// Projects often spell __device__ through a macro, such as HOST_DEVICE or C10_DEVICE_INLINE.
+static bool may_be_for_device(const Word *first, const Word *name) {
+    g_autofree char *text = words_text(first, name);
+    return g_regex_match_simple("__device__|__global__|\\b_*[A-Z][A-Z0-9_]+\\b(?![^<]*>)", text,
+                                G_REGEX_RAW, 0);
+}
+
+static void add_function(GPtrArray *found, const char *scope, const Word *first, const Word *name,
+                         const Word *body) {
+    Declaration *declaration = g_new(Declaration, 1);
+    *declaration =
+        (Declaration){g_strdup_printf("%s%.*s", scope, name->length, name->start),
+                      words_text(first, body), find_word(first, name, "__global__") != NULL};
+    g_ptr_array_add(found, declaration);
+}
+
+// What the braces after these words add to the names within them, or NULL if they are no scope.
+static char *scope_opened_by(const Word *first, const Word *brace) {
+    const Word *space = find_word(first, brace, "namespace");
+    if (space) {
+        g_autofree char *name = words_text(space + 1, brace);
+        return g_strconcat(name, *name ? "::" : "", NULL);
+    }
+    if (word_is(first, "extern") && brace == first + 2)
+        return g_strdup("");
+    if (word_is(first, "template") && word_is(first + 1, "<"))
+        first = word_past_brackets(first + 1);
+    bool is_class = first < brace && (word_is(first, "struct") || word_is(first, "class"));
+    return is_class && word_is_name(first + 1)
+               ? g_strdup_printf("%.*s::", first[1].length, first[1].start)
+               : NULL;
+}
+
+static void read_definitions(const char *text, GPtrArray *found) {
+    g_autoptr(GArray) words = words_of(text);
+    g_autoptr(GString) scope = g_string_new(NULL);
+    gsize lengths[MOST_SCOPES];
+    int depth = 0;
+    for (const Word *first = (const Word *)words->data, *word = first; word->length > 0;) {
+        if (!strchr("{};", *word->start)) {
+            word = word_is(word, "(") ? word_past_brackets(word) : word + 1;
+            continue;
+        }
+        bool opens = word_is(word, "{");
+        const Word *name = opens ? function_name_in(first, word) : NULL;
+        g_autofree char *inner = opens && depth < MOST_SCOPES ? scope_opened_by(first, word) : NULL;
+        if (inner) {
+            lengths[depth++] = scope->len;
+            g_string_append(scope, inner);
+        } else if (name && may_be_for_device(first, name)) {
+            add_function(found, scope->str, first, name, word);
+        } else if (word_is(word, "}") && depth > 0) {
+            g_string_truncate(scope, lengths[--depth]);
+        }
+        first = word = opens && !inner ? word_past_brackets(word) : word + 1;
+    }
+}
+
+static char *find_include(const char *name, const char *includer, const char *const *options) {
+    g_autofree char *folder = g_path_get_dirname(includer);
+    char *path = g_canonicalize_filename(name, folder);
+    for (; *options && !g_file_test(path, G_FILE_TEST_IS_REGULAR); options++) {
+        if (!g_str_has_prefix(*options, "-I/"))
+            continue;
+        g_free(path);
+        path = g_canonicalize_filename(name, *options + 2);
+    }
+    return path;
+}
+
+static void add_includes(const char *text, const char *includer, const char *const *options,
+                         GPtrArray *paths) {
+    g_autoptr(GRegex) inclusion = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*\"([^\"\\n]+)\"",
+                                              G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(inclusion, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *path = find_include(name, includer, options);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+            !g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+}
+
+GPtrArray *declarations_of(const char *path, const char *const *options) {
+    GPtrArray *found = g_ptr_array_new_with_free_func(declaration_free);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(paths, g_canonicalize_filename(path, NULL));
+    for (guint p = 0; p < MIN(paths->len, MOST_FILES); p++) {
+        g_autofree char *text = NULL;
+        if (!g_file_get_contents(paths->pdata[p], &text, NULL, NULL))
+            continue;
+        read_definitions(text, found);
+        add_includes(text, paths->pdata[p], options, paths);
+    }
+    return found;
+}
+
+char *simple_name(const char *name) {
+    g_autoptr(GArray) words = words_of(name);
+    const Word *last = NULL;
+    for (const Word *word = (const Word *)words->data; word->length > 0;) {
+        last = word_is_name(word) ? word : last;
+        word = word_is(word, "<") ? word_past_brackets(word) : word + 1;
+    }
+    return last ? words_text(last, last + 1) : g_strdup(name);
+}
+
+// The last word of a parameter is its name, unless that is all there is of its type.
+static char *name_of_parameter(const Word *first, const Word *end) {
+    const Word *equals = find_word(first, end, "=");
+    const Word *last = (equals ? equals : end) - 1;
+    first += word_is(first, "const");
+    if (last <= first || !word_is_name(last) || word_is(last - 1, ":") || word_is(last, "const"))
+        return g_strdup("");
+    g_autofree char *name = words_text(last, last + 1);
+    const Shape *shape = shape_named(name);
+    return g_strdup(shape && g_str_equal(shape->spelling, name) ? "" : name);
+}
+
+static char **names_in_list(const Word *open) {
+    const Word *close = word_past_brackets(open) - 1;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (const Word *first = open + 1, *word = first; first < close && word <= close;) {
+        if (word == close || word_is(word, ",")) {
+            g_autofree char *name = name_of_parameter(first, word);
+            g_strv_builder_add(names, name);
+            first = word + 1;
+        }
+        word = strchr("({[<", *word->start) ? word_past_brackets(word) : word + 1;
+    }
+    return g_strv_builder_end(names);
+}
+
+char **parameter_names(const char *path, int line, const char *function) {
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return NULL;
+    g_autofree char *name = simple_name(function);
+    g_autoptr(GArray) words = words_of(text);
+    for (const Word *word = (const Word *)words->data; word->length > 0; word++) {
+        if (word->line != line || !word_is(word, name))
+            continue;
+        const Word *open = word_is(word + 1, "<") ? word_past_brackets(word + 1) : word + 1;
+        if (word_is(open, "("))
+            return names_in_list(open);
+    }
+    return NULL;
+}

@@ -1,0 +1,216 @@
+#include "subject/source.h"
+
+#include "core/types.h"
+#include "subject/parameters.h"
+#include "subject/prototype.h"
+
+// A piece of the user's code with its types: the subject, or the reference.
+typedef struct {
+    Prototype prototype;
+    char *code;
+    const char *origin;
+} UserCode;
+
+static void code_clear(UserCode *code) {
+    prototype_clear(&code->prototype);
+    g_free(code->code);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UserCode, code_clear)
+
+static Type type_asked(const Source *source) {
+    return source->type ? *source->type : TYPE_F32;
+}
+
+static char *call_of(const char *callee, const Prototype *prototype) {
+    GString *text = g_string_new(callee);
+    for (int p = 0; p < prototype->count; p++)
+        g_string_append_printf(text, "%s%s", p > 0 ? ", " : "(", prototype->names[p]);
+    return g_string_free(g_string_append_c(text, ')'), FALSE);
+}
+
+// From file scope, since a parameter may have the function's own name.
+static bool read_function(const Source *source, const char *name, Type type, UserCode *code,
+                          GError **error) {
+    g_autofree char *callee = NULL;
+    if (!prototype_of_function(source, code->origin, name, type, &code->prototype, &callee, error))
+        return false;
+    g_autofree char *global = g_strconcat(g_str_has_prefix(callee, "::") ? "" : "::", callee, NULL);
+    code->code = call_of(global, &code->prototype);
+    return true;
+}
+
+static bool has_type(const Prototype *prototype, bool (*test)(Type, Type), Type type) {
+    for (int p = 0; p < prototype->count; p++)
+        if (test(prototype->parameters[p]->type, type))
+            return true;
+    return false;
+}
+
+static bool is_same(Type type, Type other) {
+    return type == other;
+}
+
+static bool is_floating(Type type, Type unused G_GNUC_UNUSED) {
+    return type_is_float(type);
+}
+
+static bool read_entry(const Source *source, UserCode *code, GError **error) {
+    code->origin = "--entry";
+    Type type = type_asked(source);
+    return read_function(source, source->entry, type, code, error) &&
+           (!source->type || code->prototype.result->type == type ||
+            has_type(&code->prototype, is_same, type) ||
+            fail_input(error, "--type %s: %s has no version for that type", type_name(type),
+                       source->entry));
+}
+
+// Names that the file does not know are arguments, unless the user lists the floating ones.
+static bool find_result(const Source *source, const char *inclusion, UserCode *code,
+                        GError **error) {
+    Prototype *prototype = &code->prototype;
+    Glue glue = {inclusion, prototype, code->code, code->origin};
+    bool infers = !source->entry && !has_type(prototype, is_floating, TYPE_F32);
+    g_autoptr(GError) failure = NULL;
+    while (!shape_of_code(source, &glue, &prototype->result, &failure)) {
+        if (!infers ||
+            !parameters_infer(prototype, code->code, failure->message, type_asked(source))) {
+            g_propagate_prefixed_error(error, g_steal_pointer(&failure), "%s: ", source->path);
+            return false;
+        }
+        infers = false;
+        g_clear_error(&failure);
+    }
+    return true;
+}
+
+static char *without_semicolon(const char *text) {
+    char *code = g_strchomp(g_strdup(text));
+    while (g_str_has_suffix(code, ";"))
+        g_strchomp((code[strlen(code) - 1] = '\0', code));
+    return code;
+}
+
+static bool read_text(const Source *source, const char *inclusion, UserCode *code, GError **error) {
+    Prototype *prototype = &code->prototype;
+    if (!parameters_declare(prototype, source->arguments, error))
+        return false;
+    code->origin = source->entry ? "--entry" : "--expr";
+    code->code =
+        source->entry ? call_of(source->entry, prototype) : without_semicolon(source->text);
+    if (!find_result(source, inclusion, code, error))
+        return false;
+    const Shape *result = prototype->result;
+    if (prototype->count == 0)
+        return fail_input(error, "--expr has no argument: declare one with --arg TYPE:NAME");
+    if (!result || (result->width > 1 && !type_is_float(result->type)))
+        return fail_input(error,
+                          "%s gives no number or short vector of floating-point numbers: "
+                          "return one member of it",
+                          code->origin);
+    if (result->width == 1 && (source->type || !type_is_float(result->type)))
+        prototype->result = shape_of_type(type_asked(source));
+    return true;
+}
+
+// Whether a reference's parameter holds every value of the subject's argument.
+static bool holds(Type parameter, Type argument) {
+    if (parameter == argument || (parameter == TYPE_F64 && type_bits(argument) < 64))
+        return true;
+    return type_is_float(parameter) == type_is_float(argument) &&
+           type_bits(parameter) > type_bits(argument) &&
+           (type_is_signed_integer(parameter) || !type_is_signed_integer(argument));
+}
+
+static bool read_reference(const Source *source, const Signature *signature, int width,
+                           UserCode *code, GError **error) {
+    code->origin = "--reference";
+    if (!read_function(source, source->reference, TYPE_F64, code, error))
+        return false;
+    const Shape *result = code->prototype.result;
+    if (result->type != TYPE_F64 || result->width != width)
+        return fail_input(error, "--reference %s returns %s, and must return double%s",
+                          source->reference, result->spelling,
+                          (const char *[]){"", "2", "3", "4"}[width - 1]);
+    Signature own = {0};
+    g_auto(GStrv) names = parameters_flatten(&code->prototype, &own, NULL);
+    bool fits = names && own.arity == signature->arity;
+    for (int a = 0; fits && a < own.arity; a++)
+        fits = holds(own.arguments[a], signature->arguments[a]);
+    return fits || fail_input(error,
+                              "--reference %s must take the same %d number%s as the code under "
+                              "audit, in their order, each in its own type or a wider one",
+                              source->reference, signature->arity, signature->arity > 1 ? "s" : "");
+}
+
+static Subject *subject_new(const Source *source, const UserCode *code, const Signature *signature,
+                            char **names) {
+    const char *name = source->entry ? source->entry : source->text;
+    Subject *subject = subject_of_user(name, signature, (const char *const *)names);
+    subject->selector = g_strdup(source->selector);
+    if (code->prototype.result->width > 1) {
+        char letter = "xyzw"[signature->component];
+        g_autofree char *whole = subject->name;
+        g_autofree char *selector = subject->selector;
+        subject->name = g_strdup_printf("%s.%c", whole, letter);
+        subject->selector = g_strdup_printf("%s --component %c", selector, letter);
+    }
+    subject->path = g_canonicalize_filename(source->path, NULL);
+    for (size_t c = 0; c < G_N_ELEMENTS(subject->options); c++)
+        subject->options[c] = g_strdupv((char **)source->options[c]);
+    g_autofree char *inclusion = source_inclusion(source);
+    glue_attach(&(Glue){inclusion, &code->prototype, code->code, code->origin}, subject);
+    return subject;
+}
+
+static bool check_source(const Source *source, GError **error) {
+    g_autofree char *path = g_canonicalize_filename(source->path, NULL);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail_input(error, "--source %s: there is no such file", source->path);
+    if (strpbrk(path, "\"\r\n"))
+        return fail_input(error,
+                          "--source %s: C++ cannot include a path that has a double quote "
+                          "or a line break in it",
+                          path);
+    if (!source->entry && !source->text)
+        return fail_no_function(source, "--entry", NULL, error);
+    const char *text = source->entry ? source->entry : source->text;
+    return (*text && strlen(text) <= EXPR_MAX_LENGTH) ||
+           fail_input(error, "%s must have from 1 to %d bytes: longer code belongs in the file",
+                      source->entry ? "--entry" : "--expr", EXPR_MAX_LENGTH);
+}
+
+static bool wants(const Source *source, int width, int component) {
+    const char *letter = source->component;
+    return !letter || (width > 1 && letter[0] == "xyzw"[component] && !letter[1]);
+}
+
+bool subjects_of_source(const Source *source, GPtrArray *subjects, GError **error) {
+    g_autofree char *inclusion = source_inclusion(source);
+    g_auto(UserCode) code = {0};
+    g_auto(UserCode) reference = {0};
+    if (!check_source(source, error) ||
+        !(source->text || *source->arguments ? read_text(source, inclusion, &code, error)
+                                             : read_entry(source, &code, error)))
+        return false;
+    const Shape *result = code.prototype.result;
+    Signature signature = {.result = source->stored ? *source->stored : result->type};
+    g_auto(GStrv) names = parameters_flatten(&code.prototype, &signature, error);
+    if (!names || !check_stored_type(result->type, signature.result, error) ||
+        (source->reference &&
+         !read_reference(source, &signature, result->width, &reference, error)))
+        return false;
+    guint before = subjects->len;
+    for (; signature.component < result->width; signature.component++) {
+        if (!wants(source, result->width, signature.component))
+            continue;
+        Subject *subject = subject_new(source, &code, &signature, names);
+        Signature wide = signature;
+        wide.result = TYPE_F64;
+        subject->in_double =
+            source->reference ? subject_new(source, &reference, &wide, names) : NULL;
+        g_ptr_array_add(subjects, subject);
+    }
+    return subjects->len > before ||
+           fail_input(error, "--component %s: the result is a %s, which has no such component",
+                      source->component, result->spelling);
+}

@@ -1,0 +1,24 @@
+// Code in a file of the user's, as subjects: one for each component of its result.
+#pragma once
+
+#include "subject/subject.h"
+
+// It owns nothing. Of `entry` and `text`, one is set.
+typedef struct {
+    const char *path;
+    const char *entry;
+    const char *text;
+    const char *const *arguments; // "TYPE:NAME"
+    const char *reference;        // a double version, or NULL
+    const char *component;        // the only one wanted, or NULL
+    const Type *type;             // or NULL
+    const Type *stored;           // or NULL
+    const char *selector;
+
+    const char *const *options[2]; // include paths and so on, by Compiler
+    int arch;
+    bool avoids_nvcc;
+} Source;
+
+// Appends to `subjects`. It compiles the file, to learn the types.
+bool subjects_of_source(const Source *source, GPtrArray *subjects, GError **error);
