@@ -4,10 +4,10 @@
 #include "cli/progress.h"
 
 static char **words_of(const GPtrArray *list) {
-    char **words = g_new0(char *, list->len + 1);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (guint i = 0; i < list->len; i++)
-        words[i] = g_strdup(list->pdata[i]);
-    return words;
+        g_strv_builder_add(words, list->pdata[i]);
+    return g_strv_builder_end(words);
 }
 
 static Project *project_of_options(const Options *options, GError **error) {

@@ -53,7 +53,10 @@ static void assert_sites_as_marked(json_t *document, const char *const *files) {
 #define SOURCES "data/scan/places.cu", "data/scan/rules.cu"
 
 static void finds_the_marked_sites_and_no_others(void **state G_GNUC_UNUSED) {
-    assert_sites_as_marked(scan(WORDS(SOURCES), "sm_90"), WORDS(SOURCES, "data/scan/square.cuh"));
+    json_t *document = scan(WORDS(SOURCES), "sm_90");
+    g_autofree char *text = json_dumps(document, 0);
+    assert_non_null(strstr(text, "tanhf(x) in <cuda_fp16.hpp> is approximate"));
+    assert_sites_as_marked(document, WORDS(SOURCES, "data/scan/square.cuh"));
 }
 
 // A newer optimiser compiles for this target, and drops the lines of the code that it moves.
