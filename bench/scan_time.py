@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 TARGET_RATIO = 1.2
@@ -60,7 +60,7 @@ def main() -> int:
 
     def compile_bare() -> None:
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(options.threads) as pool:
-            jobs = []
+            jobs: list[Future[int]] = []
             for entry in json.loads(options.database.read_text()):
                 arch = archs.get(Path(entry["directory"], entry["file"]).resolve())
                 words = entry.get("arguments") or shlex.split(entry["command"])
