@@ -8,6 +8,15 @@ static void rule(json_t *gate, const char *verdict, const char *reason) {
     put(gate, "reason", text_value(reason));
 }
 
+static bool has_bound_result(const json_t *audit, const char *verdict) {
+    JSON_FOR_EACH (result, audit, "results") {
+        const json_t *gate = member_at(result, "gate");
+        if (flag_at(gate, "binds") && g_str_equal(text_at(gate, "verdict"), verdict))
+            return true;
+    }
+    return false;
+}
+
 void check_take_result(json_t *gate, json_t *result, Status status) {
     put(gate, "result", result);
     bool expects_failure = flag_at(gate, "expect_failure");
@@ -16,8 +25,8 @@ void check_take_result(json_t *gate, json_t *result, Status status) {
         rule(gate, "unmeasured", "it checks nothing: add a limit, or compare with a --baseline");
     else if (is_part && (status == STATUS_OK || (expects_failure && status == STATUS_LIMIT_BROKEN)))
         rule(gate, "partial", NULL);
-    else if (expects_failure && status == STATUS_OK)
-        rule(gate, "fail", "it was expected to fail, but passes: drop expect-failure");
+    else if (expects_failure && (status == STATUS_OK || has_bound_result(result, "pass")))
+        rule(gate, "fail", "every build was expected to fail, but one passes");
     else if (expects_failure && status == STATUS_LIMIT_BROKEN)
         rule(gate, "pass", "fails as expected");
     else

@@ -45,7 +45,7 @@ void add_gate_detail(Page *page, const json_t *gate) {
                  reason);
     if (is_audit(result)) {
         add_terms(page, result);
-        add_rulings(page, result, true);
+        add_rulings(page, result, !flag_at(gate, "expect_failure"));
     } else if (result && report_supports(text_at(result, "kind"), FORMAT_TABLE, NULL)) {
         g_autoptr(GString) text = report_render(result, FORMAT_TABLE, false);
         page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", g_strchomp(text->str));

@@ -76,7 +76,9 @@ class GateFiles(Case):
         self.verdicts(invalid, *self.baseline(invalid), status=1)
 
     def test_expected_failures(self):
-        self.assertEqual(self.verdicts(DEFAULTS + SQUARE + "expect-failure = true\n"), ["pass"])
+        expected = DEFAULTS + SQUARE + "expect-failure = true\n"
+        self.assertEqual(self.verdicts(expected + "gate = fast\n"), ["pass"])
+        self.verdicts(expected, status=1)
         self.verdicts(DEFAULTS + NEAR + "expect-failure = true\n", status=1)
         self.verdicts(DEFAULTS + SPEED + "expect-failure = true\n", status=3)
 

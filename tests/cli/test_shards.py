@@ -65,7 +65,7 @@ class Shards(Case):
         path = self.folder() / "gates.ini"
         path.write_text(
             "[defaults]\nsamples = 5000\ncompiler = nvcc\nfunc = sinf\nmax-abs = 1e-6\n"
-            "[near]\nrange = -1:1\n[far]\nrange = 0:1e5\nexpect-failure = true\n"
+            "[near]\nrange = -1:1\n[far]\nrange = 0:1e5\nexpect-failure = true\ngate = fast\n"
         )
         self.assertMerges("check", path, count=2)
 
