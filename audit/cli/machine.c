@@ -5,7 +5,7 @@
 
 #include <omp.h>
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024, MAX_TIMEOUT = 86400 };
 
 bool machine_configure(const Options *options, GError **error) {
     uint64_t threads = (uint64_t)omp_get_max_threads();
@@ -16,7 +16,7 @@ bool machine_configure(const Options *options, GError **error) {
            toolkit_prefer_nvcc(options_text(options, "nvcc"), error);
 }
 
-Backend *backend_of_options(const Options *options, GError **error) {
+static Backend *open_backend(const Options *options, GError **error) {
     const char *name = options_has(options, "backend") ? options_text(options, "backend") : "auto";
     uint64_t device = 0;
     if (!options_count(options, "device", 0, INT_MAX, &device, error))
@@ -41,4 +41,18 @@ Backend *backend_of_options(const Options *options, GError **error) {
     g_propagate_prefixed_error(error, g_steal_pointer(&missing),
                                "no GPU to use (--backend emu needs none): ");
     return NULL;
+}
+
+Backend *backend_of_options(const Options *options, GError **error) {
+    const char *text = options_text(options, "timeout");
+    char *end = NULL;
+    double timeout = text ? g_ascii_strtod(text, &end) : DEFAULT_TIMEOUT;
+    if (text && (*end || !(timeout >= 0.01 && timeout <= MAX_TIMEOUT))) {
+        fail_input(error, "--timeout '%s': give seconds, from 0.01 to %d", text, MAX_TIMEOUT);
+        return NULL;
+    }
+    Backend *backend = open_backend(options, error);
+    if (backend)
+        backend->timeout = timeout;
+    return backend;
 }

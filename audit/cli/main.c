@@ -2,6 +2,7 @@
 #include "cli/output.h"
 #include "config.h"
 #include "core/spelling.h"
+#include "gpu/guard.h"
 
 #include <stdio.h>
 
@@ -67,6 +68,8 @@ static bool run(int argc, char **argv, Status *status, GError **error) {
 }
 
 int main(int argc, char **argv) {
+    if (argc == 2 && g_str_equal(argv[1], GUARD_ARGUMENT))
+        return guard_serve();
     Status status = STATUS_OK;
     g_autoptr(GError) error = NULL;
     if (run(argc, argv, &status, &error))

@@ -14,6 +14,7 @@ const Option option_table[] = {
     {"component", "x|y|z|w", GROUP_SUBJECT, ONCE, "just one component of a vector result"},
     {"I", "DIR", GROUP_SUBJECT, REPEATS, "an include path for that file"},
     {"D", "NAME[=VALUE]", GROUP_SUBJECT, REPEATS, "a definition for that file"},
+    {"timeout", "SECONDS", GROUP_SUBJECT, ONCE, "after which that file's code is taken to hang (default 4)"},
     {"out-type", "f16|bf16", GROUP_SUBJECT, ONCE, "judge the result in the type that it is stored in"},
     {"type", "TYPE", GROUP_SUBJECT | GROUP_LIST, ONCE, "f32 (default), f64, f16 or bf16"},
 

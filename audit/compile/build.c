@@ -48,8 +48,10 @@ static bool compile_from_source(Build *build, const BuildTarget *target, GError 
         return false;
     }
     build->ptx = build->compiled.ptx;
-    build->image =
-        build->compiled.cubin ? g_bytes_get_data(build->compiled.cubin, NULL) : build->ptx;
+    build->image_size = strlen(build->ptx) + 1;
+    build->image = build->compiled.cubin
+                       ? g_bytes_get_data(build->compiled.cubin, &build->image_size)
+                       : build->ptx;
     return true;
 }
 
@@ -87,6 +89,7 @@ bool builds_compile(Build *builds, size_t count, const BuildTarget *target, GErr
     for (Build *build = builds; build < builds + count; build++) {
         const Build *first = build->subject ? first_with_code_of(builds, build) : build;
         build->image = first->image;
+        build->image_size = first->image_size;
         build->ptx = first->ptx;
         build->is_prebuilt = first->is_prebuilt;
     }

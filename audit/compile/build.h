@@ -20,6 +20,7 @@ typedef struct {
     const Variant *variant;
     Compiler compiler;
     const void *image; // for the GPU
+    size_t image_size; // 0 if it is prebuilt
     const char *ptx;   // for the emulator
     bool is_prebuilt;
     Compiled compiled;

@@ -1,7 +1,15 @@
 #include "sweep/backend.h"
 
 #include "config.h"
-#include "emu/machine.h"
+#include "sweep/fault.h"
+
+// The timeout is counted in operations, so that a busy machine gives the same verdict.
+enum { OPERATIONS_PER_SECOND = 1 << 23 };
+
+typedef struct {
+    const Runner *runner;
+    EmuWorker *worker;
+} Lane;
 
 static bool load(Runner *runner, GError **error) {
     const Build *build = runner->build;
@@ -17,19 +25,37 @@ static void unload(Runner *runner) {
     emu_function_free(runner->code);
 }
 
-static void *open_lane(const Runner *runner, size_t rows G_GNUC_UNUSED,
-                       GError **error G_GNUC_UNUSED) {
-    return emu_worker_new(runner->code);
+static EmuWorker *worker_of(const Runner *runner) {
+    EmuWorker *worker = emu_worker_new(runner->code);
+    emu_worker_allow(worker, (int64_t)(runner->backend->timeout * OPERATIONS_PER_SECOND));
+    return worker;
 }
 
-static bool evaluate(void *lane, const Batch *batch, void *results, GError **error) {
+static void *open_lane(const Runner *runner, size_t rows G_GNUC_UNUSED,
+                       GError **error G_GNUC_UNUSED) {
+    Lane *lane = g_new(Lane, 1);
+    *lane = (Lane){runner, worker_of(runner)};
+    return lane;
+}
+
+static bool evaluate(void *opened, const Batch *batch, void *results, GError **error) {
+    const Lane *lane = opened;
     Fault fault;
-    return emu_worker_run(lane, batch, results, &fault) ||
-           fail_measure(error, "the code did not return: %s", fault.detail);
+    return emu_worker_run(lane->worker, batch, results, &fault) ||
+           fail_fault(lane->runner, batch, &fault, error);
 }
 
 static void close_lane(void *lane) {
-    emu_worker_free(lane);
+    emu_worker_free(((Lane *)lane)->worker);
+    g_free(lane);
+}
+
+static bool attempt(const Runner *runner, const Batch *batch, void *results, Fault *fault,
+                    GError **error G_GNUC_UNUSED) {
+    EmuWorker *worker = worker_of(runner);
+    emu_worker_run(worker, batch, results, fault);
+    emu_worker_free(worker);
+    return true;
 }
 
 static void free_backend(Backend *backend) {
@@ -42,11 +68,13 @@ Backend *emu_backend_new(void) {
                          .device = "model of NVIDIA Hopper",
                          .arch = MODELLED_ARCHITECTURE,
                          .batch_rows = 2048,
+                         .timeout = DEFAULT_TIMEOUT,
                          .load = load,
                          .unload = unload,
                          .open_lane = open_lane,
                          .evaluate = evaluate,
                          .close_lane = close_lane,
+                         .attempt = attempt,
                          .free = free_backend};
     return backend;
 }

@@ -30,6 +30,9 @@ typedef struct {
 EmuWorker *emu_worker_new(const EmuFunction *function);
 void emu_worker_free(EmuWorker *worker);
 
+// Sets how many operations a row may take before it counts as a hang.
+void emu_worker_allow(EmuWorker *worker, int64_t operations);
+
 // Fills the column `results`. On a fault it returns false and names the first row at fault; the
 // rows before that one are filled.
 bool emu_worker_run(EmuWorker *worker, const Batch *batch, void *results, Fault *fault);

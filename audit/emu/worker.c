@@ -10,6 +10,7 @@ struct EmuWorker {
     Frame **frames; // by routine
     Memory memory;
     Mode mode;
+    int64_t step_limit;
     int64_t steps_left;
     Fault *fault;
     Row sent[MAX_CALL_WORDS];
@@ -22,7 +23,12 @@ EmuWorker *emu_worker_new(const EmuFunction *function) {
     *worker = (EmuWorker){.function = function,
                           .frames = g_new0(Frame *, function->routines->len),
                           .memory.tables = function->tables};
+    worker->step_limit = STEP_LIMIT;
     return worker;
+}
+
+void emu_worker_allow(EmuWorker *worker, int64_t operations) {
+    worker->step_limit = operations;
 }
 
 void emu_worker_free(EmuWorker *worker) {
@@ -191,8 +197,8 @@ static bool run(EmuWorker *worker, const Routine *routine, Frame *frame, Lanes l
             return true;
         worker->steps_left -= stretch->end - stretch->first + 1;
         if (worker->steps_left < 0 && stretch->place)
-            return fail(worker, FAULT_HANG, "the loop at %s had not ended after %d operations",
-                        stretch->place, STEP_LIMIT);
+            return fail(worker, FAULT_HANG, "the loop at %s had not ended after %.0f operations",
+                        stretch->place, (double)worker->step_limit);
         at = advance(frame, stretch, at, &lanes);
     }
 }
@@ -202,8 +208,8 @@ static bool call(EmuWorker *worker, size_t routine, const Lanes *lanes, const ch
         return fail(worker, FAULT_MEMORY, "more than %d nested calls, at %s", MAX_CALL_DEPTH,
                     place);
     if (worker->steps_left < 0)
-        return fail(worker, FAULT_HANG, "the calls at %s had not ended after %d operations", place,
-                    STEP_LIMIT);
+        return fail(worker, FAULT_HANG, "the calls at %s had not ended after %.0f operations",
+                    place, (double)worker->step_limit);
     const Routine *code = worker->function->routines->pdata[routine];
     Frame **link = &worker->frames[routine];
     while (*link && (*link)->in_use)
@@ -241,7 +247,7 @@ static bool run_tile(EmuWorker *worker, const Batch *batch, size_t first, size_t
     const Signature *signature = &worker->function->signature;
     for (int a = 0; a < signature->arity; a++)
         worker->sent[a] = argument_row(worker, a, batch, first, count);
-    worker->steps_left = STEP_LIMIT;
+    worker->steps_left = worker->step_limit;
     Lanes lanes = lanes_first(count);
     if (!call(worker, 0, &lanes, ""))
         return false;

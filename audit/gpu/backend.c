@@ -1,6 +1,7 @@
 #include "gpu/backend.h"
 
 #include "gpu/workspace.h"
+#include "sweep/fault.h"
 
 G_STATIC_ASSERT((int)MA_ARGUMENTS == (int)MAX_ARGUMENTS);
 
@@ -27,10 +28,14 @@ static bool module_of(GpuBackend *gpu, const Build *build, GpuCode *code, cudaLi
 
 static bool load(Runner *runner, GError **error) {
     GpuCode *code = runner->code = g_new0(GpuCode, 1);
+    GpuBackend *gpu = (GpuBackend *)runner->backend;
+    code->serial = ++gpu->runners_loaded;
+    if (runner->build->subject->path && !gpu->guard)
+        gpu->guard = guard_new(gpu->device_index);
     g_autofree char *evaluate = build_symbol(runner->build, "evaluate");
     g_autofree char *time = build_symbol(runner->build, "time");
     cudaLibrary_t module = NULL;
-    return module_of((GpuBackend *)runner->backend, runner->build, code, &module, error) &&
+    return module_of(gpu, runner->build, code, &module, error) &&
            device_kernel(module, evaluate, &code->evaluate, error) &&
            device_kernel(module, time, &code->time, error) && device_prepare(code->evaluate, error);
 }
@@ -74,8 +79,18 @@ static void *open_lane(const Runner *runner, size_t rows, GError **error) {
     return NULL;
 }
 
+static bool attempt(const Runner *runner, const Batch *batch, void *results, Fault *fault,
+                    GError **error) {
+    return guard_attempt(((GpuBackend *)runner->backend)->guard, runner, batch, results, fault,
+                         error);
+}
+
 static bool evaluate(void *opened, const Batch *batch, void *results, GError **error) {
     const Lane *lane = opened;
+    Fault fault;
+    if (lane->runner->build->subject->path)
+        return attempt(lane->runner, batch, results, &fault, error) &&
+               (!fault.kind || fail_fault(lane->runner, batch, &fault, error));
     const Signature *signature = &lane->runner->build->subject->signature;
     struct ma_tile tile = {.results = lane->memory, .count = (unsigned)batch->count};
     for (int a = 0; a < signature->arity; a++) {
@@ -93,8 +108,16 @@ static bool evaluate(void *opened, const Batch *batch, void *results, GError **e
            CUDA_CALL(error, cudaStreamSynchronize, lane->stream);
 }
 
+static bool prepare(const Sweep *sweep, GError **error) {
+    const Runner *runner = sweep->contenders[0].runner;
+    return gpu_prepare(sweep, error) &&
+           (!runner->build->subject->path ||
+            guard_rehearse(((GpuBackend *)runner->backend)->guard, sweep, error));
+}
+
 static void free_backend(Backend *backend) {
     GpuBackend *gpu = (GpuBackend *)backend;
+    g_clear_pointer(&gpu->guard, guard_free);
     g_clear_pointer(&gpu->workspace, workspace_free);
     g_hash_table_unref(gpu->prebuilt);
     g_free(gpu);
@@ -111,13 +134,15 @@ Backend *gpu_backend_new(int device_index, GError **error) {
                           .arch = gpu->device.arch,
                           .is_hardware = true,
                           .batch_rows = 1 << 15,
+                          .timeout = DEFAULT_TIMEOUT,
                           .load = load,
                           .unload = unload,
                           .open_lane = open_lane,
                           .evaluate = evaluate,
                           .close_lane = close_lane,
+                          .attempt = attempt,
                           .can_judge = gpu_can_judge,
-                          .prepare = gpu_prepare,
+                          .prepare = prepare,
                           .sweep = gpu_sweep,
                           .free = free_backend};
     return (Backend *)g_steal_pointer(&gpu);

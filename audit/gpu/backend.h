@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/device.h"
-#include "sweep/sweep.h"
+#include "gpu/guard.h"
 
 #include "abi.h"
 
@@ -14,12 +14,15 @@ typedef struct {
     int device_index;
     GHashTable *prebuilt; // image to module: loading a whole unit for each function would be slow
     Workspace *workspace; // of the sweeps, made at the first
+    Guard *guard;         // made when a user's file is first loaded
+    int runners_loaded;
 } GpuBackend;
 
 typedef struct {
     cudaLibrary_t own_module; // NULL for a prebuilt unit
     cudaKernel_t evaluate;
     cudaKernel_t time;
+    int serial;
 } GpuCode;
 
 // Starts the runner's kernel on a tile whose arguments, results and count are set.

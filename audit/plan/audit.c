@@ -13,6 +13,7 @@
 #include "result/summary.h"
 #include "sweep/assertion.h"
 #include "sweep/confirm.h"
+#include "sweep/fault.h"
 
 typedef struct {
     Reporter reporter;
@@ -27,6 +28,7 @@ typedef struct {
     Sweep outside;
     double seconds;
     FileSurvey file;
+    json_t *outside_faults;
 } Measurement;
 
 static void meter_advance(void *context, uint64_t inputs) {
@@ -74,6 +76,7 @@ static void measurement_init(Measurement *measurement, const Plan *plan, const D
 
 static void measurement_clear(Measurement *measurement) {
     file_survey_clear(&measurement->file);
+    json_decref(measurement->outside_faults);
     for (int b = 0; b < measurement->inside.contender_count; b++) {
         g_free(measurement->inside.contenders[b].tally);
         g_free(measurement->inside.contenders[b].asserted);
@@ -136,7 +139,8 @@ static bool take_measurement(Measurement *measurement, const Measurement *earlie
     g_autoptr(GArray) probes = request->inputs ? g_array_ref(measurement->file.specials)
                                                : outside_inputs(measurement->outside.domain);
     return !judged ||
-           (sweep_list(&measurement->outside, (const Input *)probes->data, probes->len, error) &&
+           (screen_inputs(&measurement->outside, probes, &measurement->outside_faults, error) &&
+            sweep_list(&measurement->outside, (const Input *)probes->data, probes->len, error) &&
             confirm_all(&measurement->outside, error));
 }
 
@@ -157,6 +161,8 @@ static json_t *result_of(const Plan *plan, const Measurement *measurement, int b
     survey.tally = measurement->outside.contenders[build].tally;
     put(result, "outside",
         oracle_is_set(&sweep->oracle) ? findings_value(&survey, text_at(result, "replay")) : NULL);
+    if (measurement->outside_faults)
+        put(result, "outside_faults", json_deep_copy(measurement->outside_faults));
     put(result, "sweep_seconds", figure_value(measurement->seconds));
     put(result, "throughput", NULL);
     if (plan->request->is_shard)
@@ -169,8 +175,9 @@ static bool time_builds(const Plan *plan, const Runner *runners, const Domain *d
     g_autofree Throughput *throughputs = g_new(Throughput, plan->builds_per_subject);
     Batch drawn =
         sample->count ? (Batch){0} : timing_inputs_draw(domain, runners[0].build->subject);
-    bool timed = throughput_measure(runners, plan->builds_per_subject,
-                                    sample->count ? sample : &drawn, throughputs, error);
+    const Batch *inputs = sample->count ? sample : &drawn;
+    bool timed = check_returns(runners, plan->builds_per_subject, inputs, error) &&
+                 throughput_measure(runners, plan->builds_per_subject, inputs, throughputs, error);
     batch_clear(&drawn);
     for (size_t b = 0; timed && b < plan->builds_per_subject; b++) {
         json_t *throughput = put_object(json_array_get(results, b), "throughput");

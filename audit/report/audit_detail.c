@@ -67,6 +67,22 @@ static void add_outside(Page *page, const SubjectView *view, const json_t *resul
     page_add(page, BLOCK_COMMAND, TONE_FAINT, "%s   # %s", text_at(worst, "replay"), witness);
 }
 
+static void add_outside_faults(Page *page, const json_t *result) {
+    const json_t *faults = member_at(result, "outside_faults");
+    const json_t *first = json_array_get(member_at(faults, "first"), 0);
+    if (!first)
+        return;
+    uint64_t count = count_at(faults, "count");
+    g_autofree char *call = call_in_words(result, member_at(first, "at"));
+    page_add(page, BLOCK_ITEM, TONE_FAINT,
+             "outside the ranges, the code did not return at %s input%s",
+             number_grouped(count).text, count == 1 ? "" : "s");
+    page_add(page, BLOCK_DETAIL, TONE_FAINT, "%s: %s", call, text_at(first, "detail"));
+    if (count_at(faults, "untried") > 0)
+        page_add(page, BLOCK_DETAIL, TONE_FAINT, "%s more special inputs were then left untried",
+                 number_grouped(count_at(faults, "untried")).text);
+}
+
 static void add_findings(Page *page, const SubjectView *view) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Findings");
     int count = 0;
@@ -82,6 +98,7 @@ static void add_findings(Page *page, const SubjectView *view) {
     add_broken_bounds(page, view, "");
     for (guint r = 0; r < view->shown->len; r++)
         add_outside(page, view, view->shown->pdata[r]);
+    add_outside_faults(page, view->first);
 }
 
 static void add_accuracy(Page *page, const SubjectView *view) {

@@ -29,6 +29,11 @@ bool runner_evaluate(const Runner *runner, const Batch *batch, void *results, GE
     return done;
 }
 
+bool runner_attempt(const Runner *runner, const Batch *batch, void *results, Fault *fault,
+                    GError **error) {
+    return runner->backend->attempt(runner, batch, results, fault, error);
+}
+
 Batch batch_part(const Signature *signature, const Batch *batch, size_t first, size_t count) {
     Batch part = {.count = count};
     for (int a = 0; a < signature->arity; a++)

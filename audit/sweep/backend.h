@@ -2,6 +2,9 @@
 #pragma once
 
 #include "compile/build.h"
+#include "emu/machine.h"
+
+#define DEFAULT_TIMEOUT 4.0
 
 typedef struct Backend Backend;
 typedef struct Sweep Sweep;
@@ -20,6 +23,7 @@ struct Backend {
     int arch;
     bool is_hardware;
     size_t batch_rows; // how many rows it likes to evaluate at once
+    double timeout;    // seconds after which the user's code is taken to hang
 
     bool (*load)(Runner *runner, GError **error);
     void (*unload)(Runner *runner);
@@ -28,6 +32,8 @@ struct Backend {
     void *(*open_lane)(const Runner *runner, size_t rows, GError **error);
     bool (*evaluate)(void *lane, const Batch *batch, void *results, GError **error);
     void (*close_lane)(void *lane);
+    bool (*attempt)(const Runner *runner, const Batch *batch, void *results, Fault *fault,
+                    GError **error);
 
     // Judges a whole sweep itself, if it has a judge and the reference is one that it can run.
     bool (*can_judge)(const Sweep *sweep);
@@ -48,6 +54,10 @@ void runner_clear(Runner *runner);
 
 // Fills the column `results` for a batch of any size.
 bool runner_evaluate(const Runner *runner, const Batch *batch, void *results, GError **error);
+
+// The same for the user's file. Code that does not return is no error here, but sets `fault`.
+bool runner_attempt(const Runner *runner, const Batch *batch, void *results, Fault *fault,
+                    GError **error);
 
 // A view of `count` rows from row `first` on.
 Batch batch_part(const Signature *signature, const Batch *batch, size_t first, size_t count);

@@ -1,0 +1,96 @@
+#include "sweep/fault.h"
+
+#include "core/number.h"
+
+// On a GPU each fault costs a new process, and anywhere a hang costs the whole timeout.
+enum { MOST_FAULTS_ON_GPU = 8, MOST_FAULTS_EMULATED = 1024, MOST_HANGS = 2, MOST_LISTED = 16 };
+
+static const char *const kind_names[] = {[FAULT_TRAP] = "trap",
+                                         [FAULT_ASSERT] = "assert",
+                                         [FAULT_MEMORY] = "memory",
+                                         [FAULT_HANG] = "hang"};
+
+bool fail_fault(const Runner *runner, const Batch *batch, const Fault *fault, GError **error) {
+    const Subject *subject = runner->build->subject;
+    const Signature *signature = &subject->signature;
+    Input input = batch_get(signature, batch, fault->row);
+    g_autoptr(GString) point = g_string_new(NULL);
+    for (int a = 0; a < signature->arity; a++)
+        g_string_append_printf(point, "%s%s = %s", a > 0 ? ", " : "", subject->argument_names[a],
+                               number_decimal(signature->arguments[a], input.bits[a]).text);
+    return fail_measure(error, "%s, %s build: the code did not return at %s: %s. %s", subject->name,
+                        runner->build->variant->name, point->str, fault->detail,
+                        fault->kind == FAULT_HANG
+                            ? "Leave that input out, or raise --timeout if it is only slow"
+                            : "If that input cannot occur, leave it out");
+}
+
+bool check_returns(const Runner *runners, size_t count, const Batch *batch, GError **error) {
+    g_autofree uint64_t *results = g_new(uint64_t, batch->count);
+    for (size_t r = 0; r < count; r++)
+        if (runners[r].build->subject->path && !runner_evaluate(&runners[r], batch, results, error))
+            return false;
+    return true;
+}
+
+static int compare_inputs(const void *a, const void *b) {
+    const uint64_t *left = ((const Input *)a)->bits;
+    const uint64_t *right = ((const Input *)b)->bits;
+    int first = 0;
+    while (first < MAX_ARGUMENTS - 1 && left[first] == right[first])
+        first++;
+    return (left[first] > right[first]) - (left[first] < right[first]);
+}
+
+// Tries each build in turn, and leaves `runner` at the first that does not return.
+static bool try_input(const Sweep *sweep, const Input *input, const Runner **runner, Fault *fault,
+                      GError **error) {
+    Batch batch = batch_new(&sweep->domain->signature, 1);
+    batch_set(&sweep->domain->signature, &batch, 0, input);
+    int count = sweep->contender_count + (sweep->oracle.build != NULL);
+    bool sound = true;
+    for (int b = 0; sound && !fault->kind && b < count; b++) {
+        *runner = b < sweep->contender_count ? sweep->contenders[b].runner : sweep->oracle.build;
+        uint64_t result = 0;
+        sound = runner_attempt(*runner, &batch, &result, fault, error);
+    }
+    batch_clear(&batch);
+    return sound;
+}
+
+static json_t *fault_value(const Sweep *sweep, const Runner *runner, const Input *input,
+                           const Fault *fault) {
+    bool is_reference = runner->build->subject != sweep->contenders[0].runner->build->subject;
+    return json_pack("{s:s, s:o, s:o, s:o}", "kind", kind_names[fault->kind], "variant",
+                     text_value(is_reference ? "user" : runner->build->variant->name), "at",
+                     point_value(&sweep->domain->signature, input), "detail",
+                     text_value(fault->detail));
+}
+
+bool screen_inputs(const Sweep *sweep, GArray *inputs, json_t **faults, GError **error) {
+    const Runner *runner = sweep->contenders[0].runner;
+    *faults = NULL;
+    if (!runner->build->subject->path)
+        return true;
+    guint most = runner->backend->is_hardware ? MOST_FAULTS_ON_GPU : MOST_FAULTS_EMULATED;
+    g_autoptr(json_t) listed = json_array();
+    g_array_sort(inputs, compare_inputs);
+    guint tried = 0;
+    guint kept = 0;
+    for (int hangs = 0; tried < inputs->len && tried - kept < most && hangs < MOST_HANGS; tried++) {
+        Input input = g_array_index(inputs, Input, tried);
+        Fault fault = {0};
+        if (!try_input(sweep, &input, &runner, &fault, error))
+            return false;
+        hangs += fault.kind == FAULT_HANG;
+        if (!fault.kind)
+            g_array_index(inputs, Input, kept++) = input;
+        else if (json_array_size(listed) < MOST_LISTED)
+            json_array_append_new(listed, fault_value(sweep, runner, &input, &fault));
+    }
+    if (kept < tried)
+        *faults = json_pack("{s:o, s:o, s:O}", "count", count_value(tried - kept), "untried",
+                            count_value(inputs->len - tried), "first", listed);
+    g_array_set_size(inputs, kept);
+    return true;
+}
