@@ -1,6 +1,6 @@
 #include "gpu/guard.h"
 
-#include "core/sampling.h"
+#include "core/fill.h"
 #include "gpu/backend.h"
 #include "gpu/guard_protocol.h"
 
