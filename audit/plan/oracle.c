@@ -39,7 +39,8 @@ static char *places_of(const GArray *sightings) {
         if (sighting->doubtful || !place.file)
             continue;
         g_autofree char *file = g_path_get_basename(place.file);
-        char *item = g_strdup_printf("%s at %s:%d", sighting->operation.function, file, place.line);
+        char *item = g_strdup_printf("approximate %s at %s:%d", sighting->operation.function, file,
+                                     place.line);
         if (g_hash_table_add(seen, item))
             g_string_append_printf(text, "%s%s", text->len ? ", " : "",
                                    g_hash_table_size(seen) > MOST_PLACES ? "and more" : item);

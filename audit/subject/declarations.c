@@ -36,8 +36,8 @@ static const Word *function_name_in(const Word *first, const Word *end) {
 // Projects often spell __device__ through a macro, such as HOST_DEVICE or C10_DEVICE_INLINE.
 static bool may_be_for_device(const Word *first, const Word *name) {
     g_autofree char *text = words_text(first, name);
-    return g_regex_match_simple("__device__|__global__|\\b_*[A-Z][A-Z0-9_]+\\b(?![^<]*>)", text,
-                                G_REGEX_RAW, 0);
+    return g_regex_match_simple("__device__|__global__|\\b_*[A-Z][A-Z0-9_]+ \\w", text, G_REGEX_RAW,
+                                0);
 }
 
 static void add_function(GPtrArray *found, const char *scope, const Word *first, const Word *name,
@@ -60,8 +60,11 @@ static char *scope_opened_by(const Word *first, const Word *brace) {
         return g_strdup("");
     if (word_is(first, "template") && word_is(first + 1, "<"))
         first = word_past_brackets(first + 1);
-    bool is_class = first < brace && (word_is(first, "struct") || word_is(first, "class"));
-    return is_class && word_is_name(first + 1)
+    bool is_class = first + 1 < brace && (word_is(first, "struct") || word_is(first, "class"));
+    while (is_class && first + 2 < brace &&
+           word_is(first + 2, "(")) // an attribute, such as alignas(16)
+        first = word_past_brackets(first + 2) - 1;
+    return is_class && first + 1 < brace && word_is_name(first + 1)
                ? g_strdup_printf("%.*s::", first[1].length, first[1].start)
                : NULL;
 }
