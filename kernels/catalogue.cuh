@@ -1,6 +1,7 @@
 // Every catalogue row, for the units that nvcc builds ahead of time.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <mathaudit/safe.cuh>
 
 #include "harness.cuh"
 

@@ -164,6 +164,7 @@ struct ma_kernels<ma_results<R, N>(A...)> {
 #define MA_PARAMETERS_2(T) (T x, T y)
 #define MA_PARAMETERS_3(T) (T x, T y, T z)
 #define MA_PARAMETERS_4(T) (T x, T y, T z, T w)
+#define MA_PARAMETERS_WITH_INTEGER(T) (T x, int y)
 
 // A catalogue row. The three variables receive the outputs of functions such as sincosf.
 #define MA_FUNCTION(id, T, arity, expression)                                                      \

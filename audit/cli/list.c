@@ -5,8 +5,10 @@
 static json_t *bound_value(const CatalogueRow *row, const char *const *flags) {
     static const char *const names[] = {"x", "y"};
     const Bound *bound = catalogue_bound(row, float_mode_of(flags));
-    return bound_is_set(bound) ? text_taken(bound_describe(bound, names[bound->argument]))
-                               : json_null();
+    if (!bound_is_set(bound))
+        return json_null();
+    g_autofree char *text = bound_describe(bound, names[bound->argument]);
+    return text_taken(g_strconcat(row->is_measured ? "measured by mathaudit: " : "", text, NULL));
 }
 
 static json_t *run(const Options *options, Status *status G_GNUC_UNUSED, GError **error) {

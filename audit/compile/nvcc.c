@@ -1,5 +1,6 @@
 #include "compile/nvcc.h"
 
+#include "compile/headers.h"
 #include "compile/nvcc_option.h"
 #include "compile/scratch.h"
 #include "compile/toolkit.h"
@@ -134,6 +135,16 @@ static bool write_file(const char *folder, const char *name, const char *text, G
            fail_measure(error, "%s: set TMPDIR to a folder with room", failure->message);
 }
 
+static bool offer_public_headers(Command *command, const char *folder, GError **error) {
+    g_autofree char *place = g_build_filename(folder, "mathaudit", NULL);
+    g_mkdir_with_parents(place, 0700);
+    tell_path(command, "-I", folder);
+    for (int h = 0; h < PUBLIC_HEADER_COUNT; h++)
+        if (!write_file(folder, public_headers[h].name, public_headers[h].text->data, error))
+            return false;
+    return true;
+}
+
 // Returns nvcc's arguments, having written the response file that they name.
 static char **prepare(const char *folder, const char *path, const char *const *options,
                       bool *wants_cubin, GError **error) {
@@ -151,6 +162,8 @@ static char **prepare(const char *folder, const char *path, const char *const *o
     }
     if (path)
         tell_path(&command, "-include", path);
+    else if (!offer_public_headers(&command, folder, error))
+        return NULL;
     *wants_cubin = command.wants_cubin;
     g_strv_builder_add(argv, "-Xcompiler=@preprocessor.rsp");
     g_strv_builder_add(argv, "mathaudit.cu");

@@ -1,5 +1,6 @@
 #include "compile/nvrtc.h"
 
+#include "compile/headers.h"
 #include "compile/toolkit.h"
 
 #include <dlfcn.h>
@@ -132,8 +133,14 @@ static bool compile(const char *source, const char *const *options, bool cached,
     if (library.has_cache && !cached)
         g_ptr_array_add(all, g_strdup("--no-cache"));
 
+    const char *names[PUBLIC_HEADER_COUNT];
+    const char *texts[PUBLIC_HEADER_COUNT];
+    for (int h = 0; h < PUBLIC_HEADER_COUNT; h++) {
+        names[h] = public_headers[h].name;
+        texts[h] = public_headers[h].text->data;
+    }
     nvrtcProgram program = NULL;
-    if (!NVRTC_CALL(error, nvrtcCreateProgram, &program, source, "mathaudit.cu", 0, NULL, NULL))
+    if (!NVRTC_CALL(error, nvrtcCreateProgram, &program, source, "mathaudit.cu", PUBLIC_HEADER_COUNT, texts, names))
         return false;
     nvrtcResult status =
         library.nvrtcCompileProgram(program, (int)all->len, (const char *const *)all->pdata);

@@ -152,7 +152,10 @@ PORTABLE void apply_documented(Type type, const Criteria *criteria, const Target
     if (got != got || target->want != target->want) {
         error = is_same_value(got, target->want) ? 0 : INFINITY;
     } else if (rule.kind == RULE_FLOATS) {
-        error = floats_between(type, got, target->want);
+        // A flushed result may have been as large as the largest subnormal.
+        double least_normal = copysign(power_of_two(type_min_exponent(type)), got);
+        error = criteria->flushes && got == 0 ? floats_between(type, least_normal, target->want) + 1
+                                              : floats_between(type, got, target->want);
         doubt = want_is_in_doubt(target) && fabs(error - allowed) <= 1 + target->slack;
     } else if (got != target->want) {
         Metric metric = rule.kind == RULE_ABS ? METRIC_ABS : METRIC_REL;

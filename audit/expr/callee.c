@@ -8,6 +8,7 @@
 #define FROM_TO(from, to) .parameters = TYPE_##from, .result = TYPE_##to
 #define OVERLOADED_TO(to) .typing = TYPING_OVERLOADED, .result = TYPE_##to
 #define COMMON_TO(to) .typing = TYPING_COMMON, .result = TYPE_##to
+#define SAFE OF(F32), .header = "mathaudit/safe.cuh"
 
 typedef struct {
     const char *name;
@@ -83,6 +84,15 @@ static const Row others[] = {
     {"isnan", {MEANS(IS_NAN, 1), COMMON_TO(BOOL)}},
     {"max", {CALL(FMAX, 2), COMMON_TO(COUNT)}},
     {"min", {CALL(FMIN, 2), COMMON_TO(COUNT)}},
+    {"safe_cosf", {CALL(COS, 1), SAFE}},
+    {"safe_divf", {CALL(DIV, 2), SAFE}},
+    {"safe_log10f", {CALL(LOG10, 1), SAFE}},
+    {"safe_log2f", {CALL(LOG2, 1), SAFE}},
+    {"safe_logf", {CALL(LOG, 1), SAFE}},
+    {"safe_powf", {CALL(POW, 2), SAFE}},
+    {"safe_powif", {CALL(POW, 2), SAFE, .integer_exponent = true}},
+    {"safe_sinf", {CALL(SIN, 1), SAFE}},
+    {"safe_sqrtf", {CALL(SQRT, 1), SAFE}},
     {"signbit", {MEANS(SIGNBIT, 1), COMMON_TO(BOOL)}},
     {"std__clamp", {MEANS(STD_CLAMP, 3), COMMON_TO(COUNT)}},
     {"std__max", {MEANS(STD_MAX, 2), COMMON_TO(COUNT)}},

@@ -44,6 +44,8 @@ typedef struct {
     Type result;      // TYPE_COUNT for that of the parameters. An integer type truncates.
     bool approximate; // an intrinsic, such as __expf, that stands for `function`
     bool directed;    // its name asks for a rounding other than to nearest
+    bool integer_exponent;
+    const char *header; // of this project's, where it is declared in the namespace mathaudit
 } Callee;
 
 // `name` has no qualifier. Those of std::min, std::max and std::clamp begin with "std__".

@@ -310,12 +310,11 @@ static ExprNode *argument(const Parser *parser, const Token *token) {
     return node;
 }
 
-// Takes ::, std:: or cuda::std::, which NVRTC does not know, and blanks it. Returns whether it
-// names the standard library.
+// Takes ::, mathaudit::, std:: or cuda::std::, which NVRTC does not know, and blanks it. Returns whether it names the standard library.
 static bool skip_qualifier(Parser *parser) {
     const Token *first = parser->next;
     accept(parser, "::");
-    if (is(parser->next, "cuda") && is(parser->next + 1, "::"))
+    if ((is(parser->next, "cuda") || is(parser->next, "mathaudit")) && is(parser->next + 1, "::"))
         parser->next += 2;
     bool in_std = is(parser->next, "std") && is(parser->next + 1, "::");
     parser->next += in_std ? 2 : 0;

@@ -100,6 +100,8 @@ void prelude_add_call(GString *prelude, const char *name, const Callee *callee,
     else if (callee->meaning == MEANING_STD_CLAMP)
         add_once(prelude, name,
                  TEMPLATE "std__clamp(T v, T a, T b) { return v < a ? a : b < v ? b : v; }");
+    else if (callee->header)
+        add(prelude, "#include <%s>\nusing mathaudit::%s;\n", callee->header, name);
     else
         add_promotion(prelude, name, callee, operands);
 }

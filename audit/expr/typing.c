@@ -140,6 +140,9 @@ static bool check_operator(const Expr *expr, const ExprNode *node, GError **erro
 }
 
 bool node_set_type(const Expr *expr, ExprNode *node, GError **error) {
+    if (node->callee.integer_exponent && type_is_float(node->operands[1]->type))
+        return expr_fail(expr, node->operands[1]->span, error,
+                         "this exponent must be an integer; cast it with (int), or call safe_powf");
     Type parameters = parameter_type(node);
     node->callee.parameters = parameters;
     node->type = node->callee.result == TYPE_COUNT ? parameters : node->callee.result;

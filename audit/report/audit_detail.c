@@ -105,7 +105,7 @@ static void add_accuracy(Page *page, const SubjectView *view) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Largest errors");
     Grid grid = grid_new("lrrrll");
     grid_add_each(&grid, (const char *[]){"build", "ULP", "absolute", "relative", "most ULP at",
-                                          "NVIDIA's bound", NULL});
+                                          bound_title(view->shown->pdata[0]), NULL});
     for (guint r = 0; r < view->shown->len; r++) {
         const json_t *result = view->shown->pdata[r];
         const json_t *at = member_at(member_at(result, "max_ulp"), "at");

@@ -96,6 +96,11 @@ char *coverage_in_words(const json_t *result) {
                                : ", then spread by bits and by value");
 }
 
+const char *bound_title(const json_t *result) {
+    bool is_measured = g_str_equal(text_at(member_at(result, "documented"), "source"), "measured");
+    return is_measured ? "mathaudit's measured bound" : "NVIDIA's bound";
+}
+
 const char *documented_in_words(const json_t *result) {
     const json_t *documented = member_at(result, "documented");
     if (!documented)

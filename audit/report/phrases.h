@@ -33,6 +33,9 @@ char *coverage_in_words(const json_t *result);
 // "kept", "BROKEN" and so on.
 const char *documented_in_words(const json_t *result);
 
+// "NVIDIA's bound", unless the function is one of this project's.
+const char *bound_title(const json_t *result);
+
 // The back end, the device and the toolkit, and then the notes.
 void add_environment(Page *page, const json_t *document);
 

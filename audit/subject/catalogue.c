@@ -30,8 +30,18 @@
 #define FAST_TANH EVERYWHERE(RULE_REL, 0x1p-11, 0)
 #define FAST_TRIG {.low = -FLOAT_PI, .high = FLOAT_PI, .inside = {RULE_ABS, FAST_ABSOLUTE_BOUND, 0}}
 
+#define MEASURED .is_measured = true
+#define SAFE_POW(reach, n) {.argument = 1, .of_magnitude = true, .high = (reach), \
+                            .inside = {RULE_FLOATS, n, 0}, .outside = {RULE_FLOATS, 2000, 0}}
+#define SAFE_TRIG {.of_magnitude = true, .high = 0x1p23, .inside = {RULE_ABS, 6e-7, 0}}
+
+// As the table spells an arity.
+enum { ARITY_1 = 1, ARITY_2, ARITY_3, ARITY_4, ARITY_WITH_INTEGER };
+
 #define ROW(type, id, name, arity, expression, exact, range, ...) \
-    {#type "_" #id, name, #expression, exact, TYPE_##type, arity, range, .bound = __VA_ARGS__},
+    {#type "_" #id, name, #expression, exact, TYPE_##type, \
+     ARITY_##arity == ARITY_WITH_INTEGER ? 2 : ARITY_##arity, ARITY_##arity == ARITY_WITH_INTEGER, \
+     range, .bound = __VA_ARGS__},
 // clang-format on
 
 static const CatalogueRow all_rows[] = {

@@ -13,10 +13,12 @@ typedef struct {
     const char *exact_function;
     Type type;
     int arity;
+    bool takes_integer; // as its last argument
     Interval typical[2]; // of the first argument, and of the others
     Bound bound;
     FlagPart changed_by;
     Bound changed_bound;
+    bool is_measured; // a function of mathaudit/safe.cuh, whose bound is this project's
 } CatalogueRow;
 
 const CatalogueRow *catalogue_rows(size_t *count);
@@ -25,5 +27,5 @@ const CatalogueRow *catalogue_rows(size_t *count);
 // `type` chooses, and without one (NULL) float32 comes first, then half.
 bool catalogue_find(const char *name, const Type *type, GPtrArray *rows, GError **error);
 
-// What NVIDIA documents for a build of this mode.
+// The bound for a build of this mode.
 const Bound *catalogue_bound(const CatalogueRow *row, FloatMode mode);

@@ -26,12 +26,16 @@ Subject *subject_of_row(const CatalogueRow *row) {
         subject->argument_names[a] = g_strdup_printf("%c", "xyzw"[a]);
         subject->typical[a] = row->typical[a > 0];
     }
+    if (row->takes_integer)
+        subject->signature.arguments[row->arity - 1] = TYPE_I32;
     subject->id = g_strdup(row->id);
     subject->prelude = g_strdup(row->type == TYPE_F16    ? "#include <cuda_fp16.h>"
                                 : row->type == TYPE_BF16 ? "#include <cuda_bf16.h>"
+ : row->is_measured ? "#include <mathaudit/safe.cuh>"
                                                          : "");
-    subject->definition = g_strdup_printf("MA_FUNCTION(%s, %s, %d, %s)", row->id,
-                                          type_cuda_name(row->type), row->arity, row->expression);
+    g_autofree char *arity = row->takes_integer ? g_strdup("WITH_INTEGER") : g_strdup_printf("%d", row->arity);
+    subject->definition = g_strdup_printf("MA_FUNCTION(%s, %s, %s, %s)", row->id,
+                                          type_cuda_name(row->type), arity, row->expression);
     subject->row = row;
     subject->reference = reference_of_function(row->exact_function, &subject->signature);
     return subject;
