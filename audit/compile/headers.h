@@ -9,6 +9,6 @@ typedef struct {
     const Embedded *text;
 } PublicHeader;
 
-enum { PUBLIC_HEADER_COUNT = 2 };
+enum { PUBLIC_HEADER_COUNT = 5 };
 
 extern const PublicHeader public_headers[PUBLIC_HEADER_COUNT];

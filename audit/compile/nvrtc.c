@@ -140,7 +140,8 @@ static bool compile(const char *source, const char *const *options, bool cached,
         texts[h] = public_headers[h].text->data;
     }
     nvrtcProgram program = NULL;
-    if (!NVRTC_CALL(error, nvrtcCreateProgram, &program, source, "mathaudit.cu", PUBLIC_HEADER_COUNT, texts, names))
+    if (!NVRTC_CALL(error, nvrtcCreateProgram, &program, source, "mathaudit.cu",
+                    PUBLIC_HEADER_COUNT, texts, names))
         return false;
     nvrtcResult status =
         library.nvrtcCompileProgram(program, (int)all->len, (const char *const *)all->pdata);

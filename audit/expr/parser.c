@@ -310,7 +310,8 @@ static ExprNode *argument(const Parser *parser, const Token *token) {
     return node;
 }
 
-// Takes ::, mathaudit::, std:: or cuda::std::, which NVRTC does not know, and blanks it. Returns whether it names the standard library.
+// Takes ::, mathaudit::, std:: or cuda::std::, which NVRTC does not know, and blanks it. Returns
+// whether it names the standard library.
 static bool skip_qualifier(Parser *parser) {
     const Token *first = parser->next;
     accept(parser, "::");

@@ -69,7 +69,7 @@ static json_t *documented_value(const Criteria *criteria, const Domain *domain,
     if (!bound_is_set(bound))
         return NULL;
     return json_pack("{s:s, s:o, s:b, s:b, s:n, s:n}", "source",
- subject->row->is_measured ? "measured" : "NVIDIA", "bound",
+                     subject->row->is_measured ? "measured" : "NVIDIA", "bound",
                      text_taken(bound_describe(bound, subject->argument_names[bound->argument])),
                      "subnormals_exempt", criteria->flushes, "applies",
                      bound_applies(bound, domain->axes), "kept", "broken");

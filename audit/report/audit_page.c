@@ -63,8 +63,8 @@ void add_broken_bounds(Page *page, const SubjectView *view, const char *prefix) 
             continue;
         g_autofree char *label = build_label(view, result);
         g_autofree char *witness = witness_in_words(result, broken);
-        page_add(page, BLOCK_ITEM, TONE_WARNING, "%s%s breaks %s (%s) at %s inputs",
-                 prefix, label, bound_title(result), text_at(documented, "bound"),
+        page_add(page, BLOCK_ITEM, TONE_WARNING, "%s%s breaks %s (%s) at %s inputs", prefix, label,
+                 bound_title(result), text_at(documented, "bound"),
                  number_grouped(count_at(broken, "count")).text);
         page_add(page, BLOCK_DETAIL, TONE_PLAIN, "worst: %s", witness);
     }

@@ -13,7 +13,7 @@ typedef struct {
     const char *exact_function;
     Type type;
     int arity;
-    bool takes_integer; // as its last argument
+    bool takes_integer;  // as its last argument
     Interval typical[2]; // of the first argument, and of the others
     Bound bound;
     FlagPart changed_by;

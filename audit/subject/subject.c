@@ -31,9 +31,10 @@ Subject *subject_of_row(const CatalogueRow *row) {
     subject->id = g_strdup(row->id);
     subject->prelude = g_strdup(row->type == TYPE_F16    ? "#include <cuda_fp16.h>"
                                 : row->type == TYPE_BF16 ? "#include <cuda_bf16.h>"
- : row->is_measured ? "#include <mathaudit/safe.cuh>"
+                                : row->is_measured       ? "#include <mathaudit/safe.cuh>"
                                                          : "");
-    g_autofree char *arity = row->takes_integer ? g_strdup("WITH_INTEGER") : g_strdup_printf("%d", row->arity);
+    g_autofree char *arity =
+        row->takes_integer ? g_strdup("WITH_INTEGER") : g_strdup_printf("%d", row->arity);
     subject->definition = g_strdup_printf("MA_FUNCTION(%s, %s, %s, %s)", row->id,
                                           type_cuda_name(row->type), arity, row->expression);
     subject->row = row;
