@@ -23,54 +23,59 @@ __device__ __forceinline__ float scaled_log(float x, float per_ln, float per_log
     return fabsf(d) < 0.25f ? near_one : elsewhere;
 }
 
+// Unlike fabsf under --ftz, this is no instruction of its own.
+__device__ __forceinline__ float magnitude(float x) {
+    asm("abs.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 // |x|^y, which is 1 if y is 0 or |x| is 1, whatever the other may be.
 __device__ __forceinline__ float power_of_magnitude(float x, float y) {
-    float d = fabsf(x) - 1.0f;
+    float d = magnitude(x) - 1.0f;
     float q = fmaf(0x1.2f2556p-2f, d, -0x1.78fdb4p-2f);
     q = fmaf(q, d, 0x1.ec5f56p-2f);
     q = fmaf(q, d, -0x1.714e70p-1f);
     q = fmaf(q, d, 0x1.715478p+0f);
     float near_one = q * d;
-    float elsewhere = __log2f(fabsf(x));
+    float elsewhere = __log2f(magnitude(x));
     float exponent = y * (fabsf(d) < 0x1.4p-3f ? near_one : elsewhere);
-    return exp2f(fminf(fabsf(y), fabsf(d)) == 0.0f ? 0.0f : exponent);
+    float least = fminf(fabsf(y), fabsf(d));
+    return exp2f(least == 0.0f ? least : exponent);
 }
 
-// x < 0 && a != b ? NaN : value. Written in C++, it takes one instruction more.
-__device__ __forceinline__ float nan_if_negative_and_unequal(float value, float x, float a,
-                                                             float b) {
-    asm("{ .reg .pred p;\n"
-        "setp.lt.f32 p, %1, 0f00000000;\n"
-        "setp.neu.and.f32 p, %2, %3, p;\n"
-        "selp.f32 %0, 0f7FFFFFFF, %0, p; }"
-        : "+f"(value)
-        : "f"(x), "f"(a), "f"(b));
-    return value;
+// Gives `power` the sign of x if y is odd, and makes it NaN if x is negative and finite and y is no
+// integer. Comparisons and selections issue at half rate, and C++ would compile to more of them.
+__device__ __forceinline__ float signed_power(float power, float x, float y) {
+    float finite_x = fmaf(x, 0.0f, x); // NaN for an infinity
+    asm("{ .reg .pred odd, undefined;\n"
+        ".reg .f32 size, half, whole, rest;\n"
+        "abs.f32 size, %3;\n"
+        "mul.rp.f32 half, size, 0f3F000000;\n" // upwards, so that only 0 has the half 0
+        "cvt.rni.f32.f32 whole, half;\n"
+        "fma.rn.f32 rest, whole, 0fC0000000, size;\n"
+        "abs.f32 rest, rest;\n"
+        "setp.eq.f32 odd, rest, 0f3F800000;\n"
+        "setp.lt.and.f32 undefined, %2, 0f00000000, !odd;\n"
+        "setp.neu.and.f32 undefined, half, whole, undefined;\n"
+        "@undefined fma.rn.f32 %0, %2, 0f7FFFFFFF, %0;\n"
+        "@odd mul.rn.f32 %0, %0, %1; }"
+        : "+f"(power)
+        : "f"(copysignf(1.0f, x)), "f"(finite_x), "f"(y));
+    return power;
 }
 
-// x - n * pi. Both parts of pi are positive, so that -0 stays -0.
-__device__ __forceinline__ float minus_half_turns(float x, float n) {
-    return fmaf(n, -0x1.4442d2p-23f, fmaf(n, -0x1.921fb4p+1f, x));
-}
-
-// sin(r) for |r| <= pi/2, negated if the last bit of `parity` is set. sin.approx has an absolute
-// error, so near 0 the argument itself is the closer.
-__device__ __forceinline__ float reduced_sine(float r, float parity) {
-    float sine = fabsf(r) < 0x1.8p-7f ? r : __sinf(r);
-    return __uint_as_float(__float_as_uint(sine) + (__float_as_uint(parity) << 31));
+// x less its nearest multiple of 2 pi, whose two parts are positive so that -0 stays -0.
+__device__ __forceinline__ float within_one_turn(float x) {
+    // Adding 1.5 * 2^23 rounds to an integer, at a fraction of rintf's cost.
+    float turns = fmaf(x, 0x1.45f306p-3f, 0x1.8p23f) - 0x1.8p23f;
+    return fmaf(turns, -0x1.4442d2p-22f, fmaf(turns, -0x1.921fb4p+2f, x));
 }
 
 } // namespace detail
 
 // With C's results for negative bases, zeros, ones, infinities and NaN.
 __device__ __forceinline__ float safe_powf(float x, float y) {
-    float half = rintf(y * 0.5f);
-    float nearest_even = __fadd_rn(half, half);
-    float finite_x = fmaf(x, 0.0f, x); // NaN for an infinity, whose every power is defined
-    float power = detail::power_of_magnitude(x, y);
-    float if_odd = copysignf(power, x);
-    float otherwise = detail::nan_if_negative_and_unequal(power, finite_x, y, nearest_even);
-    return fabsf(y - nearest_even) == 1.0f ? if_odd : otherwise;
+    return detail::signed_power(detail::power_of_magnitude(x, y), x, y);
 }
 
 // x^n. A constant n of less than 32 in magnitude compiles to its few multiplications.
@@ -79,28 +84,27 @@ __device__ __forceinline__ float safe_powif(float x, int n) {
         float power = detail::power_of_magnitude(x, static_cast<float>(n));
         return n & 1 ? copysignf(power, x) : power;
     }
+    // Inverting last would be more accurate, but x^-n may be out of range where x^n is not.
+    float factor = n < 0 ? __frcp_rn(x) : x;
     int bits = n < 0 ? -n : n;
-    float power = bits & 1 ? x : 1.0f;
+    float power = bits & 1 ? factor : 1.0f;
 #pragma unroll
     for (int bit = 2; bit < 32; bit *= 2) {
-        x = __fmul_rn(x, x);
-        power = bits & bit ? power * x : power;
+        factor *= factor;
+        power = bits & bit ? power * factor : power;
     }
-    return n < 0 ? __frcp_rn(power) : power;
+    return power;
 }
 
-// The reduction holds up to |x| = 2^23. Beyond it the result is only some number in [-1, 1].
+// The error is absolute, and bounded up to |x| = 2^22. Far beyond, the result is only in [-1, 1].
 __device__ __forceinline__ float safe_sinf(float x) {
-    // Adding 1.5 * 2^23 rounds x / pi to an integer, whose parity is then the sum's last bit.
-    float shifted = fmaf(x, 0x1.45f306p-2f, 0x1.8p23f);
-    return detail::reduced_sine(detail::minus_half_turns(x, shifted - 0x1.8p23f), shifted);
+    float angle = detail::within_one_turn(x);
+    float sine = __sinf(angle);
+    return fabsf(angle) < 0x1.8p-7f ? angle : sine; // near 0 the angle itself is the closer
 }
 
 __device__ __forceinline__ float safe_cosf(float x) {
-    // With k = floor(|x| / pi), cos x = (-1)^k sin((k + 1/2) pi - |x|).
-    float shifted = __fmaf_rd(fabsf(x), 0x1.45f306p-2f, 0x1p23f);
-    float n = (0x1p23f - 0.5f) - shifted;
-    return detail::reduced_sine(detail::minus_half_turns(-fabsf(x), n), shifted);
+    return __cosf(detail::within_one_turn(x));
 }
 
 __device__ __forceinline__ float safe_logf(float x) {
