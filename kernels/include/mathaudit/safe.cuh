@@ -32,13 +32,12 @@ __device__ __forceinline__ float magnitude(float x) {
 // |x|^y, which is 1 if y is 0 or |x| is 1, whatever the other may be.
 __device__ __forceinline__ float power_of_magnitude(float x, float y) {
     float d = magnitude(x) - 1.0f;
-    float q = fmaf(0x1.2f2556p-2f, d, -0x1.78fdb4p-2f);
-    q = fmaf(q, d, 0x1.ec5f56p-2f);
-    q = fmaf(q, d, -0x1.714e70p-1f);
-    q = fmaf(q, d, 0x1.715478p+0f);
+    float q = fmaf(-0x1.73f1c4p-2f, d, 0x1.ef0d56p-2f);
+    q = fmaf(q, d, -0x1.7153cap-1f);
+    q = fmaf(q, d, 0x1.715448p+0f);
     float near_one = q * d;
     float elsewhere = __log2f(magnitude(x));
-    float exponent = y * (fabsf(d) < 0x1.4p-3f ? near_one : elsewhere);
+    float exponent = y * (fabsf(d) < 0x1.8p-4f ? near_one : elsewhere);
     float least = fminf(fabsf(y), fabsf(d));
     return exp2f(least == 0.0f ? least : exponent);
 }
@@ -46,21 +45,21 @@ __device__ __forceinline__ float power_of_magnitude(float x, float y) {
 // Gives `power` the sign of x if y is odd, and makes it NaN if x is negative and finite and y is no
 // integer. Comparisons and selections issue at half rate, and C++ would compile to more of them.
 __device__ __forceinline__ float signed_power(float power, float x, float y) {
+    // Of -|y| the floor saturates to an even number, as every float that large is.
+    float negative_y = -magnitude(y);
+    int whole = __float2int_rd(negative_y);
+    unsigned parity = static_cast<unsigned>(whole) << 31;
     float finite_x = fmaf(x, 0.0f, x); // NaN for an infinity
-    asm("{ .reg .pred odd, undefined;\n"
-        ".reg .f32 size, half, whole, rest;\n"
-        "abs.f32 size, %3;\n"
-        "mul.rp.f32 half, size, 0f3F000000;\n" // upwards, so that only 0 has the half 0
-        "cvt.rni.f32.f32 whole, half;\n"
-        "fma.rn.f32 rest, whole, 0fC0000000, size;\n"
-        "abs.f32 rest, rest;\n"
-        "setp.eq.f32 odd, rest, 0f3F800000;\n"
-        "setp.lt.and.f32 undefined, %2, 0f00000000, !odd;\n"
-        "setp.neu.and.f32 undefined, half, whole, undefined;\n"
-        "@undefined fma.rn.f32 %0, %2, 0f7FFFFFFF, %0;\n"
-        "@odd mul.rn.f32 %0, %0, %1; }"
+    asm("{ .reg .pred fraction, undefined;\n"
+        ".reg .b32 sign;\n"
+        "lop3.b32 sign, %1, %2, 0x3f800000, 0xea;\n" // (x & parity) | 1.0f
+        "setp.ltu.f32 fraction, %3, %4;\n"
+        "setp.lt.and.f32 undefined, %5, 0f00000000, fraction;\n"
+        "@undefined fma.rn.f32 %0, %5, 0f7FFFFFFF, %0;\n"
+        "@!fraction mul.rn.f32 %0, %0, sign; }"
         : "+f"(power)
-        : "f"(copysignf(1.0f, x)), "f"(finite_x), "f"(y));
+        : "r"(__float_as_uint(x)), "r"(parity), "f"(static_cast<float>(whole)), "f"(negative_y),
+          "f"(finite_x));
     return power;
 }
 
