@@ -18,6 +18,7 @@ typedef struct {
 } Command;
 
 extern const Command audit_command, eval_command, list_command, doctor_command;
+extern const Command explain_command;
 extern const Command scan_command, rules_command;
 extern const Command texture_command;
 extern const Command check_command, diff_command, merge_command, report_command;

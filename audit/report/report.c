@@ -27,6 +27,7 @@ static const struct {
     {"audit", {AS_PAGE(audit_page), AS_OUTCOME, [FORMAT_CSV] = audit_csv}},
     {"check", {AS_PAGE(check_page), AS_OUTCOME, [FORMAT_CSV] = check_csv}},
     {"diff", {AS_PAGE(diff_page), AS_OUTCOME, [FORMAT_CSV] = diff_csv}},
+    {"explain", {AS_PAGE(explain_page)}},
     {"eval", {AS_PAGE(eval_page), [FORMAT_CSV] = eval_csv}},
     {"scan",
      {[FORMAT_TABLE] = scan_text, [FORMAT_MARKDOWN] = scan_page, [FORMAT_SARIF] = scan_sarif}},

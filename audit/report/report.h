@@ -31,5 +31,6 @@ typedef void Renderer(Page *page, const json_t *document);
 
 Renderer check_page, check_csv, diff_page, diff_csv, outcome_junit, outcome_sarif;
 Renderer audit_page, audit_csv, eval_page, eval_csv, list_page, doctor_page;
+Renderer explain_page;
 Renderer scan_text, scan_page, scan_sarif, rules_page;
 Renderer texture_page, texture_csv;

@@ -51,13 +51,14 @@ json_t *marked_value(const Survey *survey, Mark mark, const char *replay) {
     return marked;
 }
 
+const Mark kinds_worst_first[KIND_COUNT] = {
+    MARK_SPURIOUS_NAN,  MARK_MISSED_NAN, MARK_SPURIOUS_INF, MARK_MISSED_INF,
+    MARK_SPURIOUS_ZERO, MARK_WRONG_SIGN, MARK_FLUSHED,      MARK_ZERO_SIGN};
+
 json_t *findings_value(const Survey *survey, const char *replay) {
-    static const Mark worst_first[KIND_COUNT] = {
-        MARK_SPURIOUS_NAN,  MARK_MISSED_NAN, MARK_SPURIOUS_INF, MARK_MISSED_INF,
-        MARK_SPURIOUS_ZERO, MARK_WRONG_SIGN, MARK_FLUSHED,      MARK_ZERO_SIGN};
     json_t *findings = json_array();
     for (int k = 0; k < KIND_COUNT; k++) {
-        json_t *finding = marked_value(survey, worst_first[k], replay);
+        json_t *finding = marked_value(survey, kinds_worst_first[k], replay);
         if (finding)
             json_array_append_new(findings, finding);
     }

@@ -7,6 +7,8 @@
 // A tally that holds only a digest leaves the figures null.
 void summarize_tally(json_t *result, const Survey *survey);
 
+extern const Mark kinds_worst_first[KIND_COUNT];
+
 // The findings of a survey, worst kind first.
 json_t *findings_value(const Survey *survey, const char *replay);
 

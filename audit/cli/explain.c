@@ -1,0 +1,98 @@
+#include "explain/explain.h"
+#include "cli/command.h"
+#include "cli/machine.h"
+#include "cli/progress.h"
+#include "cli/request.h"
+#include "core/spelling.h"
+#include "plan/coverage.h"
+
+static bool check_request(const Options *options, const Request *request, GError **error) {
+    const Subject *first = request->subjects->pdata[0];
+    if (request->subjects->len > 1 && (options_has(options, "func") || options_has(options, "all")))
+        return fail_input(error, "explain takes one function at a time, such as --func %s",
+                          first->name);
+    if (options_has(options, "min-speedup"))
+        return fail_input(error, "explain ranks remedies by their speed: drop --min-speedup");
+    if (request->digest_only)
+        return fail_input(error, "--digest-only judges nothing, so there is nothing to explain");
+    return !request->compilers[COMPILER_NVCC] || !request->compilers[COMPILER_NVRTC] ||
+           fail_input(error, "explain uses one compiler: give --compiler nvcc or nvrtc");
+}
+
+// The last build that the limits bind: by default, `fast`.
+static const Variant *accused_of(const Request *request) {
+    guint v = request->variants->len - 1;
+    while (v > 0 &&
+           !gate_binds(&request->gate, ((const Variant *)request->variants->pdata[v])->name))
+        v--;
+    return request->variants->pdata[v];
+}
+
+// A function's first range needs no name, but that of the expression that replaces it may.
+static void name_ranges(Request *request) {
+    const Subject *subject = request->subjects->pdata[0];
+    for (char **range = request->ranges; subject->signature.arity > 1 && *range; range++) {
+        if (strchr(*range, '='))
+            continue;
+        g_autofree char *bare = *range;
+        *range = g_strdup_printf("%s=%s", subject->argument_names[0], bare);
+    }
+}
+
+static void append_option(GString *text, const Option *option, const char *const *values) {
+    for (; *values; values++) {
+        g_autofree char *word = shell_word(*values);
+        g_string_append_printf(text, " --%s%s%s", option->name, option->value ? " " : "",
+                               option->value ? word : "");
+    }
+}
+
+static bool is_repeated(const Option *option) {
+    static const char *const also[] = {"against", "compiler", "arch", "nvcc", NULL};
+    return !g_str_equal(option->name, "gate") &&
+           ((option->groups & (GROUP_DOMAIN | GROUP_LIMITS | GROUP_GATE)) ||
+            g_strv_contains(also, option->name));
+}
+
+static char *repeated_options(const Options *options, const Request *request) {
+    GString *text = g_string_new(NULL);
+    for (const Option *option = option_table; option->name; option++)
+        if (is_repeated(option))
+            append_option(text, option,
+                          g_str_equal(option->name, "range")
+                              ? (const char *const *)request->ranges
+                              : options_texts(options, option->name));
+    return g_string_free(text, FALSE);
+}
+
+static json_t *run(const Options *options, Status *status, GError **error) {
+    if (!machine_configure(options, error))
+        return NULL;
+    g_autoptr(Request) request = request_of_options(options, error);
+    if (!request || !check_request(options, request, error) ||
+        !check_limits(options, request, error) || !check_ranges(request, error))
+        return NULL;
+    g_autoptr(Backend) backend = backend_of_options(options, error);
+    if (!backend)
+        return NULL;
+    name_ranges(request);
+    g_autofree char *repeated = repeated_options(options, request);
+    ProgressBar bar;
+    json_t *document = explain_run(request, accused_of(request), repeated, backend,
+                                   progress_bar_start(&bar), error);
+    progress_bar_finish(&bar);
+    if (g_str_equal(text_at(member_at(document, "fault"), "kind"), "limit"))
+        *status = STATUS_LIMIT_BROKEN;
+    return document;
+}
+
+const Command explain_command = {
+    .name = "explain",
+    .usage = "explain SUBJECT [OPTIONS]",
+    .summary = "Names the part of the flag that is at fault, and finds tested remedies.",
+    .examples = "  mathaudit explain --expr 'powf(x,2.0f)' --range -10:10\n"
+                "  mathaudit explain --func sinf --range -1e5:1e5 --max-abs 1e-6\n",
+    .groups = GROUP_SUBJECT | GROUP_DOMAIN | GROUP_BUILDS | GROUP_MACHINE | GROUP_AUDIT |
+              GROUP_LIMITS | GROUP_GATE,
+    .run = run,
+};

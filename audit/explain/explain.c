@@ -1,0 +1,70 @@
+#include "explain/explain.h"
+
+#include "explain/causes.h"
+#include "explain/fault.h"
+#include "explain/remedies.h"
+#include "subject/expression.h"
+
+// A rewriting has no documented bound, and with --against it would be judged against itself.
+static bool may_rewrite(const Request *request) {
+    return request->subjects->len == 1 && !request->against && !request->limits.within_documented;
+}
+
+// NULL for a row that is no plain expression over arguments of one type, as sincosf is not.
+static Subject *expression_of_row(const Subject *subject) {
+    if (!subject->row || subject->row->takes_integer)
+        return NULL;
+    return subject_of_expr(subject->row->expression, subject->row->type, subject->signature.result,
+                           NULL);
+}
+
+static void search_remedies(Lab *lab, bool timed, const char *options, json_t *document) {
+    g_autoptr(GPtrArray) cures = find_causes(lab, document);
+    g_autoptr(GArray) candidates = candidates_new();
+    for (guint c = 0; c < cures->len; c++)
+        candidates_add(candidates, cures->pdata[c], NULL);
+
+    const Subject *subject = lab->request.subjects->pdata[0];
+    Subject *of_row = expression_of_row(subject);
+    const Subject *original = of_row ? of_row : subject;
+    if (original->expr && may_rewrite(&lab->request))
+        search_rewritings(lab, original, candidates);
+    if (of_row)
+        subject_free(of_row);
+    candidates_add(candidates, lab_trial(lab, NULL, NULL, PARTS_PRECISE), NULL);
+
+    const char *limit = text_at(member_at(document, "fault"), "limit");
+    g_autofree char *repeated = g_strconcat(options, *limit ? " " : "", limit, NULL);
+    put_remedies(lab, candidates, timed, repeated, document);
+}
+
+static void put_heading(Lab *lab, json_t *document) {
+    static const char *const keys[] = {"subject",   "type",        "arguments",   "compiler",
+                                       "reference", "inputs",      "domain_size", "exhaustive",
+                                       "sample",    "inputs_file", "caveat"};
+    const Trial *accused = lab_trial(lab, NULL, NULL, parts_of(lab->accused));
+    const json_t *result = json_array_get(accused->evidence->results, 0);
+    for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
+        put(document, keys[k], json_incref(member_at(result, keys[k])));
+    put(document, "variant", text_value(lab->accused->name));
+    put(document, "flags", text_taken(parts_flags(accused->parts)));
+    put(document, "builds_tried", count_value(g_hash_table_size(lab->trials)));
+    put(document, "builds_audited", count_value((uint64_t)lab->audits));
+}
+
+json_t *explain_run(const Request *request, const Variant *accused, const char *options,
+                    Backend *backend, Reporter reporter, GError **error) {
+    g_autoptr(Lab) lab = lab_new(request, accused, backend, reporter, error);
+    if (!lab)
+        return NULL;
+    g_autoptr(json_t) document = plan_document(lab->plan, "explain");
+    put_array(document, "causes");
+    put_array(document, "remedies");
+    find_fault(lab, document);
+    if (member_at(document, "fault"))
+        search_remedies(lab, request->timed, options, document);
+    if (!errors_propagate_first(&lab->failure, 1, error))
+        return NULL;
+    put_heading(lab, document);
+    return g_steal_pointer(&document);
+}

@@ -1,0 +1,267 @@
+#include "explain/lab.h"
+
+#include "core/sampling.h"
+#include "explain/cost.h"
+#include "gate/verdict.h"
+#include "plan/coverage.h"
+#include "plan/oracle.h"
+#include "result/summary.h"
+#include "subject/expression.h"
+#include "sweep/confirm.h"
+
+enum { SAMPLED_PROBES = 4096 };
+
+static void evidence_free(void *pointer) {
+    Evidence *evidence = pointer;
+    runner_clear(&evidence->runner);
+    build_clear(&evidence->build);
+    json_decref(evidence->breach);
+    json_decref(evidence->results);
+    g_free(evidence);
+}
+
+static void trial_free(void *pointer) {
+    Trial *trial = pointer;
+    if (trial->rewritten)
+        subject_free(trial->rewritten);
+    variant_free(trial->variant);
+    g_free(trial);
+}
+
+static const Subject *subject_of(const Lab *lab, const Trial *trial) {
+    return trial->rewritten ? trial->rewritten : lab->request.subjects->pdata[0];
+}
+
+static void sample_probes(Lab *lab) {
+    const Domain *domain = lab->domain;
+    uint64_t count = lab->request.inputs ? 0 : MIN(domain->count, SAMPLED_PROBES);
+    Batch batch = batch_new(&domain->signature, 1);
+    for (uint64_t n = 0; n < count; n++) {
+        // An even stride would meet only round numbers.
+        uint64_t stride = domain->count / count;
+        domain_fill(domain, n * stride + random_at(domain->seed, n) % stride, 1, &batch);
+        Input input = batch_get(&domain->signature, &batch, 0);
+        g_array_append_val(lab->probes, input);
+    }
+    batch_clear(&batch);
+}
+
+Lab *lab_new(const Request *request, const Variant *accused, Backend *backend, Reporter reporter,
+             GError **error) {
+    g_autoptr(Lab) lab = g_new(Lab, 1);
+    *lab = (Lab){.request = *request,
+                 .accused = accused,
+                 .backend = backend,
+                 .reporter = reporter,
+                 .probes = g_array_new(FALSE, FALSE, sizeof(Input)),
+                 .trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, trial_free),
+                 .evidence = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, evidence_free)};
+    lab->request.gate.variants = NULL;
+    lab->request.timed = false;
+    lab->request.variants = g_ptr_array_new();
+    g_ptr_array_add(lab->request.variants, lab_trial(lab, NULL, NULL, parts_of(accused))->variant);
+    lab->domain = choose_domain(request, request->subjects->pdata[0], backend, error);
+    lab->plan = lab->domain ? plan_new(&lab->request, backend, true, error) : NULL;
+    if (!lab->plan)
+        return NULL;
+    for (Compiler c = 0; c < COMPILER_COUNT; c++)
+        lab->request.compilers[c] = c == lab->plan->compilers[0];
+    sample_probes(lab);
+    return g_steal_pointer(&lab);
+}
+
+void lab_free(Lab *lab) {
+    if (lab->plan)
+        plan_free(lab->plan);
+    g_hash_table_unref(lab->evidence);
+    g_hash_table_unref(lab->trials);
+    g_ptr_array_unref(lab->request.variants);
+    g_array_unref(lab->probes);
+    g_clear_error(&lab->failure);
+    g_free(lab->domain);
+    g_free(lab);
+}
+
+Trial *lab_trial(Lab *lab, const Subject *original, const char *text, Parts parts) {
+    g_autofree char *key = g_strdup_printf("%u %s", parts, text ? text : "");
+    Trial *trial = g_hash_table_lookup(lab->trials, key);
+    if (trial)
+        return trial;
+    trial = g_new(Trial, 1);
+    *trial = (Trial){.rewritten = text ? subject_rewritten(original, text, "") : NULL,
+                     .parts = parts,
+                     .variant = variant_of_parts(lab->accused, parts)};
+    g_hash_table_insert(lab->trials, g_steal_pointer(&key), trial);
+    return trial;
+}
+
+// Equal for builds that compute alike, wherever in the source their instructions came from.
+static char *code_checksum(const Build *build) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA1);
+    g_auto(GStrv) lines = g_strsplit(build->ptx, "\n", -1);
+    for (char **line = lines; *line && !g_str_has_prefix(g_strchug(*line), ".section"); line++)
+        if (!g_str_has_prefix(*line, "//") && !g_str_has_prefix(*line, ".loc\t") &&
+            !g_str_has_prefix(*line, ".file"))
+            g_checksum_update(checksum, (const guchar *)*line, -1);
+    // The PTX of 16-bit arithmetic does not say whether ptxas may fuse it.
+    bool fuses_unseen = strstr(build->ptx, "f16") && variant_mode(build->variant).fma;
+    return g_strdup_printf("%s %d", g_checksum_get_string(checksum), fuses_unseen);
+}
+
+// Takes the build.
+static Evidence *evidence_of(Lab *lab, Build *build) {
+    g_autofree char *key = code_checksum(build);
+    Evidence *evidence = g_hash_table_lookup(lab->evidence, key);
+    if (evidence)
+        return evidence;
+    evidence = g_new0(Evidence, 1);
+    evidence->build = *build;
+    *build = (Build){0};
+    g_hash_table_insert(lab->evidence, g_steal_pointer(&key), evidence);
+    if (runner_load(&evidence->runner, lab->backend, &evidence->build, &lab->failure))
+        cost_estimate(&evidence->build, &evidence->cost, &lab->failure);
+    return evidence;
+}
+
+void lab_compile(Lab *lab, Trial *const *trials) {
+    g_autoptr(GPtrArray) fresh = g_ptr_array_new();
+    for (; *trials && !lab->failure; trials++)
+        if (!(*trials)->evidence && !g_ptr_array_find(fresh, *trials, NULL))
+            g_ptr_array_add(fresh, *trials);
+    if (fresh->len == 0)
+        return;
+    g_autofree Build *builds = g_new(Build, fresh->len);
+    Trial **listed = (Trial **)fresh->pdata;
+    for (guint t = 0; t < fresh->len; t++)
+        builds[t] = (Build){.subject = subject_of(lab, listed[t]),
+                            .variant = listed[t]->variant,
+                            .compiler = lab->plan->compilers[0]};
+    builds_compile(builds, fresh->len, &lab->plan->target, &lab->failure);
+    for (guint t = 0; t < fresh->len; t++) {
+        listed[t]->evidence = lab->failure ? NULL : evidence_of(lab, &builds[t]);
+        build_clear(&builds[t]);
+    }
+}
+
+static void reject(Evidence *evidence, const json_t *witness) {
+    evidence->outcome = OUTCOME_FAILS;
+    json_decref(evidence->breach);
+    evidence->breach = json_pack("{s:O, s:O, s:O}", "at", member_at(witness, "at"), "got",
+                                 member_at(witness, "got"), "want", member_at(witness, "want"));
+}
+
+static void run_screen(Lab *lab, Evidence *evidence) {
+    const Domain *domain = lab->domain;
+    g_autofree Tally *tally = tally_new(&domain->signature, domain->lead);
+    Sweep sweep = {.domain = domain,
+                   .oracle = plan_oracle(lab->plan, plan_runners(lab->plan, 0)),
+                   .contender_count = 1,
+                   .contenders = {{&evidence->runner, {.limits = lab->request.limits}, tally}}};
+    const Input *unseen = &g_array_index(lab->probes, Input, evidence->screened);
+    guint count = lab->probes->len - evidence->screened;
+    evidence->screened = lab->probes->len;
+    if (!sweep_list(&sweep, unseen, count, &lab->failure) ||
+        tally_count(tally, MARK_OVER_LIMIT) == 0 ||
+        !confirm_witnesses(&sweep.oracle, &sweep.contenders[0], &lab->failure))
+        return;
+    Survey survey = {tally, domain->axes,
+                     (const char *const *)evidence->build.subject->argument_names};
+    g_autoptr(json_t) witness = marked_value(&survey, MARK_OVER_LIMIT, "");
+    reject(evidence, witness);
+}
+
+bool lab_screen(Lab *lab, Trial *trial) {
+    lab_compile(lab, (Trial *[]){trial, NULL});
+    if (lab->failure)
+        return false;
+    Evidence *evidence = trial->evidence;
+    if (evidence->outcome == OUTCOME_OPEN && evidence->screened < lab->probes->len)
+        run_screen(lab, evidence);
+    return !lab->failure &&
+           (evidence->outcome == OUTCOME_OPEN || evidence->outcome == OUTCOME_PASSES);
+}
+
+static void add_probe(Lab *lab, const json_t *witness) {
+    if (!witness)
+        return;
+    Input input = point_of_value(&lab->domain->signature, member_at(witness, "at"));
+    g_array_append_val(lab->probes, input);
+}
+
+static void take_result(Lab *lab, Evidence *evidence, json_t *result) {
+    const json_t *gate = member_at(result, "gate");
+    const json_t *breach = member_at(gate, member_at(gate, "broken") ? "broken" : "refuted");
+    json_array_append(evidence->results, result);
+    add_probe(lab, breach);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        add_probe(lab, member_at(result, metric_key(metric)));
+    JSON_FOR_EACH (finding, result, "findings")
+        add_probe(lab, finding);
+    if (breach && evidence->outcome != OUTCOME_FAILS)
+        reject(evidence, breach);
+    else if (!result_passed(result) && evidence->outcome == OUTCOME_PASSES)
+        evidence->outcome = OUTCOME_UNDECIDED;
+}
+
+// One sweep, so that the trials share the work of the reference.
+static void audit_together(Lab *lab, Trial *const *trials, guint count) {
+    g_autoptr(GPtrArray) rewritten = g_ptr_array_new();
+    g_autoptr(GPtrArray) variants = g_ptr_array_new();
+    g_ptr_array_add(rewritten, trials[0]->rewritten);
+    for (guint t = 0; t < count; t++)
+        g_ptr_array_add(variants, trials[t]->variant);
+    Request request = lab->request;
+    request.subjects = trials[0]->rewritten ? rewritten : request.subjects;
+    request.variants = variants;
+    g_autoptr(json_t) document = audit_run(&request, lab->backend, lab->reporter, &lab->failure);
+    for (guint t = 0; document && t < count; t++) {
+        Evidence *evidence = trials[t]->evidence;
+        lab->audits++;
+        json_decref(evidence->results);
+        evidence->results = json_array();
+        evidence->outcome = OUTCOME_PASSES;
+        JSON_FOR_EACH (result, document, "results")
+            if (g_str_equal(text_at(result, "variant"), trials[t]->variant->name))
+                take_result(lab, evidence, result);
+    }
+}
+
+void lab_audit(Lab *lab, Trial *const *trials) {
+    lab_compile(lab, trials);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
+    for (; *trials && !lab->failure; trials++)
+        if (g_hash_table_add(seen, (*trials)->evidence))
+            g_ptr_array_add(distinct, *trials);
+    for (guint t = 0; t < distinct->len && !lab->failure; t += MAX_BUILDS)
+        audit_together(lab, (Trial **)&distinct->pdata[t], MIN(MAX_BUILDS, distinct->len - t));
+}
+
+void lab_decide(Lab *lab, Trial *const *trials) {
+    lab_compile(lab, trials);
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    for (; *trials; trials++) {
+        if (!lab_screen(lab, *trials) || (*trials)->evidence->outcome != OUTCOME_OPEN)
+            continue;
+        if ((*trials)->rewritten)
+            lab_audit(lab, (Trial *[]){*trials, NULL});
+        else
+            g_ptr_array_add(open, *trials);
+    }
+    g_ptr_array_add(open, NULL);
+    lab_audit(lab, (Trial **)open->pdata);
+}
+
+bool lab_passes(Lab *lab, Trial *trial) {
+    lab_decide(lab, (Trial *[]){trial, NULL});
+    return !lab->failure && trial->evidence->outcome == OUTCOME_PASSES;
+}
+
+static void reopen(void *key G_GNUC_UNUSED, void *evidence, void *context G_GNUC_UNUSED) {
+    ((Evidence *)evidence)->outcome = OUTCOME_OPEN;
+}
+
+void lab_set_limits(Lab *lab, Limits limits) {
+    lab->request.limits = limits;
+    g_hash_table_foreach(lab->evidence, reopen, NULL);
+}

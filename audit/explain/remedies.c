@@ -1,0 +1,146 @@
+#include "explain/remedies.h"
+
+#include "bench/throughput.h"
+#include "core/spelling.h"
+#include "explain/fault.h"
+#include "plan/file_inputs.h"
+
+// A file's rows are drawn while it is swept.
+static bool draw_timing_inputs(Lab *lab, FileSurvey *survey) {
+    const Runner *runner = plan_runners(lab->plan, 0);
+    if (!lab->request.inputs) {
+        survey->sample = timing_inputs_draw(lab->domain, runner->build->subject);
+        return true;
+    }
+    g_autofree Tally *tally = tally_new(&lab->domain->signature, lab->domain->lead);
+    Sweep sweep = {.domain = lab->domain,
+                   .contender_count = 1,
+                   .contenders = {{runner, {.limits = LIMITS_NONE}, tally}}};
+    double seconds = 0;
+    return sweep_file(&sweep, &lab->request, survey, &seconds, &lab->failure);
+}
+
+// Evaluations a second where they are measured, and else in no unit.
+static void find_rates(Lab *lab, const GPtrArray *trials, bool measured, double *rates) {
+    g_autofree Runner *runners = g_new(Runner, trials->len);
+    g_autofree Throughput *throughputs = g_new0(Throughput, trials->len);
+    for (guint t = 0; t < trials->len; t++)
+        runners[t] = ((const Trial *)trials->pdata[t])->evidence->runner;
+    FileSurvey survey = {0};
+    if (measured && draw_timing_inputs(lab, &survey))
+        throughput_measure(runners, trials->len, &survey.sample, throughputs, &lab->failure);
+    file_survey_clear(&survey);
+    for (guint t = 0; t < trials->len; t++)
+        rates[t] = measured ? throughputs[t].compute.per_second
+                            : 1 / ((const Trial *)trials->pdata[t])->evidence->cost;
+}
+
+static char *description_of(const Lab *lab, const Candidate *candidate) {
+    Parts before = parts_of(lab->accused);
+    Parts after = candidate->trial->parts;
+    GString *words = g_string_new(candidate->changes);
+    const char *joint = words->len ? ", and " : "";
+    if (after == PARTS_PRECISE && before != after && (before & PARTS_FMA)) {
+        g_string_append_printf(words, "%sno fast-math flag", joint);
+    } else if (before & ~after) {
+        FOR_EACH_PART (part, before & ~after) {
+            g_string_append_printf(words, "%s%s", joint, part_name(part));
+            joint = " and ";
+        }
+        g_string_append(words, " off");
+    } else if (!words->len) {
+        g_string_append(words, "default flags");
+    }
+    return g_string_free(words, FALSE);
+}
+
+static char *command_of(const Lab *lab, const Trial *trial, const char *options) {
+    const Subject *subject = trial->rewritten ? trial->rewritten : lab->request.subjects->pdata[0];
+    g_autoptr(GString) definition = g_string_new("remedy=");
+    for (char **flag = trial->variant->flags; *flag; flag++) {
+        g_autofree char *word = shell_word(*flag);
+        g_string_append_printf(definition, "%s%s", flag > trial->variant->flags ? " " : "", word);
+    }
+    g_autofree char *word = shell_word(definition->str);
+    return g_strdup_printf("mathaudit %s%s --flags %s --gate remedy", subject->selector, options,
+                           word);
+}
+
+static json_t *candidate_value(const Lab *lab, const Candidate *candidate, const char *options) {
+    const Trial *trial = candidate->trial;
+    const Subject *subject = lab->request.subjects->pdata[0];
+    const char *text = trial->rewritten ? trial->rewritten->name : NULL;
+    json_t *value = json_object();
+    put(value, "description", text_taken(description_of(lab, candidate)));
+    put(value, "passes", json_boolean(trial->evidence->outcome == OUTCOME_PASSES));
+    put(value, "expr", text_value(text || !subject->expr ? text : subject->name));
+    put(value, "flags", text_taken(parts_flags(trial->parts)));
+    put(value, "include",
+        text_value(text && strstr(text, "mathaudit::safe_") ? "mathaudit/safe.cuh" : NULL));
+    put(value, "command", text_taken(command_of(lab, trial, options)));
+    return value;
+}
+
+// What the limits let through is worth knowing too.
+static void put_accuracy(json_t *remedy, const Evidence *evidence) {
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        put(remedy, metric_key(metric),
+            figure_value(figure_at(largest_error(evidence, metric), "error")));
+    json_t *findings = put_object(remedy, "findings");
+    for (size_t r = 0; r < json_array_size(evidence->results); r++) {
+        JSON_FOR_EACH (finding, json_array_get(evidence->results, r), "findings") {
+            const char *kind = text_at(finding, "kind");
+            put(findings, kind, count_value(count_at(findings, kind) + count_at(finding, "count")));
+        }
+    }
+}
+
+static void insert_by_speed(json_t *remedies, json_t *remedy) {
+    size_t place = 0;
+    while (figure_at(json_array_get(remedies, place), "speedup") >= figure_at(remedy, "speedup"))
+        place++;
+    json_array_insert_new(remedies, place, remedy);
+}
+
+// Trials that compile to the same code are timed once, so that noise cannot set them apart.
+static guint place_among(GPtrArray *trials, Trial *trial) {
+    for (guint t = 0; t < trials->len; t++)
+        if (((const Trial *)trials->pdata[t])->evidence == trial->evidence)
+            return t;
+    g_ptr_array_add(trials, trial);
+    return trials->len - 1;
+}
+
+void put_remedies(Lab *lab, GArray *candidates, bool timed, const char *options, json_t *document) {
+    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+    guint precise = place_among(trials, lab_trial(lab, NULL, NULL, PARTS_PRECISE));
+    guint accused = place_among(trials, lab_trial(lab, NULL, NULL, parts_of(lab->accused)));
+    for (guint c = 0; c < candidates->len; c++)
+        if (lab_passes(lab, g_array_index(candidates, Candidate, c).trial))
+            place_among(trials, g_array_index(candidates, Candidate, c).trial);
+    if (lab->failure)
+        return;
+    bool measured = timed && lab->backend->is_hardware;
+    g_autofree double *rates = g_new0(double, trials->len);
+    find_rates(lab, trials, measured, rates);
+    put(document, "speed_source", json_string(measured ? "measured" : "estimated"));
+    put(document, "speedup", figure_value(rates[accused] / rates[precise]));
+
+    json_t *remedies = put_array(document, "remedies");
+    json_t *rejected = put_array(document, "rejected");
+    for (guint c = 0; c < candidates->len; c++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, c);
+        const Evidence *evidence = candidate->trial->evidence;
+        json_t *value = candidate_value(lab, candidate, options);
+        if (evidence->outcome != OUTCOME_PASSES) {
+            put(value, "breach", json_incref(evidence->breach));
+            json_array_append_new(rejected, value);
+            continue;
+        }
+        double rate = rates[place_among(trials, candidate->trial)];
+        put_accuracy(value, evidence);
+        put(value, "speedup", figure_value(rate / rates[precise]));
+        put(value, "throughput", measured ? figure_value(rate) : NULL);
+        insert_by_speed(remedies, value);
+    }
+}

@@ -1,0 +1,145 @@
+// Faults mask each other, so a search that adds one change at a time may see no progress. This one
+// starts from every change at once, and takes back each that the limits can do without.
+#include "explain/search.h"
+
+#include "explain/rewrite.h"
+
+// A whole audit may overrule the screen. Its witness then sharpens the screen for the next round.
+enum { MOST_ROUNDS = 4 };
+
+// With more sites than this, they are taken back in groups.
+enum { MOST_GROUPS = 16 };
+
+typedef struct {
+    Lab *lab;
+    const Subject *original;
+    GArray *sites;
+    Parts parts;
+} Search;
+
+static void candidate_clear(void *candidate) {
+    g_free(((Candidate *)candidate)->changes);
+}
+
+GArray *candidates_new(void) {
+    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    g_array_set_clear_func(candidates, candidate_clear);
+    return candidates;
+}
+
+void candidates_add(GArray *candidates, Trial *trial, char *changes) {
+    for (guint c = 0; c < candidates->len; c++) {
+        if (g_array_index(candidates, Candidate, c).trial == trial) {
+            g_free(changes);
+            return;
+        }
+    }
+    g_array_append_vals(candidates, &(Candidate){trial, changes}, 1);
+}
+
+// One precise call takes the intrinsics out of the flags, and so the others have them by hand.
+static bool is_by_hand(const Search *search) {
+    return (search->parts & PARTS_INTRINSICS) && sites_have_form(search->sites, FORM_PRECISE);
+}
+
+static Trial *current(const Search *search) {
+    const Expr *expr = search->original->expr;
+    bool by_hand = is_by_hand(search);
+    g_autofree char *text = rewritten_text(expr, search->sites, by_hand);
+    return lab_trial(search->lab, search->original, g_str_equal(text, expr->text) ? NULL : text,
+                     by_hand ? search->parts & ~(Parts)PARTS_INTRINSICS : search->parts);
+}
+
+static bool survives(const Search *search) {
+    return lab_screen(search->lab, current(search));
+}
+
+static void record(const Search *search, GArray *candidates) {
+    candidates_add(candidates, current(search),
+                   rewrite_in_words(search->original->expr, search->sites, is_by_hand(search)));
+}
+
+// The wanted form if the site has it, else the next more accurate, else the most accurate.
+static Form form_near(const Site *site, Form wanted) {
+    unsigned forms = wanted == FORM_STABLE ? site->forms : site->forms & ~(1U << FORM_STABLE);
+    unsigned enough = forms >> wanted << wanted;
+    return (Form)(enough ? __builtin_ctz(enough) : 31 - __builtin_clz(forms));
+}
+
+// Returns whether any site has the form itself.
+static bool set_all(const Search *search, Form wanted) {
+    for (guint s = 0; s < search->sites->len; s++) {
+        Site *site = &g_array_index(search->sites, Site, s);
+        site->form = form_near(site, wanted);
+    }
+    return sites_have_form(search->sites, wanted);
+}
+
+static void relax_parts(Search *search) {
+    FOR_EACH_PART (part, parts_of(search->lab->accused) & ~search->parts) {
+        search->parts |= part;
+        if (!survives(search))
+            search->parts &= ~part;
+    }
+}
+
+// Moves the sites of a group to a quicker form, if the result still survives.
+static void relax_group(const Search *search, Site *sites, guint count, Form quicker) {
+    g_autofree Site *before = g_memdup2(sites, count * sizeof *sites);
+    bool moved = false;
+    for (Site *site = sites; site < sites + count; site++) {
+        if (site->form > quicker && (site->forms >> quicker & 1)) {
+            site->form = quicker;
+            moved = true;
+        }
+    }
+    if (moved && !survives(search))
+        memcpy(sites, before, count * sizeof *sites);
+}
+
+// `style` is kept apart from the quicker rewritings, which have a search of their own, unless
+// there are several sites to mix them over.
+static void relax_sites(const Search *search, Form style) {
+    guint count = search->sites->len;
+    guint group = (count + MOST_GROUPS - 1) / MOST_GROUPS;
+    Form last = count > 1 && style > FORM_SAFE ? FORM_SAFE : FORM_KEPT;
+    for (guint s = 0; s < count; s += group)
+        for (Form quicker = FORM_KEPT; quicker <= last; quicker++)
+            relax_group(search, &g_array_index(search->sites, Site, s), MIN(group, count - s),
+                        quicker);
+}
+
+// Starts with every part off that a rewriting leaves to the flags. FMA may be what helps or harms.
+static bool find_start(Search *search) {
+    Parts accused = parts_of(search->lab->accused);
+    const Parts starts[] = {accused, accused & (PARTS_INTRINSICS | PARTS_FMA),
+                            accused & PARTS_INTRINSICS};
+    for (size_t s = 0; s < G_N_ELEMENTS(starts); s++) {
+        search->parts = starts[s];
+        if (survives(search))
+            return true;
+    }
+    search->parts = accused;
+    return false;
+}
+
+static void search_style(Search *search, Form style, GArray *candidates) {
+    for (int round = 0; round < MOST_ROUNDS && set_all(search, style); round++) {
+        bool can_pass = find_start(search);
+        if (can_pass) {
+            relax_parts(search);
+            relax_sites(search, style);
+        }
+        if (!can_pass || lab_passes(search->lab, current(search))) {
+            record(search, candidates);
+            return;
+        }
+    }
+}
+
+void search_rewritings(Lab *lab, const Subject *original, GArray *candidates) {
+    g_autoptr(GArray) sites = rewrite_sites(original->expr);
+    Search search = {lab, original, sites, 0};
+    for (Form style = FORM_PRODUCT; style < FORM_COUNT; style++)
+        search_style(&search, style, candidates);
+}
