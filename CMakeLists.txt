@@ -42,6 +42,7 @@ if(MATHAUDIT_SANITIZE)
 endif()
 
 add_subdirectory(audit)
+add_subdirectory(precise)
 include(cmake/Package.cmake)
 
 if(MATHAUDIT_TESTS)

@@ -19,6 +19,7 @@ mathaudit_device_image(mathaudit_audit fast_unit ../fast/unit.cu WITH_PTX FLAGS 
 mathaudit_embed(mathaudit_audit abi_text ../kernels/abi.h)
 mathaudit_embed(mathaudit_audit harness_text ../kernels/harness.cuh)
 mathaudit_embed(mathaudit_audit prototype_text ../kernels/prototype.cuh)
+mathaudit_embed(mathaudit_audit wrappers_text ../precise/wrappers.cu)
 file(GLOB public_headers CONFIGURE_DEPENDS ../kernels/include/mathaudit/*.cuh)
 foreach(header IN LISTS public_headers)
   get_filename_component(name "${header}" NAME_WE)

@@ -2,6 +2,7 @@
 
 #include "compile/diagnostics.h"
 #include "compile/nvcc.h"
+#include "compile/wrappers.h"
 #include "core/embedded.h"
 
 extern const Embedded precise_unit;
@@ -55,11 +56,24 @@ static bool compile_from_source(Build *build, const BuildTarget *target, GError 
     return true;
 }
 
+// Code that calls a precise wrapper stays PTX, which the driver compiles on.
+static bool compile_and_link(Build *build, const BuildTarget *target, GError **error) {
+    GError *failure = NULL;
+    if (!compile_from_source(build, target, &failure) && lacks_wrapper(failure->message)) {
+        g_clear_error(&failure);
+        compile_from_source(build, &(BuildTarget){.arch = target->arch}, &failure);
+    }
+    if (!failure && lacks_wrapper(build->ptx) &&
+        link_wrappers(&build->compiled, build->compiler, target->arch, &failure))
+        build->image = build->ptx = build->compiled.ptx;
+    return errors_propagate_first(&failure, 1, error);
+}
+
 static bool compile(Build *build, const BuildTarget *target, GError **error) {
     build->is_prebuilt = build->compiler == COMPILER_NVCC &&
                          build_is_prebuilt(build->subject, build->variant, target);
     if (!build->is_prebuilt)
-        return compile_from_source(build, target, error);
+        return compile_and_link(build, target, error);
     bool fast = g_str_equal(build->variant->name, "fast");
     build->image = fast ? fast_unit.data : precise_unit.data;
     build->ptx = fast ? fast_unit_ptx.data : precise_unit_ptx.data;

@@ -1,6 +1,6 @@
 #include "explain/lab.h"
 
-#include "core/sampling.h"
+#include "core/fill.h"
 #include "explain/cost.h"
 #include "gate/verdict.h"
 #include "plan/coverage.h"

@@ -75,8 +75,7 @@ static json_t *candidate_value(const Lab *lab, const Candidate *candidate, const
     put(value, "passes", json_boolean(trial->evidence->outcome == OUTCOME_PASSES));
     put(value, "expr", text_value(text || !subject->expr ? text : subject->name));
     put(value, "flags", text_taken(parts_flags(trial->parts)));
-    put(value, "include",
-        text_value(text && strstr(text, "mathaudit::safe_") ? "mathaudit/safe.cuh" : NULL));
+    put(value, "include", text_value(text && strstr(text, "safe_") ? "mathaudit/safe.cuh" : NULL));
     put(value, "command", text_taken(command_of(lab, trial, options)));
     return value;
 }

@@ -8,6 +8,7 @@
 #define FROM_TO(from, to) .parameters = TYPE_##from, .result = TYPE_##to
 #define OVERLOADED_TO(to) .typing = TYPING_OVERLOADED, .result = TYPE_##to
 #define COMMON_TO(to) .typing = TYPING_COMMON, .result = TYPE_##to
+#define WRAPPED OF(F32), .header = "mathaudit/precise.cuh"
 #define SAFE OF(F32), .header = "mathaudit/safe.cuh"
 
 typedef struct {
@@ -84,6 +85,16 @@ static const Row others[] = {
     {"isnan", {MEANS(IS_NAN, 1), COMMON_TO(BOOL)}},
     {"max", {CALL(FMAX, 2), COMMON_TO(COUNT)}},
     {"min", {CALL(FMIN, 2), COMMON_TO(COUNT)}},
+    {"precise_cosf", {CALL(COS, 1), WRAPPED}},
+    {"precise_exp10f", {CALL(EXP10, 1), WRAPPED}},
+    {"precise_expf", {CALL(EXP, 1), WRAPPED}},
+    {"precise_log10f", {CALL(LOG10, 1), WRAPPED}},
+    {"precise_log2f", {CALL(LOG2, 1), WRAPPED}},
+    {"precise_logf", {CALL(LOG, 1), WRAPPED}},
+    {"precise_powf", {CALL(POW, 2), WRAPPED}},
+    {"precise_sinf", {CALL(SIN, 1), WRAPPED}},
+    {"precise_tanf", {CALL(TAN, 1), WRAPPED}},
+    {"precise_tanhf", {CALL(TANH, 1), WRAPPED}},
     {"safe_cosf", {CALL(COS, 1), SAFE}},
     {"safe_divf", {CALL(DIV, 2), SAFE}},
     {"safe_log10f", {CALL(LOG10, 1), SAFE}},
