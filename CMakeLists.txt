@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(mathaudit VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "What --use_fast_math does to CUDA code, and what it gains")
 
-option(MATHAUDIT_TESTS "Build the tests, benchmarks and development tools" ${PROJECT_IS_TOP_LEVEL})
+option(MATHAUDIT_TESTS "Build the tests, benchmarks and examples" OFF)
 option(MATHAUDIT_WERROR "Treat compiler warnings as errors" OFF)
 option(MATHAUDIT_SANITIZE "Build host code with ASan and UBSan" OFF)
 
@@ -44,8 +44,12 @@ endif()
 add_subdirectory(audit)
 add_subdirectory(precise)
 include(cmake/Package.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+endif()
 
 if(MATHAUDIT_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

@@ -9,6 +9,7 @@
 enum {
     MAX_NOTABLES = 160,
     MAX_BINADES = 4096,
+    MAX_CENTRES = 256,
     MAX_PIECES = MAX_BINADES + MAX_NOTABLES,
 };
 
@@ -16,6 +17,7 @@ typedef enum {
     DOMAIN_PIECES,  // one free floating argument: distinct inputs, in order of their bits
     DOMAIN_PRODUCT, // distinct inputs, spread evenly over the product of the axes
     DOMAIN_SCATTER, // notable values crossed, then random draws, which may repeat
+    DOMAIN_NEAR,    // random draws around some centres, for a search
 } DomainKind;
 
 // `count` inputs out of `size` consecutive patterns of one binade.
@@ -47,6 +49,9 @@ typedef struct {
     int notable_count[MAX_ARGUMENTS];
     uint64_t notables[MAX_ARGUMENTS][MAX_NOTABLES];
     Interval by_value[MAX_ARGUMENTS]; // where draws that are uniform in value fall
+
+    int centre_count;
+    Input centres[MAX_CENTRES];
 
     int piece_count;
     Piece pieces[MAX_PIECES];
@@ -162,6 +167,31 @@ PORTABLE void scatter(const Domain *domain, uint64_t index, Input *input) {
                              input->bits[domain->lead]);
 }
 
+// Moves each argument of a centre by a random number of steps. The reach of a block of inputs is
+// anything from a few hundred floats to a few binades, since the peak's width is not known.
+PORTABLE void draw_near(const Domain *domain, uint64_t index, Input *input) {
+    uint64_t choice = random_at(~domain->seed, index / SCATTER_BLOCK);
+    *input = domain->centres[multiply_high(choice, (uint64_t)domain->centre_count)];
+    for (int a = 0; a < domain->signature.arity; a++) {
+        const Axis *axis = &domain->axes[a];
+        if (!axis_is_free(axis))
+            continue;
+        bool floats = type_is_float(axis->type) && axis->kind == AXIS_SPAN;
+        int precision =
+            type_is_float(axis->type) ? type_precision(axis->type) : type_bits(axis->type) - 2;
+        int shortest = floats ? precision / 3 : 0;
+        // Half of the blocks give all arguments one reach, and the rest give each its own.
+        uint64_t scale = random_at(choice, choice & 1 ? (uint64_t)a : 0);
+        int bits = shortest + (int)multiply_high(scale, (uint64_t)(precision + 2 - shortest));
+        uint64_t reach = UINT64_C(1) << bits;
+        uint64_t centre = axis_position(axis, input->bits[a]);
+        uint64_t low = centre > reach ? centre - reach : 0;
+        uint64_t high = axis->last_position - centre > reach ? centre + reach : axis->last_position;
+        uint64_t random = random_at(domain->seed, index * MAX_ARGUMENTS + (uint64_t)a);
+        input->bits[a] = axis_bits(axis, low + multiply_high(random, high - low + 1));
+    }
+}
+
 // The last argument varies fastest, so neighbouring indices share the lead's binade.
 PORTABLE void cross(const Domain *domain, uint64_t rest, Input *input) {
     for (int a = domain->signature.arity - 1; a >= 0; a--) {
@@ -199,6 +229,8 @@ PORTABLE Input domain_input(const Domain *domain, uint64_t index) {
             domain,
             stratified(domain->product_size, domain->count, index, random_at(domain->seed, index)),
             &input);
+    else if (domain->kind == DOMAIN_NEAR)
+        draw_near(domain, index, &input);
     else if (index < domain->crossed_count)
         cross(domain, index, &input);
     else

@@ -14,6 +14,7 @@
 #include "sweep/assertion.h"
 #include "sweep/confirm.h"
 #include "sweep/fault.h"
+#include "sweep/search.h"
 
 typedef struct {
     Reporter reporter;
@@ -121,16 +122,20 @@ static bool adopt_if_equal(Measurement *measurement, const Measurement *earlier,
 
 static bool sweep_inside(Measurement *measurement, const Request *request, GError **error) {
     Sweep *sweep = &measurement->inside;
-    return request->inputs
-               ? sweep_file(sweep, request, &measurement->file, &measurement->seconds, error)
-               : sweep_run(sweep, &measurement->seconds, error);
+    if (request->inputs)
+        return sweep_file(sweep, request, &measurement->file, &measurement->seconds, error);
+    const Runner *runner = sweep->contenders[0].runner;
+    uint64_t searched = choose_search_inputs(request, sweep->domain, runner->backend);
+    return sweep_run(sweep, &measurement->seconds, error) &&
+           (searched == 0 || search_worst_cases(sweep, runner->build->subject->typical, searched,
+                                                &measurement->seconds, error));
 }
 
 static bool take_measurement(Measurement *measurement, const Measurement *earlier,
                              const Request *request, GError **error) {
     bool judged = oracle_is_set(&measurement->inside.oracle);
     bool adopted = false;
-    if (earlier && measurement->inside.oracle.exact && !request->inputs &&
+    if (earlier && measurement->inside.oracle.exact && !request->inputs && !request->searches &&
         !adopt_if_equal(measurement, earlier, &adopted, error))
         return false;
     if (!adopted &&
@@ -233,9 +238,10 @@ json_t *audit_run(const Request *request, Backend *backend, Reporter reporter, G
         if (!domain)
             return NULL;
         g_ptr_array_add(domains, domain);
-        meter.total += (double)domain->count / (double)request->shard_count;
+        meter.total += (double)domain->count / (double)request->shard_count +
+                       (double)choose_search_inputs(request, domain, backend);
     }
-    g_autoptr(Plan) plan = plan_new(request, backend, false, error);
+    g_autoptr(Plan) plan = plan_new(request, backend, request->searches, error);
     if (!plan)
         return NULL;
     meter.total *= (double)plan->compiler_count;

@@ -106,3 +106,13 @@ Domain *choose_domain(const Request *request, const Subject *subject, const Back
         count = size;
     return domain_new(signature, axes, subject->typical, count, request->seed);
 }
+
+uint64_t choose_search_inputs(const Request *request, const Domain *domain,
+                              const Backend *backend) {
+    if (!request->searches || domain->exhaustive)
+        return 0;
+    bool judged_on_gpu = backend->is_hardware && domain->signature.result != TYPE_F64;
+    uint64_t inputs =
+        request->search_inputs ? request->search_inputs : UINT64_C(1) << (judged_on_gpu ? 32 : 26);
+    return MIN(inputs, domain->product_size);
+}

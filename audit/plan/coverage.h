@@ -13,3 +13,6 @@ bool read_axes(const Request *request, const Subject *subject, Axis *axes, GErro
 
 // Finds the same mistakes before any back end is opened: bad input outranks a missing GPU.
 bool check_ranges(const Request *request, GError **error);
+
+// How many inputs a search tries after the domain's own: 0 if none is asked for or needed.
+uint64_t choose_search_inputs(const Request *request, const Domain *domain, const Backend *backend);

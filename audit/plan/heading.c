@@ -3,6 +3,7 @@
 #include "core/range.h"
 #include "core/sampling.h"
 #include "core/spelling.h"
+#include "plan/coverage.h"
 #include "plan/oracle.h"
 
 #include <inttypes.h>
@@ -85,7 +86,9 @@ static void put_coverage(json_t *result, const Request *request, const Sweep *sw
         put(argument, "default", json_boolean(!axis->given));
     }
     put(result, "lead", text_value(names[domain->lead]));
-    put(result, "inputs", count_value(sweep->count));
+    uint64_t searched = choose_search_inputs(request, domain, sweep->contenders[0].runner->backend);
+    put(result, "inputs", count_value(sweep->count + searched));
+    put(result, "search", searched ? json_pack("{s:o}", "inputs", count_value(searched)) : NULL);
     put(result, "domain_size", text_taken(axes_size_text(domain->axes, domain->signature.arity)));
     put(result, "exhaustive", json_boolean(domain->exhaustive && request->shard_count == 1));
     put(result, "sample",

@@ -18,7 +18,9 @@ typedef struct {
     bool exhaustive;
     uint64_t samples; // 0 for the default
     uint64_t seed;
-    bool is_shard; // so its tallies are saved, even as the one part of one
+    bool searches;
+    uint64_t search_inputs; // 0 for the default
+    bool is_shard;          // so its tallies are saved, even as the one part of one
     uint64_t shard;
     uint64_t shard_count;
 

@@ -102,7 +102,8 @@ static void add_findings(Page *page, const SubjectView *view) {
 }
 
 static void add_accuracy(Page *page, const SubjectView *view) {
-    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Largest errors");
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Largest errors%s",
+             flag_at(view->first, "exhaustive") ? "" : " found (lower bounds)");
     Grid grid = grid_new("lrrrll");
     grid_add_each(&grid, (const char *[]){"build", "ULP", "absolute", "relative", "most ULP at",
                                           bound_title(view->shown->pdata[0]), NULL});

@@ -89,6 +89,11 @@ char *coverage_in_words(const json_t *result) {
     const json_t *sample = member_at(result, "sample");
     if (!sample)
         return g_strdup_printf("%s of %s inputs", inputs.text, whole.text);
+    if (member_at(result, "search"))
+        return g_strdup_printf(
+            "%s of %s inputs: a sample (seed %s), then %s in a search for the worst", inputs.text,
+            whole.text, text_at(sample, "seed"),
+            number_grouped(count_at(member_at(result, "search"), "inputs")).text);
     return g_strdup_printf("%s of %s inputs, sampled (seed %s): special values%s", inputs.text,
                            whole.text, text_at(sample, "seed"),
                            flag_at(sample, "may_repeat")

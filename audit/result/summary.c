@@ -66,7 +66,7 @@ json_t *findings_value(const Survey *survey, const char *replay) {
 }
 
 // Between binades the confirmed errors decide, so that an exact tie is seen as one.
-static json_t *maximum_value(const Tally *tally, Metric metric, const char *replay) {
+static json_t *maximum_value(const Tally *tally, Metric metric, const json_t *result) {
     Witness worst = {0};
     for (int b = 0; b < tally_binade_count(tally); b++) {
         const Witness *witness = &tally->binades[b].worst[metric];
@@ -79,7 +79,8 @@ static json_t *maximum_value(const Tally *tally, Metric metric, const char *repl
         return NULL;
     json_t *maximum = json_object();
     put(maximum, "error", figure_value(worst.error));
-    put_witness(maximum, &tally->signature, &worst, replay);
+    put(maximum, "lower_bound", json_boolean(!flag_at(result, "exhaustive")));
+    put_witness(maximum, &tally->signature, &worst, text_at(result, "replay"));
     return maximum;
 }
 
@@ -169,7 +170,7 @@ void summarize_tally(json_t *result, const Survey *survey) {
     put(result, "unsettled", judged ? count_value(tally_count(tally, MARK_UNSETTLED)) : NULL);
     put(result, "unsettled_inputs", marked_value(survey, MARK_UNSETTLED, replay));
     for (int metric = 0; metric < METRIC_COUNT; metric++)
-        put(result, metric_key((Metric)metric), maximum_value(tally, (Metric)metric, replay));
+        put(result, metric_key((Metric)metric), maximum_value(tally, (Metric)metric, result));
     put(result, "findings", judged ? findings_value(survey, replay) : NULL);
     put(result, "magnitudes", judged ? magnitudes_value(tally) : NULL);
     put(result, "histogram", judged ? histogram_value(tally) : NULL);

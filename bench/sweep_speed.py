@@ -1,0 +1,102 @@
+#!/usr/bin/env python3
+"""Times sweeps and whole commands, and prints them as a Markdown table.
+
+bench/sweep_speed.py gpu [PROGRAM]
+bench/sweep_speed.py emu [PROGRAM]
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+HEADLINE = "--func powf --range -1:1"
+EXPRESSION = "--expr x/(1.0f+expf(-x))"
+
+
+@dataclass
+class Run:
+    results: list[dict[str, Any]]
+    wall_seconds: float
+    cpu_seconds: float
+    resident_mb: float
+
+
+def run(program: str, arguments: str) -> Run:
+    start = time.perf_counter()
+    command = [program, *arguments.split(), "--format", "json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        text = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    wall_seconds = time.perf_counter() - start
+    if status:
+        sys.exit(f"{arguments} failed")
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Run(json.loads(text)["results"], wall_seconds, cpu_seconds, usage.ru_maxrss / 1024)
+
+
+def row(what: str, figure: str) -> None:
+    print(f"| {what} | {figure} |", flush=True)
+
+
+def time_command(program: str, backend: str, arguments: str, repeats: int = 3) -> None:
+    runs = [run(program, f"{arguments} --backend {backend}") for _ in range(repeats)]
+    row(f"`{arguments}`, in all", f"{statistics.median(r.wall_seconds for r in runs):.2f} s")
+
+
+def peak_device_mb(program: str, arguments: str) -> int:
+    """The most that nvidia-smi sees in use during a run, less what was in use before it."""
+    query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits", "--id=0"]
+    with subprocess.Popen([*query, "--loop-ms=20"], stdout=subprocess.PIPE, text=True) as watcher:
+        assert watcher.stdout
+        before = int(watcher.stdout.readline())
+        subprocess.run([program, *arguments.split()], stdout=subprocess.DEVNULL, check=True)
+        watcher.terminate()
+        return max(map(int, watcher.stdout.read().split())) - before
+
+
+def on_gpu(program: str) -> None:
+    for function in ("expf", "sinf", "erfcf"):
+        arguments = f"--func {function} --backend gpu --compiler nvcc --no-bench"
+        sweeps = [run(program, arguments).results[0]["sweep_seconds"] for _ in range(3)]
+        row(f"`{function}`, 2^32 inputs, both builds", f"{1e3 * statistics.median(sweeps):.1f} ms")
+    digests = run(program, "--func expf --backend gpu --compiler nvcc --digest-only").results[0]
+    row("`expf`, digests alone", f"{1e3 * digests['sweep_seconds']:.1f} ms")
+    time_command(program, "gpu", HEADLINE)
+    time_command(program, "gpu", EXPRESSION, repeats=1)
+    time_command(program, "gpu", "--all --no-bench", repeats=1)
+    context = peak_device_mb(program, "eval --func expf --at 1 --backend gpu")
+    sweep = peak_device_mb(program, "--func expf,powf,norm4df --backend gpu --no-bench")
+    row("device memory of a sweep", f"{sweep - context} MB, beside {context} MB for CUDA itself")
+
+
+def on_emulator(program: str) -> None:
+    yardstick = subprocess.check_output([Path(program).parent / "bench" / "libm_loop"])
+    row(
+        "libm's `expf` against `exp`", f"{json.loads(yardstick)['per_second'] / 1e6:.0f} M/s a core"
+    )
+    sweep = run(program, "--func expf --exhaustive --backend emu --compiler nvcc --no-bench")
+    judged = sum(result["inputs"] for result in sweep.results) / sweep.cpu_seconds
+    row("`expf`, 2^32 inputs, both builds", f"{judged / 1e6:.0f} M/s a core")
+    row("memory of that sweep", f"{sweep.resident_mb:.0f} MB")
+    time_command(program, "emu", HEADLINE)
+    time_command(program, "emu", EXPRESSION)
+
+
+def main() -> None:
+    benchmarks = {"gpu": on_gpu, "emu": on_emulator}
+    if len(sys.argv) < 2 or sys.argv[1] not in benchmarks:
+        sys.exit(__doc__)
+    default = Path(__file__).resolve().parents[1] / "build" / "mathaudit"
+    print("| what | measured |\n| --- | --- |")
+    benchmarks[sys.argv[1]](sys.argv[2] if len(sys.argv) > 2 else str(default))
+
+
+if __name__ == "__main__":
+    main()

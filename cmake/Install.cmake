@@ -1,0 +1,23 @@
+# `cmake --install`, and the archive that `cpack` makes of it. Both hold the shared libraries that
+# the program needs, so they run from any folder of a machine that allows no installs.
+include(GNUInstallDirs)
+
+set(library_folder "lib/mathaudit")
+file(RELATIVE_PATH to_libraries "/${CMAKE_INSTALL_BINDIR}" "/${library_folder}")
+set_target_properties(mathaudit PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
+# Unlike RUNPATH, RPATH also serves the libraries' own dependencies.
+target_link_options(mathaudit PRIVATE LINKER:--disable-new-dtags)
+
+install(TARGETS mathaudit RUNTIME_DEPENDENCY_SET libraries)
+# The C library and the system's C++ runtime must be the machine's own, as the driver uses them too.
+install(RUNTIME_DEPENDENCY_SET libraries DESTINATION "${library_folder}"
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|resolv|util)\\.so"
+  POST_EXCLUDE_REGEXES "^(/usr)?/lib.*/lib(stdc\\+\\+|gcc_s)\\.so")
+install(DIRECTORY kernels/include/ TYPE INCLUDE)
+install(DIRECTORY docs examples TYPE DOC)
+install(FILES README.md TYPE DOC)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_FILE_NAME "mathaudit-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+include(CPack)
