@@ -22,15 +22,16 @@ typedef struct {
     double slack;
 } Target;
 
-// Whether two numbers of the same sign round to different classes of a floating type.
+// Whether an interval of magnitudes reaches a border between classes of a floating type. Its ends
+// count, since a radius can be too small to move them.
 PORTABLE bool straddles_classes(Type type, double low, double high) {
     double min_normal = power_of_two(type_min_exponent(type));
     double half_step = min_normal * power_of_two(-type_precision(type));
     double overflow =
         power_of_two(type_max_exponent(type)) * (2 - power_of_two(-type_precision(type)));
     double normal = min_normal - half_step;
-    return (low <= half_step) != (high <= half_step) || (low < normal) != (high < normal) ||
-           (low < overflow) != (high < overflow);
+    return (low <= half_step && half_step <= high) || (low <= normal && normal <= high) ||
+           (low <= overflow && overflow <= high);
 }
 
 // For result types narrower than double.

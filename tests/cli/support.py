@@ -1,5 +1,6 @@
 """Runs the program under test as a user would."""
 
+import csv
 import functools
 import json
 import os
@@ -44,6 +45,12 @@ def needs_recorded_bits(test):
     return unittest.skipUnless(matches, f"expects the bits of CUDA {RECORDED_TOOLKIT} on sm_90")(
         test
     )
+
+
+def table(name, delimiter=","):
+    """The rows of a file of tests/data, after the comment that says where they come from."""
+    lines = (DATA / name).read_text().splitlines()
+    return list(csv.DictReader((s for s in lines if s[0] != "#"), delimiter=delimiter))
 
 
 def finding(result, kind, key="findings"):
