@@ -163,7 +163,7 @@ static bool run_in_child(Guard *guard, const Runner *runner, Order order, const 
                          const Batch *batch, void *results, Fault *fault, GError **error) {
     *fault = (Fault){0};
     size_t size = batch ? batch->count * column_width(runner->build->subject->signature.result) : 0;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&guard->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&guard->lock);
     if (!guard->child && !start_child(guard, error))
         return false;
     send_order(guard, runner, order, domain, batch);

@@ -79,13 +79,14 @@ static bool run_stretch(const Order *order, const Runner *runner, GError **error
 static bool run_rows(const Order *order, const Runner *runner, GError **error) {
     const Signature *signature = &order->signature;
     Batch batch = batch_new(signature, order->count);
-    g_autofree uint64_t *results = g_new(uint64_t, batch.count);
+    uint64_t *results = g_new(uint64_t, batch.count);
     bool sound = true;
     for (int a = 0; sound && a < signature->arity; a++)
         sound = take(batch.columns[a], batch.count * column_width(signature->arguments[a]), error);
     sound = sound && answer(NULL) && runner_evaluate(runner, &batch, results, error) &&
             answer(NULL) &&
             channel_send(STDIN_FILENO, results, batch.count * column_width(signature->result));
+    g_free(results);
     batch_clear(&batch);
     return sound;
 }

@@ -119,7 +119,7 @@ static bool make_builds(Plan *plan, GError **error) {
 }
 
 Plan *plan_new(const Request *request, Backend *backend, bool one_compiler, GError **error) {
-    g_autoptr(Plan) plan = g_new0(Plan, 1);
+    Plan *plan = g_new0(Plan, 1);
     plan->request = request;
     plan->backend = backend;
     plan->notes = g_ptr_array_new_with_free_func(g_free);
@@ -127,7 +127,9 @@ Plan *plan_new(const Request *request, Backend *backend, bool one_compiler, GErr
     plan->unfused = variant_named("no-fma", NULL);
     bool ready = choose_target(plan, error) && take_compilers(plan, one_compiler, error) &&
                  make_builds(plan, error);
-    return ready ? g_steal_pointer(&plan) : NULL;
+    if (!ready)
+        g_clear_pointer(&plan, plan_free);
+    return plan;
 }
 
 void plan_free(Plan *plan) {

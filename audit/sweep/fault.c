@@ -26,11 +26,13 @@ bool fail_fault(const Runner *runner, const Batch *batch, const Fault *fault, GE
 }
 
 bool check_returns(const Runner *runners, size_t count, const Batch *batch, GError **error) {
-    g_autofree uint64_t *results = g_new(uint64_t, batch->count);
-    for (size_t r = 0; r < count; r++)
-        if (runners[r].build->subject->path && !runner_evaluate(&runners[r], batch, results, error))
-            return false;
-    return true;
+    uint64_t *results = g_new(uint64_t, batch->count);
+    bool sound = true;
+    for (size_t r = 0; sound && r < count; r++)
+        sound =
+            !runners[r].build->subject->path || runner_evaluate(&runners[r], batch, results, error);
+    g_free(results);
+    return sound;
 }
 
 static int compare_inputs(const void *a, const void *b) {
