@@ -38,8 +38,10 @@ PORTABLE bool straddles_classes(Type type, double low, double high) {
 PORTABLE Target target_of_estimate(Type type, Estimate estimate) {
     Target target = {value_of(type, bits_of(type, estimate.value)), 1, 0, 0};
     double size = fabs(estimate.value);
-    double low = size - estimate.radius;
-    double high = size + estimate.radius;
+    // A radius below the last place of `size` would be lost in the sum.
+    double reach = estimate.radius + size * 0x1p-52;
+    double low = size - reach;
+    double high = size + reach;
     if (fabs(target.want) < INFINITY) {
         int exponent = spacing_exponent(type, size) - type_precision(type) + 1;
         target.ulp = power_of_two(exponent);

@@ -1,6 +1,6 @@
 #include "sweep/host_judge.h"
 
-#include "sweep/vector_judge.h"
+#include "sweep/limit_screen.h"
 
 typedef enum { TIER_NONE, TIER_ESTIMATE, TIER_REFINED, TIER_SETTLED } Tier;
 
@@ -35,7 +35,7 @@ HostJudge *host_judge_new(const Sweep *sweep) {
     for (int b = 0; b < sweep->contender_count; b++) {
         judge->tallies[b] = tally_new(signature, sweep->domain->lead);
         judge->any_input[b] =
-            screen_between(signature, &sweep->contenders[b].criteria, &lowest, &highest);
+            screen_before_limits(signature, &sweep->contenders[b].criteria, &lowest, &highest, false);
     }
     return judge;
 }
@@ -158,6 +158,7 @@ static void judge_scattered(HostJudge *judge) {
     for (int b = 0; oracle_is_set(&sweep->oracle) && b < sweep->contender_count; b++) {
         if (sweep->domain->signature.result == TYPE_F32) {
             vector_judge_results(&judge->vector, &judge->any_input[b], judge->results[b]);
+            decline_near_limits(&judge->vector, &sweep->contenders[b].criteria.limits);
             tally_scattered(judge, b);
         }
         judge_in_full(judge, b);
@@ -180,8 +181,9 @@ static void judge_run(HostJudge *judge) {
         uint64_t digest = same ? tally.digest : run_digest(inputs, judge->results[b], count);
         if (oracle_is_set(&sweep->oracle) && !(same && judge->vector.marks_present == 0)) {
             Screen screen =
-                screen_between(&domain->signature, &sweep->contenders[b].criteria, &first, &last);
+                screen_before_limits(&domain->signature, &sweep->contenders[b].criteria, &first, &last, true);
             vector_judge_results(&judge->vector, &screen, judge->results[b]);
+            decline_near_limits(&judge->vector, &sweep->contenders[b].criteria.limits);
             vector_judge_tally_run(&judge->vector, inputs, &tally);
         }
         tally.digest = digest;
