@@ -34,8 +34,8 @@ HostJudge *host_judge_new(const Sweep *sweep) {
     }
     for (int b = 0; b < sweep->contender_count; b++) {
         judge->tallies[b] = tally_new(signature, sweep->domain->lead);
-        judge->any_input[b] =
-            screen_before_limits(signature, &sweep->contenders[b].criteria, &lowest, &highest, false);
+        judge->any_input[b] = screen_before_limits(signature, &sweep->contenders[b].criteria,
+                                                   &lowest, &highest, false);
     }
     return judge;
 }
@@ -180,8 +180,8 @@ static void judge_run(HostJudge *judge) {
             b > 0 && !memcmp(judge->results[b], judge->results[b - 1], count * sizeof(float));
         uint64_t digest = same ? tally.digest : run_digest(inputs, judge->results[b], count);
         if (oracle_is_set(&sweep->oracle) && !(same && judge->vector.marks_present == 0)) {
-            Screen screen =
-                screen_before_limits(&domain->signature, &sweep->contenders[b].criteria, &first, &last, true);
+            Screen screen = screen_before_limits(&domain->signature, &sweep->contenders[b].criteria,
+                                                 &first, &last, true);
             vector_judge_results(&judge->vector, &screen, judge->results[b]);
             decline_near_limits(&judge->vector, &sweep->contenders[b].criteria.limits);
             vector_judge_tally_run(&judge->vector, inputs, &tally);

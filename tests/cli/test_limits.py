@@ -102,6 +102,19 @@ class Limits(Case):
         self.audit("--func", "sqrtf", "--range", "-2:-1", "--max-ulp", "0", *SMALL)
         self.audit(*SQUARE, "--range", "-2:-1", "--max-abs", "1e30", status=1)
 
+    def test_an_exact_value_a_hair_from_the_smallest_normal(self):
+        # Half of this x is the tie under 2^-126, and the divisor is a hair over 2.
+        silu = ("--expr", "x / (1.0f + expf(-x))", "--range", "-0x1.fffffep-126")
+        gate = self.gates(*silu, "--deny", "flushed", status=1)["fast"]
+        self.assertEqual(float.fromhex(gate["broken"]["want"]), -float_of(0x007FFFFF))
+
+    def test_a_correctly_rounded_result_can_break_a_limit(self):
+        # The root of 2^40 + 2^17 is a hair under 2^20 + 1/16, where floats are 1/8 apart.
+        root = ("--func", "__fsqrt_rn", "--range", "0x1.000002p40", "--compiler", "nvcc")
+        for option, error in (("--max-ulp", 0.5), ("--max-abs", 2**-4), ("--max-rel", 2**-24)):
+            self.audit(*root, option, error * 1.01)
+            self.audit(*root, option, error * 0.99, status=1)
+
     def test_allow_deny_and_gate(self):
         tiny = (*SQUARE, "--range", "1e-21:1e-18")
         self.audit(*tiny, "--max-ulp", "200", status=1)
@@ -121,6 +134,19 @@ class Limits(Case):
         self.assertIn("precise fails too", self.output(*subject, *ON, status=1))
         self.audit(*subject, "--against", "precise")
         self.audit(*subject, "--against", "precise", "--gate", "precise", status=3)
+
+    def test_a_project_s_gate_fails_when_its_flags_change(self):
+        folder = self.folder()
+        (folder / "loss.cu").write_text("__device__ float square(float d) { return powf(d, 2); }")
+        (folder / "mathaudit.ini").write_text(
+            "[loss]\nsource = loss.cu\nentry = square\np = make.log\nrange = -2:-1\n"
+            "samples = 99\nmax-ulp = 4\n"
+        )
+        for flags, status in (("-O3", 0), ("--use_fast_math", 1)):
+            (folder / "make.log").write_text(f"nvcc {flags} -c loss.cu -o loss.o\n")
+            (gate,) = self.document("check", folder / "mathaudit.ini", *ON, status=status)["gates"]
+            bound = [row["variant"] for row in gate["result"]["results"] if row["gate"]["binds"]]
+            self.assertEqual(bound, ["as-built"])
 
     def test_what_checks_nothing_does_not_pass(self):
         exempt = (*SINE, "--range", "1e-40:1e-39", "--allow", "subnormal_input", *SMALL)
