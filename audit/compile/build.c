@@ -83,6 +83,8 @@ static bool compile(Build *build, const BuildTarget *target, GError **error) {
 static bool have_same_code(const Build *a, const Build *b) {
     return a->subject && a->compiler == b->compiler &&
            g_str_equal(a->variant->name, b->variant->name) &&
+           g_strv_equal((const char *const *)a->variant->flags,
+                        (const char *const *)b->variant->flags) &&
            g_str_equal(a->subject->definition, b->subject->definition) &&
            g_str_equal(a->subject->prelude, b->subject->prelude);
 }

@@ -76,6 +76,11 @@ class Expressions(Case):
         (point,) = self.evaluate("--expr", "(1.0f-cosf(x))/(x*x);", "--at", "1e-20")
         self.assertEqual(number(point["want"]), 0.5)
 
+    def test_a_value_just_under_the_border_of_the_normal_numbers(self):
+        # x/2 is a tie here, which the exact value misses by a part in 1e38.
+        fast = self.audit("--expr", "x/(1.0f+expf(-x))", "--range", "-2.3509886e-38")["fast"]
+        self.assertEqual([found["kind"] for found in fast["findings"]], ["flushed"])
+
     def test_types(self):
         third = {"f16": "0x1.554p-2", "bf16": "0x1.56p-2", "f64": (1 / 3).hex()}
         for name, want in third.items():
