@@ -87,10 +87,10 @@ static void fuse(Contraction *pass, Node *sum, int operand) {
 
 // How many uses the operand's product has, if all of them could absorb it.
 static int fusible_uses(const Contraction *pass, const Node *sum, int operand) {
-    if (!can_absorb(sum, operand))
-        return UNFUSIBLE;
     const Node *product = node_term(sum, operand).product;
-    // A change of sign that flushes is an instruction of its own, and counts as the one use.
+    if (!product)
+        return UNFUSIBLE;
+    // A change of sign that flushes counts as the one use, and carries the product across branches.
     if (product->uses == 1 && sum->in[operand]->in[0] == product &&
         sum->in[operand]->mode & MODE_FLUSH && node_behind_signs(sum->in[1 - operand]) != product)
         return 1;

@@ -61,6 +61,8 @@ static void check(const char *body, bool fmad, Expected expected) {
       "mul.f32 t, a, b; div.rn.f32 u, b, c; sub.f32 r, t, u", (a * b) - (b / c))                   \
     X(fuses_a_constant_factor_across_a_branch, true,                                               \
       "mul.f32 t, a, " THREE ";" BRANCH "sub.f32 r, t, c", fmaf(a, 3, -c))                         \
+    X(fuses_a_flushing_negation_across_a_branch, true,                                             \
+      "mul.ftz.f32 t, a, b; neg.ftz.f32 u, t;" BRANCH "add.ftz.f32 r, u, c", fmaf(-a, b, c))       \
     X(fuses_an_approximate_division, true, "div.full.f32 t, a, " THREE "; sub.f32 r, t, c",        \
       fmaf(a, 1.0F / 3, -c))                                                                       \
     X(scales_a_product_before_it_overflows, true,                                                  \
