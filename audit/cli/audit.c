@@ -1,10 +1,18 @@
 #include "plan/audit.h"
 #include "cli/command.h"
 #include "cli/machine.h"
+#include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/request.h"
 #include "gate/verdict.h"
 #include "plan/coverage.h"
+
+// Only HTML draws the map. JSON holds it for `report`, unless the run is a large one.
+static bool needs_map(const Options *options) {
+    Format format = output_format(options);
+    return !options_has(options, "inputs") &&
+           (format == FORMAT_HTML || (format == FORMAT_JSON && !options_has(options, "all")));
+}
 
 static json_t *run(const Options *options, Status *status, GError **error) {
     if (!machine_configure(options, error))
@@ -15,6 +23,7 @@ static json_t *run(const Options *options, Status *status, GError **error) {
     g_autoptr(Backend) backend = backend_of_options(options, error);
     if (!backend)
         return NULL;
+    request->mapped = needs_map(options);
     ProgressBar bar;
     json_t *document = audit_run(request, backend, progress_bar_start(&bar), error);
     progress_bar_finish(&bar);

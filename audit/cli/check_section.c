@@ -1,5 +1,6 @@
 #include "cli/check_section.h"
 
+#include "cli/output.h"
 #include "core/number.h"
 #include "core/spelling.h"
 
@@ -180,6 +181,9 @@ Job *job_of_section(const GateFile *file, const Section *section, const Options 
     for (const Option *option = option_table; option->name; option++)
         if ((option->groups & command->groups) && options_has(command_line, option->name))
             options_add(job->options, option, options_text(command_line, option->name), NULL);
+    // A gate measures what only a chart needs just when the chart is drawn.
+    options_add(job->options, option_find("format", GROUP_OUTPUT, NULL),
+                output_format(command_line) == FORMAT_HTML ? "html" : "table", NULL);
     if (take_section(file, job, file->defaults, command_line, error) &&
         take_section(file, job, section, command_line, error))
         return job;

@@ -76,7 +76,7 @@ const Option option_table[] = {
     {"seed", "N", GROUP_TEXTURE, ONCE, "which sample and pattern (default 1)"},
     {"no-bench", NULL, GROUP_TEXTURE, ONCE, "skip timing"},
 
-    {"format", "FORMAT", GROUP_OUTPUT, ONCE, "table, json, csv, markdown, junit or sarif (default: by --output's extension, else table)"},
+    {"format", "FORMAT", GROUP_OUTPUT, ONCE, "table, json, csv, markdown, html, junit or sarif (default: by --output's extension, else table)"},
     {"output", "FILE", GROUP_OUTPUT, ONCE, "write there, only once the run has succeeded"},
     {"help", NULL, GROUP_OUTPUT, REPEATS, "show this text"},
     {"version", NULL, GROUP_OUTPUT, REPEATS, "show the version"},

@@ -13,13 +13,20 @@ static bool check_path(const char *path, GError **error) {
            fail_input(error, "--output '%s': %s", path, g_strerror(errno));
 }
 
+Format output_format(const Options *options) {
+    const char *name = options_text(options, "format");
+    const char *path = options_text(options, "output");
+    Format format = path ? format_of_path(path) : FORMAT_TABLE;
+    if (name)
+        return format_parse(name, &format, NULL) ? format : FORMAT_TABLE;
+    // JSON is the only one that merges.
+    return options_has(options, "shard") && format == FORMAT_TABLE ? FORMAT_JSON : format;
+}
+
 bool output_choose(Output *output, const Options *options, const char *kind, GError **error) {
     const char *format = options_text(options, "format");
     const char *path = options_text(options, "output");
-    output->path = g_strcmp0(path, "-") == 0 ? NULL : path;
-    output->format = path ? format_of_path(path) : FORMAT_TABLE;
-    if (options_has(options, "shard") && output->format == FORMAT_TABLE && !format)
-        output->format = FORMAT_JSON; // the only one that merges
+    *output = (Output){output_format(options), g_strcmp0(path, "-") == 0 ? NULL : path};
     return (!format || format_parse(format, &output->format, error)) &&
            (!kind || report_supports(kind, output->format, error)) &&
            (!output->path || check_path(output->path, error));

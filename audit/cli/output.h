@@ -9,6 +9,9 @@ typedef struct {
     const char *path; // NULL for standard output
 } Output;
 
+// The format that the options ask for. An unknown one is left for output_choose() to refuse.
+Format output_format(const Options *options);
+
 // Checks before the work what could go wrong after it. `kind` is NULL if it is not yet known.
 bool output_choose(Output *output, const Options *options, const char *kind, GError **error);
 

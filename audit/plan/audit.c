@@ -7,6 +7,7 @@
 #include "plan/coverage.h"
 #include "plan/file_inputs.h"
 #include "plan/heading.h"
+#include "plan/map.h"
 #include "plan/oracle.h"
 #include "result/compare.h"
 #include "result/recorded.h"
@@ -222,6 +223,8 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
                                  error);
         for (guint v = 0; sound && v < variants; v++)
             json_array_append_new(results, result_of(plan, &measurements[c], (int)v));
+        if (sound && plan->request->mapped)
+            sound = put_maps(&measurements[c].inside, plan->request->seed, results, error);
     }
     sound = sound &&
             add_throughput(plan, runners, domain, &measurements[0].file.sample, results, error);

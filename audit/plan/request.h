@@ -28,6 +28,7 @@ typedef struct {
     Gate gate;
     bool digest_only;
     bool timed;
+    bool mapped; // see plan/map.h
 } Request;
 
 // With no subjects or variants yet, and every default.

@@ -16,13 +16,18 @@ static const char *cause_in_words(const json_t *result, const json_t *finding) {
     return g_str_equal(cause, "flag") ? ", the flag's doing" : ", not all the flag's doing";
 }
 
-static Tone tone_of(const json_t *finding) {
+Tone finding_tone(const json_t *finding) {
     const char *kind = text_at(finding, "kind");
     return g_str_equal(kind, "flushed") || g_str_equal(kind, "zero_sign") ? TONE_WARNING : TONE_BAD;
 }
 
+bool is_told_of_precise(const json_t *result, const json_t *finding) {
+    return !g_str_equal(text_at(result, "variant"), "precise") &&
+           g_str_equal(text_at(finding, "cause"), "precise");
+}
+
 // The builds that have the very same finding as the precise one are named on its line.
-static char *sharers_of(const SubjectView *view, const json_t *result, const json_t *finding) {
+char *sharers_of(const SubjectView *view, const json_t *result, const json_t *finding) {
     g_autofree char *own = build_label(view, result);
     GString *labels = g_string_new(own);
     for (guint r = 0; g_str_equal(text_at(result, "variant"), "precise") && r < view->shown->len;
@@ -38,14 +43,13 @@ static char *sharers_of(const SubjectView *view, const json_t *result, const jso
 }
 
 static int add_findings_of(Page *page, const SubjectView *view, const json_t *result) {
-    bool is_precise = g_str_equal(text_at(result, "variant"), "precise");
     JSON_FOR_EACH (finding, result, "findings") {
-        if (!is_precise && g_str_equal(text_at(finding, "cause"), "precise"))
+        if (is_told_of_precise(result, finding))
             continue;
         g_autofree char *builds = sharers_of(view, result, finding);
         g_autofree char *witness = witness_in_words(result, finding);
         uint64_t count = count_at(finding, "count");
-        page_add(page, BLOCK_ITEM, tone_of(finding), "%s: %s at %s input%s%s: %s", builds,
+        page_add(page, BLOCK_ITEM, finding_tone(finding), "%s: %s at %s input%s%s: %s", builds,
                  text_at(finding, "kind"), number_grouped(count).text, count == 1 ? "" : "s",
                  cause_in_words(result, finding), text_at(finding, "where"));
         page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s   # %s", text_at(finding, "replay"), witness);
@@ -122,7 +126,7 @@ static void add_accuracy(Page *page, const SubjectView *view) {
     page_add_grid(page, &grid);
 }
 
-static double band_end(const json_t *band, const char *key) {
+double band_end(const json_t *band, const char *key) {
     return g_ascii_strtod(text_at(band, key), NULL);
 }
 
@@ -221,6 +225,7 @@ void add_subject_detail(Page *page, const SubjectView *view) {
         page_add(page, BLOCK_LINE, view->compilers_differ ? TONE_BAD : TONE_PLAIN,
                  view->compilers_differ ? "nvcc and NVRTC give different bits"
                                         : "nvcc and NVRTC give the same bits");
+    add_subject_charts(page, view);
     if (member_at(view->first, "reference")) {
         add_findings(page, view);
         add_accuracy(page, view);

@@ -11,9 +11,9 @@ static char *findings_in_short(const json_t *result) {
     return g_string_free(text, FALSE);
 }
 
-static void add_row(Grid *grid, const SubjectView *view, const json_t *result) {
+static void add_row(Grid *grid, const SubjectView *view, const json_t *result, bool is_named) {
     const json_t *throughput = member_at(result, "throughput");
-    grid_add(grid, "%s", result == view->first ? text_at(result, "subject") : "");
+    grid_add(grid, "%s", is_named ? text_at(result, "subject") : "");
     grid_add_taken(grid, build_label(view, result));
     grid_add_each(grid, (const char *[]){flag_at(result, "exhaustive") ? "all" : "sample",
                                          maximum_in_words(result, "max_ulp").text,
@@ -46,7 +46,9 @@ static void add_remarks(Page *page, const GArray *views) {
 
 void add_overview(Page *page, const GArray *views) {
     add_reference(page, g_array_index(views, SubjectView, 0).first);
+    add_gain_chart(page, views);
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Accuracy and throughput");
+    bool is_sortable = page->style == &html_style;
     Grid grid = grid_new("lllrrlrlll");
     grid_add_each(&grid, (const char *[]){"function", "build", "inputs", "ULP", "absolute",
                                           "NVIDIA's bound", "compute-bound", "gain",
@@ -54,7 +56,7 @@ void add_overview(Page *page, const GArray *views) {
     for (guint v = 0; v < views->len; v++) {
         const SubjectView *view = &g_array_index(views, SubjectView, v);
         for (guint r = 0; r < view->shown->len; r++)
-            add_row(&grid, view, view->shown->pdata[r]);
+            add_row(&grid, view, view->shown->pdata[r], r == 0 || is_sortable);
     }
     page_add_grid(page, &grid);
     add_throughput_source(page, g_array_index(views, SubjectView, 0).first);

@@ -4,9 +4,6 @@
 #include "report/report.h"
 #include "result/compare.h"
 
-// More subjects than this get a row each.
-enum { MOST_IN_DETAIL = 4 };
-
 static void view_clear(gpointer view) {
     g_ptr_array_unref(((SubjectView *)view)->shown);
 }

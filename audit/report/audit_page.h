@@ -3,6 +3,9 @@
 
 #include "report/phrases.h"
 
+// More subjects than this get a row each.
+enum { MOST_IN_DETAIL = 4 };
+
 // The results of one subject, less those of a second compiler that gave the same bits.
 typedef struct {
     GPtrArray *shown;
@@ -16,6 +19,22 @@ GArray *subject_views(const json_t *document);
 
 // "fast", or "fast (nvrtc)" where the compilers differ.
 char *build_label(const SubjectView *view, const json_t *result);
+
+// TONE_WARNING for a flushed result or the sign of a zero, else TONE_BAD.
+Tone finding_tone(const json_t *finding);
+
+// Whether the precise build has the very same finding, and so tells it for both.
+bool is_told_of_precise(const json_t *result, const json_t *finding);
+
+// "fast", or "precise and fast" for a finding that they share.
+char *sharers_of(const SubjectView *view, const json_t *result, const json_t *finding);
+
+// The end "from" or "below" of one of a result's "magnitudes".
+double band_end(const json_t *band, const char *key);
+
+// Charts, which only HTML shows: those of one subject, and speed-up against error for many.
+void add_subject_charts(Page *page, const SubjectView *view);
+void add_gain_chart(Page *page, const GArray *views);
 
 // Findings first, then accuracy beside throughput, then error by magnitude.
 void add_subject_detail(Page *page, const SubjectView *view);

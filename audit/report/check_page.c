@@ -65,7 +65,7 @@ static void add_environments(Page *page, const json_t *document) {
     }
 }
 
-static char *tally_in_words(const json_t *document) {
+char *check_verdict_in_words(const json_t *document) {
     static const char *const verdicts[][2] = {{"pass", "passed"},
                                               {"fail", "failed"},
                                               {"error", "in error"},
@@ -100,7 +100,7 @@ void check_page(Page *page, const json_t *document) {
                  verdict_in_words(gate), text_at(gate, "name"), (unsigned)count_at(gate, "line"));
         add_gate_detail(page, gate);
     }
-    g_autofree char *tally = tally_in_words(document);
+    g_autofree char *tally = check_verdict_in_words(document);
     page_add(page, BLOCK_HEADING, verdict_tone(document), "%s: %s", verdict_in_words(document),
              tally);
 }

@@ -3,6 +3,10 @@
 
 #include "report/gate_page.h"
 
+// "3 passed, 1 failed", and "a regression; 3 of 4 results are unchanged".
+char *check_verdict_in_words(const json_t *document);
+char *diff_verdict_in_words(const json_t *document);
+
 // One line on a gate's entry.
 char *gate_in_words(const json_t *gate);
 

@@ -77,28 +77,34 @@ static void add_side(Page *page, const char *side, const json_t *environment) {
                  text_at(environment, "arch"), text_at(environment, "cuda"));
 }
 
+char *diff_verdict_in_words(const json_t *document) {
+    int same = 0;
+    JSON_FOR_EACH (comparison, document, "comparisons")
+        same += g_str_equal(text_at(comparison, "state"), "same");
+    Status status = verdict_status(document);
+    return g_strdup_printf("%s; %d of %zu results are unchanged",
+                           status == STATUS_OK             ? "no regression"
+                           : status == STATUS_LIMIT_BROKEN ? "a regression"
+                                                           : "not everything could be compared",
+                           same, json_array_size(member_at(document, "comparisons")));
+}
+
 void diff_page(Page *page, const json_t *document) {
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "Changes");
     add_side(page, "Old", member_at(document, "old"));
     add_side(page, "New", member_at(document, "new"));
-    int same = 0;
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
     JSON_FOR_EACH (comparison, document, "comparisons") {
         const char *reason = text_at(comparison, "reason");
         bool is_same = g_str_equal(text_at(comparison, "state"), "same");
-        same += is_same;
         if (!is_same)
             add_comparison(page, comparison);
         else if (*reason && g_hash_table_add(told, (gpointer)reason))
             page_add(page, BLOCK_ITEM, TONE_FAINT, "%s", reason);
     }
-    Status status = verdict_status(document);
-    page_add(page, BLOCK_HEADING, verdict_tone(document), "%s: %s; %d of %zu results are unchanged",
-             verdict_in_words(document),
-             status == STATUS_OK             ? "no regression"
-             : status == STATUS_LIMIT_BROKEN ? "a regression"
-                                             : "not everything could be compared",
-             same, json_array_size(member_at(document, "comparisons")));
+    g_autofree char *words = diff_verdict_in_words(document);
+    page_add(page, BLOCK_HEADING, verdict_tone(document), "%s: %s", verdict_in_words(document),
+             words);
 }
 
 void diff_csv(Page *page, const json_t *document) {

@@ -88,7 +88,7 @@ static char *inputs_in_words(const json_t *result) {
                                                     : number_rounded(size, 2).text);
 }
 
-static double speedup_of(const json_t *result) {
+double speedup_of(const json_t *result) {
     const json_t *speedup = member_at(member_at(result, "throughput"), "speedup");
     return figure_at(member_at(speedup, "compute"), "ratio");
 }

@@ -37,6 +37,7 @@ struct Page {
 
 extern const PageStyle text_style;
 extern const PageStyle markdown_style;
+extern const PageStyle html_style;
 extern const PageStyle csv_style; // shows only grids
 
 void page_add(Page *page, Block block, Tone tone, const char *format, ...) G_GNUC_PRINTF(4, 5);

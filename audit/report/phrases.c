@@ -63,13 +63,16 @@ NumberText speedup_in_words(const json_t *result, const char *mode) {
     return words;
 }
 
+bool range_is_span(const char *range) {
+    return strchr(range, ':') || g_str_equal(range, "all");
+}
+
 char *ranges_in_words(const json_t *result) {
     GString *text = g_string_new(NULL);
     JSON_FOR_EACH (argument, result, "arguments") {
         const char *range = text_at(argument, "range");
-        bool is_span = strchr(range, ':') || g_str_equal(range, "all");
         g_string_append_printf(text, "%s%s %s %s%s", argument_index ? ", " : "",
-                               text_at(argument, "name"), is_span ? "in" : "=", range,
+                               text_at(argument, "name"), range_is_span(range) ? "in" : "=", range,
                                flag_at(argument, "default") ? " (default)" : "");
     }
     return g_string_free(text, FALSE);

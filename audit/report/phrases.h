@@ -24,6 +24,9 @@ NumberText rate_in_words(double per_second);
 // "5.48x" or "within noise", for the mode "compute" or "memory"; "" where there is no figure.
 NumberText speedup_in_words(const json_t *result, const char *mode);
 
+// Whether an argument's "range" is more than one value, and not another argument.
+bool range_is_span(const char *range);
+
 // "x in -1:1, y = 2"
 char *ranges_in_words(const json_t *result);
 

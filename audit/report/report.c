@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include "report/html/html.h"
+
 #include <stdlib.h>
 
 static const struct {
@@ -11,12 +13,13 @@ static const struct {
     [FORMAT_JSON] = {"json", ".json", NULL},
     [FORMAT_CSV] = {"csv", ".csv", &csv_style},
     [FORMAT_MARKDOWN] = {"markdown", ".md", &markdown_style},
-    [FORMAT_HTML] = {"html", ".html", NULL},
+    [FORMAT_HTML] = {"html", ".html", &html_style},
     [FORMAT_JUNIT] = {"junit", ".xml", NULL},
     [FORMAT_SARIF] = {"sarif", ".sarif", NULL},
 };
 
-#define AS_PAGE(renderer) [FORMAT_TABLE] = (renderer), [FORMAT_MARKDOWN] = (renderer)
+#define AS_TEXT(renderer) [FORMAT_TABLE] = (renderer), [FORMAT_MARKDOWN] = (renderer)
+#define AS_PAGE(renderer) AS_TEXT(renderer), [FORMAT_HTML] = (renderer)
 #define AS_OUTCOME [FORMAT_JUNIT] = outcome_junit, [FORMAT_SARIF] = outcome_sarif
 
 // Every kind is also JSON.
@@ -24,14 +27,19 @@ static const struct {
     const char *kind;
     Renderer *renderers[FORMAT_COUNT];
 } kinds[] = {
-    {"audit", {AS_PAGE(audit_page), AS_OUTCOME, [FORMAT_CSV] = audit_csv}},
-    {"check", {AS_PAGE(check_page), AS_OUTCOME, [FORMAT_CSV] = check_csv}},
+    {"audit",
+     {AS_TEXT(audit_page), [FORMAT_HTML] = audit_html, AS_OUTCOME, [FORMAT_CSV] = audit_csv}},
+    {"check",
+     {AS_TEXT(check_page), [FORMAT_HTML] = check_html, AS_OUTCOME, [FORMAT_CSV] = check_csv}},
     {"diff", {AS_PAGE(diff_page), AS_OUTCOME, [FORMAT_CSV] = diff_csv}},
     {"explain", {AS_PAGE(explain_page)}},
     {"eval", {AS_PAGE(eval_page), [FORMAT_CSV] = eval_csv}},
     {"scan",
-     {[FORMAT_TABLE] = scan_text, [FORMAT_MARKDOWN] = scan_page, [FORMAT_SARIF] = scan_sarif}},
-    {"rules", {AS_PAGE(rules_page)}},
+     {[FORMAT_TABLE] = scan_text,
+      [FORMAT_MARKDOWN] = scan_page,
+      [FORMAT_HTML] = scan_page,
+      [FORMAT_SARIF] = scan_sarif}},
+    {"rules", {AS_TEXT(rules_page)}},
     {"list", {AS_PAGE(list_page), [FORMAT_CSV] = list_page}},
     {"texture", {AS_PAGE(texture_page), AS_OUTCOME, [FORMAT_CSV] = texture_csv}},
     {"doctor", {AS_PAGE(doctor_page)}},
@@ -85,6 +93,10 @@ bool report_supports(const char *kind, Format format, GError **error) {
 
 GString *report_render(const json_t *document, Format format, bool has_colour) {
     Page page = {g_string_new(NULL), formats[format].style, has_colour, BLOCK_TITLE};
+    if (format == FORMAT_HTML)
+        html_begin(&page, document);
     renderer_for(text_at(document, "kind"), format)(&page, document);
+    if (format == FORMAT_HTML)
+        html_end(&page);
     return page.out;
 }

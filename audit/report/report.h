@@ -33,4 +33,5 @@ Renderer check_page, check_csv, diff_page, diff_csv, outcome_junit, outcome_sari
 Renderer audit_page, audit_csv, eval_page, eval_csv, list_page, doctor_page;
 Renderer explain_page;
 Renderer scan_text, scan_page, scan_sarif, rules_page;
+Renderer audit_html, check_html;
 Renderer texture_page, texture_csv;

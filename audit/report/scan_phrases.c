@@ -11,7 +11,7 @@ static void add_count(GString *text, const char *before, int count, const char *
     g_string_append_printf(text, "%s%d %s%s", before, count, noun, count == 1 ? "" : "s");
 }
 
-static char *summary_of(const json_t *document) {
+char *scan_summary(const json_t *document) {
     const json_t *sites = json_object_get(document, "sites");
     const json_t *units = json_object_get(document, "units");
     int accepted = (int)json_array_size(json_object_get(document, "accepted"));
@@ -45,7 +45,7 @@ static void add_verdict(Page *page, const json_t *document) {
 }
 
 void scan_add_conclusion(Page *page, const json_t *document) {
-    g_autofree char *summary = summary_of(document);
+    g_autofree char *summary = scan_summary(document);
     page_add(page, BLOCK_LINE, TONE_PLAIN, "%s", summary);
     if (json_array_size(member_at(document, "sites")))
         page_add(

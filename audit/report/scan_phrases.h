@@ -21,3 +21,6 @@ bool scan_unit_is_empty(const json_t *unit);
 char *scan_place(const json_t *place);
 
 Tone scan_tone(const json_t *site);
+
+// "1 error, 2 warnings and 0 notes in 3 units."
+char *scan_summary(const json_t *document);

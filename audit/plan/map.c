@@ -1,0 +1,182 @@
+#include "plan/map.h"
+
+#include "sweep/confirm.h"
+
+#include <inttypes.h>
+
+enum { CELL_SAMPLES = 16, MOST_CELLS_A_SIDE = 32, PART_ROWS = 256 };
+
+#define NOTHING '-'
+
+// Cells start at these magnitudes, which crowd around 1 as the inputs of real programs do.
+static const double rungs[] = {0, 1e-20, 1e-10, 1e-5, 1e-3, 0.1,  0.5,
+                               1, 2,     10,    100,  1e5,  1e10, 1e20};
+
+// One argument's finite values, cut into cells. A cell ends where the next starts.
+typedef struct {
+    int argument;
+    const Axis *axis;
+    int cells;
+    uint64_t starts[MOST_CELLS_A_SIDE + 1]; // positions on the axis; the last is the highest value
+} Side;
+
+static uint64_t position_near(const Axis *axis, double value) {
+    return axis_position(axis, axis_bits_near(axis, value));
+}
+
+// A range that holds few rungs has each step between them divided evenly.
+static void divide(Side *side, const uint64_t *cuts, int steps) {
+    uint64_t parts = 1;
+    while (2 * parts * (uint64_t)steps <= MOST_CELLS_A_SIDE)
+        parts *= 2;
+    for (int s = 0; s < steps; s++) {
+        unsigned __int128 length = (unsigned __int128)(cuts[s + 1] - cuts[s]) + (s + 1 == steps);
+        for (uint64_t part = 0; part < parts; part++) {
+            uint64_t start = cuts[s] + (uint64_t)(length * part / parts);
+            if (side->cells == 0 || start > side->starts[side->cells - 1])
+                side->starts[side->cells++] = start;
+        }
+    }
+    side->starts[side->cells] = cuts[steps];
+}
+
+static Side side_of(const Domain *domain, int argument) {
+    const Axis *axis = &domain->axes[argument];
+    Type type = axis->type;
+    double largest = type_is_float(type) ? value_of(type, type_infinity_bits(type) - 1) : DBL_MAX;
+    uint64_t last = position_near(axis, largest);
+    uint64_t cuts[2 * G_N_ELEMENTS(rungs) + 1] = {position_near(axis, -largest)};
+    int steps = 0;
+    for (int r = 1 - (int)G_N_ELEMENTS(rungs); r < (int)G_N_ELEMENTS(rungs); r++) {
+        uint64_t cut = position_near(axis, r < 0 ? -rungs[-r] : rungs[r]);
+        if (cut > cuts[steps] && cut < last)
+            cuts[++steps] = cut;
+    }
+    cuts[++steps] = last;
+    Side side = {.argument = argument, .axis = axis};
+    divide(&side, cuts, steps);
+    return side;
+}
+
+// Whole numbers take their own paths through functions such as pow, and chance never meets them.
+static uint64_t draw(const Side *side, int cell, uint64_t random, bool is_whole) {
+    uint64_t start = side->starts[cell];
+    uint64_t size = side->starts[cell + 1] - start + (cell + 1 == side->cells);
+    uint64_t bits = axis_bits(side->axis, start + multiply_high(random, size));
+    uint64_t whole = position_near(side->axis, rint(value_of(side->axis->type, bits)));
+    return is_whole && whole - start < size ? axis_bits(side->axis, whole) : bits;
+}
+
+// Cell after cell, row after row.
+static Batch draw_inputs(const Domain *domain, const Side *sides, uint64_t seed) {
+    Batch batch = batch_new(&domain->signature,
+                            (size_t)sides[0].cells * (size_t)sides[1].cells * CELL_SAMPLES);
+    for (size_t row = 0; row < batch.count; row++) {
+        int cell = (int)(row / CELL_SAMPLES);
+        int places[] = {cell % sides[0].cells, cell / sides[0].cells};
+        Input input = {{0}};
+        for (size_t s = 0; s < 2; s++)
+            input.bits[sides[s].argument] =
+                draw(&sides[s], places[s], random_at(seed, 2 * row + s), row >> s & 1);
+        complete_input(domain, &input);
+        batch_set(&domain->signature, &batch, row, &input);
+    }
+    return batch;
+}
+
+// The two cheap references only: the few inputs that would need MPFR are left out of the picture.
+static void aim_cheaply(const Reference *exact, const Signature *signature, const Batch *batch,
+                        Target *targets) {
+    Type type = signature->result;
+#pragma omp parallel for schedule(dynamic)
+    for (size_t first = 0; first < batch->count; first += PART_ROWS) {
+        Batch part = batch_part(signature, batch, first, MIN(PART_ROWS, batch->count - first));
+        double values[PART_ROWS];
+        double radii[PART_ROWS];
+        reference_estimate(exact, &part, values, radii);
+        for (size_t row = 0; row < part.count; row++) {
+            Input input = batch_get(signature, &part, row);
+            Target *target = &targets[first + row];
+            if (type != TYPE_F64)
+                *target = target_of_estimate(type, (Estimate){values[row], radii[row]});
+            if (type == TYPE_F64 || !(target->slack <= slack_tolerance(type)))
+                *target = reference_refine(exact, &input);
+        }
+    }
+}
+
+// Marks are in order of gravity, and the bins in order of error.
+static void judge_cell(Type type, const Target *targets, const void *column, size_t first,
+                       char *ulp, char *finding) {
+    static const Criteria criteria = {.limits.max = {NO_LIMIT, NO_LIMIT, NO_LIMIT}};
+    uint32_t marks = 0;
+    bool measured = false;
+    for (size_t row = first; row < first + CELL_SAMPLES; row++) {
+        double got = value_of(type, column_get(type, column, row));
+        Verdict verdict = judge(type, &criteria, &targets[row], got, (Circumstances){0});
+        marks |= verdict.marks;
+        measured |= verdict.errors[METRIC_ULP] >= 0;
+    }
+    guint bin = marks >> MARK_FIRST_BIN ? g_bit_storage(marks >> MARK_FIRST_BIN) : 0;
+    *ulp = (char)(measured ? (G_CSET_DIGITS G_CSET_a_2_z)[bin] : NOTHING);
+    *finding = (char)(marks & KIND_BITS ? '0' + __builtin_ctz(marks) : NOTHING);
+}
+
+static json_t *side_value(const Side *side, const Subject *subject) {
+    json_t *edges = json_array();
+    for (int e = 0; e <= side->cells; e++)
+        json_array_append_new(
+            edges, number_value(side->axis->type, axis_bits(side->axis, side->starts[e])));
+    return json_pack("{s:o, s:o}", "name", text_value(subject->argument_names[side->argument]),
+                     "edges", edges);
+}
+
+static json_t *map_value(const Subject *subject, const Side *sides, uint64_t seed,
+                         const Target *targets, const void *column) {
+    json_t *map = json_pack("{s:i, s:o, s:o, s:o}", "samples", CELL_SAMPLES, "seed",
+                            text_taken(g_strdup_printf("%" PRIu64, seed)), "columns",
+                            side_value(&sides[0], subject), "rows", side_value(&sides[1], subject));
+    json_t *kinds = put_array(map, "kinds");
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        json_array_append_new(kinds, json_string(kind_name((Mark)kind)));
+    json_t *ulps = put_array(map, "ulp");
+    json_t *findings = put_array(map, "findings");
+    size_t first = 0;
+    for (int row = 0; row < sides[1].cells; row++) {
+        char ulp[MOST_CELLS_A_SIDE + 1] = "";
+        char finding[MOST_CELLS_A_SIDE + 1] = "";
+        for (int c = 0; c < sides[0].cells; c++, first += CELL_SAMPLES)
+            judge_cell(subject->signature.result, targets, column, first, &ulp[c], &finding[c]);
+        json_array_append_new(ulps, json_string(ulp));
+        json_array_append_new(findings, json_string(finding));
+    }
+    return map;
+}
+
+bool put_maps(const Sweep *sweep, uint64_t seed, json_t *results, GError **error) {
+    const Domain *domain = sweep->domain;
+    if (domain->free_count != 2 || !oracle_is_set(&sweep->oracle))
+        return true;
+    int second = domain->lead + 1;
+    while (!axis_is_free(&domain->axes[second]))
+        second++;
+    Side sides[] = {side_of(domain, domain->lead), side_of(domain, second)};
+    Batch batch = draw_inputs(domain, sides, seed);
+    g_autofree Target *targets = g_new(Target, batch.count);
+    g_autofree uint64_t *column = g_new(uint64_t, batch.count);
+    bool sound = true;
+    if (sweep->oracle.build)
+        sound = oracle_targets(&sweep->oracle, &domain->signature, &batch, targets, error);
+    else
+        aim_cheaply(sweep->oracle.exact, &domain->signature, &batch, targets);
+    size_t first = json_array_size(results) - (size_t)sweep->contender_count;
+    for (int b = 0; sound && b < sweep->contender_count; b++) {
+        const Runner *runner = sweep->contenders[b].runner;
+        sound = runner_evaluate(runner, &batch, column, error);
+        if (sound)
+            put(json_array_get(results, first + (size_t)b), "map",
+                map_value(runner->build->subject, sides, seed, targets, column));
+    }
+    batch_clear(&batch);
+    return sound;
+}

@@ -1,0 +1,145 @@
+// Speed-up against error, a point for each build of many subjects.
+#include "report/html/chart.h"
+
+#include "report/gate_page.h"
+
+enum { PLOT_HEIGHT = 420 };
+
+// The room of a label, in percent of the narrowest plot that shows labels.
+#define LETTER_WIDTH 0.85
+#define LABEL_HEIGHT 3.0
+
+typedef struct {
+    guint subject;
+    const json_t *result;
+    double gain; // logarithms
+    double error;
+} Point;
+
+static bool has_grave_finding(const json_t *result) {
+    JSON_FOR_EACH (finding, result, "findings")
+        if (finding_tone(finding) == TONE_BAD && !is_told_of_precise(result, finding))
+            return true;
+    return false;
+}
+
+static int by_falling_gain(gconstpointer a, gconstpointer b) {
+    double difference = ((const Point *)b)->gain - ((const Point *)a)->gain;
+    return (difference > 0) - (difference < 0);
+}
+
+static GArray *points_of(const GArray *views) {
+    GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
+    for (guint v = 0; v < views->len; v++) {
+        const GPtrArray *shown = g_array_index(views, SubjectView, v).shown;
+        for (guint r = 0; r < shown->len; r++) {
+            Point point = {v, shown->pdata[r], log2(speedup_of(shown->pdata[r])),
+                           log2(figure_at(member_at(shown->pdata[r], "max_ulp"), "error"))};
+            if (isfinite(point.gain) && !isnan(point.error))
+                g_array_append_val(points, point);
+        }
+    }
+    g_array_sort(points, by_falling_gain);
+    return points;
+}
+
+static bool take_room(GArray *taken, Box box) {
+    for (guint t = 0; t < taken->len; t++) {
+        Box other = g_array_index(taken, Box, t);
+        if (box.left < other.right && other.left < box.right && box.top < other.bottom &&
+            other.top < box.bottom)
+            return false;
+    }
+    if (box.left < 0 || box.right > 100)
+        return false;
+    g_array_append_val(taken, box);
+    return true;
+}
+
+// To the right of the point or to its left, whichever is free. The tooltip names every point.
+static void draw_label(Page *page, GArray *taken, double x, double y, const char *text) {
+    double width = LETTER_WIDTH * (double)strlen(text);
+    Box right = {x + 1, y - LABEL_HEIGHT / 2, x + 1 + width, y + LABEL_HEIGHT / 2};
+    Box left = {x - 1 - width, right.top, x - 1, right.bottom};
+    int side = take_room(taken, right) ? 1 : take_room(taken, left) ? -1 : 0;
+    if (side)
+        html_add(page, "<text class='label minor%s' x='%.2f%%' y='%.2f%%' dx='%d' dy='4'>%s</text>",
+                 side < 0 ? " y" : "", x, y, 9 * side, text);
+}
+
+static void draw_points(Page *page, const GArray *views, const GArray *points, Scale across,
+                        Scale up) {
+    g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(Box));
+    for (guint p = 0; p < points->len; p++) {
+        const Point *point = &g_array_index(points, Point, p);
+        double x = scale_place(across, point->gain);
+        double y = 100 - scale_place(up, point->error);
+        g_array_append_vals(taken, &(Box){x - 0.6, y - 1, x + 0.6, y + 1}, 1);
+    }
+    for (guint p = 0; p < points->len; p++) {
+        const Point *point = &g_array_index(points, Point, p);
+        const SubjectView *view = &g_array_index(views, SubjectView, point->subject);
+        Box mark = g_array_index(taken, Box, p);
+        double x = (mark.left + mark.right) / 2;
+        double y = (mark.top + mark.bottom) / 2;
+        const char *subject = text_at(point->result, "subject");
+        g_autofree char *build = build_label(view, point->result);
+        g_autofree char *label =
+            view->shown->len > 2 ? g_strdup_printf("%s, %s", subject, build) : g_strdup(subject);
+        html_add(page,
+                 "<a href='#part%u'><title>%s, %s: %.2fx, %s ULP</title>"
+                 "<use href='#%s' x='%.2f%%' y='%.2f%%'/>",
+                 point->subject, subject, build, exp2(point->gain),
+                 maximum_in_words(point->result, "max_ulp").text,
+                 has_grave_finding(point->result) ? "grave" : "sound", x, y);
+        draw_label(page, taken, x, y, label);
+        html_add(page, "</a>\n");
+    }
+}
+
+static void add_marker_legend(Page *page) {
+    static const char *const markers[][2] = {
+        {"grave", "a wrong NaN, infinity, zero or sign that precise does not share"},
+        {"sound", "none, beyond flushing and the sign of zero"}};
+    html_add(page, "<p class='legend'>");
+    for (size_t m = 0; m < G_N_ELEMENTS(markers); m++)
+        html_add(page,
+                 "<span><svg width='14' height='12'><use href='#%s' x='7' y='7'/></svg>%s</span>",
+                 markers[m][0], markers[m][1]);
+    html_add(page, "</p>\n");
+}
+
+void add_gain_chart(Page *page, const GArray *views) {
+    if (page->style != &html_style)
+        return;
+    g_autoptr(GArray) points = points_of(views);
+    if (points->len == 0) {
+        page_add(page, BLOCK_LINE, TONE_FAINT,
+                 "There is no chart of speed-up against error: no build has both figures.");
+        return;
+    }
+    Scale across = {-0.2, 1};
+    Scale up = {-2, 2};
+    for (guint p = 0; p < points->len; p++) {
+        const Point *point = &g_array_index(points, Point, p);
+        scale_include(&across, point->gain - 0.1);
+        scale_include(&across, point->gain + 0.3);
+        scale_include(&up, fmax(point->error, 0) * 1.15 + 1);
+    }
+    const char *title = "Speed-up against error";
+    const json_t *throughput = member_at(g_array_index(points, Point, 0).result, "throughput");
+    g_autofree char *note =
+        g_strdup_printf("Log axes%s; smaller errors lie at the foot. Throughput is compute-bound, "
+                        "%s on an %s. A point links to its function.",
+                        scale_is_stretched(up) ? ", stretched around 1 ULP" : "",
+                        text_at(throughput, "source"), text_at(throughput, "device"));
+    figure_begin(page, "gains wide", title);
+    add_marker_legend(page);
+    plot_begin(page, PLOT_HEIGHT, title);
+    plot_x_axis(page, across);
+    plot_y_axis(page, up);
+    plot_titles(page, "times as fast as precise", "largest error in ULP");
+    draw_points(page, views, points, across, up);
+    plot_end(page);
+    figure_end(page, note);
+}

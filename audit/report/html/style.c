@@ -1,0 +1,108 @@
+// The style of a browser.
+#include "report/html/html.h"
+
+#include "core/embedded.h"
+
+extern const Embedded html_css;
+extern const Embedded html_script;
+extern const Embedded html_symbols;
+
+enum { LONGEST_UNBROKEN = 24 };
+
+void html_add(Page *page, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *markup = g_markup_vprintf_escaped(format, arguments);
+    va_end(arguments);
+    g_string_append(page->out, markup);
+}
+
+const char *html_tone_class(Tone tone) {
+    static const char *const classes[] = {[TONE_PLAIN] = "plain",
+                                          [TONE_BAD] = "bad",
+                                          [TONE_WARNING] = "warning",
+                                          [TONE_GOOD] = "good",
+                                          [TONE_FAINT] = "faint"};
+    return classes[tone];
+}
+
+// The comment after a command is shown, but not copied: not every shell takes one at its prompt.
+static void write_command(Page *page, const char *text) {
+    static const char separator[] = "   # ";
+    if (!g_str_has_prefix(text, "mathaudit ")) {
+        html_add(page, "<pre><code>%s</code></pre>\n", text);
+        return;
+    }
+    const char *comment = g_strrstr(text, separator);
+    comment = comment && !strchr(comment, '\'') ? comment : text + strlen(text);
+    g_autofree char *command = g_strndup(text, (size_t)(comment - text));
+    html_add(page, "<pre class='command'><code>%s</code><span class='faint'>%s</span></pre>\n",
+             command, comment);
+}
+
+static void write_block(Page *page, Block block, Tone tone, const char *text) {
+    static const char *const elements[][2] = {[BLOCK_TITLE] = {"h2", "title"},
+                                              [BLOCK_HEADING] = {"h3", "heading"},
+                                              [BLOCK_LINE] = {"p", "line"},
+                                              [BLOCK_ITEM] = {"p", "item"},
+                                              [BLOCK_DETAIL] = {"p", "detail"}};
+    if (block == BLOCK_COMMAND)
+        write_command(page, text);
+    else
+        html_add(page, "<%s class='%s %s'>%s</%s>\n", elements[block][0], elements[block][1],
+                 html_tone_class(tone), text, elements[block][0]);
+}
+
+static void write_grid(Page *page, const Grid *grid) {
+    size_t columns = strlen(grid->alignments);
+    html_add(page, "<div class='table'><table><thead>");
+    for (size_t c = 0; c < grid->cells->len; c++) {
+        const char *text = grid->cells->pdata[c];
+        const char *element = c < columns ? "th" : "td";
+        g_string_append(page->out, c % columns ? "" : "<tr>");
+        html_add(page, "<%s class='%c%s'>%s</%s>", element, grid->alignments[c % columns],
+                 strlen(text) > LONGEST_UNBROKEN ? " long" : "", text, element);
+        g_string_append(page->out, (c + 1) % columns ? "" : "</tr>\n");
+        g_string_append(page->out, c + 1 == columns ? "</thead><tbody>" : "");
+    }
+    html_add(page, "</tbody></table></div>\n");
+}
+
+const PageStyle html_style = {write_block, write_grid};
+
+void html_begin_fold(Page *page, size_t number, const char *name, Tone tone, const char *summary) {
+    html_add(page,
+             "<details id='part%zu'><summary><b>%s</b> <span class='%s'>%s</span></summary>\n",
+             number, name, html_tone_class(tone), summary);
+}
+
+void html_end_fold(Page *page) {
+    html_add(page, "</details>\n");
+}
+
+static const char *topic_of(const json_t *document) {
+    const json_t *results = member_at(document, "results");
+    const char *first = text_at(json_array_get(results, 0), "subject");
+    const char *last = text_at(json_array_get(results, json_array_size(results) - 1), "subject");
+    if (results)
+        return g_str_equal(first, last) ? first : "";
+    return text_at(document, member_at(document, "file") ? "file" : "subject");
+}
+
+void html_begin(Page *page, const json_t *document) {
+    html_add(page,
+             "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
+             "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
+             "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
+             "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+             "<title>mathaudit %s %s</title>\n",
+             text_at(document, "kind"), topic_of(document));
+    g_string_append_printf(page->out, "<style>\n%s</style>\n</head>\n<body>\n%s<main>\n",
+                           html_css.data, html_symbols.data);
+    html_add_verdict(page, document);
+}
+
+void html_end(Page *page) {
+    g_string_append_printf(page->out, "</main>\n<script>\n%s</script>\n</body>\n</html>\n",
+                           html_script.data);
+}
