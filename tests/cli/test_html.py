@@ -135,12 +135,12 @@ class Markup(HtmlCase):
         self.assertIn("fast: flushed, x negative", lane.text())
         for region in (lane.one("rect.zero"), figure.one("g.backdrop").one("rect.zero")):
             ends = region.percent("x"), region.percent("x") + region.percent("width")
-            for end, expected in zip(ends, (87.3, 104)):
+            for end, expected in zip(ends, (87.3, 104), strict=True):
                 self.assertAlmostEqual(32 * 8 ** (end / 100), expected, delta=0.3)
 
     def test_a_step_stands_at_its_error(self):
         document = self.document("--func", "sinf", "--range", "1:3", *QUICK)
-        for band, error in zip(document["results"][1]["magnitudes"], (1, 8)):
+        for band, error in zip(document["results"][1]["magnitudes"], (1, 8), strict=True):
             band["max_ulp"] = error
         figure = self.parse(self.rendered(document)).all("figure.errors")[0]
         y = ticks(figure, "y")
@@ -172,7 +172,11 @@ class Markup(HtmlCase):
             (["report", saved / "check.json"], 0, r"^(PASS|FAIL): \d"),
             (["diff", saved / "audit.json", saved / "audit.json"], 0, "^PASS: no regression"),
             (["scan", DATA / "scan" / "generated.ptx"], 0, r"^\d errors?, \d warning"),
-            (["texture", "--samples", "256", "--backend", "emu"], 0, "descriptor is valid"),
+            (
+                ["texture", "--texel", "float", "--samples", "256", "--backend", "emu"],
+                0,
+                "descriptor is valid",
+            ),
             (["explain", "--func", "powf", "--range", "-1:1", *QUICK], 0, "^fast: .* gives nan"),
         ):
             with self.subTest(arguments):
