@@ -222,8 +222,9 @@ PORTABLE Verdict judge(Type type, const Criteria *criteria, const Target *target
         double ulps = verdict.errors[METRIC_ULP];
         vague |= !(target->slack <= slack_tolerance(type) * (ulps > 1 ? ulps : 1));
         vague |= measured && got != target->want && ulp_is_in_doubt(target);
+        // Binned at 24 bits, as it is ranked: an estimate's noise must not carry it over an edge.
         if (measured && got != target->want && ulps > 0.5)
-            verdict.marks |= histogram_bit((int)((double_bits(ulps) - 1) >> 52) - 1022);
+            verdict.marks |= histogram_bit((int)((double_bits(ulps) - (1 << 28) - 1) >> 52) - 1022);
     }
     apply_documented(type, criteria, target, got, input, &verdict);
     if (limits_are_set(&criteria->limits))

@@ -110,9 +110,9 @@ static bool evaluate(void *opened, const Batch *batch, void *results, GError **e
 
 static bool prepare(const Sweep *sweep, GError **error) {
     const Runner *runner = sweep->contenders[0].runner;
-    return gpu_prepare(sweep, error) &&
-           (!runner->build->subject->path ||
-            guard_rehearse(((GpuBackend *)runner->backend)->guard, sweep, error));
+    return (!runner->build->subject->path ||
+            guard_rehearse(((GpuBackend *)runner->backend)->guard, sweep, error)) &&
+           gpu_prepare(sweep, error);
 }
 
 static void free_backend(Backend *backend) {
@@ -123,9 +123,17 @@ static void free_backend(Backend *backend) {
     g_free(gpu);
 }
 
+// Lanes come and go, and by default their memory would go back to the driver each time.
+static bool keep_lane_memory(int device_index, GError **error) {
+    cudaMemPool_t pool = NULL;
+    uint64_t bytes = 64 << 20;
+    return CUDA_CALL(error, cudaDeviceGetDefaultMemPool, &pool, device_index) &&
+           CUDA_CALL(error, cudaMemPoolSetAttribute, pool, cudaMemPoolAttrReleaseThreshold, &bytes);
+}
+
 Backend *gpu_backend_new(int device_index, GError **error) {
     g_autofree GpuBackend *gpu = g_new0(GpuBackend, 1);
-    if (!device_open(device_index, &gpu->device, error))
+    if (!device_open(device_index, &gpu->device, error) || !keep_lane_memory(device_index, error))
         return NULL;
     gpu->device_index = device_index;
     gpu->prebuilt = g_hash_table_new_full(NULL, NULL, NULL, unload_module);

@@ -1,9 +1,6 @@
 // Sweeps on the GPU: builds fill tiles of results, the judge reads them, and tallies come back.
 #include "gpu/workspace.h"
 
-#include <stdlib.h>
-#define TUNE(name, fallback) (getenv(name) ? atoi(getenv(name)) : (fallback))
-
 // Consecutive inputs of one piece, judged by one launch.
 typedef struct {
     uint64_t first_index;
@@ -37,8 +34,7 @@ static bool is_made_of_runs(const Domain *domain) {
 }
 
 static const char *inlining_judge_name(const Sweep *sweep) {
-    if (!sweep->oracle.exact || !is_made_of_runs(sweep->domain) || sweep->domain->lead != 0 ||
-        TUNE("MA_ANY", 0))
+    if (!sweep->oracle.exact || !is_made_of_runs(sweep->domain) || sweep->domain->lead != 0)
         return NULL;
     switch (reference_program(sweep->oracle.exact)->function) {
 #define INLINED_NAME(function)                                                                     \
@@ -79,14 +75,6 @@ static bool find_kernels(const Sweep *sweep, Kernels *kernels, GError **error) {
            find_kernel(workspace->oracle, oracle_name(sweep), &kernels->oracle, error);
 }
 
-bool gpu_prepare(const Sweep *sweep, GError **error) {
-    GpuBackend *gpu = gpu_of(sweep);
-    if (!gpu->workspace)
-        gpu->workspace = workspace_new(error);
-    return gpu->workspace && find_kernels(sweep, &(Kernels){0}, error) &&
-           CUDA_CALL(error, cudaDeviceSynchronize, );
-}
-
 static bool launch_over_tile(const Pass *pass, cudaKernel_t kernel, int stream, GError **error) {
     unsigned rows_per_block =
         JUDGE_BLOCK *
@@ -112,21 +100,6 @@ static bool evaluate_and_judge(Pass *pass, struct ma_tile *inputs, int stream, G
             return false;
     }
     pass->tile.estimates = pass->kernels.oracle ? workspace->estimates[stream] : NULL;
-    static int pad = -1;
-    if (pad < 0) {
-        pad = TUNE("MA_PAD", 0);
-    }
-    if (pad && !pass->kernels.oracle) {
-        static void *set;
-        if (set != pass->kernels.judge) {
-            set = pass->kernels.judge;
-            cudaFuncSetAttribute(set, cudaFuncAttributeMaxDynamicSharedMemorySize, pad);
-        }
-        void *a[] = {&pass->tile};
-        return CUDA_CALL(error, cudaLaunchKernel, set,
-                         (dim3){(pass->tile.count + 8191) / 8192, 1, 1}, (dim3){256, 1, 1}, a,
-                         (size_t)pad, workspace->streams[stream]);
-    }
     return (!pass->kernels.oracle || launch_over_tile(pass, pass->kernels.oracle, stream, error)) &&
            launch_over_tile(pass, pass->kernels.judge, stream, error);
 }
@@ -232,8 +205,8 @@ static bool add_run(const Sweep *sweep, const Run *run, const RunTally *tallies,
 }
 
 static bool sweep_runs(Pass *pass, GError **error) {
-    g_autoptr(GArray) runs = cut_runs(
-        pass->sweep, pass->kernels.oracle ? SHORT_TILE_ROWS : TILE_ROWS >> TUNE("MA_TILE", 0));
+    g_autoptr(GArray) runs =
+        cut_runs(pass->sweep, pass->kernels.oracle ? SHORT_TILE_ROWS : TILE_ROWS);
     size_t bytes = sizeof(RunTally) * runs->len * JUDGE_BUILDS;
     g_autofree RunTally *tallies = g_malloc(bytes);
     bool sound = CUDA_CALL(error, cudaMemset, pass->workspace->runs, 0, bytes);
@@ -332,4 +305,28 @@ bool gpu_sweep(const Sweep *sweep, GError **error) {
             return false;
     }
     return true;
+}
+
+// The first launch and the first lane each cost milliseconds of start-up. One input pays for that.
+static bool warm_up(const Sweep *sweep, GError **error) {
+    const Domain *domain = sweep->domain;
+    Sweep brief = {.domain = domain,
+                   .count = 1,
+                   .oracle = sweep->oracle,
+                   .contender_count = sweep->contender_count};
+    g_autofree Tally *scratch = tally_new(&domain->signature, domain->lead);
+    for (int b = 0; b < sweep->contender_count; b++)
+        brief.contenders[b] = (Contender){.runner = sweep->contenders[b].runner,
+                                          .criteria = sweep->contenders[b].criteria,
+                                          .tally = scratch};
+    brief.first = sweep->first;
+    return sweep->count == 0 || (gpu_sweep(&brief, error) && sweep_on_host(&brief, error));
+}
+
+bool gpu_prepare(const Sweep *sweep, GError **error) {
+    GpuBackend *gpu = gpu_of(sweep);
+    if (gpu->workspace)
+        return find_kernels(sweep, &(Kernels){0}, error);
+    gpu->workspace = workspace_new(error);
+    return gpu->workspace && warm_up(sweep, error);
 }

@@ -24,16 +24,6 @@ struct WorstOfLane {
         }
     }
 
-    // For a result without error at `bits`, or at none if that is UINT32_MAX.
-    __device__ __forceinline__ void offer_no_error(uint32_t bits) {
-        for (int metric = 0; bits != UINT32_MAX && metric < METRIC_COUNT; metric++) {
-            inputs[metric] = keys[metric] == 0   ? bits
-                             : keys[metric] == 1 ? min(inputs[metric], bits)
-                                                 : inputs[metric];
-            keys[metric] = max(keys[metric], 1U);
-        }
-    }
-
     __device__ __forceinline__ void store(RunTally *run) const {
         if (!__any_sync(WHOLE_WARP, keys[METRIC_ABS]))
             return;
@@ -74,13 +64,16 @@ struct MarksOfLane {
 };
 
 // A block gathers its warps' tallies in shared memory, to spare the run's own from contention.
+// After each build's comes one for what they have in common: a digest and the worst errors.
+constexpr int BOTH_BUILDS = JUDGE_BUILDS;
+
 PORTABLE RunTally *block_tallies() {
-    __shared__ RunTally tallies[JUDGE_BUILDS];
+    __shared__ RunTally tallies[JUDGE_BUILDS + 1];
     return tallies;
 }
 
 PORTABLE void open_block_tallies() {
-    constexpr unsigned WORDS = JUDGE_BUILDS * sizeof(RunTally) / sizeof(uint32_t);
+    constexpr unsigned WORDS = (JUDGE_BUILDS + 1) * sizeof(RunTally) / sizeof(uint32_t);
     static_assert(WORDS <= JUDGE_BLOCK);
     if (threadIdx.x < WORDS)
         reinterpret_cast<uint32_t *>(block_tallies())[threadIdx.x] = 0;
@@ -94,6 +87,7 @@ PORTABLE void close_block_tallies(const JudgeTile &tile) {
     if (build >= tile.builds)
         return;
     const RunTally &from = block_tallies()[build];
+    const RunTally &both = block_tallies()[BOTH_BUILDS];
     RunTally *run = &tile.runs[build];
     if (from.counts[lane] > 0)
         atomicAdd(&run->counts[lane], from.counts[lane]);
@@ -102,9 +96,9 @@ PORTABLE void close_block_tallies(const JudgeTile &tile) {
         atomicMax(&run->high[lane], from.high[lane]);
     }
     if (lane == 0)
-        atomic_add(&run->digest, from.digest);
+        atomic_add(&run->digest, from.digest + both.digest);
     if (lane < METRIC_COUNT)
-        atomic_raise(&run->worst[lane], from.worst[lane]);
+        atomic_raise(&run->worst[lane], max(from.worst[lane], both.worst[lane]));
     if (lane < 2)
         atomic_raise(&run->most_over[lane], from.most_over[lane]);
 }

@@ -75,55 +75,90 @@ PORTABLE void prefetch(const uint32_t *line) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(line));
 }
 
-// Every row of the block exists. Gives the rows that the shortcut declined.
+// Over most of a domain both builds are correctly rounded, and one tally serves the two. This takes
+// the warp's rows for as long as that holds, several at a time, and returns how many each lane
+// took.
 template <class Oracle>
-PORTABLE void judge_quickly(const JudgeTile &tile, RowSet declined[JUDGE_BUILDS]) {
-    LaneTally tallies[JUDGE_BUILDS];
-    uint64_t digest_of_both = 0;
-    WorstOfLane worst_of_both;
-    uint32_t first_exact_zero = UINT32_MAX;
+PORTABLE int judge_while_plain(const JudgeTile &tile) {
+    constexpr int AT_ONCE = 4;
     const uint32_t first_row = first_row_of_warp() + lane_index();
+    uint64_t digest = 0;
+    WorstOfLane worst;
+    int taken = 0;
+#pragma unroll 1
+    for (; taken < JUDGE_ROWS_PER_THREAD; taken += AT_ONCE) {
+        const uint32_t row = first_row + taken * WARP;
+        uint32_t got[AT_ONCE];
+        bool agree = true;
+        for (int n = 0; n < AT_ONCE; n++) {
+            got[n] = __ldg(tile.results[0] + row + n * WARP);
+            agree &= got[n] == __ldg(tile.results[1] + row + n * WARP);
+        }
+        if (!__all_sync(WHOLE_WARP, agree))
+            break;
+        const uint32_t bits = tile.first_bits + row;
+        Estimate estimates[AT_ONCE];
+        bool plain = true;
+        bool off_the_scale = true;
+#pragma unroll
+        for (int n = 0; n < AT_ONCE; n++) {
+            estimates[n] = Oracle::at(tile, bits + n * WARP);
+            plain &= got[n] == canonical(float_bits(static_cast<float>(estimates[n].value)));
+            off_the_scale &= is_off_the_scale(estimates[n]);
+        }
+        if (__all_sync(WHOLE_WARP, plain & off_the_scale)) {
+            for (int n = 0; worst.keys[METRIC_ULP] == 0 && n < AT_ONCE; n++)
+                if (is_finite_float(got[n]))
+                    worst.raise({0, {1, 1, 1}}, bits + n * WARP);
+        } else {
+            QuickTarget targets[AT_ONCE];
+            for (int n = 0; n < AT_ONCE; n++) {
+                targets[n] = quick_target(estimates[n]);
+                plain &= targets[n].is_sure & is_finite_float(got[n]);
+            }
+            if (!__all_sync(WHOLE_WARP, plain))
+                break;
+            for (int n = 0; n < AT_ONCE; n++)
+                worst.raise(verdict_of_error(&targets[n], fabsf(targets[n].offset), true, true),
+                            bits + n * WARP);
+        }
+        for (int n = 0; n < AT_ONCE; n++)
+            digest += run_digest_term(bits + n * WARP, got[n]);
+    }
+    if (taken > 0) {
+        warp_add(&block_tallies()[BOTH_BUILDS].digest, digest);
+        worst.store(&block_tallies()[BOTH_BUILDS]);
+    }
+    return taken;
+}
+
+// Takes each lane's rows from the `first` on, and gives those that the shortcut declined.
+template <class Oracle>
+PORTABLE void judge_quickly(const JudgeTile &tile, int first, RowSet declined[JUDGE_BUILDS]) {
+    LaneTally tallies[JUDGE_BUILDS];
+    const uint32_t first_row = first_row_of_warp() + lane_index() + first * WARP;
     const uint32_t *results = tile.results[0] + first_row;
     const ptrdiff_t to_second = tile.results[1] - tile.results[0];
     // The loop is too short to hide a load behind, so it reads ahead; the tile has room for that.
-    for (int b = 0; b < JUDGE_BUILDS; b++)
-        prefetch(tile.results[b] + first_row_of_warp() + lane_index() * WARP);
     uint32_t next[] = {__ldg(results), __ldg(results + to_second)};
     uint32_t bits = tile.first_bits + first_row;
 #pragma unroll 1
-    for (RowSet nth = 1; nth != 0; nth <<= 1, bits += WARP) {
+    for (RowSet nth = RowSet{1} << first; nth != 0; nth <<= 1, bits += WARP) {
         const uint32_t got[] = {next[0], next[1]};
         results += WARP;
         next[0] = __ldg(results);
         next[1] = __ldg(results + to_second);
-        const Estimate estimate = Oracle::at(tile, bits);
-        const uint32_t want = canonical(float_bits(static_cast<float>(estimate.value)));
-        if (__all_sync(WHOLE_WARP,
-                       (got[0] == want) & (got[1] == want) & is_off_the_scale(estimate))) {
-            digest_of_both += run_digest_term(bits, want);
-            first_exact_zero = want << 1 == 0 ? min(first_exact_zero, bits) : first_exact_zero;
-            continue;
-        }
-        const QuickTarget target = quick_target(estimate);
-        // Over most of a domain both builds are correctly rounded.
-        if (__all_sync(WHOLE_WARP,
-                       (got[0] == target.want) & (got[1] == target.want) & target.is_sure)) {
-            digest_of_both += run_digest_term(bits, target.want);
-            worst_of_both.raise(quick_judge_plain(&target), bits);
-            continue;
-        }
+        const QuickTarget target = quick_target(Oracle::at(tile, bits));
 #pragma unroll
         for (int b = 0; b < JUDGE_BUILDS; b++)
             tallies[b].add(tile.screens[b], &block_tallies()[b], nth, bits, target, got[b]);
     }
-    worst_of_both.offer_no_error(first_exact_zero);
 #pragma unroll
     for (int b = 0; b < JUDGE_BUILDS; b++) {
         RunTally *run = &block_tallies()[b];
-        warp_add(&run->digest, tallies[b].digest + digest_of_both);
+        warp_add(&run->digest, tallies[b].digest);
         tallies[b].marks.close(run);
         tallies[b].worst.store(run);
-        worst_of_both.store(run);
         declined[b] = tallies[b].declined;
     }
 }
@@ -193,12 +228,19 @@ PORTABLE void add_digests(const JudgeTile &tile) {
 template <class Oracle>
 PORTABLE void judge_run(const JudgeTile &tile) {
     open_block_tallies();
-    RowSet declined[JUDGE_BUILDS] = {~RowSet{}, ~RowSet{}};
+    RowSet declined[JUDGE_BUILDS] = {};
     const bool is_full = (blockIdx.x + 1) * JUDGE_BLOCK * JUDGE_ROWS_PER_THREAD <= tile.count;
-    if (is_full && tile.screens[0].is_open && tile.screens[1].is_open)
-        judge_quickly<Oracle>(tile, declined);
-    else
+    if (is_full && tile.screens[0].is_open && tile.screens[1].is_open) {
+        for (int b = 0; b < JUDGE_BUILDS; b++)
+            prefetch(tile.results[b] + first_row_of_warp() + lane_index() * WARP);
+        // The vote tells the compiler that the whole warp goes the same way.
+        const int taken = warp_max(judge_while_plain<Oracle>(tile));
+        if (taken < JUDGE_ROWS_PER_THREAD)
+            judge_quickly<Oracle>(tile, taken, declined);
+    } else {
+        declined[0] = declined[1] = ~RowSet{};
         add_digests(tile);
+    }
     judge_declined<Oracle>(tile, declined);
     close_block_tallies(tile);
 }

@@ -2,11 +2,12 @@
 
 import shlex
 import unittest
+from itertools import zip_longest
 
 from support import BACKEND, Case, finding, main, needs_recorded_bits
 
 SMALL = ("--samples", "200000")
-FIGURES = ("digest", "findings", "histogram", "unsettled", "documented", "outside")
+FIGURES = ("digest", "findings", "unsettled", "documented", "outside")
 
 
 class Headline(Case):
@@ -129,7 +130,10 @@ class Coverage(Case):
             on_gpu, emulated = (self.document(*common, b)["results"] for b in ("gpu", "emu"))
             for gpu, emu in zip(on_gpu, emulated, strict=True):
                 with self.subTest(gpu["subject"], variant=gpu["variant"]):
-                    self.assertEqual([gpu[k] for k in FIGURES], [emu[k] for k in FIGURES])
+                    self.assertEqual([k for k in FIGURES if gpu[k] != emu[k]], [])
+                    # Each has its own estimate, so an error at a bin's edge can go either way.
+                    for counts in zip_longest(gpu["histogram"], emu["histogram"], fillvalue=0):
+                        self.assertAlmostEqual(*counts, delta=gpu["inputs"] / 1000)
                     self.assertAlmostEqual(
                         gpu["max_ulp"]["error"],
                         emu["max_ulp"]["error"],

@@ -122,11 +122,7 @@ static void the_shortcut_agrees_wherever_it_answers(void **state G_GNUC_UNUSED) 
         Target target = target_of_estimate(TYPE_F32, estimate);
         Verdict verdict = judge(TYPE_F32, &criteria, &target, float_of_bits(got),
                                 circumstances_of(&signature, &criteria, &input));
-        // An error within 2^-24 of a bin's edge may fall on either side.
-        bool at_edge =
-            shortcut.marks >= MARK_BIT(MARK_FIRST_BIN) && (shortcut.keys[METRIC_ULP] - 1) << 9 == 0;
-        assert_true(shortcut.marks == verdict.marks ||
-                    (at_edge && shortcut.marks * 2 == verdict.marks));
+        assert_int_equal(shortcut.marks, verdict.marks);
         for (int metric = 0; metric < METRIC_COUNT; metric++) {
             uint64_t rank = rank_of_key((Metric)metric, shortcut.keys[metric]);
             double error = rank ? double_of_bits(rank - 1) : NOT_COVERED;
