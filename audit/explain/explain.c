@@ -5,9 +5,11 @@
 #include "explain/remedies.h"
 #include "subject/expression.h"
 
-// A rewriting has no documented bound, and with --against it would be judged against itself.
+// A source is not rewritten. A rewriting has no documented bound, and with --against it would be
+// judged against itself.
 static bool may_rewrite(const Request *request) {
-    return request->subjects->len == 1 && !request->against && !request->limits.within_documented;
+    const Subject *subject = request->subjects->pdata[0];
+    return !subject->path && !request->against && !request->limits.within_documented;
 }
 
 // NULL for a row that is no plain expression over arguments of one type, as sincosf is not.

@@ -62,8 +62,13 @@ static char *command_of(const Lab *lab, const Trial *trial, const char *options)
         g_string_append_printf(definition, "%s%s", flag > trial->variant->flags ? " " : "", word);
     }
     g_autofree char *word = shell_word(definition->str);
-    return g_strdup_printf("mathaudit %s%s --flags %s --gate remedy", subject->selector, options,
-                           word);
+    // A remedy for a vector holds for all its components.
+    const char *component =
+        lab->request.subjects->len > 1 ? g_strrstr(subject->selector, " --component ") : NULL;
+    g_autoptr(GString) selector = g_string_new(subject->selector);
+    if (component)
+        g_string_erase(selector, component - subject->selector, strlen(" --component x"));
+    return g_strdup_printf("mathaudit %s%s --flags %s --gate remedy", selector->str, options, word);
 }
 
 static json_t *candidate_value(const Lab *lab, const Candidate *candidate, const char *options) {

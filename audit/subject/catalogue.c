@@ -32,8 +32,8 @@
 
 #define MEASURED .is_measured = true
 #define SAFE_POW(reach, n) {.argument = 1, .of_magnitude = true, .high = (reach), \
-                            .inside = {RULE_FLOATS, n, 0}, .outside = {RULE_FLOATS, 3200, 0}}
-#define SAFE_TRIG {.of_magnitude = true, .high = 0x1p22, .inside = {RULE_ABS, 7e-7, 0}}
+                            .inside = {RULE_FLOATS, n, 0}, .outside = {RULE_FLOATS, 3300, 0}}
+#define SAFE_TRIG {.of_magnitude = true, .high = 0x1p22, .inside = {RULE_ABS, 8e-7, 0}}
 
 // As the table spells an arity.
 enum { ARITY_1 = 1, ARITY_2, ARITY_3, ARITY_4, ARITY_WITH_INTEGER };
