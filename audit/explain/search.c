@@ -83,8 +83,9 @@ static void relax_parts(Search *search) {
     }
 }
 
-// Moves the sites of a group to a quicker form, if the result still survives.
-static void relax_group(const Search *search, Site *sites, guint count, Form quicker) {
+// Moves the sites of a group to a quicker form, if the result still survives. That form has a
+// search of its own, so it may not oust `style` altogether.
+static void relax_group(const Search *search, Site *sites, guint count, Form quicker, Form style) {
     g_autofree Site *before = g_memdup2(sites, count * sizeof *sites);
     bool moved = false;
     for (Site *site = sites; site < sites + count; site++) {
@@ -93,23 +94,22 @@ static void relax_group(const Search *search, Site *sites, guint count, Form qui
             moved = true;
         }
     }
-    if (moved && !survives(search))
+    bool ousts = quicker != FORM_KEPT && !sites_have_form(search->sites, style);
+    if (moved && (ousts || !survives(search)))
         memcpy(sites, before, count * sizeof *sites);
 }
 
-// `style` is kept apart from the quicker rewritings, which have a search of their own, unless
-// there are several sites to mix them over.
+// Every site first gets the chance to be left as it was.
 static void relax_sites(const Search *search, Form style) {
     guint count = search->sites->len;
     guint group = (count + MOST_GROUPS - 1) / MOST_GROUPS;
-    Form last = count > 1 && style > FORM_SAFE ? FORM_SAFE : FORM_KEPT;
-    for (guint s = 0; s < count; s += group)
-        for (Form quicker = FORM_KEPT; quicker <= last; quicker++)
+    for (Form quicker = FORM_KEPT; quicker < FORM_STABLE; quicker++)
+        for (guint s = 0; s < count; s += group)
             relax_group(search, &g_array_index(search->sites, Site, s), MIN(group, count - s),
-                        quicker);
+                        quicker, style);
 }
 
-// Starts with every part off that a rewriting leaves to the flags. FMA may be what helps or harms.
+// The flags as they are or, failing that, with the parts off that no form makes up for.
 static bool find_start(Search *search) {
     Parts accused = parts_of(search->lab->accused);
     const Parts starts[] = {accused, accused & (PARTS_INTRINSICS | PARTS_FMA),
