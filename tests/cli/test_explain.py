@@ -19,7 +19,7 @@ class Explain(Case):
         for remedy in found["remedies"]:
             words = shlex.split(remedy["command"])[1:]
             self.assertIn("remedy=" + remedy["flags"], words)
-            own = self.document(*words, "--backend", BACKEND, "--no-bench")
+            own = self.document(*words, "--variants", "remedy", "--backend", BACKEND, "--no-bench")
             self.assertEqual((own["verdict"], remedy["passes"]), ("pass", True))
         speeds = [remedy["speedup"] for remedy in found["remedies"]]
         self.assertEqual(speeds, sorted(speeds, reverse=True))
@@ -115,7 +115,9 @@ class Explain(Case):
     def test_a_fault_in_one_component_of_a_vector(self):
         source = self.folder() / "pair.cu"
         source.write_text("__device__ float2 f(float v) { return {v, powf(v, 3.0f)}; }\n")
-        self.assertExplains(f"--source {source} --entry f --range -2:-1", ["intrinsics"], 0)
+        self.assertExplains(
+            f"--source {source} --entry f --range -2:-1 --compiler nvrtc", ["intrinsics"], 0
+        )
         self.assertNotIn("--component", self.found["remedies"][0]["command"])
 
     def test_a_file_of_inputs(self):
