@@ -1,8 +1,9 @@
 #include "sweep/assertion.h"
 
+#include "sweep/block_truth.h"
 #include "sweep/confirm.h"
 
-enum { BLOCK_ROWS = 512, THE_RESULT = -1 };
+enum { THE_RESULT = -1 };
 
 struct Assertion {
     Signature signature;       // of the condition, whose arguments are the names in it
@@ -118,7 +119,12 @@ static uint32_t marks_of_row(AssertionJudge *judge, const Criteria *criteria, si
     return MARK_BIT(truth == TRUTH_FALSE ? MARK_OVER_LIMIT : MARK_UNSETTLED);
 }
 
-static Truth truth_of_row(const Assertion *assertion, const Batch *named, size_t row) {
+static Truth truth_of_row(const AssertionJudge *judge, const Batch *named, size_t row) {
+    if (fabs(judge->values[row]) > judge->radii[row])
+        return TRUTH_TRUE;
+    if (judge->values[row] == 0 && judge->radii[row] == 0)
+        return TRUTH_FALSE;
+    const Assertion *assertion = judge->sweep->assertion;
     double values[MAX_ARGUMENTS];
     for (int n = 0; n < assertion->signature.arity; n++) {
         Type type = assertion->signature.arguments[n];
@@ -142,14 +148,14 @@ static void judge_block(AssertionJudge *judge, int contender, void *results, boo
         named.columns[n] = assertion->source[n] == THE_RESULT
                                ? results
                                : judge->rows.columns[assertion->source[n]];
-    reference_estimate(assertion->reference, &named, judge->values, judge->radii);
+    Truth common =
+        block_truth(reference_program(assertion->reference), &assertion->signature, &named);
+    if (common == TRUTH_UNKNOWN)
+        reference_estimate(assertion->reference, &named, judge->values, judge->radii);
 
-    uint64_t true_in_run = 0;
-    for (size_t row = 0; row < named.count; row++) {
-        Truth truth = fabs(judge->values[row]) > judge->radii[row] ? TRUTH_TRUE
-                      : judge->values[row] == 0 && judge->radii[row] == 0
-                          ? TRUTH_FALSE
-                          : truth_of_row(assertion, &named, row);
+    uint64_t true_in_run = is_run && common == TRUTH_TRUE ? named.count : 0;
+    for (size_t row = true_in_run; row < named.count; row++) {
+        Truth truth = common == TRUTH_UNKNOWN ? truth_of_row(judge, &named, row) : common;
         if (truth == TRUTH_TRUE && is_run) {
             true_in_run++;
         } else if (truth == TRUTH_TRUE) {

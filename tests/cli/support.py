@@ -53,6 +53,10 @@ def table(name, delimiter=","):
     return list(csv.DictReader((s for s in lines if s[0] != "#"), delimiter=delimiter))
 
 
+# Each run on a GPU takes about a second to start, so a test that is the same on both stays off it.
+emulator_only = unittest.skipIf(BACKEND == "gpu", "does not depend on the back end")
+
+
 def finding(result, kind, key="findings"):
     return next((found for found in result[key] if found["kind"] == kind), None)
 

@@ -5,7 +5,7 @@ import shlex
 import struct
 from fractions import Fraction
 
-from support import BACKEND, Case, main, needs_recorded_bits, run
+from support import BACKEND, Case, emulator_only, main, needs_recorded_bits, run
 
 ON = ("--backend", BACKEND, "--no-bench")
 SMALL = ("--samples", "2^14")
@@ -63,6 +63,7 @@ class Limits(Case):
                 low, high = map(float.fromhex, broken["holds"].get("x", ["1", "0"]))
                 self.assertFalse([x for x in failing if low <= x <= high])
 
+    @emulator_only
     def test_a_limit_is_inclusive(self):
         # 2^24 + 1 lies exactly halfway between two floats.
         tie = ("--func", "__fadd_rn", "--range", "0x1p24", "--range", "y=1", "--compiler", "nvcc")
@@ -82,6 +83,7 @@ class Limits(Case):
         self.assertIn("a sample of 16,384 of 56,371,447 inputs", page)
 
     @needs_recorded_bits
+    @emulator_only
     def test_sine_holds_up_to_a_stated_end(self):
         limit = (*SINE, "--max-abs", "1e-6", *SMALL)
         self.audit(*limit, "--range", "-pi:pi")
@@ -97,6 +99,7 @@ class Limits(Case):
         self.assertEqual(list(map(float.fromhex, gate["broken"]["holds"]["x"])), [1, 255.875])
         self.assertIs(gate["precise_fails_too"], True)
 
+    @emulator_only
     def test_results_that_are_not_finite_must_equal_what_is_wanted(self):
         self.audit("--func", "expf", "--range", "100:inf", "--max-ulp", "0", *SMALL)
         self.audit("--func", "sqrtf", "--range", "-2:-1", "--max-ulp", "0", *SMALL)
@@ -108,6 +111,7 @@ class Limits(Case):
         gate = self.gates(*silu, "--deny", "flushed", status=1)["fast"]
         self.assertEqual(float.fromhex(gate["broken"]["want"]), -float_of(0x007FFFFF))
 
+    @emulator_only
     def test_a_correctly_rounded_result_can_break_a_limit(self):
         # The root of 2^40 + 2^17 is a hair under 2^20 + 1/16, where floats are 1/8 apart.
         root = ("--func", "__fsqrt_rn", "--range", "0x1.000002p40", "--compiler", "nvcc")
@@ -115,6 +119,7 @@ class Limits(Case):
             self.audit(*root, option, error * 1.01)
             self.audit(*root, option, error * 0.99, status=1)
 
+    @emulator_only
     def test_allow_deny_and_gate(self):
         tiny = (*SQUARE, "--range", "1e-21:1e-18")
         self.audit(*tiny, "--max-ulp", "200", status=1)
@@ -125,16 +130,19 @@ class Limits(Case):
         result = self.audit(*tiny, "--max-abs", "1", "--deny", "flushed", status=1)["fast"]
         self.assertEqual(result["gate"]["broken"]["count"], result["findings"][0]["count"])
 
+    @emulator_only
     def test_inputs_outside_the_ranges_fail_no_gate(self):
         result = self.audit(*SQUARE, "--range", "1:2", "--deny", "spurious_nan")["fast"]
         self.assertIn("spurious_nan", [found["kind"] for found in result["outside"]])
 
+    @emulator_only
     def test_a_formula_s_own_cancellation_is_not_the_flag_s(self):
         subject = ("--expr", "(x + 1.0f) - 1.0f", "--range", "1e-9:1", "--max-ulp", "0", *SMALL)
         self.assertIn("precise fails too", self.output(*subject, *ON, status=1))
         self.audit(*subject, "--against", "precise")
         self.audit(*subject, "--against", "precise", "--gate", "precise", status=3)
 
+    @emulator_only
     def test_a_project_s_gate_fails_when_its_flags_change(self):
         folder = self.folder()
         (folder / "loss.cu").write_text("__device__ float square(float d) { return powf(d, 2); }")
@@ -148,6 +156,7 @@ class Limits(Case):
             bound = [row["variant"] for row in gate["result"]["results"] if row["gate"]["binds"]]
             self.assertEqual(bound, ["as-built"])
 
+    @emulator_only
     def test_what_checks_nothing_does_not_pass(self):
         exempt = (*SINE, "--range", "1e-40:1e-39", "--allow", "subnormal_input", *SMALL)
         self.audit(*exempt, "--max-ulp", "1", status=3)
@@ -182,6 +191,23 @@ class Limits(Case):
             self.assertEqual(result["gate"]["refuted"]["count"], len(failing))
             self.assertIn(float.fromhex(result["gate"]["refuted"]["at"][0]), failing)
 
+    @emulator_only
+    def test_an_assertion_s_operators_match_python_s(self):
+        inputs = [math.nan] * 600 + [n / 512 for n in range(-1500, 1500)] + [math.inf] * 600
+        path = self.folder() / "x.csv"
+        path.write_text("x\n" + "".join(f"{x}\n" for x in inputs))
+        subject = ("--func", "__fmul_rn", "--range", "y=2", "--inputs", path, "--compiler", "nvcc")
+        for text, holds in {
+            "r <= 1": lambda x, r: r <= 1,
+            "!(r > 1)": lambda x, r: not r > 1,
+            "fabs(r) < 3 || isnan(x)": lambda x, r: abs(r) < 3 or math.isnan(x),
+            "r == x + x && -r >= -4": lambda x, r: r == x + x and -r >= -4,
+            "r * x - 1 > y ? x > 0 : r != 0": lambda x, r: x > 0 if r * x - 1 > 2 else r != 0,
+        }.items():
+            with self.subTest(text):
+                gate = self.gates(*subject, "--assert", text, status=1)["fast"]
+                self.assertEqual(gate["refuted"]["count"], sum(not holds(x, 2 * x) for x in inputs))
+
     def test_an_assertion_fails_on_nan_unless_that_is_allowed(self):
         subject = (*SQUARE, "--range", "-1:1", "--assert", "r <= 1")
         result = self.audit(*subject, status=1)["fast"]
@@ -189,6 +215,7 @@ class Limits(Case):
         self.assertEqual(result["gate"]["refuted"]["got"], "nan")
         self.audit(*subject, "--allow", "spurious_nan")
 
+    @emulator_only
     def test_an_assertion_on_doubles_and_on_several_arguments(self):
         self.audit("--func", "sin", "--range", "-9:9", "--assert", "fabs(r) <= 1", *SMALL)
         pair = ("--expr", "fmaxf(a, b)", "--range", "a=1:2", "--range", "b=0:4", *SMALL)
@@ -196,6 +223,7 @@ class Limits(Case):
         refuted = self.gates(*pair, "--assert", "r <= 3", status=1)["fast"]["refuted"]
         self.assertAlmostEqual(float.fromhex(refuted["holds"]["b"][1]), 3, delta=0.01)
 
+    @emulator_only
     def test_wrong_limits_are_refused(self):
         for options, part in [
             (["--max-ulp", "-1"], "not negative"),
@@ -216,6 +244,7 @@ class Limits(Case):
             with self.subTest(options):
                 self.assertRefused([*SINE, *ON, *options], part)
 
+    @emulator_only
     def test_a_failure_is_still_saved(self):
         path = self.folder() / "result.json"
         done = run(*SINE, *SMALL, *ON, "--max-ulp", "0", "--output", path)

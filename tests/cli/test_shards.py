@@ -2,7 +2,7 @@
 
 import json
 
-from support import BACKEND, Case, main, run
+from support import BACKEND, Case, emulator_only, main, run
 
 ON = ("--backend", BACKEND, "--no-bench")
 SINE = ("--func", "sinf", "--compiler", "nvcc", "--samples", "2^12")
@@ -46,21 +46,26 @@ class Shards(Case):
         merged = self.assertMerges(*SINE[:4], "--range", "7.9:8.1", "--exhaustive")
         self.assertTrue(merged["results"][0]["exhaustive"])
 
+    @emulator_only
     def test_several_arguments_and_other_types(self):
         self.assertMerges("--func", "div,fmaf", "--samples", "20000", "--seed", "5")
         self.assertMerges("--func", "exp,hexp", "--samples", "20000")
 
+    @emulator_only
     def test_digests_alone(self):
         self.assertMerges(*SINE, "--digest-only")
 
+    @emulator_only
     def test_more_shards_than_inputs(self):
         self.assertMerges(*SINE, "--range", "int:1:2", "--max-ulp", "99", count=4)
 
+    @emulator_only
     def test_rows_of_a_file(self):
         path = self.folder() / "x.csv"
         path.write_text("x\nnan\n" + "".join(f"{1.37**n}\n" for n in range(-40, 60)))
         self.assertMerges(*SINE[:4], "--inputs", path, "--max-abs", "1e-6", status=1)
 
+    @emulator_only
     def test_a_gate_file(self):
         path = self.folder() / "gates.ini"
         path.write_text(
@@ -69,12 +74,14 @@ class Shards(Case):
         )
         self.assertMerges("check", path, count=2)
 
+    @emulator_only
     def test_only_the_whole_passes(self):
         gate = (*SINE, "--range", "1e-44:1e-37", "--max-abs", "1", "--allow", "subnormal_input")
         parts = self.parts(gate, 4)
         self.assertEqual({json.loads(part.read_text())["verdict"] for part in parts}, {"partial"})
         self.assertEqual(self.document("merge", *parts)["verdict"], "pass")
 
+    @emulator_only
     def test_missing_repeated_and_mismatched_parts_are_refused(self):
         first, second, third = self.parts(SINE, 3)
         self.assertRefused(["merge", first, third], "missing: 1/3")
@@ -92,6 +99,7 @@ class Shards(Case):
         self.output(*SINE, *ON, "--output", other)
         self.assertRefused(["merge", other], "not a shard")
 
+    @emulator_only
     def test_a_damaged_tally_is_refused(self):
         (part,) = self.parts(SINE, 1)
         document = json.loads(part.read_text())
@@ -99,6 +107,7 @@ class Shards(Case):
         part.write_text(json.dumps(document))
         self.assertRefused(["merge", part], "damaged")
 
+    @emulator_only
     def test_wrong_shards_are_refused(self):
         for text in ("3/3", "1", "-1/3", "0/0", "a/b", "1/2/3"):
             self.assertRefused([*SINE, "--shard", text], "I/N")
