@@ -156,7 +156,9 @@ static void run_screen(Lab *lab, Evidence *evidence) {
     Sweep sweep = {.domain = domain,
                    .oracle = plan_oracle(lab->plan, plan_runners(lab->plan, 0)),
                    .contender_count = 1,
-                   .contenders = {{&evidence->runner, {.limits = lab->request.limits}, tally}}};
+                   .contenders = {{.runner = &evidence->runner,
+                                   .criteria = {.limits = lab->request.limits},
+                                   .tally = tally}}};
     const Input *unseen = &g_array_index(lab->probes, Input, evidence->screened);
     guint count = lab->probes->len - evidence->screened;
     evidence->screened = lab->probes->len;

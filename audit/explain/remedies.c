@@ -13,9 +13,10 @@ static bool draw_timing_inputs(Lab *lab, FileSurvey *survey) {
         return true;
     }
     g_autofree Tally *tally = tally_new(&lab->domain->signature, lab->domain->lead);
-    Sweep sweep = {.domain = lab->domain,
-                   .contender_count = 1,
-                   .contenders = {{runner, {.limits = LIMITS_NONE}, tally}}};
+    Sweep sweep = {
+        .domain = lab->domain,
+        .contender_count = 1,
+        .contenders = {{.runner = runner, .criteria = {.limits = LIMITS_NONE}, .tally = tally}}};
     double seconds = 0;
     return sweep_file(&sweep, &lab->request, survey, &seconds, &lab->failure);
 }
