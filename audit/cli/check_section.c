@@ -38,6 +38,7 @@ static bool fail_unknown_key(const char *key, unsigned groups, GError **error) {
                       nearest_name(key, (const char *const *)names));
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): freed at the end of the scope
 static bool read_switch(const Entry *entry, bool *on, GError **error) {
     g_autofree char *value = g_ascii_strdown(entry->value ? entry->value : "true", -1);
     *on = g_strv_contains((const char *const[]){"true", "yes", "on", "1", NULL}, value);
@@ -204,11 +205,17 @@ static bool is_named_in(const Entry *entry, const char *message) {
            (g_str_equal(entry->key, "range") && strstr(message, "range '"));
 }
 
-int job_line_of_error(const GateFile *file, const Job *job, const char *message) {
-    const Section *sections[] = {job->section, file->defaults};
-    for (size_t s = 0; s < G_N_ELEMENTS(sections); s++)
-        for (guint e = 0; sections[s] && e < sections[s]->entries->len; e++)
-            if (is_named_in(sections[s]->entries->pdata[e], message))
-                return ((const Entry *)sections[s]->entries->pdata[e])->line;
-    return job->section->line;
+static const Entry *entry_named_in(const Section *section, const char *message) {
+    for (guint e = 0; section && e < section->entries->len; e++)
+        if (is_named_in(section->entries->pdata[e], message))
+            return section->entries->pdata[e];
+    return NULL;
 }
+
+int job_line_of_error(const GateFile *file, const Job *job, const char *message) {
+    int line = job->section->line;
+    const Entry *entry = entry_named_in(job->section, message);
+    entry = entry ? entry : entry_named_in(file->defaults, message);
+    return entry ? entry->line : line;
+}
+// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -134,8 +134,6 @@ static bool add_entry(Reader *reader, const char *text, GError **error) {
 // or a list of ranges, and there only as the `y=2` that no key is written as.
 static bool continues(const Reader *reader, const char *text, size_t indent) {
     const Entry *entry = reader->entry;
-    if (!entry || !entry->value)
-        return false;
     if (indent <= reader->indent)
         return open_braces(entry) > 0 && *text == '}';
     const char *sign = after_key(text);
@@ -151,7 +149,7 @@ static bool read_line(Reader *reader, char *line, GError **error) {
         return true;
     if (*text == '[')
         return start_section(reader, text, error);
-    if (!continues(reader, text, indent)) {
+    if (!reader->entry || !reader->entry->value || !continues(reader, text, indent)) {
         reader->indent = indent;
         return add_entry(reader, text, error);
     }
@@ -160,6 +158,7 @@ static bool read_line(Reader *reader, char *line, GError **error) {
     return true;
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): freed at the end of the scope
 GateFile *gate_file_read(const char *path, GError **error) {
     g_autofree char *text = text_file_read(path, MOST_BYTES, error);
     if (!text)
@@ -182,3 +181,4 @@ GateFile *gate_file_read(const char *path, GError **error) {
                                   "with a subject and a limit");
     return sound || fail_at_line(file, MAX(reader.line, 1), error) ? g_steal_pointer(&file) : NULL;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)

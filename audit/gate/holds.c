@@ -1,12 +1,15 @@
 #include "gate/holds.h"
 
-// A range narrower than this share of its own magnitude may pass by chance, between failures.
+// A sliver may pass by chance, between failures: a range narrower than this share of its own
+// magnitude, or one that a sample meets fewer times than this.
 #define SLIVER 0x1p-4
+#define FEWEST_MET 64
 
 typedef struct {
     const Axis *axis;
-    uint64_t next; // the first position after the failures met so far
-    bool is_over;  // a failure is at the last position
+    const Tally *tally; // NULL unless it counts inputs by this argument's binades
+    uint64_t next;      // the first position after the failures met so far
+    bool is_over;       // a failure is at the last position
     bool found;
     bool is_sliver;
     double width;
@@ -25,6 +28,21 @@ static uint64_t without_nan(Type type, uint64_t bits) {
                                     : bits;
 }
 
+// Estimated from the inputs of each binade, and its share of the range.
+static bool is_seldom_met(const Search *search, uint64_t low, uint64_t high) {
+    Type type = search->axis->type;
+    if (!search->tally || !type_is_float(type))
+        return false;
+    uint64_t size = type_min_normal_bits(type);
+    double met = 0;
+    for (int b = binade_of(type, low); b <= binade_of(type, high); b++) {
+        uint64_t first = MAX((uint64_t)b * size, ordinal_of(type, low));
+        uint64_t last = MIN((uint64_t)b * size + (size - 1), ordinal_of(type, high));
+        met += (double)search->tally->binades[b].inputs * (double)(last - first + 1) / (double)size;
+    }
+    return met < FEWEST_MET;
+}
+
 static void offer(Search *search, uint64_t last) {
     Type type = search->axis->type;
     uint64_t low = axis_bits(search->axis, search->next);
@@ -39,12 +57,14 @@ static void offer(Search *search, uint64_t last) {
     double from = finite_value(type, low);
     double to = finite_value(type, high);
     double width = to - from;
-    bool is_sliver = width <= SLIVER * fmax(fabs(from), fabs(to));
+    bool is_sliver =
+        width <= SLIVER * fmax(fabs(from), fabs(to)) || is_seldom_met(search, low, high);
     // Among slivers the magnitude must not decide, or the last two floats would always win.
     width = is_sliver ? (double)(last - search->next) : width;
     if (search->found && (is_sliver != search->is_sliver ? is_sliver : width < search->width))
         return;
-    *search = (Search){search->axis, search->next, false, true, is_sliver, width, low, high};
+    *search = (Search){search->axis, search->tally, search->next, false, true,
+                       is_sliver,    width,         low,          high};
 }
 
 static void pass_hull(Search *search, const Cell *hull, int argument) {
@@ -69,7 +89,8 @@ static void pass_hull(Search *search, const Cell *hull, int argument) {
 // The lead has a hull in each binade, and every other argument one in all.
 static Search search_argument(const Survey *survey, int argument) {
     const Tally *tally = survey->tally;
-    Search search = {.axis = &survey->axes[argument]};
+    Search search = {.axis = &survey->axes[argument],
+                     .tally = argument == tally->lead ? tally : NULL};
     Cell hull = {0};
     for (int b = 0; b < tally_binade_count(tally); b++) {
         cell_merge(&hull, &tally->binades[b].cells[MARK_OVER_LIMIT]);

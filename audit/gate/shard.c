@@ -19,7 +19,7 @@ typedef struct {
 } Words;
 
 static void word(Words *words, uint64_t *value) {
-    if (words->out) {
+    if (!words->in) {
         g_string_append_printf(words->out, "%s%" PRIx64, words->out->len ? " " : "", *value);
         return;
     }

@@ -20,12 +20,12 @@ typedef struct {
     uint64_t seed;
     bool searches;
     uint64_t search_inputs; // 0 for the default
-    bool is_shard;          // so its tallies are saved, even as the one part of one
     uint64_t shard;
     uint64_t shard_count;
 
     Limits limits;
     Gate gate;
+    bool is_shard; // so its tallies are saved, even as the one part of one
     bool digest_only;
     bool timed;
     bool mapped; // see plan/map.h

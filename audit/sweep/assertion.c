@@ -48,6 +48,7 @@ static bool bind_names(Assertion *assertion, const Expr *expr, const Subject *su
     return has_result || fail_input(error, "it says nothing of the result: use r, as in 'r <= 1'");
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): freed at the end of the scope
 Assertion *assertion_new(const char *text, const Subject *subject, GError **error) {
     g_autoptr(Assertion) assertion = g_new0(Assertion, 1);
     g_autoptr(Expr) expr =
@@ -134,6 +135,7 @@ static Truth truth_of_row(const AssertionJudge *judge, const Batch *named, size_
 }
 
 static void count_input(Tally *tally, const Batch *rows, size_t row, uint64_t count) {
+    g_assert(rows->columns[tally->lead]);
     Type type = tally->signature.arguments[tally->lead];
     tally->binades[binade_of(type, column_get(type, rows->columns[tally->lead], row))].inputs +=
         count;
@@ -217,3 +219,4 @@ bool assertion_confirm(const Sweep *sweep, const Contender *contender, GError **
     batch_clear(&batch);
     return sound;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -30,7 +30,7 @@ VECTORIZED void decline_near_limits(VectorJudge *judge, const Limits *limits) {
     const uint32_t most_abs_key = abs_bits ? abs_bits + ((ABS_KEY_BIAS - 127U) << 23) : 0;
     const size_t count = judge->count;
     uint32_t present = 0;
-#pragma GCC ivdep
+#pragma omp simd reduction(| : present)
     for (size_t row = 0; row < count; row++) {
         uint32_t marks = judge->marks[row];
         uint32_t key = judge->keys[METRIC_ABS][row];

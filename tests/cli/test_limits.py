@@ -90,7 +90,9 @@ class Limits(Case):
         holds = self.gates(*limit, "--range", "0:131072", status=1)["fast"]["broken"]["holds"]
         low, high = map(float.fromhex, holds["x"])
         self.assertTrue(low == 0 and math.pi < high < 16)
-        self.assertIn("holds for x in 0:", self.output(*limit, "--range=0:131072", *ON, status=1))
+        # A thin sample has wide gaps between its failures, where nothing shows that it holds.
+        thin = (*limit[:-2], "--samples", "2^10", "--range=0:131072", *ON)
+        self.assertIn("holds for x in 0:", self.output(*thin, status=1))
 
     def test_the_holding_range_is_exact_when_every_input_is_swept(self):
         # Halves square to infinity from 256 on, so x * x / x is right below that and wrong after.
