@@ -135,7 +135,6 @@ static Truth truth_of_row(const AssertionJudge *judge, const Batch *named, size_
 }
 
 static void count_input(Tally *tally, const Batch *rows, size_t row, uint64_t count) {
-    g_assert(rows->columns[tally->lead]);
     Type type = tally->signature.arguments[tally->lead];
     tally->binades[binade_of(type, column_get(type, rows->columns[tally->lead], row))].inputs +=
         count;
@@ -145,7 +144,7 @@ static void judge_block(AssertionJudge *judge, int contender, void *results, boo
     const Assertion *assertion = judge->sweep->assertion;
     const Signature *signature = &judge->sweep->domain->signature;
     Tally *tally = judge->tallies[contender];
-    Batch named = {.count = judge->rows.count};
+    Batch named = judge->rows;
     for (int n = 0; n < assertion->signature.arity; n++)
         named.columns[n] = assertion->source[n] == THE_RESULT
                                ? results
