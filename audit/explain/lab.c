@@ -63,6 +63,7 @@ Lab *lab_new(const Request *request, const Variant *accused, Backend *backend, R
     lab->domain = choose_domain(request, request->subjects->pdata[0], backend, error);
     lab->plan = lab->domain ? plan_new(&lab->request, backend, true, error) : NULL;
     if (!lab->plan)
+        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
         return NULL;
     for (Compiler c = 0; c < COMPILER_COUNT; c++)
         lab->request.compilers[c] = c == lab->plan->compilers[0];

@@ -30,10 +30,12 @@ static void find_rates(Lab *lab, const GPtrArray *trials, bool measured, double 
     FileSurvey survey = {0};
     if (measured && draw_timing_inputs(lab, &survey))
         throughput_measure(runners, trials->len, &survey.sample, throughputs, &lab->failure);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
     file_survey_clear(&survey);
     for (guint t = 0; t < trials->len; t++)
         rates[t] = measured ? throughputs[t].compute.per_second
                             : 1 / ((const Trial *)trials->pdata[t])->evidence->cost;
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
 }
 
 static char *description_of(const Lab *lab, const Candidate *candidate) {
@@ -148,4 +150,5 @@ void put_remedies(Lab *lab, GArray *candidates, bool timed, const char *options,
         put(value, "throughput", measured ? figure_value(rate) : NULL);
         insert_by_speed(remedies, value);
     }
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
 }

@@ -15,10 +15,11 @@ static void add_row(Grid *grid, const SubjectView *view, const json_t *result, b
     const json_t *throughput = member_at(result, "throughput");
     grid_add(grid, "%s", is_named ? text_at(result, "subject") : "");
     grid_add_taken(grid, build_label(view, result));
+    g_autofree char *bound = g_strconcat(documented_in_words(result),
+                                         has_measured_bound(result) ? " (our own)" : "", NULL);
     grid_add_each(grid, (const char *[]){flag_at(result, "exhaustive") ? "all" : "sample",
                                          maximum_in_words(result, "max_ulp").text,
-                                         maximum_in_words(result, "max_abs").text,
-                                         documented_in_words(result),
+                                         maximum_in_words(result, "max_abs").text, bound,
                                          rate_in_words(figure_at(throughput, "compute")).text,
                                          speedup_in_words(result, "compute").text,
                                          speedup_in_words(result, "memory").text, NULL});

@@ -54,7 +54,7 @@ char *limits_in_words(const json_t *limits) {
                                    number_rounded(max, 7).text, units[metric]);
     }
     if (flag_at(limits, "within_documented"))
-        g_string_append(next_clause(text), "within NVIDIA's bound");
+        g_string_append(next_clause(text), "within the documented bound");
     append_kinds(text, limits, "deny", "no ");
     if (member_at(limits, "assert"))
         g_string_append(next_clause(text), text_at(limits, "assert"));

@@ -104,9 +104,12 @@ char *coverage_in_words(const json_t *result) {
                                : ", then spread by bits and by value");
 }
 
+bool has_measured_bound(const json_t *result) {
+    return g_str_equal(text_at(member_at(result, "documented"), "source"), "measured");
+}
+
 const char *bound_title(const json_t *result) {
-    bool is_measured = g_str_equal(text_at(member_at(result, "documented"), "source"), "measured");
-    return is_measured ? "mathaudit's measured bound" : "NVIDIA's bound";
+    return has_measured_bound(result) ? "mathaudit's measured bound" : "NVIDIA's bound";
 }
 
 const char *documented_in_words(const json_t *result) {

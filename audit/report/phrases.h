@@ -36,7 +36,8 @@ char *coverage_in_words(const json_t *result);
 // "kept", "BROKEN" and so on.
 const char *documented_in_words(const json_t *result);
 
-// "NVIDIA's bound", unless the function is one of this project's.
+// Whether the function is one of this project's, whose bound is then not "NVIDIA's bound".
+bool has_measured_bound(const json_t *result);
 const char *bound_title(const json_t *result);
 
 // The back end, the device and the toolkit, and then the notes.

@@ -17,6 +17,13 @@ class Safe(Case):
                 bound = result["documented"]
                 self.assertEqual((name, bound["source"], bound["kept"]), (name, "measured", True))
 
+    @runs_once
+    def test_no_page_passes_their_bounds_off_as_nvidias(self):
+        quick = ("--samples", "100", "--backend", "emu", "--within-documented")
+        self.assertNotIn("NVIDIA's", self.output("--func", "safe_sinf", *quick))
+        overview = self.output("--func", "safe_sinf,sinf,cosf,expf,logf,tanf", *quick)
+        self.assertEqual(overview.count("(our own)"), 2)
+
     def test_powf_has_the_special_values_of_c(self):
         sizes = ("0", "0x1p-126", "0.5", "1", "2", "3", "2.5", "8388609", "16777216", "3e38", "inf")
         values = [sign + size for sign in ("", "-") for size in sizes] + ["nan"]
