@@ -41,7 +41,7 @@ class Mistakes(Case):
             ("--func expf --arch 90", "sm_NN"),
             ("--func expf --format yaml", "'yaml'"),
             ("--func expf --rnage 1:2", "--range"),
-            ("--func expf --exhaus", "--exhaustive"),
+            ("--func expf --exhaustiv", "--exhaustive"),
             ("--func expf --range", "needs a value"),
             ("--func expf 1:2", "'1:2'"),
             ("--func expf --at 1", "--at"),
