@@ -133,11 +133,12 @@ set_up() {
 
 # configure FOLDER [CMAKE OPTIONS]
 configure() {
-    local folder=$1 first_time=()
+    local folder=$1 first_time=() options
     shift
+    read -ra options <<<"${MATHAUDIT_CMAKE_OPTIONS:-}"
     [[ -e $folder/CMakeCache.txt ]] ||
         first_time=(-G Ninja "-DCUDAToolkit_ROOT=$(dirname "$(dirname "$(realpath "$(find_nvcc)")")")")
-    cmake -S "$root" -B "$folder" "${first_time[@]}" "$@" >&2 || give_up "CMake could not configure $folder"
+    cmake -S "$root" -B "$folder" "${first_time[@]}" "${options[@]}" "$@" >&2 || give_up "CMake could not configure $folder"
 }
 
 # compile FOLDER [CMAKE OPTIONS]
