@@ -33,6 +33,12 @@ target_compile_options(mathaudit_settings INTERFACE
   -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
   $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
   $<$<BOOL:${MATHAUDIT_WERROR}>:-Werror>)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # Sweeps need optimised code in any parent's build type, and a parent's -ffast-math or -Ofast
+  # would link start-up code that flushes subnormals.
+  target_compile_options(mathaudit_settings BEFORE INTERFACE -O3)
+  target_link_options(mathaudit_settings INTERFACE -O3 -fno-fast-math -fno-unsafe-math-optimizations)
+endif()
 target_link_libraries(mathaudit_settings INTERFACE
   PkgConfig::LIBRARIES OpenMP::OpenMP_C CUDA::cudart_static m ${CMAKE_DL_LIBS})
 if(MATHAUDIT_SANITIZE)

@@ -4,7 +4,10 @@ include(GNUInstallDirs)
 
 set(library_folder "lib/mathaudit")
 file(RELATIVE_PATH to_libraries "/${CMAKE_INSTALL_BINDIR}" "/${library_folder}")
-set_target_properties(mathaudit PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
+# One search path serves both trees. To make room for another, CMake would pad the build tree's with
+# empty entries, and these load libraries from whatever folder the program is run in.
+set_target_properties(mathaudit PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}"
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 # Unlike RUNPATH, RPATH also serves the libraries' own dependencies.
 target_link_options(mathaudit PRIVATE LINKER:--disable-new-dtags)
 

@@ -1,9 +1,10 @@
 # shellcheck shell=bash
 # Set-up and build steps that the other scripts share. They write only to standard error.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build=${MATHAUDIT_BUILD:-$root/build}
-conda_prefix=${MATHAUDIT_DEPS:-$root/.deps}/conda
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+build=$(realpath -m "${MATHAUDIT_BUILD:-$root/build}")
+conda_link=${MATHAUDIT_DEPS:-$root/.deps}/conda
+conda_prefix=$(realpath -m "$conda_link")
 conda_cuda=${MATHAUDIT_CUDA:-13.0}
 
 # What to look for, and the Debian and conda-forge packages that bring it.
@@ -56,8 +57,21 @@ conda_program() {
     command -v micromamba || command -v mamba || command -v conda
 }
 
+# A conda environment can neither move nor have a space in its path, and an installed mathaudit may
+# go on using its toolkit. So it lies in the user's cache, and the checkout only links to it.
+place_conda_prefix() {
+    if [[ -z ${MATHAUDIT_DEPS:-} ]]; then
+        conda_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/mathaudit/conda-$(cksum <<<"$root" | cut -d ' ' -f 1)
+        mkdir -p "$(dirname "$conda_link")"
+        ln -sfn "$conda_prefix" "$conda_link"
+    fi
+    [[ $conda_prefix != *[[:space:]]* ]] ||
+        give_up "conda's compilers cannot run from '$conda_prefix': set MATHAUDIT_DEPS to a path with no space"
+}
+
 conda_install() {
     local verb=create
+    [[ -d $conda_prefix/conda-meta ]] || place_conda_prefix
     [[ -d $conda_prefix/conda-meta ]] && verb=install
     say "installing from conda-forge into $conda_prefix: $*"
     "$(conda_program)" "$verb" -q -y -p "$conda_prefix" --override-channels -c conda-forge "$@" \
@@ -104,12 +118,16 @@ set_up_libraries() {
     fi
 }
 
+is_supported_cuda() {
+    [[ $1 =~ ^[0-9]+\.[0-9]+$ ]] && printf '12.8\n%s\n' "$1" | sort -CV
+}
+
 # Prints the first nvcc of CUDA 12.8 or later or, with MATHAUDIT_CUDA set, of that version.
 find_nvcc() {
     local nvcc version
-    for nvcc in "${CUDA_HOME:-/nonexistent}/bin/nvcc" "$(command -v nvcc)" /usr/local/cuda/bin/nvcc; do
+    for nvcc in "${CUDA_HOME:+$CUDA_HOME/bin/nvcc}" "$(command -v nvcc)" /usr/local/cuda/bin/nvcc; do
         version=$("$nvcc" --version 2>/dev/null | sed -n 's/.*release \([0-9.]*\).*/\1/p') || continue
-        if [[ $version == "${MATHAUDIT_CUDA:-$version}" ]] && printf '12.8\n%s\n' "$version" | sort -CV; then
+        if [[ $version == "${MATHAUDIT_CUDA:-$version}" ]] && is_supported_cuda "$version"; then
             echo "$nvcc"
             return
         fi
@@ -126,40 +144,76 @@ set_up_toolkit() {
 }
 
 set_up() {
+    is_supported_cuda "$conda_cuda" ||
+        give_up "MATHAUDIT_CUDA is '$conda_cuda': give a version of 12.8 or later, such as 12.9"
     use_conda_prefix
     set_up_libraries
     set_up_toolkit
+}
+
+# Whether the folder was configured for the checkout where it is now.
+is_configured() {
+    grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$1/CMakeCache.txt" &&
+        grep -qsxF "CMAKE_CACHEFILE_DIR:INTERNAL=$1" "$1/CMakeCache.txt"
+}
+
+# CMake remembers compilers and options. Those that never gave a program are forgotten, so that
+# the next attempt sees what the user has put right.
+give_up_on() {
+    [[ ! -e $1/.first-attempt ]] || rm -f "$1/CMakeCache.txt"
+    give_up "$2"
 }
 
 # configure FOLDER [CMAKE OPTIONS]
 configure() {
     local folder=$1 first_time=() options
     shift
-    read -ra options <<<"${MATHAUDIT_CMAKE_OPTIONS:-}"
-    [[ -e $folder/CMakeCache.txt ]] ||
-        first_time=(-G Ninja "-DCUDAToolkit_ROOT=$(dirname "$(dirname "$(realpath "$(find_nvcc)")")")")
-    cmake -S "$root" -B "$folder" "${first_time[@]}" "${options[@]}" "$@" >&2 || give_up "CMake could not configure $folder"
+    if ! is_configured "$folder"; then
+        [[ ! -e $folder/CMakeLists.txt ]] || give_up "$folder holds sources: choose another MATHAUDIT_BUILD"
+        rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles"
+        mkdir -p "$folder"
+        touch "$folder/.first-attempt"
+        read -ra options <<<"${MATHAUDIT_CMAKE_OPTIONS:-}"
+        first_time=(-G Ninja "-DCUDAToolkit_ROOT=$(dirname "$(dirname "$(realpath "$(find_nvcc)")")")" "${options[@]}")
+    fi
+    cmake -S "$root" -B "$folder" "${first_time[@]}" "$@" >&2 ||
+        give_up_on "$folder" "CMake could not configure $folder"
 }
 
 # compile FOLDER [CMAKE OPTIONS]
 compile() {
-    cmake --build "$1" --parallel "$(nproc)" "${@:2}" >&2 || give_up "the build failed"
+    cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:2}" >&2 ||
+        give_up_on "$1" "the build failed"
+    rm -f "$1/.first-attempt"
 }
 
-# Brings the program up to date, in silence if it was built before. Two runs may start at once.
+# Two runs may start at once. The lock lasts until unlock_build, or the script's end.
+lock_build() {
+    { mkdir -p "$build" && exec 9>"$build/.lock"; } ||
+        give_up "cannot write to $build: set MATHAUDIT_BUILD to a folder of your own"
+    flock 9
+}
+
+unlock_build() {
+    flock --unlock 9
+    exec 9>&-
+}
+
+# Brings the program up to date, in silence if it was built before.
 build_program() {
     local log
-    mkdir -p "$build"
-    exec 9>"$build/.lock"
-    flock 9
-    if [[ -x $build/mathaudit ]]; then
+    lock_build
+    if [[ -x $build/mathaudit ]] && is_configured "$build"; then
         use_conda_prefix
-        log=$(compile "$build" --target mathaudit 2>&1) || give_up "$log"
+        log=$(compile "$build" --target mathaudit 2>&1) || {
+            echo "$log" >&2
+            exit 3
+        }
     else
         set_up
         say "building, which takes a few minutes the first time"
         configure "$build"
         compile "$build" --target mathaudit
     fi
-    exec 9>&-
+    unlock_build
 }
