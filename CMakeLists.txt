@@ -21,6 +21,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 gio-2.0 jansson mpfr>=4.1 gmp)
 
 include(cmake/DeviceCode.cmake)
+# Not CUDAToolkit_BIN_DIR: in a conda environment, that is a folder of links.
+cmake_path(GET CUDAToolkit_NVCC_EXECUTABLE PARENT_PATH nvcc_folder)
 configure_file(cmake/config.h.in config.h @ONLY)
 
 add_library(mathaudit_settings INTERFACE)
