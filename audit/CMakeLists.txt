@@ -37,5 +37,7 @@ target_link_libraries(mathaudit_audit PRIVATE benchmark::benchmark)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(mathaudit ${commands})
+mathaudit_embed(mathaudit man_page_ending cli/man_page_ending.roff)
+mathaudit_embed(mathaudit completion_script cli/completion.bash)
 target_link_libraries(mathaudit PRIVATE mathaudit_audit)
 set_target_properties(mathaudit PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -19,6 +19,7 @@ install(RUNTIME_DEPENDENCY_SET libraries DESTINATION "${library_folder}"
 install(DIRECTORY kernels/include/ TYPE INCLUDE)
 install(DIRECTORY docs examples TYPE DOC)
 install(FILES README.md TYPE DOC)
+include(cmake/Documents.cmake)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)

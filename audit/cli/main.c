@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/manual.h"
 #include "cli/output.h"
 #include "config.h"
 #include "core/spelling.h"
@@ -51,6 +52,16 @@ static bool check_operands(const Command *command, const Options *options, GErro
                       (const char *)stray->pdata[0]);
 }
 
+static bool generate(const Options *options, GError **error) {
+    const char *form = options_text(options, "generate");
+    bool is_man = g_str_equal(form, "man");
+    if (!is_man && !g_str_equal(form, "bash"))
+        return fail_input(error, "--generate '%s': use man or bash", form);
+    Output output;
+    g_autofree char *text = is_man ? man_page_text() : completion_text();
+    return output_choose(&output, options, NULL, error) && output_write_text(&output, text, error);
+}
+
 static bool run_command(const Command *command, const Options *options, Status *status,
                         GError **error) {
     if (options_has(options, "help")) {
@@ -59,6 +70,8 @@ static bool run_command(const Command *command, const Options *options, Status *
     }
     if (options_has(options, "version"))
         return write_standard_output("mathaudit " MATHAUDIT_VERSION "\n", error);
+    if (options_has(options, "generate"))
+        return generate(options, error);
     Output output;
     if (!check_operands(command, options, error) ||
         !output_choose(&output, options, command->makes_any_kind ? NULL : command->name, error))

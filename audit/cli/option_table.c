@@ -79,6 +79,7 @@ const Option option_table[] = {
     {"format", "FORMAT", GROUP_OUTPUT, ONCE, "table, json, csv, markdown, html, junit or sarif (default: by --output's extension, else table)"},
     {"output", "FILE", GROUP_OUTPUT, ONCE, "write there, only once the run has succeeded"},
     {"help", NULL, GROUP_OUTPUT, REPEATS, "show this text"},
+    {"generate", "man|bash", GROUP_OUTPUT, ONCE, "write the man page, or the completion script for bash"},
     {"version", NULL, GROUP_OUTPUT, REPEATS, "show the version"},
     {0},
 };

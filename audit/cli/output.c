@@ -41,18 +41,22 @@ bool write_standard_output(const char *text, GError **error) {
     return write_stream(stdout, "standard output", text, error);
 }
 
-static bool write_file(const char *path, const GString *text, GError **error) {
+static bool write_file(const char *path, const char *text, GError **error) {
     // A device or a pipe is written to, since replacing it would remove it.
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         FILE *stream = fopen(path, "w");
-        bool written = write_stream(stream, path, text->str, error);
+        bool written = write_stream(stream, path, text, error);
         if (stream)
             fclose(stream);
         return written;
     }
     g_autofree char *link_target = realpath(path, NULL);
-    return g_file_set_contents(link_target ? link_target : path, text->str, (gssize)text->len,
-                               error);
+    return g_file_set_contents(link_target ? link_target : path, text, -1, error);
+}
+
+bool output_write_text(const Output *output, const char *text, GError **error) {
+    return output->path ? write_file(output->path, text, error)
+                        : write_standard_output(text, error);
 }
 
 bool output_write(const Output *output, const json_t *document, GError **error) {
@@ -61,6 +65,5 @@ bool output_write(const Output *output, const json_t *document, GError **error) 
     bool has_colour = !output->path && isatty(STDOUT_FILENO) && !g_getenv("NO_COLOR") &&
                       g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     g_autoptr(GString) text = report_render(document, output->format, has_colour);
-    return output->path ? write_file(output->path, text, error)
-                        : write_standard_output(text->str, error);
+    return output_write_text(output, text->str, error);
 }

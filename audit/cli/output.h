@@ -17,5 +17,6 @@ bool output_choose(Output *output, const Options *options, const char *kind, GEr
 
 // A file is replaced whole or not at all.
 bool output_write(const Output *output, const json_t *document, GError **error);
+bool output_write_text(const Output *output, const char *text, GError **error);
 
 bool write_standard_output(const char *text, GError **error);

@@ -13,6 +13,10 @@ static const struct {
     {"intrinsics", "--use_fast_math --ftz=false --prec-div=true --prec-sqrt=true"},
 };
 
+const char *variant_name_at(size_t index) {
+    return index < G_N_ELEMENTS(built_in) ? built_in[index].name : NULL;
+}
+
 static const char *flags_of(const char *name) {
     for (size_t v = 0; v < G_N_ELEMENTS(built_in); v++)
         if (g_str_equal(name, built_in[v].name))

@@ -10,6 +10,9 @@ typedef struct {
     bool is_users_own;
 } Variant;
 
+// The names that variant_named() knows, and NULL past the last.
+const char *variant_name_at(size_t index);
+
 Variant *variant_named(const char *name, GError **error);
 
 // The variant as-built, from the floating-point flags of the user's project.

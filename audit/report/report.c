@@ -58,8 +58,7 @@ static Renderer *renderer_for(const char *kind, Format format) {
     return NULL;
 }
 
-// All the formats, or with a kind those that suit it.
-static char *format_names(const char *kind) {
+char *format_names(const char *kind) {
     GString *names = g_string_new(NULL);
     for (int f = 0; f < FORMAT_COUNT; f++)
         if (!kind || renderer_for(kind, (Format)f))

@@ -15,6 +15,9 @@ typedef enum {
     FORMAT_COUNT,
 } Format;
 
+// "table, json, ...": all the formats, or with a kind those that suit it.
+char *format_names(const char *kind);
+
 bool format_parse(const char *name, Format *format, GError **error);
 
 // The format that a file's extension stands for, or FORMAT_TABLE.
