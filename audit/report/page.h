@@ -33,6 +33,7 @@ struct Page {
     const PageStyle *style;
     bool has_colour;
     Block last;
+    unsigned folds; // how many parts HTML has folded away so far
 };
 
 extern const PageStyle text_style;

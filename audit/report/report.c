@@ -91,7 +91,7 @@ bool report_supports(const char *kind, Format format, GError **error) {
 }
 
 GString *report_render(const json_t *document, Format format, bool has_colour) {
-    Page page = {g_string_new(NULL), formats[format].style, has_colour, BLOCK_TITLE};
+    Page page = {g_string_new(NULL), formats[format].style, has_colour, BLOCK_TITLE, 0};
     if (format == FORMAT_HTML)
         html_begin(&page, document);
     renderer_for(text_at(document, "kind"), format)(&page, document);

@@ -151,7 +151,7 @@ class Markup(HtmlCase):
 
     def test_many_subjects_get_points_rows_and_folds(self):
         page = self.parse(self.rendered(self.timed()))
-        self.assertRegex(self.headline(page), r"^[1-5] of 6 functions .* that precise does not")
+        self.assertRegex(self.headline(page), r"^[1-5] of 6 functions give a wrong NaN")
         chart = page.one("figure.gains")
         folds = {f.attributes["id"]: f.all("b")[0].text() for f in page.all("details")}
         places = {
@@ -192,6 +192,16 @@ class Markup(HtmlCase):
         self.output("check", folder / "a.ini", "--output", folder / "a.html", status=1)
         fold = self.parse((folder / "a.html").read_text()).one("details")
         self.assertEqual((fold.one("summary").text(), len(fold.all("figure.map"))), ("a<b FAIL", 2))
+
+    def test_a_point_inside_a_gate_links_to_its_own_function(self):
+        document = json.loads((DATA / "format1" / "check.json").read_text())
+        for gate in document["gates"]:
+            gate["result"] = self.timed()
+        page = self.parse(self.rendered(document))
+        folds = {f.attributes["id"]: f.all("b")[0].text() for f in page.all("details")}
+        self.assertEqual(len(folds), 7 * len(document["gates"]))
+        for link in page.all("a"):
+            self.assertEqual(folds[link.attributes["href"][1:]], link.text().split(",")[0])
 
     def test_the_users_text_stays_text(self):
         subject = f"x<y?x:y /* {HOSTILE} */"

@@ -59,6 +59,12 @@ class Map(Case):
         grid = self.audit("--func", "fmaf", "--range", "y=3", *SMALL)["fast"]["map"]
         self.assertEqual((grid["columns"]["name"], grid["rows"]["name"]), ("x", "z"))
 
+    def test_an_integer_argument_is_cut_at_whole_numbers(self):
+        grid = self.audit("--func", "safe_powif", *SMALL)["fast"]["map"]
+        rows = edges(grid["rows"])
+        self.assertEqual((rows[0], rows[-1]), (-(2**31), 2**31 - 1))
+        self.assertEqual(rows, sorted({round(edge) for edge in rows}))
+
     def test_other_runs_have_none(self):
         for options in (["fmaf"], ["sinf"], ["powf", "--range", "y=x"], ["powf", "--digest-only"]):
             self.assertNotIn("map", self.audit("--func", *options, *SMALL)["fast"], options)

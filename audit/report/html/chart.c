@@ -164,8 +164,8 @@ void add_subject_charts(Page *page, const SubjectView *view) {
     if (page->style != &html_style)
         return;
     html_add(page, "<div class='charts'>\n");
-    draw_errors(page, view, METRIC_ULP);
     draw_maps(page, view);
+    draw_errors(page, view, METRIC_ULP);
     draw_errors(page, view, METRIC_ABS);
     draw_histogram(page, view);
     draw_throughput(page, view);

@@ -4,14 +4,14 @@
 #include "report/gate_page.h"
 #include "report/report.h"
 
-static void add_subject_fold(Page *page, size_t number, const SubjectView *view) {
+static void add_subject_fold(Page *page, const SubjectView *view) {
     const json_t *result = NULL;
     const json_t *finding = own_finding(view, &result);
     g_autofree char *witness = finding ? witness_in_words(result, finding) : NULL;
     g_autofree char *label = finding ? build_label(view, result) : NULL;
     g_autofree char *summary = finding ? g_strdup_printf("%s: %s", label, witness) : g_strdup("");
     g_autofree char *ranges = ranges_in_words(view->first);
-    html_begin_fold(page, number, text_at(view->first, "subject"), finding_tone(finding), summary);
+    html_begin_fold(page, text_at(view->first, "subject"), finding_tone(finding), summary);
     page_add(page, BLOCK_LINE, TONE_PLAIN, "%s", ranges);
     add_subject_detail(page, view);
     html_end_fold(page);
@@ -24,7 +24,7 @@ void audit_html(Page *page, const json_t *document) {
         return;
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "Each function");
     for (guint v = 0; v < views->len; v++)
-        add_subject_fold(page, v, &g_array_index(views, SubjectView, v));
+        add_subject_fold(page, &g_array_index(views, SubjectView, v));
 }
 
 void check_html(Page *page, const json_t *document) {
@@ -33,10 +33,9 @@ void check_html(Page *page, const json_t *document) {
     JSON_FOR_EACH (gate, document, "gates") {
         const json_t *result = member_at(gate, "result");
         const char *kind = text_at(result, "kind");
-        html_begin_fold(page, gate_index, text_at(gate, "name"), verdict_tone(gate),
-                        verdict_in_words(gate));
+        html_begin_fold(page, text_at(gate, "name"), verdict_tone(gate), verdict_in_words(gate));
         if (g_str_equal(kind, "audit"))
-            audit_page(page, result);
+            audit_html(page, result);
         else if (g_str_equal(kind, "texture"))
             texture_page(page, result);
         else

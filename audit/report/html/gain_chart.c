@@ -50,21 +50,30 @@ static bool take_room(GArray *taken, Box box) {
             other.top < box.bottom)
             return false;
     }
-    if (box.left < 0 || box.right > 100)
+    if (box.left < 0 || box.right > 100 || box.top < 0 || box.bottom > 100 + LABEL_HEIGHT / 2)
         return false;
     g_array_append_val(taken, box);
     return true;
 }
 
-// To the right of the point or to its left, whichever is free. The tooltip names every point.
+// On the first side of the point that is free, if any is. The tooltip names every point.
 static void draw_label(Page *page, GArray *taken, double x, double y, const char *text) {
-    double width = LETTER_WIDTH * (double)strlen(text);
-    Box right = {x + 1, y - LABEL_HEIGHT / 2, x + 1 + width, y + LABEL_HEIGHT / 2};
-    Box left = {x - 1 - width, right.top, x - 1, right.bottom};
-    int side = take_room(taken, right) ? 1 : take_room(taken, left) ? -1 : 0;
-    if (side)
+    static const struct {
+        int right;
+        int down;
+        const char *anchor;
+    } sides[] = {{1, 0, ""}, {-1, 0, " y"}, {0, -1, " x"}, {0, 1, " x"}};
+    double half = LETTER_WIDTH * (double)strlen(text) / 2;
+    for (size_t s = 0; s < G_N_ELEMENTS(sides); s++) {
+        double across = x + sides[s].right * (half + 1);
+        double down = y + sides[s].down * LABEL_HEIGHT;
+        if (!take_room(taken, (Box){across - half, down - LABEL_HEIGHT / 2, across + half,
+                                    down + LABEL_HEIGHT / 2}))
+            continue;
         html_add(page, "<text class='label minor%s' x='%.2f%%' y='%.2f%%' dx='%d' dy='4'>%s</text>",
-                 side < 0 ? " y" : "", x, y, 9 * side, text);
+                 sides[s].anchor, x, down, 9 * sides[s].right, text);
+        return;
+    }
 }
 
 static void draw_points(Page *page, const GArray *views, const GArray *points, Scale across,
@@ -89,7 +98,7 @@ static void draw_points(Page *page, const GArray *views, const GArray *points, S
         html_add(page,
                  "<a href='#part%u'><title>%s, %s: %.2fx, %s ULP</title>"
                  "<use href='#%s' x='%.2f%%' y='%.2f%%'/>",
-                 point->subject, subject, build, exp2(point->gain),
+                 page->folds + point->subject, subject, build, exp2(point->gain),
                  maximum_in_words(point->result, "max_ulp").text,
                  has_grave_finding(point->result) ? "grave" : "sound", x, y);
         draw_label(page, taken, x, y, label);

@@ -57,21 +57,21 @@ function openFold(hash) {
 for (const table of document.querySelectorAll("table")) {
   if (table.tBodies[0].rows.length < FEWEST_SORTED_ROWS) continue;
   for (const header of table.tHead.rows[0].cells)
-    header.replaceChildren(button(header.textContent, () => sortBy(header)));
+    if (header.textContent) header.replaceChildren(button(header.textContent, () => sortBy(header)));
 }
 
 for (const code of document.querySelectorAll("pre.command code"))
   code.parentElement.append(button("Copy", (control) => copy(code, control)));
 
-const folds = new Map();
-for (const name of document.querySelectorAll("summary b"))
-  folds.set(name.textContent, name.closest("details").id);
-for (const cell of document.querySelectorAll("main > .table td:first-child")) {
-  if (!folds.has(cell.textContent)) continue;
-  const link = document.createElement("a");
-  link.href = "#" + folds.get(cell.textContent);
-  link.textContent = cell.textContent;
-  cell.replaceChildren(link);
+for (const name of document.querySelectorAll("summary b")) {
+  const fold = name.closest("details");
+  for (const cell of fold.parentElement.querySelectorAll(":scope > .table td:first-child")) {
+    if (cell.textContent !== name.textContent) continue;
+    const link = document.createElement("a");
+    link.href = "#" + fold.id;
+    link.textContent = cell.textContent;
+    cell.replaceChildren(link);
+  }
 }
 
 for (const link of document.querySelectorAll("a"))

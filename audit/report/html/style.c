@@ -56,7 +56,7 @@ static void write_block(Page *page, Block block, Tone tone, const char *text) {
 static void write_grid(Page *page, const Grid *grid) {
     size_t columns = strlen(grid->alignments);
     html_add(page, "<div class='table'><table><thead>");
-    for (size_t c = 0; c < grid->cells->len; c++) {
+    for (size_t c = 0; columns > 0 && c < grid->cells->len; c++) {
         const char *text = grid->cells->pdata[c];
         const char *element = c < columns ? "th" : "td";
         g_string_append(page->out, c % columns ? "" : "<tr>");
@@ -70,10 +70,9 @@ static void write_grid(Page *page, const Grid *grid) {
 
 const PageStyle html_style = {write_block, write_grid};
 
-void html_begin_fold(Page *page, size_t number, const char *name, Tone tone, const char *summary) {
-    html_add(page,
-             "<details id='part%zu'><summary><b>%s</b> <span class='%s'>%s</span></summary>\n",
-             number, name, html_tone_class(tone), summary);
+void html_begin_fold(Page *page, const char *name, Tone tone, const char *summary) {
+    html_add(page, "<details id='part%u'><summary><b>%s</b> <span class='%s'>%s</span></summary>\n",
+             page->folds++, name, html_tone_class(tone), summary);
 }
 
 void html_end_fold(Page *page) {

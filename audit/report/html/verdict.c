@@ -46,6 +46,10 @@ static const json_t *least_accurate(const json_t *document) {
     return worst;
 }
 
+static bool is_whole_domain(const json_t *result) {
+    return flag_at(result, "exhaustive") && !member_at(result, "inputs_file");
+}
+
 static void begin_with_finding(Page *page, const json_t *document, const GArray *views) {
     const json_t *gravest = NULL;
     const json_t *culprit = NULL;
@@ -67,9 +71,11 @@ static void begin_with_finding(Page *page, const json_t *document, const GArray 
     }
     g_autofree char *label = result_label(document, result);
     g_autofree char *words =
-        gravest ? witness_in_words(result, gravest)
-                : g_strdup_printf("off by up to %s ULP, with no wrong NaN, infinity, zero or sign",
-                                  maximum_in_words(result, "max_ulp").text);
+        gravest
+            ? witness_in_words(result, gravest)
+            : g_strdup_printf("off by up to %s ULP, with no wrong NaN, infinity, zero or sign%s",
+                              maximum_in_words(result, "max_ulp").text,
+                              is_whole_domain(result) ? "" : ", at the inputs swept");
     begin_verdict(page, gravest ? finding_tone(gravest) : TONE_PLAIN, label, words);
 }
 
@@ -77,8 +83,8 @@ static void add_build(Page *page, const json_t *document, const json_t *result) 
     g_autofree char *label = result_label(document, result);
     const json_t *throughput = member_at(result, "throughput");
     html_add(page, "<p><b>%s</b>: largest error%s %s ULP, %s absolute; ", label,
-             flag_at(result, "exhaustive") ? "" : " found",
-             maximum_in_words(result, "max_ulp").text, maximum_in_words(result, "max_abs").text);
+             is_whole_domain(result) ? "" : " found", maximum_in_words(result, "max_ulp").text,
+             maximum_in_words(result, "max_abs").text);
     JSON_FOR_EACH (finding, result, "findings")
         html_add(page, "%s%s", finding_index ? ", " : "", text_at(finding, "kind"));
     html_add(page, "%s", json_array_size(member_at(result, "findings")) ? "" : "no findings");
@@ -99,18 +105,20 @@ static void begin_with_counts(Page *page, const GArray *views, bool is_headline)
         const json_t *finding = own_finding(&g_array_index(views, SubjectView, v), &result);
         counts[finding ? finding_tone(finding) : TONE_PLAIN]++;
     }
-    g_autofree char *words = g_strdup_printf(
-        "%u of %u functions give a wrong NaN, infinity, zero or sign%s", counts[TONE_BAD],
-        views->len,
-        is_compared(&g_array_index(views, SubjectView, 0)) ? " that precise does not" : "");
+    g_autofree char *words =
+        g_strdup_printf("%u of %u functions give a wrong NaN, infinity, zero or sign",
+                        counts[TONE_BAD], views->len);
     if (is_headline)
         begin_verdict(page, counts[TONE_BAD] ? TONE_BAD : TONE_PLAIN, "", words);
     else
         html_add(page, "<p>%s.</p>\n", words);
     html_add(page,
-             "<p>Every input swept counts, the subnormal ones too. %u more functions only flush a "
-             "subnormal result or change the sign of a zero.</p>\n",
-             counts[TONE_WARNING]);
+             "<p>%u more only flush a subnormal result or change the sign of a zero. Every input "
+             "swept counts, the subnormal ones too%s.</p>\n",
+             counts[TONE_WARNING],
+             is_compared(&g_array_index(views, SubjectView, 0))
+                 ? "; a finding that is the very same in precise does not"
+                 : "");
 }
 
 static void begin_with_limits(Page *page, const json_t *document, const json_t *gate) {
