@@ -70,6 +70,13 @@ PORTABLE uint64_t random_at(uint64_t seed, uint64_t index) {
     return mix(seed + (index + 1) * UINT64_C(0x9e3779b97f4a7c15));
 }
 
+PORTABLE uint64_t input_hash(const Input *input) {
+    uint64_t hash = 0;
+    for (int a = 0; a < MAX_ARGUMENTS; a++)
+        hash = mix(hash + input->bits[a]);
+    return hash;
+}
+
 // One number from stratum `index` of `count` that divide [0, size). The first and the last stratum
 // give the two ends, so that neighbouring pieces meet.
 PORTABLE uint64_t stratified(uint64_t size, uint64_t count, uint64_t index, uint64_t random) {

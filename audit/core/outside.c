@@ -5,10 +5,7 @@
 enum { ORDINARY_COMPANIONS = 12 };
 
 static guint hash_input(gconstpointer key) {
-    uint64_t hash = 0;
-    for (int a = 0; a < MAX_ARGUMENTS; a++)
-        hash = mix(hash + ((const Input *)key)->bits[a]);
-    return (guint)hash;
+    return (guint)input_hash(key);
 }
 
 static gboolean inputs_equal(gconstpointer a, gconstpointer b) {

@@ -61,6 +61,8 @@ static void measurement_init(Measurement *measurement, const Plan *plan, const D
     sweep.count = shard_start(request, domain, request->shard + 1) - sweep.first;
     sweep.oracle = plan_oracle(plan, runners);
     *measurement = (Measurement){.inside = sweep, .outside = sweep};
+    if (sweep.oracle.exact && !runners[0].build->subject->row)
+        measurement->inside.oracle.ration = ration_for(sweep.oracle.exact, domain);
     measurement->inside.assertion = assertion;
     measurement->inside.progress = (Progress){request->inputs ? NULL : meter_advance, meter};
     for (int b = 0; b < sweep.contender_count; b++) {

@@ -97,7 +97,7 @@ static void add_findings(Page *page, const SubjectView *view) {
                 count += add_findings_of(page, view, view->shown->pdata[r]);
     if (count == 0)
         page_add(page, BLOCK_ITEM, TONE_GOOD,
-                 "no wrong NaN, infinity, zero or sign at these inputs");
+                 "no wrong NaN, infinity, zero or sign at any input judged");
     add_reservations(page, view, "");
     add_broken_bounds(page, view, "");
     for (guint r = 0; r < view->shown->len; r++)

@@ -1,77 +1,5 @@
-#include "result/regions.h"
-
 #include "core/number.h"
-
-// More stretches than this on one side of zero are told as one.
-enum { MOST_STRETCHES = 3 };
-
-// Marked inputs in neighbouring binades on one side of zero, by magnitude.
-typedef struct {
-    double low;
-    double high;
-    bool is_partial; // some inputs between the ends are not marked
-} Stretch;
-
-typedef struct {
-    Stretch stretches[MOST_STRETCHES];
-    int count;
-    double reach; // the largest magnitude of the range on this side
-    bool has_nan;
-} Side;
-
-typedef enum { NEGATIVE = -1, BOTH = 0, POSITIVE = 1 } Sign;
-
-static double value_at(Type type, uint64_t ordinal) {
-    return value_of(type, bits_at_ordinal(type, ordinal));
-}
-
-static bool is_partial(const Survey *survey, const Binade *binade, Mark mark) {
-    const Axis *axis = &survey->axes[survey->tally->lead];
-    const Cell *cell = &binade->cells[mark];
-    uint64_t low = bits_at_ordinal(axis->type, ~cell->inverted_low[survey->tally->lead]);
-    uint64_t high = bits_at_ordinal(axis->type, cell->high[survey->tally->lead]);
-    return cell->count < binade->inputs &&
-           cell->count != axis_position(axis, high) - axis_position(axis, low) + 1;
-}
-
-static void add_stretch(Side *side, Stretch next, bool adjoins) {
-    if (!adjoins && side->count == MOST_STRETCHES) {
-        side->count = 1;
-        next.is_partial = adjoins = true;
-    }
-    if (!adjoins || side->count == 0) {
-        side->stretches[side->count++] = next;
-        return;
-    }
-    side->stretches[side->count - 1].high = next.high;
-    side->stretches[side->count - 1].is_partial |= next.is_partial;
-}
-
-static Side survey_side(const Survey *survey, Mark mark, Sign sign) {
-    const Tally *tally = survey->tally;
-    const Axis *axis = &survey->axes[tally->lead];
-    double end = value_of(axis->type, axis_bits(axis, sign == POSITIVE ? axis->last_position : 0));
-    Side side = {.reach = isnan(end) ? INFINITY : end * sign};
-    int half = tally_binade_count(tally) / 2;
-    bool adjoins = false;
-    for (int step = 0; step < half; step++) {
-        const Binade *binade = &tally->binades[sign == POSITIVE ? half + step : half - 1 - step];
-        const Cell *cell = &binade->cells[mark];
-        if (cell->count == 0) {
-            adjoins = adjoins && binade->inputs == 0 && axis->kind == AXIS_INTEGERS;
-            continue;
-        }
-        double a = fabs(value_at(axis->type, ~cell->inverted_low[tally->lead]));
-        double b = fabs(value_at(axis->type, cell->high[tally->lead]));
-        bool has_nan = isnan(a) || isnan(b);
-        side.has_nan |= has_nan;
-        if (!isnan(a) || !isnan(b))
-            add_stretch(&side, (Stretch){fmin(a, b), fmax(a, b), is_partial(survey, binade, mark)},
-                        adjoins);
-        adjoins = true;
-    }
-    return side;
-}
+#include "result/stretches.h"
 
 // Four digits, unless that would make two different ends look alike.
 static NumberText end_text(Type type, double value, double other_end) {
@@ -103,20 +31,22 @@ static char *stretch_in_words(Type type, const char *name, Stretch stretch, Sign
         return between(type, stretch.low == 0 ? name : term, low, high);
     if (stretch.high < normal && stretch.high > normal / 2 && stretch.low < normal / 64)
         return g_strdup_printf("%ssubnormal %s%s", stretch.low == 0 ? "zero or " : "", name, side);
+    if (to_the_end && stretch.low == 0 && sign != BOTH)
+        return g_strdup_printf("%s %s 0", name, sign == NEGATIVE ? "<=" : ">=");
     if (to_the_end && stretch.low <= normal)
         return g_strdup_printf("%s%s%s%s", sign == BOTH ? "any " : "", name, side,
-                               stretch.low == normal && normal < 1 ? " (not subnormal)"
-                               : stretch.low == 0 && sign != BOTH  ? " or zero"
-                                                                   : "");
+                               stretch.low == normal && normal < 1 ? " (not subnormal)" : "");
     if (stretch.high >= largest)
         return g_strdup_printf("%s %s %s", term, sign == NEGATIVE ? "<=" : ">=",
                                number_rounded(sign == NEGATIVE ? high : low, 4).text);
     return between(type, term, low, high);
 }
 
+// The ends of a scattered stretch are where the sweep happened to hit, so they need only be near.
 static bool are_mirrored(const Stretch *a, const Stretch *b) {
-    return fabs(a->low - b->low) <= a->low * 1e-4 &&
-           (a->high == b->high || fabs(a->high - b->high) <= fmin(a->high, b->high) * 1e-4);
+    double tolerance = a->is_partial && b->is_partial ? 16 : 1.005;
+    return fmax(a->low, b->low) <= fmin(a->low, b->low) * tolerance &&
+           fmax(a->high, b->high) <= fmin(a->high, b->high) * tolerance;
 }
 
 static void add_phrase(GPtrArray *phrases, const Survey *survey, Stretch stretch, Sign sign,
@@ -140,8 +70,12 @@ static char *lead_in_words(const Survey *survey, Mark mark, bool says_some) {
     for (int n = negative.count - 1; n >= 0; n--) {
         Sign sign = NEGATIVE;
         for (int p = 0; p < positive.count; p++) {
-            if (!told[p] && are_mirrored(&negative.stretches[n], &positive.stretches[p])) {
+            if (sign != BOTH && !told[p] &&
+                are_mirrored(&negative.stretches[n], &positive.stretches[p])) {
                 told[p] = true;
+                Stretch *stretch = &negative.stretches[n];
+                stretch->low = fmin(stretch->low, positive.stretches[p].low);
+                stretch->high = fmax(stretch->high, positive.stretches[p].high);
                 sign = BOTH;
             }
         }
@@ -171,6 +105,8 @@ static char *other_in_words(const Survey *survey, int argument, const Cell *hull
     if (low == high && isnan(from))
         return g_strdup_printf("NaN %s", name);
     bool spans_range = low == axis_bits(axis, 0) && high == axis_bits(axis, axis->last_position);
+    if (low != high && bits_are_subnormal(axis->type, low) && bits_are_subnormal(axis->type, high))
+        return g_strdup_printf("some subnormal %s", name);
     if (low != high && (spans_range || isnan(from) || isnan(to) || fmin(-from, to) > 1e30))
         return g_strdup_printf("some %s", name);
     g_autofree char *span = between(axis->type, name, from, to);

@@ -2,8 +2,6 @@
 
 #include "sweep/limit_screen.h"
 
-typedef enum { TIER_NONE, TIER_ESTIMATE, TIER_REFINED, TIER_SETTLED } Tier;
-
 struct HostJudge {
     const Sweep *sweep;
     Tally *tallies[MAX_BUILDS];
@@ -89,7 +87,8 @@ PORTABLE void judge_row_as(HostJudge *self, Type type, int contender, size_t row
         climb_tier(self, type, row, &input);
     for (;;) {
         Verdict verdict = judge(type, criteria, &self->targets[row], got, circumstances);
-        if (verdict.marks != MARK_BIT(MARK_UNSETTLED) || self->tiers[row] == TIER_SETTLED) {
+        if (verdict.marks != MARK_BIT(MARK_UNSETTLED) ||
+            self->tiers[row] >= ration_last_tier(self->sweep->oracle.ration, &input)) {
             tally_add(self->tallies[contender], &input, &verdict);
             return;
         }

@@ -1,7 +1,7 @@
 #include "sweep/sweep.h"
 
-#include "sweep/assertion.h"
 #include "core/fill.h"
+#include "sweep/assertion.h"
 #include "sweep/host_judge.h"
 
 #include <omp.h>

@@ -3,6 +3,7 @@
 
 #include "core/tally.h"
 #include "sweep/backend.h"
+#include "sweep/ration.h"
 
 enum { MAX_BUILDS = 16 };
 
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
     const Reference *exact;
     const Runner *build;
+    Ration ration;
 } Oracle;
 
 typedef struct Assertion Assertion;

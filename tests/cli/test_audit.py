@@ -20,7 +20,7 @@ class Headline(Case):
         self.assertEqual(
             (nan["at"], nan["got"], nan["want"]), (["-0x1p-1", "0x1p+1"], "nan", "0x1p-2")
         )
-        self.assertTrue(nan["where"].startswith("x < 0"), nan["where"])
+        self.assertTrue(nan["where"].startswith("x <= 0"), nan["where"])
         (point,) = self.evaluate(*shlex.split(nan["replay"])[2:])
         self.assertEqual(point["values"]["fast"], "nan")
 
@@ -95,6 +95,11 @@ class Coverage(Case):
 
         self.assertEqual(figures("--threads", "1"), figures("--threads", "5"))
         self.assertNotEqual(figures()["digest"], figures("--seed", "2")["digest"])
+
+    def test_what_no_precision_settles_is_counted_and_passes_no_gate(self):
+        identity = ("--expr", "sinf(x)*sinf(x)+cosf(x)*cosf(x)-1.0f", "--range", "1:1.1")
+        precise = self.audit(*identity, "--max-abs", "1", status=3)["precise"]
+        self.assertEqual((precise["unsettled"], precise["findings"]), (precise["inputs"], []))
 
     def test_sixteen_bit_functions_are_exhausted_and_correctly_rounded(self):
         for type_ in ("f16", "bf16"):

@@ -1,0 +1,38 @@
+#include "sweep/ration.h"
+
+enum { PILOT_INPUTS = 256 };
+
+// About a second of MPFR's failures.
+#define MOST_FAILURES 0x1p14
+
+Ration ration_for(const Reference *reference, const Domain *domain) {
+    if ((double)domain->count <= 2 * MOST_FAILURES)
+        return (Ration){0};
+    const Type type = domain->signature.result;
+    int hard = 0;
+    int unsettled = 0;
+    Batch single = batch_new(&domain->signature, 1);
+    for (uint64_t n = 0; n < PILOT_INPUTS; n++) {
+        Input input = domain_input(domain, multiply_high(random_at(0, n), domain->count));
+        Estimate estimate = {0, INFINITY};
+        batch_set(&domain->signature, &single, 0, &input);
+        if (type != TYPE_F64)
+            reference_estimate(reference, &single, &estimate.value, &estimate.radius);
+        if (type != TYPE_F64 && target_of_estimate(type, estimate).slack <= slack_tolerance(type))
+            continue;
+        hard++;
+        unsettled += reference_refine(reference, &input).slack == INFINITY &&
+                     reference_settle(reference, &input).slack == INFINITY;
+    }
+    batch_clear(&single);
+    double one_in = (double)domain->count * unsettled / PILOT_INPUTS / MOST_FAILURES;
+    bool refining_pays = type == TYPE_F64 || hard > 2 * unsettled;
+    return (Ration){one_in > 2 ? (uint64_t)one_in : 0,
+                    refining_pays ? TIER_REFINED : TIER_ESTIMATE};
+}
+
+Tier ration_last_tier(Ration ration, const Input *input) {
+    if (ration.one_in == 0)
+        return TIER_SETTLED;
+    return input_hash(input) % ration.one_in == 0 ? TIER_SETTLED : ration.tier_of_others;
+}

@@ -1,0 +1,20 @@
+// An exact value that no precision settles, as when an identity makes it zero, costs a thousand
+// times an ordinary one. Where a domain is full of them, only a share of its hard inputs is tried
+// and the others count as unsettled at once. The inputs alone decide which, so shards agree.
+#pragma once
+
+#include "core/domain.h"
+#include "reference/reference.h"
+
+typedef enum { TIER_NONE, TIER_ESTIMATE, TIER_REFINED, TIER_SETTLED } Tier;
+
+typedef struct {
+    uint64_t one_in; // 0 if every input may go to MPFR
+    Tier tier_of_others;
+} Ration;
+
+// Tries a few inputs, spread over the whole domain.
+Ration ration_for(const Reference *reference, const Domain *domain);
+
+// The last tier that this input may reach.
+Tier ration_last_tier(Ration ration, const Input *input);

@@ -1,0 +1,79 @@
+"""The manual's commands run as printed, and its links lead somewhere."""
+
+import re
+import shlex
+
+from support import ROOT, Case, main, run
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), ROOT / "results" / "README.md"]
+
+# What stands for a file of the reader's own, or is a shell's business, cannot be run here.
+READERS_OWN = re.compile(
+    r"[$|&;…]|\s>|\b[A-Z]{2,}[:\s]|\b[A-Z]{3,}$|--output|-p \S|\bcheck$|--only|--baseline"
+)
+FILE = re.compile(r"[\w./-]+\.(?:cu|cuh|json|ini|csv|npy|pgm|ptx|log)$")
+NO_SWEEP = (
+    "eval",
+    "scan",
+    "rules",
+    "check",
+    "diff",
+    "merge",
+    "report",
+    "list",
+    "doctor",
+    "texture",
+)
+
+
+def commands(page):
+    text = re.sub(r"\\\n\s*", "", page.read_text())
+    for line in re.findall(
+        r"^\s*(?:\$ )?(?:mathaudit|scripts/run) ((?:--|[a-z]+\b).*)$", text, re.M
+    ):
+        unquoted = re.sub(r"'[^']*'|\s+#.*", "", line)
+        if READERS_OWN.search(unquoted) or not re.match(
+            r"--|(explain|" + "|".join(NO_SWEEP) + r")\b", line
+        ):
+            continue
+        words = shlex.split(line, comments=True)
+        if all((ROOT / word).exists() for word in words if FILE.fullmatch(word)):
+            yield words
+
+
+def shortened(words):
+    """The same command over fewer inputs."""
+    if words[0] in NO_SWEEP or {"--samples", "--exhaustive", "--inputs", "--generate"} & set(words):
+        return words
+    return [*words, "--samples", "20000", *(["--search-inputs", "20000"] * ("--search" in words))]
+
+
+class Manual(Case):
+    def test_commands_run(self):
+        tried = 0
+        for page in PAGES:
+            for words in commands(page):
+                with self.subTest(page=page.name, command=shlex.join(words)):
+                    done = run(*shortened(words), cwd=ROOT)
+                    # Many examples show a broken limit, and some need a GPU.
+                    needs_gpu = done.returncode == 3 and "GPU" in done.stdout + done.stderr
+                    self.assertTrue(done.returncode in (0, 1) or needs_gpu, done.stderr)
+                    tried += 1
+        self.assertGreater(tried, 25)
+
+    def test_the_walk_through_ends_as_it_says(self):
+        scan, audit, explain, gate = map(shortened, commands(ROOT / "docs" / "deciding.md"))
+        self.assertIn("pow-negative-base", self.output(*scan, cwd=ROOT))
+        self.assertIn("fast: spurious_nan", self.output(*audit, cwd=ROOT))
+        self.assertEqual(self.document(*explain)["causes"], ["intrinsics"])
+        self.output(*gate, cwd=ROOT)
+        self.output(*(word.removesuffix("_fixed") for word in gate), cwd=ROOT, status=1)
+
+    def test_links_lead_to_files(self):
+        for page in PAGES:
+            for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+
+
+if __name__ == "__main__":
+    main()
