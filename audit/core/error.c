@@ -1,24 +1,11 @@
 #include "core/error.h"
 
-G_GNUC_PRINTF(3, 0)
-static void set_error(GError **error, Status status, const char *format, va_list arguments) {
+GError **error_set(GError **error, Status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
     g_propagate_error(error, g_error_new_valist(MATHAUDIT_ERROR, (int)status, format, arguments));
-}
-
-bool fail_input(GError **error, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    set_error(error, STATUS_BAD_INPUT, format, arguments);
     va_end(arguments);
-    return false;
-}
-
-bool fail_measure(GError **error, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    set_error(error, STATUS_NOT_MEASURED, format, arguments);
-    va_end(arguments);
-    return false;
+    return error;
 }
 
 Status status_of_error(const GError *error) {

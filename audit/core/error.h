@@ -13,9 +13,17 @@ typedef enum {
 
 #define MATHAUDIT_ERROR (g_quark_from_static_string("mathaudit"))
 
-// Both set `error` and return false. A message names the input, the cause and the way out.
-bool fail_input(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
-bool fail_measure(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+GError **error_set(GError **error, Status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+static inline G_GNUC_UNUSED bool error_gives_false(GError **error G_GNUC_UNUSED) {
+    return false;
+}
+
+// Both set `error` and give false, in a way that a static analyser can follow. A message names the
+// input, the cause and the way out.
+#define fail_input(error, ...) error_gives_false(error_set(error, STATUS_BAD_INPUT, __VA_ARGS__))
+#define fail_measure(error, ...)                                                                   \
+    error_gives_false(error_set(error, STATUS_NOT_MEASURED, __VA_ARGS__))
 
 // Errors of other domains come from reading or writing the user's files, so they are bad input.
 Status status_of_error(const GError *error);

@@ -3,7 +3,7 @@
 #include "core/criteria.h"
 #include "core/number.h"
 #include "core/types.h"
-#include "gate/text_file.h"
+#include "input/text_file.h"
 
 #define MOST_BYTES ((size_t)512 << 20)
 

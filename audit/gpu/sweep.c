@@ -143,10 +143,11 @@ static bool settle_doubts(const Pass *pass, uint64_t count, GError **error) {
                         .contender_count = 1,
                         .contenders = {pass->sweep->contenders[b]}};
         DoubtReader reader = {single.domain, entries, entries + count, (uint64_t)b};
-        uint64_t digest = single.contenders[0].tally->digest; // it has these results already
+        Tally *tally = pass->sweep->contenders[b].tally;
+        uint64_t digest = tally->digest; // it has these results already
         if (!sweep_feed(&single, (Feed){next_doubts, &reader, count}, error))
             return false;
-        single.contenders[0].tally->digest = digest;
+        tally->digest = digest;
     }
     return true;
 }

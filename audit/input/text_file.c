@@ -1,4 +1,4 @@
-#include "gate/text_file.h"
+#include "input/text_file.h"
 
 #include "input/stream.h"
 
