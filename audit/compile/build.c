@@ -45,7 +45,12 @@ static bool compile_from_source(Build *build, const BuildTarget *target, GError 
     if (!compile_text(build->compiler, source, target,
                       (const char *const *)build->subject->options[build->compiler], build->variant,
                       &build->compiled, error)) {
-        g_prefix_error(error, "%s, %s build: ", build->subject->name, build->variant->name);
+        const Subject *subject = build->subject;
+        bool mixes_types = subject->expr && type_bits(subject->expr->type) == 16;
+        g_prefix_error(error, "%s, %s build%s: ", subject->name, build->variant->name,
+                       mixes_types ? " (16-bit values do not mix with literals: write "
+                                     "__float2half(0.5f), or compute in float with --out-type)"
+                                   : "");
         return false;
     }
     build->ptx = build->compiled.ptx;

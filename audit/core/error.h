@@ -19,7 +19,7 @@ static inline G_GNUC_UNUSED bool error_gives_false(GError **error G_GNUC_UNUSED)
     return false;
 }
 
-// Both set `error` and give false, in a way that a static analyser can follow. A message names the
+// Both set `error` and give false, in a way that the compiler can follow. A message names the
 // input, the cause and the way out.
 #define fail_input(error, ...) error_gives_false(error_set(error, STATUS_BAD_INPUT, __VA_ARGS__))
 #define fail_measure(error, ...)                                                                   \

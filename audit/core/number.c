@@ -59,8 +59,7 @@ static bool parse_integer(const char *text, Type type, uint64_t *bits, GError **
     bool whole = g_ascii_strcasecmp(skip_sign(text), "pi") != 0 && read_exactly(exact, text) == 0 &&
                  mpfr_integer_p(exact);
     if (!whole)
-        return fail_input(error, "'%s' is not a whole number, which %s needs", text,
-                          type_cuda_name(type));
+        return fail_input(error, "'%s' is not a whole number", text);
     bool fits = false;
     if (type_is_signed_integer(type)) {
         long value = mpfr_get_si(exact, MPFR_RNDZ);

@@ -401,12 +401,20 @@ static ExprNode *parse_unary(Parser *parser) {
 }
 
 static ExprNode *parse_binary(Parser *parser, int least_precedence) {
+    enum { ORDERING_PRECEDENCE = 7 };
+    int last_precedence = 0;
     ExprNode *left = parse_unary(parser);
     while (left) {
         const Token *sign = parser->next;
         const Operator *op = find_operator(binary_operators, sign);
         if (!op || op->precedence < least_precedence)
             break;
+        if (op->precedence == ORDERING_PRECEDENCE && last_precedence == ORDERING_PRECEDENCE) {
+            expr_fail(parser->expr, sign->span, parser->error,
+                      "C would compare the 0 or 1 of the first comparison; write a <= x && x <= b");
+            return NULL;
+        }
+        last_precedence = op->precedence;
         parser->next++;
         ExprNode *operands[] = {left, parse_binary(parser, op->precedence + 1)};
         left = operands[1] ? apply(parser, op, sign, operands, 2) : NULL;

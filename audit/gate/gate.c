@@ -38,6 +38,7 @@ json_t *gate_value(const Gate *gate, const Limits *limits, const char *variant) 
     put(terms, "within_documented", json_boolean(limits->within_documented));
     put(terms, "assert", text_value(gate->assertion));
     put(terms, "min_speedup", gate->min_speedup > 0 ? figure_value(gate->min_speedup) : NULL);
+    put(value, "is_named", json_boolean(gate->variants && gate_binds(gate, variant)));
     put(value, "binds", json_boolean(gate_binds(gate, variant)));
     return value;
 }

@@ -86,8 +86,22 @@ static void pass_hull(Search *search, const Cell *hull, int argument) {
     search->next = last + 1;
 }
 
+// Between a sample's first failure and the input before it nothing is known. Its inputs are at most
+// two strata apart, so that much more of the binade counts as failing.
+static void widen_over_gaps(Cell *hull, const Axis *axis, int argument, int binade,
+                            uint64_t inputs) {
+    if (!type_is_float(axis->type) || axis->kind != AXIS_SPAN || inputs == 0)
+        return;
+    uint64_t size = type_min_normal_bits(axis->type);
+    uint64_t first = MAX((uint64_t)binade * size, axis->first);
+    uint64_t last = MIN((uint64_t)binade * size + (size - 1), axis->first + axis->last_position);
+    uint64_t gap = 2 * ((last - first) / inputs);
+    hull->inverted_low[argument] += MIN(gap, ~hull->inverted_low[argument] - first);
+    hull->high[argument] += MIN(gap, last - hull->high[argument]);
+}
+
 // The lead has a hull in each binade, and every other argument one in all.
-static Search search_argument(const Survey *survey, int argument) {
+static Search search_argument(const Survey *survey, int argument, bool has_gaps) {
     const Tally *tally = survey->tally;
     Search search = {.axis = &survey->axes[argument],
                      .tally = argument == tally->lead ? tally : NULL};
@@ -96,6 +110,8 @@ static Search search_argument(const Survey *survey, int argument) {
         cell_merge(&hull, &tally->binades[b].cells[MARK_OVER_LIMIT]);
         cell_merge(&hull, &tally->binades[b].cells[MARK_UNSETTLED]);
         if (argument == tally->lead || b == tally_binade_count(tally) - 1) {
+            if (has_gaps && hull.count > 0)
+                widen_over_gaps(&hull, search.axis, argument, b, tally->binades[b].inputs);
             pass_hull(&search, &hull, argument);
             hull = (Cell){0};
         }
@@ -105,7 +121,7 @@ static Search search_argument(const Survey *survey, int argument) {
     return search;
 }
 
-json_t *holds_value(const Survey *survey) {
+json_t *holds_value(const Survey *survey, bool is_sample) {
     const Tally *tally = survey->tally;
     json_t *holds = json_object();
     int free_count = 0;
@@ -116,7 +132,7 @@ json_t *holds_value(const Survey *survey) {
     for (int a = 0; some_pass && a < tally->signature.arity; a++) {
         if (!axis_is_free(&survey->axes[a]))
             continue;
-        Search search = search_argument(survey, a);
+        Search search = search_argument(survey, a, is_sample && free_count == 1);
         Type type = survey->axes[a].type;
         if (search.found && (free_count == 1 || !search.is_sliver))
             put(holds, survey->names[a],

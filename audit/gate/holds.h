@@ -5,4 +5,4 @@
 
 // Maps each argument that has one to its widest range in which no swept input is over the limit or
 // unsettled, whatever the other arguments are.
-json_t *holds_value(const Survey *survey);
+json_t *holds_value(const Survey *survey, bool is_sample);

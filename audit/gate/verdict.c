@@ -32,10 +32,10 @@ bool result_passed(const json_t *result) {
     return g_str_equal(text_at(member_at(result, "gate"), "verdict"), verdict_name(STATUS_OK));
 }
 
-static json_t *breach_value(const Survey *survey, const char *replay) {
-    json_t *breach = marked_value(survey, MARK_OVER_LIMIT, replay);
+static json_t *breach_value(const Survey *survey, const json_t *result) {
+    json_t *breach = marked_value(survey, MARK_OVER_LIMIT, text_at(result, "replay"));
     if (breach)
-        put(breach, "holds", holds_value(survey));
+        put(breach, "holds", holds_value(survey, !flag_at(result, "exhaustive")));
     return breach;
 }
 
@@ -58,12 +58,11 @@ void gate_summarize(json_t *result, const Survey *survey, const Tally *assertion
     json_t *gate = member_at(result, "gate");
     if (!gate)
         return;
-    const char *replay = text_at(result, "replay");
     put(gate, "has_bound", json_boolean(has_bound(result, survey)));
     put(gate, "exempt", count_value(tally_count(survey->tally, MARK_EXEMPT)));
-    put(gate, "broken", breach_value(survey, replay));
+    put(gate, "broken", breach_value(survey, result));
     put(gate, "refuted",
-        assertion ? breach_value(&(Survey){assertion, survey->axes, survey->names}, replay) : NULL);
+        assertion ? breach_value(&(Survey){assertion, survey->axes, survey->names}, result) : NULL);
     put(gate, "undecided", assertion ? count_value(tally_count(assertion, MARK_UNSETTLED)) : NULL);
 }
 
@@ -87,7 +86,8 @@ static Ruling rule_on_accuracy(const json_t *result, const json_t *gate, const j
     if (member_at(gate, "broken"))
         return (Ruling){FAILED, NULL};
     if (!has_own && !flag_at(gate, "has_bound"))
-        return (Ruling){UNCHECKED, "NVIDIA documents no bound for this build at these inputs"};
+        return (Ruling){flag_at(gate, "is_named") ? UNMEASURED : UNCHECKED,
+                        "NVIDIA documents no bound for this build at these inputs"};
     if (count_at(result, "unsettled") > 0)
         return (Ruling){UNMEASURED, "the exact value of some inputs stayed unsettled"};
     return rule_on_coverage(result, gate);

@@ -69,10 +69,12 @@ static json_t *documented_value(const Criteria *criteria, const Domain *domain,
     const Bound *bound = &criteria->documented;
     if (!bound_is_set(bound))
         return NULL;
-    return json_pack("{s:s, s:o, s:b, s:b, s:n, s:n}", "source",
+    bool has_gaps = isfinite(bound->high) &&
+                    (bound->inside.kind == RULE_NONE || bound->outside.kind == RULE_NONE);
+    return json_pack("{s:s, s:o, s:b, s:b, s:b, s:n, s:n}", "source",
                      subject->row->is_measured ? "measured" : "NVIDIA", "bound",
                      text_taken(bound_describe(bound, subject->argument_names[bound->argument])),
-                     "subnormals_exempt", criteria->flushes, "applies",
+                     "has_gaps", has_gaps, "subnormals_exempt", criteria->flushes, "applies",
                      bound_applies(bound, domain->axes), "kept", "broken");
 }
 

@@ -4,6 +4,7 @@
 #include "config.h"
 #include "core/types.h"
 #include "plan/oracle.h"
+#include "plan/variables.h"
 
 static bool compiler_open(Compiler compiler, GError **error) {
     return compiler == COMPILER_NVCC ? nvcc_open(error) : nvrtc_open(error);
@@ -113,9 +114,11 @@ static bool make_builds(Plan *plan, GError **error) {
     for (size_t b = 0; sound && b < build_count(plan); b++)
         sound = !plan->builds[b].subject ||
                 runner_load(&plan->runners[b], plan->backend, &plan->builds[b], error);
-    if (sound)
-        note_approximate_oracle(plan);
-    return sound;
+    if (!sound)
+        return false;
+    note_approximate_oracle(plan);
+    note_unset_variables(plan);
+    return true;
 }
 
 Plan *plan_new(const Request *request, Backend *backend, bool one_compiler, GError **error) {

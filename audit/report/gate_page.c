@@ -101,6 +101,14 @@ static void append_margins(GString *text, const json_t *result, const json_t *ga
             g_string_append_printf(next_clause(text), "largest error %s %s",
                                    maximum_in_words(result, key).text, units[metric]);
     }
+    if (flag_at(limits, "within_documented") && !flag_at(gate, "has_bound"))
+        g_string_append(next_clause(text), "no documented bound applies");
+    else if (flag_at(limits, "within_documented"))
+        g_string_append_printf(next_clause(text), "the bound is %s%s",
+                               text_at(member_at(result, "documented"), "bound"),
+                               flag_at(member_at(result, "documented"), "has_gaps")
+                                   ? ", and does not check other inputs"
+                                   : "");
     if (count_at(gate, "exempt") > 0)
         g_string_append_printf(next_clause(text), "%s exempt",
                                number_grouped(count_at(gate, "exempt")).text);

@@ -86,7 +86,8 @@ char *coverage_in_words(const json_t *result) {
             inputs.text, count_at(result, "inputs") == 1 ? "" : "s",
             flag_at(result, "exhaustive") ? "" : "a shard of ", text_at(result, "inputs_file"));
     if (flag_at(result, "exhaustive"))
-        return g_strdup_printf("all %s inputs", inputs.text);
+        return count_at(result, "inputs") == 1 ? g_strdup("the one input")
+                                               : g_strdup_printf("all %s inputs", inputs.text);
     double size = g_ascii_strtod(text_at(result, "domain_size"), NULL);
     NumberText whole = size < 1e13 ? number_grouped((uint64_t)size) : number_rounded(size, 2);
     const json_t *sample = member_at(result, "sample");

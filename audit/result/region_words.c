@@ -67,6 +67,10 @@ static char *lead_in_words(const Survey *survey, Mark mark, bool says_some) {
     Side positive = survey_side(survey, mark, POSITIVE);
     g_autoptr(GPtrArray) phrases = g_ptr_array_new_with_free_func(g_free);
     bool told[MOST_STRETCHES] = {false};
+    // -0 alone needs no words beside a stretch that starts at 0.
+    bool only_zero = negative.count == 1 && negative.stretches[0].high == 0;
+    if (only_zero && positive.count > 0 && positive.stretches[0].low == 0)
+        negative.count = 0;
     for (int n = negative.count - 1; n >= 0; n--) {
         Sign sign = NEGATIVE;
         for (int p = 0; p < positive.count; p++) {

@@ -83,7 +83,7 @@ Side survey_side(const Survey *survey, Mark mark, Sign sign) {
     const Tally *tally = survey->tally;
     const Axis *axis = &survey->axes[tally->lead];
     double end = value_of(axis->type, axis_bits(axis, sign == POSITIVE ? axis->last_position : 0));
-    Side side = {.reach = isnan(end) ? INFINITY : end * sign};
+    Side side = {.reach = isnan(end) ? INFINITY : sign == POSITIVE ? end : -end};
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
     int half = tally_binade_count(tally) / 2;
     for (int step = 0; step < half; step++) {

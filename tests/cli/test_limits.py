@@ -226,9 +226,21 @@ class Limits(Case):
         self.assertAlmostEqual(float.fromhex(refuted["holds"]["b"][1]), 3, delta=0.01)
 
     @emulator_only
+    def test_a_documented_bound_claims_only_what_it_covers(self):
+        gate = ("--within-documented", "--gate", "fast", "--samples", "2000", "--backend", BACKEND, "--no-bench")
+        page = self.output("--func", "sinf", "--range", "3:1e6", *gate)
+        self.assertIn("[-pi, pi], and does not check other inputs", page)
+        self.output("--func", "sinf,powf", "--range", "1:2", *gate, status=3)
+
+    def test_a_sample_does_not_vouch_for_the_gap_before_its_first_failure(self):
+        limit = ("--func", "sinf", "--range", "0:1", "--samples", "20000", "--max-ulp", "2")
+        holds = self.audit(*limit, status=1)["fast"]["gate"]["broken"]["holds"]
+        self.assertFalse(2**-148 < float.fromhex(holds.get("x", ["0", "0"])[1]) < 2**-126, holds)
+
     def test_wrong_limits_are_refused(self):
         for options, part in [
             (["--max-ulp", "-1"], "not negative"),
+            (["--assert", "0.99 <= r <= 1"], "&&"),
             (["--max-abs", "nan"], "--max-abs"),
             (["--max-rel", "1,5"], "--max-rel"),
             (["--deny", "subnormal_input"], "no kind"),

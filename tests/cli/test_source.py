@@ -17,6 +17,18 @@ def value(point, variant="no-fma"):
     return float.fromhex(point["values"][variant])
 
 
+class Variables(Case):
+    def test_one_that_the_host_would_set_is_pointed_out(self):
+        path = self.folder() / "gamma.cu"
+        path.write_text(
+            "__constant__ float power;\n__constant__ float scale = 2, unused;\n"
+            "__device__ float curve(float x) { return scale * powf(x, power); }\n"
+        )
+        options = ("--source", path, "--entry", "curve", "--at", "3", "--backend", BACKEND)
+        (note,) = self.document("eval", *options, *ONE_BUILD)["environment"]["notes"]
+        self.assertIn("reads power as zero", note)
+
+
 class Entries(Case):
     def evaluated(self, *arguments):
         document = self.document("eval", *SOURCE, *ONE_BUILD, *arguments, "--backend", BACKEND)
