@@ -36,11 +36,18 @@ Term node_term(const Node *user, int operand) {
     return fits ? term : (Term){0};
 }
 
+// An instruction can name such a value, so it needs no register.
+static bool is_constant_operand(const Node *node) {
+    while (is_transparent(node) || node->op == OP_ABS)
+        node = node->in[0];
+    return node->op == OP_CONSTANT || node->in_bank;
+}
+
 // Only a product by a constant is carried across a branch into a sum.
 static bool can_absorb(const Node *sum, int operand) {
     const Node *product = node_term(sum, operand).product;
-    return product && (product->run == sum->run || product->in[0]->op == OP_CONSTANT ||
-                       product->in[1]->op == OP_CONSTANT);
+    return product && (product->run == sum->run || is_constant_operand(product->in[0]) ||
+                       is_constant_operand(product->in[1]));
 }
 
 static void count_uses(Contraction *pass) {

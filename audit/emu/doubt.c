@@ -99,6 +99,37 @@ static bool may_fuse_later(const Facts *facts, const Node *node, GHashTable *sum
     return false;
 }
 
+// ptxas follows known bits through integer operations, and may learn the exponent that way.
+static bool is_made_of_bits(const Node *node) {
+    if (node->op == OP_JOIN_WORDS)
+        return is_made_of_bits(node->in[1]);
+    return (node->op >= OP_AND && node->op <= OP_PERMUTE) ||
+           (node->op <= OP_LAST_ARITHMETIC && !type_is_float(node->type));
+}
+
+// Whether it is a root or a reciprocal that may need no branch for extreme values.
+static bool may_lose_branch(const Node *node) {
+    if (!type_is_float(node->type))
+        return false;
+    if (node->op == OP_DIV)
+        return node_is_constant(node->in[0], bits_of(node->type, 1)) &&
+               is_made_of_bits(node->in[1]);
+    return node->op == OP_SQRT && is_made_of_bits(node->in[0]);
+}
+
+// Whether a sum, fused or not, has a product from the given run or an earlier one.
+static bool adds_product_from(const Facts *facts, const Node *node, int run) {
+    bool was_fused = node->op == OP_FMA && node->contractible;
+    if (node->run <= run || !(was_fused || node_is_open_sum(node)))
+        return false;
+    for (int i = was_fused ? 2 : 0; i < NODE_INPUTS && node->in[i]; i++) {
+        const Node *product = node_term(node, i).product;
+        if (product && product->run <= run && !facts[product->id].other_uses)
+            return true;
+    }
+    return false;
+}
+
 typedef struct {
     double low;
     double high;
@@ -197,12 +228,18 @@ static bool may_forget_flush(const Node *node) {
 static Doubt first_doubt(const Graph *graph, const Facts *facts) {
     g_autoptr(GHashTable) sums = g_hash_table_new(g_int64_hash, g_int64_equal);
     int furthest_jump = 0;
+    int unsure_run = -1; // the last whose end ptxas may not see as one
     FOR_EACH (Block, block, graph->blocks) {
         bool is_conditional = furthest_jump > block->index && !block->condition;
         FOR_EACH (Node, node, block->nodes) {
             if (may_fuse_later(facts, node, sums))
                 return (Doubt){node, "ptxas may fuse a product with this sum after moving it, "
                                      "which can change the last bits"};
+            if (adds_product_from(facts, node, unsure_run))
+                return (Doubt){node, "ptxas may fuse a product with this sum across a root or a "
+                                     "reciprocal, which can change the last bits"};
+            if (may_lose_branch(node))
+                unsure_run = node->run;
             if (may_ignore_nan(node))
                 return (Doubt){node, "ptxas may take this comparison to be true even of a NaN"};
             if (is_conditional && may_forget_flush(node))

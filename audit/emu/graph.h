@@ -16,6 +16,7 @@ typedef struct Node {
     bool wide;         // the result has 64 bits
     bool contractible; // PTX gave it no rounding, so ptxas may merge it with another
     bool paired;       // an OP_JOIN_HALVES that stands for one instruction on both halves
+    bool in_bank;      // an OP_LOAD from a fixed place in constant memory
     struct Node *in[NODE_INPUTS];
     uint64_t bits; // a constant, an SfuOp, an address's offset, a word's or a routine's number
     int bytes;     // of a load or a store
@@ -81,6 +82,8 @@ Block *graph_new_block(Graph *graph);
 Node *graph_constant(Graph *graph, Type type, uint64_t bits);
 Node *graph_float(Graph *graph, float value);
 bool node_is_constant(const Node *node, uint64_t bits);
+// Whether it is a constant whose top 32 bits, under the mask, are from `first` to before `end`.
+bool node_is_within(const Node *node, uint32_t mask, uint32_t first, uint32_t end);
 
 // Appends a node to the current block as it stands.
 Node *graph_append(Graph *graph, Node node);

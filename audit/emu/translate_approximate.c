@@ -120,7 +120,7 @@ static Node *refined_rsqrt(Translator *t, Node *x) {
     root = graph_select(g, tiny, OPERATION(g, OP_MUL, TYPE_F64, root, number(t, 0x1p27)), root);
     Node *special =
         OPERATION(g, OP_DIV, TYPE_F64, number(t, 1), OPERATION(g, OP_SQRT, TYPE_F64, x));
-    if (x->op != OP_CONSTANT)
+    if (!node_is_within(x, UINT32_MAX, 0x00100000, 0x7ff00000))
         end_run(t);
     return graph_select(g, OPERATION(g, OP_ORDERED, TYPE_F64, root, root), root, special);
 }

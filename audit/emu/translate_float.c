@@ -63,16 +63,30 @@ static Node *arithmetic(Translator *t, Op op) {
     return clamp_float(t, t->type, value);
 }
 
+// Whether a correctly rounded reciprocal or root is sure to take its short way. The limits are
+// those that the machine code tests.
+static bool is_branchless(const Translator *t, Op op, const Node *x) {
+    if (t->type == TYPE_F32)
+        return op == OP_SQRT ? node_is_within(x, UINT32_MAX, 0x0d000000, 0x7f800000)
+                             : node_is_within(x, INT32_MAX, 0x00800000, 0x7e800000);
+    if (t->mode & MODE_ROUNDING)
+        return false;
+    return op == OP_SQRT ? node_is_within(x, UINT32_MAX, 0x03500000, 0x7ff00000)
+                         : node_is_within(x, INT32_MAX, 0x00100000, 0x7fcffbfe);
+}
+
 // Division, reciprocal and square root, correctly rounded.
 static Node *subroutine(Translator *t, Op op) {
     Node *a = input(t, 1);
     Node *b = t->instruction->count == 3 ? input(t, 2) : NULL;
+    bool branches = b || !is_branchless(t, op, a);
     if (op == OP_DIV && !b) {
         b = a;
         a = float_constant(t, t->type, 1);
     }
     Node *value = ROUNDED(t->graph, op, t->type, t->mode, a, b);
-    end_run(t);
+    if (branches)
+        end_run(t);
     return value;
 }
 

@@ -26,9 +26,12 @@ static Node *plain(Translator *t, Op op) {
     return TYPED(op, input(t, 1), t->instruction->count > 2 ? input(t, 2) : NULL);
 }
 
+// ptxas expands it with branches, unless it is unsigned of 32 bits, or signed of 32 and trivial.
 static Node *divide(Translator *t, Op op) {
     Node *value = plain(t, op);
-    if (value->wide && input(t, 2)->op != OP_CONSTANT)
+    bool trivial = value->op == OP_CONSTANT || node_is_constant(input(t, 2), 0) ||
+                   (op == OP_DIV && input(t, 1) == input(t, 2));
+    if (t->type != TYPE_U32 && !(t->type == TYPE_I32 && trivial))
         end_run(t);
     return value;
 }
@@ -134,6 +137,8 @@ static Node *count_bits(Translator *t, Op op) {
 }
 
 static Node *find_top_bit(Translator *t, Op op) {
+    if (type_bits(t->type) == 64 && input(t, 1)->op != OP_CONSTANT)
+        end_run(t);
     uint32_t top = (uint32_t)type_bits(t->type) - 1;
     Node *a = input(t, 1);
     if (type_is_signed_integer(t->type))

@@ -94,6 +94,7 @@ static void access_element(Translator *t, Op op, const PtxOperand *place, uint64
                                               .in = {read_operand(t, &base, TYPE_U64), value},
                                               .bits = offset,
                                               .bytes = type_bits(t->type) / 8});
+        value->in_bank = has(t, "const") && value->in[0]->op == OP_CONSTANT;
     }
     if (op == OP_LOAD)
         write_operand(t, data, t->type, value);

@@ -10,8 +10,10 @@
 
 enum { ROWS = 1024, UNIT_SIZE = 24, SHOWN_ROWS = 2 };
 
-static int seed = 1;
-static int kernel_count = 2016;
+static const int default_seeds[] = {6, 7};
+
+static int seed = -1;
+static int kernel_count = 1008;
 static int variant_limit = G_MAXINT;
 static int max_depth = 4;
 static char *only;
@@ -19,8 +21,8 @@ static char *record_folder;
 static char *replay_folder;
 
 static const GOptionEntry options[] = {
-    {"seed", 0, 0, G_OPTION_ARG_INT, &seed, "Seed of the expressions and inputs", "N"},
-    {"kernels", 0, 0, G_OPTION_ARG_INT, &kernel_count, "How many random expressions", "N"},
+    {"seed", 0, 0, G_OPTION_ARG_INT, &seed, "Use this seed, not 6 and 7", "N"},
+    {"kernels", 0, 0, G_OPTION_ARG_INT, &kernel_count, "Random expressions for each seed", "N"},
     {"variants", 0, 0, G_OPTION_ARG_INT, &variant_limit, "Build them in the first N only", "N"},
     {"depth", 0, 0, G_OPTION_ARG_INT, &max_depth, "How deeply they may nest", "N"},
     {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Run the tests that match", "PATTERN"},
@@ -252,6 +254,20 @@ static void random_expressions_agree_or_say_why_not(void **state G_GNUC_UNUSED) 
     assert_in_range(counts.with_caveat, 0, counts.compared / 50);
 }
 
+// The fixed expressions are the same for every seed, so once is enough for them.
+static int run_seed(int chosen, bool with_fixed) {
+    const struct CMUnitTest fixed[] = {cmocka_unit_test(single_instructions_agree),
+                                       cmocka_unit_test(plain_calls_agree_with_no_caveat)};
+    const struct CMUnitTest seeded[] = {cmocka_unit_test(random_expressions_agree_or_say_why_not)};
+    seed = chosen;
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
+    inputs = expression_inputs(random, ROWS);
+    int failures = with_fixed ? cmocka_run_group_tests(fixed, NULL, NULL) : 0;
+    failures += cmocka_run_group_tests(seeded, NULL, NULL);
+    batch_clear(&inputs);
+    return failures;
+}
+
 int main(int argc, char **argv) {
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_autoptr(GError) error = NULL;
@@ -260,18 +276,20 @@ int main(int argc, char **argv) {
         printf("%s\n", error->message);
         return STATUS_BAD_INPUT;
     }
+    if (seed < 0 && (record_folder || replay_folder)) {
+        printf("a recording holds one seed: name it with --seed\n");
+        return STATUS_BAD_INPUT;
+    }
     if (!replay_folder && require_gpu().arch != 90) {
         printf("skipped: the emulator models sm_90\n");
         return 77;
     }
     if (only)
         cmocka_set_test_filter(only);
-    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
-    inputs = expression_inputs(random, ROWS);
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(single_instructions_agree),
-        cmocka_unit_test(plain_calls_agree_with_no_caveat),
-        cmocka_unit_test(random_expressions_agree_or_say_why_not),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    if (seed >= 0)
+        return run_seed(seed, true);
+    int failures = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(default_seeds); i++)
+        failures += run_seed(default_seeds[i], i == 0);
+    return failures;
 }

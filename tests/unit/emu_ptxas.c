@@ -12,7 +12,7 @@ typedef float (*Expected)(float a, float b, float c);
 
 static EmuFunction *load(const char *body, bool fmad) {
     g_autofree char *ptx = g_strconcat(
-        ".version 9.0\n.target sm_90\n.address_size 64\n"
+        ".version 9.0\n.target sm_90\n.address_size 64\n.const .f32 bank = " THREE ";\n"
         ".func (.param .b32 result) f(.param .b32 pa, .param .b32 pb, .param .b32 pc) {\n"
         ".reg .b32 a, b, c, r, t, u; .reg .pred p;\n"
         "ld.param.b32 a, [pa]; ld.param.b32 b, [pb]; ld.param.b32 c, [pc];\n",
@@ -63,6 +63,17 @@ static void check(const char *body, bool fmad, Expected expected) {
       "mul.f32 t, a, " THREE ";" BRANCH "sub.f32 r, t, c", fmaf(a, 3, -c))                         \
     X(fuses_a_flushing_negation_across_a_branch, true,                                             \
       "mul.ftz.f32 t, a, b; neg.ftz.f32 u, t;" BRANCH "add.ftz.f32 r, u, c", fmaf(-a, b, c))       \
+    X(fuses_a_constant_variable_across_a_branch, true,                                             \
+      "ld.const.f32 u, [bank]; mul.f32 t, a, u;" BRANCH "sub.f32 r, t, c", fmaf(a, 3, -c))         \
+    X(fuses_across_the_reciprocal_of_a_constant, true,                                             \
+      "mul.f32 t, a, b; rcp.rn.f32 u, " THREE "; sub.f32 r, t, u", fmaf(a, b, -1.0F / 3))          \
+    X(keeps_a_product_across_the_root_of_zero, true,                                               \
+      "mul.f32 t, a, b; sqrt.rn.f32 u, 0f00000000; add.rn.f32 u, u, c; sub.f32 r, t, u",           \
+      (a * b) - c)                                                                                 \
+    X(keeps_a_product_across_a_signed_division, true,                                              \
+      "mul.f32 t, a, b; div.s32 u, b, 1; sub.f32 r, t, u", (a * b) - b)                            \
+    X(fuses_across_an_unsigned_division, true,                                                     \
+      "mul.f32 t, a, b; div.u32 u, b, 1; sub.f32 r, t, u", fmaf(a, b, -b))                         \
     X(fuses_an_approximate_division, true, "div.full.f32 t, a, " THREE "; sub.f32 r, t, c",        \
       fmaf(a, 1.0F / 3, -c))                                                                       \
     X(scales_a_product_before_it_overflows, true,                                                  \
@@ -82,6 +93,32 @@ static void check(const char *body, bool fmad, Expected expected) {
     }
 CASES(DEFINE)
 
+// What nvcc makes, with --use_fast_math, of m / (m * (b + 1) - __fsqrt_rn(2) * a), where m is
+// fminf(b + (b + 1), cbrtf(b + 1)). The results are an H200's, from gpu_random_kernels, seed 7.
+static void fuses_across_the_root_of_a_constant(void **state G_GNUC_UNUSED) {
+    uint32_t a[] = {0x407ac604, 0x48cc1ed9};
+    uint32_t b[] = {0x40113d30, 0x4304991a};
+    uint32_t out[2];
+    EmuFunction *function = load(
+        ".reg .f32 s, m; add.ftz.f32 s, b, 0f3F800000; add.ftz.f32 m, s, b; abs.ftz.f32 t, s;"
+        "lg2.approx.ftz.f32 u, t; mul.ftz.f32 u, u, 0fBF2AAAAB; ex2.approx.ftz.f32 u, u;"
+        "mul.ftz.f32 t, t, u; mul.ftz.f32 u, u, t; neg.ftz.f32 u, u;"
+        "fma.rn.ftz.f32 u, t, u, 0f3F800000; mul.ftz.f32 u, u, 0f3EAAAAAB;"
+        "fma.rn.ftz.f32 t, t, u, t; setp.lt.ftz.f32 p, s, 0f00000000; neg.ftz.f32 u, t;"
+        "selp.f32 t, u, t, p; add.ftz.f32 u, s, s; setp.eq.ftz.f32 p, u, s; selp.f32 t, u, t, p;"
+        "min.ftz.f32 m, m, t; mul.ftz.f32 t, s, m; sqrt.rn.ftz.f32 u, 0f40000000;"
+        "mul.ftz.f32 u, u, a; sub.ftz.f32 t, t, u; div.approx.ftz.f32 r, m, t",
+        true);
+    assert_null(emu_function_caveat(function));
+    EmuWorker *worker = emu_worker_new(function);
+    Fault fault;
+    assert_true(emu_worker_run(worker, &(Batch){2, {a, b, b}}, out, &fault));
+    assert_int_equal(out[0], 0xc009db32);
+    assert_int_equal(out[1], 0xb7113dca);
+    emu_worker_free(worker);
+    emu_function_free(function);
+}
+
 static void assert_caveat(const char *body, const char *part) {
     EmuFunction *function = load(body, true);
     assert_non_null(emu_function_caveat(function));
@@ -96,6 +133,9 @@ static void what_cannot_be_predicted_has_a_caveat(void **state G_GNUC_UNUSED) {
     assert_caveat(
         "mov.f32 r, a; L: sub.f32 t, r, b; mul.f32 r, t, c; setp.lt.f32 p, t, b; @p bra L",
         "may fuse");
+    assert_caveat("mul.f32 t, a, b; and.b32 u, c, 0x7fffff; or.b32 u, u, 0x3f800000;"
+                  "sqrt.rn.f32 u, u; sub.f32 r, t, u",
+                  "across a root");
     assert_caveat("mul.f32 t, a, a; setp.ge.f32 p, t, 0f00000000; selp.f32 r, b, c, p", "NaN");
     assert_caveat("mov.f32 r, c; setp.gt.f32 p, c, b; @p bra L; setp.gt.ftz.f32 p, a, 0f00000000;"
                   "add.ftz.f32 t, b, c; selp.f32 r, t, b, p; L:",
@@ -105,6 +145,7 @@ static void what_cannot_be_predicted_has_a_caveat(void **state G_GNUC_UNUSED) {
 int main(void) {
 #define LIST(name, fmad, body, value) cmocka_unit_test(name),
     const struct CMUnitTest tests[] = {cmocka_unit_test(what_cannot_be_predicted_has_a_caveat),
+                                       cmocka_unit_test(fuses_across_the_root_of_a_constant),
                                        CASES(LIST)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
