@@ -191,6 +191,42 @@ static bool may_ignore_nan(const Node *node) {
     return low > limit || (low == limit && node->op == OP_LESS_EQUAL && isfinite(low));
 }
 
+typedef struct {
+    const Node *value; // NULL if the node is no such thing
+    double limit;
+} Clamp;
+
+// A minimum or maximum with a constant, or a choice that amounts to one.
+static Clamp clamp_of(const Node *node) {
+    const Node *test = node->op == OP_SELECT ? node->in[2] : node;
+    bool is_choice = node->op == OP_SELECT && (test->op == OP_LESS || test->op == OP_LESS_EQUAL) &&
+                     node->in[1]->op == OP_CONSTANT &&
+                     (test->in[0] == node->in[0] || test->in[1] == node->in[0]) &&
+                     (test->in[0] == node->in[1] || test->in[1] == node->in[1]);
+    if ((!is_choice && node->op != OP_MIN && node->op != OP_MAX) ||
+        (test->type != TYPE_F32 && test->type != TYPE_F16))
+        return (Clamp){0};
+    for (int i = 0; i < 2; i++)
+        if (node->in[i]->op == OP_CONSTANT)
+            return (Clamp){node->in[1 - i], value_of(test->type, node->in[i]->bits)};
+    return (Clamp){0};
+}
+
+// The plain forms of a clamp to [0, 1] are saturations by now. ptxas finds some of the others too.
+static bool may_saturate(const Node *node) {
+    bool at_zero = false;
+    bool at_one = false;
+    for (int steps = 0; steps < 4; steps++) {
+        Clamp clamp = clamp_of(node);
+        if (!clamp.value)
+            break;
+        at_zero |= clamp.limit == 0;
+        at_one |= clamp.limit == 1;
+        node = clamp.value->op == OP_PASS ? clamp.value->in[0] : clamp.value;
+    }
+    return at_zero && at_one;
+}
+
 static bool may_be_subnormal(const Node *node, int steps) {
     if (node->op == OP_CONSTANT)
         return bits_are_subnormal(TYPE_F32, node->bits);
@@ -242,6 +278,9 @@ static Doubt first_doubt(const Graph *graph, const Facts *facts) {
                 unsure_run = node->run;
             if (may_ignore_nan(node))
                 return (Doubt){node, "ptxas may take this comparison to be true even of a NaN"};
+            if (may_saturate(node))
+                return (Doubt){node,
+                               "ptxas may make this clamp a saturation, which turns NaN to 0"};
             if (is_conditional && may_forget_flush(node))
                 return (Doubt){node, "ptxas may compare a subnormal without flushing it"};
         }

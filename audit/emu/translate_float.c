@@ -108,12 +108,34 @@ static Node *copy_sign(Translator *t, Op op G_GNUC_UNUSED) {
                : value;
 }
 
+static bool is_end_of_unit_interval(const Node *node, Type type, Op op) {
+    return op == OP_MIN ? node_is_constant(node, bits_of(type, 1))
+                        : node->op == OP_CONSTANT && !bits_magnitude(type, node->bits);
+}
+
+// The x of max(min(x, 1), 0) or min(max(x, 0), 1), or NULL. ptxas makes either a saturation, so
+// NaN gives 0 even where the source says 1.
+static Node *clamped_value(const Translator *t, Op op, const Node *inner, const Node *limit) {
+    Op opposite = op == OP_MIN ? OP_MAX : OP_MIN;
+    if ((t->type != TYPE_F32 && t->type != TYPE_F16) || t->paired || has(t, "NaN") ||
+        has(t, "abs") || inner->op != opposite || inner->type != t->type ||
+        !is_end_of_unit_interval(limit, t->type, op))
+        return NULL;
+    for (int i = 0; i < 2; i++)
+        if (is_end_of_unit_interval(inner->in[i], t->type, opposite))
+            return inner->in[1 - i];
+    return NULL;
+}
+
 static Node *extreme(Translator *t, Op op) {
     Graph *g = t->graph;
     Node *a = input(t, 1);
     Node *b = input(t, 2);
     if (a == b && !has(t, "abs"))
         return ROUNDED(g, OP_PASS, t->type, t->mode, a);
+    Node *clamped = a->op == OP_CONSTANT ? clamped_value(t, op, b, a) : clamped_value(t, op, a, b);
+    if (clamped)
+        return ROUNDED(g, OP_SATURATE, t->type, t->mode, clamped);
     Node *value = has(t, "abs") ? ROUNDED(g, op, t->type, t->mode, OPERATION(g, OP_ABS, t->type, a),
                                           OPERATION(g, OP_ABS, t->type, b))
                                 : ROUNDED(g, op, t->type, t->mode, a, b);

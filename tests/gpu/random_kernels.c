@@ -16,6 +16,7 @@ static int seed = -1;
 static int kernel_count = 1008;
 static int variant_limit = G_MAXINT;
 static int max_depth = 4;
+static gboolean rules;
 static char *only;
 static char *record_folder;
 static char *replay_folder;
@@ -25,6 +26,7 @@ static const GOptionEntry options[] = {
     {"kernels", 0, 0, G_OPTION_ARG_INT, &kernel_count, "Random expressions for each seed", "N"},
     {"variants", 0, 0, G_OPTION_ARG_INT, &variant_limit, "Build them in the first N only", "N"},
     {"depth", 0, 0, G_OPTION_ARG_INT, &max_depth, "How deeply they may nest", "N"},
+    {"rules", 0, 0, G_OPTION_ARG_NONE, &rules, "Run the cases of rare rules instead", NULL},
     {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Run the tests that match", "PATTERN"},
     {"record", 0, 0, G_OPTION_ARG_FILENAME, &record_folder, "Save the PTX and the GPU's bits",
      "DIR"},
@@ -72,6 +74,7 @@ static char *unit_source(const Unit *unit) {
     static const char *const names[] = {"__half", "__nv_bfloat16", "float", "double"};
     GString *source = g_string_new(
         "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n"
+        "__constant__ float bank = 0.3f;\n"
         "template <class T> struct Results { T v[1]; };\n"
         "struct Columns { float *x, *y, *z, *w; double *u, *v; int *h, *n; char *out; };\n");
     for (int e = 0; e < unit->count; e++) {
@@ -243,6 +246,31 @@ static void plain_calls_agree_with_no_caveat(void **state G_GNUC_UNUSED) {
     assert_int_equal(compare_all("call", plain_calls(), VARIANT_COUNT).with_caveat, 0);
 }
 
+// Shapes that random expressions seldom or never have.
+static void rare_rules_agree(void **state G_GNUC_UNUSED) {
+    static const char *const texts[] = {
+        "fmaxf(fminf(x,1.0f),0.0f)",
+        "fminf(fmaxf(x,-0.0f),1.0f)",
+        "fmaxf(fminf(x*y,1.0f),0.0f)",
+        "fmaxf(fminf(x,2.0f),0.0f)",
+        "(x<0?0.0f:x>1?1.0f:x)",
+        "__half2float(__hmax(__hmin(h,__float2half(1.0f)),__float2half(0.0f)))",
+        "x*bank-sqrtf(z)",
+        "x*fabsf(bank)-z/w",
+        "x*y-__fsqrt_rn(2.0f)",
+        "x*y-__frcp_rn(3.0f)",
+        "x*y-__frcp_rn(1e38f)",
+        "x*y-(float)(1000/(n&7|1)-n/(n%5|1))",
+        "x*y-(float)(1000u/((unsigned)n|1))",
+    };
+    GArray *list = g_array_new(false, false, sizeof(Expression));
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        Expression expression = {g_strdup(texts[i]), TYPE_F32};
+        g_array_append_val(list, expression);
+    }
+    assert_int_equal(compare_all("rule", list, VARIANT_COUNT).differ_with_caveat, 0);
+}
+
 static void random_expressions_agree_or_say_why_not(void **state G_GNUC_UNUSED) {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     GArray *list = g_array_new(false, false, sizeof(Expression));
@@ -259,11 +287,13 @@ static int run_seed(int chosen, bool with_fixed) {
     const struct CMUnitTest fixed[] = {cmocka_unit_test(single_instructions_agree),
                                        cmocka_unit_test(plain_calls_agree_with_no_caveat)};
     const struct CMUnitTest seeded[] = {cmocka_unit_test(random_expressions_agree_or_say_why_not)};
+    const struct CMUnitTest rare[] = {cmocka_unit_test(rare_rules_agree)};
     seed = chosen;
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     inputs = expression_inputs(random, ROWS);
-    int failures = with_fixed ? cmocka_run_group_tests(fixed, NULL, NULL) : 0;
-    failures += cmocka_run_group_tests(seeded, NULL, NULL);
+    int failures = with_fixed && !rules ? cmocka_run_group_tests(fixed, NULL, NULL) : 0;
+    failures += rules ? cmocka_run_group_tests(rare, NULL, NULL)
+                      : cmocka_run_group_tests(seeded, NULL, NULL);
     batch_clear(&inputs);
     return failures;
 }

@@ -80,6 +80,12 @@ static void check(const char *body, bool fmad, Expected expected) {
       "mul.f32 t, a, " THREE "; mul.f32 r, t, 0f3E800000", (float)((double)a * 3 / 4))             \
     X(cancels_two_reciprocals, true, "rcp.approx.ftz.f32 t, a; rcp.approx.ftz.f32 r, t", a)        \
     X(folds_to_the_exact_value, true, "sin.approx.f32 r, 0f40E00000", float_of_bits(0x3f283046))   \
+    X(clamps_a_nan_to_zero, true,                                                                  \
+      "neg.f32 u, b; sqrt.rn.f32 u, u;"                                                            \
+      "min.f32 t, u, 0f3F800000; max.f32 r, t, 0f00000000",                                        \
+      0)                                                                                           \
+    X(clamps_a_nan_to_another_limit, true,                                                         \
+      "neg.f32 u, b; sqrt.rn.f32 u, u; min.f32 t, u, " THREE "; max.f32 r, t, 0f00000000", 3)      \
     X(gives_one_nan, true, "sub.f32 t, b, b; div.rn.f32 u, t, t; shr.u32 r, u, 1",                 \
       float_of_bits(0x3fffffff))
 
@@ -136,6 +142,9 @@ static void what_cannot_be_predicted_has_a_caveat(void **state G_GNUC_UNUSED) {
     assert_caveat("mul.f32 t, a, b; and.b32 u, c, 0x7fffff; or.b32 u, u, 0x3f800000;"
                   "sqrt.rn.f32 u, u; sub.f32 r, t, u",
                   "across a root");
+    assert_caveat("min.f32 t, a, 0f3F800000; setp.gt.f32 p, t, 0f00000000;"
+                  "selp.f32 r, t, 0f00000000, p",
+                  "saturation");
     assert_caveat("mul.f32 t, a, a; setp.ge.f32 p, t, 0f00000000; selp.f32 r, b, c, p", "NaN");
     assert_caveat("mov.f32 r, c; setp.gt.f32 p, c, b; @p bra L; setp.gt.ftz.f32 p, a, 0f00000000;"
                   "add.ftz.f32 t, b, c; selp.f32 r, t, b, p; L:",
