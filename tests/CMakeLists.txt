@@ -22,12 +22,12 @@ endforeach()
 
 # End-to-end tests: each file of cli/ runs the program, on the emulator unless it says otherwise.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(program "MATHAUDIT=$<TARGET_FILE:mathaudit>" PYTHONDONTWRITEBYTECODE=1)
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name "${script}" NAME_WE)
   string(REPLACE test_ "" name ${name})
   file(STRINGS "${script}" both REGEX "BOTH BACK ENDS")
-  set(program "MATHAUDIT=$<TARGET_FILE:mathaudit>" PYTHONDONTWRITEBYTECODE=1)
   add_test(NAME cli_${name} COMMAND Python3::Interpreter "${script}")
   set_tests_properties(cli_${name} PROPERTIES LABELS cli ENVIRONMENT "${program}" SKIP_RETURN_CODE 77)
   if(both)
@@ -36,5 +36,22 @@ foreach(script IN LISTS scripts)
       ENVIRONMENT "${program};MATHAUDIT_TEST_BACKEND=gpu")
   endif()
 endforeach()
+
+# Tests of the scripts, the package and the archive. They compile, so the sanitizers leave them out.
+file(GLOB scripts CONFIGURE_DEPENDS build/test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name "${script}" NAME_WE)
+  string(REPLACE test_ build_ name ${name})
+  add_test(NAME ${name} COMMAND Python3::Interpreter "${script}")
+  set_tests_properties(${name} PROPERTIES LABELS build
+    ENVIRONMENT "${program};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli")
+endforeach()
+# The longest test starts first.
+set_tests_properties(build_fetch_content PROPERTIES COST 1000)
+
+# scripts/fuzz links these with libFuzzer. Here they are only kept compiling.
+file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
+add_library(fuzz_targets OBJECT ${fuzz_targets})
+target_link_libraries(fuzz_targets PRIVATE test_support)
 
 mathaudit_device_image(gpu_reference reference_probe_image gpu/reference_probe.cu FLAGS -I "${CMAKE_CURRENT_SOURCE_DIR}")
