@@ -44,6 +44,12 @@ function(mathaudit_device_image target name source)
     set(ptx "${folder}/${stem}.compute_${MATHAUDIT_MODELLED_ARCHITECTURE}.ptx")
   endif()
 
+  # nvcc does not escape spaces in a dependency file's target, and the image would never be current.
+  if(folder MATCHES " ")
+    string(REPLACE " " "\\ " escaped "${folder}/image.fatbin")
+    list(APPEND arg_FLAGS -MT "${escaped}")
+  endif()
+
   add_custom_command(OUTPUT "${folder}/image.fatbin" "${ptx}"
     COMMAND "${CMAKE_COMMAND}" -E env --unset=NVCC_APPEND_FLAGS --unset=NVCC_PREPEND_FLAGS
       ${CMAKE_CUDA_COMPILER_LAUNCHER}
