@@ -6,6 +6,10 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC mathaudit_audit PkgConfig::CMOCKA)
 # cmocka's macros convert every operand to an unsigned type.
 target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:C>:-Wno-sign-conversion>)
+# cmocka 2 deprecates assertions whose replacements version 1 lacks.
+if(CMOCKA_VERSION VERSION_GREATER_EQUAL 2)
+  target_compile_options(test_support PUBLIC -Wno-deprecated-declarations)
+endif()
 
 # One program for each file. A test finds its data at data/NAME, relative to where it runs.
 foreach(label IN ITEMS unit gpu)

@@ -17,7 +17,7 @@ SINF = f"--func sinf --range -1:1 {EMU}"
 
 # In order, as some read what others save. Each has a text that its output must hold.
 COMMANDS = [
-    (f"--func powf --range -1:1 {EMU}", "NaN"),
+    (f"--func powf --range -1:1 {EMU}", "spurious_nan"),
     (f"--source examples/shading.cu --entry shading::unit {EMU}", "shading::unit"),
     (f"--expr mathaudit::safe_powf(x,2.0f) {EMU}", "safe_powf"),
     (f"{SINF} --shard 0/2 --output 0.json", ""),
@@ -119,7 +119,7 @@ class Archive(unittest.TestCase):
         arguments = [self.installed / "bin/mathaudit", *COMMANDS[0][0].split()]
         done = subprocess.run(arguments, env={}, cwd="/", capture_output=True, check=False)
         self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertIn(b"NaN", done.stdout)
+        self.assertIn(b"spurious_nan", done.stdout)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@
 
 #include "support/input_rows.h"
 
+#include <string.h>
+
 static void check_rows(const void *data, size_t size) {
     static const InputColumns columns = {
         {3, {TYPE_F32, TYPE_F16, TYPE_I32}, TYPE_F32, 0}, {"x", "y", "n"}, {false, true, true}};
@@ -17,6 +19,6 @@ static void check_rows(const void *data, size_t size) {
     }
     g_assert_nonnull(together);
     g_assert_cmpuint(singly->len, >, 0);
-    g_assert_cmpmem(singly->data, singly->len * sizeof(Input), together->data,
-                    together->len * sizeof(Input));
+    g_assert_cmpuint(singly->len, ==, together->len);
+    g_assert_true(memcmp(singly->data, together->data, singly->len * sizeof(Input)) == 0);
 }

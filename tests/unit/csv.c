@@ -148,7 +148,7 @@ static void any_dialect_gives_the_same_bits(void **state) {
             want[i] = float_of_bits(g_rand_int(random));
             want[i] = isnan(want[i]) ? INFINITY : want[i];
             append_cell(text, random, want[i], mark);
-            g_string_append(text, i % 2 ? ending : (char[]){delimiter, 0});
+            g_string_append(text, i % 2 ? ending : ((char[]){delimiter, 0}));
         }
         assert_rows(text->str, text->len, &XY, want, count);
     }
