@@ -87,7 +87,7 @@ VECTORIZED static void run_listed(const Step *step, const View *in, const size_t
     case FUNCTION_LOG:
         EACH_LISTED(ball_log(a));
     case FUNCTION_TANH:
-        EACH_LISTED(is_ordinary(a) ? ball_tanh(a) : ball_step(step, &a));
+        EACH_LISTED(is_ordinary(a) ? ball_tanh(a) : ball_step(step, (Ball[MAX_FUNCTION_ARITY]){a}));
     default:
         for (size_t r = 0; r < count; r++) {
             Ball operands[MAX_FUNCTION_ARITY];
