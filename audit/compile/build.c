@@ -40,6 +40,14 @@ bool compile_text(Compiler compiler, const char *text, const BuildTarget *target
     return false;
 }
 
+static void take_compiled(Build *build) {
+    build->ptx = build->compiled.ptx;
+    build->image_size = strlen(build->ptx) + 1;
+    build->image = build->compiled.cubin
+                       ? g_bytes_get_data(build->compiled.cubin, &build->image_size)
+                       : build->ptx;
+}
+
 static bool compile_from_source(Build *build, const BuildTarget *target, GError **error) {
     g_autofree char *source = subject_source(build->subject);
     if (!compile_text(build->compiler, source, target,
@@ -53,11 +61,7 @@ static bool compile_from_source(Build *build, const BuildTarget *target, GError 
                                    : "");
         return false;
     }
-    build->ptx = build->compiled.ptx;
-    build->image_size = strlen(build->ptx) + 1;
-    build->image = build->compiled.cubin
-                       ? g_bytes_get_data(build->compiled.cubin, &build->image_size)
-                       : build->ptx;
+    take_compiled(build);
     return true;
 }
 
@@ -70,7 +74,7 @@ static bool compile_and_link(Build *build, const BuildTarget *target, GError **e
     }
     if (!failure && lacks_wrapper(build->ptx) &&
         link_wrappers(&build->compiled, build->compiler, target->arch, &failure))
-        build->image = build->ptx = build->compiled.ptx;
+        take_compiled(build);
     return errors_propagate_first(&failure, 1, error);
 }
 

@@ -227,7 +227,16 @@ class Limits(Case):
 
     @emulator_only
     def test_a_documented_bound_claims_only_what_it_covers(self):
-        gate = ("--within-documented", "--gate", "fast", "--samples", "2000", "--backend", BACKEND, "--no-bench")
+        gate = (
+            "--within-documented",
+            "--gate",
+            "fast",
+            "--samples",
+            "2000",
+            "--backend",
+            BACKEND,
+            "--no-bench",
+        )
         page = self.output("--func", "sinf", "--range", "3:1e6", *gate)
         self.assertIn("[-pi, pi], and does not check other inputs", page)
         self.output("--func", "sinf,powf", "--range", "1:2", *gate, status=3)
