@@ -12,9 +12,8 @@ from support import BACKEND, Case, main, needs_recorded_bits, table
 SWEEPS = table("hopper/sweep.tsv", "\t")
 KINDS = list(SWEEPS[0])[4:12]
 
-# The recorded counts were judged in double. At these inputs MPFR decides otherwise: j0 has one more
-# zero of each sign that the result is on the wrong side of, and j1(2^-125 - 2^-149) is just under a
-# tie, so it rounds to a subnormal.
+# The recorded counts were judged against CUDA's double functions. Its j0 is poor beside its zeros,
+# where mathaudit goes to MPFR. j1(2^-125 - 2^-149) is just under a tie, and rounds to a subnormal.
 OVERRULED = {
     ("j0f", "precise", "wrong_sign"): 942,
     ("j0f", "fast", "wrong_sign"): 942,
