@@ -5,7 +5,7 @@
 #include "emu/routine.h"
 
 typedef struct {
-    Row row;      // where the value is: in this memory, in a constant or in the caller's
+    Row row;      // where the value is: in this memory, in a constant or in the batch
     char *memory; // a whole row, then one chunk for a value that all lanes share
 } Slot;
 

@@ -17,9 +17,9 @@ static bool matches(const PtxFunction *function, const Signature *signature) {
 static bool add_routine(EmuFunction *loaded, Linker *linker, guint index, GError **error) {
     g_autoptr(Graph) graph = translate_function(linker, linker->functions->pdata[index],
                                                 index ? NULL : &loaded->signature, error);
+    loaded->caveat = linker->caveat;
     if (!graph)
         return false;
-    loaded->caveat = linker->caveat;
     g_ptr_array_add(loaded->routines, routine_new(graph, linker->module));
     return true;
 }

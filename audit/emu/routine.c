@@ -96,7 +96,7 @@ static void write_step(Writer *writer, const Node *node, int position) {
                  .bits = node->bits};
     for (int i = 0; i < NODE_INPUTS && node->in[i]; i++)
         step.in[i] = writer->slots[node->in[i]->id];
-    if (node->op == OP_ASSIGN || node->op == OP_RESULT)
+    if (node->op == OP_ASSIGN || node->op == OP_ARGUMENT || node->op == OP_RESULT)
         step.kernel = kernel_find(OP_COPY, node_word(value), 0).run;
     if (node->op == OP_ASSIGN && node->in[0])
         step.takes = writer->liveness.lifetimes[node->in[0]->id].end == position;

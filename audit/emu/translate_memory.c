@@ -76,28 +76,37 @@ Node *variable_address(Translator *t, const PtxVariable *variable) {
     return graph_constant(t->graph, TYPE_U64, address);
 }
 
-static void access_element(Translator *t, Op op, const PtxOperand *place, uint64_t offset,
-                           const PtxOperand *data) {
-    Node *value = op == OP_STORE ? read_operand(t, data, t->type) : NULL;
-    if (place->kind == PTX_VARIABLE && g_str_equal(place->variable->space, "param") &&
-        !g_hash_table_contains(t->locals, place->variable)) {
-        if (value)
-            write_parameter(t, place->variable, offset, t->type, value);
-        else
-            value = extend(t, t->type, read_parameter(t, place->variable, offset, t->type));
-    } else {
-        PtxOperand base = *place;
-        base.bits = 0;
-        value = graph_append(t->graph, (Node){.op = op,
-                                              .type = TYPE_U64,
-                                              .wide = type_bits(t->type) == 64,
-                                              .in = {read_operand(t, &base, TYPE_U64), value},
-                                              .bits = offset,
-                                              .bytes = type_bits(t->type) / 8});
-        value->in_bank = has(t, "const") && value->in[0]->op == OP_CONSTANT;
-    }
+// NULL for a parameter that is kept in variables.
+static Node *base_address(Translator *t, PtxOperand place) {
+    if (place.kind == PTX_VARIABLE && g_str_equal(place.variable->space, "param") &&
+        !g_hash_table_contains(t->locals, place.variable))
+        return NULL;
+    place.bits = 0;
+    return read_operand(t, &place, TYPE_U64);
+}
+
+static void access_parameter(Translator *t, Op op, const PtxVariable *parameter, uint64_t offset,
+                             const PtxOperand *data) {
+    if (op == OP_STORE)
+        write_parameter(t, parameter, offset, t->type, read_operand(t, data, t->type));
+    else
+        write_operand(t, data, t->type,
+                      extend(t, t->type, read_parameter(t, parameter, offset, t->type)));
+}
+
+static void access_memory(Translator *t, Op op, Node *base, uint64_t offset,
+                          const PtxOperand *data) {
+    Node *stored = op == OP_STORE ? read_operand(t, data, t->type) : NULL;
+    Node *access =
+        graph_append(t->graph, (Node){.op = op,
+                                      .type = TYPE_U64,
+                                      .wide = type_bits(t->type) == 64,
+                                      .in_bank = has(t, "const") && base->op == OP_CONSTANT,
+                                      .in = {base, stored},
+                                      .bits = offset,
+                                      .bytes = type_bits(t->type) / 8});
     if (op == OP_LOAD)
-        write_operand(t, data, t->type, value);
+        write_operand(t, data, t->type, access);
 }
 
 static Node *load_or_store(Translator *t, Op op) {
@@ -108,12 +117,17 @@ static Node *load_or_store(Translator *t, Op op) {
     if (op == OP_STORE && has(t, "global"))
         return refuse(t, "a result must not depend on what other inputs wrote to global memory");
     t->guard = NULL; // a branch has dealt with it
-    uint64_t offset = address->items[0].bits;
-    if (data->kind != PTX_VECTOR)
-        access_element(t, op, address->items, offset, data);
-    for (int i = 0; i < data->count; i++)
-        access_element(t, op, address->items, offset + (uint64_t)(i * type_bits(t->type) / 8),
-                       &data->items[i]);
+    // It is read once, since an element of a vector may be loaded into the address's own register.
+    Node *base = base_address(t, address->items[0]);
+    bool is_vector = data->kind == PTX_VECTOR;
+    for (int i = 0; i < (is_vector ? data->count : 1); i++) {
+        const PtxOperand *element = is_vector ? &data->items[i] : data;
+        uint64_t offset = address->items[0].bits + (uint64_t)(i * type_bits(t->type) / 8);
+        if (base)
+            access_memory(t, op, base, offset, element);
+        else
+            access_parameter(t, op, address->items[0].variable, offset, element);
+    }
     return NULL;
 }
 

@@ -94,6 +94,16 @@ static void assign(EmuWorker *worker, Frame *frame, const Step *step, const Lane
     }
 }
 
+// Only the batch is read where it lies. A callee may send an argument back, and by then the
+// caller may have given that argument's slot to another result.
+static void receive(EmuWorker *worker, Frame *frame, const Step *step, const Lanes *lanes) {
+    const Row *sent = &worker->sent[step->bits];
+    if (step->op == OP_ARGUMENT && worker->memory.depth == 1)
+        frame->slots[step->out].row = *sent;
+    else
+        compute(worker, frame, step, lanes, sent);
+}
+
 static bool load(EmuWorker *worker, Frame *frame, const Step *step, const Lanes *lanes,
                  Access access) {
     Slot *out = &frame->slots[step->out];
@@ -137,10 +147,8 @@ static bool run_special(EmuWorker *worker, Frame *frame, const Step *step, const
         assign(worker, frame, step, lanes);
         return true;
     case OP_ARGUMENT:
-        frame->slots[step->out].row = worker->sent[step->bits];
-        return true;
     case OP_RESULT:
-        compute(worker, frame, step, lanes, &worker->sent[step->bits]);
+        receive(worker, frame, step, lanes);
         return true;
     case OP_SEND:
         worker->sent[step->bits] = *operand;

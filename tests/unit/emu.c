@@ -147,6 +147,31 @@ static void pointers_reach_tables_and_the_callers_memory(void **state G_GNUC_UNU
     }
 }
 
+// The results are the callee's arguments, whose places the caller may give to those very results.
+static void a_call_may_return_its_own_arguments(void **state G_GNUC_UNUSED) {
+    Fault fault =
+        run("__device__ __noinline__ float3 turn(float a, float b, float c) { return {c, a, b}; }\n"
+            "__device__ float f(float n) { float3 t = turn(n + 1, n * 3, n * 5);\n"
+            "  return t.x - 10 * t.y + 100 * t.z; }\n"
+            "#define BODY f(n)",
+            "-lineinfo");
+    assert_int_equal(fault.kind, FAULT_NONE);
+    for (int row = 0; row < ROWS; row++)
+        assert_int_equal(float_bits(results[row]), float_bits((float)(295 * ns[row] - 10)));
+}
+
+static void a_vector_load_may_overwrite_its_own_address(void **state G_GNUC_UNUSED) {
+    Fault fault = run("__device__ __align__(16) long long pairs[] = {1, 2, 3, 4};\n"
+                      "__device__ float f(int n) { long long a = (long long)&pairs[n & 2], b;\n"
+                      "  asm(\"ld.v2.u64 {%0, %1}, [%0];\" : \"+l\"(a), \"=l\"(b));\n"
+                      "  return 10 * a + b; }\n"
+                      "#define BODY f(n)",
+                      "-lineinfo");
+    assert_int_equal(fault.kind, FAULT_NONE);
+    for (int row = 0; row < ROWS; row++)
+        assert_int_equal(float_bits(results[row]), float_bits(ns[row] & 2 ? 34 : 12));
+}
+
 // `statement` goes wrong from n = 700 on.
 static void assert_fault(const char *statement, FaultKind kind, const char *detail) {
     g_autofree char *source =
@@ -194,6 +219,8 @@ int main(void) {
         cmocka_unit_test(lanes_that_part_keep_their_values),
         cmocka_unit_test(each_lane_has_its_own_locals_and_calls),
         cmocka_unit_test(pointers_reach_tables_and_the_callers_memory),
+        cmocka_unit_test(a_call_may_return_its_own_arguments),
+        cmocka_unit_test(a_vector_load_may_overwrite_its_own_address),
         cmocka_unit_test(a_fault_names_its_first_row_and_line),
         cmocka_unit_test(what_is_not_modelled_is_refused),
     };
