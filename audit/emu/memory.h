@@ -7,6 +7,7 @@
 #include <glib.h>
 
 enum { MAX_LOCAL_BYTES = 32 << 10, MAX_TABLE_BYTES = 256 << 20, MAX_CALL_DEPTH = 200 };
+enum { MAX_CALL_WORDS = 1024 }; // of parameters, at 32 bits each
 
 typedef struct {
     char *name;

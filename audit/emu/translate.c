@@ -67,6 +67,17 @@ bool type_named(const char *name, Type *type, bool *paired) {
     return false;
 }
 
+// 0 if no form can take them.
+static Takes kind_of_types(Type type, Type source_type) {
+    if (type != source_type)
+        return type == TYPE_BOOL || source_type == TYPE_BOOL ? 0 : TAKES_TWO_NUMBERS;
+    if (type == TYPE_BOOL)
+        return TAKES_PREDICATE;
+    if (type_is_float(type))
+        return type == TYPE_F32 ? TAKES_F32 : type == TYPE_F64 ? TAKES_F64 : TAKES_HALF;
+    return type_bits(type) == 32 ? TAKES_WORD : TAKES_OTHER_INTEGER;
+}
+
 // Reads the types and the rounding, and says which kind of form can take the instruction.
 static Takes decode(Translator *t) {
     static const char *const roundings[] = {"rn", "rm", "rp", "rz", "rni", "rmi", "rpi", "rzi"};
@@ -87,11 +98,7 @@ static Takes decode(Translator *t) {
     }
     if (t->type == TYPE_F64 && t->source_type == TYPE_F64)
         t->mode &= MODE_ROUNDING;
-    if (!types)
-        return TAKES_NO_TYPE;
-    return type_is_float(t->type) ? TAKES_FLOAT
-           : t->type == TYPE_BOOL ? TAKES_PREDICATE
-                                  : TAKES_INTEGER;
+    return types ? kind_of_types(t->type, t->source_type) : TAKES_NO_TYPE;
 }
 
 static bool lists(const char *list, const char *modifier) {
@@ -259,7 +266,7 @@ static void finish(Translator *t, bool has_one_result) {
     if (has_one_result)
         drop_other_results(t->graph);
     graph_expand(t->graph);
-    // Inline assembly reaches us without ptxas having checked it.
+    // With NVRTC, inline assembly reaches us without ptxas having checked it.
     FOR_EACH (Block, block, t->graph->blocks) {
         FOR_EACH (Node, node, block->nodes) {
             if (node->op < OP_KERNEL_COUNT &&

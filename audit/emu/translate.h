@@ -15,8 +15,6 @@ typedef struct {
     char *caveat; // the first doubt
 } Linker;
 
-enum { MAX_CALL_WORDS = 1024 };
-
 // With a signature, the routine takes one word for each argument and sends back one result.
 // Without, it takes and sends its parameters in words of 32 bits.
 Graph *translate_function(Linker *linker, PtxFunction *function, const Signature *signature,
@@ -85,13 +83,18 @@ void write_register(Translator *t, const PtxOperand *operand, Node *value);
 typedef Node *(*Translation)(Translator *t, Op op);
 
 typedef enum {
-    TAKES_FLOAT = 1,
-    TAKES_INTEGER = 2,
-    TAKES_PREDICATE = 4,
-    TAKES_NO_TYPE = 8,
+    TAKES_F32 = 1 << 0,
+    TAKES_F64 = 1 << 1,
+    TAKES_HALF = 1 << 2, // or bfloat16, single or paired
+    TAKES_WORD = 1 << 3, // an integer of 32 bits
+    TAKES_OTHER_INTEGER = 1 << 4,
+    TAKES_PREDICATE = 1 << 5,
+    TAKES_TWO_NUMBERS = 1 << 6, // of different types
+    TAKES_NO_TYPE = 1 << 7,
+    TAKES_FLOAT = TAKES_F32 | TAKES_F64 | TAKES_HALF,
+    TAKES_INTEGER = TAKES_WORD | TAKES_OTHER_INTEGER,
     TAKES_NUMBER = TAKES_FLOAT | TAKES_INTEGER,
     TAKES_BITS = TAKES_INTEGER | TAKES_PREDICATE,
-    TAKES_ANY = TAKES_NUMBER | TAKES_PREDICATE,
 } Takes;
 
 // One way to write an instruction. Any modifier that is not listed makes it another.

@@ -79,8 +79,6 @@ static Node *divisor_factor(Translator *t, Node *divisor, bool both_ends) {
 }
 
 static Node *divide(Translator *t, Op op G_GNUC_UNUSED) {
-    if (t->type != TYPE_F32)
-        return refuse(t, "it is defined only for f32");
     Node *divisor = input(t, 2);
     Node *factor = divisor_factor(t, divisor, has(t, "full"));
     Node *reciprocal = unit(t, SFU_RCP, scale(t, divisor, factor));
@@ -180,15 +178,15 @@ static Node *hyperbolic_tangent(Translator *t, Op op G_GNUC_UNUSED) {
 }
 
 const Form approximate_forms[] = {
-    {"div", TAKES_FLOAT, 3, 3, OP_SFU, divide, "!approx ftz "},
-    {"div", TAKES_FLOAT, 3, 3, OP_SFU, divide, "!full ftz "},
-    {"rcp", TAKES_FLOAT, 2, 2, OP_SFU, reciprocal, "!approx ftz "},
-    {"rsqrt", TAKES_FLOAT, 2, 2, OP_SFU, reciprocal_root, "!approx ftz "},
-    {"sqrt", TAKES_FLOAT, 2, 2, OP_SFU, root, "!approx ftz "},
-    {"lg2", TAKES_FLOAT, 2, 2, OP_SFU, logarithm, "!approx ftz "},
-    {"ex2", TAKES_FLOAT, 2, 2, OP_SFU, exponential, "!approx ftz "},
-    {"sin", TAKES_FLOAT, 2, 2, OP_SFU, circular, "!approx ftz "},
-    {"cos", TAKES_FLOAT, 2, 2, OP_SFU, circular, "!approx ftz "},
-    {"tanh", TAKES_FLOAT, 2, 2, OP_SFU, hyperbolic_tangent, "!approx "},
+    {"div", TAKES_F32, 3, 3, OP_SFU, divide, "!approx ftz "},
+    {"div", TAKES_F32, 3, 3, OP_SFU, divide, "!full ftz "},
+    {"rcp", TAKES_F32 | TAKES_F64, 2, 2, OP_SFU, reciprocal, "!approx ftz "},
+    {"rsqrt", TAKES_F32 | TAKES_F64, 2, 2, OP_SFU, reciprocal_root, "!approx ftz "},
+    {"sqrt", TAKES_F32, 2, 2, OP_SFU, root, "!approx ftz "},
+    {"lg2", TAKES_F32, 2, 2, OP_SFU, logarithm, "!approx ftz "},
+    {"ex2", TAKES_F32 | TAKES_HALF, 2, 2, OP_SFU, exponential, "!approx ftz "},
+    {"sin", TAKES_F32, 2, 2, OP_SFU, circular, "!approx ftz "},
+    {"cos", TAKES_F32, 2, 2, OP_SFU, circular, "!approx ftz "},
+    {"tanh", TAKES_F32 | TAKES_HALF, 2, 2, OP_SFU, hyperbolic_tangent, "!approx "},
     {0},
 };

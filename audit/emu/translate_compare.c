@@ -138,9 +138,9 @@ static Node *test_class(Translator *t, Op op G_GNUC_UNUSED) {
 
 const Form compare_forms[] = {
     {"setp", TAKES_NUMBER, 3, 4, OP_SELECT, set_predicate, COMPARISONS},
-    {"set", TAKES_NUMBER, 3, 4, OP_SELECT, set_value, COMPARISONS},
+    {"set", TAKES_NUMBER | TAKES_TWO_NUMBERS, 3, 4, OP_SELECT, set_value, COMPARISONS},
     {"selp", TAKES_NUMBER, 4, 4, OP_SELECT, select_by_predicate, ""},
-    {"slct", TAKES_NUMBER, 4, 4, OP_SELECT, select_by_sign, "ftz "},
+    {"slct", TAKES_NUMBER | TAKES_TWO_NUMBERS, 4, 4, OP_SELECT, select_by_sign, "ftz "},
     {"testp", TAKES_FLOAT, 2, 2, OP_SELECT, test_class,
      "finite infinite number notanumber normal subnormal "},
     {0},

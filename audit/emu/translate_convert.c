@@ -70,6 +70,8 @@ static Node *float_of_number(Translator *t, Node *value, Type from) {
 }
 
 static Node *convert(Translator *t, Op op G_GNUC_UNUSED) {
+    if (t->paired != (t->instruction->count == 3))
+        return refuse(t, "its operands do not suit its types");
     Type from = working_type(t->source_type);
     // Two floats make a pair, and the first becomes its upper half.
     Node *value = read_operand(t, &t->operands[t->paired ? 2 - t->half : 1], t->source_type);
@@ -88,12 +90,6 @@ static Node *convert(Translator *t, Op op G_GNUC_UNUSED) {
         return clamp_float(t, t->type, float_of_number(t, value, from));
     return type_is_float(from) ? integer_of_float(t, value, from)
                                : integer_of_integer(t, value, from);
-}
-
-static Node *convert_checked(Translator *t, Op op) {
-    if (t->paired != (t->instruction->count == 3) || t->source_type == TYPE_BOOL)
-        return refuse(t, "its operands do not suit its types");
-    return convert(t, op);
 }
 
 static Type part_type(int bits) {
@@ -146,9 +142,9 @@ static Node *move(Translator *t, Op op G_GNUC_UNUSED) {
 }
 
 const Form convert_forms[] = {
-    {"mov", TAKES_ANY, 2, 2, OP_COPY, move, ""},
+    {"mov", TAKES_NUMBER | TAKES_PREDICATE, 2, 2, OP_COPY, move, ""},
     {"cvta", TAKES_INTEGER, 2, 2, OP_COPY, move, "to local global const "},
-    {"cvt", TAKES_NUMBER, 2, 3, OP_COPY, convert_checked,
+    {"cvt", TAKES_NUMBER | TAKES_TWO_NUMBERS, 2, 3, OP_COPY, convert,
      "rn rz rm rp rni rzi rmi rpi ftz sat relu "},
     {0},
 };

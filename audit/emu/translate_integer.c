@@ -91,8 +91,6 @@ static Node *product_part(Translator *t) {
     Node *a = input(t, 1);
     Node *b = input(t, 2);
     if (g_str_has_suffix(t->instruction->opcode, "24")) {
-        if (type_bits(t->type) != 32)
-            return refuse(t, "it is defined only for 32 bits");
         Node *whole = TYPED(OP_MUL_WIDE, low_24_bits(t, a), low_24_bits(t, b));
         whole = OPERATION(t->graph, OP_SHIFT_RIGHT, TYPE_U64, whole,
                           constant32(t, has(t, "hi") ? 16 : 0));
@@ -221,9 +219,9 @@ const Form integer_forms[] = {
     {"addc", TAKES_INTEGER, 3, 3, OP_ADD, add, "cc "},
     {"subc", TAKES_INTEGER, 3, 3, OP_SUB, add, "cc "},
     {"mul", TAKES_INTEGER, 3, 3, OP_MUL, product, "lo hi "},
-    {"mul24", TAKES_INTEGER, 3, 3, OP_MUL, product, "lo hi "},
+    {"mul24", TAKES_WORD, 3, 3, OP_MUL, product, "lo hi "},
     {"mad", TAKES_INTEGER, 4, 4, OP_MUL, product, "lo hi cc sat "},
-    {"mad24", TAKES_INTEGER, 4, 4, OP_MUL, product, "lo hi sat "},
+    {"mad24", TAKES_WORD, 4, 4, OP_MUL, product, "lo hi sat "},
     {"madc", TAKES_INTEGER, 4, 4, OP_MUL, product, "lo hi cc "},
     {"mul", TAKES_INTEGER, 3, 3, OP_MUL_WIDE, wide_product, "!wide "},
     {"mad", TAKES_INTEGER, 4, 4, OP_MUL_WIDE, wide_product, "!wide "},
@@ -239,16 +237,16 @@ const Form integer_forms[] = {
     {"xor", TAKES_BITS, 3, 3, OP_XOR, plain, ""},
     {"not", TAKES_BITS, 2, 2, OP_NOT, plain, ""},
     {"cnot", TAKES_INTEGER, 2, 2, OP_EQUAL, logical_not, ""},
-    {"lop3", TAKES_INTEGER, 5, 5, OP_OR, truth_table, ""},
+    {"lop3", TAKES_WORD, 5, 5, OP_OR, truth_table, ""},
     {"shl", TAKES_INTEGER, 3, 3, OP_SHIFT_LEFT, shift, ""},
     {"shr", TAKES_INTEGER, 3, 3, OP_SHIFT_RIGHT, shift, ""},
-    {"shf", TAKES_INTEGER, 4, 4, OP_OR, funnel_shift, "l r wrap clamp "},
+    {"shf", TAKES_WORD, 4, 4, OP_OR, funnel_shift, "l r wrap clamp "},
     {"clz", TAKES_INTEGER, 2, 2, OP_LEADING_ZEROS, count_bits, ""},
     {"popc", TAKES_INTEGER, 2, 2, OP_POPULATION, count_bits, ""},
     {"bfind", TAKES_INTEGER, 2, 2, OP_LEADING_ZEROS, find_top_bit, "shiftamt "},
     {"brev", TAKES_INTEGER, 2, 2, OP_REVERSE, reverse, ""},
     {"bfe", TAKES_INTEGER, 4, 4, OP_AND, extract_field, ""},
     {"bfi", TAKES_INTEGER, 5, 5, OP_OR, insert_field, ""},
-    {"prmt", TAKES_INTEGER, 4, 4, OP_PERMUTE, permute, ""},
+    {"prmt", TAKES_WORD, 4, 4, OP_PERMUTE, permute, ""},
     {0},
 };

@@ -1,6 +1,7 @@
 // The interpreter. It runs each step over a tile of lanes, one input to a lane.
 #include "emu/frame.h"
-#include "emu/translate.h"
+
+#include <stdlib.h>
 
 // Operations for one input: about a million times what a math function takes.
 enum { STEP_LIMIT = 1 << 25 };

@@ -205,13 +205,25 @@ static void assert_refused(const char *source, const char *part) {
 
 static void what_is_not_modelled_is_refused(void **state G_GNUC_UNUSED) {
     assert_refused("#define BODY __shfl_down_sync(~0u, x, 1)", "`shfl.sync.down.b32 ");
-    assert_refused(
-        "__device__ float f(float x) { asm(\"cvt.rn.f32.pred %0, 1;\" : \"+f\"(x)); return x; }\n"
-        "#define BODY f(x)",
-        "cvt.rn.f32.pred");
     assert_refused("#define BODY x * threadIdx.x", "%tid.x");
     assert_refused("__device__ float sum;\n#define BODY (sum += x)", "global memory");
     assert_refused("__shared__ float tile[9];\n#define BODY (tile[n] = x, tile[1])", "shared");
+}
+
+// ptxas refuses these, but for the emulator NVRTC stops before it.
+static void an_instruction_of_the_wrong_type_is_refused(void **state G_GNUC_UNUSED) {
+    static const char *const instructions[] = {
+        "cvt.rn.f32.pred %0, 1",   "ex2.approx.f64 %1, %1",  "sqrt.approx.f64 %1, %1",
+        "div.full.f64 %1, %1, %1", "add.f64.f32 %1, %0, %0", "shf.l.wrap.b64 %1, %1, %1, 3"};
+    for (size_t i = 0; i < G_N_ELEMENTS(instructions); i++) {
+        g_autofree char *source =
+            g_strdup_printf("__device__ float f(float x) { double d = x;\n"
+                            "  asm(\"%s;\" : \"+f\"(x), \"+d\"(d)); return x + d; }\n"
+                            "#define BODY f(x)",
+                            instructions[i]);
+        g_autofree char *mnemonic = g_strndup(instructions[i], strcspn(instructions[i], " "));
+        assert_refused(source, mnemonic);
+    }
 }
 
 int main(void) {
@@ -223,6 +235,7 @@ int main(void) {
         cmocka_unit_test(a_vector_load_may_overwrite_its_own_address),
         cmocka_unit_test(a_fault_names_its_first_row_and_line),
         cmocka_unit_test(what_is_not_modelled_is_refused),
+        cmocka_unit_test(an_instruction_of_the_wrong_type_is_refused),
     };
     return cmocka_run_group_tests(tests, make_inputs, NULL);
 }
