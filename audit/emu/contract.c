@@ -51,8 +51,8 @@ static bool can_absorb(const Node *sum, int operand) {
 }
 
 static void count_uses(Contraction *pass) {
-    FOR_EACH (Block, block, pass->graph->blocks) {
-        FOR_EACH (Node, node, block->nodes) {
+    PTR_ARRAY_FOR_EACH (Block, block, pass->graph->blocks) {
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             for (int i = 0; i < NODE_INPUTS && node->in[i] && !is_transparent(node); i++) {
                 const Node *value = node_behind_signs(node->in[i]);
                 pass->uses[value->id]++;
@@ -106,8 +106,8 @@ static int fusible_uses(const Contraction *pass, const Node *sum, int operand) {
 }
 
 static void fuse_products(Contraction *pass, int max_uses) {
-    FOR_EACH (Block, block, pass->graph->blocks) {
-        FOR_EACH (Node, node, block->nodes) {
+    PTR_ARRAY_FOR_EACH (Block, block, pass->graph->blocks) {
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             if (!node_is_open_sum(node))
                 continue;
             int left = fusible_uses(pass, node, 0);
@@ -165,8 +165,8 @@ static void simplify_reciprocal(Node *node) {
 
 void graph_contract(Graph *graph) {
     graph_prune(graph);
-    FOR_EACH (Block, block, graph->blocks)
-        FOR_EACH (Node, node, block->nodes)
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
             if (is_unit(node, SFU_RCP))
                 simplify_reciprocal(node);
     graph_prune(graph);
@@ -175,8 +175,8 @@ void graph_contract(Graph *graph) {
     count_uses(&pass);
     fuse_products(&pass, 1);
     fuse_products(&pass, UNFUSIBLE - 1);
-    FOR_EACH (Block, block, graph->blocks)
-        FOR_EACH (Node, node, block->nodes)
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
             scale_product(&pass, node);
     g_free(pass.uses);
     g_free(pass.sum_uses);

@@ -21,8 +21,8 @@ static uint64_t digest_of(const Node *node, const Facts *facts) {
 }
 
 static void gather_facts(const Graph *graph, Facts *facts) {
-    FOR_EACH (Block, block, graph->blocks) {
-        FOR_EACH (Node, node, block->nodes) {
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             facts[node->id].digest = digest_of(node, facts);
             for (int i = 0; i < NODE_INPUTS && node->in[i] && node_behind_signs(node) == node;
                  i++) {
@@ -32,8 +32,8 @@ static void gather_facts(const Graph *graph, Facts *facts) {
             }
         }
     }
-    FOR_EACH (Block, block, graph->blocks) {
-        FOR_EACH (Node, node, block->nodes) {
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             bool is_cheap = node->op <= OP_FMA && type_is_float(node->type);
             for (int i = 0; i < NODE_INPUTS && node->in[i] && is_cheap; i++) {
                 Facts *operand = &facts[node_behind_signs(node->in[i])->id];
@@ -265,9 +265,9 @@ static Doubt first_doubt(const Graph *graph, const Facts *facts) {
     g_autoptr(GHashTable) sums = g_hash_table_new(g_int64_hash, g_int64_equal);
     int furthest_jump = 0;
     int unsure_run = -1; // the last whose end ptxas may not see as one
-    FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
         bool is_conditional = furthest_jump > block->index && !block->condition;
-        FOR_EACH (Node, node, block->nodes) {
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             if (may_fuse_later(facts, node, sums))
                 return (Doubt){node, "ptxas may fuse a product with this sum after moving it, "
                                      "which can change the last bits"};

@@ -5,11 +5,11 @@
 typedef Node *(*Rewrite)(Graph *graph, Node *node, const bool *observed);
 
 static void rewrite_all(Graph *graph, Rewrite rewrite, const bool *observed) {
-    FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
         g_autoptr(GPtrArray) old = block->nodes;
         block->nodes = g_ptr_array_new();
         graph->block = block;
-        FOR_EACH (Node, node, old) {
+        PTR_ARRAY_FOR_EACH (Node, node, old) {
             for (int i = 0; i < NODE_INPUTS; i++)
                 node->in[i] = node_resolve(node->in[i]);
             graph->source = node->source;

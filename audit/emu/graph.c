@@ -201,7 +201,7 @@ static Node *only_value(const Node *phi) {
 static void replace_needless_phis(Graph *graph) {
     for (bool changed = true; changed;) {
         changed = false;
-        FOR_EACH (Node, node, graph->all_nodes)
+        PTR_ARRAY_FOR_EACH (Node, node, graph->all_nodes)
             if (node->op == OP_PHI && !node->replacement && (node->replacement = only_value(node)))
                 changed = true;
     }
@@ -214,12 +214,12 @@ static void use(Node **reference, GPtrArray *pending) {
 }
 
 static void count_uses(Graph *graph) {
-    FOR_EACH (Node, node, graph->all_nodes)
+    PTR_ARRAY_FOR_EACH (Node, node, graph->all_nodes)
         node->uses = 0;
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
         use(&block->condition, pending);
-        FOR_EACH (Node, node, block->nodes)
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
             if (node->op >= OP_SEND)
                 use(&node, pending);
     }
@@ -234,9 +234,9 @@ static void count_uses(Graph *graph) {
 void graph_prune(Graph *graph) {
     replace_needless_phis(graph);
     count_uses(graph);
-    FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
         guint kept = 0;
-        FOR_EACH (Node, node, block->nodes)
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
             if (node->uses)
                 block->nodes->pdata[kept++] = node;
         g_ptr_array_set_size(block->nodes, (gint)kept);

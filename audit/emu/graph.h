@@ -65,7 +65,7 @@ typedef struct {
 } Graph;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a type takes none
-#define FOR_EACH(Item, item, array)                                                                \
+#define PTR_ARRAY_FOR_EACH(Item, item, array)                                                      \
     for (Item **item##_at = (Item **)(array)->pdata, *(item) = NULL;                               \
          item##_at && item##_at != (Item **)(array)->pdata + (array)->len &&                       \
          ((item) = *item##_at);                                                                    \

@@ -110,7 +110,7 @@ static void find_forward_edges(Block *block, GPtrArray *closing) {
 }
 
 static bool is_ready(const Block *block) {
-    FOR_EACH (Block, predecessor, block->predecessors)
+    PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors)
         if (predecessor->index < 0)
             return false;
     return block->index < 0;
@@ -137,7 +137,7 @@ static void sort_blocks(Graph *graph, Block *entry, Block *exit) {
     }
     exit->index = (int)graph->blocks->len;
     g_ptr_array_add(graph->blocks, exit);
-    FOR_EACH (Block, latch, closing)
+    PTR_ARRAY_FOR_EACH (Block, latch, closing)
         g_ptr_array_add(latch->successors[0]->predecessors, latch);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
 
 static int find_wait_start(const Graph *graph, const Block *block) {
     int start = block->index;
-    FOR_EACH (Block, predecessor, block->predecessors)
+    PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors)
         start = MIN(start, predecessor->index + 1);
     // A loop that closes in the meantime takes the running lanes further back.
     for (int b = block->index - 1; b >= start; b--) {
@@ -50,7 +50,7 @@ static void mark_live(Analysis *analysis, const Node *value, const Block *block)
             continue;
         analysis->visited[block->index] = value->id + 1;
         note_waiting(analysis, value, block);
-        FOR_EACH (Block, predecessor, block->predecessors) {
+        PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors) {
             cover(analysis, value, analysis->result.block_starts[predecessor->index + 1]);
             if (!defines)
                 g_ptr_array_add(analysis->pending, predecessor);
@@ -72,9 +72,9 @@ static void note_use(Analysis *analysis, GArray *uses, Use use, int position) {
 
 static void number_positions(Analysis *analysis, GArray *uses) {
     int position = 1;
-    FOR_EACH (Block, block, analysis->graph->blocks) {
+    PTR_ARRAY_FOR_EACH (Block, block, analysis->graph->blocks) {
         analysis->result.block_starts[block->index] = position++;
-        FOR_EACH (Node, node, block->nodes) {
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             for (int i = 0; i < NODE_INPUTS; i++)
                 note_use(analysis, uses, (Use){node->in[i], block}, position);
             if (node->op != OP_PHI)
@@ -100,7 +100,7 @@ Liveness liveness_find(const Graph *graph) {
                          wait_starts,
                          visited,
                          pending};
-    FOR_EACH (Block, block, graph->blocks)
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
         wait_starts[block->index] = find_wait_start(graph, block);
     g_autoptr(GArray) uses = g_array_new(false, false, sizeof(Use));
     number_positions(&analysis, uses);

@@ -18,9 +18,9 @@ static void protect_phis(Graph *graph, Block *block) {
     g_autoptr(GPtrArray) assignments = g_ptr_array_new();
     block->nodes = g_ptr_array_new();
     graph->block = block;
-    FOR_EACH (Node, node, old)
+    PTR_ARRAY_FOR_EACH (Node, node, old)
         g_ptr_array_add(node->op == OP_ASSIGN ? assignments : block->nodes, node);
-    FOR_EACH (Node, node, assignments)
+    PTR_ARRAY_FOR_EACH (Node, node, assignments)
         if (node->in[0]->op == OP_PHI && node->in[0]->block == node->phi->block)
             node->in[0] = OPERATION(graph, OP_COPY, node->type, node->in[0]);
     g_ptr_array_extend(block->nodes, assignments, NULL, NULL);
@@ -62,7 +62,7 @@ static uint32_t find_slot(Routine *routine, GArray *busy_until, Lifetime lifetim
 static void assign_slots(Writer *writer, const Graph *graph) {
     Lifetime *lifetimes = writer->liveness.lifetimes;
     g_autoptr(GPtrArray) values = g_ptr_array_new();
-    FOR_EACH (Node, node, graph->all_nodes)
+    PTR_ARRAY_FOR_EACH (Node, node, graph->all_nodes)
         if (lifetimes[node->id].start && node->op < OP_ASSIGN)
             g_ptr_array_add(values, node);
     g_ptr_array_sort_with_data(values, compare_starts, lifetimes);
@@ -70,10 +70,10 @@ static void assign_slots(Writer *writer, const Graph *graph) {
     add_constant(writer->routine, 0, false);
     g_autoptr(GArray) busy_until = g_array_new(false, true, sizeof(int));
     g_array_set_size(busy_until, 1);
-    FOR_EACH (Node, value, values)
+    PTR_ARRAY_FOR_EACH (Node, value, values)
         writer->slots[value->id] =
             find_slot(writer->routine, busy_until, lifetimes[value->id], value->wide);
-    FOR_EACH (Node, node, graph->all_nodes)
+    PTR_ARRAY_FOR_EACH (Node, node, graph->all_nodes)
         if (node->op == OP_CONSTANT && node->uses)
             writer->slots[node->id] = add_constant(writer->routine, node->bits, node->wide);
 }
@@ -109,7 +109,7 @@ static void write_step(Writer *writer, const Node *node, int position) {
 static Stretch write_block(Writer *writer, const Block *block) {
     Stretch stretch = {.first = writer->routine->steps->len, .condition = -1};
     int position = writer->liveness.block_starts[block->index];
-    FOR_EACH (Node, node, block->nodes)
+    PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
         write_step(writer, node, ++position);
     stretch.end = writer->routine->steps->len;
     if (block->condition)
@@ -135,7 +135,7 @@ static void skip_empty_stretches(GArray *stretches) {
 }
 
 Routine *routine_new(Graph *graph, const PtxModule *module) {
-    FOR_EACH (Block, block, graph->blocks)
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
         protect_phis(graph, block);
     Routine *routine = g_new(Routine, 1);
     *routine = (Routine){.steps = g_array_new(false, false, sizeof(Step)),
@@ -146,7 +146,7 @@ Routine *routine_new(Graph *graph, const PtxModule *module) {
     g_autofree uint32_t *slots = g_new0(uint32_t, graph->all_nodes->len);
     Writer writer = {routine, module, liveness_find(graph), slots};
     assign_slots(&writer, graph);
-    FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
         Stretch stretch = write_block(&writer, block);
         g_array_append_val(routine->stretches, stretch);
     }

@@ -43,7 +43,6 @@ typedef struct {
 // The segments of lanes 0 and 4. A place is a distance in bytes from the start of the table.
 AVX2_INLINE __m256i segment_pair(const SfuSegment *table, const uint32_t *places) {
     const char *start = (const char *)table;
-    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): stored as vectors
     return _mm256_loadu2_m128i((const __m128i *)(start + places[4]),
                                (const __m128i *)(start + places[0]));
 }

@@ -209,7 +209,7 @@ static void enter_block(Translator *t, Block *block) {
     const Block *before = block->predecessors->len == 1 ? block->predecessors->pdata[0] : NULL;
     t->graph->run = before && !before->branch ? before->last_run : ++t->runs;
     t->graph->depth = 0;
-    FOR_EACH (Block, predecessor, block->predecessors)
+    PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors)
         t->graph->depth =
             MAX(t->graph->depth, predecessor->last_depth + (predecessor->branch != NULL));
 }
@@ -226,7 +226,7 @@ static void translate_body(Translator *t, const PtxBody *body, const Signature *
     for (int i = 0; i < body->count; i++)
         if (body->instructions[i].count)
             count_definitions(t, &body->instructions[i].operands[0]);
-    FOR_EACH (Block, block, t->graph->blocks) {
+    PTR_ARRAY_FOR_EACH (Block, block, t->graph->blocks) {
         if (drop_if_unreachable(block))
             continue;
         enter_block(t, block);
@@ -267,8 +267,8 @@ static void finish(Translator *t, bool has_one_result) {
         drop_other_results(t->graph);
     graph_expand(t->graph);
     // With NVRTC, inline assembly reaches us without ptxas having checked it.
-    FOR_EACH (Block, block, t->graph->blocks) {
-        FOR_EACH (Node, node, block->nodes) {
+    PTR_ARRAY_FOR_EACH (Block, block, t->graph->blocks) {
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             if (node->op < OP_KERNEL_COUNT &&
                 !kernel_find(node->op, node->type, (SfuOp)node->bits).run) {
                 t->instruction = node->source;

@@ -15,7 +15,7 @@ static Node *new_phi(Translator *t, Block *block, int variable, Type word) {
 }
 
 static void assign_on_every_edge(Translator *t, Node *phi) {
-    FOR_EACH (Block, predecessor, phi->block->predecessors) {
+    PTR_ARRAY_FOR_EACH (Block, predecessor, phi->block->predecessors) {
         Node *value = read_in_block(t, predecessor, (int)phi->bits, phi->type);
         Block *current = t->graph->block;
         t->graph->block = predecessor;
@@ -30,7 +30,7 @@ static void assign_on_every_edge(Translator *t, Node *phi) {
 }
 
 static bool heads_loop(const Block *block) {
-    FOR_EACH (Block, predecessor, block->predecessors)
+    PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors)
         if (predecessor->index >= block->index)
             return true;
     return false;
@@ -43,7 +43,7 @@ static Node *read_from_predecessors(Translator *t, Block *block, int variable, T
         return phi;
     }
     Node *value = NULL;
-    FOR_EACH (Block, predecessor, block->predecessors) {
+    PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors) {
         Node *other = read_in_block(t, predecessor, variable, word);
         if (value && other != value) {
             value = new_phi(t, block, variable, word);
