@@ -7,19 +7,13 @@ typedef struct {
     Block **starts; // by instruction; the one past the end returns
 } Layout;
 
-static bool is_one_of(const PtxInstruction *instruction, const char *const *opcodes) {
-    return g_strv_contains(opcodes, instruction->opcode);
-}
-
 static bool leaves(const PtxInstruction *instruction) {
-    return is_one_of(instruction, (const char *[]){"bra", "brx", "ret", NULL});
+    return ptx_opcode_in(instruction, "bra brx ret");
 }
 
 // Other guarded instructions run on every lane, and the guard selects the result.
 static bool branches_on_guard(const PtxInstruction *instruction) {
-    return instruction->guard &&
-           (leaves(instruction) ||
-            is_one_of(instruction, (const char *[]){"ld", "ldu", "st", "call", "trap", NULL}));
+    return instruction->guard && ptx_opcode_in(instruction, "bra brx ret ld ldu st call trap");
 }
 
 static void start_block_at(Layout *layout, int index) {
@@ -29,7 +23,6 @@ static void start_block_at(Layout *layout, int index) {
 
 static void find_starts(Layout *layout) {
     start_block_at(layout, 0);
-
     for (int i = 0; i < layout->body->count; i++) {
         const PtxInstruction *instruction = &layout->body->instructions[i];
         if (leaves(instruction) || branches_on_guard(instruction))

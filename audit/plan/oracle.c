@@ -1,6 +1,6 @@
 #include "plan/oracle.h"
 
-#include "scan/survey.h"
+#include "ptx/inventory.h"
 
 Build oracle_build(const Plan *plan, const Subject *subject, Compiler compiler) {
     const Request *request = plan->request;
@@ -29,18 +29,19 @@ const char *oracle_name(const Oracle *oracle, const Subject *subject) {
     return build->subject == subject ? build->variant->name : "user";
 }
 
-static char *places_of(const GArray *sightings) {
+static char *places_of(const Inventory *inventory) {
     enum { MOST_PLACES = 6 };
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     GString *text = g_string_new(NULL);
-    for (guint s = 0; s < sightings->len && g_hash_table_size(seen) <= MOST_PLACES; s++) {
-        const Sighting *sighting = &g_array_index(sightings, Sighting, s);
-        Place place = sighting->operation.origin.place;
-        if (sighting->doubtful || !place.file)
+    const GArray *operations = inventory->operations;
+    for (guint o = 0; o < operations->len && g_hash_table_size(seen) <= MOST_PLACES; o++) {
+        const Operation *operation = &g_array_index(operations, Operation, o);
+        Place place = operation->origin.place;
+        if (!is_written_by_hand(operation) || may_be_libdevice(inventory, operation))
             continue;
         g_autofree char *file = g_path_get_basename(place.file);
-        char *item = g_strdup_printf("approximate %s at %s:%d", sighting->operation.function, file,
-                                     place.line);
+        char *item =
+            g_strdup_printf("approximate %s at %s:%d", operation->function, file, place.line);
         if (g_hash_table_add(seen, item))
             g_string_append_printf(text, "%s%s", text->len ? ", " : "",
                                    g_hash_table_size(seen) > MOST_PLACES ? "and more" : item);
@@ -53,11 +54,11 @@ void note_approximate_oracle(const Plan *plan) {
     if (!build || !build->subject->path || variant_mode(build->variant).intrinsics ||
         variant_mode(build->variant).approx_div || variant_mode(build->variant).ftz)
         return;
-    Unit unit = {.folder = "/", .file = build->subject->path, .includes = (char *[]){NULL}};
+    Provenance provenance = {.folder = "/", .file = build->subject->path};
     g_autofree char *root = build_symbol(build, "subject");
-    g_autoptr(GArray) sightings = survey_by_hand(&unit, build->ptx, root);
-    g_autofree char *places = places_of(sightings);
-    if (!*places)
+    g_autoptr(Inventory) inventory = inventory_read(build->ptx, &provenance, root, NULL, NULL);
+    g_autofree char *places = inventory ? places_of(inventory) : NULL;
+    if (!places || !*places)
         return;
     bool is_users = build->subject != plan->request->subjects->pdata[0];
     g_ptr_array_add(

@@ -234,13 +234,3 @@ const PtxBody *ptx_body(PtxModule *module, PtxFunction *function, GError **error
         function->body = body;
     return function->body;
 }
-
-bool ptx_has_modifier(const PtxInstruction *instruction, const char *modifier) {
-    return g_strv_contains(instruction->modifiers, modifier);
-}
-
-const PtxLocation *ptx_outermost(const PtxLocation *location) {
-    while (location && location->inlined_at)
-        location = location->inlined_at;
-    return location;
-}

@@ -144,14 +144,6 @@ const char *ptx_target(const PtxModule *module) {
     return module->target;
 }
 
-int ptx_function_count(const PtxModule *module) {
-    return (int)module->functions->len;
-}
-
-PtxFunction *ptx_function_at(const PtxModule *module, int index) {
-    return g_ptr_array_index(module->functions, index);
-}
-
 PtxFunction *ptx_find_function(const PtxModule *module, const char *name) {
     return g_hash_table_lookup(module->functions_by_name, name);
 }

@@ -95,13 +95,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxModule, ptx_module_free)
 // "sm_90", or NULL.
 const char *ptx_target(const PtxModule *module);
 
-// Functions are in order of first mention, each once.
-int ptx_function_count(const PtxModule *module);
-PtxFunction *ptx_function_at(const PtxModule *module, int index);
 PtxFunction *ptx_find_function(const PtxModule *module, const char *name);
 
 // Reads the body on first use, which changes the module: threads cannot share one.
 const PtxBody *ptx_body(PtxModule *module, PtxFunction *function, GError **error);
+
+// Reads and lists the function `root` and those that it reaches, or for NULL every function.
+// Those that are only declared are left out. Free the array, not its items.
+GPtrArray *ptx_read_functions(PtxModule *module, const char *root, GError **error);
 
 // A variable's initial values as one flat PTX_VECTOR, empty if it has none.
 bool ptx_initializer(PtxModule *module, const PtxVariable *variable, PtxOperand *values,
@@ -117,6 +118,12 @@ const char *ptx_inlined_name(PtxModule *module, const PtxLocation *location);
 const PtxLocation *ptx_outermost(const PtxLocation *location);
 
 bool ptx_has_modifier(const PtxInstruction *instruction, const char *modifier);
+
+// Whether the opcode is in the space-separated list.
+bool ptx_opcode_in(const PtxInstruction *instruction, const char *opcodes);
+
+// As above, with at least `sources` operands after the result: a file may hold anything.
+bool ptx_has_form(const PtxInstruction *instruction, const char *opcodes, int sources);
 
 // Of "f32", "bf16x2" and the like; 1 for "pred", and 0 for what is not a type.
 int ptx_type_bits(const char *type);

@@ -1,5 +1,7 @@
-// A baseline is an earlier scan's JSON. Each of its sites accepts one site of today's.
-#include "scan/sites.h"
+#include "scan/baseline.h"
+
+#include "project/project.h"
+#include "scan/rules.h"
 
 #include <string.h>
 
@@ -26,15 +28,14 @@ static bool read_entry(json_t *site, const char *root, Entry *entry) {
     return true;
 }
 
-static bool add_entries(Baseline *baseline, const json_t *sites) {
-    const char *root = json_string_value(json_object_get(baseline->document, "root"));
-    for (size_t i = 0; i < json_array_size(sites); i++) {
-        json_t *site = json_array_get(sites, i);
+static bool add_entries(Baseline *baseline, const char *key) {
+    const char *root = text_at(baseline->document, "root");
+    JSON_FOR_EACH (site, baseline->document, key) {
         Entry entry = {0};
         // Taking such a comment away is meant to bring the site back.
-        if (g_strcmp0(json_string_value(json_object_get(site, "accepted_by")), "comment") == 0)
+        if (g_str_equal(text_at(site, "accepted_by"), "comment"))
             continue;
-        if (!read_entry(site, root && g_path_is_absolute(root) ? root : NULL, &entry))
+        if (!read_entry(site, g_path_is_absolute(root) ? root : NULL, &entry))
             return false;
         g_array_append_val(baseline->entries, entry);
     }
@@ -48,9 +49,8 @@ Baseline *baseline_read(const char *path, GError **error) {
     json_error_t failure;
     Baseline *baseline = g_new(Baseline, 1);
     *baseline = (Baseline){json_loads(text, 0, &failure), g_array_new(false, false, sizeof(Entry))};
-    const json_t *sites = json_object_get(baseline->document, "sites");
-    if (json_is_array(sites) && add_entries(baseline, sites) &&
-        add_entries(baseline, json_object_get(baseline->document, "accepted")))
+    if (json_is_array(member_at(baseline->document, "sites")) && add_entries(baseline, "sites") &&
+        add_entries(baseline, "accepted"))
         return baseline;
     if (baseline->document)
         fail_input(error, "%s is not a baseline: make one with `mathaudit scan --format json`",
@@ -79,7 +79,7 @@ void baseline_accept(Baseline *baseline, json_t *sites, const char *root) {
             Entry *entry = &g_array_index(baseline->entries, Entry, e);
             if (covers(entry, &site)) {
                 entry->used = true;
-                json_object_set_new(json, "accepted_by", json_string("baseline"));
+                put(json, "accepted_by", json_string("baseline"));
                 break;
             }
         }

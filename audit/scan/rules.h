@@ -3,24 +3,15 @@
 
 #include "core/embedded.h"
 #include "core/error.h"
+#include "ptx/operation.h"
 
 typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_COUNT } Severity;
 
 const char *severity_name(Severity severity);
 bool severity_parse(const char *name, Severity *severity, GError **error);
 
-// All but the last also name a family of operations.
-typedef enum {
-    RULE_POW,
-    RULE_TRIG,
-    RULE_LOG,
-    RULE_EXP,
-    RULE_TANH,
-    RULE_DIV,
-    RULE_SQRT,
-    RULE_HAND,
-    RULE_COUNT,
-} RuleId;
+// Each family of operations has the rule of its own number.
+enum { RULE_HAND = FAMILY_COUNT, RULE_COUNT };
 
 typedef struct {
     const char *name;

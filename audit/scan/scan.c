@@ -2,6 +2,8 @@
 
 #include "compile/float_mode.h"
 #include "compile/nvcc.h"
+#include "scan/baseline.h"
+#include "scan/rules.h"
 #include "scan/sites.h"
 
 #include <stdlib.h>
@@ -102,7 +104,7 @@ static void add_sites(json_t *document, const json_t *all, const Severity *fail_
         json_t *site = json_array_get(all, i);
         bool is_accepted = json_object_get(site, "accepted_by") != NULL;
         Severity severity = SEVERITY_NOTE;
-        severity_parse(json_string_value(json_object_get(site, "severity")), &severity, NULL);
+        severity_parse(text_at(site, "severity"), &severity, NULL);
         breaking += !is_accepted && fail_on && severity >= *fail_on;
         json_array_append(is_accepted ? accepted : sites, site);
     }
@@ -129,11 +131,9 @@ json_t *scan_project(const Project *project, const ScanRequest *request, GError 
     json_auto_t *sites = sites_of(scanned, root, request->build_path);
     if (baseline)
         baseline_accept(baseline, sites, root);
-    bool compiled = false;
-    for (guint i = 0; i < project->units->len; i++)
-        compiled |= !unit_is_ptx(project->units->pdata[i]);
     json_t *document = document_new("scan");
-    put(put_object(document, "environment"), "cuda", text_value(compiled ? nvcc_version() : NULL));
+    put(put_object(document, "environment"), "cuda",
+        text_value(project_needs_nvcc(project) ? nvcc_version() : NULL));
     put(document, "root", text_value(root));
     add_sites(document, sites, request->fail_on ? &fail_on : NULL);
     put(document, "flush_to_zero", flushing_by_file(scanned, root));

@@ -25,10 +25,10 @@ json_t *shown_path(const char *root, const char *path) {
 static bool is_in_effect(const Sighting *sighting, FloatMode mode) {
     if (sighting->cause != CAUSE_FLAG)
         return true;
-    RuleId family = sighting->operation.family;
-    return family == RULE_DIV    ? mode.approx_div
-           : family == RULE_SQRT ? mode.approx_sqrt
-                                 : mode.intrinsics;
+    Family family = sighting->operation.family;
+    return family == FAMILY_DIV    ? mode.approx_div
+           : family == FAMILY_SQRT ? mode.approx_sqrt
+                                   : mode.intrinsics;
 }
 
 static int compare_sites(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED) {
@@ -36,7 +36,7 @@ static int compare_sites(gconstpointer a, gconstpointer b, gpointer unused G_GNU
     const Site *q = b;
     int order = strcmp(p->place.file, q->place.file);
     order = order ? order : p->place.line - q->place.line;
-    return order ? order : (int)sighting_rule(p->worst) - (int)sighting_rule(q->worst);
+    return order ? order : (int)(sighting_rule(p->worst) - sighting_rule(q->worst));
 }
 
 static void add_unit(GTree *sites, Sources *sources, const ScannedUnit *scanned) {
@@ -61,7 +61,7 @@ static void add_unit(GTree *sites, Sources *sources, const ScannedUnit *scanned)
 
 // The same after lines move or are indented anew.
 static char *fingerprint_of(const Site *site, const char *source) {
-    g_autoptr(GString) text = g_string_new(scan_rules[sighting_rule(site->worst)].name);
+    g_autoptr(GString) text = g_string_new(sighting_rule(site->worst)->name);
     for (const char *c = source; c && *c; c++) {
         if (!g_ascii_isspace(*c))
             g_string_append_c(text, *c);
@@ -77,7 +77,7 @@ static json_t *site_to_json(const Site *site, Sources *sources, const char *root
                             const char *build_path) {
     const Sighting *worst = site->worst;
     const Origin *origin = &worst->operation.origin;
-    const ScanRule *rule = &scan_rules[sighting_rule(worst)];
+    const ScanRule *rule = sighting_rule(worst);
     const char *source = source_line(sources, site->place);
     json_t *file = shown_path(root, site->place.file);
     g_autofree char *message = sighting_message(worst);

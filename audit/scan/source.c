@@ -1,23 +1,25 @@
 #include "scan/source.h"
 
+#include "project/project.h"
+
 #include <string.h>
 
 struct Sources {
     GHashTable *files; // of a GPtrArray of lines, by interned path
     GRegex *not_code;
     GRegex *acceptance;
-    GRegex *spellings[RULE_HAND][2]; // the standard one, and the intrinsic
+    GRegex *spellings[FAMILY_COUNT][2]; // the standard one, and the intrinsic
 };
 
 Sources *sources_new(void) {
-    static const char *const spellings[RULE_HAND][2] = {
-        [RULE_POW] = {"\\bpowf?\\b", "\\b__powf\\b"},
-        [RULE_TRIG] = {"\\bh?(sin|cos|tan|sincos)f?\\b", "\\b__(sin|cos|tan|sincos)f\\b"},
-        [RULE_LOG] = {"\\blog(2|10)?f?\\b", "\\b__log(2|10)?f\\b"},
-        [RULE_EXP] = {"\\bexp(10)?f?\\b", "\\b__exp(10)?f\\b"},
-        [RULE_TANH] = {"\\bh?tanhf?\\b", "\\b__tanhf\\b"},
-        [RULE_DIV] = {"/|\\bfdividef\\b", "\\b__fdividef\\b"},
-        [RULE_SQRT] = {"\\b(sqrt|hypot)f?\\b", "sqrt\\.approx"},
+    static const char *const spellings[FAMILY_COUNT][2] = {
+        [FAMILY_POW] = {"\\bpowf?\\b", "\\b__powf\\b"},
+        [FAMILY_TRIG] = {"\\bh?(sin|cos|tan|sincos)f?\\b", "\\b__(sin|cos|tan|sincos)f\\b"},
+        [FAMILY_LOG] = {"\\blog(2|10)?f?\\b", "\\b__log(2|10)?f\\b"},
+        [FAMILY_EXP] = {"\\bexp(10)?f?\\b", "\\b__exp(10)?f\\b"},
+        [FAMILY_TANH] = {"\\bh?tanhf?\\b", "\\b__tanhf\\b"},
+        [FAMILY_DIV] = {"/|\\bfdividef\\b", "\\b__fdividef\\b"},
+        [FAMILY_SQRT] = {"\\b(sqrt|hypot)f?\\b", "sqrt\\.approx"},
     };
     Sources *sources = g_new(Sources, 1);
     sources->files = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -26,7 +28,7 @@ Sources *sources_new(void) {
     sources->acceptance = g_regex_new("(?://|/\\*|#).*\\bmathaudit\\s*:?\\s*accept(?:ed)?\\b[\\s:]*"
                                       "([(\\[][^)\\]]*|(?:\\w+-[\\w-]+[\\s,]*)*)",
                                       G_REGEX_CASELESS, 0, NULL);
-    for (int family = 0; family < RULE_HAND; family++) {
+    for (int family = 0; family < FAMILY_COUNT; family++) {
         for (int i = 0; i < 2; i++)
             sources->spellings[family][i] = g_regex_new(spellings[family][i], 0, 0, NULL);
     }
@@ -37,7 +39,7 @@ void sources_free(Sources *sources) {
     g_hash_table_unref(sources->files);
     g_regex_unref(sources->not_code);
     g_regex_unref(sources->acceptance);
-    for (int family = 0; family < RULE_HAND; family++) {
+    for (int family = 0; family < FAMILY_COUNT; family++) {
         for (int i = 0; i < 2; i++)
             g_regex_unref(sources->spellings[family][i]);
     }

@@ -2,7 +2,7 @@
 // is, settles a doubt about an intrinsic, and holds the comments that accept it.
 #pragma once
 
-#include "scan/operation.h"
+#include "scan/rules.h"
 
 typedef struct Sources Sources;
 

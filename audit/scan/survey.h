@@ -1,7 +1,8 @@
 // The approximate operations of one unit: those that the flag brings, and those that it does not.
 #pragma once
 
-#include "scan/operation.h"
+#include "project/project.h"
+#include "ptx/operation.h"
 
 typedef enum {
     CAUSE_FLAG, // the build without the flag is precise here
@@ -26,6 +27,3 @@ typedef struct {
 bool survey_unit(const Unit *unit, const char *precise, const char *fast, Survey *survey,
                  GError **error);
 void survey_clear(Survey *survey);
-
-// The sightings of CAUSE_HAND in the function `root` of a precise build, and in what it calls.
-GArray *survey_by_hand(const Unit *unit, const char *precise, const char *root);

@@ -18,6 +18,13 @@ bool unit_is_ptx(const Unit *unit) {
     return g_str_has_suffix(unit->file, ".ptx");
 }
 
+bool project_needs_nvcc(const Project *project) {
+    for (guint i = 0; i < project->units->len; i++)
+        if (!unit_is_ptx(project->units->pdata[i]))
+            return true;
+    return false;
+}
+
 // From compute_100 on, the compiler forgets the line of code that it moves out of a loop, so the
 // newest target below that is preferred.
 static char *target_option(const Unit *unit, const char *arch) {
@@ -74,12 +81,11 @@ static void finish(ScannedUnit *scanned, Work *work) {
 }
 
 static bool check_compiler(const Project *project, const char *arch, GError **error) {
-    bool needed = false;
-    for (guint i = 0; i < project->units->len; i++)
-        needed |= !unit_is_ptx(project->units->pdata[i]);
-    if (needed && !nvcc_open(error))
+    if (!project_needs_nvcc(project))
+        return true;
+    if (!nvcc_open(error))
         return false;
-    if (!needed || !arch)
+    if (!arch)
         return true;
     if (!g_regex_match_simple("^(sm|compute)_\\d{2,3}[af]?$", arch, 0, 0))
         return fail_input(error, "--arch %s: give a target such as sm_90", arch);

@@ -11,6 +11,7 @@ typedef struct {
 } ScannedUnit;
 
 bool unit_is_ptx(const Unit *unit);
+bool project_needs_nvcc(const Project *project);
 
 // An array of ScannedUnit, in the project's order.
 GArray *scan_units(const Project *project, const ScanRequest *request, GError **error);

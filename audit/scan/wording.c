@@ -1,6 +1,7 @@
 #include "scan/wording.h"
 
 #include "core/number.h"
+#include "core/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,8 +15,8 @@ static bool has_fractional_exponent(const Operation *power) {
     return power->has_constant && power->constant != truncf(power->constant);
 }
 
-RuleId sighting_rule(const Sighting *sighting) {
-    return sighting->cause == CAUSE_HAND ? RULE_HAND : sighting->operation.family;
+const ScanRule *sighting_rule(const Sighting *sighting) {
+    return &scan_rules[sighting->cause == CAUSE_HAND ? RULE_HAND : sighting->operation.family];
 }
 
 Severity sighting_severity(const Sighting *sighting) {
@@ -24,10 +25,10 @@ Severity sighting_severity(const Sighting *sighting) {
         return SEVERITY_NOTE;
     if (operation->truncated)
         return SEVERITY_WARNING;
-    if (operation->family == RULE_POW &&
+    if (operation->family == FAMILY_POW &&
         (sighting->cause == CAUSE_HAND || has_fractional_exponent(operation)))
         return SEVERITY_WARNING;
-    return scan_rules[sighting_rule(sighting)].severity;
+    return sighting_rule(sighting)->severity;
 }
 
 static char *literal_of(const Operation *operation) {
@@ -49,14 +50,14 @@ static char *expression_of(const Sighting *sighting) {
         return g_strdup(by_hand ? "__fdividef(1.0f, x)" : "1.0f / x");
     if (is_named(operation, "rsqrt"))
         return g_strdup(by_hand ? "rsqrtf(x)" : "1.0f / sqrtf(x)");
-    bool has_intrinsic = !operation->is_bare && operation->family != RULE_SQRT;
+    bool has_intrinsic = !operation->is_bare && operation->family != FAMILY_SQRT;
     return g_strdup_printf("%s%s(x)", by_hand && has_intrinsic ? "__" : "", operation->function);
 }
 
 static const char *risk_of(const Operation *operation) {
     if (operation->never_negative)
         return "loses accuracy, and is NaN for 0 to the power 0; this base cannot be negative";
-    if (operation->family == RULE_POW && has_fractional_exponent(operation))
+    if (operation->family == FAMILY_POW && has_fractional_exponent(operation))
         return "loses accuracy; with this exponent a negative base is NaN in any build";
     if (operation->truncated)
         return "is cut to an integer here, so an exact quotient can come out wrong by one";
@@ -78,7 +79,7 @@ char *sighting_message(const Sighting *sighting) {
 
 char *sighting_remedy(const Sighting *sighting) {
     const Operation *operation = &sighting->operation;
-    if (operation->family == RULE_POW && operation->has_constant) {
+    if (operation->family == FAMILY_POW && operation->has_constant) {
         if (operation->constant == 2)
             return g_strdup("write x * x");
         if (operation->constant == 3)
@@ -86,11 +87,11 @@ char *sighting_remedy(const Sighting *sighting) {
         if (operation->constant == 0.5f)
             return g_strdup("write sqrtf(x)");
     }
-    if (operation->family == RULE_POW && sighting->cause != CAUSE_HAND &&
+    if (operation->family == FAMILY_POW && sighting->cause != CAUSE_HAND &&
         (operation->never_negative || has_fractional_exponent(operation)))
         return g_strdup(
             "if the accuracy is not enough, call powf in a unit built without the flag");
-    return g_strdup(scan_rules[sighting_rule(sighting)].remedy);
+    return g_strdup(sighting_rule(sighting)->remedy);
 }
 
 char *sighting_command(const Sighting *sighting) {
@@ -105,10 +106,6 @@ char *sighting_command(const Sighting *sighting) {
     if (strchr(expression, 'y'))
         g_string_append_printf(command, " --range y=%s", range);
     return g_string_free(command, false);
-}
-
-static char *shell_word(const char *text) {
-    return g_regex_match_simple("^[\\w./+-]+$", text, 0, 0) ? g_strdup(text) : g_shell_quote(text);
 }
 
 // Reads the Itanium mangling of a function at file scope whose parameters are all numbers. nvcc

@@ -1,9 +1,10 @@
 // What a scan says about one sighting. Strings are newly allocated.
 #pragma once
 
+#include "scan/rules.h"
 #include "scan/survey.h"
 
-RuleId sighting_rule(const Sighting *sighting);
+const ScanRule *sighting_rule(const Sighting *sighting);
 Severity sighting_severity(const Sighting *sighting);
 
 char *sighting_message(const Sighting *sighting);

@@ -38,9 +38,7 @@ static PtxModule *read_module(const char *text) {
     GError *error = NULL;
     PtxModule *module = ptx_module_read(text, &error);
     assert_no_error(error);
-    for (int f = 0; f < ptx_function_count(module); f++)
-        if (ptx_function_at(module, f)->body_text)
-            ptx_body(module, ptx_function_at(module, f), &error);
+    g_autoptr(GPtrArray) functions = ptx_read_functions(module, NULL, &error);
     assert_no_error(error);
     return module;
 }
@@ -52,10 +50,21 @@ static const PtxInstruction *kernel_code(const PtxModule *module) {
 static void a_definition_replaces_its_declaration(void **state G_GNUC_UNUSED) {
     g_autoptr(PtxModule) module = read_module(sample);
     assert_string_equal(ptx_target(module), "sm_90a");
-    assert_int_equal(ptx_function_count(module), 2);
-    assert_int_equal(ptx_function_at(module, 0)->body->count, 1);
-    assert_true(ptx_function_at(module, 1)->is_kernel);
-    assert_string_equal(ptx_function_at(module, 1)->parameters[0].type, "u64");
+    assert_int_equal(ptx_find_function(module, "later")->body->count, 1);
+    assert_true(ptx_find_function(module, "kernel")->is_kernel);
+    assert_string_equal(ptx_find_function(module, "kernel")->parameters[0].type, "u64");
+}
+
+static void a_function_brings_those_that_it_calls(void **state G_GNUC_UNUSED) {
+    g_autoptr(PtxModule) module = read_module(sample);
+    const struct {
+        const char *root;
+        guint count;
+    } cases[] = {{NULL, 2}, {"kernel", 2}, {"later", 1}, {"absent", 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GPtrArray) functions = ptx_read_functions(module, cases[i].root, NULL);
+        assert_int_equal(functions->len, cases[i].count);
+    }
 }
 
 static void names_resolve_in_their_scope(void **state G_GNUC_UNUSED) {
@@ -125,7 +134,7 @@ static void errors_name_the_line(void **state G_GNUC_UNUSED) {
     g_autofree char *parentheses = g_strnfill(100000, '(');
     g_autofree char *deep = g_strconcat(HEADER ".func f() { mov.b32 a, ", parentheses, "}", NULL);
     g_autoptr(PtxModule) module = ptx_module_read(deep, NULL);
-    assert_null(ptx_body(module, ptx_function_at(module, 0), &error));
+    assert_null(ptx_read_functions(module, "f", &error));
     assert_error(&error, STATUS_BAD_INPUT, "levels of nesting");
 }
 
@@ -139,10 +148,8 @@ static void damaged_text_is_read_or_refused(void **state G_GNUC_UNUSED) {
                 alphabet[g_rand_int(random) % sizeof alphabet];
         g_autoptr(GError) error = NULL;
         g_autoptr(PtxModule) module = ptx_module_read(text, &error);
-        bool read = module != NULL;
-        for (int f = 0; read && f < ptx_function_count(module); f++)
-            read = ptx_body(module, ptx_function_at(module, f), &error) != NULL;
-        assert_true(read == !error);
+        g_autoptr(GPtrArray) functions = module ? ptx_read_functions(module, NULL, &error) : NULL;
+        assert_true(!functions != !error);
     }
 }
 
@@ -163,6 +170,7 @@ static void a_debug_build_reads_whole(void **state G_GNUC_UNUSED) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_definition_replaces_its_declaration),
+        cmocka_unit_test(a_function_brings_those_that_it_calls),
         cmocka_unit_test(names_resolve_in_their_scope),
         cmocka_unit_test(operands_keep_their_shape),
         cmocka_unit_test(locations_follow_inlining),

@@ -1,4 +1,4 @@
-#include "scan/flow.h"
+#include "ptx/flow.h"
 
 #include "core/floats.h"
 
@@ -12,21 +12,6 @@ struct Flow {
     size_t link_count;
     bool *may_be_negative; // by register; NULL until it is asked for
 };
-
-bool opcode_in(const PtxInstruction *instruction, const char *opcodes) {
-    size_t length = strlen(instruction->opcode);
-    for (const char *c = opcodes; *c; c += strspn(c, " ")) {
-        size_t word = strcspn(c, " ");
-        if (word == length && memcmp(c, instruction->opcode, length) == 0)
-            return true;
-        c += word;
-    }
-    return false;
-}
-
-bool has_form(const PtxInstruction *instruction, const char *opcodes, int sources) {
-    return instruction && instruction->count > sources && opcode_in(instruction, opcodes);
-}
 
 // Only counts the links while `flow->links` is NULL.
 static void link_registers(Flow *flow, const Link **lists, const PtxInstruction *instruction,
@@ -78,7 +63,7 @@ const Link *flow_readers(const Flow *flow, const PtxOperand *operand) {
 }
 
 static bool is_copy(const PtxInstruction *instruction) {
-    return has_form(instruction, "mov", 1) && instruction->operands[0].kind == PTX_REGISTER;
+    return ptx_has_form(instruction, "mov", 1) && instruction->operands[0].kind == PTX_REGISTER;
 }
 
 const PtxInstruction *flow_source(const Flow *flow, const PtxOperand *operand) {
@@ -127,9 +112,9 @@ static bool same_register(const PtxOperand *a, const PtxOperand *b) {
 // In `x > 0 ? x : 0` and its mirror images, whether `operands[arm]` is chosen only if it is safe.
 static bool is_guarded(const Flow *flow, const PtxInstruction *select, int arm) {
     const PtxInstruction *test = flow_source(flow, &select->operands[3]);
-    if (!has_form(test, "setp", 2) || test->count != 3 || test->operands[0].kind != PTX_REGISTER ||
-        !test->modifiers[0] || !strchr("gl", test->modifiers[0][0]) ||
-        !strstr(test->mnemonic, ".f"))
+    if (!ptx_has_form(test, "setp", 2) || test->count != 3 ||
+        test->operands[0].kind != PTX_REGISTER || !test->modifiers[0] ||
+        !strchr("gl", test->modifiers[0][0]) || !strstr(test->mnemonic, ".f"))
         return false;
     int larger = (test->modifiers[0][0] == 'g') == (arm == 1) ? 1 : 2;
     const Link *writer = flow_writers(flow, &select->operands[arm]);
@@ -145,30 +130,31 @@ static bool gives_safe_result(const Flow *flow, const PtxInstruction *instructio
     const char *type = strrchr(instruction->mnemonic, '.');
     bool is_float = type && (strcmp(type, ".f32") == 0 || strcmp(type, ".f64") == 0);
     bool to_float = strstr(instruction->mnemonic, ".f32") || strstr(instruction->mnemonic, ".f64");
-    if (opcode_in(instruction, "mov"))
+    if (ptx_opcode_in(instruction, "mov"))
         return is_safe(flow, in);
-    if (opcode_in(instruction, "cvt"))
+    if (ptx_opcode_in(instruction, "cvt"))
         return type && to_float &&
                (type[1] == 'u' || ptx_has_modifier(instruction, "sat") ||
                 (is_safe(flow, in) && ptx_type_bits(type + 1) >= 32));
-    if (has_form(instruction, "selp", 3))
+    if (ptx_has_form(instruction, "selp", 3))
         return (is_safe(flow, in) || is_guarded(flow, instruction, 1)) &&
                (is_safe(flow, in + 1) || is_guarded(flow, instruction, 2));
-    if (!is_float && !(type && type[1] == 's' && opcode_in(instruction, "abs max")))
+    if (!is_float && !(type && type[1] == 's' && ptx_opcode_in(instruction, "abs max")))
         return false;
-    if (opcode_in(instruction, "abs ex2 sqrt rsqrt") || ptx_has_modifier(instruction, "sat"))
+    if (ptx_opcode_in(instruction, "abs ex2 sqrt rsqrt") || ptx_has_modifier(instruction, "sat"))
         return true;
-    if (opcode_in(instruction, "rcp tanh copysign")) // copysign takes its sign from the first
+    if (ptx_opcode_in(instruction, "rcp tanh copysign")) // copysign takes its sign from the first
         return is_safe(flow, in);
     if (instruction->count < 3)
         return false;
     bool both = is_safe(flow, in) && is_safe(flow, in + 1);
     bool product = both || same_register(in, in + 1);
-    if (opcode_in(instruction, "max"))
+    if (ptx_opcode_in(instruction, "max"))
         return is_safe(flow, in) || is_safe(flow, in + 1);
-    if (has_form(instruction, "fma mad", 3))
+    if (ptx_has_form(instruction, "fma mad", 3))
         return product && is_safe(flow, in + 2);
-    return opcode_in(instruction, "mul") ? product : both && opcode_in(instruction, "add div min");
+    return ptx_opcode_in(instruction, "mul") ? product
+                                             : both && ptx_opcode_in(instruction, "add div min");
 }
 
 // Every register starts as safe and is struck off until nothing changes, so that a sum of squares
@@ -195,10 +181,10 @@ bool flow_never_negative(Flow *flow, const PtxOperand *operand) {
 // Adding a half is how code rounds to nearest, and an error in the last place does not upset that.
 static bool keeps_integers(const Flow *flow, const PtxInstruction *instruction) {
     float addend = 0;
-    if (has_form(instruction, "add sub fma", 2))
+    if (ptx_has_form(instruction, "add sub fma", 2))
         return flow_constant(flow, &instruction->operands[instruction->count - 1], &addend) &&
                addend == truncf(addend);
-    return has_form(instruction, "mov neg abs min max selp mul cvt", 1) &&
+    return ptx_has_form(instruction, "mov neg abs min max selp mul cvt", 1) &&
            !ptx_has_modifier(instruction, "rni");
 }
 

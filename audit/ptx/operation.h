@@ -1,11 +1,21 @@
 // Recognises the source-level operation behind an approximate instruction.
 #pragma once
 
-#include "scan/origin.h"
-#include "scan/rules.h"
+#include "ptx/origin.h"
+
+typedef enum {
+    FAMILY_POW,
+    FAMILY_TRIG,
+    FAMILY_LOG,
+    FAMILY_EXP,
+    FAMILY_TANH,
+    FAMILY_DIV,
+    FAMILY_SQRT,
+    FAMILY_COUNT,
+} Family;
 
 typedef struct {
-    RuleId family;
+    Family family;
     const char *function; // "powf" or "sqrtf"; "div", "rcp" or "rsqrt"; NULL for no operation
     Origin origin;
     bool flushes;      // the instruction has .ftz
@@ -16,15 +26,15 @@ typedef struct {
     bool truncated;      // a quotient
 } Operation;
 
-// Everything but the origin. The powers that a lone lg2 feeds are recognised at their ex2, unless
-// `is_power` says that the ex2 is the user's own exp2f.
+// A power is recognised at its ex2, unless `is_power` says that this is the user's own exp2f.
 typedef struct {
     Flow *flow;
     bool (*is_power)(const PtxInstruction *ex2, const void *context);
     const void *context;
 } Recogniser;
 
+// Fills in everything but the origin.
 Operation operation_of(const Recogniser *recogniser, const PtxInstruction *instruction);
 
 // Whether the instruction is one that only a precise algorithm has, and of which family.
-bool marks_precise_algorithm(const PtxInstruction *instruction, RuleId *family);
+bool marks_precise_algorithm(const PtxInstruction *instruction, Family *family);

@@ -1,8 +1,7 @@
 // The line of the user's code that each PTX instruction came from.
 #pragma once
 
-#include "project/project.h"
-#include "scan/flow.h"
+#include "ptx/flow.h"
 
 typedef struct {
     const char *file; // absolute and interned; NULL for no place
@@ -22,11 +21,19 @@ typedef struct {
     bool in_assembly;     // it was written as inline assembly
 } Origin;
 
+// Where PTX came from.
+typedef struct {
+    const char *folder;    // relative names start from it
+    const char *file;      // absolute: what was compiled, or the PTX itself
+    char *const *includes; // nvcc's options, for -isystem=; or NULL
+    bool is_ptx_file;
+} Provenance;
+
 typedef struct Locator Locator;
 
-// `text` is what `module` was read from. Code without line information is placed in the unit's
-// file: on its own line of PTX if `is_ptx_file`, or else on line 1.
-Locator *locator_new(const Unit *unit, PtxModule *module, const char *text, bool is_ptx_file);
+// `text` is what `module` was read from. Code without line information is placed in the
+// provenance's file: on its own line if that is the PTX, or else on line 1.
+Locator *locator_new(const Provenance *provenance, PtxModule *module, const char *text);
 void locator_free(Locator *locator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Locator, locator_free)
 

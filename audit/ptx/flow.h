@@ -29,9 +29,3 @@ bool flow_never_negative(Flow *flow, const PtxOperand *operand);
 
 // Whether the result is cut to an integer, at once or after scaling or clamping.
 bool flow_is_truncated(const Flow *flow, const PtxInstruction *instruction);
-
-// Whether the opcode is in the space-separated list.
-bool opcode_in(const PtxInstruction *instruction, const char *opcodes);
-
-// As above, with at least `sources` operands after the result: a file may hold anything.
-bool has_form(const PtxInstruction *instruction, const char *opcodes, int sources);

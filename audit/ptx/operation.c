@@ -1,4 +1,4 @@
-#include "scan/operation.h"
+#include "ptx/operation.h"
 
 #include "core/floats.h"
 
@@ -14,14 +14,14 @@ static bool is_f32(const PtxInstruction *instruction) {
 }
 
 static bool is_approximate(const PtxInstruction *instruction, const char *opcodes) {
-    return has_form(instruction, opcodes, 1) && is_f32(instruction) &&
+    return ptx_has_form(instruction, opcodes, 1) && is_f32(instruction) &&
            (ptx_has_modifier(instruction, "approx") || ptx_has_modifier(instruction, "full"));
 }
 
 // A product's constant factor, or 0.
 static float factor_of(const Flow *flow, const PtxInstruction *instruction) {
     float factor = 0;
-    if (has_form(instruction, "mul fma", 2) &&
+    if (ptx_has_form(instruction, "mul fma", 2) &&
         !flow_constant(flow, &instruction->operands[2], &factor))
         flow_constant(flow, &instruction->operands[1], &factor);
     return factor;
@@ -58,16 +58,17 @@ static void search_back(Search *search, const PtxOperand *operand, float scale, 
         float factor = factor_of(search->flow, writer);
         if (is_approximate(writer, "lg2")) {
             add_power(search, writer, scale);
-        } else if (has_form(writer, "mov neg", 1)) {
-            search_back(search, in, opcode_in(writer, "neg") ? -scale : scale, scaled, steps - 1);
-        } else if (has_form(writer, "selp", 2)) {
+        } else if (ptx_has_form(writer, "mov neg", 1)) {
+            search_back(search, in, ptx_opcode_in(writer, "neg") ? -scale : scale, scaled,
+                        steps - 1);
+        } else if (ptx_has_form(writer, "selp", 2)) {
             search_back(search, in, scale, scaled, steps - 1);
             search_back(search, in + 1, scale, scaled, steps - 1);
-        } else if (scaled || !has_form(writer, "mul add", 2)) {
+        } else if (scaled || !ptx_has_form(writer, "mul add", 2)) {
             continue;
         } else if (fabsf(factor) == LOG2_E || fabsf(factor) == LOG2_10) {
             search->exponential = fabsf(factor) == LOG2_E ? "expf" : "exp10f";
-        } else if (opcode_in(writer, "mul")) {
+        } else if (ptx_opcode_in(writer, "mul")) {
             search_back(search, in, factor != 0 ? scale * factor : NAN, true, steps - 1);
             search_back(search, in + 1, factor != 0 ? scale * factor : NAN, true, steps - 1);
         } else if (in[0].kind == in[1].kind && in[0].index == in[1].index) {
@@ -80,7 +81,7 @@ enum { MAX_STEPS = 5 };
 
 static Search search_from(const Recogniser *recogniser, const PtxInstruction *ex2,
                           const PtxInstruction *wanted) {
-    Search search = {.flow = recogniser->flow, .wanted = wanted, .power.family = RULE_POW};
+    Search search = {.flow = recogniser->flow, .wanted = wanted, .power.family = FAMILY_POW};
     search_back(&search, &ex2->operands[1], 1, false, MAX_STEPS);
     if (!recogniser->is_power(ex2, recogniser->context))
         return (Search){.exponential = search.exponential};
@@ -91,7 +92,7 @@ static Operation exponential_of(const Recogniser *recogniser, const PtxInstructi
     Search search = search_from(recogniser, ex2, NULL);
     if (search.power.function)
         return search.power;
-    return (Operation){.family = RULE_EXP,
+    return (Operation){.family = FAMILY_EXP,
                        .function = search.exponential ? search.exponential : "exp2f",
                        .is_bare = !search.exponential};
 }
@@ -100,7 +101,7 @@ static bool feeds_power(const Recogniser *recogniser, const PtxInstruction *lg2,
                         const PtxInstruction *reader, int steps) {
     if (is_approximate(reader, "ex2"))
         return search_from(recogniser, reader, lg2).has_wanted;
-    if (steps == 0 || !has_form(reader, "mov neg selp mul add", 1))
+    if (steps == 0 || !ptx_has_form(reader, "mov neg selp mul add", 1))
         return false;
     for (const Link *r = flow_readers(recogniser->flow, reader->operands); r; r = r->next) {
         if (feeds_power(recogniser, lg2, r->instruction, steps - 1))
@@ -110,7 +111,7 @@ static bool feeds_power(const Recogniser *recogniser, const PtxInstruction *lg2,
 }
 
 static Operation logarithm_of(const Recogniser *recogniser, const PtxInstruction *lg2) {
-    Operation log = {.family = RULE_LOG};
+    Operation log = {.family = FAMILY_LOG};
     const Link *readers = flow_readers(recogniser->flow, lg2->operands);
     for (const Link *r = readers; r && !log.function; r = r->next) {
         float factor = fabsf(factor_of(recogniser->flow, r->instruction));
@@ -133,15 +134,15 @@ static Operation circular_of(const Flow *flow, const PtxInstruction *instruction
     const Link *reader = flow_readers(flow, instruction->operands);
     if (reader && !reader->next && is_tangent(flow, reader->instruction))
         return (Operation){0};
-    return (Operation){.family = RULE_TRIG,
-                       .function = opcode_in(instruction, "sin") ? "sinf" : "cosf"};
+    return (Operation){.family = FAMILY_TRIG,
+                       .function = ptx_opcode_in(instruction, "sin") ? "sinf" : "cosf"};
 }
 
 static Operation quotient_of(const Flow *flow, const PtxInstruction *instruction) {
     if (is_tangent(flow, instruction))
-        return (Operation){.family = RULE_TRIG, .function = "tanf"};
-    Operation quotient = {.family = RULE_DIV,
-                          .function = opcode_in(instruction, "rcp") ? "rcp" : "div",
+        return (Operation){.family = FAMILY_TRIG, .function = "tanf"};
+    Operation quotient = {.family = FAMILY_DIV,
+                          .function = ptx_opcode_in(instruction, "rcp") ? "rcp" : "div",
                           .truncated = flow_is_truncated(flow, instruction)};
     quotient.has_constant = instruction->count > 2 &&
                             flow_constant(flow, &instruction->operands[2], &quotient.constant);
@@ -163,27 +164,27 @@ static bool is_folded(const Flow *flow, const PtxInstruction *instruction, int s
               is_folded(flow, source, steps - 1)))
             return false;
     }
-    return !opcode_in(instruction, "tanh");
+    return !ptx_opcode_in(instruction, "tanh");
 }
 
 static Operation recognised(const Recogniser *recogniser, const PtxInstruction *instruction) {
-    if (opcode_in(instruction, "ex2"))
+    if (ptx_opcode_in(instruction, "ex2"))
         return exponential_of(recogniser, instruction);
-    if (opcode_in(instruction, "lg2"))
+    if (ptx_opcode_in(instruction, "lg2"))
         return logarithm_of(recogniser, instruction);
-    if (opcode_in(instruction, "sin cos"))
+    if (ptx_opcode_in(instruction, "sin cos"))
         return circular_of(recogniser->flow, instruction);
-    if (opcode_in(instruction, "div rcp"))
+    if (ptx_opcode_in(instruction, "div rcp"))
         return quotient_of(recogniser->flow, instruction);
-    if (opcode_in(instruction, "tanh"))
-        return (Operation){.family = RULE_TANH, .function = "tanhf"};
-    return (Operation){.family = RULE_SQRT,
-                       .function = opcode_in(instruction, "sqrt") ? "sqrtf" : "rsqrt"};
+    if (ptx_opcode_in(instruction, "tanh"))
+        return (Operation){.family = FAMILY_TANH, .function = "tanhf"};
+    return (Operation){.family = FAMILY_SQRT,
+                       .function = ptx_opcode_in(instruction, "sqrt") ? "sqrtf" : "rsqrt"};
 }
 
 Operation operation_of(const Recogniser *recogniser, const PtxInstruction *instruction) {
     // htanh of half and bfloat16 is this instruction in its 16-bit forms.
-    bool is_tanh = has_form(instruction, "tanh", 1);
+    bool is_tanh = ptx_has_form(instruction, "tanh", 1);
     if ((!is_tanh && !is_approximate(instruction, "ex2 lg2 sin cos div rcp sqrt rsqrt")) ||
         is_folded(recogniser->flow, instruction, MAX_STEPS))
         return (Operation){0};
@@ -192,19 +193,19 @@ Operation operation_of(const Recogniser *recogniser, const PtxInstruction *instr
     return operation;
 }
 
-bool marks_precise_algorithm(const PtxInstruction *instruction, RuleId *family) {
+bool marks_precise_algorithm(const PtxInstruction *instruction, Family *family) {
     // One coefficient from each of libdevice's algorithms, as CUDA 13.0 has them. They only part a
     // standard function from an intrinsic on one line, so other coefficients would lose little.
     static const struct {
         uint32_t bits;
-        RuleId family;
+        Family family;
     } coefficients[] = {
-        {0x3a2c32e4, RULE_POW}, {0x3f22f983, RULE_TRIG}, {0x3e1039f6, RULE_LOG},
-        {0x3dc6b27f, RULE_LOG}, {0x3bbb989d, RULE_EXP},  {0x3c57fa62, RULE_EXP},
-        {0x3102e308, RULE_EXP}, {0x3c80f082, RULE_TANH},
+        {0x3a2c32e4, FAMILY_POW}, {0x3f22f983, FAMILY_TRIG}, {0x3e1039f6, FAMILY_LOG},
+        {0x3dc6b27f, FAMILY_LOG}, {0x3bbb989d, FAMILY_EXP},  {0x3c57fa62, FAMILY_EXP},
+        {0x3102e308, FAMILY_EXP}, {0x3c80f082, FAMILY_TANH},
     };
-    if (is_f32(instruction) && opcode_in(instruction, "div rcp sqrt")) {
-        *family = opcode_in(instruction, "sqrt") ? RULE_SQRT : RULE_DIV;
+    if (is_f32(instruction) && ptx_opcode_in(instruction, "div rcp sqrt")) {
+        *family = ptx_opcode_in(instruction, "sqrt") ? FAMILY_SQRT : FAMILY_DIV;
         return ptx_has_modifier(instruction, "rn");
     }
     for (int i = 1; i < instruction->count; i++) {

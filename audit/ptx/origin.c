@@ -1,6 +1,7 @@
-#include "scan/origin.h"
+#include "ptx/origin.h"
 
 #include "compile/toolkit.h"
+#include "project/project.h"
 
 #include <string.h>
 
@@ -21,11 +22,10 @@ typedef struct {
 } File;
 
 struct Locator {
-    const Unit *unit;
+    const Provenance *provenance;
     PtxModule *module;
     GPtrArray *system_folders;
     GHashTable *files; // of File, by number
-    bool is_ptx_file;
     const char *text;
     const char *counted; // how far lines have been counted
     int line;
@@ -33,24 +33,23 @@ struct Locator {
 
 static void add_system_folder(Locator *locator, const char *folder) {
     g_autofree char *real = folder ? resolved_path(".", folder) : NULL;
-    if (real && !path_is_within(locator->unit->file, real))
+    if (real && !path_is_within(locator->provenance->file, real))
         g_ptr_array_add(locator->system_folders, g_steal_pointer(&real));
 }
 
-Locator *locator_new(const Unit *unit, PtxModule *module, const char *text, bool is_ptx_file) {
+Locator *locator_new(const Provenance *provenance, PtxModule *module, const char *text) {
     Locator *locator = g_new(Locator, 1);
-    *locator = (Locator){.unit = unit,
+    *locator = (Locator){.provenance = provenance,
                          .module = module,
                          .system_folders = g_ptr_array_new_with_free_func(g_free),
                          .files = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                         .is_ptx_file = is_ptx_file,
                          .text = text,
                          .counted = text,
                          .line = 1};
     g_autofree char *toolkit = toolkit_include_dir();
     add_system_folder(locator, toolkit);
     add_system_folder(locator, "/usr/include");
-    for (char **include = unit->includes; *include; include++) {
+    for (char *const *include = provenance->includes; include && *include; include++) {
         if (g_str_has_prefix(*include, "-isystem="))
             add_system_folder(locator, strchr(*include, '=') + 1);
     }
@@ -81,7 +80,8 @@ static const File *file_of(Locator *locator, int number) {
     const char *name = ptx_file_name(locator->module, number);
     if (!name)
         return file;
-    g_autofree char *path = resolved_path(locator->unit->folder, without_temporary_folder(name));
+    g_autofree char *path =
+        resolved_path(locator->provenance->folder, without_temporary_folder(name));
     file->path = g_intern_string(path);
     // Any compiler's C++ library, and any toolkit's headers, wherever they are installed.
     file->is_system = g_regex_match_simple("/include/c\\+\\+/|/targets/\\w+-linux/include/", path,
@@ -119,14 +119,14 @@ static Place place_in_ptx(Locator *locator, const char *at) {
         locator->counted = locator->text;
         locator->line = 1;
     }
-    for (; locator->is_ptx_file && locator->counted < at; locator->counted++)
+    for (; locator->provenance->is_ptx_file && locator->counted < at; locator->counted++)
         locator->line += *locator->counted == '\n';
-    return (Place){g_intern_string(locator->unit->file), locator->line};
+    return (Place){g_intern_string(locator->provenance->file), locator->line};
 }
 
 // The last resort, for a function with no line of the user's in it.
 static Place place_outside(Locator *locator, const PtxInstruction *instruction) {
-    const PtxLocation *last = instruction->location ? ptx_outermost(instruction->location) : NULL;
+    const PtxLocation *last = ptx_outermost(instruction->location);
     const char *path = last && last->line > 0 ? file_of(locator, last->file)->path : NULL;
     return path ? (Place){path, last->line} : place_in_ptx(locator, instruction->text);
 }
@@ -170,8 +170,7 @@ Origin *locator_origins(Locator *locator, const PtxFunction *function, const Flo
                                                 i && origins[i - 1].in_assembly);
     }
     place_by_readers(body, flow, origins);
-    // After a line 0 the compiler omits where a header's code was inlined: it is the same as
-    // before.
+    // After a line 0 the compiler does not repeat where a header's code was inlined.
     const Origin *last_known = NULL;
     for (int i = 0; i < body->count; i++) {
         if (origins[i].place.file)

@@ -1,0 +1,113 @@
+#include "ptx/inventory.h"
+
+#include <string.h>
+
+const LineContents *inventory_line(const Inventory *inventory, Place place) {
+    static const LineContents empty;
+    const LineContents *line = g_hash_table_lookup(inventory->lines, &place);
+    return line ? line : &empty;
+}
+
+static LineContents *line_to_fill(Inventory *inventory, Place place) {
+    LineContents *line = g_hash_table_lookup(inventory->lines, &place);
+    if (!line) {
+        line = g_new(LineContents, 1);
+        *line = (LineContents){.place = place};
+        g_hash_table_add(inventory->lines, line);
+    }
+    return line;
+}
+
+typedef struct {
+    const Inventory *precise;
+    const PtxBody *body;
+    const Origin *origins;
+} PowerContext;
+
+// Under the flag, exp2f(y * log2f(x)) and powf(x, y) are the same code.
+static bool is_power(const PtxInstruction *ex2, const void *data) {
+    const PowerContext *context = data;
+    if (!context->precise)
+        return true;
+    Place place = context->origins[ex2 - context->body->instructions].place;
+    const LineContents *line = inventory_line(context->precise, place);
+    return !line->has_exp2f || line->precise[FAMILY_POW] ||
+           (line->approximate & FAMILY_BIT(FAMILY_POW));
+}
+
+static void note_operation(Inventory *inventory, LineContents *line, Operation operation) {
+    operation.origin.function = g_intern_string(operation.origin.function); // outlives the module
+    g_array_append_val(inventory->operations, operation);
+    if (operation.origin.in_assembly)
+        return;
+    line->has_exp2f |= operation.is_bare && !operation.flushes;
+    line->approximate |= operation.is_bare ? 0 : FAMILY_BIT(operation.family);
+    line->flushed |= operation.flushes ? FAMILY_BIT(operation.family) : 0;
+}
+
+static void read_function(Inventory *inventory, Locator *locator, const PtxFunction *function,
+                          const Inventory *precise) {
+    const PtxBody *body = function->body;
+    // Including CUB is enough to emit its EmptyKernel, which only returns.
+    inventory->has_device_code |= body->count > 1;
+    g_autoptr(Flow) flow = flow_new(body);
+    g_autofree Origin *origins = locator_origins(locator, function, flow);
+    Recogniser recogniser = {flow, is_power, &(PowerContext){precise, body, origins}};
+    for (int i = 0; i < body->count; i++) {
+        const PtxInstruction *instruction = &body->instructions[i];
+        if (!strstr(instruction->mnemonic, ".f32") && !ptx_opcode_in(instruction, "tanh"))
+            continue;
+        LineContents *line = line_to_fill(inventory, origins[i].place);
+        Operation operation = operation_of(&recogniser, instruction);
+        operation.origin = origins[i];
+        if (operation.function)
+            note_operation(inventory, line, operation);
+        if (origins[i].in_assembly)
+            continue;
+        bool flushes = ptx_has_modifier(instruction, "ftz");
+        Family family = 0;
+        if (marks_precise_algorithm(instruction, &family))
+            line->precise[family]++;
+        line->flushes |= flushes && origins[i].place.file != origins[i].library;
+        inventory->keeps_subnormals |= !flushes && ptx_opcode_in(instruction, "add sub mul fma");
+    }
+}
+
+Inventory *inventory_read(const char *ptx, const Provenance *provenance, const char *root,
+                          const Inventory *precise, GError **error) {
+    g_autoptr(PtxModule) module = ptx_module_read(ptx, error);
+    g_autoptr(GPtrArray) functions = module ? ptx_read_functions(module, root, error) : NULL;
+    if (!functions)
+        return NULL;
+    Inventory *inventory = g_new(Inventory, 1);
+    *inventory = (Inventory){.operations = g_array_new(false, false, sizeof(Operation)),
+                             .lines = g_hash_table_new_full(place_hash, place_equal, g_free, NULL),
+                             .target = g_strdup(ptx_target(module))};
+    g_autoptr(Locator) locator = locator_new(provenance, module, ptx);
+    for (guint f = 0; f < functions->len; f++)
+        read_function(inventory, locator, functions->pdata[f], precise);
+    return inventory;
+}
+
+void inventory_free(Inventory *inventory) {
+    g_array_unref(inventory->operations);
+    g_hash_table_unref(inventory->lines);
+    g_free(inventory->target);
+    g_free(inventory);
+}
+
+bool is_written_by_hand(const Operation *operation) {
+    if (operation->origin.library)
+        return false;
+    // exp2f and rsqrtf are standard functions, within 2 ulp in either build.
+    return operation->origin.in_assembly ||
+           (!operation->flushes && !operation->is_bare && operation->family != FAMILY_SQRT);
+}
+
+// Functions such as cbrtf, fmodf and tgammaf refine approximate instructions of their own, and
+// each of them also has one with .ftz. None uses the sine, cosine or tanh instruction.
+bool may_be_libdevice(const Inventory *precise, const Operation *operation) {
+    return !operation->origin.in_assembly && operation->family != FAMILY_TRIG &&
+           operation->family != FAMILY_TANH &&
+           inventory_line(precise, operation->origin.place)->flushed;
+}
