@@ -5,6 +5,17 @@
 extern const Embedded judge_image;
 extern const Embedded oracle_image;
 
+// What each stream takes of the tiles' memory. The padding is the judge's room to read ahead.
+enum {
+    PADDING = 1 << 16,
+    RESULT_BYTES = TILE_ROWS * sizeof(uint32_t) + PADDING,
+    ORACLE_BYTES = SHORT_TILE_ROWS * sizeof(uint64_t),
+    STREAM_BYTES = JUDGE_BUILDS * RESULT_BYTES + ORACLE_BYTES + SHORT_TILE_ROWS * sizeof(Estimate),
+    TILE_BYTES = STREAM_COUNT * STREAM_BYTES,
+};
+
+G_STATIC_ASSERT(READ_AHEAD * sizeof(uint32_t) <= PADDING);
+
 static void free_on_device(gpointer memory) {
     cudaFree(memory);
 }
@@ -17,15 +28,12 @@ static bool allocate(Workspace *workspace, void *pointer, size_t bytes, GError *
 }
 
 static bool open_stream(Workspace *workspace, int s, GError **error) {
-    for (int b = 0; b < JUDGE_BUILDS; b++)
-        if (!allocate(workspace, &workspace->results[s][b],
-                      (TILE_ROWS + READ_AHEAD) * sizeof(uint32_t), error))
-            return false;
-    return allocate(workspace, &workspace->oracle_results[s], SHORT_TILE_ROWS * sizeof(uint64_t),
-                    error) &&
-           allocate(workspace, &workspace->estimates[s], SHORT_TILE_ROWS * sizeof(Estimate),
-                    error) &&
-           CUDA_CALL(error, cudaStreamCreate, &workspace->streams[s]);
+    char *next = workspace->tiles.bytes + (size_t)s * STREAM_BYTES;
+    for (int b = 0; b < JUDGE_BUILDS; b++, next += RESULT_BYTES)
+        workspace->results[s][b] = (uint32_t *)next;
+    workspace->oracle_results[s] = next;
+    workspace->estimates[s] = (Estimate *)(next + ORACLE_BYTES);
+    return CUDA_CALL(error, cudaStreamCreate, &workspace->streams[s]);
 }
 
 Workspace *workspace_new(GError **error) {
@@ -34,6 +42,8 @@ Workspace *workspace_new(GError **error) {
     bool ready =
         device_load(judge_image.data, &workspace->judge, error) &&
         device_load(oracle_image.data, &workspace->oracle, error) &&
+        compressible_allocate(&workspace->tiles, TILE_BYTES, error) &&
+        CUDA_CALL(error, cudaMemset, workspace->tiles.bytes, 0, TILE_BYTES) &&
         allocate(workspace, &workspace->doubts, sizeof(Doubts), error) &&
         allocate(workspace, &workspace->program, sizeof(Program), error) &&
         allocate(workspace, &workspace->domain, sizeof(Domain), error) &&
@@ -52,6 +62,7 @@ void workspace_free(Workspace *workspace) {
         cudaLibraryUnload(workspace->judge);
     if (workspace->oracle)
         cudaLibraryUnload(workspace->oracle);
+    compressible_clear(&workspace->tiles);
     g_ptr_array_unref(workspace->allocations);
     g_free(workspace);
 }

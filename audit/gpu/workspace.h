@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/backend.h"
+#include "gpu/compressible.h"
 #include "gpu/judge_tile.h"
 
 enum {
@@ -29,6 +30,7 @@ struct Workspace {
     Program *program;
     Domain *domain;
     RunTally *runs;
+    CompressibleMemory tiles; // holds the results and the estimates
     GPtrArray *allocations;
 };
 
