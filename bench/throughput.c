@@ -22,8 +22,7 @@ typedef struct {
 } Arrays;
 
 static uint64_t draw(const Axis *axis, Interval typical, uint64_t random) {
-    Interval range = {value_of(axis->type, axis_bits(axis, 0)),
-                      value_of(axis->type, axis_bits(axis, axis->last_position))};
+    Interval range = axis_ends(axis);
     if (axis->given && !(isfinite(range.low) && isfinite(range.high)))
         return draw_by_bits(axis, random);
     return draw_by_value(axis, axis->given ? range : typical, random);

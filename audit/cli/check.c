@@ -14,7 +14,6 @@ static bool is_chosen(const Options *options, const char *name) {
            g_strv_contains((const char *const *)listed, name);
 }
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): freed at the end of the scope
 static bool check_chosen(const GateFile *file, const Options *options, GError **error) {
     g_autofree const char **names = g_new0(const char *, file->gates->len + 1);
     for (guint g = 0; g < file->gates->len; g++)
@@ -127,4 +126,3 @@ const Command check_command = {
     .takes_operands = true,
     .run = run,
 };
-// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -38,7 +38,6 @@ static bool fail_unknown_key(const char *key, unsigned groups, GError **error) {
                       nearest_name(key, (const char *const *)names));
 }
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): freed at the end of the scope
 static bool read_switch(const Entry *entry, bool *on, GError **error) {
     g_autofree char *value = g_ascii_strdown(entry->value ? entry->value : "true", -1);
     *on = g_strv_contains((const char *const[]){"true", "yes", "on", "1", NULL}, value);
@@ -213,9 +212,7 @@ static const Entry *entry_named_in(const Section *section, const char *message) 
 }
 
 int job_line_of_error(const GateFile *file, const Job *job, const char *message) {
-    int line = job->section->line;
     const Entry *entry = entry_named_in(job->section, message);
     entry = entry ? entry : entry_named_in(file->defaults, message);
-    return entry ? entry->line : line;
+    return entry ? entry->line : job->section->line;
 }
-// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -17,11 +17,9 @@ typedef struct {
     json_t *(*run)(const Options *options, Status *status, GError **error);
 } Command;
 
-extern const Command audit_command, eval_command, list_command, doctor_command;
-extern const Command explain_command;
-extern const Command scan_command, rules_command;
-extern const Command texture_command;
-extern const Command check_command, diff_command, merge_command, report_command;
+extern const Command audit_command, eval_command, explain_command, scan_command, rules_command,
+    check_command, diff_command, merge_command, report_command, texture_command, list_command,
+    doctor_command;
 
 // NULL-terminated; the first is the one that runs when none is named.
 extern const Command *const commands[];

@@ -71,7 +71,7 @@ static void append_command(GString *script, const Command *command) {
     for (const Option *option = option_table; option->name; option++) {
         if (!(option->groups & (command->groups | GROUP_OUTPUT)))
             continue;
-        const char *dashes = option->name[1] ? "--" : "-";
+        const char *dashes = option_dashes(option->name);
         g_string_append_printf(names, " %s%s", dashes, option->name);
         if (!option->value)
             continue;

@@ -24,7 +24,7 @@ static void append_entry(GString *text, const char *term, const char *meaning) {
 static void append_options(GString *text, unsigned groups) {
     g_string_append(text, "\nOptions:\n");
     for (const Option *option = option_table; option->name; option++) {
-        g_autofree char *term = g_strdup_printf("%s%s %s", option->name[1] ? "--" : "-",
+        g_autofree char *term = g_strdup_printf("%s%s %s", option_dashes(option->name),
                                                 option->name, option->value ? option->value : "");
         if (option->groups & (groups | GROUP_OUTPUT))
             append_entry(text, term, option->help);

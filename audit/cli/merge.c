@@ -3,7 +3,6 @@
 #include "gate/saved.h"
 #include "gate/verdict.h"
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): freed at the end of the scope
 static json_t *run(const Options *options, Status *status, GError **error) {
     g_auto(GStrv) paths = options_files(options);
     guint count = g_strv_length(paths);
@@ -36,4 +35,3 @@ const Command merge_command = {
     .makes_any_kind = true,
     .run = run,
 };
-// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -21,7 +21,7 @@ void options_free(Options *options) {
     g_free(options);
 }
 
-static const char *dashes(const char *name) {
+const char *option_dashes(const char *name) {
     return strlen(name) == 1 ? "-" : "--";
 }
 
@@ -39,18 +39,19 @@ const Option *option_find(const char *name, unsigned groups, GError **error) {
     g_ptr_array_add(names, NULL);
     const char *nearest = nearest_name(name, (const char *const *)names->pdata);
     if (exists)
-        fail_input(error, "%s%s does not apply here", dashes(name), name);
+        fail_input(error, "%s%s does not apply here", option_dashes(name), name);
     else
-        fail_input(error, "unknown option %s%s: did you mean %s%s?", dashes(name), name,
-                   dashes(nearest), nearest);
+        fail_input(error, "unknown option %s%s: did you mean %s%s?", option_dashes(name), name,
+                   option_dashes(nearest), nearest);
     return NULL;
 }
 
 bool options_add(Options *options, const Option *option, const char *value, GError **error) {
     GPtrArray *values = g_hash_table_lookup(options->values, option->name);
     if (values && !option->repeats && !g_str_equal(values->pdata[0], value))
-        return fail_input(error, "%s%s is given twice, as '%s' and as '%s'", dashes(option->name),
-                          option->name, (const char *)values->pdata[0], value);
+        return fail_input(error, "%s%s is given twice, as '%s' and as '%s'",
+                          option_dashes(option->name), option->name, (const char *)values->pdata[0],
+                          value);
     if (!values) {
         values = g_ptr_array_new_with_free_func(g_free);
         g_ptr_array_add(values, NULL);

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-// A command takes the options of some groups. --help lists them in this order.
+// A command takes the options of some groups.
 typedef enum {
     GROUP_SUBJECT = 1 << 0,
     GROUP_POINTS = 1 << 1,
@@ -15,13 +15,13 @@ typedef enum {
     GROUP_AUDIT = 1 << 5,
     GROUP_LIST = 1 << 6,
     GROUP_DOCTOR = 1 << 7,
-    GROUP_TEXTURE = 1 << 19,
-    GROUP_SCAN = 1 << 20,
-    GROUP_LIMITS = 1 << 26,
-    GROUP_GATE = 1 << 27,
-    GROUP_SHARD = 1 << 28,
-    GROUP_CHECK = 1 << 29,
-    GROUP_OUTPUT = 1 << 30,
+    GROUP_TEXTURE = 1 << 8,
+    GROUP_SCAN = 1 << 9,
+    GROUP_LIMITS = 1 << 10,
+    GROUP_GATE = 1 << 11,
+    GROUP_SHARD = 1 << 12,
+    GROUP_CHECK = 1 << 13,
+    GROUP_OUTPUT = 1 << 14,
 } OptionGroup;
 
 typedef struct {
@@ -44,6 +44,9 @@ typedef struct {
 Options *options_new(void);
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
+
+// What is typed before the name: "--", or "-" for a short option.
+const char *option_dashes(const char *name);
 
 // The option of these groups with this name. The error suggests the nearest.
 const Option *option_find(const char *name, unsigned groups, GError **error);

@@ -10,8 +10,8 @@
 static void append_given(GString *selector, const Options *options, const char *name) {
     for (const char *const *text = options_texts(options, name); *text; text++) {
         g_autofree char *word = shell_word(*text);
-        g_string_append_printf(selector, "%s%s%s %s", selector->len ? " " : "",
-                               name[1] ? "--" : "-", name, word);
+        g_string_append_printf(selector, "%s%s%s %s", selector->len ? " " : "", option_dashes(name),
+                               name, word);
     }
 }
 

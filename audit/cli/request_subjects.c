@@ -62,8 +62,7 @@ static bool check_needs_source(const Options *options, GError **error) {
     static const char *const names[] = {"entry", "reference", "component", "I", "D"};
     for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
         if (options_has(options, names[n]))
-            return fail_input(error, "%s%s needs --source FILE", names[n][1] ? "--" : "-",
-                              names[n]);
+            return fail_input(error, "%s%s needs --source FILE", option_dashes(names[n]), names[n]);
     return !options_has(options, "arg") ||
            fail_input(error, "--arg needs --source FILE. Without one, every argument has --type: "
                              "for an integer write (int)n, with --range n=int:LO:HI");

@@ -146,7 +146,6 @@ bool read_texture_request(const Options *options, TextureRequest *request, GErro
     *request = (TextureRequest){
         .texture.seed = DEFAULT_SEED,
         .samples = DEFAULT_TEXTURE_SAMPLES,
-
         .timed = !options_has(options, "no-bench") &&
                  (!options_has(options, "at") || options_has(options, "min-speedup"))};
     Descriptor *descriptor = &request->texture.descriptor;

@@ -18,6 +18,16 @@ typedef struct {
     bool given;  // by the user, and not a default
 } Axis;
 
+typedef struct {
+    double low;
+    double high;
+} Interval;
+
+// The argument that this one takes its values from: itself, unless it is tied.
+PORTABLE int axis_root(const Axis *axes, int argument) {
+    return axes[argument].kind == AXIS_TIED ? axes[argument].tied_to : argument;
+}
+
 PORTABLE bool axis_is_free(const Axis *axis) {
     return axis->kind != AXIS_TIED && axis->last_position > 0;
 }
@@ -26,6 +36,13 @@ PORTABLE uint64_t axis_bits(const Axis *axis, uint64_t position) {
     if (axis->kind == AXIS_INTEGERS)
         return bits_of(axis->type, (double)(int64_t)(axis->first + position));
     return bits_at_ordinal(axis->type, axis->first + position);
+}
+
+// NaN where the axis runs on past infinity.
+PORTABLE Interval axis_ends(const Axis *axis) {
+    Interval ends = {value_of(axis->type, axis_bits(axis, 0)),
+                     value_of(axis->type, axis_bits(axis, axis->last_position))};
+    return ends;
 }
 
 // Above last_position if the axis does not hold the pattern.
@@ -39,6 +56,12 @@ PORTABLE uint64_t axis_position(const Axis *axis, uint64_t bits) {
 
 PORTABLE bool axis_holds(const Axis *axis, uint64_t bits) {
     return axis_position(axis, bits) <= axis->last_position;
+}
+
+PORTABLE bool axis_is_subnormal(const Axis *axis) {
+    return axis->kind == AXIS_SPAN && bits_are_subnormal(axis->type, axis_bits(axis, 0)) &&
+           bits_are_subnormal(axis->type, axis_bits(axis, axis->last_position)) &&
+           !axis_holds(axis, 0);
 }
 
 // The value of the axis nearest to a finite number.

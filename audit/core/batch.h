@@ -33,6 +33,10 @@ PORTABLE uint64_t column_get(Type type, const void *column, size_t row) {
                                  : ((const uint32_t *)column)[row];
 }
 
+PORTABLE double column_value(Type type, const void *column, size_t row) {
+    return value_of(type, column_get(type, column, row));
+}
+
 PORTABLE void column_set(Type type, void *column, size_t row, uint64_t bits) {
     if (type_bits(type) == 64)
         ((uint64_t *)column)[row] = bits;
@@ -56,4 +60,8 @@ PORTABLE void batch_set(const Signature *signature, Batch *batch, size_t row, co
 // Allocates columns of `count` rows.
 Batch batch_new(const Signature *signature, size_t count);
 void batch_clear(Batch *batch);
+
+// Views from row `first` on.
+Batch batch_part(const Signature *signature, const Batch *batch, size_t first, size_t count);
+void *column_from(Type type, void *column, size_t first);
 #endif

@@ -89,6 +89,11 @@ PORTABLE bool bound_is_set(const Bound *bound) {
     return bound->inside.kind != RULE_NONE || bound->outside.kind != RULE_NONE;
 }
 
+PORTABLE Rule bound_rule_at(const Bound *bound, double argument) {
+    double at = bound->of_magnitude ? fabs(argument) : argument;
+    return at < bound->low || at > bound->high ? bound->outside : bound->inside;
+}
+
 #ifndef __CUDACC__
 #include "core/error.h"
 

@@ -29,11 +29,6 @@ typedef struct {
 } Piece;
 
 typedef struct {
-    double low;
-    double high;
-} Interval;
-
-typedef struct {
     Signature signature;
     Axis axes[MAX_ARGUMENTS];
     int lead; // the first free argument; its binades group the tallies
@@ -217,10 +212,9 @@ PORTABLE void cross(const Domain *domain, uint64_t rest, Input *input) {
 // Sets the arguments that are fixed or tied.
 PORTABLE void complete_input(const Domain *domain, Input *input) {
     for (int a = 0; a < domain->signature.arity; a++) {
-        const Axis *axis = &domain->axes[a];
-        if (axis_is_free(axis))
+        if (axis_is_free(&domain->axes[a]))
             continue;
-        int root = axis->kind == AXIS_TIED ? axis->tied_to : a;
+        int root = axis_root(domain->axes, a);
         input->bits[a] = axis_is_free(&domain->axes[root]) ? input->bits[root]
                                                            : axis_bits(&domain->axes[root], 0);
     }

@@ -140,13 +140,12 @@ PORTABLE bool is_too_close_to_call(double error, double bound, double slack) {
 // `errors` are infinite where the result or `want` is not finite.
 PORTABLE void apply_documented(Type type, const Criteria *criteria, const Target *target,
                                double got, Circumstances input, Verdict *verdict) {
-    const Bound *bound = &criteria->documented;
-    double at = bound->of_magnitude ? fabs(input.bound_argument) : input.bound_argument;
-    Rule rule = at < bound->low || at > bound->high ? bound->outside : bound->inside;
+    Rule rule = bound_rule_at(&criteria->documented, input.bound_argument);
     bool tiny = fabs(target->want) <= power_of_two(type_min_exponent(type));
     if (rule.kind == RULE_NONE || (criteria->flushes && (input.subnormal || (tiny && got == 0))))
         return;
-    double allowed = rule.bound + (rule.growth != 0 ? floor(rule.growth * fabs(at)) : 0);
+    double allowed =
+        rule.bound + (rule.growth != 0 ? floor(rule.growth * fabs(input.bound_argument)) : 0);
     double error = 0;
     bool doubt = false;
     if (got != got || target->want != target->want) {

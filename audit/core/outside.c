@@ -29,11 +29,9 @@ static Input companions(const Domain *domain, int nth) {
 static void add_probes(const Domain *domain, int argument, uint64_t bits, GHashTable *seen) {
     for (int nth = 0; nth < MAX_SPECIALS + ORDINARY_COMPANIONS; nth++) {
         Input input = companions(domain, nth);
-        for (int a = 0; a < domain->signature.arity; a++) {
-            const Axis *axis = &domain->axes[a];
-            if ((axis->kind == AXIS_TIED ? axis->tied_to : a) == argument)
+        for (int a = 0; a < domain->signature.arity; a++)
+            if (axis_root(domain->axes, a) == argument)
                 input.bits[a] = bits;
-        }
         g_hash_table_add(seen, g_memdup2(&input, sizeof input));
     }
 }

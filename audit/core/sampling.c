@@ -22,8 +22,8 @@ uint64_t axes_size(const Axis *axes, int arity) {
 }
 
 static Interval value_interval(const Axis *axis, Interval typical) {
-    double low = value_of(axis->type, axis_bits(axis, 0));
-    double high = value_of(axis->type, axis_bits(axis, axis->last_position));
+    double low = axis_ends(axis).low;
+    double high = axis_ends(axis).high;
     if (axis->given && isfinite(low) && isfinite(high))
         return (Interval){low, high};
     // Negative inputs are always tried, so the typical range is mirrored.

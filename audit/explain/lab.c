@@ -164,8 +164,7 @@ static void run_screen(Lab *lab, Evidence *evidence) {
     guint count = lab->probes->len - evidence->screened;
     evidence->screened = lab->probes->len;
     if (!sweep_list(&sweep, unseen, count, &lab->failure) ||
-        tally_count(tally, MARK_OVER_LIMIT) == 0 ||
-        !confirm_witnesses(&sweep.oracle, &sweep.contenders[0], &lab->failure))
+        tally_count(tally, MARK_OVER_LIMIT) == 0 || !confirm_witnesses(&sweep, &lab->failure))
         return;
     Survey survey = {tally, domain->axes,
                      (const char *const *)evidence->build.subject->argument_names};

@@ -39,17 +39,10 @@ static json_t *breach_value(const Survey *survey, const json_t *result) {
     return breach;
 }
 
-static bool is_all_subnormal(const Axis *axis) {
-    uint64_t first = axis_bits(axis, 0);
-    uint64_t last = axis_bits(axis, axis->last_position);
-    return axis->kind == AXIS_SPAN && bits_are_subnormal(axis->type, first) &&
-           bits_are_subnormal(axis->type, last) && !((first ^ last) & type_sign_bit(axis->type));
-}
-
 static bool has_bound(const json_t *result, const Survey *survey) {
     const json_t *documented = member_at(result, "documented");
     for (int a = 0; a < survey->tally->signature.arity; a++)
-        if (flag_at(documented, "subnormals_exempt") && is_all_subnormal(&survey->axes[a]))
+        if (flag_at(documented, "subnormals_exempt") && axis_is_subnormal(&survey->axes[a]))
             return false;
     return flag_at(documented, "applies");
 }

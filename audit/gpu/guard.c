@@ -162,7 +162,7 @@ static void send_order(Guard *guard, const Runner *runner, Order order, const Do
 static bool run_in_child(Guard *guard, const Runner *runner, Order order, const Domain *domain,
                          const Batch *batch, void *results, Fault *fault, GError **error) {
     *fault = (Fault){0};
-    size_t size = batch ? batch->count * column_width(runner->build->subject->signature.result) : 0;
+    size_t size = batch ? batch->count * column_width(runner_result_type(runner)) : 0;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&guard->lock);
     if (!guard->child && !start_child(guard, error))
         return false;
@@ -193,8 +193,8 @@ bool guard_attempt(Guard *guard, const Runner *runner, const Batch *batch, void 
     Fault whole = *fault;
     for (size_t row = 0; row < batch->count; row++) {
         Batch single = batch_part(signature, batch, row, 1);
-        if (!run_rows(guard, runner, &single,
-                      (char *)results + row * column_width(signature->result), fault, error))
+        if (!run_rows(guard, runner, &single, column_from(signature->result, results, row), fault,
+                      error))
             return false;
         fault->row = row;
         if (fault->kind)
@@ -227,9 +227,8 @@ static bool locate(const Runner *runner, const Domain *domain, Order order, cons
 }
 
 bool guard_rehearse(Guard *guard, const Sweep *sweep, GError **error) {
-    for (int b = 0; b < sweep->contender_count + (sweep->oracle.build != NULL); b++) {
-        const Runner *runner =
-            b < sweep->contender_count ? sweep->contenders[b].runner : sweep->oracle.build;
+    for (int b = 0; b < sweep_runner_count(sweep); b++) {
+        const Runner *runner = sweep_runner(sweep, b);
         for (uint64_t done = 0; done < sweep->count; done += STRETCH) {
             Order order = {.has_domain = true,
                            .first = sweep->first + done,

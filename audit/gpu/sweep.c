@@ -175,7 +175,7 @@ static bool launch_run(Pass *pass, const Run *run, guint number, GError **error)
     struct ma_tile inputs = {0};
     for (int a = 0; a < domain->signature.arity; a++) {
         const Axis *axis = &domain->axes[a];
-        unsigned varies = (axis->kind == AXIS_TIED ? axis->tied_to : a) == domain->lead;
+        unsigned varies = axis_root(domain->axes, a) == domain->lead;
         inputs.arguments[a] = (struct ma_column){NULL, first.bits[a], varies};
         tile->fixed_subnormal |= !varies && bits_are_subnormal(axis->type, first.bits[a]);
         tile->lead_arguments |= varies << a;
@@ -281,7 +281,7 @@ static bool sweep_pass(const Sweep *sweep, GError **error) {
     for (int b = 0; b < JUDGE_BUILDS; b++)
         pass.tile.criteria[b] = sweep->contenders[MIN(b, sweep->contender_count - 1)].criteria;
     if (sweep->oracle.build)
-        pass.tile.oracle_type = sweep->oracle.build->build->subject->signature.result;
+        pass.tile.oracle_type = runner_result_type(sweep->oracle.build);
     if (sweep->oracle.exact) {
         pass.tile.program = workspace->program;
         if (!CUDA_CALL(error, cudaMemcpy, workspace->program,

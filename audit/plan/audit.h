@@ -2,7 +2,6 @@
 #pragma once
 
 #include "plan/plan.h"
-#include "sweep/sweep.h"
 
 // Told, from any one thread at a time, what share of the work is done and what is in hand.
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "bench/throughput.h"
 #include "core/notable.h"
+#include "core/number.h"
 #include "core/range.h"
 #include "plan/coverage.h"
 
@@ -31,7 +32,7 @@ bool row_reader_read(RowReader *reader, Batch *batch, size_t capacity, GError **
         return false;
     for (int a = 0; a < reader->signature.arity; a++) {
         const Axis *axis = &reader->axes[a];
-        const Axis *source = axis->kind == AXIS_TIED ? &reader->axes[axis->tied_to] : axis;
+        const Axis *source = &reader->axes[axis_root(reader->axes, a)];
         for (size_t row = 0; axis->given && row < batch->count; row++)
             column_set(axis->type, batch->columns[a], row,
                        source->given ? axis_bits(source, 0)
@@ -55,6 +56,7 @@ typedef struct {
 typedef struct {
     RowReader reader;
     const Request *request;
+    const Sweep *sweep;
     FileSurvey *survey;
     uint64_t taken;
     Input first;
@@ -72,6 +74,14 @@ static void see_value(Seen *seen, Type type, uint64_t bits) {
             seen->missing[s] = seen->missing[--seen->missing_count];
 }
 
+static bool is_bounded(const Signature *signature, const Criteria *criteria, const Input *input) {
+    if (!bound_is_set(&criteria->documented))
+        return false;
+    Circumstances row = circumstances_of(signature, criteria, input);
+    return !isnan(row.bound_argument) && !(criteria->flushes && row.subnormal) &&
+           bound_rule_at(&criteria->documented, row.bound_argument).kind != RULE_NONE;
+}
+
 // The sample is a reservoir: every row so far is equally likely to be in it.
 static void see_row(Reading *reading, const Input *input) {
     FileSurvey *survey = reading->survey;
@@ -82,6 +92,10 @@ static void see_row(Reading *reading, const Input *input) {
         see_value(&reading->seen[a], signature->arguments[a], input->bits[a]);
         survey->checksum = random_at(survey->checksum ^ input->bits[a], 0);
     }
+    for (int b = 0; b < reading->sweep->contender_count; b++)
+        survey->is_bounded[b] =
+            survey->is_bounded[b] ||
+            is_bounded(signature, &reading->sweep->contenders[b].criteria, input);
     uint64_t place = survey->rows < TIMING_INPUTS
                          ? survey->sample.count++
                          : multiply_high(random_at(0, survey->rows), survey->rows + 1);
@@ -113,11 +127,9 @@ static void add_specials(const Reading *reading, int argument, GArray *specials)
     const Seen *seen = &reading->seen[argument];
     for (int s = 0; s < seen->missing_count; s++) {
         Input input = reading->first;
-        for (int a = 0; a < reading->reader.signature.arity; a++) {
-            const Axis *axis = &reading->reader.axes[a];
-            if ((axis->kind == AXIS_TIED ? axis->tied_to : a) == argument)
+        for (int a = 0; a < reading->reader.signature.arity; a++)
+            if (axis_root(reading->reader.axes, a) == argument)
                 input.bits[a] = seen->missing[s];
-        }
         g_array_append_val(specials, input);
     }
 }
@@ -141,7 +153,7 @@ bool sweep_file(Sweep *sweep, const Request *request, FileSurvey *survey, double
     *survey = (FileSurvey){.sample = batch_new(signature, TIMING_INPUTS),
                            .specials = g_array_new(FALSE, FALSE, sizeof(Input))};
     survey->sample.count = 0;
-    Reading reading = {.request = request, .survey = survey};
+    Reading reading = {.request = request, .sweep = sweep, .survey = survey};
     for (int a = 0; a < signature->arity; a++) {
         Seen *seen = &reading.seen[a];
         seen->least = UINT64_MAX;
@@ -163,7 +175,8 @@ void file_survey_clear(FileSurvey *survey) {
     g_clear_pointer(&survey->specials, g_array_unref);
 }
 
-void put_file_coverage(json_t *result, const Request *request, const FileSurvey *survey) {
+void put_file_coverage(json_t *result, const Request *request, const FileSurvey *survey,
+                       int contender) {
     const char *names[MAX_ARGUMENTS] = {NULL};
     JSON_FOR_EACH (argument, result, "arguments")
         names[argument_index] = text_at(argument, "name");
@@ -171,8 +184,11 @@ void put_file_coverage(json_t *result, const Request *request, const FileSurvey 
         put(argument, "range", text_taken(range_echo(&survey->hull[argument_index], names)));
         put(argument, "default", json_false());
     }
-    put(result, "domain_size", text_taken(g_strdup_printf("%" PRIu64, survey->rows)));
+    put(result, "domain_size", text_value(number_decimal(TYPE_U64, survey->rows).text));
     put(result, "exhaustive", json_boolean(request->shard_count == 1));
+    if (member_at(result, "documented"))
+        put(member_at(result, "documented"), "applies",
+            json_boolean(survey->is_bounded[contender]));
     put(result, "inputs_file", text_value(request->inputs));
     put(put_object(result, "sample"), "checksum",
         text_taken(g_strdup_printf("%016" PRIx64, survey->checksum)));

@@ -22,10 +22,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RowReader, row_reader_clear)
 // What a sweep learnt of the file. It is of the whole file, even in a shard.
 typedef struct {
     uint64_t rows;
-    uint64_t checksum;        // of the inputs and their order, however the file spells them
-    Axis hull[MAX_ARGUMENTS]; // from each argument's least value to its greatest
-    Batch sample;             // rows drawn evenly, to time
-    GArray *specials;         // of Input: special values that the file lacks, in its first row
+    uint64_t checksum;           // of the inputs and their order, however the file spells them
+    Axis hull[MAX_ARGUMENTS];    // from each argument's least value to its greatest
+    Batch sample;                // rows drawn evenly, to time
+    bool is_bounded[MAX_BUILDS]; // whether a contender's documented bound covers some row
+    GArray *specials;            // of Input: special values that the file lacks, in its first row
 } FileSurvey;
 
 // Sets the count of `sweep`, and adds to `seconds`. Shard I of N takes every Nth row.
@@ -34,4 +35,5 @@ bool sweep_file(Sweep *sweep, const Request *request, FileSurvey *survey, double
 void file_survey_clear(FileSurvey *survey);
 
 // Replaces what a result's heading says of its inputs.
-void put_file_coverage(json_t *result, const Request *request, const FileSurvey *survey);
+void put_file_coverage(json_t *result, const Request *request, const FileSurvey *survey,
+                       int contender);

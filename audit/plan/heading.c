@@ -1,12 +1,11 @@
 #include "plan/heading.h"
 
+#include "core/number.h"
 #include "core/range.h"
 #include "core/sampling.h"
 #include "core/spelling.h"
 #include "plan/coverage.h"
 #include "plan/oracle.h"
-
-#include <inttypes.h>
 
 static void append_word(GString *command, const char *option, const char *value) {
     g_autofree char *word = shell_word(value);
@@ -50,11 +49,15 @@ static char *replay_command(const Plan *plan, const Build *build) {
     return g_string_free(command, FALSE);
 }
 
-bool bound_applies(const Bound *bound, const Axis *axes) {
-    const Axis *axis = &axes[bound->argument];
-    axis = axis->kind == AXIS_TIED ? &axes[axis->tied_to] : axis;
-    double low = fmax(value_of(axis->type, axis_bits(axis, 0)), -INFINITY);
-    double high = fmin(value_of(axis->type, axis_bits(axis, axis->last_position)), INFINITY);
+// Whether the documented bound says anything of some input in these ranges.
+static bool bound_applies(const Criteria *criteria, const Domain *domain) {
+    for (int a = 0; criteria->flushes && a < domain->signature.arity; a++)
+        if (axis_is_subnormal(&domain->axes[a]))
+            return false;
+    const Bound *bound = &criteria->documented;
+    Interval ends = axis_ends(&domain->axes[axis_root(domain->axes, bound->argument)]);
+    double low = fmax(ends.low, -INFINITY);
+    double high = fmin(ends.high, INFINITY);
     if (bound->of_magnitude && low < 0) {
         double nearest = high < 0 ? -high : 0;
         high = fmax(-low, high);
@@ -75,7 +78,7 @@ static json_t *documented_value(const Criteria *criteria, const Domain *domain,
                      subject->row->is_measured ? "measured" : "NVIDIA", "bound",
                      text_taken(bound_describe(bound, subject->argument_names[bound->argument])),
                      "has_gaps", has_gaps, "subnormals_exempt", criteria->flushes, "applies",
-                     bound_applies(bound, domain->axes), "kept", "broken");
+                     bound_applies(criteria, domain), "kept", "broken");
 }
 
 static void put_coverage(json_t *result, const Request *request, const Sweep *sweep,
@@ -96,7 +99,7 @@ static void put_coverage(json_t *result, const Request *request, const Sweep *sw
     put(result, "sample",
         domain->exhaustive ? NULL
                            : json_pack("{s:o, s:b}", "seed",
-                                       text_taken(g_strdup_printf("%" PRIu64, request->seed)),
+                                       text_value(number_decimal(TYPE_U64, request->seed).text),
                                        "may_repeat", domain->kind == DOMAIN_SCATTER));
 }
 

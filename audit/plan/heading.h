@@ -5,6 +5,3 @@
 #include "sweep/sweep.h"
 
 json_t *result_heading(const Plan *plan, const Sweep *sweep, const Contender *contender);
-
-// Whether a bound says anything of some input in these ranges.
-bool bound_applies(const Bound *bound, const Axis *axes);

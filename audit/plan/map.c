@@ -1,8 +1,7 @@
 #include "plan/map.h"
 
+#include "core/number.h"
 #include "sweep/confirm.h"
-
-#include <inttypes.h>
 
 enum { CELL_SAMPLES = 16, MOST_CELLS_A_SIDE = 32, PART_ROWS = 256 };
 
@@ -112,7 +111,7 @@ static void judge_cell(Type type, const Target *targets, const void *column, siz
     uint32_t marks = 0;
     bool measured = false;
     for (size_t row = first; row < first + CELL_SAMPLES; row++) {
-        double got = value_of(type, column_get(type, column, row));
+        double got = column_value(type, column, row);
         Verdict verdict = judge(type, &criteria, &targets[row], got, (Circumstances){0});
         marks |= verdict.marks;
         measured |= verdict.errors[METRIC_ULP] >= 0;
@@ -134,7 +133,7 @@ static json_t *side_value(const Side *side, const Subject *subject) {
 static json_t *map_value(const Subject *subject, const Side *sides, uint64_t seed,
                          const Target *targets, const void *column) {
     json_t *map = json_pack("{s:i, s:o, s:o, s:o}", "samples", CELL_SAMPLES, "seed",
-                            text_taken(g_strdup_printf("%" PRIu64, seed)), "columns",
+                            text_value(number_decimal(TYPE_U64, seed).text), "columns",
                             side_value(&sides[0], subject), "rows", side_value(&sides[1], subject));
     json_t *kinds = put_array(map, "kinds");
     for (int kind = 0; kind < KIND_COUNT; kind++)

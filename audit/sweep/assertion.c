@@ -1,7 +1,6 @@
 #include "sweep/assertion.h"
 
 #include "sweep/block_truth.h"
-#include "sweep/confirm.h"
 
 enum { THE_RESULT = -1 };
 
@@ -48,7 +47,6 @@ static bool bind_names(Assertion *assertion, const Expr *expr, const Subject *su
     return has_result || fail_input(error, "it says nothing of the result: use r, as in 'r <= 1'");
 }
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): freed at the end of the scope
 Assertion *assertion_new(const char *text, const Subject *subject, GError **error) {
     g_autoptr(Assertion) assertion = g_new0(Assertion, 1);
     g_autoptr(Expr) expr =
@@ -87,8 +85,8 @@ static Target target_of_row(AssertionJudge *judge, size_t row, const Input *inpu
     const Oracle *oracle = &judge->sweep->oracle;
     Type type = judge->sweep->domain->signature.result;
     if (oracle->build) {
-        Type own = oracle->build->build->subject->signature.result;
-        return target_of_value(type, value_of(own, column_get(own, judge->oracle_results, row)));
+        Type own = runner_result_type(oracle->build);
+        return target_of_value(type, column_value(own, judge->oracle_results, row));
     }
     Target target = {.slack = INFINITY};
     if (type != TYPE_F64) {
@@ -129,7 +127,7 @@ static Truth truth_of_row(const AssertionJudge *judge, const Batch *named, size_
     double values[MAX_ARGUMENTS];
     for (int n = 0; n < assertion->signature.arity; n++) {
         Type type = assertion->signature.arguments[n];
-        values[n] = value_of(type, column_get(type, named->columns[n], row));
+        values[n] = column_value(type, named->columns[n], row);
     }
     return reference_holds(assertion->reference, values);
 }
@@ -163,7 +161,7 @@ static void judge_block(AssertionJudge *judge, int contender, void *results, boo
             count_input(tally, &judge->rows, row, 1);
         } else {
             Input input = batch_get(signature, &judge->rows, row);
-            double got = value_of(signature->result, column_get(signature->result, results, row));
+            double got = column_value(signature->result, results, row);
             uint32_t marks = marks_of_row(judge, &judge->sweep->contenders[contender].criteria, row,
                                           &input, got, truth);
             tally_add(tally, &input,
@@ -173,49 +171,17 @@ static void judge_block(AssertionJudge *judge, int contender, void *results, boo
     count_input(tally, &judge->rows, 0, true_in_run);
 }
 
-static void *from_row(Type type, void *column, size_t row) {
-    return (char *)column + row * column_width(type);
-}
-
 void assertion_judge_batch(AssertionJudge *judge, const Batch *batch, void *const *results,
                            bool is_run) {
     const Sweep *sweep = judge->sweep;
     const Signature *signature = &sweep->domain->signature;
     for (size_t start = 0; start < batch->count; start += BLOCK_ROWS) {
-        judge->rows.count = MIN(BLOCK_ROWS, batch->count - start);
+        judge->rows = batch_part(signature, batch, start, MIN(BLOCK_ROWS, batch->count - start));
         judge->has_estimates = false;
-        for (int a = 0; a < signature->arity; a++)
-            judge->rows.columns[a] = from_row(signature->arguments[a], batch->columns[a], start);
         if (sweep->oracle.build)
-            judge->oracle_results = from_row(sweep->oracle.build->build->subject->signature.result,
-                                             results[sweep->contender_count], start);
+            judge->oracle_results = column_from(runner_result_type(sweep->oracle.build),
+                                                results[sweep->contender_count], start);
         for (int b = 0; b < sweep->contender_count; b++)
-            judge_block(judge, b, from_row(signature->result, results[b], start), is_run);
+            judge_block(judge, b, column_from(signature->result, results[b], start), is_run);
     }
 }
-
-bool assertion_confirm(const Sweep *sweep, const Contender *contender, GError **error) {
-    const Signature *signature = &sweep->domain->signature;
-    g_autoptr(GPtrArray) witnesses = g_ptr_array_new();
-    for (int b = 0; b < tally_binade_count(contender->asserted); b++)
-        if (contender->asserted->binades[b].cells[MARK_OVER_LIMIT].count > 0)
-            g_ptr_array_add(witnesses,
-                            &contender->asserted->binades[b].cells[MARK_OVER_LIMIT].witness);
-    Batch batch = batch_new(signature, witnesses->len);
-    for (guint w = 0; w < witnesses->len; w++)
-        batch_set(signature, &batch, w, &((const Witness *)witnesses->pdata[w])->input);
-    g_autofree uint64_t *results = g_new(uint64_t, witnesses->len);
-    g_autofree Target *targets = g_new0(Target, witnesses->len);
-    bool sound = witnesses->len == 0 ||
-                 (runner_evaluate(contender->runner, &batch, results, error) &&
-                  (!oracle_is_set(&sweep->oracle) ||
-                   oracle_targets(&sweep->oracle, signature, &batch, targets, error)));
-    for (guint w = 0; sound && w < witnesses->len; w++) {
-        Witness *witness = witnesses->pdata[w];
-        witness->got = column_get(signature->result, results, w);
-        witness->want = bits_of(signature->result, targets[w].want);
-    }
-    batch_clear(&batch);
-    return sound;
-}
-// NOLINTEND(clang-analyzer-unix.Malloc)

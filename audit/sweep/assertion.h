@@ -21,6 +21,3 @@ void assertion_judge_batch(AssertionJudge *judge, const Batch *batch, void *cons
 
 // Merges its tallies into the contenders' and frees it. One thread at a time may call it.
 void assertion_judge_finish(AssertionJudge *judge);
-
-// Fills in what each witness of a contender's assertion gives, and what it should give.
-bool assertion_confirm(const Sweep *sweep, const Contender *contender, GError **error);

@@ -33,10 +33,3 @@ bool runner_attempt(const Runner *runner, const Batch *batch, void *results, Fau
                     GError **error) {
     return runner->backend->attempt(runner, batch, results, fault, error);
 }
-
-Batch batch_part(const Signature *signature, const Batch *batch, size_t first, size_t count) {
-    Batch part = {.count = count};
-    for (int a = 0; a < signature->arity; a++)
-        part.columns[a] = (char *)batch->columns[a] + first * column_width(signature->arguments[a]);
-    return part;
-}

@@ -52,12 +52,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Backend, backend_free)
 bool runner_load(Runner *runner, Backend *backend, const Build *build, GError **error);
 void runner_clear(Runner *runner);
 
+PORTABLE Type runner_result_type(const Runner *runner) {
+    return runner->build->subject->signature.result;
+}
+
 // Fills the column `results` for a batch of any size.
 bool runner_evaluate(const Runner *runner, const Batch *batch, void *results, GError **error);
 
 // The same for the user's file. Code that does not return is no error here, but sets `fault`.
 bool runner_attempt(const Runner *runner, const Batch *batch, void *results, Fault *fault,
                     GError **error);
-
-// A view of `count` rows from row `first` on.
-Batch batch_part(const Signature *signature, const Batch *batch, size_t first, size_t count);

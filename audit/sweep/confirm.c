@@ -12,12 +12,12 @@ typedef struct {
 
 static bool targets_of_build(const Runner *runner, Type judged, const Batch *batch, Target *targets,
                              GError **error) {
-    Type type = runner->build->subject->signature.result;
+    Type type = runner_result_type(runner);
     g_autofree uint64_t *results = g_new(uint64_t, batch->count);
     if (!runner_evaluate(runner, batch, results, error))
         return false;
     for (size_t row = 0; row < batch->count; row++)
-        targets[row] = target_of_value(judged, value_of(type, column_get(type, results, row)));
+        targets[row] = target_of_value(judged, column_value(type, results, row));
     return true;
 }
 
@@ -57,15 +57,12 @@ static GArray *list_claims(Tally *tally, size_t *rows) {
     return claims;
 }
 
-static bool holds_up(const Claim *claim, const Contender *contender, const Target *target,
-                     uint64_t got) {
+static bool holds_up(const Claim *claim, const Contender *contender, const Target *target) {
     const Signature *signature = &contender->tally->signature;
     Witness *witness = claim->witness;
-    Verdict verdict =
-        judge(signature->result, &contender->criteria, target, value_of(signature->result, got),
-              circumstances_of(signature, &contender->criteria, &witness->input));
-    witness->got = got;
-    witness->want = bits_of(signature->result, target->want);
+    Verdict verdict = judge(signature->result, &contender->criteria, target,
+                            value_of(signature->result, witness->got),
+                            circumstances_of(signature, &contender->criteria, &witness->input));
     witness->error = verdict.errors[claim->of_mark ? METRIC_ULP : claim->index];
     if (verdict.marks == MARK_BIT(MARK_UNSETTLED)) { // MPFR gave up, so the cheap figure stands
         witness->error = claim->of_mark ? NOT_COVERED : double_of_bits(witness->rank - 1);
@@ -77,12 +74,11 @@ static bool holds_up(const Claim *claim, const Contender *contender, const Targe
 }
 
 static bool check_claims(const GArray *claims, const Contender *contender, const Target *targets,
-                         const void *results, GError **error) {
+                         GError **error) {
     const Signature *signature = &contender->tally->signature;
     for (guint c = 0; c < claims->len; c++) {
         const Claim *claim = &g_array_index(claims, Claim, c);
-        if (holds_up(claim, contender, &targets[claim->row],
-                     column_get(signature->result, results, claim->row)))
+        if (holds_up(claim, contender, &targets[claim->row]))
             continue;
         const Build *build = contender->runner->build;
         g_autofree char *point = point_text(signature, &claim->witness->input, ",");
@@ -94,20 +90,53 @@ static bool check_claims(const GArray *claims, const Contender *contender, const
     return true;
 }
 
-bool confirm_witnesses(const Oracle *oracle, const Contender *contender, GError **error) {
-    const Signature *signature = &contender->tally->signature;
-    size_t rows = 0;
-    g_autoptr(GArray) claims = list_claims(contender->tally, &rows);
+// Sets `got` and `want` of each claim's witness, and gives the targets by row, or NULL.
+static Target *replay(const Oracle *oracle, const Runner *runner, const GArray *claims, size_t rows,
+                      GError **error) {
+    const Signature *signature = &runner->build->subject->signature;
     Batch batch = batch_new(signature, rows);
     for (guint c = 0; c < claims->len; c++) {
         const Claim *claim = &g_array_index(claims, Claim, c);
         batch_set(signature, &batch, claim->row, &claim->witness->input);
     }
     g_autofree uint64_t *results = g_new(uint64_t, rows);
-    g_autofree Target *targets = g_new(Target, rows);
-    bool confirmed = rows == 0 || (runner_evaluate(contender->runner, &batch, results, error) &&
-                                   oracle_targets(oracle, signature, &batch, targets, error) &&
-                                   check_claims(claims, contender, targets, results, error));
+    g_autofree Target *targets = g_new0(Target, rows);
+    bool sound =
+        runner_evaluate(runner, &batch, results, error) &&
+        (!oracle_is_set(oracle) || oracle_targets(oracle, signature, &batch, targets, error));
     batch_clear(&batch);
-    return confirmed;
+    for (guint c = 0; sound && c < claims->len; c++) {
+        const Claim *claim = &g_array_index(claims, Claim, c);
+        claim->witness->got = column_get(signature->result, results, claim->row);
+        claim->witness->want = bits_of(signature->result, targets[claim->row].want);
+    }
+    return sound ? g_steal_pointer(&targets) : NULL;
+}
+
+static bool confirm_verdicts(const Oracle *oracle, const Contender *contender, GError **error) {
+    size_t rows = 0;
+    g_autoptr(GArray) claims = list_claims(contender->tally, &rows);
+    if (rows == 0)
+        return true;
+    g_autofree Target *targets = replay(oracle, contender->runner, claims, rows, error);
+    return targets && check_claims(claims, contender, targets, error);
+}
+
+static bool replay_assertions(const Oracle *oracle, const Contender *contender, GError **error) {
+    size_t rows = 0;
+    g_autoptr(GArray) claims = list_claims(contender->asserted, &rows);
+    g_autofree Target *targets =
+        rows ? replay(oracle, contender->runner, claims, rows, error) : NULL;
+    return rows == 0 || targets;
+}
+
+bool confirm_witnesses(const Sweep *sweep, GError **error) {
+    for (int b = 0; b < sweep->contender_count; b++) {
+        const Contender *contender = &sweep->contenders[b];
+        if ((oracle_is_set(&sweep->oracle) &&
+             !confirm_verdicts(&sweep->oracle, contender, error)) ||
+            (sweep->assertion && !replay_assertions(&sweep->oracle, contender, error)))
+            return false;
+    }
+    return true;
 }

@@ -26,13 +26,11 @@ bool fail_fault(const Runner *runner, const Batch *batch, const Fault *fault, GE
 }
 
 bool check_returns(const Runner *runners, size_t count, const Batch *batch, GError **error) {
-    uint64_t *results = g_new(uint64_t, batch->count);
-    bool sound = true;
-    for (size_t r = 0; sound && r < count; r++)
-        sound =
-            !runners[r].build->subject->path || runner_evaluate(&runners[r], batch, results, error);
-    g_free(results);
-    return sound;
+    g_autofree uint64_t *results = g_new(uint64_t, batch->count);
+    for (size_t r = 0; r < count; r++)
+        if (runners[r].build->subject->path && !runner_evaluate(&runners[r], batch, results, error))
+            return false;
+    return true;
 }
 
 static int compare_inputs(const void *a, const void *b) {
@@ -49,10 +47,9 @@ static bool try_input(const Sweep *sweep, const Input *input, const Runner **run
                       GError **error) {
     Batch batch = batch_new(&sweep->domain->signature, 1);
     batch_set(&sweep->domain->signature, &batch, 0, input);
-    int count = sweep->contender_count + (sweep->oracle.build != NULL);
     bool sound = true;
-    for (int b = 0; sound && !fault->kind && b < count; b++) {
-        *runner = b < sweep->contender_count ? sweep->contenders[b].runner : sweep->oracle.build;
+    for (int b = 0; sound && !fault->kind && b < sweep_runner_count(sweep); b++) {
+        *runner = sweep_runner(sweep, b);
         uint64_t result = 0;
         sound = runner_attempt(*runner, &batch, &result, fault, error);
     }

@@ -50,10 +50,10 @@ static void estimate_rows(HostJudge *judge) {
     const Oracle *oracle = &judge->sweep->oracle;
     Type result = judge->sweep->domain->signature.result;
     if (oracle->build) {
-        Type type = oracle->build->build->subject->signature.result;
+        Type type = runner_result_type(oracle->build);
         const void *column = judge->results[judge->sweep->contender_count];
         for (size_t row = 0; row < judge->rows.count; row++)
-            judge->values[row] = value_of(type, column_get(type, column, row));
+            judge->values[row] = column_value(type, column, row);
     } else if (result != TYPE_F64) {
         reference_estimate(oracle->exact, &judge->rows, judge->values, judge->radii);
     }
@@ -82,7 +82,7 @@ PORTABLE void judge_row_as(HostJudge *self, Type type, int contender, size_t row
     const Criteria *criteria = &self->sweep->contenders[contender].criteria;
     Input input = batch_get(signature, &self->rows, row);
     Circumstances circumstances = circumstances_of(signature, criteria, &input);
-    double got = value_of(type, column_get(type, self->results[contender], row));
+    double got = column_value(type, self->results[contender], row);
     if (self->tiers[row] == TIER_NONE)
         climb_tier(self, type, row, &input);
     for (;;) {
@@ -193,23 +193,14 @@ static void judge_run(HostJudge *judge) {
     }
 }
 
-static void *row_address(Type type, void *column, size_t row) {
-    return (char *)column + row * column_width(type);
-}
-
 void host_judge_batch(HostJudge *judge, const Batch *batch, void *const *results, bool is_run) {
     const Sweep *sweep = judge->sweep;
     const Signature *signature = &sweep->domain->signature;
-    int count = sweep->contender_count;
     for (size_t start = 0; start < batch->count; start += VECTOR_ROWS) {
-        judge->rows.count = MIN(VECTOR_ROWS, batch->count - start);
-        for (int a = 0; a < signature->arity; a++)
-            judge->rows.columns[a] = row_address(signature->arguments[a], batch->columns[a], start);
-        for (int b = 0; b < count; b++)
-            judge->results[b] = row_address(signature->result, results[b], start);
-        if (sweep->oracle.build)
-            judge->results[count] = row_address(
-                sweep->oracle.build->build->subject->signature.result, results[count], start);
+        judge->rows = batch_part(signature, batch, start, MIN(VECTOR_ROWS, batch->count - start));
+        for (int b = 0; b < sweep_runner_count(sweep); b++)
+            judge->results[b] =
+                column_from(runner_result_type(sweep_runner(sweep, b)), results[b], start);
         if (oracle_is_set(&sweep->oracle))
             estimate_rows(judge);
         (is_run ? judge_run : judge_scattered)(judge);

@@ -41,9 +41,8 @@ static bool worker_open(Worker *worker, const Work *work, GError **error) {
     worker->batch = batch_new(&sweep->domain->signature, work->rows);
     worker->judge = work->only_asserts ? NULL : host_judge_new(sweep);
     worker->asserter = sweep->assertion ? assertion_judge_new(sweep) : NULL;
-    for (int b = 0; b < sweep->contender_count + (sweep->oracle.build != NULL); b++) {
-        const Runner *runner =
-            b < sweep->contender_count ? sweep->contenders[b].runner : sweep->oracle.build;
+    for (int b = 0; b < sweep_runner_count(sweep); b++) {
+        const Runner *runner = sweep_runner(sweep, b);
         worker->lanes[b] = runner->backend->open_lane(runner, work->rows, error);
         if (!worker->lanes[b])
             return false;

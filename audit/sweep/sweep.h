@@ -64,4 +64,13 @@ PORTABLE bool oracle_is_set(const Oracle *oracle) {
     return oracle->exact || oracle->build;
 }
 
+// The contenders' builds, and after them the oracle's if it has one.
+PORTABLE int sweep_runner_count(const Sweep *sweep) {
+    return sweep->contender_count + (sweep->oracle.build != NULL);
+}
+
+PORTABLE const Runner *sweep_runner(const Sweep *sweep, int index) {
+    return index < sweep->contender_count ? sweep->contenders[index].runner : sweep->oracle.build;
+}
+
 void progress_advance(const Progress *progress, uint64_t inputs);

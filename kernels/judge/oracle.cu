@@ -8,7 +8,7 @@ PORTABLE double argument_at(const JudgeTile &tile, int argument, uint32_t row) {
         return argument_in_run(tile, argument, tile.first_bits + row);
     const void *column = tile.inputs.columns[argument];
     Type type = tile.domain->signature.arguments[argument];
-    return column ? value_of(type, column_get(type, column, row)) : 0;
+    return column ? column_value(type, column, row) : 0;
 }
 
 template <class Oracle>
@@ -23,8 +23,7 @@ PORTABLE void store_estimates(const JudgeTile &tile, Oracle oracle) {
 
 PORTABLE void ask_build(const JudgeTile &tile) {
     store_estimates(tile, [&](uint32_t row) {
-        return Estimate{
-            value_of(tile.oracle_type, column_get(tile.oracle_type, tile.oracle_results, row)), 0};
+        return Estimate{column_value(tile.oracle_type, tile.oracle_results, row), 0};
     });
 }
 

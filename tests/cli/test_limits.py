@@ -168,8 +168,9 @@ class Limits(Case):
         self.audit(*documented, "--range", "100:200", status=3)
         self.audit(*documented, "--range", "1e-40:1e-39", status=3)
         path = self.folder() / "far.csv"
-        path.write_text("x\n100\n200\n")
-        self.audit(*documented[:-2], "--inputs", path, status=3)
+        for rows, status in ("100 200", 3), ("-100 100 1e-40 nan", 3), ("-100 1 100", 0):
+            path.write_text("\n".join(["x", *rows.split()]))
+            self.audit(*documented[:-2], "--inputs", path, status=status)
 
     def test_speed_needs_a_measurement(self):
         timed = (*SQUARE, "--range", "1:2", "--backend", BACKEND)

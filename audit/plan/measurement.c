@@ -1,0 +1,137 @@
+#include "plan/measurement.h"
+
+#include "core/outside.h"
+#include "gate/shard.h"
+#include "gate/verdict.h"
+#include "plan/coverage.h"
+#include "plan/heading.h"
+#include "plan/oracle.h"
+#include "result/summary.h"
+#include "sweep/confirm.h"
+#include "sweep/fault.h"
+#include "sweep/search.h"
+
+static Criteria criteria_of(const Request *request, const Build *build) {
+    FloatMode mode = variant_mode(build->variant);
+    Criteria criteria = {.limits = request->limits, .flushes = mode.ftz};
+    if (build->subject->row && !request->digest_only && !request->against)
+        criteria.documented = *catalogue_bound(build->subject->row, mode);
+    return criteria;
+}
+
+static uint64_t shard_start(const Request *request, const Domain *domain, uint64_t shard) {
+    return (uint64_t)((unsigned __int128)domain->count * shard / request->shard_count);
+}
+
+void measurement_init(Measurement *measurement, const Plan *plan, const Domain *domain,
+                      const Runner *runners, const Assertion *assertion, Progress progress) {
+    const Request *request = plan->request;
+    Sweep sweep = {.domain = domain,
+                   .first = shard_start(request, domain, request->shard),
+                   .contender_count = (int)request->variants->len};
+    sweep.count = shard_start(request, domain, request->shard + 1) - sweep.first;
+    sweep.oracle = plan_oracle(plan, runners);
+    *measurement = (Measurement){.inside = sweep, .outside = sweep};
+    if (sweep.oracle.exact && !runners[0].build->subject->row)
+        measurement->inside.oracle.ration = ration_for(sweep.oracle.exact, domain);
+    measurement->inside.assertion = assertion;
+    measurement->inside.progress = progress;
+    for (int b = 0; b < sweep.contender_count; b++) {
+        measurement->inside.contenders[b] =
+            (Contender){&runners[b], criteria_of(request, runners[b].build),
+                        tally_new(&domain->signature, domain->lead),
+                        assertion ? tally_new(&domain->signature, domain->lead) : NULL};
+        measurement->outside.contenders[b] =
+            (Contender){&runners[b],
+                        {.limits = LIMITS_NONE},
+                        tally_new(&domain->signature, domain->lead),
+                        NULL};
+    }
+}
+
+void measurement_clear(Measurement *measurement) {
+    file_survey_clear(&measurement->file);
+    json_decref(measurement->outside_faults);
+    for (int b = 0; b < measurement->inside.contender_count; b++) {
+        g_free(measurement->inside.contenders[b].tally);
+        g_free(measurement->inside.contenders[b].asserted);
+        g_free(measurement->outside.contenders[b].tally);
+    }
+}
+
+// Equal digests mean equal results, so what was judged of one compiler's builds holds for the
+// other's. Digests alone cost a fraction of a judged sweep.
+static bool adopt_if_equal(Measurement *measurement, const Measurement *earlier, bool *equal,
+                           GError **error) {
+    Sweep digests = measurement->inside;
+    digests.oracle = (Oracle){0};
+    digests.assertion = NULL;
+    if (!sweep_run(&digests, &measurement->seconds, error))
+        return false;
+    *equal = true;
+    for (int b = 0; b < digests.contender_count; b++)
+        *equal &=
+            digests.contenders[b].tally->digest == earlier->inside.contenders[b].tally->digest;
+    for (int b = 0; b < digests.contender_count; b++) {
+        Tally **tally = &measurement->inside.contenders[b].tally;
+        g_free(*tally);
+        *tally = tally_new(&digests.domain->signature, digests.domain->lead);
+        if (*equal)
+            tally_merge(*tally, earlier->inside.contenders[b].tally);
+        if (*equal && earlier->inside.assertion)
+            tally_merge(digests.contenders[b].asserted, earlier->inside.contenders[b].asserted);
+    }
+    return true;
+}
+
+static bool sweep_inside(Measurement *measurement, const Request *request, GError **error) {
+    Sweep *sweep = &measurement->inside;
+    if (request->inputs)
+        return sweep_file(sweep, request, &measurement->file, &measurement->seconds, error);
+    const Runner *runner = sweep->contenders[0].runner;
+    uint64_t searched = choose_search_inputs(request, sweep->domain, runner->backend);
+    return sweep_run(sweep, &measurement->seconds, error) &&
+           (searched == 0 || search_worst_cases(sweep, runner->build->subject->typical, searched,
+                                                &measurement->seconds, error));
+}
+
+bool measurement_take(Measurement *measurement, const Measurement *earlier, const Request *request,
+                      GError **error) {
+    bool judged = oracle_is_set(&measurement->inside.oracle);
+    bool adopted = false;
+    if (earlier && measurement->inside.oracle.exact && !request->inputs && !request->searches &&
+        !adopt_if_equal(measurement, earlier, &adopted, error))
+        return false;
+    if (!adopted && !(sweep_inside(measurement, request, error) &&
+                      confirm_witnesses(&measurement->inside, error)))
+        return false;
+    g_autoptr(GArray) probes = request->inputs ? g_array_ref(measurement->file.specials)
+                                               : outside_inputs(measurement->outside.domain);
+    return !judged ||
+           (screen_inputs(&measurement->outside, probes, &measurement->outside_faults, error) &&
+            sweep_list(&measurement->outside, (const Input *)probes->data, probes->len, error) &&
+            confirm_witnesses(&measurement->outside, error));
+}
+
+json_t *measurement_result(const Plan *plan, const Measurement *measurement, int build) {
+    const Sweep *sweep = &measurement->inside;
+    const Contender *contender = &sweep->contenders[build];
+    json_t *result = result_heading(plan, sweep, contender);
+    if (plan->request->inputs)
+        put_file_coverage(result, plan->request, &measurement->file, build);
+    Survey survey = {contender->tally, sweep->domain->axes,
+                     (const char *const *)contender->runner->build->subject->argument_names};
+    summarize_tally(result, &survey);
+    const Axis *swept = plan->request->inputs ? measurement->file.hull : survey.axes;
+    gate_summarize(result, &(Survey){survey.tally, swept, survey.names}, contender->asserted);
+    survey.tally = measurement->outside.contenders[build].tally;
+    put(result, "outside",
+        oracle_is_set(&sweep->oracle) ? findings_value(&survey, text_at(result, "replay")) : NULL);
+    if (measurement->outside_faults)
+        put(result, "outside_faults", json_deep_copy(measurement->outside_faults));
+    put(result, "sweep_seconds", figure_value(measurement->seconds));
+    put(result, "throughput", NULL);
+    if (plan->request->is_shard)
+        put_shard(result, plan->request->shard, plan->request->shard_count, sweep, contender);
+    return result;
+}
