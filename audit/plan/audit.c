@@ -1,6 +1,7 @@
 #include "plan/audit.h"
 
 #include "gate/verdict.h"
+#include "plan/blind_spots.h"
 #include "plan/coverage.h"
 #include "plan/map.h"
 #include "plan/measurement.h"
@@ -43,8 +44,9 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
         if (sound && plan->request->mapped)
             sound = put_maps(&measurements[c].inside, plan->request->seed, results, error);
     }
-    sound = sound &&
-            put_throughputs(plan, runners, domain, &measurements[0].file.sample, results, error);
+    const Batch *sample = &measurements[0].file.sample;
+    sound = sound && note_nan_oracle(plan, &measurements[0].inside, sample, error) &&
+            put_throughputs(plan, runners, domain, sample, results, error);
     for (size_t c = 0; c < plan->compiler_count; c++)
         measurement_clear(&measurements[c]);
     return sound && json_array_extend(all_results, results) == 0;
@@ -66,12 +68,13 @@ json_t *audit_run(const Request *request, Backend *backend, Reporter reporter, G
         return NULL;
     meter.total *= (double)plan->compiler_count;
 
-    g_autoptr(json_t) document = plan_document(plan, "audit");
-    json_t *results = put_array(document, "results");
+    g_autoptr(json_t) results = json_array();
     for (guint s = 0; s < domains->len; s++)
         if (!audit_subject(plan, plan_runners(plan, s), domains->pdata[s], &meter, results, error))
             return NULL;
+    json_t *document = plan_document(plan, "audit");
+    put(document, "results", g_steal_pointer(&results));
     compare_results(document);
     gate_decide(document);
-    return g_steal_pointer(&document);
+    return document;
 }

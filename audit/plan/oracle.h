@@ -12,6 +12,3 @@ Oracle plan_oracle(const Plan *plan, const Runner *runner);
 
 // The value of the key "reference": "exact", "user", a variant's name, or NULL for no oracle.
 const char *oracle_name(const Oracle *oracle, const Subject *subject);
-
-// Adds a note to the plan if the oracle is the user's code, and holds intrinsics written by hand.
-void note_approximate_oracle(const Plan *plan);

@@ -3,6 +3,7 @@
 #include "compile/nvcc.h"
 #include "config.h"
 #include "core/types.h"
+#include "plan/blind_spots.h"
 #include "plan/oracle.h"
 #include "plan/variables.h"
 
@@ -92,6 +93,21 @@ static size_t build_count(const Plan *plan) {
     return plan->request->subjects->len * each;
 }
 
+// Both compilers sign their PTX with the toolkit's full version.
+static char *toolkit_version_of(const Build *build) {
+    const char *signature = strstr(build->ptx, ", V");
+    return signature ? g_strndup(signature + 3, strspn(signature + 3, G_CSET_DIGITS ".")) : NULL;
+}
+
+static void note_unverified_toolkit(const Plan *plan) {
+    g_autofree char *version = toolkit_version_of(&plan->builds[0]);
+    if (!plan->backend->is_hardware && version && !g_str_has_prefix(version, MODELLED_TOOLKIT "."))
+        g_ptr_array_add(plan->notes,
+                        g_strdup_printf("the emulator is verified against CUDA " MODELLED_TOOLKIT
+                                        ", and CUDA %s may fuse other products on a GPU",
+                                        version));
+}
+
 static bool make_builds(Plan *plan, GError **error) {
     const GPtrArray *variants = plan->request->variants;
     if (variants->len > MAX_BUILDS)
@@ -118,6 +134,7 @@ static bool make_builds(Plan *plan, GError **error) {
         return false;
     note_approximate_oracle(plan);
     note_unset_variables(plan);
+    note_unverified_toolkit(plan);
     return true;
 }
 
@@ -150,12 +167,6 @@ void plan_free(Plan *plan) {
 
 Runner *plan_runners(const Plan *plan, size_t subject) {
     return &plan->runners[subject * plan->builds_per_subject];
-}
-
-// Both compilers sign their PTX with the toolkit's full version.
-static char *toolkit_version_of(const Build *build) {
-    const char *signature = strstr(build->ptx, ", V");
-    return signature ? g_strndup(signature + 3, strspn(signature + 3, G_CSET_DIGITS ".")) : NULL;
 }
 
 json_t *plan_document(const Plan *plan, const char *kind) {

@@ -1,6 +1,7 @@
 """Functions in the user's own files. BOTH BACK ENDS"""
 
 import json
+import re
 import shlex
 
 from support import BACKEND, DATA, Case, finding, main
@@ -25,8 +26,32 @@ class Variables(Case):
             "__device__ float curve(float x) { return scale * powf(x, power); }\n"
         )
         options = ("--source", path, "--entry", "curve", "--at", "3", "--backend", BACKEND)
-        (note,) = self.document("eval", *options, *ONE_BUILD)["environment"]["notes"]
-        self.assertIn("reads power as zero", note)
+        notes = self.document("eval", *options, *ONE_BUILD)["environment"]["notes"]
+        self.assertIn("reads power as zero", notes[0])
+
+
+class BlindSpots(Case):
+    def environment(self, *arguments):
+        path = self.folder() / "elu.cu"
+        path.write_text("__device__ float elu(float x) { return (x < 0) * (expf(x) - 1); }\n")
+        options = ("--source", path, "--entry", "elu", "--backend", BACKEND, "--no-bench")
+        return self.document(*options, *ONE_BUILD, *arguments)["environment"]
+
+    def test_a_nan_of_every_build_is_pointed_out(self):
+        rows = self.folder() / "rows.csv"
+        rows.write_text("x\n1\ninf\n92\n")
+        for domain, at in (
+            (("--range", "int:-100:100"), ["92"]),
+            (("--inputs", rows), ["92"]),
+            (("--range", "int:-100:88"), []),
+        ):
+            notes = " ".join(self.environment(*domain)["notes"])
+            self.assertEqual(re.findall(r"NaN at finite inputs such as (\d+)", notes), at)
+
+    def test_so_is_a_toolkit_that_the_emulator_is_not_verified_for(self):
+        environment = self.environment("--range", "1")
+        unverified = BACKEND == "emu" and not environment["cuda"].startswith("13.0.")
+        self.assertEqual(any("verified" in note for note in environment["notes"]), unverified)
 
 
 class Entries(Case):
