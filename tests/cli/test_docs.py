@@ -56,7 +56,8 @@ class Manual(Case):
                 with self.subTest(page=page.name, command=shlex.join(words)):
                     done = run(*shortened(words), cwd=ROOT)
                     # Many examples show a broken limit, and some need a GPU.
-                    needs_gpu = done.returncode == 3 and "GPU" in done.stdout + done.stderr
+                    said = re.sub(r".*GPU is emulated", "", done.stdout + done.stderr)
+                    needs_gpu = done.returncode == 3 and "GPU" in said
                     self.assertTrue(done.returncode in (0, 1) or needs_gpu, done.stderr)
                     tried += 1
         self.assertGreater(tried, 25)
