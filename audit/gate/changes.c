@@ -26,44 +26,48 @@ static double region_end(const json_t *region, const char *name, size_t end) {
     return isnan(value) ? (end ? INFINITY : -INFINITY) : value;
 }
 
-// Regions are hulls, so a gap between two old ones counts as new ground only in another binade.
-static bool lies_within(const json_t *region, const json_t *marked) {
-    JSON_FOR_EACH (other, marked, "regions") {
-        bool inside = true;
-        const char *name = NULL;
-        json_t *ends = NULL;
-        json_object_foreach ((json_t *)region, name, ends)
-            inside &= !member_at(other, name) ||
-                      (region_end(region, name, 0) >= region_end(other, name, 0) &&
-                       region_end(region, name, 1) <= region_end(other, name, 1));
-        if (inside)
-            return true;
-    }
-    return false;
+// A finding, or the inputs over a limit, with its result. The first may be NULL.
+typedef struct {
+    const json_t *marked;
+    const json_t *result;
+} Marked;
+
+static bool lies_within(const json_t *region, const json_t *other) {
+    bool inside = true;
+    const char *name = NULL;
+    json_t *ends = NULL;
+    json_object_foreach ((json_t *)region, name, ends)
+        inside &=
+            !member_at(other, name) || (region_end(region, name, 0) >= region_end(other, name, 0) &&
+                                        region_end(region, name, 1) <= region_end(other, name, 1));
+    return inside;
 }
 
-static bool has_moved(const json_t *old, const json_t *new) {
-    JSON_FOR_EACH (region, new, "regions")
-        if (!lies_within(region, old))
-            return true;
-    return false;
+static bool is_new_ground(const json_t *region, Marked old, Marked new) {
+    bool is_nan = region_is_nan_alone(new.result, new.marked, region);
+    JSON_FOR_EACH (other, old.marked, "regions")
+        if (lies_within(region, other) &&
+            (is_nan || !region_is_nan_alone(old.result, old.marked, other)))
+            return false;
+    return true;
 }
 
-// `old` and `new` are findings, or the inputs over a limit. Either may be NULL.
-static void compare_marked(json_t *changes, const char *key, const json_t *old, const json_t *new) {
-    uint64_t before = count_at(old, "count");
-    uint64_t after = count_at(new, "count");
-    bool moved = has_moved(old, new);
+static void compare_marked(json_t *changes, const char *key, Marked old, Marked new) {
+    uint64_t before = count_at(old.marked, "count");
+    uint64_t after = count_at(new.marked, "count");
+    bool moved = false;
+    JSON_FOR_EACH (region, new.marked, "regions")
+        moved |= is_new_ground(region, old, new);
     if (before == after && !moved)
         return;
-    const char *change = !old             ? "new"
+    const char *change = !old.marked      ? "new"
                          : after > before ? "more"
                          : moved          ? "moved"
-                         : new            ? "fewer"
+                         : new.marked     ? "fewer"
                                           : "gone";
     bool regression = after > before || moved;
     add_change(changes, change, key, count_value(before), count_value(after), regression,
-               regression ? new : NULL);
+               regression ? new.marked : NULL);
 }
 
 static void compare_errors(json_t *changes, const char *key, const json_t *old, const json_t *new) {
@@ -75,22 +79,19 @@ static void compare_errors(json_t *changes, const char *key, const json_t *old, 
                    figure_value(after), larger, larger ? member_at(new, key) : NULL);
 }
 
-bool fails_its_gate(const json_t *result) {
-    const json_t *gate = member_at(result, "gate");
-    return flag_at(gate, "binds") && verdict_status(gate) == STATUS_LIMIT_BROKEN;
-}
-
 // A failure is accepted only under the very limits that were broken before.
 static void compare_limits(json_t *changes, const json_t *old, const json_t *new) {
     const json_t *before = member_at(old, "gate");
     const json_t *after = member_at(new, "gate");
-    bool same_terms = flag_at(before, "binds") && flag_at(after, "binds") &&
-                      same_value(member_at(before, "limits"), member_at(after, "limits"));
-    if (!same_terms && !fails_its_gate(new))
+    bool same_terms =
+        flag_at(before, "binds") && flag_at(after, "binds") && same_member(before, after, "limits");
+    if (!same_terms && !result_fails(new))
         return;
     before = same_terms ? before : NULL;
-    compare_marked(changes, "over_limit", member_at(before, "broken"), member_at(after, "broken"));
-    compare_marked(changes, "refuted", member_at(before, "refuted"), member_at(after, "refuted"));
+    compare_marked(changes, "over_limit", (Marked){member_at(before, "broken"), old},
+                   (Marked){member_at(after, "broken"), new});
+    compare_marked(changes, "refuted", (Marked){member_at(before, "refuted"), old},
+                   (Marked){member_at(after, "refuted"), new});
     if (flag_at(after, "too_slow") && !flag_at(before, "too_slow"))
         add_change(changes, "too_slow", "min_speedup", NULL,
                    json_deep_copy(member_at(member_at(after, "limits"), "min_speedup")), true,
@@ -98,14 +99,14 @@ static void compare_limits(json_t *changes, const json_t *old, const json_t *new
 }
 
 static bool is_measured(const json_t *throughput) {
-    return g_str_equal(text_at(throughput, "source"), "measured");
+    return text_is(throughput, "source", "measured");
 }
 
 static const char *compare_speed(json_t *changes, const json_t *old, const json_t *new) {
     if (!is_measured(old) || !is_measured(new))
         return is_measured(old) || is_measured(new) ? "only one was timed, so speed is not compared"
                                                     : NULL;
-    if (!*text_at(old, "device") || !g_str_equal(text_at(old, "device"), text_at(new, "device")))
+    if (!*text_at(old, "device") || !same_member(old, new, "device"))
         return "timings from different GPUs are not compared";
     for (const char *const *mode = (const char *[]){"compute", "memory", NULL}; *mode; mode++) {
         Rate before = rate_at(old, *mode);
@@ -122,13 +123,13 @@ static const char *compare_speed(json_t *changes, const json_t *old, const json_
 const char *list_changes(json_t *changes, const json_t *old, const json_t *new) {
     for (int kind = 0; kind < KIND_COUNT; kind++) {
         const char *name = kind_name((Mark)kind);
-        compare_marked(changes, name, find_finding(old, "findings", name),
-                       find_finding(new, "findings", name));
+        compare_marked(changes, name, (Marked){find_finding(old, "findings", name), old},
+                       (Marked){find_finding(new, "findings", name), new});
     }
     compare_limits(changes, old, new);
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         compare_errors(changes, metric_key((Metric)metric), old, new);
-    if (!g_str_equal(text_at(old, "digest"), text_at(new, "digest")))
+    if (!same_member(old, new, "digest"))
         add_change(changes, "bits", "digest", text_value(text_at(old, "digest")),
                    text_value(text_at(new, "digest")), false, NULL);
     return compare_speed(changes, member_at(old, "throughput"), member_at(new, "throughput"));

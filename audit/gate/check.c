@@ -11,24 +11,31 @@ static void rule(json_t *gate, const char *verdict, const char *reason) {
 static bool has_bound_result(const json_t *audit, const char *verdict) {
     JSON_FOR_EACH (result, audit, "results") {
         const json_t *gate = member_at(result, "gate");
-        if (flag_at(gate, "binds") && g_str_equal(text_at(gate, "verdict"), verdict))
+        if (flag_at(gate, "binds") && text_is(gate, "verdict", verdict))
             return true;
     }
     return false;
 }
 
+static void decide_expected_failure(json_t *gate, const json_t *result, Status status) {
+    if (status == STATUS_OK || has_bound_result(result, "pass"))
+        rule(gate, "fail", "every build was expected to fail, but one passes");
+    else if (status == STATUS_NOT_MEASURED || has_bound_result(result, "unmeasured"))
+        rule(gate, "unmeasured", "every build was expected to fail, but one was not measured");
+    else
+        rule(gate, "pass", "fails as expected");
+}
+
 void check_take_result(json_t *gate, json_t *result, Status status) {
     put(gate, "result", result);
     bool expects_failure = flag_at(gate, "expect_failure");
-    bool is_part = member_at(json_array_get(member_at(result, "results"), 0), "shard");
+    bool is_part = member_at(first_result(result), "shard");
     if (status == STATUS_OK && !member_at(result, "verdict"))
         rule(gate, "unmeasured", "it checks nothing: add a limit, or compare with a --baseline");
     else if (is_part && (status == STATUS_OK || (expects_failure && status == STATUS_LIMIT_BROKEN)))
         rule(gate, "partial", NULL);
-    else if (expects_failure && (status == STATUS_OK || has_bound_result(result, "pass")))
-        rule(gate, "fail", "every build was expected to fail, but one passes");
-    else if (expects_failure && status == STATUS_LIMIT_BROKEN)
-        rule(gate, "pass", "fails as expected");
+    else if (expects_failure && !is_part)
+        decide_expected_failure(gate, result, status);
     else
         rule(gate, verdict_name(status), NULL);
 }
@@ -40,20 +47,16 @@ void check_take_error(json_t *gate, Status status, const char *message) {
 
 json_t *find_gate(const json_t *document, const char *name) {
     JSON_FOR_EACH (gate, document, "gates")
-        if (g_str_equal(text_at(gate, "name"), name))
+        if (text_is(gate, "name", name))
             return gate;
     return NULL;
 }
 
-// A result that fails has a reason only if another of its limits was not measured.
-static bool has_unmeasured_part(const json_t *audit) {
-    JSON_FOR_EACH (result, audit, "results") {
-        const json_t *gate = member_at(result, "gate");
-        if (flag_at(gate, "binds") && member_at(gate, "reason") &&
-            verdict_status(gate) != STATUS_OK)
-            return true;
-    }
-    return false;
+static void accept_failure(json_t *gate) {
+    rule(gate, "pass", "fails as in the baseline, which accepts it");
+    JSON_FOR_EACH (result, member_at(gate, "result"), "results")
+        if (result_lacks_measurement(result))
+            rule(gate, "unmeasured", "fails as in the baseline, and a limit was not measured");
 }
 
 static void compare_gate(json_t *gate, const json_t *old) {
@@ -67,14 +70,12 @@ static void compare_gate(json_t *gate, const json_t *old) {
     bool only_records = !member_at(result, "verdict");
     if (change == STATUS_LIMIT_BROKEN)
         rule(gate, "fail", "worse than the baseline");
-    else if (change == STATUS_NOT_MEASURED && own != STATUS_LIMIT_BROKEN)
+    else if (change == STATUS_NOT_MEASURED && (own == STATUS_OK || only_records))
         rule(gate, "unmeasured", "it cannot be compared with the baseline: save a new one");
     else if (change == STATUS_OK && only_records)
         rule(gate, "pass", "no worse than the baseline");
     else if (change == STATUS_OK && own == STATUS_LIMIT_BROKEN && !flag_at(gate, "expect_failure"))
-        rule(gate, has_unmeasured_part(result) ? "unmeasured" : "pass",
-             has_unmeasured_part(result) ? "fails as in the baseline, and a limit was not measured"
-                                         : "fails as in the baseline, which accepts it");
+        accept_failure(gate);
 }
 
 void check_apply_baseline(json_t *document, const json_t *baseline) {

@@ -20,10 +20,6 @@ static json_t *add_comparison(json_t *comparisons, const char *gate, const json_
     return comparison;
 }
 
-static bool same_member(const json_t *a, const json_t *b, const char *key) {
-    return same_value(member_at(a, key), member_at(b, key));
-}
-
 // A range that is given and the same range by default are the same inputs only if swept whole.
 static bool same_ranges(const json_t *old, const json_t *new) {
     const json_t *others = member_at(old, "arguments");
@@ -51,24 +47,36 @@ static const char *why_incomparable(const json_t *old, const json_t *new) {
     return NULL;
 }
 
+// Why there may be a regression that no change shows, or NULL.
+static const char *why_unknown(const json_t *old, const json_t *new) {
+    bool has_same_bits = same_member(old, new, "digest");
+    if (!member_at(new, "reference") && !has_same_bits)
+        return "the bits changed, and nothing judged them";
+    if (count_at(new, "unsettled") > (has_same_bits ? count_at(old, "unsettled") : 0))
+        return "inputs whose exact value stayed unsettled may hide a regression";
+    if (result_lacks_measurement(new) && !result_lacks_measurement(old))
+        return text_at(member_at(new, "gate"), "reason");
+    return NULL;
+}
+
 static void compare_pair(json_t *comparisons, const char *gate, const json_t *old,
                          const json_t *new) {
     const char *obstacle = why_incomparable(old, new);
     json_t *comparison = add_comparison(comparisons, gate, new, "incomparable", obstacle);
     if (obstacle)
         return;
-    put(comparison, "reason", text_value(list_changes(member_at(comparison, "changes"), old, new)));
-    const char *state = "same";
+    json_t *changes = member_at(comparison, "changes");
+    const char *remark = list_changes(changes, old, new);
+    const char *doubt = why_unknown(old, new);
+    bool has_regressed = false;
     JSON_FOR_EACH (change, comparison, "changes")
-        state = flag_at(change, "regression") || g_str_equal(state, "regressed") ? "regressed"
-                                                                                 : "changed";
-    put(comparison, "state", json_string(state));
-}
-
-static bool has_one_subject(const json_t *document) {
-    const json_t *results = member_at(document, "results");
-    return same_subject(json_array_get(results, 0),
-                        json_array_get(results, json_array_size(results) - 1));
+        has_regressed |= flag_at(change, "regression");
+    put(comparison, "reason", text_value(doubt ? doubt : remark));
+    put(comparison, "state",
+        json_string(has_regressed              ? "regressed"
+                    : doubt                    ? "incomparable"
+                    : json_array_size(changes) ? "changed"
+                                               : "same"));
 }
 
 // Which compilers run by default depends on the machine, so one may stand in for the other.
@@ -89,8 +97,11 @@ static void compare_audits(json_t *comparisons, const char *gate, const json_t *
         const json_t *before = counterpart(old, result, any_subject);
         if (before)
             compare_pair(comparisons, gate, before, result);
-        else if (fails_its_gate(result))
+        else if (result_fails(result))
             add_comparison(comparisons, gate, result, "regressed", "it is new, and breaks a limit");
+        else if (result_lacks_measurement(result))
+            add_comparison(comparisons, gate, result, "incomparable",
+                           "it is new, and a limit was not measured");
         else
             add_comparison(comparisons, gate, result, "added", "only the new result has it");
     }
@@ -103,7 +114,7 @@ void compare_gates(json_t *comparisons, const json_t *old, const json_t *new) {
     const char *name = text_at(new ? new : old, "name");
     const json_t *before = member_at(old, "result");
     const json_t *after = member_at(new, "result");
-    guint first = (guint)json_array_size(comparisons);
+    size_t first = json_array_size(comparisons);
     if (!old && flag_at(new, "expect_failure") && verdict_status(new) == STATUS_OK)
         add_comparison(comparisons, name, NULL, "added", "only the new result has it");
     else

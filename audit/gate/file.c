@@ -158,7 +158,6 @@ static bool read_line(Reader *reader, char *line, GError **error) {
     return true;
 }
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): freed at the end of the scope
 GateFile *gate_file_read(const char *path, GError **error) {
     g_autofree char *text = text_file_read(path, MOST_BYTES, error);
     if (!text)
@@ -181,4 +180,3 @@ GateFile *gate_file_read(const char *path, GError **error) {
                                   "with a subject and a limit");
     return sound || fail_at_line(file, MAX(reader.line, 1), error) ? g_steal_pointer(&file) : NULL;
 }
-// NOLINTEND(clang-analyzer-unix.Malloc)

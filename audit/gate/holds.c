@@ -124,9 +124,7 @@ static Search search_argument(const Survey *survey, int argument, bool has_gaps)
 json_t *holds_value(const Survey *survey, bool is_sample) {
     const Tally *tally = survey->tally;
     json_t *holds = json_object();
-    int free_count = 0;
-    for (int a = 0; a < tally->signature.arity; a++)
-        free_count += axis_is_free(&survey->axes[a]);
+    int free_count = survey_free_count(survey);
     bool some_pass = tally_count(tally, MARK_OVER_LIMIT) + tally_count(tally, MARK_UNSETTLED) <
                      tally_inputs(tally);
     for (int a = 0; some_pass && a < tally->signature.arity; a++) {

@@ -87,9 +87,7 @@ static bool fail_missing(const Part *const *ordered, uint64_t shards, GError **e
                       count > MOST_NAMED ? " and more" : "");
 }
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc,clang-analyzer-core.NullDereference): the analyzer knows
-// neither that g_autofree frees, nor that fail_input() is false `shard_of` finds a part's "index"
-// and "count". The parts by index, or NULL with an error.
+// The parts by index, or NULL with an error. `shard_of` finds a part's "index" and "count".
 static const Part **order_parts(const Part *parts, size_t count,
                                 const json_t *(*shard_of)(const Part *), GError **error) {
     uint64_t shards = count_at(shard_of(&parts[0]), "count");
@@ -136,12 +134,10 @@ static bool read_axes_of(const Layout *layout, const json_t *arguments, Axis *ax
 }
 
 static bool read_layout(const json_t *result, Layout *layout) {
-    *layout = (Layout){.signature = signature_at(result)};
+    *layout = (Layout){.signature = signature_at(result), .lead = lead_at(result)};
     const json_t *arguments = member_at(result, "arguments");
-    for (int a = 0; a < layout->signature.arity; a++) {
+    for (int a = 0; a < layout->signature.arity; a++)
         layout->names[a] = text_at(json_array_get(arguments, (size_t)a), "name");
-        layout->lead = g_str_equal(layout->names[a], text_at(result, "lead")) ? a : layout->lead;
-    }
     return layout->signature.arity > 0 && read_axes_of(layout, arguments, layout->swept) &&
            read_axes_of(layout, member_at(member_at(result, "shard"), "axes"), layout->axes);
 }
@@ -202,21 +198,39 @@ static const json_t *check_shard(const Part *part) {
     return member_at(part->document, "shard");
 }
 
-// A gate that could not run in one part has no result, and one of another command is not sharded.
+static json_t *gate_at(const Part *part, size_t place) {
+    return json_array_get(member_at(part->document, "gates"), place);
+}
+
+// A gate that could not run in one part has no result there, and one of another command runs whole
+// in each. Neither merges, so its worst part stands for it. NULL for a gate that does merge.
+static json_t *worst_unmerged(const Part *const *ordered, size_t place) {
+    json_t *worst = NULL;
+    for (const Part *const *part = ordered; *part; part++)
+        if (!text_is(member_at(gate_at(*part, place), "result"), "kind", "audit"))
+            worst = gate_at(*part, place);
+    for (const Part *const *part = ordered; worst && *part; part++) {
+        Status status = verdict_status(worst);
+        if (status_worst(status, verdict_status(gate_at(*part, place))) != status)
+            worst = gate_at(*part, place);
+    }
+    return worst;
+}
+
 static bool merge_gate(json_t *gate, size_t place, const Part *const *ordered, size_t count,
                        GError **error) {
     g_autofree Part *audits = g_new(Part, count);
     double seconds = 0;
     for (size_t p = 0; p < count; p++) {
-        const json_t *piece = json_array_get(member_at(ordered[p]->document, "gates"), place);
-        if (!same_value(member_at(piece, "name"), member_at(gate, "name")) ||
-            !same_value(member_at(piece, "expect_failure"), member_at(gate, "expect_failure")))
+        const json_t *piece = gate_at(ordered[p], place);
+        if (!same_member(piece, gate, "name") || !same_member(piece, gate, "expect_failure"))
             return fail_mismatch(ordered[0], ordered[p], "their gates", error);
         audits[p] = (Part){ordered[p]->name, member_at(piece, "result")};
         seconds += figure_at(piece, "seconds");
-        if (!g_str_equal(text_at(audits[p].document, "kind"), "audit"))
-            return json_object_update(gate, (json_t *)piece) == 0;
     }
+    json_t *unmerged = worst_unmerged(ordered, place);
+    if (unmerged)
+        return json_object_update(gate, unmerged) == 0;
     json_t *merged = merge_audits(audits, count, error);
     if (!merged) {
         g_prefix_error(error, "gate [%s]: ", text_at(gate, "name"));
@@ -250,11 +264,10 @@ static json_t *merge_checks(const Part *parts, size_t count, GError **error) {
 json_t *merge_parts(const Part *parts, size_t count, GError **error) {
     const char *kind = text_at(parts[0].document, "kind");
     for (size_t p = 1; p < count; p++) {
-        if (!g_str_equal(text_at(parts[p].document, "kind"), kind)) {
+        if (!text_is(parts[p].document, "kind", kind)) {
             fail_mismatch(parts, &parts[p], "the command that made them", error);
             return NULL;
         }
     }
     return (g_str_equal(kind, "check") ? merge_checks : merge_audits)(parts, count, error);
 }
-// NOLINTEND(clang-analyzer-unix.Malloc,clang-analyzer-core.NullDereference)

@@ -10,8 +10,14 @@ typedef enum { UNCHECKED, PASSED, UNMEASURED, FAILED } Standing;
 
 typedef struct {
     Standing standing;
-    const char *reason; // why it is unchecked or unmeasured
+    const char *reason; // why it is unchecked, or what of it is unmeasured
 } Ruling;
+
+enum { OWN_LIMITS, DOCUMENTED_BOUND, ASSERTION, SPEED, LIMIT_COUNT };
+
+typedef struct {
+    Ruling on[LIMIT_COUNT];
+} Rulings;
 
 const char *verdict_name(Status status) {
     static const char *const names[] = {[STATUS_OK] = "pass",
@@ -23,13 +29,23 @@ const char *verdict_name(Status status) {
 
 Status verdict_status(const json_t *holder) {
     for (Status status = STATUS_LIMIT_BROKEN; status <= STATUS_NOT_MEASURED; status++)
-        if (g_str_equal(text_at(holder, "verdict"), verdict_name(status)))
+        if (text_is(holder, "verdict", verdict_name(status)))
             return status;
     return STATUS_OK;
 }
 
 bool result_passed(const json_t *result) {
-    return g_str_equal(text_at(member_at(result, "gate"), "verdict"), verdict_name(STATUS_OK));
+    return text_is(member_at(result, "gate"), "verdict", verdict_name(STATUS_OK));
+}
+
+bool result_fails(const json_t *result) {
+    const json_t *gate = member_at(result, "gate");
+    return flag_at(gate, "binds") && verdict_status(gate) == STATUS_LIMIT_BROKEN;
+}
+
+bool result_lacks_measurement(const json_t *result) {
+    const json_t *gate = member_at(result, "gate");
+    return flag_at(gate, "binds") && verdict_status(gate) != STATUS_OK && member_at(gate, "reason");
 }
 
 static json_t *breach_value(const Survey *survey, const json_t *result) {
@@ -59,91 +75,139 @@ void gate_summarize(json_t *result, const Survey *survey, const Tally *assertion
     put(gate, "undecided", assertion ? count_value(tally_count(assertion, MARK_UNSETTLED)) : NULL);
 }
 
-// The rest of a ruling on inputs, once none of them is known to fail.
-static Ruling rule_on_coverage(const json_t *result, const json_t *gate) {
+// `doubt` says why some inputs could not be judged, or is NULL.
+static Ruling rule_on_inputs(const json_t *result, const char *breach_key, const char *doubt) {
+    const json_t *gate = member_at(result, "gate");
+    if (member_at(gate, breach_key))
+        return (Ruling){FAILED, doubt};
+    if (doubt)
+        return (Ruling){UNMEASURED, doubt};
     if (count_at(gate, "exempt") < count_at(result, "inputs"))
         return (Ruling){PASSED, NULL};
     return (Ruling){member_at(result, "shard") ? UNCHECKED : UNMEASURED, "every input is exempt"};
 }
 
-static Ruling rule_on_accuracy(const json_t *result, const json_t *gate, const json_t *limits) {
-    bool has_own = json_array_size(member_at(limits, "deny")) > 0;
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        has_own |= member_at(limits, metric_key((Metric)metric)) != NULL;
-    if (!has_own && !flag_at(limits, "within_documented"))
-        return (Ruling){UNCHECKED, NULL};
+static Ruling rule_on_accuracy(const json_t *result) {
     if (!member_at(result, "reference"))
         return (Ruling){UNMEASURED, "there is nothing to compare its results with"};
-    if (g_str_equal(text_at(result, "reference"), text_at(result, "variant")))
+    if (text_is(result, "reference", text_at(result, "variant")))
         return (Ruling){UNCHECKED, "the others are judged against it"};
-    if (member_at(gate, "broken"))
-        return (Ruling){FAILED, NULL};
-    if (!has_own && !flag_at(gate, "has_bound"))
-        return (Ruling){flag_at(gate, "is_named") ? UNMEASURED : UNCHECKED,
-                        "NVIDIA documents no bound for this build at these inputs"};
-    if (count_at(result, "unsettled") > 0)
-        return (Ruling){UNMEASURED, "the exact value of some inputs stayed unsettled"};
-    return rule_on_coverage(result, gate);
+    bool is_settled = count_at(result, "unsettled") == 0;
+    return rule_on_inputs(result, "broken",
+                          is_settled ? NULL : "the exact value of some inputs stayed unsettled");
 }
 
-static Ruling rule_on_assertion(const json_t *result, const json_t *gate, const json_t *limits) {
-    if (!member_at(limits, "assert"))
-        return (Ruling){UNCHECKED, NULL};
-    if (member_at(gate, "refuted"))
-        return (Ruling){FAILED, NULL};
-    if (!member_at(gate, "undecided") || count_at(gate, "undecided") > 0)
-        return (Ruling){UNMEASURED, "the condition could not be decided at some inputs"};
-    return rule_on_coverage(result, gate);
+static bool has_own_limits(const json_t *limits) {
+    bool has_any = json_array_size(member_at(limits, "deny")) > 0;
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        has_any |= member_at(limits, metric_key((Metric)metric)) != NULL;
+    return has_any;
 }
 
-static Ruling rule_on_speed(const json_t *result, json_t *gate, const json_t *limits) {
-    put(gate, "too_slow", NULL);
-    if (!member_at(limits, "min_speedup"))
-        return (Ruling){UNCHECKED, NULL};
-    if (g_str_equal(text_at(result, "variant"), "precise"))
+static Ruling rule_on_bound(const json_t *result, const json_t *gate, const json_t *limits) {
+    bool is_broken = member_at(gate, "broken") && !has_own_limits(limits);
+    if (flag_at(gate, "has_bound") || is_broken)
+        return rule_on_accuracy(result);
+    return (Ruling){flag_at(gate, "is_named") ? UNMEASURED : UNCHECKED,
+                    "NVIDIA documents no bound for this build at these inputs"};
+}
+
+static Ruling rule_on_assertion(const json_t *result, const json_t *gate) {
+    bool is_decided = member_at(gate, "undecided") && count_at(gate, "undecided") == 0;
+    return rule_on_inputs(result, "refuted",
+                          is_decided ? NULL : "the condition could not be decided at some inputs");
+}
+
+static Ruling rule_on_speed(const json_t *result, const json_t *limits) {
+    if (text_is(result, "variant", "precise"))
         return (Ruling){UNCHECKED, "the others' speed is compared with its own"};
-    const json_t *throughput = member_at(result, "throughput");
-    double ratio = figure_at(member_at(member_at(throughput, "speedup"), "compute"), "ratio");
-    if (g_str_equal(text_at(throughput, "source"), "recorded"))
+    if (text_is(member_at(result, "throughput"), "source", "recorded"))
         return (Ruling){UNMEASURED, "--min-speedup needs a GPU: recorded figures pass no gate"};
-    if (isnan(ratio))
+    if (isnan(speedup_of(result)))
         return (Ruling){UNMEASURED, "--min-speedup needs timing: a GPU, and no --no-bench"};
-    bool too_slow = ratio < figure_at(limits, "min_speedup");
-    put(gate, "too_slow", json_boolean(too_slow));
-    return (Ruling){too_slow ? FAILED : PASSED, NULL};
+    return (Ruling){speedup_of(result) < figure_at(limits, "min_speedup") ? FAILED : PASSED, NULL};
 }
 
-static Standing decide_result(const json_t *result) {
+// A limit that was not given is unchecked, and has no reason.
+static Rulings rule_on_each(const json_t *result) {
+    const json_t *gate = member_at(result, "gate");
+    const json_t *limits = member_at(gate, "limits");
+    Rulings rulings = {0};
+    if (has_own_limits(limits))
+        rulings.on[OWN_LIMITS] = rule_on_accuracy(result);
+    if (flag_at(limits, "within_documented"))
+        rulings.on[DOCUMENTED_BOUND] = rule_on_bound(result, gate, limits);
+    if (member_at(limits, "assert"))
+        rulings.on[ASSERTION] = rule_on_assertion(result, gate);
+    if (member_at(limits, "min_speedup"))
+        rulings.on[SPEED] = rule_on_speed(result, limits);
+    return rulings;
+}
+
+// A failure outranks a limit that was not measured, but keeps its reason.
+static Ruling overall(const Rulings *rulings) {
+    Ruling whole = {UNCHECKED, NULL};
+    for (int limit = 0; limit < LIMIT_COUNT; limit++)
+        whole.standing = MAX(whole.standing, rulings->on[limit].standing);
+    for (int limit = 0; limit < LIMIT_COUNT && !whole.reason; limit++)
+        if (whole.standing == UNCHECKED || rulings->on[limit].standing != UNCHECKED)
+            whole.reason = rulings->on[limit].reason;
+    return whole;
+}
+
+// A limit that applies to none of the builds must not pass on the strength of the other limits.
+static void refuse_idle_limits(Rulings *rulings, const bool applies[LIMIT_COUNT]) {
+    static const char *const reasons[LIMIT_COUNT] = {
+        [OWN_LIMITS] = "the limits on error bind only the build that --against names",
+        [SPEED] = "--min-speedup binds only precise, which the others are compared with"};
+    if (overall(rulings).standing == UNCHECKED)
+        return;
+    for (int limit = 0; limit < LIMIT_COUNT; limit++) {
+        Ruling *ruling = &rulings->on[limit];
+        if (!applies[limit] && ruling->reason)
+            *ruling = (Ruling){UNMEASURED, reasons[limit] ? reasons[limit] : ruling->reason};
+    }
+}
+
+static Standing decide_result(const json_t *result, const bool applies[LIMIT_COUNT]) {
     static const char *const names[] = {"unchecked", "pass", "unmeasured", "fail"};
     json_t *gate = member_at(result, "gate");
-    const json_t *limits = member_at(gate, "limits");
-    Ruling rulings[] = {rule_on_accuracy(result, gate, limits),
-                        rule_on_assertion(result, gate, limits),
-                        rule_on_speed(result, gate, limits)};
-    Ruling ruling = rulings[0];
-    for (size_t r = 1; r < G_N_ELEMENTS(rulings); r++)
-        if (rulings[r].standing > ruling.standing ||
-            (rulings[r].standing == ruling.standing && !ruling.reason))
-            ruling = rulings[r];
-    // A failure outranks a limit that was not measured, but must not hide it.
-    for (size_t r = 0; r < G_N_ELEMENTS(rulings) && !ruling.reason; r++)
-        ruling.reason = rulings[r].standing == UNMEASURED ? rulings[r].reason : NULL;
+    Rulings rulings = rule_on_each(result);
+    if (flag_at(gate, "binds") && !member_at(result, "shard"))
+        refuse_idle_limits(&rulings, applies);
+    Standing speed = rulings.on[SPEED].standing;
+    Ruling ruling = overall(&rulings);
+    put(gate, "too_slow",
+        speed == PASSED || speed == FAILED ? json_boolean(speed == FAILED) : NULL);
     put(gate, "verdict", json_string(names[ruling.standing]));
     put(gate, "reason", text_value(ruling.reason));
     return ruling.standing;
 }
 
+// NULL where that is not known.
 static json_t *precise_fails_too(const json_t *document, const json_t *result) {
     const json_t *gate = member_at(result, "gate");
     const json_t *precise = find_result(document, result, "precise", text_at(result, "compiler"));
     const json_t *other = member_at(precise, "gate");
-    bool broken = member_at(gate, "broken");
+    bool broken = member_at(gate, "broken") && !text_is(result, "reference", "precise");
     bool refuted = member_at(gate, "refuted");
-    if (!other || precise == result ||
-        (!refuted && g_str_equal(text_at(result, "reference"), "precise")) || !(broken || refuted))
+    if (!other || precise == result || !(broken || refuted))
         return NULL;
-    return json_boolean((broken && member_at(other, "broken")) ||
-                        (refuted && member_at(other, "refuted")));
+    if ((broken && member_at(other, "broken")) || (refuted && member_at(other, "refuted")))
+        return json_true();
+    bool is_in_doubt = (broken && count_at(precise, "unsettled") > 0) ||
+                       (refuted && count_at(other, "undecided") > 0);
+    return is_in_doubt ? NULL : json_false();
+}
+
+static void find_limits_that_apply(const json_t *document, bool applies[LIMIT_COUNT]) {
+    JSON_FOR_EACH (result, document, "results") {
+        if (!flag_at(member_at(result, "gate"), "binds"))
+            continue;
+        Rulings rulings = rule_on_each(result);
+        for (int limit = 0; limit < LIMIT_COUNT; limit++)
+            applies[limit] |= rulings.on[limit].standing != UNCHECKED;
+    }
 }
 
 void gate_decide(json_t *document) {
@@ -151,6 +215,8 @@ void gate_decide(json_t *document) {
                                       [PASSED] = STATUS_OK,
                                       [UNMEASURED] = STATUS_NOT_MEASURED,
                                       [FAILED] = STATUS_LIMIT_BROKEN};
+    bool applies[LIMIT_COUNT] = {false};
+    find_limits_that_apply(document, applies);
     bool has_gate = false;
     Standing whole = UNCHECKED;
     JSON_FOR_EACH (result, document, "results") {
@@ -158,12 +224,12 @@ void gate_decide(json_t *document) {
         if (!gate)
             continue;
         has_gate = true;
-        Standing standing = decide_result(result);
+        Standing standing = decide_result(result, applies);
         put(gate, "precise_fails_too", precise_fails_too(document, result));
         whole = flag_at(gate, "binds") ? MAX(whole, standing) : whole;
     }
     // Only the whole sweep can pass: what one shard leaves unchecked, another may check.
-    bool is_part = member_at(json_array_get(member_at(document, "results"), 0), "shard");
+    bool is_part = member_at(first_result(document), "shard");
     put(document, "verdict",
         !has_gate                    ? NULL
         : is_part && whole <= PASSED ? json_string("partial")

@@ -12,6 +12,11 @@ Status verdict_status(const json_t *holder);
 // Whether a result was checked against its limits and meets them, be it bound by them or not.
 bool result_passed(const json_t *result);
 
+// Whether limits bind the result and it breaks one; and whether one was not measured, in whole or
+// in part. Both may hold.
+bool result_fails(const json_t *result);
+bool result_lacks_measurement(const json_t *result);
+
 // Adds what a confirmed tally says to the result's "gate", if it has one. `assertion` is the tally
 // of the asserted condition, or NULL.
 void gate_summarize(json_t *result, const Survey *survey, const Tally *assertion);

@@ -11,7 +11,7 @@ enum { MOST_MAGNITUDE_ROWS = G_N_ELEMENTS(magnitude_edges) - 1 };
 
 static const char *cause_in_words(const json_t *result, const json_t *finding) {
     const char *cause = text_at(finding, "cause");
-    if (g_str_equal(text_at(result, "variant"), "precise") || !*cause)
+    if (text_is(result, "variant", "precise") || !*cause)
         return "";
     return g_str_equal(cause, "flag") ? ", the flag's doing" : ", not all the flag's doing";
 }
@@ -22,21 +22,18 @@ Tone finding_tone(const json_t *finding) {
 }
 
 bool is_told_of_precise(const json_t *result, const json_t *finding) {
-    return !g_str_equal(text_at(result, "variant"), "precise") &&
-           g_str_equal(text_at(finding, "cause"), "precise");
+    return !text_is(result, "variant", "precise") && text_is(finding, "cause", "precise");
 }
 
 // The builds that have the very same finding as the precise one are named on its line.
 char *sharers_of(const SubjectView *view, const json_t *result, const json_t *finding) {
     g_autofree char *own = build_label(view, result);
     GString *labels = g_string_new(own);
-    for (guint r = 0; g_str_equal(text_at(result, "variant"), "precise") && r < view->shown->len;
-         r++) {
+    for (guint r = 0; text_is(result, "variant", "precise") && r < view->shown->len; r++) {
         const json_t *other = view->shown->pdata[r];
         const json_t *twin = find_finding(other, "findings", text_at(finding, "kind"));
-        if (!g_str_equal(text_at(other, "variant"), "precise") &&
-            g_str_equal(text_at(twin, "cause"), "precise") &&
-            g_str_equal(text_at(other, "compiler"), text_at(result, "compiler")))
+        if (!text_is(other, "variant", "precise") && text_is(twin, "cause", "precise") &&
+            text_is(other, "compiler", text_at(result, "compiler")))
             g_string_append_printf(labels, " and %s", text_at(other, "variant"));
     }
     return g_string_free(labels, FALSE);
@@ -93,7 +90,7 @@ static void add_findings(Page *page, const SubjectView *view) {
     // The flag's findings lead, and the precise build's follow.
     for (int precise = 0; precise < 2; precise++)
         for (guint r = 0; r < view->shown->len; r++)
-            if (g_str_equal(text_at(view->shown->pdata[r], "variant"), "precise") == precise)
+            if (text_is(view->shown->pdata[r], "variant", "precise") == precise)
                 count += add_findings_of(page, view, view->shown->pdata[r]);
     if (count == 0)
         page_add(page, BLOCK_ITEM, TONE_GOOD,
@@ -110,7 +107,7 @@ static void add_accuracy(Page *page, const SubjectView *view) {
              flag_at(view->first, "exhaustive") ? "" : " found (lower bounds)");
     Grid grid = grid_new("lrrrll");
     grid_add_each(&grid, (const char *[]){"build", "ULP", "absolute", "relative", "most ULP at",
-                                          bound_title(view->shown->pdata[0]), NULL});
+                                          bound_title(view->first), NULL});
     for (guint r = 0; r < view->shown->len; r++) {
         const json_t *result = view->shown->pdata[r];
         const json_t *at = member_at(member_at(result, "max_ulp"), "at");
@@ -188,9 +185,7 @@ static void add_rate(Grid *grid, const json_t *result, const char *mode) {
 }
 
 static void add_throughput(Page *page, const SubjectView *view) {
-    const json_t *timed = NULL;
-    for (guint r = 0; !timed && r < view->shown->len; r++)
-        timed = member_at(view->shown->pdata[r], "throughput") ? view->shown->pdata[r] : NULL;
+    const json_t *timed = timed_result(view);
     if (!timed)
         return;
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Evaluations a second (%s)",

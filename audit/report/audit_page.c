@@ -18,8 +18,7 @@ GArray *subject_views(const json_t *document) {
                                 1);
             view = &g_array_index(views, SubjectView, views->len - 1);
         }
-        bool is_second =
-            !g_str_equal(text_at(result, "compiler"), text_at(view->first, "compiler"));
+        bool is_second = !text_is(result, "compiler", text_at(view->first, "compiler"));
         bool repeats = is_second && flag_at(result, "compilers_agree");
         view->has_two_compilers |= is_second;
         view->compilers_differ |= is_second && !repeats;
@@ -67,9 +66,16 @@ void add_broken_bounds(Page *page, const SubjectView *view, const char *prefix) 
     }
 }
 
+const json_t *timed_result(const SubjectView *view) {
+    for (guint r = 0; r < view->shown->len; r++)
+        if (member_at(view->shown->pdata[r], "throughput"))
+            return view->shown->pdata[r];
+    return NULL;
+}
+
 void add_throughput_source(Page *page, const json_t *result) {
     const json_t *throughput = member_at(result, "throughput");
-    if (g_str_equal(text_at(throughput, "source"), "recorded"))
+    if (text_is(throughput, "source", "recorded"))
         page_add(page, BLOCK_LINE, TONE_FAINT,
                  "Throughput was not measured here: it is recorded, on an %s, over typical inputs.",
                  text_at(throughput, "device"));

@@ -45,4 +45,7 @@ void add_overview(Page *page, const GArray *views);
 // What users must know to trust a result: caveats of the model, and unsettled inputs.
 void add_reservations(Page *page, const SubjectView *view, const char *prefix);
 void add_broken_bounds(Page *page, const SubjectView *view, const char *prefix);
+
+// A result that has a throughput, or NULL; and the line that says if that was only recorded.
+const json_t *timed_result(const SubjectView *view);
 void add_throughput_source(Page *page, const json_t *result);

@@ -2,14 +2,15 @@
 
 #include "gate/verdict.h"
 #include "report/report.h"
+#include "result/compare.h"
 
 static bool is_audit(const json_t *result) {
-    return g_str_equal(text_at(result, "kind"), "audit");
+    return text_is(result, "kind", "audit");
 }
 
 static const json_t *first_with_state(const json_t *gate, const char *state) {
     JSON_FOR_EACH (comparison, gate, "comparisons")
-        if (g_str_equal(text_at(comparison, "state"), state))
+        if (text_is(comparison, "state", state))
             return comparison;
     return NULL;
 }
@@ -27,14 +28,11 @@ char *gate_in_words(const json_t *gate) {
 }
 
 static void add_terms(Page *page, const json_t *audit) {
-    const json_t *results = member_at(audit, "results");
-    const json_t *first = json_array_get(results, 0);
-    const json_t *last = json_array_get(results, json_array_size(results) - 1);
+    const json_t *first = first_result(audit);
     g_autofree char *limits = limits_in_words(member_at(member_at(first, "gate"), "limits"));
     g_autofree char *ranges = ranges_in_words(first);
-    bool is_one = g_str_equal(text_at(first, "subject"), text_at(last, "subject"));
     page_add(page, BLOCK_LINE, TONE_PLAIN, "%s%s, %s%s%s", text_at(first, "subject"),
-             is_one ? "" : " and others", ranges, *limits ? ": " : "", limits);
+             has_one_subject(audit) ? "" : " and others", ranges, *limits ? ": " : "", limits);
 }
 
 void add_gate_detail(Page *page, const json_t *gate) {
@@ -51,7 +49,7 @@ void add_gate_detail(Page *page, const json_t *gate) {
         page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", g_strchomp(text->str));
     }
     JSON_FOR_EACH (comparison, gate, "comparisons")
-        if (!g_str_equal(text_at(comparison, "state"), "same"))
+        if (!text_is(comparison, "state", "same"))
             add_comparison(page, comparison);
 }
 
@@ -75,7 +73,7 @@ char *check_verdict_in_words(const json_t *document) {
     for (size_t v = 0; v < G_N_ELEMENTS(verdicts); v++) {
         int count = 0;
         JSON_FOR_EACH (gate, document, "gates")
-            count += g_str_equal(text_at(gate, "verdict"), verdicts[v][0]);
+            count += text_is(gate, "verdict", verdicts[v][0]);
         if (count > 0)
             g_string_append_printf(text, "%s%d %s", text->len ? ", " : "", count, verdicts[v][1]);
     }

@@ -41,7 +41,7 @@ char *comparison_label(const json_t *comparison) {
 
 char *comparison_in_words(const json_t *comparison) {
     const json_t *changes = member_at(comparison, "changes");
-    if (json_array_size(changes) == 0)
+    if (json_array_size(changes) == 0 || text_is(comparison, "state", "incomparable"))
         return g_strdup(text_at(comparison, "reason"));
     JSON_FOR_EACH (change, comparison, "changes")
         if (flag_at(change, "regression"))
@@ -80,7 +80,7 @@ static void add_side(Page *page, const char *side, const json_t *environment) {
 char *diff_verdict_in_words(const json_t *document) {
     int same = 0;
     JSON_FOR_EACH (comparison, document, "comparisons")
-        same += g_str_equal(text_at(comparison, "state"), "same");
+        same += text_is(comparison, "state", "same");
     Status status = verdict_status(document);
     return g_strdup_printf("%s; %d of %zu results are unchanged",
                            status == STATUS_OK             ? "no regression"
@@ -96,7 +96,7 @@ void diff_page(Page *page, const json_t *document) {
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
     JSON_FOR_EACH (comparison, document, "comparisons") {
         const char *reason = text_at(comparison, "reason");
-        bool is_same = g_str_equal(text_at(comparison, "state"), "same");
+        bool is_same = text_is(comparison, "state", "same");
         if (!is_same)
             add_comparison(page, comparison);
         else if (*reason && g_hash_table_add(told, (gpointer)reason))

@@ -4,7 +4,7 @@
 #include "gate/verdict.h"
 #include "result/compare.h"
 
-// With more results than this, those that pass are only counted.
+// With more results than this, those that pass share one line.
 enum { MOST_PASSES_SHOWN = 8 };
 
 static const char *const units[METRIC_COUNT] = {"ULP", "absolute", "relative"};
@@ -66,9 +66,7 @@ char *limits_in_words(const json_t *limits) {
 }
 
 char *result_label(const json_t *document, const json_t *result) {
-    const json_t *results = member_at(document, "results");
-    bool has_subjects = !same_subject(json_array_get(results, 0),
-                                      json_array_get(results, json_array_size(results) - 1));
+    bool has_subjects = !has_one_subject(document);
     bool differs = json_is_false(member_at(result, "compilers_agree"));
     return g_strconcat(has_subjects ? text_at(result, "subject") : "", has_subjects ? ", " : "",
                        text_at(result, "variant"), differs ? " (" : NULL,
@@ -77,20 +75,13 @@ char *result_label(const json_t *document, const json_t *result) {
 
 static char *inputs_in_words(const json_t *result) {
     NumberText inputs = number_grouped(count_at(result, "inputs"));
-    double size = g_ascii_strtod(text_at(result, "domain_size"), NULL);
     if (flag_at(result, "exhaustive") && member_at(result, "inputs_file"))
         return g_strdup_printf("the %s rows of %s", inputs.text, text_at(result, "inputs_file"));
     if (flag_at(result, "exhaustive"))
         return g_strdup_printf("all %s inputs", inputs.text);
     return g_strdup_printf("%s %s of %s inputs",
                            member_at(result, "shard") ? "this shard's" : "a sample of", inputs.text,
-                           size >= 0 && size < 1e13 ? number_grouped((uint64_t)size).text
-                                                    : number_rounded(size, 2).text);
-}
-
-double speedup_of(const json_t *result) {
-    const json_t *speedup = member_at(member_at(result, "throughput"), "speedup");
-    return figure_at(member_at(speedup, "compute"), "ratio");
+                           domain_size_in_words(result).text);
 }
 
 static void append_margins(GString *text, const json_t *result, const json_t *gate) {
@@ -193,9 +184,8 @@ void add_ruling(Page *page, const json_t *document, const json_t *result) {
 static bool is_told(const json_t *document, const json_t *result) {
     const json_t *gate = member_at(result, "gate");
     const json_t *twin = find_result(document, result, text_at(result, "variant"), "nvcc");
-    bool repeats =
-        twin != result && flag_at(result, "compilers_agree") &&
-        g_str_equal(text_at(gate, "verdict"), text_at(member_at(twin, "gate"), "verdict"));
+    bool repeats = twin != result && flag_at(result, "compilers_agree") &&
+                   text_is(gate, "verdict", text_at(member_at(twin, "gate"), "verdict"));
     return flag_at(gate, "binds") && !repeats;
 }
 
@@ -205,31 +195,38 @@ void add_rulings(Page *page, const json_t *document, bool failures_only) {
             add_ruling(page, document, result);
 }
 
-// The result that gives the document its verdict; among passes, the one with the least coverage.
-static const json_t *deciding_result(const json_t *document, int *alike, int *told) {
-    const char *verdict =
-        verdict_status(document) == STATUS_OK ? "pass" : text_at(document, "verdict");
-    const json_t *deciding = NULL;
-    const json_t *last = NULL;
-    JSON_FOR_EACH (result, document, "results") {
-        if (!is_told(document, result))
-            continue;
-        last = result;
-        ++*told;
-        if (!g_str_equal(text_at(member_at(result, "gate"), "verdict"), verdict))
-            continue;
-        ++*alike;
-        if (!deciding || same_subject(deciding, result) ||
-            (result_passed(result) && !flag_at(result, "exhaustive")))
-            deciding = result;
-    }
-    return deciding ? deciding : last;
+// A result with this verdict, or NULL: the first subject's last, or among passes a sampled one.
+static const json_t *example_of(const json_t *document, const char *verdict) {
+    const json_t *example = NULL;
+    JSON_FOR_EACH (result, document, "results")
+        if (is_told(document, result) && text_is(member_at(result, "gate"), "verdict", verdict) &&
+            (!example || same_subject(example, result) ||
+             (result_passed(result) && !flag_at(result, "exhaustive"))))
+            example = result;
+    return example;
 }
 
-char *audit_verdict_in_words(const json_t *document) {
-    int alike = 0;
+static int count_told(const json_t *document, const char *verdict) {
+    int count = 0;
+    JSON_FOR_EACH (result, document, "results")
+        count +=
+            is_told(document, result) && text_is(member_at(result, "gate"), "verdict", verdict);
+    return count;
+}
+
+static bool has_caveat(const json_t *document) {
+    JSON_FOR_EACH (result, document, "results")
+        if (is_told(document, result) && member_at(result, "caveat"))
+            return true;
+    return false;
+}
+
+// "fast: ...", or "3 of 4 builds, such as sinf, fast: ..."
+static char *builds_in_words(const json_t *document, const json_t *result) {
+    int alike = count_told(document, text_at(member_at(result, "gate"), "verdict"));
     int told = 0;
-    const json_t *result = deciding_result(document, &alike, &told);
+    JSON_FOR_EACH (other, document, "results")
+        told += is_told(document, other);
     g_autofree char *label = result_label(document, result);
     g_autofree char *ruling = ruling_in_words(result);
     if (alike < 2)
@@ -237,21 +234,33 @@ char *audit_verdict_in_words(const json_t *document) {
     return g_strdup_printf("%d of %d builds, such as %s: %s", alike, told, label, ruling);
 }
 
+char *audit_verdict_in_words(const json_t *document) {
+    const json_t *example = example_of(document, verdict_name(verdict_status(document)));
+    g_autofree char *builds =
+        builds_in_words(document, example ? example : example_of(document, "unchecked"));
+    GString *text = g_string_new(builds);
+    int unchecked = count_told(document, "unchecked");
+    if (example && unchecked > 0 && verdict_status(document) == STATUS_OK)
+        g_string_append_printf(text, "; %d build%s NOT CHECKED", unchecked,
+                               unchecked == 1 ? "" : "s");
+    if (has_caveat(document))
+        g_string_append(text, "; a GPU's bits may differ");
+    return g_string_free(text, FALSE);
+}
+
 void add_limits(Page *page, const json_t *document) {
-    const json_t *results = member_at(document, "results");
-    const json_t *gate = member_at(json_array_get(results, 0), "gate");
+    const json_t *gate = member_at(first_result(document), "gate");
     if (!gate)
         return;
     g_autofree char *limits = limits_in_words(member_at(gate, "limits"));
     page_add(page, BLOCK_HEADING, verdict_tone(document), "%s: %s", verdict_in_words(document),
              limits);
-    bool is_long = json_array_size(results) > MOST_PASSES_SHOWN;
+    bool is_long = json_array_size(member_at(document, "results")) > MOST_PASSES_SHOWN;
     add_rulings(page, document, is_long);
-    int passes = 0;
-    JSON_FOR_EACH (result, document, "results")
-        passes += is_told(document, result) && result_passed(result);
-    if (is_long && passes > 0)
-        page_add(page, BLOCK_ITEM, TONE_GOOD, "PASS %d build%s", passes, passes == 1 ? "" : "s");
-    if (g_str_equal(text_at(document, "verdict"), "partial"))
+    if (is_long && count_told(document, "pass") > 0) {
+        g_autofree char *passes = builds_in_words(document, example_of(document, "pass"));
+        page_add(page, BLOCK_ITEM, TONE_GOOD, "PASS %s", passes);
+    }
+    if (text_is(document, "verdict", "partial"))
         page_add(page, BLOCK_ITEM, TONE_WARNING, "merge the shards for a verdict on the whole");
 }

@@ -7,19 +7,16 @@
 const char *verdict_in_words(const json_t *holder);
 Tone verdict_tone(const json_t *holder);
 
-// "at most 200 ULP; flushed allowed"
+// "at most 200 ULP; allowing flushed"
 char *limits_in_words(const json_t *limits);
 
 // "fast" or "powf, fast (nvrtc)": as much as tells the result from the document's others.
 char *result_label(const json_t *document, const json_t *result);
 
-// The compute-bound throughput over that of precise, or NaN.
-double speedup_of(const json_t *result);
-
 // One line on a result with a gate: what it covers, what fails, or why it was not decided.
 char *ruling_in_words(const json_t *result);
 
-// One line on a whole audit with a verdict.
+// One line on a whole audit with a verdict, which also owns to what the verdict leaves out.
 char *audit_verdict_in_words(const json_t *document);
 
 // That line for a result, then the worst input, its replay, and where the limit holds.

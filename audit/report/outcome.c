@@ -16,8 +16,7 @@ static Fate fate_of(const json_t *holder) {
                                  [STATUS_LIMIT_BROKEN] = OUTCOME_FAILED,
                                  [STATUS_BAD_INPUT] = OUTCOME_INVALID,
                                  [STATUS_NOT_MEASURED] = OUTCOME_UNMEASURED};
-    return g_str_equal(text_at(holder, "verdict"), "pass") ? OUTCOME_PASSED
-                                                           : fates[verdict_status(holder)];
+    return text_is(holder, "verdict", "pass") ? OUTCOME_PASSED : fates[verdict_status(holder)];
 }
 
 static Page plain_page(void) {
@@ -58,7 +57,9 @@ static Outcome outcome_of_result(const json_t *document, const json_t *result) {
                        .seconds = figure_at(result, "sweep_seconds")};
     Page page = plain_page();
     if (flag_at(gate, "binds")) {
-        outcome.fate = fate_of(gate);
+        // Only the merge of the shards can pass.
+        bool is_partial = result_passed(result) && member_at(result, "shard");
+        outcome.fate = is_partial ? OUTCOME_SKIPPED : fate_of(gate);
         outcome.message = ruling_in_words(result);
         add_ruling(&page, document, result);
     } else {
@@ -104,8 +105,7 @@ GArray *outcomes_of(const json_t *document) {
         add(outcomes, outcome_of_gate(gate));
     JSON_FOR_EACH (comparison, document, "comparisons")
         add(outcomes, outcome_of_comparison(comparison));
-    JSON_FOR_EACH (result, g_str_equal(text_at(document, "kind"), "audit") ? document : NULL,
-                   "results")
+    JSON_FOR_EACH (result, text_is(document, "kind", "audit") ? document : NULL, "results")
         add(outcomes, outcome_of_result(document, result));
     // Parts that were all skipped must not look like a success when the whole is none.
     if (outcomes->len == 0)

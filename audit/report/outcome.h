@@ -8,7 +8,7 @@ typedef enum {
     OUTCOME_FAILED,
     OUTCOME_INVALID,
     OUTCOME_UNMEASURED,
-    OUTCOME_SKIPPED, // no limit applies
+    OUTCOME_SKIPPED, // no limit applies, or it is a shard's pass
     OUTCOME_FINDING, // the same, but with something to see
 } Fate;
 

@@ -40,6 +40,5 @@ void outcome_sarif(Page *page, const json_t *document) {
     for (guint o = 0; o < outcomes->len; o++)
         if (rules[g_array_index(outcomes, Outcome, o).fate].id)
             add_outcome(log, text_at(document, "file"), &g_array_index(outcomes, Outcome, o));
-    g_autofree char *text = json_dumps(log, JSON_INDENT(2));
-    g_string_append_printf(page->out, "%s\n", text);
+    render_json(page, log);
 }

@@ -58,7 +58,7 @@ NumberText speedup_in_words(const json_t *result, const char *mode) {
     if (flag_at(speedup, "within_noise"))
         return (NumberText){"within noise"};
     NumberText words = {""};
-    if (speedup)
+    if (member_at(speedup, "ratio"))
         g_snprintf(words.text, sizeof words.text, "%.2fx", figure_at(speedup, "ratio"));
     return words;
 }
@@ -78,6 +78,11 @@ char *ranges_in_words(const json_t *result) {
     return g_string_free(text, FALSE);
 }
 
+NumberText domain_size_in_words(const json_t *result) {
+    double size = g_ascii_strtod(text_at(result, "domain_size"), NULL);
+    return size >= 0 && size < 1e13 ? number_grouped((uint64_t)size) : number_rounded(size, 2);
+}
+
 char *coverage_in_words(const json_t *result) {
     NumberText inputs = number_grouped(count_at(result, "inputs"));
     if (member_at(result, "inputs_file"))
@@ -88,8 +93,7 @@ char *coverage_in_words(const json_t *result) {
     if (flag_at(result, "exhaustive"))
         return count_at(result, "inputs") == 1 ? g_strdup("the one input")
                                                : g_strdup_printf("all %s inputs", inputs.text);
-    double size = g_ascii_strtod(text_at(result, "domain_size"), NULL);
-    NumberText whole = size < 1e13 ? number_grouped((uint64_t)size) : number_rounded(size, 2);
+    NumberText whole = domain_size_in_words(result);
     const json_t *sample = member_at(result, "sample");
     if (!sample)
         return g_strdup_printf("%s of %s inputs", inputs.text, whole.text);
@@ -106,7 +110,7 @@ char *coverage_in_words(const json_t *result) {
 }
 
 bool has_measured_bound(const json_t *result) {
-    return g_str_equal(text_at(member_at(result, "documented"), "source"), "measured");
+    return text_is(member_at(result, "documented"), "source", "measured");
 }
 
 const char *bound_title(const json_t *result) {

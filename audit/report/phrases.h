@@ -30,6 +30,9 @@ bool range_is_span(const char *range);
 // "x in -1:1, y = 2"
 char *ranges_in_words(const json_t *result);
 
+// "4,294,967,296" or "9.2e18"
+NumberText domain_size_in_words(const json_t *result);
+
 // "all 4,294,967,296 inputs" or "16,777,216 of 9.2e18 inputs, sampled (seed 1)"
 char *coverage_in_words(const json_t *result);
 

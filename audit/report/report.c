@@ -45,8 +45,8 @@ static const struct {
     {"doctor", {AS_PAGE(doctor_page)}},
 };
 
-static void render_json(Page *page, const json_t *document) {
-    char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+void render_json(Page *page, const json_t *document) {
+    char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(FIGURE_DIGITS));
     g_string_append_printf(page->out, "%s\n", text);
     free(text);
 }

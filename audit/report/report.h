@@ -32,6 +32,7 @@ GString *report_render(const json_t *document, Format format, bool has_colour);
 // A renderer writes through the page's style, or for a format that has none, straight to its text.
 typedef void Renderer(Page *page, const json_t *document);
 
+Renderer render_json;
 Renderer check_page, check_csv, diff_page, diff_csv, outcome_junit, outcome_sarif;
 Renderer audit_page, audit_csv, eval_page, eval_csv, list_page, doctor_page;
 Renderer explain_page;

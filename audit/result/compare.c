@@ -1,25 +1,27 @@
 #include "result/compare.h"
 
-static bool same_member(const json_t *a, const json_t *b, const char *key) {
-    return json_equal(json_object_get(a, key), json_object_get(b, key));
-}
-
 bool same_subject(const json_t *a, const json_t *b) {
     return same_member(a, b, "subject") && same_member(a, b, "type");
+}
+
+bool has_one_subject(const json_t *document) {
+    const json_t *results = member_at(document, "results");
+    return same_subject(json_array_get(results, 0),
+                        json_array_get(results, json_array_size(results) - 1));
 }
 
 json_t *find_result(const json_t *document, const json_t *like, const char *variant,
                     const char *compiler) {
     JSON_FOR_EACH (result, document, "results")
-        if (same_subject(result, like) && g_str_equal(text_at(result, "variant"), variant) &&
-            g_str_equal(text_at(result, "compiler"), compiler))
+        if (same_subject(result, like) && text_is(result, "variant", variant) &&
+            text_is(result, "compiler", compiler))
             return result;
     return NULL;
 }
 
 json_t *find_finding(const json_t *result, const char *key, const char *kind) {
     JSON_FOR_EACH (finding, result, key)
-        if (g_str_equal(text_at(finding, "kind"), kind))
+        if (text_is(finding, "kind", kind))
             return finding;
     return NULL;
 }
@@ -32,6 +34,11 @@ void put_rate(json_t *throughput, const char *mode, Rate rate) {
     json_t *spreads = member_at(throughput, "spread");
     put(throughput, mode, figure_value(rate.per_second));
     put(spreads ? spreads : put_object(throughput, "spread"), mode, figure_value(rate.spread));
+}
+
+double speedup_of(const json_t *result) {
+    const json_t *speedup = member_at(member_at(result, "throughput"), "speedup");
+    return figure_at(member_at(speedup, "compute"), "ratio");
 }
 
 static void name_causes(json_t *result, const json_t *precise, const char *key) {

@@ -9,6 +9,7 @@
 void compare_results(json_t *document);
 
 bool same_subject(const json_t *a, const json_t *b);
+bool has_one_subject(const json_t *document);
 
 // The document's result for the subject of `like` with this variant and compiler, or NULL.
 json_t *find_result(const json_t *document, const json_t *like, const char *variant,
@@ -20,3 +21,6 @@ json_t *find_finding(const json_t *result, const char *key, const char *kind);
 // `mode` is "compute" or "memory".
 Rate rate_at(const json_t *throughput, const char *mode);
 void put_rate(json_t *throughput, const char *mode, Rate rate);
+
+// The compute-bound throughput over that of precise, or NaN.
+double speedup_of(const json_t *result);

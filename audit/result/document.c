@@ -3,6 +3,9 @@
 #include "core/number.h"
 #include "core/types.h"
 
+// DBL_MAX would round up, to a number that no reader of JSON takes.
+#define LARGEST_FIGURE 1.79769313486231e308
+
 json_t *document_new(const char *kind) {
     return json_pack("{s:i, s:s}", "format", DOCUMENT_FORMAT, "kind", kind);
 }
@@ -33,7 +36,11 @@ json_t *text_taken(char *text) {
 }
 
 json_t *figure_value(double figure) {
-    return isfinite(figure) ? json_real(figure) : json_null();
+    if (!isfinite(figure))
+        return json_null();
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(text, sizeof text, "%." G_STRINGIFY(FIGURE_DIGITS) "g", figure);
+    return json_real(fmin(g_ascii_strtod(text, NULL), LARGEST_FIGURE));
 }
 
 json_t *count_value(uint64_t count) {
@@ -76,6 +83,18 @@ bool flag_at(const json_t *object, const char *key) {
 
 bool same_value(const json_t *a, const json_t *b) {
     return a == b || json_equal(a, b);
+}
+
+bool same_member(const json_t *a, const json_t *b, const char *key) {
+    return same_value(member_at(a, key), member_at(b, key));
+}
+
+bool text_is(const json_t *object, const char *key, const char *text) {
+    return g_str_equal(text_at(object, key), text);
+}
+
+json_t *first_result(const json_t *document) {
+    return json_array_get(member_at(document, "results"), 0);
 }
 
 static Type type_at(const json_t *object) {

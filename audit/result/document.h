@@ -8,6 +8,9 @@
 
 enum { DOCUMENT_FORMAT = 1 };
 
+// Figures are held to the digits that are saved, so that a document equals its saved copy.
+#define FIGURE_DIGITS 15
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 // `kind` says which renderers suit it: "audit", "eval" and so on.
@@ -39,6 +42,13 @@ json_t *member_at(const json_t *object, const char *key);
 
 // Whether two values are equal. NULL equals only NULL.
 bool same_value(const json_t *a, const json_t *b);
+bool same_member(const json_t *a, const json_t *b, const char *key);
+
+// Whether the text at a key is this one.
+bool text_is(const json_t *object, const char *key, const char *text);
+
+// The first of a document's "results", or NULL.
+json_t *first_result(const json_t *document);
 
 // The signature that the keys "arguments" and "type" of a result describe.
 Signature signature_at(const json_t *result);

@@ -1,5 +1,30 @@
 #include "result/regions.h"
 
+int survey_free_count(const Survey *survey) {
+    int count = 0;
+    for (int a = 0; a < survey->tally->signature.arity; a++)
+        count += axis_is_free(&survey->axes[a]);
+    return count;
+}
+
+int lead_at(const json_t *result) {
+    JSON_FOR_EACH (argument, result, "arguments")
+        if (argument_index < MAX_ARGUMENTS && text_is(argument, "name", text_at(result, "lead")))
+            return (int)argument_index;
+    return 0;
+}
+
+static bool is_nan_at(const json_t *values, int index) {
+    return g_strcmp0(json_string_value(json_array_get(values, (size_t)index)), "nan") == 0;
+}
+
+bool region_is_nan_alone(const json_t *result, const json_t *marked, const json_t *region) {
+    const json_t *ends = member_at(region, text_at(result, "lead"));
+    return is_nan_at(ends, 0) && is_nan_at(ends, 1) &&
+           (json_array_size(member_at(marked, "regions")) > 1 ||
+            is_nan_at(member_at(marked, "at"), lead_at(result)));
+}
+
 static json_t *region_value(const Survey *survey, const Cell *hull) {
     const Signature *signature = &survey->tally->signature;
     json_t *region = json_object();

@@ -11,8 +11,18 @@ typedef struct {
     const char *const *names;
 } Survey;
 
+int survey_free_count(const Survey *survey);
+
 // The hulls in each binade of the lead argument, joined where they touch.
 json_t *regions_value(const Survey *survey, Mark mark);
+
+// A region from "nan" to "nan" in the lead argument is NaNs alone, or else everything, since NaNs
+// lie beyond both infinities. `marked` is the finding or the breach of `result` that has the
+// region.
+bool region_is_nan_alone(const json_t *result, const json_t *marked, const json_t *region);
+
+// The place of a result's "lead" among its arguments.
+int lead_at(const json_t *result);
 
 // "x < 0", "subnormal x", "some |x| >= 2.6e7". Ends are rounded to four digits.
 char *regions_in_words(const Survey *survey, Mark mark);

@@ -60,14 +60,6 @@ static void merge_nearest(GArray *groups) {
     }
 }
 
-// With a second free argument nearly every binade is partial, and that is said once, of the other.
-static bool lead_is_alone(const Survey *survey) {
-    int free_count = 0;
-    for (int a = 0; a < survey->tally->signature.arity; a++)
-        free_count += axis_is_free(&survey->axes[a]);
-    return free_count <= 1;
-}
-
 static void add_binade(GArray *groups, Group next) {
     Group *last = groups->len ? &g_array_index(groups, Group, groups->len - 1) : NULL;
     if (last && last->last + 1 == next.first &&
@@ -96,10 +88,10 @@ Side survey_side(const Survey *survey, Mark mark, Sign sign) {
         if (cell->count == 0 || (isnan(a) && isnan(b)))
             continue;
         bool is_infinity = step == half - 1;
-        bool partial = !is_infinity && is_partial(survey, binade, mark, step == 0);
-        add_binade(
-            groups,
-            (Group){{fmin(a, b), fmax(a, b), partial || !lead_is_alone(survey)}, step, step});
+        // With a second free argument nearly every binade is partial, which is said of that one.
+        bool partial = survey_free_count(survey) > 1 ||
+                       (!is_infinity && is_partial(survey, binade, mark, step == 0));
+        add_binade(groups, (Group){{fmin(a, b), fmax(a, b), partial}, step, step});
     }
     merge_nearest(groups);
     for (guint g = 0; g < groups->len; g++)

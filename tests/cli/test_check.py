@@ -11,6 +11,12 @@ SQUARE = "[square]\nfunc = powf\nrange = x=-1:1 y=2\nmax-ulp = 200\nallow = flus
 SPEED = "[speed]\nfunc = sinf\nmin-speedup = 2\n"
 WRONG = "[wrong]\nfunc = sinf\nmax-ulp = 1\nrange = 2:1\n"
 
+# Fast powf fails up to 1.5. Above that the value is exactly 0, which no precision settles.
+HALF_UNSETTLED = (
+    "[a]\nsamples = 64\nrange = 1:2\nmax-ulp = 1\n"
+    "expr = x > 1.5f ? sinf(x) * sinf(x) + cosf(x) * cosf(x) - 1.0f : powf(x, 3.0f)\n"
+)
+
 
 class GateFiles(Case):
     def setUp(self):
@@ -82,6 +88,16 @@ class GateFiles(Case):
         self.verdicts(DEFAULTS + NEAR + "expect-failure = true\n", status=1)
         self.verdicts(DEFAULTS + SPEED + "expect-failure = true\n", status=3)
 
+    def test_a_build_that_was_not_measured_does_not_fail_as_expected(self):
+        gate = self.gates(HALF_UNSETTLED + "expect-failure = true\n", status=3)["a"]
+        precise, fast = (result["gate"] for result in gate["result"]["results"][:2])
+        self.assertEqual((precise["verdict"], fast["verdict"]), ("unmeasured", "fail"))
+        self.assertIsNone(fast["precise_fails_too"])
+
+    def test_a_pass_owns_to_a_build_that_was_not_checked(self):
+        text = DEFAULTS + "[a]\nfunc = sinf\nrange = 100:200\nwithin-documented = true\n"
+        self.assertRegex(self.output(*self.command(text)), "PASS .*; 1 build NOT CHECKED")
+
     def test_files_as_people_save_and_type_them(self):
         def essence(text):
             result = self.gates(text, status=1)["square"]["result"]["results"][1]
@@ -135,8 +151,13 @@ class GateFiles(Case):
         self.verdicts(text.replace("-pi:pi", "0:1"), *baseline, status=3)
 
     def test_accepting_a_failure_does_not_hide_what_was_not_measured(self):
-        text = DEFAULTS + SQUARE + "min-speedup = 2\n"
-        self.verdicts(text, *self.baseline(text), status=3)
+        for text in (DEFAULTS + SQUARE + "min-speedup = 2\n", HALF_UNSETTLED + "gate = fast\n"):
+            self.verdicts(text, *self.baseline(text), status=3)
+
+    def test_a_limit_of_many_digits_is_the_same_once_saved(self):
+        text = DEFAULTS + NEAR.replace("1e-6", "2^-25.3")
+        self.verdicts(text, status=1)
+        self.verdicts(text, *self.baseline(text))
 
     def test_an_edit_that_loses_accuracy_is_a_regression(self):
         gate = "[a]\nsamples = 2^10\nrange = 1:2\nexpr = "

@@ -172,6 +172,28 @@ class Limits(Case):
             path.write_text("\n".join(["x", *rows.split()]))
             self.audit(*documented[:-2], "--inputs", path, status=status)
 
+    @emulator_only
+    def test_a_limit_that_binds_no_build_does_not_pass_beside_another(self):
+        loose = (*SQUARE, "--range", "1:2", "--max-ulp", "999")
+        self.audit(*loose, "--min-speedup", "2", "--gate", "precise", status=3)
+        self.audit(*loose, "--assert=r > 0", "--against=precise", "--gate=precise", status=3)
+        self.audit(*loose, "--within-documented", "--variants", "fast", status=3)
+        self.audit(*loose, "--within-documented", "--gate", "precise,fast", status=3)
+        page = self.output(*loose, "--within-documented", *ON)
+        self.assertRegex(page, "PASS fast: .* no documented bound applies")
+
+    @emulator_only
+    def test_a_build_without_a_bound_is_said_to_be_unchecked(self):
+        page = self.output(*SQUARE, "--range", "1:2", "--within-documented", *ON)
+        self.assertRegex(page, "PASS precise: .*\n  NOT CHECKED fast: NVIDIA documents no bound")
+
+    @emulator_only
+    def test_many_subjects_still_say_what_was_covered(self):
+        many = ("--func", "sinf,cosf,expf,logf,sqrtf", "--range", "1:2", "--samples", "99")
+        page = self.output(*many, "--max-abs", "1", *ON)
+        self.assertIn("The range of x is 1:2", page)
+        self.assertRegex(page, "PASS 10 of 10 builds, .* a sample of 99 of 8,388,609 inputs")
+
     def test_speed_needs_a_measurement(self):
         timed = (*SQUARE, "--range", "1:2", "--backend", BACKEND)
         self.output(*timed, "--min-speedup", "1.5", status=0 if BACKEND == "gpu" else 3)
@@ -228,16 +250,7 @@ class Limits(Case):
 
     @emulator_only
     def test_a_documented_bound_claims_only_what_it_covers(self):
-        gate = (
-            "--within-documented",
-            "--gate",
-            "fast",
-            "--samples",
-            "2000",
-            "--backend",
-            BACKEND,
-            "--no-bench",
-        )
+        gate = ("--within-documented", "--gate", "fast", "--samples", "2000", *ON)
         page = self.output("--func", "sinf", "--range", "3:1e6", *gate)
         self.assertIn("[-pi, pi], and does not check other inputs", page)
         self.output("--func", "sinf,powf", "--range", "1:2", *gate, status=3)

@@ -58,6 +58,22 @@ class Saved(Case):
         path = self.file(self.document(*audit))
         self.assertEqual(self.output("report", path), self.output(*audit))
 
+    def test_the_largest_error_can_be_read_back(self):
+        # The sum rounds x away, and leaves about 1 where a subnormal is wanted.
+        lost = ("--expr", "(0x1p53 + x) - 0x1p53 - x + 1e-320", "--type", "f64", "--range", "1.25")
+        path = self.folder() / "large.json"
+        self.output(*lost, "--backend", "emu", "--output", path)
+        errors = [result["max_ulp"]["error"] for result in self.document("report", path)["results"]]
+        self.assertTrue(1e308 < max(errors) < float("inf"))
+
+    def test_recorded_throughput_is_labelled_whichever_build_has_it(self):
+        document = saved("audit.json")
+        precise, fast = document["results"]
+        fast = {**fast, "throughput": {"compute": 1e12, "source": "recorded", "device": "H100"}}
+        builds = ({**precise, "throughput": None}, fast)
+        document["results"] = [{**build, "subject": name} for name in "abcde" for build in builds]
+        self.assertIn("it is recorded, on an H100", self.output("report", self.file(document)))
+
     def test_a_result_redirected_on_windows_opens(self):
         text = (SAVED / "audit.json").read_text().replace("\n", "\r\n")
         for encoding in ("utf-8-sig", "utf-16"):
@@ -127,8 +143,27 @@ class Saved(Case):
             (lambda new: new.update(sample={"seed": "2"}), 3, ("incomparable", [])),
             (lambda new: new["arguments"][1].update(range="3"), 3, ("incomparable", [])),
             (lambda new: new.update(reference="precise"), 3, ("incomparable", [])),
+            (lambda new: new.update(unsettled=1), 3, ("incomparable", [])),
+            (lambda new: new["gate"].update(reason="not timed"), 3, ("incomparable", [])),
         ]:
             self.assertEqual(self.changes(edit, status), expected)
+
+    def test_changed_bits_that_nothing_judged_do_not_pass(self):
+        digests = self.document("--func=sinf", "--samples=99", "--digest-only", "--backend=emu")
+        old = self.file(digests)
+        self.output("diff", old, old)
+        digests["results"][1]["digest"] = "0" * 16
+        self.assertIn("nothing judged them", self.output("diff", old, self.file(digests), status=3))
+
+    def test_a_finding_at_nan_does_not_cover_the_numbers(self):
+        def found_at(*ends):
+            document = saved("audit.json")
+            finding = document["results"][1]["findings"][0]
+            finding.update(regions=[{"x": ends}], at=[ends[0], "0x1p+1"])
+            return self.file(document)
+
+        self.output("diff", found_at("nan", "nan"), found_at("nan", "nan"))
+        self.output("diff", found_at("nan", "nan"), found_at("0x1p+0", "0x1p+1"), status=1)
 
     def test_speed_is_compared_beyond_noise_and_on_one_gpu(self):
         def timed(rate, device="A", source="measured"):

@@ -80,6 +80,16 @@ class Shards(Case):
         parts = self.parts(gate, 4)
         self.assertEqual({json.loads(part.read_text())["verdict"] for part in parts}, {"partial"})
         self.assertEqual(self.document("merge", *parts)["verdict"], "pass")
+        self.assertIn('skipped="2"', self.output("report", parts[3], "--format", "junit"))
+
+    @emulator_only
+    def test_a_gate_that_does_not_merge_takes_its_worst_part(self):
+        path = self.folder() / "gates.ini"
+        parts = []
+        for index, limit in enumerate((0.004, 0.001)):
+            path.write_text(f"[a]\ntexel=float\ntexels=0,1\nfilter=linear\nmax-abs={limit}\n")
+            parts.append(self.parts(("check", path), 2)[index])
+        self.assertEqual(self.document("merge", *parts, status=1)["verdict"], "fail")
 
     @emulator_only
     def test_missing_repeated_and_mismatched_parts_are_refused(self):

@@ -1,24 +1,21 @@
 // Error against the magnitude of the lead argument, with the regions of the findings shaded.
 #include "report/html/chart.h"
 
+#include "result/regions.h"
+
 enum { PLOT_HEIGHT = 200, LANE_HEIGHT = 34 };
 
 // The least width at which a region can be seen.
 #define NARROWEST_REGION 0.8
 
-static Type lead_type(const json_t *result, size_t *lead) {
+static Type lead_type(const json_t *result) {
     Signature signature = signature_at(result);
-    *lead = 0;
-    JSON_FOR_EACH (argument, result, "arguments")
-        if (argument_index < MAX_ARGUMENTS &&
-            g_str_equal(text_at(argument, "name"), text_at(result, "lead")))
-            *lead = argument_index;
-    return signature.arguments[*lead];
+    return signature.arguments[lead_at(result)];
 }
 
 // Zero has no place on the axis, so its band starts at the smallest subnormal.
 static Scale band_span(const json_t *result, const json_t *band) {
-    Type type = lead_type(result, &(size_t){0});
+    Type type = lead_type(result);
     type = type_is_float(type) ? type : TYPE_F32;
     return (Scale){fmax(log2(band_end(band, "from")), log2(value_of(type, 1))),
                    fmin(log2(band_end(band, "below")), type_max_exponent(type) + 1)};
@@ -76,17 +73,12 @@ static void draw_steps(Page *page, const json_t *result, guint build, Metric met
 // The part of a region whose lead has this sign, as magnitudes. It is empty if low > high.
 static Scale region_part(const json_t *result, const json_t *finding, const json_t *region,
                          int sign) {
-    size_t lead = 0;
-    Type type = lead_type(result, &lead);
+    if (region_is_nan_alone(result, finding, region))
+        return SCALE_EMPTY;
+    Type type = lead_type(result);
     const json_t *ends = member_at(region, text_at(result, "lead"));
     double low = value_of(type, number_of_value(type, json_array_get(ends, 0)));
     double high = value_of(type, number_of_value(type, json_array_get(ends, 1)));
-    // NaNs lie beyond both infinities, so "nan" to "nan" is either nothing else or everything.
-    bool is_everything =
-        json_array_size(member_at(finding, "regions")) == 1 &&
-        !bits_are_nan(type, number_of_value(type, json_array_get(member_at(finding, "at"), lead)));
-    if (isnan(low) && isnan(high) && !is_everything)
-        return SCALE_EMPTY;
     double near = sign > 0 ? fmax(low, -INFINITY) : -fmin(high, INFINITY);
     double far = sign > 0 ? fmin(high, INFINITY) : -fmax(low, -INFINITY);
     return signbit(far) ? SCALE_EMPTY : (Scale){log2(fmax(near, 0)), log2(far)};

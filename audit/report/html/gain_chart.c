@@ -1,7 +1,7 @@
 // Speed-up against error, a point for each build of many subjects.
 #include "report/html/chart.h"
 
-#include "report/gate_page.h"
+#include "result/compare.h"
 
 enum { PLOT_HEIGHT = 420 };
 

@@ -2,6 +2,7 @@
 #include "report/html/html.h"
 
 #include "core/embedded.h"
+#include "result/compare.h"
 
 extern const Embedded html_css;
 extern const Embedded html_script;
@@ -80,11 +81,8 @@ void html_end_fold(Page *page) {
 }
 
 static const char *topic_of(const json_t *document) {
-    const json_t *results = member_at(document, "results");
-    const char *first = text_at(json_array_get(results, 0), "subject");
-    const char *last = text_at(json_array_get(results, json_array_size(results) - 1), "subject");
-    if (results)
-        return g_str_equal(first, last) ? first : "";
+    if (first_result(document))
+        return has_one_subject(document) ? text_at(first_result(document), "subject") : "";
     return text_at(document, member_at(document, "file") ? "file" : "subject");
 }
 

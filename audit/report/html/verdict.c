@@ -7,14 +7,14 @@
 
 // A build's findings come worst first. One that the flag alone causes outranks a shared one.
 static int gravity(const json_t *finding) {
-    return 2 * (finding_tone(finding) == TONE_BAD) + g_str_equal(text_at(finding, "cause"), "flag");
+    return 2 * (finding_tone(finding) == TONE_BAD) + text_is(finding, "cause", "flag");
 }
 
 // Whether precise ran beside another build.
 static bool is_compared(const SubjectView *view) {
     guint precise = 0;
     for (guint r = 0; r < view->shown->len; r++)
-        precise += g_str_equal(text_at(view->shown->pdata[r], "variant"), "precise");
+        precise += text_is(view->shown->pdata[r], "variant", "precise");
     return precise > 0 && precise < view->shown->len;
 }
 
@@ -22,7 +22,7 @@ const json_t *own_finding(const SubjectView *view, const json_t **result) {
     const json_t *gravest = NULL;
     for (guint r = 0; r < view->shown->len; r++) {
         JSON_FOR_EACH (finding, view->shown->pdata[r], "findings") {
-            if ((is_compared(view) && g_str_equal(text_at(finding, "cause"), "precise")) ||
+            if ((is_compared(view) && text_is(finding, "cause", "precise")) ||
                 (gravest && gravity(finding) <= gravity(gravest)))
                 continue;
             gravest = finding;
@@ -47,7 +47,8 @@ static const json_t *least_accurate(const json_t *document) {
 }
 
 static bool is_whole_domain(const json_t *result) {
-    return flag_at(result, "exhaustive") && !member_at(result, "inputs_file");
+    return flag_at(result, "exhaustive") && !member_at(result, "inputs_file") &&
+           count_at(result, "unsettled") == 0;
 }
 
 static void begin_with_finding(Page *page, const json_t *document, const GArray *views) {
@@ -75,7 +76,7 @@ static void begin_with_finding(Page *page, const json_t *document, const GArray 
             ? witness_in_words(result, gravest)
             : g_strdup_printf("off by up to %s ULP, with no wrong NaN, infinity, zero or sign%s",
                               maximum_in_words(result, "max_ulp").text,
-                              is_whole_domain(result) ? "" : ", at the inputs swept");
+                              is_whole_domain(result) ? "" : ", at the inputs judged");
     begin_verdict(page, gravest ? finding_tone(gravest) : TONE_PLAIN, label, words);
 }
 
@@ -129,7 +130,7 @@ static void begin_with_limits(Page *page, const json_t *document, const json_t *
 }
 
 static void begin_audit(Page *page, const json_t *document) {
-    const json_t *first = json_array_get(member_at(document, "results"), 0);
+    const json_t *first = first_result(document);
     const json_t *gate = member_at(first, "gate");
     g_autoptr(GArray) views = subject_views(document);
     if (gate)
@@ -196,7 +197,7 @@ void html_add_verdict(Page *page, const json_t *document) {
     } openings[] = {{"audit", begin_audit},     {"check", begin_check}, {"diff", begin_diff},
                     {"explain", begin_explain}, {"scan", begin_scan},   {"texture", begin_texture}};
     for (size_t o = 0; o < G_N_ELEMENTS(openings); o++) {
-        if (!g_str_equal(text_at(document, "kind"), openings[o].kind))
+        if (!text_is(document, "kind", openings[o].kind))
             continue;
         openings[o].begin(page, document);
         html_add(page, "</header>\n");
