@@ -1,35 +1,35 @@
 #include "reference/interval.h"
 
-void interval_init(Interval *interval, mpfr_prec_t precision) {
+void interval_init(MpInterval *interval, mpfr_prec_t precision) {
     interval->kind = INTERVAL_UNKNOWN;
     mpfr_init2(interval->low, precision);
     mpfr_init2(interval->high, precision);
 }
 
-void interval_clear(Interval *interval) {
+void interval_clear(MpInterval *interval) {
     mpfr_clear(interval->low);
     mpfr_clear(interval->high);
 }
 
-void interval_set(Interval *out, const Interval *x) {
+void interval_set(MpInterval *out, const MpInterval *x) {
     mpfr_set(out->low, x->low, MPFR_RNDD);
     mpfr_set(out->high, x->high, MPFR_RNDU);
     bool rounded = x->kind == INTERVAL_POINT && mpfr_less_p(out->low, out->high);
     out->kind = rounded ? INTERVAL_OPEN : x->kind;
 }
 
-void interval_set_double(Interval *out, double value) {
+void interval_set_double(MpInterval *out, double value) {
     mpfr_set_d(out->low, value, MPFR_RNDN);
     // copysign reads the sign of a NaN too.
     mpfr_setsign(out->low, out->low, signbit(value), MPFR_RNDN);
     interval_around(out, 0);
 }
 
-void interval_set_pi(Interval *out) {
+void interval_set_pi(MpInterval *out) {
     interval_around(out, mpfr_const_pi(out->low, MPFR_RNDN));
 }
 
-void interval_around(Interval *out, int ternary) {
+void interval_around(MpInterval *out, int ternary) {
     out->kind = ternary == 0 ? INTERVAL_POINT : INTERVAL_OPEN;
     mpfr_set(out->high, out->low, MPFR_RNDN);
     if (ternary > 0)
@@ -38,7 +38,7 @@ void interval_around(Interval *out, int ternary) {
         mpfr_nextabove(out->high);
 }
 
-void interval_widen(Interval *out, int lost) {
+void interval_widen(MpInterval *out, int lost) {
     MPFR_DECL_INIT(margin, 2);
     mpfr_set_ui_2exp(margin, 1, mpfr_get_exp(out->low) + lost - mpfr_get_prec(out->low), MPFR_RNDU);
     mpfr_add(out->high, out->low, margin, MPFR_RNDU);
@@ -46,11 +46,11 @@ void interval_widen(Interval *out, int lost) {
     out->kind = INTERVAL_OPEN;
 }
 
-bool interval_is_nan(const Interval *x) {
+bool interval_is_nan(const MpInterval *x) {
     return x->kind == INTERVAL_POINT && mpfr_nan_p(x->low);
 }
 
-int interval_sign(const Interval *x) {
+int interval_sign(const MpInterval *x) {
     if (x->kind == INTERVAL_UNKNOWN || interval_is_nan(x))
         return 0;
     int low = mpfr_sgn(x->low);
@@ -59,7 +59,7 @@ int interval_sign(const Interval *x) {
 }
 
 // Sets the kind of an interval whose ends come from an open one.
-static void classify(Interval *out) {
+static void classify(MpInterval *out) {
     if (mpfr_less_p(out->low, out->high))
         out->kind = INTERVAL_OPEN;
     else if (mpfr_equal_p(out->low, out->high) || (mpfr_nan_p(out->low) && mpfr_nan_p(out->high)))
@@ -69,14 +69,14 @@ static void classify(Interval *out) {
 }
 
 // An end that is zero has the sign of the numbers next to it inside the interval.
-static void sign_zero_ends(Interval *x) {
+static void sign_zero_ends(MpInterval *x) {
     if (x->kind == INTERVAL_OPEN && mpfr_zero_p(x->low))
         mpfr_set_zero(x->low, 1);
     if (x->kind == INTERVAL_OPEN && mpfr_zero_p(x->high))
         mpfr_set_zero(x->high, -1);
 }
 
-void interval_monotone(Interval *out, UnaryFunction function, const Interval *x, bool rising) {
+void interval_monotone(MpInterval *out, UnaryFunction function, const MpInterval *x, bool rising) {
     if (x->kind == INTERVAL_UNKNOWN) {
         out->kind = INTERVAL_UNKNOWN;
     } else if (x->kind == INTERVAL_POINT) {
@@ -92,12 +92,12 @@ void interval_monotone(Interval *out, UnaryFunction function, const Interval *x,
     }
 }
 
-static bool is_special(const Interval *x) {
+static bool is_special(const MpInterval *x) {
     return x->kind == INTERVAL_POINT && !mpfr_regular_p(x->low);
 }
 
-void interval_corners(Interval *out, BinaryFunction function, const Interval *x,
-                      const Interval *y) {
+void interval_corners(MpInterval *out, BinaryFunction function, const MpInterval *x,
+                      const MpInterval *y) {
     out->kind = INTERVAL_UNKNOWN;
     if (x->kind == INTERVAL_UNKNOWN || y->kind == INTERVAL_UNKNOWN)
         return;
@@ -122,7 +122,7 @@ void interval_corners(Interval *out, BinaryFunction function, const Interval *x,
     sign_zero_ends(out);
 }
 
-void interval_hull(Interval *out, const Interval *x, const Interval *y) {
+void interval_hull(MpInterval *out, const MpInterval *x, const MpInterval *y) {
     mpfr_min(out->low, x->low, y->low, MPFR_RNDD);
     mpfr_max(out->high, x->high, y->high, MPFR_RNDU);
     classify(out);
@@ -132,14 +132,14 @@ void interval_hull(Interval *out, const Interval *x, const Interval *y) {
         out->kind = INTERVAL_UNKNOWN;
 }
 
-void interval_include_ends(Interval *x) {
+void interval_include_ends(MpInterval *x) {
     if (x->kind == INTERVAL_OPEN) {
         mpfr_nextbelow(x->low);
         mpfr_nextabove(x->high);
     }
 }
 
-void interval_inner_ends(Interval *out, const Interval *x) {
+void interval_inner_ends(MpInterval *out, const MpInterval *x) {
     mpfr_set_prec(out->low, mpfr_get_prec(x->low) + 2);
     mpfr_set_prec(out->high, mpfr_get_prec(x->low) + 2);
     interval_set(out, x);
@@ -154,11 +154,11 @@ void interval_inner_ends(Interval *out, const Interval *x) {
         mpfr_set(out->high, x->high, MPFR_RNDN);
 }
 
-void interval_negate(Interval *out, const Interval *x) {
+void interval_negate(MpInterval *out, const MpInterval *x) {
     interval_monotone(out, mpfr_neg, x, false);
 }
 
-void interval_abs(Interval *out, const Interval *x) {
+void interval_abs(MpInterval *out, const MpInterval *x) {
     if (x->kind != INTERVAL_OPEN || interval_sign(x) != 0) {
         interval_monotone(out, mpfr_abs, x, interval_sign(x) > 0);
         return;
@@ -170,7 +170,7 @@ void interval_abs(Interval *out, const Interval *x) {
     out->kind = INTERVAL_OPEN;
 }
 
-void interval_add(Interval *out, const Interval *x, const Interval *y) {
+void interval_add(MpInterval *out, const MpInterval *x, const MpInterval *y) {
     if (x->kind != INTERVAL_OPEN || y->kind != INTERVAL_OPEN) {
         interval_corners(out, mpfr_add, x, y);
         return;
@@ -181,16 +181,16 @@ void interval_add(Interval *out, const Interval *x, const Interval *y) {
     sign_zero_ends(out);
 }
 
-void interval_sub(Interval *out, const Interval *x, const Interval *y) {
+void interval_sub(MpInterval *out, const MpInterval *x, const MpInterval *y) {
     INTERVAL_LIKE(negated, y);
     interval_negate(&negated, y);
     interval_add(out, x, &negated);
 }
 
 // A product or quotient with a zero or an infinity depends only on the other operand's sign.
-static void multiplicative(Interval *out, BinaryFunction function, const Interval *x,
-                           const Interval *y) {
-    const Interval *open = x->kind == INTERVAL_OPEN ? x : y;
+static void multiplicative(MpInterval *out, BinaryFunction function, const MpInterval *x,
+                           const MpInterval *y) {
+    const MpInterval *open = x->kind == INTERVAL_OPEN ? x : y;
     if (interval_is_nan(x) || interval_is_nan(y)) {
         interval_set_double(out, NAN);
     } else if (open->kind != INTERVAL_OPEN || !(is_special(x) || is_special(y))) {
@@ -208,18 +208,18 @@ static void multiplicative(Interval *out, BinaryFunction function, const Interva
     }
 }
 
-void interval_mul(Interval *out, const Interval *x, const Interval *y) {
+void interval_mul(MpInterval *out, const MpInterval *x, const MpInterval *y) {
     multiplicative(out, mpfr_mul, x, y);
 }
 
-void interval_div(Interval *out, const Interval *x, const Interval *y) {
+void interval_div(MpInterval *out, const MpInterval *x, const MpInterval *y) {
     if (y->kind == INTERVAL_OPEN && interval_sign(y) == 0 && !interval_is_nan(x))
         out->kind = INTERVAL_UNKNOWN;
     else
         multiplicative(out, mpfr_div, x, y);
 }
 
-void interval_scale(Interval *x, long exponent) {
+void interval_scale(MpInterval *x, long exponent) {
     int inexact = mpfr_mul_2si(x->low, x->low, exponent, MPFR_RNDD);
     mpfr_mul_2si(x->high, x->high, exponent, MPFR_RNDU);
     if (inexact && x->kind == INTERVAL_POINT)

@@ -19,34 +19,34 @@ typedef struct {
     IntervalKind kind;
     mpfr_t low;
     mpfr_t high;
-} Interval;
+} MpInterval;
 
 // The precision is at least 64 bits.
-void interval_init(Interval *interval, mpfr_prec_t precision);
-void interval_clear(Interval *interval);
+void interval_init(MpInterval *interval, mpfr_prec_t precision);
+void interval_clear(MpInterval *interval);
 
 // Declares an interval with the precision of `like`, which is cleared at the end of the scope.
 #define INTERVAL_LIKE(name, like)                                                                  \
-    __attribute__((cleanup(interval_clear))) Interval name;                                        \
+    __attribute__((cleanup(interval_clear))) MpInterval name;                                      \
     interval_init(&(name), mpfr_get_prec((like)->low))
 
-void interval_set(Interval *out, const Interval *x);
-void interval_set_double(Interval *out, double value);
-void interval_set_pi(Interval *out);
+void interval_set(MpInterval *out, const MpInterval *x);
+void interval_set_double(MpInterval *out, double value);
+void interval_set_pi(MpInterval *out);
 
 // `low` holds a value rounded to nearest, and `ternary` is what MPFR said of that rounding.
-void interval_around(Interval *out, int ternary);
+void interval_around(MpInterval *out, int ternary);
 
 // `low` holds a value whose relative error is under 2^(lost - precision).
-void interval_widen(Interval *out, int lost);
+void interval_widen(MpInterval *out, int lost);
 
-bool interval_is_nan(const Interval *x);
+bool interval_is_nan(const MpInterval *x);
 
 // 1 or -1 where the value is certainly positive or negative, else 0.
-int interval_sign(const Interval *x);
+int interval_sign(const MpInterval *x);
 
 // For a value that may equal an end: moves the ends of an open interval outward.
-void interval_include_ends(Interval *x);
+void interval_include_ends(MpInterval *x);
 
 typedef int (*UnaryFunction)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
 typedef int (*BinaryFunction)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
@@ -54,26 +54,27 @@ typedef int (*BinaryFunction)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
 // In all that follow, `out` is none of the operands.
 
 // For a function that strictly rises or falls over x, or is NaN all over it.
-void interval_monotone(Interval *out, UnaryFunction function, const Interval *x, bool rising);
+void interval_monotone(MpInterval *out, UnaryFunction function, const MpInterval *x, bool rising);
 
 // For a function whose extremes over the box lie at its corners.
-void interval_corners(Interval *out, BinaryFunction function, const Interval *x, const Interval *y);
+void interval_corners(MpInterval *out, BinaryFunction function, const MpInterval *x,
+                      const MpInterval *y);
 
 // From the lowest end to the highest.
-void interval_hull(Interval *out, const Interval *x, const Interval *y);
+void interval_hull(MpInterval *out, const MpInterval *x, const MpInterval *y);
 
 // The numbers just inside the ends, which round as the values next to them do.
-void interval_inner_ends(Interval *out, const Interval *x);
+void interval_inner_ends(MpInterval *out, const MpInterval *x);
 
-void interval_negate(Interval *out, const Interval *x);
-void interval_abs(Interval *out, const Interval *x);
-void interval_add(Interval *out, const Interval *x, const Interval *y);
-void interval_sub(Interval *out, const Interval *x, const Interval *y);
-void interval_mul(Interval *out, const Interval *x, const Interval *y);
-void interval_div(Interval *out, const Interval *x, const Interval *y);
+void interval_negate(MpInterval *out, const MpInterval *x);
+void interval_abs(MpInterval *out, const MpInterval *x);
+void interval_add(MpInterval *out, const MpInterval *x, const MpInterval *y);
+void interval_sub(MpInterval *out, const MpInterval *x, const MpInterval *y);
+void interval_mul(MpInterval *out, const MpInterval *x, const MpInterval *y);
+void interval_div(MpInterval *out, const MpInterval *x, const MpInterval *y);
 
 // In place: multiplies by 2^exponent.
-void interval_scale(Interval *x, long exponent);
+void interval_scale(MpInterval *x, long exponent);
 
 // Any function of the table. nextafter steps in `type`.
-void interval_call(Interval *out, FunctionId function, Type type, const Interval *arguments);
+void interval_call(MpInterval *out, FunctionId function, Type type, const MpInterval *arguments);

@@ -7,7 +7,7 @@
 // Reducing a larger angle than 2 to this power takes too long, and no type holds one.
 enum { MAX_ANGLE_EXPONENT = 1 << 13 };
 
-typedef void (*Enclosure)(Interval *, mpfr_srcptr);
+typedef void (*Enclosure)(MpInterval *, mpfr_srcptr);
 
 static int log_gamma(mpfr_ptr out, mpfr_srcptr x, mpfr_rnd_t rounding) {
     return mpfr_lgamma(out, &(int){0}, x, rounding);
@@ -83,14 +83,14 @@ static const struct {
     [FUNCTION_Y1] = {SHAPE_WAVE, .direct = mpfr_y1, .steady = 3},
 };
 
-static void at_point(Interval *out, FunctionId function, mpfr_srcptr x) {
+static void at_point(MpInterval *out, FunctionId function, mpfr_srcptr x) {
     if (unary[function].direct)
         interval_around(out, unary[function].direct(out->low, x, MPFR_RNDN));
     else
         unary[function].enclose(out, x);
 }
 
-static void between_ends(Interval *out, FunctionId function, const Interval *x) {
+static void between_ends(MpInterval *out, FunctionId function, const MpInterval *x) {
     INTERVAL_LIKE(first, out);
     INTERVAL_LIKE(last, out);
     at_point(&first, function, x->low);
@@ -103,7 +103,7 @@ static void between_ends(Interval *out, FunctionId function, const Interval *x) 
         out->kind = INTERVAL_UNKNOWN;
 }
 
-static void steps(Interval *out, UnaryFunction function, const Interval *x) {
+static void steps(MpInterval *out, UnaryFunction function, const MpInterval *x) {
     INTERVAL_LIKE(inner, x);
     interval_inner_ends(&inner, x);
     interval_monotone(out, function, &inner, true);
@@ -113,7 +113,7 @@ static void steps(Interval *out, UnaryFunction function, const Interval *x) {
     interval_include_ends(out);
 }
 
-static bool is_within(const Interval *x, double bound) {
+static bool is_within(const MpInterval *x, double bound) {
     return mpfr_cmp_d(x->low, -bound) > 0 && mpfr_cmp_d(x->high, bound) < 0;
 }
 
@@ -121,7 +121,7 @@ static bool is_vast(mpfr_srcptr x) {
     return mpfr_regular_p(x) && mpfr_get_exp(x) > MAX_ANGLE_EXPONENT;
 }
 
-static void wave(Interval *out, FunctionId function, const Interval *x) {
+static void wave(MpInterval *out, FunctionId function, const MpInterval *x) {
     bool has_pole = function == FUNCTION_Y0 || function == FUNCTION_Y1;
     if (interval_sign(x) != 0 && is_within(x, unary[function].steady)) {
         between_ends(out, function, x);
@@ -144,14 +144,14 @@ static void wave(Interval *out, FunctionId function, const Interval *x) {
     out->kind = INTERVAL_OPEN;
 }
 
-static bool holds_no_integer(const Interval *x) {
+static bool holds_no_integer(const MpInterval *x) {
     INTERVAL_LIKE(whole, x);
     steps(&whole, mpfr_rint_floor, x);
     return whole.kind == INTERVAL_POINT;
 }
 
 // Between its poles, gamma turns only where digamma changes sign.
-static bool gamma_is_monotone(const Interval *x) {
+static bool gamma_is_monotone(const MpInterval *x) {
     if (mpfr_cmp_ui(x->low, 2) >= 0)
         return true;
     if (interval_sign(x) <= 0 && !holds_no_integer(x))
@@ -161,7 +161,7 @@ static bool gamma_is_monotone(const Interval *x) {
     return interval_sign(&slope) != 0;
 }
 
-static void call_unary(Interval *out, FunctionId function, const Interval *x) {
+static void call_unary(MpInterval *out, FunctionId function, const MpInterval *x) {
     Shape shape = unary[function].shape;
     out->kind = INTERVAL_UNKNOWN;
     if (x->kind == INTERVAL_POINT) {
@@ -182,7 +182,7 @@ static void call_unary(Interval *out, FunctionId function, const Interval *x) {
     }
 }
 
-static void tangent(Interval *out, const Interval *x) {
+static void tangent(MpInterval *out, const MpInterval *x) {
     MPFR_DECL_INIT(width, 24);
     mpfr_sub(width, x->high, x->low, MPFR_RNDU);
     // With a pole between them the ends come out in the wrong order, which makes it unknown.
@@ -192,7 +192,7 @@ static void tangent(Interval *out, const Interval *x) {
         interval_monotone(out, mpfr_tan, x, true);
 }
 
-static void reciprocal_of(Interval *out, FunctionId function, const Interval *arguments) {
+static void reciprocal_of(MpInterval *out, FunctionId function, const MpInterval *arguments) {
     INTERVAL_LIKE(one, out);
     INTERVAL_LIKE(divisor, out);
     interval_set_double(&one, 1);
@@ -200,7 +200,7 @@ static void reciprocal_of(Interval *out, FunctionId function, const Interval *ar
     interval_div(out, &one, &divisor);
 }
 
-static void norm(Interval *out, const Interval *components, int count) {
+static void norm(MpInterval *out, const MpInterval *components, int count) {
     INTERVAL_LIKE(sum, out);
     INTERVAL_LIKE(size, out);
     INTERVAL_LIKE(square, out);
@@ -218,7 +218,7 @@ static void norm(Interval *out, const Interval *components, int count) {
     interval_call(out, FUNCTION_SQRT, TYPE_F64, &sum);
 }
 
-static void extreme(Interval *out, const Interval *x, const Interval *y, bool larger) {
+static void extreme(MpInterval *out, const MpInterval *x, const MpInterval *y, bool larger) {
     BinaryFunction pick = larger ? mpfr_max : mpfr_min;
     if (x->kind == INTERVAL_POINT && y->kind == INTERVAL_POINT) {
         interval_corners(out, pick, x, y);
@@ -234,7 +234,7 @@ static void extreme(Interval *out, const Interval *x, const Interval *y, bool la
     }
 }
 
-static void clamp(Interval *out, const Interval *x, double most) {
+static void clamp(MpInterval *out, const MpInterval *x, double most) {
     INTERVAL_LIKE(bound, out);
     INTERVAL_LIKE(positive, out);
     interval_set_double(&bound, 0);
@@ -243,7 +243,7 @@ static void clamp(Interval *out, const Interval *x, double most) {
     extreme(out, &positive, &bound, false);
 }
 
-static void positive_difference(Interval *out, const Interval *x, const Interval *y) {
+static void positive_difference(MpInterval *out, const MpInterval *x, const MpInterval *y) {
     INTERVAL_LIKE(difference, out);
     interval_sub(&difference, x, y);
     if (interval_is_nan(x) || interval_is_nan(y))
@@ -253,8 +253,8 @@ static void positive_difference(Interval *out, const Interval *x, const Interval
 }
 
 // x less the multiple of y that `rounding` picks.
-static void modulo(Interval *out, BinaryFunction direct, UnaryFunction rounding, const Interval *x,
-                   const Interval *y) {
+static void modulo(MpInterval *out, BinaryFunction direct, UnaryFunction rounding,
+                   const MpInterval *x, const MpInterval *y) {
     if (x->kind == INTERVAL_POINT && y->kind == INTERVAL_POINT && !is_vast(x->low)) {
         interval_corners(out, direct, x, y);
         return;
@@ -275,7 +275,7 @@ static void modulo(Interval *out, BinaryFunction direct, UnaryFunction rounding,
     }
 }
 
-static void fraction(Interval *out, const Interval *x) {
+static void fraction(MpInterval *out, const MpInterval *x) {
     INTERVAL_LIKE(one, out);
     interval_set_double(&one, 1);
     if (x->kind == INTERVAL_POINT)
@@ -284,12 +284,12 @@ static void fraction(Interval *out, const Interval *x) {
         modulo(out, mpfr_fmod, mpfr_rint_trunc, x, &one);
 }
 
-static bool may_be_one(const Interval *x) {
+static bool may_be_one(const MpInterval *x) {
     return x->kind == INTERVAL_OPEN && mpfr_cmp_ui(x->low, 1) < 0 && mpfr_cmp_ui(x->high, 1) > 0;
 }
 
 // For a base that is negative or special: it sees only the exponent's sign and whether it is whole.
-static void power_by_sign(Interval *out, const Interval *x, const Interval *y) {
+static void power_by_sign(MpInterval *out, const MpInterval *x, const MpInterval *y) {
     bool plain = interval_is_nan(x) || !mpfr_signbit(x->low) || holds_no_integer(y);
     if (!plain || interval_sign(y) == 0)
         return;
@@ -302,7 +302,7 @@ static void power_by_sign(Interval *out, const Interval *x, const Interval *y) {
 }
 
 // For a base of unknown sign and a positive whole exponent.
-static void power_around_zero(Interval *out, const Interval *x, const Interval *y) {
+static void power_around_zero(MpInterval *out, const MpInterval *x, const MpInterval *y) {
     INTERVAL_LIKE(size, out);
     INTERVAL_LIKE(most, out);
     interval_abs(&size, x);
@@ -311,7 +311,7 @@ static void power_around_zero(Interval *out, const Interval *x, const Interval *
     interval_hull(out, &size, &most);
 }
 
-static void power(Interval *out, const Interval *x, const Interval *y) {
+static void power(MpInterval *out, const MpInterval *x, const MpInterval *y) {
     bool fractional = mpfr_number_p(y->low) && !mpfr_integer_p(y->low);
     out->kind = INTERVAL_UNKNOWN;
     if (y->kind == INTERVAL_OPEN) {
@@ -333,7 +333,7 @@ static void power(Interval *out, const Interval *x, const Interval *y) {
     }
 }
 
-static void angle(Interval *out, const Interval *y, const Interval *x) {
+static void angle(MpInterval *out, const MpInterval *y, const MpInterval *x) {
     bool off_cut = interval_sign(y) != 0 || interval_sign(x) > 0 || interval_is_nan(x) ||
                    interval_is_nan(y) ||
                    (y->kind == INTERVAL_POINT && (x->kind == INTERVAL_POINT || interval_sign(x)));
@@ -342,7 +342,7 @@ static void angle(Interval *out, const Interval *y, const Interval *x) {
         out->kind = INTERVAL_UNKNOWN;
 }
 
-static void with_sign(Interval *out, const Interval *x, const Interval *y) {
+static void with_sign(MpInterval *out, const MpInterval *x, const MpInterval *y) {
     INTERVAL_LIKE(size, out);
     interval_abs(&size, x);
     bool negative = y->kind == INTERVAL_POINT ? mpfr_signbit(y->low) : interval_sign(y) < 0;
@@ -351,7 +351,7 @@ static void with_sign(Interval *out, const Interval *x, const Interval *y) {
         out->kind = INTERVAL_UNKNOWN;
 }
 
-static void binary_exponent(Interval *out, const Interval *x) {
+static void binary_exponent(MpInterval *out, const MpInterval *x) {
     INTERVAL_LIKE(size, out);
     interval_abs(&size, x);
     steps(out, exponent_of, &size);
@@ -360,7 +360,7 @@ static void binary_exponent(Interval *out, const Interval *x) {
         out->kind = INTERVAL_UNKNOWN;
 }
 
-static void normal_distribution(Interval *out, const Interval *x, bool inverse) {
+static void normal_distribution(MpInterval *out, const MpInterval *x, bool inverse) {
     INTERVAL_LIKE(factor, out);
     INTERVAL_LIKE(part, out);
     INTERVAL_LIKE(other, out);
@@ -380,15 +380,15 @@ static void normal_distribution(Interval *out, const Interval *x, bool inverse) 
         interval_set_double(out, 0);
 }
 
-static void multiply_add(Interval *out, const Interval *arguments) {
-    Interval product;
+static void multiply_add(MpInterval *out, const MpInterval *arguments) {
+    MpInterval product;
     interval_init(&product, 2 * mpfr_get_prec(out->low));
     interval_mul(&product, &arguments[0], &arguments[1]);
     interval_add(out, &product, &arguments[2]);
     interval_clear(&product);
 }
 
-static void next_after(Interval *out, Type type, const Interval *x, const Interval *y) {
+static void next_after(MpInterval *out, Type type, const MpInterval *x, const MpInterval *y) {
     double from = mpfr_get_d(x->low, MPFR_RNDN);
     double toward = mpfr_get_d(y->low, MPFR_RNDN);
     interval_set_double(out, next_in_type(type, from, toward));
@@ -397,13 +397,13 @@ static void next_after(Interval *out, Type type, const Interval *x, const Interv
         out->kind = INTERVAL_UNKNOWN;
 }
 
-void interval_call(Interval *out, FunctionId function, Type type, const Interval *arguments) {
+void interval_call(MpInterval *out, FunctionId function, Type type, const MpInterval *arguments) {
     out->kind = INTERVAL_UNKNOWN;
     for (int a = 0; a < function_arity(function); a++)
         if (arguments[a].kind == INTERVAL_UNKNOWN)
             return;
-    const Interval *x = &arguments[0];
-    const Interval *y = x + 1;
+    const MpInterval *x = &arguments[0];
+    const MpInterval *y = x + 1;
     switch (function) {
     case FUNCTION_ADD:
         interval_add(out, x, y);

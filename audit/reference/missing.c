@@ -11,11 +11,11 @@ static void clear_number(mpfr_t *number) {
     __attribute__((cleanup(clear_number))) mpfr_t name;                                            \
     mpfr_init2(name, precision)
 
-static mpfr_prec_t guarded(const Interval *out) {
+static mpfr_prec_t guarded(const MpInterval *out) {
     return mpfr_get_prec(out->low) + GUARD_BITS;
 }
 
-static void enclose_guarded(Interval *out, mpfr_srcptr value) {
+static void enclose_guarded(MpInterval *out, mpfr_srcptr value) {
     int ternary = mpfr_set(out->low, value, MPFR_RNDN);
     if (mpfr_regular_p(out->low))
         interval_widen(out, 1);
@@ -28,7 +28,7 @@ static bool is_negligible(mpfr_srcptr term, mpfr_srcptr sum, mpfr_prec_t bits) {
 }
 
 // sin(pi x) or cos(pi x). An exact reduction leaves an angle of at most pi/4.
-static void enclose_half_turns(Interval *out, mpfr_srcptr x, bool cosine) {
+static void enclose_half_turns(MpInterval *out, mpfr_srcptr x, bool cosine) {
     NUMBER(rest, mpfr_get_prec(x));
     MPFR_DECL_INIT(half, 2);
     mpfr_set_d(half, 0.5, MPFR_RNDN);
@@ -53,11 +53,11 @@ static void enclose_half_turns(Interval *out, mpfr_srcptr x, bool cosine) {
     (quadrant >= 2 ? interval_negate : interval_set)(out, &turns);
 }
 
-void enclose_sinpi(Interval *out, mpfr_srcptr x) {
+void enclose_sinpi(MpInterval *out, mpfr_srcptr x) {
     enclose_half_turns(out, x, false);
 }
 
-void enclose_cospi(Interval *out, mpfr_srcptr x) {
+void enclose_cospi(MpInterval *out, mpfr_srcptr x) {
     enclose_half_turns(out, x, true);
 }
 
@@ -121,14 +121,14 @@ static void erfcx_value(mpfr_ptr value, mpfr_srcptr x) {
 }
 
 // For a finite value beyond MPFR's range.
-static void enclose_overflow(Interval *out, int sign) {
+static void enclose_overflow(MpInterval *out, int sign) {
     mpfr_set_inf(out->low, sign);
     interval_around(out, sign);
     // Leaves room for the values that overflowed only on the way.
     mpfr_div_2ui(sign > 0 ? out->low : out->high, sign > 0 ? out->low : out->high, 64, MPFR_RNDN);
 }
 
-void enclose_erfcx(Interval *out, mpfr_srcptr x) {
+void enclose_erfcx(MpInterval *out, mpfr_srcptr x) {
     if (mpfr_zero_p(x)) {
         interval_set_double(out, 1);
         return;
@@ -164,7 +164,7 @@ static void newton_step(mpfr_ptr step, mpfr_srcptr y, mpfr_srcptr target, bool t
 }
 
 // The y with erf(y) = p and erfc(|y|) = q. Both equations are concave, so the iteration converges.
-static void enclose_inverse(Interval *out, mpfr_srcptr p, mpfr_srcptr q) {
+static void enclose_inverse(MpInterval *out, mpfr_srcptr p, mpfr_srcptr q) {
     if (mpfr_nan_p(q) || mpfr_sgn(q) <= 0 || mpfr_zero_p(p)) {
         double size = mpfr_zero_p(p) ? 0 : mpfr_zero_p(q) ? INFINITY : NAN;
         interval_set_double(out, mpfr_signbit(p) ? -size : size);
@@ -190,14 +190,14 @@ static void enclose_inverse(Interval *out, mpfr_srcptr p, mpfr_srcptr q) {
     enclose_guarded(out, y);
 }
 
-void enclose_erfinv(Interval *out, mpfr_srcptr x) {
+void enclose_erfinv(MpInterval *out, mpfr_srcptr x) {
     NUMBER(q, guarded(out));
     mpfr_abs(q, x, MPFR_RNDN);
     mpfr_ui_sub(q, 1, q, MPFR_RNDN);
     enclose_inverse(out, x, q);
 }
 
-void enclose_erfcinv(Interval *out, mpfr_srcptr x) {
+void enclose_erfcinv(MpInterval *out, mpfr_srcptr x) {
     NUMBER(p, guarded(out));
     NUMBER(q, guarded(out));
     mpfr_ui_sub(p, 1, x, MPFR_RNDN);
@@ -240,7 +240,7 @@ static void bessel_i_far(mpfr_ptr sum, mpfr_srcptr x, long order) {
     mpfr_mul(sum, sum, term, MPFR_RNDN);
 }
 
-static void enclose_bessel_i(Interval *out, mpfr_srcptr x, unsigned order) {
+static void enclose_bessel_i(MpInterval *out, mpfr_srcptr x, unsigned order) {
     if (!mpfr_regular_p(x)) {
         double value = mpfr_get_d(x, MPFR_RNDN);
         interval_set_double(out, order == 1 ? value : 1 + fabs(value));
@@ -269,10 +269,10 @@ static void enclose_bessel_i(Interval *out, mpfr_srcptr x, unsigned order) {
         mpfr_max(out->low, out->low, size, MPFR_RNDD);
 }
 
-void enclose_bessel_i0(Interval *out, mpfr_srcptr x) {
+void enclose_bessel_i0(MpInterval *out, mpfr_srcptr x) {
     enclose_bessel_i(out, x, 0);
 }
 
-void enclose_bessel_i1(Interval *out, mpfr_srcptr x) {
+void enclose_bessel_i1(MpInterval *out, mpfr_srcptr x) {
     enclose_bessel_i(out, x, 1);
 }

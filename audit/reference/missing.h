@@ -3,10 +3,10 @@
 
 #include "reference/interval.h"
 
-void enclose_sinpi(Interval *out, mpfr_srcptr x);
-void enclose_cospi(Interval *out, mpfr_srcptr x);
-void enclose_erfcx(Interval *out, mpfr_srcptr x);
-void enclose_erfinv(Interval *out, mpfr_srcptr x);
-void enclose_erfcinv(Interval *out, mpfr_srcptr x);
-void enclose_bessel_i0(Interval *out, mpfr_srcptr x);
-void enclose_bessel_i1(Interval *out, mpfr_srcptr x);
+void enclose_sinpi(MpInterval *out, mpfr_srcptr x);
+void enclose_cospi(MpInterval *out, mpfr_srcptr x);
+void enclose_erfcx(MpInterval *out, mpfr_srcptr x);
+void enclose_erfinv(MpInterval *out, mpfr_srcptr x);
+void enclose_erfcinv(MpInterval *out, mpfr_srcptr x);
+void enclose_bessel_i0(MpInterval *out, mpfr_srcptr x);
+void enclose_bessel_i1(MpInterval *out, mpfr_srcptr x);

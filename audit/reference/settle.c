@@ -24,7 +24,7 @@ static double offset_of(mpfr_srcptr x, double want, int exponent) {
     return mpfr_get_d(difference, MPFR_RNDN);
 }
 
-Target target_of_interval(Type type, const Interval *exact, bool last_try) {
+Target target_of_interval(Type type, const MpInterval *exact, bool last_try) {
     Target target = {NAN, 1, 0, INFINITY};
     if (exact->kind == INTERVAL_UNKNOWN)
         return target;
@@ -51,13 +51,13 @@ Target target_of_interval(Type type, const Interval *exact, bool last_try) {
     return target;
 }
 
-static Truth truth_of(const Interval *x) {
+static Truth truth_of(const MpInterval *x) {
     if (x->kind == INTERVAL_POINT)
         return mpfr_zero_p(x->low) ? TRUTH_FALSE : TRUTH_TRUE;
     return interval_sign(x) != 0 ? TRUTH_TRUE : TRUTH_UNKNOWN;
 }
 
-static void compare(Interval *out, int operation, const Interval *x, const Interval *y) {
+static void compare(MpInterval *out, int operation, const MpInterval *x, const MpInterval *y) {
     bool equal =
         x->kind == INTERVAL_POINT && y->kind == INTERVAL_POINT && mpfr_equal_p(x->low, y->low);
     bool less = !equal && mpfr_lessequal_p(x->high, y->low);
@@ -69,7 +69,7 @@ static void compare(Interval *out, int operation, const Interval *x, const Inter
         out->kind = INTERVAL_UNKNOWN;
 }
 
-static void run_step(Interval *out, const Step *step, const Interval *operands) {
+static void run_step(MpInterval *out, const Step *step, const MpInterval *operands) {
     switch (step->operation) {
     case OPERATION_NEGATE:
         interval_negate(out, operands);
@@ -93,10 +93,10 @@ static void run_step(Interval *out, const Step *step, const Interval *operands) 
 }
 
 // Initialises `value` and leaves the program's value in it.
-static void run(Interval *value, const Listing *listing, const double *arguments, int precision) {
+static void run(MpInterval *value, const Listing *listing, const double *arguments, int precision) {
     Code code = listing_code(listing);
-    Interval cells[MAX_FUNCTION_ARITY + HOST_REGISTERS];
-    Interval *registers = cells + MAX_FUNCTION_ARITY;
+    MpInterval cells[MAX_FUNCTION_ARITY + HOST_REGISTERS];
+    MpInterval *registers = cells + MAX_FUNCTION_ARITY;
     for (int c = 0; c < MAX_FUNCTION_ARITY + listing->registers; c++)
         interval_init(&cells[c], precision);
     for (const Step *step = code.steps; step < code.steps + code.count; step++) {
@@ -119,7 +119,7 @@ static void run(Interval *value, const Listing *listing, const double *arguments
 
 Target settle_target(const Listing *listing, Type result, const double *arguments, int precision,
                      bool last_try) {
-    Interval value;
+    MpInterval value;
     run(&value, listing, arguments, precision);
     Target target = target_of_interval(result, &value, last_try);
     interval_clear(&value);
@@ -127,7 +127,7 @@ Target settle_target(const Listing *listing, Type result, const double *argument
 }
 
 Truth settle_truth(const Listing *listing, const double *arguments, int precision) {
-    Interval value;
+    MpInterval value;
     run(&value, listing, arguments, precision);
     Truth truth = truth_of(&value);
     interval_clear(&value);

@@ -85,7 +85,7 @@ Target footprint_settle(const Footprint *footprint, int channel) {
     const Descriptor *descriptor = &footprint->texture->descriptor;
     if (judged_type(descriptor) == TYPE_F64)
         return footprint_estimate(footprint, channel);
-    __attribute__((cleanup(interval_clear))) Interval exact;
+    __attribute__((cleanup(interval_clear))) MpInterval exact;
     interval_init(&exact, EXACT_PRECISION);
     mpfr_set_zero(exact.low, -1);
     MPFR_DECL_INIT(term, EXACT_PRECISION);
