@@ -83,7 +83,7 @@ VECTORIZED static void run_listed(const Step *step, const View *in, const size_t
     case FUNCTION_DIV:
         EACH_LISTED(general_div(a, b));
     case FUNCTION_EXP:
-        EACH_LISTED(ball_exp_inlined(a));
+        EACH_LISTED(ball_is_known(a) ? ball_exp_inlined(a) : a);
     case FUNCTION_LOG:
         EACH_LISTED(ball_log(a));
     case FUNCTION_TANH:

@@ -85,6 +85,25 @@ static void what_no_precision_decides_is_unsettled(void **state) {
         assert_true(settle_at(texts[t], 3, 0).slack == INFINITY);
 }
 
+// An unknown value may be NaN or infinite, so not even the sign of its exponential is known.
+static void no_function_of_an_unknown_value_is_known(void **state) {
+    (void)state;
+    for (FunctionId f = FUNCTION_NONE + 1; f < FUNCTION_COUNT; f++) {
+        g_autofree char *text =
+            g_strdup_printf("isnan(%sf(sqrtf(sinf(expf(x)))))", function_name(f));
+        g_autoptr(Expr) expr = expr_parse(text, TYPE_F32, NULL);
+        if (!expr) // it takes more operands, or CUDA has no such name
+            continue;
+        Signature signature = expr_signature(expr);
+        g_autoptr(Reference) reference = reference_of_expr(expr, &signature);
+        Estimate estimate;
+        reference_estimate(reference, &(Batch){1, {&(float){1e30f}}}, &estimate.value,
+                           &estimate.radius);
+        if (estimate.radius != INFINITY)
+            fail_msg("%s is taken to be %g", text, estimate.value);
+    }
+}
+
 static TierCounts check_text(const char *text, Type arguments, Type result, size_t count,
                              GRand *random) {
     Subject subject = subject_of(text, arguments, result);
@@ -180,6 +199,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_are_taken_over_the_reals),
         cmocka_unit_test(what_no_precision_decides_is_unsettled),
+        cmocka_unit_test(no_function_of_an_unknown_value_is_known),
         cmocka_unit_test(common_expressions_need_next_to_no_mpfr),
         cmocka_unit_test(the_tiers_agree_on_random_expressions),
         cmocka_unit_test(only_a_plain_call_names_its_function),
