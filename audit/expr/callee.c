@@ -8,6 +8,7 @@
 #define FROM_TO(from, to) .parameters = TYPE_##from, .result = TYPE_##to
 #define OVERLOADED_TO(to) .typing = TYPING_OVERLOADED, .result = TYPE_##to
 #define COMMON_TO(to) .typing = TYPING_COMMON, .result = TYPE_##to
+#define NARROW_TO(to) .typing = TYPING_NARROW, .result = TYPE_##to
 #define WRAPPED OF(F32), .header = "mathaudit/precise.cuh"
 #define SAFE OF(F32), .header = "mathaudit/safe.cuh"
 
@@ -37,8 +38,8 @@ static const Row rounded[] = {
     {"__fmaf_ieee", {CALL(FMA, 3), OF(F32)}},     {"__fmul", {CALL(MUL, 2), OF(F32)}},
     {"__frcp", {CALL(RCP, 1), OF(F32)}},          {"__frsqrt", {CALL(RSQRT, 1), OF(F32)}},
     {"__fsqrt", {CALL(SQRT, 1), OF(F32)}},        {"__fsub", {CALL(SUB, 2), OF(F32)}},
-    {"__hadd", {CALL(ADD, 2), COMMON_TO(COUNT)}}, {"__hmul", {CALL(MUL, 2), COMMON_TO(COUNT)}},
-    {"__hsub", {CALL(SUB, 2), COMMON_TO(COUNT)}},
+    {"__hadd", {CALL(ADD, 2), NARROW_TO(COUNT)}}, {"__hmul", {CALL(MUL, 2), NARROW_TO(COUNT)}},
+    {"__hsub", {CALL(SUB, 2), NARROW_TO(COUNT)}},
 };
 
 static const Row others[] = {
@@ -46,23 +47,23 @@ static const Row others[] = {
     {"__exp10f", {CALL(EXP10, 1), OF(F32), .approximate = true}},
     {"__expf", {CALL(EXP, 1), OF(F32), .approximate = true}},
     {"__fdividef", {CALL(DIV, 2), OF(F32), .approximate = true}},
-    {"__habs", {CALL(FABS, 1), COMMON_TO(COUNT)}},
-    {"__hadd_sat", {CALL(ADD, 2), COMMON_TO(COUNT), .then = FUNCTION_SATURATE}},
-    {"__hdiv", {CALL(DIV, 2), COMMON_TO(COUNT)}},
-    {"__heq", {MEANS(EQUAL, 2), COMMON_TO(BOOL)}},
-    {"__hfma", {CALL(FMA, 3), COMMON_TO(COUNT)}},
-    {"__hfma_sat", {CALL(FMA, 3), COMMON_TO(COUNT), .then = FUNCTION_SATURATE}},
-    {"__hge", {MEANS(GREATER_EQUAL, 2), COMMON_TO(BOOL)}},
-    {"__hgt", {MEANS(GREATER, 2), COMMON_TO(BOOL)}},
-    {"__hisnan", {MEANS(IS_NAN, 1), COMMON_TO(BOOL)}},
-    {"__hle", {MEANS(LESS_EQUAL, 2), COMMON_TO(BOOL)}},
-    {"__hlt", {MEANS(LESS, 2), COMMON_TO(BOOL)}},
-    {"__hmax", {CALL(FMAX, 2), COMMON_TO(COUNT)}},
-    {"__hmin", {CALL(FMIN, 2), COMMON_TO(COUNT)}},
-    {"__hmul_sat", {CALL(MUL, 2), COMMON_TO(COUNT), .then = FUNCTION_SATURATE}},
-    {"__hneg", {MEANS(NEGATE, 1), COMMON_TO(COUNT)}},
-    {"__hneu", {MEANS(NOT_EQUAL, 2), COMMON_TO(BOOL)}},
-    {"__hsub_sat", {CALL(SUB, 2), COMMON_TO(COUNT), .then = FUNCTION_SATURATE}},
+    {"__habs", {CALL(FABS, 1), NARROW_TO(COUNT)}},
+    {"__hadd_sat", {CALL(ADD, 2), NARROW_TO(COUNT), .then = FUNCTION_SATURATE}},
+    {"__hdiv", {CALL(DIV, 2), NARROW_TO(COUNT)}},
+    {"__heq", {MEANS(EQUAL, 2), NARROW_TO(BOOL)}},
+    {"__hfma", {CALL(FMA, 3), NARROW_TO(COUNT)}},
+    {"__hfma_sat", {CALL(FMA, 3), NARROW_TO(COUNT), .then = FUNCTION_SATURATE}},
+    {"__hge", {MEANS(GREATER_EQUAL, 2), NARROW_TO(BOOL)}},
+    {"__hgt", {MEANS(GREATER, 2), NARROW_TO(BOOL)}},
+    {"__hisnan", {MEANS(IS_NAN, 1), NARROW_TO(BOOL)}},
+    {"__hle", {MEANS(LESS_EQUAL, 2), NARROW_TO(BOOL)}},
+    {"__hlt", {MEANS(LESS, 2), NARROW_TO(BOOL)}},
+    {"__hmax", {CALL(FMAX, 2), NARROW_TO(COUNT)}},
+    {"__hmin", {CALL(FMIN, 2), NARROW_TO(COUNT)}},
+    {"__hmul_sat", {CALL(MUL, 2), NARROW_TO(COUNT), .then = FUNCTION_SATURATE}},
+    {"__hneg", {MEANS(NEGATE, 1), NARROW_TO(COUNT)}},
+    {"__hneu", {MEANS(NOT_EQUAL, 2), NARROW_TO(BOOL)}},
+    {"__hsub_sat", {CALL(SUB, 2), NARROW_TO(COUNT), .then = FUNCTION_SATURATE}},
     {"__int_as_float", {MEANS(FROM_BITS, 1), FROM_TO(I32, F32)}},
     {"__log10f", {CALL(LOG10, 1), OF(F32), .approximate = true}},
     {"__log2f", {CALL(LOG2, 1), OF(F32), .approximate = true}},
@@ -79,7 +80,7 @@ static const Row others[] = {
     {"abs", {CALL(FABS, 1), COMMON_TO(COUNT)}},
     {"fdivide", {CALL(DIV, 2), OF(F64)}},
     {"fdividef", {CALL(DIV, 2), OF(F32)}},
-    {"htanh_approx", {CALL(TANH, 1), COMMON_TO(COUNT), .approximate = true}},
+    {"htanh_approx", {CALL(TANH, 1), NARROW_TO(COUNT), .approximate = true}},
     {"isfinite", {MEANS(IS_FINITE, 1), COMMON_TO(BOOL)}},
     {"isinf", {MEANS(IS_INF, 1), COMMON_TO(BOOL)}},
     {"isnan", {MEANS(IS_NAN, 1), COMMON_TO(BOOL)}},
@@ -202,7 +203,7 @@ static bool find_rounded(const char *name, Callee *callee) {
 
 bool callee_find(const char *name, Callee *callee) {
     if (name[0] == 'h' && g_strv_contains(halved, name + 1))
-        return find_function(name + 1, TYPING_COMMON, callee);
+        return find_function(name + 1, TYPING_NARROW, callee);
     return find_row(others, G_N_ELEMENTS(others), name, callee) || find_overloaded(name, callee) ||
            find_float_form(name, callee) || find_rounded(name, callee);
 }

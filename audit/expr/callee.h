@@ -32,7 +32,12 @@ typedef enum {
     TYPING_FIXED,      // `parameters` and `result` say it
     TYPING_OVERLOADED, // float if every operand is, and otherwise double
     TYPING_COMMON,     // the operands' common type, which may be an integer type
+    TYPING_NARROW,     // half or bfloat16 if an operand is, and otherwise the common type
 } Typing;
+
+static inline bool type_is_narrow_float(Type type) {
+    return type == TYPE_F16 || type == TYPE_BF16;
+}
 
 typedef struct {
     Meaning meaning;

@@ -287,6 +287,13 @@ static ExprNode *parse_call(Parser *parser, const Token *first, bool in_std) {
     }
     if (!parse_operands(parser, node, token->text))
         return NULL;
+    if (is(token, "__hadd") && !type_is_narrow_float(node->operands[0]->type) &&
+        !type_is_narrow_float(node->operands[1]->type)) {
+        expr_fail(parser->expr, node->head, parser->error,
+                  "on anything but 16-bit floats, __hadd is the mean of two integers; "
+                  "give --type f16, or write +");
+        return NULL;
+    }
     prelude_add_call(parser->prelude, token->text, &node->callee, node->operands);
     return resolved(parser, node);
 }

@@ -19,7 +19,7 @@ static void add_once(GString *prelude, const char *mark, const char *lines) {
 }
 
 void prelude_add_type(GString *prelude, Type type) {
-    if (type == TYPE_F16 || type == TYPE_BF16)
+    if (type_is_narrow_float(type))
         add(prelude, "#include <cuda_%s.h>\n", type == TYPE_F16 ? "fp16" : "bf16");
 }
 
@@ -53,7 +53,7 @@ static const char *promotion_guard(const Callee *callee, ExprNode *const *operan
     bool whole = false;
     for (int o = 0; o < (callee->meaning == MEANING_LDEXP ? 1 : callee->arity); o++) {
         Type type = operands[o]->type;
-        if (type == TYPE_F16 || type == TYPE_BF16)
+        if (type_is_narrow_float(type))
             return NULL;
         single |= type == TYPE_F32;
         wide |= type == TYPE_F64;

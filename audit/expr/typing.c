@@ -61,10 +61,11 @@ static bool operands_are_constant(const ExprNode *node) {
 }
 
 // Whether an operand is a condition or an exponent, which takes no part in the common type.
-static bool stands_apart(Meaning meaning, int operand) {
+static bool stands_apart(const Callee *callee, int operand) {
+    Meaning meaning = callee->meaning;
     return meaning == MEANING_AND || meaning == MEANING_OR || meaning == MEANING_NOT ||
            (meaning == MEANING_SELECT && operand == 0) ||
-           (meaning == MEANING_LDEXP && operand == 1);
+           ((meaning == MEANING_LDEXP || callee->integer_exponent) && operand == 1);
 }
 
 static Type parameter_type(const ExprNode *node) {
@@ -73,9 +74,11 @@ static Type parameter_type(const ExprNode *node) {
     Type type = TYPE_I32;
     for (int o = 0; o < node->count; o++) {
         Type operand = node->operands[o]->type;
+        if (node->callee.typing == TYPING_NARROW && type_is_narrow_float(operand))
+            return operand;
         if (node->callee.typing == TYPING_OVERLOADED)
             operand = type_is_float(operand) && operand != TYPE_F64 ? TYPE_F32 : TYPE_F64;
-        if (!stands_apart(node->callee.meaning, o))
+        if (!stands_apart(&node->callee, o))
             type = common_type(type, operand);
     }
     return type;
@@ -147,7 +150,7 @@ bool node_set_type(const Expr *expr, ExprNode *node, GError **error) {
     node->callee.parameters = parameters;
     node->type = node->callee.result == TYPE_COUNT ? parameters : node->callee.result;
     for (int o = 0; o < node->count; o++)
-        if (!stands_apart(node->callee.meaning, o))
+        if (!stands_apart(&node->callee, o))
             convert_constant(node->operands[o], parameters);
     if (node->kind == NODE_OPERATOR && !check_operator(expr, node, error))
         return false;

@@ -49,17 +49,27 @@ static int emit_choice(Listing *listing, int target, int spare, int a, int b, in
     return EMIT(listing, OPERATION_SELECT, target, less, when_less, otherwise);
 }
 
-// As the GPU converts: toward zero, held within the type, and NaN to 0.
-static int emit_to_integer(Listing *listing, int target, int x, Type type) {
+// PTX's cvt gives the top bit alone from a double or to 64 bits. Types under 32 bits lose that bit.
+static double nan_as_integer(Type from, Type to) {
+    bool top_bit = type_bits(to) == 64 || (from == TYPE_F64 && type_bits(to) == 32);
+    return top_bit ? value_of(to, type_sign_bit(to)) : 0;
+}
+
+// As the GPU converts: toward zero, and held within the type.
+static int emit_to_integer(Listing *listing, int target, int x, Type type, double of_nan) {
     if (type == TYPE_BOOL)
         return emit_truth(listing, target, x);
     double limit = ldexp(1, type_bits(type) - type_is_signed_integer(type));
     int nan = EMIT(listing, OPERATION_IS_NAN, target + 1, x);
-    x = EMIT(listing, OPERATION_SELECT, target, nan, constant(listing, 0), x);
+    x = EMIT(listing, OPERATION_SELECT, target, nan, constant(listing, of_nan), x);
     x = EMIT(listing, FUNCTION_FMIN, target, x, constant(listing, limit - 1));
     x = EMIT(listing, FUNCTION_FMAX, target, x,
              constant(listing, type_is_signed_integer(type) ? -limit : 0));
     return EMIT(listing, FUNCTION_TRUNC, target, x);
+}
+
+static int emit_conversion(Listing *listing, int target, int x, Type from, Type to) {
+    return emit_to_integer(listing, target, x, to, nan_as_integer(from, to));
 }
 
 // The sign of a NaN that was computed is unspecified, and counts as plus.
@@ -77,6 +87,9 @@ static int emit_function(Listing *listing, const ExprNode *node, const int *in, 
     if (callee->function == FUNCTION_POW && node->operands[1]->kind == NODE_CONSTANT &&
         value_of(node->operands[1]->type, node->operands[1]->bits) == 2) {
         x = EMIT(listing, FUNCTION_MUL, target, x, x); // the same value, sooner
+    } else if (!type_is_float(callee->parameters) && type_is_float(node->operands[0]->type)) {
+        // As in __int2float_rn(x), whose operand is converted on the way in.
+        x = emit_conversion(listing, target, x, node->operands[0]->type, callee->parameters);
     } else if (callee->function != FUNCTION_IDENTITY) {
         x = emit(listing, (int)callee->function, target, in, node->count);
         g_array_index(listing->steps, Step, listing->steps->len - 1).type = (uint8_t)node->type;
@@ -85,8 +98,10 @@ static int emit_function(Listing *listing, const ExprNode *node, const int *in, 
         x = EMIT(listing, (int)callee->then, target, x);
     if (type_is_float(node->type))
         return x;
+    if (callee->function == FUNCTION_LOGB)
+        return emit_to_integer(listing, target, x, node->type, INT32_MIN); // CUDA's ilogb(NaN)
     if (type_is_float(callee->parameters) || node->type == TYPE_BOOL)
-        return emit_to_integer(listing, target, x, node->type);
+        return emit_conversion(listing, target, x, callee->parameters, node->type);
     return callee->function == FUNCTION_DIV ? EMIT(listing, FUNCTION_TRUNC, target, x) : x;
 }
 
@@ -131,7 +146,7 @@ static int emit_meaning(Listing *listing, const ExprNode *node, const int *in, i
         return EMIT(listing, OPERATION_LESS, target, sign, constant(listing, 0));
     }
     case MEANING_LDEXP: {
-        int exponent = emit_to_integer(listing, spare, in[1], TYPE_I32);
+        int exponent = emit_conversion(listing, spare, in[1], node->operands[1]->type, TYPE_I32);
         int factor = EMIT(listing, FUNCTION_EXP2, spare, exponent);
         return EMIT(listing, FUNCTION_MUL, target, in[0], factor);
     }

@@ -30,7 +30,7 @@ char *glue_text(const Glue *glue) {
 // The 16-bit types convert to so many others that only float is never ambiguous.
 static void add_argument(GString *text, const Shape *shape, const Signature *signature, int a) {
     Type type = signature->arguments[a];
-    bool widens = type != shape->type && (type == TYPE_F16 || type == TYPE_BF16);
+    bool widens = type != shape->type && type_is_narrow_float(type);
     g_string_append_printf(text, "static_cast<%s>(%s(ma_%d))",
                            shape->width == 1 ? shape->spelling : type_cuda_name(shape->type),
                            widens ? "float" : "", a);

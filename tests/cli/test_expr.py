@@ -87,6 +87,13 @@ class Expressions(Case):
             (point,) = self.evaluate("--expr", "x/y", "--type", name, "--at", "1,3")
             self.assertEqual(number(point["values"]["precise"]), number(want), name)
 
+    def test_conversions_to_integers_are_the_gpus(self):
+        path = self.folder() / "values.csv"
+        path.write_text("x\nnan\n2.5\n-2.5\n")
+        for text in ("ilogbf(x)", "lroundf(x)", "__double2int_rz(x)", "__int2float_rn(x)"):
+            for point in self.evaluate("--expr", text, "--inputs", path, "--variants", "precise"):
+                self.assertEqual(point["want"], point["values"]["precise"], text)
+
     def test_errors_vanish_in_the_stored_type(self):
         for subject in (["--expr", "expf(x)"], ["--func", "expf"]):
             arguments = [*subject, "--range", "40:80", "--samples", 5000]

@@ -117,6 +117,7 @@ static void errors_name_the_cause_and_the_place(void **state) {
         {"1 << 32", "shifts by 0 to 31 bits"},
         {"(int)x & 1", "only integer constants"},
         {"__int_as_float((int)x)", "bit patterns have no value"},
+        {"__hadd(x, y)", "give --type f16"},
         {"v.x * 2", "plain name"},
         {"r = x", "without an assignment"},
         {"x; y", "--source"},
