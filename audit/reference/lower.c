@@ -226,10 +226,10 @@ Listing listing_of_expr(const Expr *expr) {
     return lowering.listing;
 }
 
-Listing listing_of_function(FunctionId function, Type result) {
+Listing listing_of_function(FunctionId function, Type type) {
     Listing listing = listing_new();
     emit(&listing, (int)function, 0, (int[]){0, 1, 2, 3}, function_arity(function));
-    g_array_index(listing.steps, Step, 0).type = (uint8_t)result;
+    g_array_index(listing.steps, Step, 0).type = (uint8_t)type;
     return listing;
 }
 

@@ -11,7 +11,8 @@ typedef struct {
 } Listing;
 
 Listing listing_of_expr(const Expr *expr);
-Listing listing_of_function(FunctionId function, Type result);
+// nextafter steps in `type`.
+Listing listing_of_function(FunctionId function, Type type);
 void listing_clear(Listing *listing);
 
 Code listing_code(const Listing *listing);

@@ -63,7 +63,7 @@ static Reference *reference_new(Listing listing, const Signature *signature) {
 Reference *reference_of_function(const char *function, const Signature *signature) {
     FunctionId id = function_named(function);
     g_assert(id != FUNCTION_NONE && function_arity(id) == signature->arity);
-    return reference_new(listing_of_function(id, signature->result), signature);
+    return reference_new(listing_of_function(id, signature->arguments[0]), signature);
 }
 
 Reference *reference_of_expr(const Expr *expr, const Signature *signature) {

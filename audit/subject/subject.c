@@ -29,9 +29,9 @@ Subject *subject_of_row(const CatalogueRow *row) {
     if (row->takes_integer)
         subject->signature.arguments[row->arity - 1] = TYPE_I32;
     subject->id = g_strdup(row->id);
-    subject->prelude = g_strdup(row->type == TYPE_F16    ? "#include <cuda_fp16.h>"
-                                : row->type == TYPE_BF16 ? "#include <cuda_bf16.h>"
-                                : row->is_measured       ? "#include <mathaudit/safe.cuh>"
+    subject->prelude = g_strdup(row->type == TYPE_F16    ? "#include <cuda_fp16.h>\n"
+                                : row->type == TYPE_BF16 ? "#include <cuda_bf16.h>\n"
+                                : row->is_measured       ? "#include <mathaudit/safe.cuh>\n"
                                                          : "");
     g_autofree char *arity =
         row->takes_integer ? g_strdup("WITH_INTEGER") : g_strdup_printf("%d", row->arity);
@@ -55,7 +55,9 @@ Subject *subject_of_row_stored_as(const CatalogueRow *row, Type stored) {
     subject->selector = g_strdup_printf("%s --out-type %s", selector, type_name(stored));
     g_autofree char *body = g_strdup_printf("{ %s first, second; int quotient; return %s; }",
                                             type_cuda_name(row->type), row->expression);
-    glue_attach_scalar((Glue){.prelude = "", .code = body, .origin = "--func"}, row->type, subject);
+    g_autofree char *prelude = g_steal_pointer(&subject->prelude);
+    glue_attach_scalar((Glue){.prelude = prelude, .code = body, .origin = "--func"}, row->type,
+                       subject);
     return subject;
 }
 

@@ -102,6 +102,12 @@ class Expressions(Case):
             self.assertEqual(stored["type"], "bf16")
             self.assertLess(stored["max_ulp"]["error"], 0.51)
 
+    def test_a_stored_function_keeps_its_header_and_its_own_steps(self):
+        for name, want in (("safe_powf", 8), ("nextafterf", 2)):
+            stored = ["--func", name, "--out-type", "bf16", "--variants", "precise"]
+            (point,) = self.evaluate(*stored, "--at", "2,3")
+            self.assertEqual([number(point["want"]), number(point["values"]["precise"])], [want] * 2)
+
     def test_names_of_macros_and_of_the_harness(self):
         subject = [
             "--expr",
