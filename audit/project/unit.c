@@ -176,7 +176,8 @@ bool unit_equal(const Unit *a, const Unit *b) {
     guint count = a->architectures->len;
     return strcmp(a->file, b->file) == 0 && same_words(a->includes, b->includes) &&
            same_words(a->definitions, b->definitions) && same_words(a->language, b->language) &&
-           same_words(a->float_flags, b->float_flags) && count == b->architectures->len &&
+           same_words(a->float_flags, b->float_flags) && g_strcmp0(a->problem, b->problem) == 0 &&
+           strcmp(a->arch_suffix, b->arch_suffix) == 0 && count == b->architectures->len &&
            (count == 0 ||
             memcmp(a->architectures->data, b->architectures->data, count * sizeof(int)) == 0);
 }

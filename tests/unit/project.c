@@ -65,6 +65,13 @@ static void reads_a_log(void **state G_GNUC_UNUSED) {
     assert_words(unit_at(project, 4, "~/b.cu")->definitions, "-DPYBIND11_STDLIB=\"_libstdcpp\"");
 }
 
+static void only_a_true_repeat_is_dropped(void **state G_GNUC_UNUSED) {
+    g_autoptr(Project) project = read_project("data/project/repeats.txt");
+    assert_int_equal(project->units->len, 3);
+    assert_non_null(strstr(unit_at(project, 1, "~/b.cu")->problem, "gone.rsp is missing"));
+    assert_string_equal(unit_at(project, 2, "~/b.cu")->arch_suffix, "a");
+}
+
 static void the_environment_adds_flags_at_both_ends(void **state G_GNUC_UNUSED) {
     g_setenv("NVCC_PREPEND_FLAGS", "--ftz=true", true);
     g_setenv("NVCC_APPEND_FLAGS", "-use_fast_math", true);
@@ -107,6 +114,7 @@ int main(void) {
         cmocka_unit_test(reads_a_command_as_cmake_writes_it),
         cmocka_unit_test(reads_arguments_and_tells_other_compilers_apart),
         cmocka_unit_test(reads_a_log),
+        cmocka_unit_test(only_a_true_repeat_is_dropped),
         cmocka_unit_test(the_environment_adds_flags_at_both_ends),
         cmocka_unit_test(finds_the_unit_of_a_source_or_header),
         cmocka_unit_test(bad_input_is_named),
