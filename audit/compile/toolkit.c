@@ -24,7 +24,9 @@ char *toolkit_find(const char *const *relative_paths) {
     const char *roots[] = {preferred_root, g_getenv("CUDA_HOME"), g_getenv("CUDA_PATH"),
                            path_root,      BUILD_CUDA_ROOT,       "/usr/local/cuda"};
     for (size_t r = 0; r < G_N_ELEMENTS(roots); r++) {
-        for (const char *const *relative = relative_paths; roots[r] && *relative; relative++) {
+        if (!roots[r] || !*roots[r]) // an empty variable would stand for the working folder
+            continue;
+        for (const char *const *relative = relative_paths; *relative; relative++) {
             g_autofree char *path = g_build_filename(roots[r], *relative, NULL);
             if (g_file_test(path, G_FILE_TEST_EXISTS))
                 return g_steal_pointer(&path);

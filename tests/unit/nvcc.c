@@ -1,5 +1,6 @@
 #include "compile/nvcc.h"
 #include "compile/float_mode.h"
+#include "compile/toolkit.h"
 #include "support/test.h"
 
 #include <glib/gstdio.h>
@@ -97,6 +98,11 @@ static void an_error_has_the_compilers_message(void **state G_GNUC_UNUSED) {
     assert_error(&error, STATUS_BAD_INPUT, "\"missing\" is undefined");
 }
 
+static void an_empty_variable_names_no_toolkit(void **state G_GNUC_UNUSED) {
+    g_setenv("CUDA_PATH", "", true);
+    assert_null(toolkit_find(FLAGS("data/project/b.cu")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(modes_follow_nvcc),
@@ -105,6 +111,7 @@ int main(void) {
         cmocka_unit_test(gives_ptx_and_cubin_whatever_the_environment),
         cmocka_unit_test(no_shell_sees_paths_or_definitions),
         cmocka_unit_test(an_error_has_the_compilers_message),
+        cmocka_unit_test(an_empty_variable_names_no_toolkit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
