@@ -55,7 +55,6 @@ CsvRows *csv_rows_open(GInputStream *stream, const InputColumns *columns, GError
     if (!rows->stream || !refill(rows, error) ||
         !csv_header_find(rows->window + rows->start, rows->end - rows->start, columns,
                          &rows->header, error))
-        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
         return NULL;
     rows->start += rows->header.data_offset;
     rows->line = rows->header.data_line;

@@ -39,7 +39,6 @@ InputFile *input_file_from_stream(GInputStream *stream, const char *name,
     file->stream = stream_peekable(stream, error);
     if (file->stream && open_rows(file, error))
         return g_steal_pointer(&file);
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
     g_prefix_error(error, "%s: ", file->name);
     return NULL;
 }

@@ -72,6 +72,5 @@ bool npy_rows_read(NpyRows *rows, const InputColumns *columns, Batch *batch, siz
             return false;
         rows->rows_read += count;
     }
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
     return true;
 }

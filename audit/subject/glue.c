@@ -2,6 +2,7 @@
 
 #include "core/types.h"
 #include "expr/prelude.h"
+#include "subject/words.h"
 
 static void undefine(GString *text, const char *name) {
     if (!g_str_equal(name, "defined"))
@@ -96,10 +97,9 @@ void glue_attach_scalar(Glue glue, Type computed, Subject *subject) {
 }
 
 void glue_add_undefinitions(GString *text, const char *code) {
-    static const char letters[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_";
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t length = 0; *code; code += MAX(length, 1)) {
-        length = g_str_has_prefix(code, "//") ? strcspn(code, "\n") : strspn(code, letters);
+        length = g_str_has_prefix(code, "//") ? strcspn(code, "\n") : strspn(code, NAME_CHARACTERS);
         // Names that start with an underscore are the compiler's own.
         char *name = g_ascii_isalpha(*code) ? g_strndup(code, length) : NULL;
         if (name && g_hash_table_add(seen, name))

@@ -39,19 +39,18 @@ static bool read_function(const Source *source, const char *name, Type type, Use
     return true;
 }
 
-static bool has_type(const Prototype *prototype, bool (*test)(Type, Type), Type type) {
+static bool takes_type(const Prototype *prototype, Type type) {
     for (int p = 0; p < prototype->count; p++)
-        if (test(prototype->parameters[p]->type, type))
+        if (prototype->parameters[p]->type == type)
             return true;
     return false;
 }
 
-static bool is_same(Type type, Type other) {
-    return type == other;
-}
-
-static bool is_floating(Type type, Type unused G_GNUC_UNUSED) {
-    return type_is_float(type);
+static bool takes_floating(const Prototype *prototype) {
+    for (int p = 0; p < prototype->count; p++)
+        if (type_is_float(prototype->parameters[p]->type))
+            return true;
+    return false;
 }
 
 static bool read_entry(const Source *source, UserCode *code, GError **error) {
@@ -59,7 +58,7 @@ static bool read_entry(const Source *source, UserCode *code, GError **error) {
     Type type = type_asked(source);
     return read_function(source, source->entry, type, code, error) &&
            (!source->type || code->prototype.result->type == type ||
-            has_type(&code->prototype, is_same, type) ||
+            takes_type(&code->prototype, type) ||
             fail_input(error, "--type %s: %s has no version for that type", type_name(type),
                        source->entry));
 }
@@ -69,7 +68,7 @@ static bool find_result(const Source *source, const char *inclusion, UserCode *c
                         GError **error) {
     Prototype *prototype = &code->prototype;
     Glue glue = {inclusion, prototype, code->code, code->origin};
-    bool infers = !source->entry && !has_type(prototype, is_floating, TYPE_F32);
+    bool infers = !source->entry && !takes_floating(prototype);
     g_autoptr(GError) failure = NULL;
     while (!shape_of_code(source, &glue, &prototype->result, &failure)) {
         if (!infers ||
@@ -85,8 +84,10 @@ static bool find_result(const Source *source, const char *inclusion, UserCode *c
 
 static char *without_semicolon(const char *text) {
     char *code = g_strchomp(g_strdup(text));
-    while (g_str_has_suffix(code, ";"))
-        g_strchomp((code[strlen(code) - 1] = '\0', code));
+    while (g_str_has_suffix(code, ";")) {
+        code[strlen(code) - 1] = '\0';
+        g_strchomp(code);
+    }
     return code;
 }
 

@@ -98,8 +98,7 @@ void subject_free(Subject *subject) {
     g_free(subject->id);
     g_free(subject->prelude);
     g_free(subject->definition);
-    if (subject->reference)
-        reference_free(subject->reference);
+    reference_free(subject->reference);
     g_clear_pointer(&subject->in_double, subject_free);
     g_free(subject->path);
     for (size_t c = 0; c < G_N_ELEMENTS(subject->options); c++)
