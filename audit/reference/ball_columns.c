@@ -67,9 +67,11 @@ PORTABLE void run_near(int operation, View x, View y, size_t count, Balls *out) 
     }                                                                                              \
     return
 
-PORTABLE bool is_ordinary(Ball x) {
-    return ball_is_known(x) && !ball_is_special(x);
-}
+// For a function of one operand that takes neither an unknown value nor a special one.
+#define EACH_ORDINARY(expression)                                                                  \
+    EACH_LISTED(ball_is_known(a) && !ball_is_special(a)                                            \
+                    ? (expression)                                                                 \
+                    : ball_step(step, (Ball[MAX_FUNCTION_ARITY]){a}))
 
 // The commonest steps each have a loop, so that their balls stay in registers.
 VECTORIZED static void run_listed(const Step *step, const View *in, const size_t *rows,
@@ -86,8 +88,11 @@ VECTORIZED static void run_listed(const Step *step, const View *in, const size_t
         EACH_LISTED(ball_is_known(a) ? ball_exp_inlined(a) : a);
     case FUNCTION_LOG:
         EACH_LISTED(ball_log(a));
+    case FUNCTION_SIN:
+    case FUNCTION_COS:
+        EACH_ORDINARY(ball_circular(a, step->operation == FUNCTION_COS));
     case FUNCTION_TANH:
-        EACH_LISTED(is_ordinary(a) ? ball_tanh(a) : ball_step(step, (Ball[MAX_FUNCTION_ARITY]){a}));
+        EACH_ORDINARY(ball_tanh(a));
     default:
         for (size_t r = 0; r < count; r++) {
             Ball operands[MAX_FUNCTION_ARITY];

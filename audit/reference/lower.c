@@ -194,6 +194,17 @@ static void measure_needs(Lowering *lowering, const ExprNode *node) {
     g_hash_table_insert(lowering->needs, (void *)node, GINT_TO_POINTER(need));
 }
 
+static bool same_value(const ExprNode *a, const ExprNode *b) {
+    const Callee *f = &a->callee;
+    const Callee *g = &b->callee;
+    bool same = a->kind == b->kind && a->type == b->type && a->bits == b->bits &&
+                a->argument == b->argument && a->count == b->count && f->meaning == g->meaning &&
+                f->function == g->function && f->then == g->then && f->parameters == g->parameters;
+    for (int o = 0; same && o < a->count; o++)
+        same = same_value(a->operands[o], b->operands[o]);
+    return same;
+}
+
 // Returns the operand that holds the node's value. Registers from `target` up are free.
 static int lower(Lowering *lowering, const ExprNode *node, int target) {
     Listing *listing = &lowering->listing;
@@ -206,7 +217,10 @@ static int lower(Lowering *lowering, const ExprNode *node, int target) {
     int spare = target;
     order_operands(lowering, node, order);
     for (int o = 0; o < node->count; o++) {
-        in[order[o]] = lower(lowering, node->operands[order[o]], spare);
+        const ExprNode *operand = node->operands[order[o]];
+        // A square such as sinf(x)*sinf(x) works its factor out once.
+        bool repeats = o > 0 && same_value(operand, node->operands[order[o - 1]]);
+        in[order[o]] = repeats ? in[order[o - 1]] : lower(lowering, operand, spare);
         spare += in[order[o]] == FIRST_REGISTER + spare;
     }
     int value = emit_meaning(listing, node, in, target, spare);

@@ -47,6 +47,8 @@ static void values_are_taken_over_the_reals(void **state) {
         {"expf(x)/(expf(x)+expf(y))", 1e30, 1e30, 0.5},
         {"floorf(log10f(x))", 1000, 0, 3},
         {"x*x/y", 0x1p100, 0x1p100, 0x1p100},
+        {"(x-y)*(x-y) + (x-y)*(y-x) + (x+1)*(x+2) + (x+y)*(x-y)", 5, 2, 63},
+        {"ldexpf(x+y, x+y) + std::clamp(x*y, x*y, x*y) + fmaf(x-y, x-y, x-y)", 1, 2, 26},
         {"x/3*3", 1, 0, 1},
         {"x + 1/2", 3, 0, 3},
         {"x - 0.1f", 0.1, 0, 0},
