@@ -46,15 +46,15 @@ static char *ask(char *question) {
 }
 
 static gpointer load(gpointer unused G_GNUC_UNUSED) {
-    g_autofree char *path = toolkit_nvcc(&nvcc.failure);
-    nvcc.path = path ? g_canonicalize_filename(path, NULL) : NULL;
-    g_autofree char *banner = path ? ask("--version") : NULL;
+    nvcc.path = toolkit_nvcc(&nvcc.failure);
+    g_autofree char *banner = nvcc.path ? ask("--version") : NULL;
     g_autofree char *architectures = banner ? ask("--list-gpu-arch") : NULL;
     if (!architectures)
         return NULL;
     const char *version = strstr(banner, ", V");
     if (!version) {
-        fail_measure(&nvcc.failure, "%s does not answer --version as nvcc does: give --nvcc", path);
+        fail_measure(&nvcc.failure, "%s does not answer --version as nvcc does: give --nvcc",
+                     nvcc.path);
         return NULL;
     }
     version += strlen(", V");

@@ -36,11 +36,11 @@ char *toolkit_find(const char *const *relative_paths) {
 }
 
 char *toolkit_nvcc(GError **error) {
-    char *nvcc = preferred_nvcc ? g_strdup(preferred_nvcc)
-                                : toolkit_find((const char *[]){"bin/nvcc", NULL});
+    g_autofree char *nvcc = preferred_nvcc ? g_strdup(preferred_nvcc)
+                                           : toolkit_find((const char *[]){"bin/nvcc", NULL});
     if (!nvcc)
         fail_measure(error, "nvcc was not found: put it on PATH, set CUDA_HOME or give --nvcc");
-    return nvcc;
+    return nvcc ? g_canonicalize_filename(nvcc, NULL) : NULL;
 }
 
 char *toolkit_include_dir(void) {

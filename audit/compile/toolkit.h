@@ -11,6 +11,7 @@ bool toolkit_prefer_nvcc(const char *path, GError **error);
 // PATH, the one that built this program, /usr/local/cuda.
 char *toolkit_find(const char *const *relative_paths);
 
+// An absolute path.
 char *toolkit_nvcc(GError **error);
 
 // The folder of cuda_fp16.h, or NULL.
