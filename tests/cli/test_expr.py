@@ -106,7 +106,9 @@ class Expressions(Case):
         for name, want in (("safe_powf", 8), ("nextafterf", 2)):
             stored = ["--func", name, "--out-type", "bf16", "--variants", "precise"]
             (point,) = self.evaluate(*stored, "--at", "2,3")
-            self.assertEqual([number(point["want"]), number(point["values"]["precise"])], [want] * 2)
+            self.assertEqual(
+                [number(point["want"]), number(point["values"]["precise"])], [want] * 2
+            )
 
     def test_names_of_macros_and_of_the_harness(self):
         subject = [
