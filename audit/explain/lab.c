@@ -89,7 +89,7 @@ Trial *lab_trial(Lab *lab, const Subject *original, const char *text, Parts part
     if (trial)
         return trial;
     trial = g_new(Trial, 1);
-    *trial = (Trial){.rewritten = text ? subject_rewritten(original, text, "") : NULL,
+    *trial = (Trial){.rewritten = text ? subject_rewritten(original, text) : NULL,
                      .parts = parts,
                      .variant = variant_of_parts(lab->accused, parts)};
     g_hash_table_insert(lab->trials, g_steal_pointer(&key), trial);

@@ -46,13 +46,11 @@ Subject *subject_of_expr(const char *text, Type type, Type stored, GError **erro
     return subject;
 }
 
-Subject *subject_rewritten(const Subject *original, const char *text, const char *prelude) {
+Subject *subject_rewritten(const Subject *original, const char *text) {
     Type type = original->expr->type;
     Subject *subject =
         subject_new(expr_parse(original->expr->text, type, NULL), original->signature.result, text);
     g_autoptr(Expr) parsed = expr_parse(text, type, NULL);
-    g_autofree char *lines =
-        g_strconcat(prelude, "\n", (parsed ? parsed : subject->expr)->prelude, NULL);
-    set_code(subject, lines, parsed ? parsed->source : text);
+    set_code(subject, (parsed ? parsed : subject->expr)->prelude, parsed ? parsed->source : text);
     return subject;
 }

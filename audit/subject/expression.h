@@ -7,6 +7,5 @@
 Subject *subject_of_expr(const char *text, Type type, Type stored, GError **error);
 
 // Other code for the same mathematics: `text` is compiled in place of the expression of
-// `original`, whose arguments and exact value it keeps. It may be any C++ expression, and
-// `prelude` is whole lines to go before it, such as an #include, or "".
-Subject *subject_rewritten(const Subject *original, const char *text, const char *prelude);
+// `original`, whose arguments and exact value it keeps. It may be any C++ expression.
+Subject *subject_rewritten(const Subject *original, const char *text);
