@@ -1,15 +1,7 @@
 #include "input/text_file.h"
 #include "project/internal.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-char *resolved_path(const char *folder, const char *path) {
-    g_autofree char *joined =
-        g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(folder, path, NULL);
-    char *real = realpath(joined, NULL);
-    return real ? real : g_canonicalize_filename(joined, NULL);
-}
 
 char *read_build_text(const char *path, GError **error) {
     enum { MAX_BYTES = 1 << 30 };
@@ -88,10 +80,6 @@ Project *project_of_files(const char *const *files, const char *const *flags, GE
         g_ptr_array_add(project->units, unit_new(here, *files, (const char *const *)expanded));
     }
     return project;
-}
-
-bool path_is_within(const char *path, const char *folder) {
-    return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
 }
 
 static gboolean selects(gconstpointer path, gconstpointer file) {

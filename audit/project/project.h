@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/path.h"
 
 // Every list is NULL-terminated with one option in each word, as nvcc_compile() takes them.
 // Paths are absolute. Options for outputs, dependencies, linking and diagnostics are left out.
@@ -35,9 +36,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 // Drops all but the units whose sources are among the NULL-terminated `paths`, or in those folders.
 bool project_narrow(Project *project, const char *const *paths, GError **error);
 
-// Whether the absolute `path` lies somewhere under `folder`.
-bool path_is_within(const char *path, const char *folder);
-
 // The unit that compiles `file`. For a file that none does, such as a header, it is one whose
 // source includes it, or else the nearest in the tree. Fails if that unit has a `problem`.
 const Unit *project_unit_for(const Project *project, const char *file, GError **error);
@@ -46,9 +44,6 @@ const Unit *project_unit_for(const Project *project, const char *file, GError **
 // Free with g_strfreev().
 char **unit_options_for_nvcc(const Unit *unit);
 char **unit_options_for_nvrtc(const Unit *unit);
-
-// `path` seen from `folder`, with links resolved if it exists.
-char *resolved_path(const char *folder, const char *path);
 
 // The text of a file of up to 1 GiB, or for "-" of standard input, as valid UTF-8.
 char *read_build_text(const char *path, GError **error);

@@ -1,7 +1,7 @@
 #include "ptx/origin.h"
 
 #include "compile/toolkit.h"
-#include "project/project.h"
+#include "core/path.h"
 
 #include <string.h>
 
