@@ -77,7 +77,11 @@ static bool run_command(const Command *command, const Options *options, Status *
         !output_choose(&output, options, command->makes_any_kind ? NULL : command->name, error))
         return false;
     g_autoptr(json_t) document = command->run(options, status, error);
-    return document && output_write(&output, document, error);
+    if (!document || !output_write(&output, document, error))
+        return false;
+    if (output.path && *status != STATUS_OK && member_at(document, "verdict"))
+        say("the verdict is '%s': %s says why", text_at(document, "verdict"), output.path);
+    return true;
 }
 
 static bool run(int argc, char **argv, Status *status, GError **error) {

@@ -125,6 +125,8 @@ static bool add_entry(Reader *reader, const char *text, GError **error) {
     *entry = (Entry){g_ascii_strdown(text, (gssize)strspn(text, KEY_CHARACTERS)),
                      *sign ? unquoted(sign + 1 + strspn(sign + 1, " \t")) : NULL, reader->line};
     g_strdelimit(entry->key, "_", '-');
+    if (g_str_equal(entry->key, "i") || g_str_equal(entry->key, "d"))
+        entry->key[0] = g_ascii_toupper(entry->key[0]);
     g_ptr_array_add(reader->section->entries, entry);
     reader->entry = entry;
     return true;

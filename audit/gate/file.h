@@ -5,7 +5,7 @@
 #include "core/error.h"
 
 typedef struct {
-    char *key;   // in lower case, with dashes
+    char *key;   // spelt as the options are: with dashes, and in lower case but for I and D
     char *value; // NULL for a key that stands alone
     int line;
 } Entry;

@@ -158,7 +158,7 @@ static Ruling overall(const Rulings *rulings) {
 // A limit that applies to none of the builds must not pass on the strength of the other limits.
 static void refuse_idle_limits(Rulings *rulings, const bool applies[LIMIT_COUNT]) {
     static const char *const reasons[LIMIT_COUNT] = {
-        [OWN_LIMITS] = "the limits on error bind only the build that --against names",
+        [OWN_LIMITS] = "the limits on error bind only the build that others are judged against",
         [SPEED] = "--min-speedup binds only precise, which the others are compared with"};
     if (overall(rulings).standing == UNCHECKED)
         return;

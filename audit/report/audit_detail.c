@@ -54,17 +54,34 @@ static int add_findings_of(Page *page, const SubjectView *view, const json_t *re
     return (int)json_array_size(member_at(result, "findings"));
 }
 
+// Whether another build has the very same findings outside the ranges as a precise one.
+static bool repeats_outside(const json_t *other, const json_t *precise) {
+    JSON_FOR_EACH (finding, other, "outside")
+        if (!is_told_of_precise(other, finding))
+            return false;
+    return text_is(precise, "variant", "precise") && same_member(other, precise, "compiler") &&
+           json_array_size(member_at(other, "outside")) ==
+               json_array_size(member_at(precise, "outside"));
+}
+
 static void add_outside(Page *page, const SubjectView *view, const json_t *result) {
     const json_t *worst = json_array_get(member_at(result, "outside"), 0);
     if (!worst)
         return;
+    g_autofree char *own = build_label(view, result);
+    g_autoptr(GString) builds = g_string_new(own);
+    for (guint r = 0; r < view->shown->len; r++) {
+        if (repeats_outside(result, view->shown->pdata[r]))
+            return;
+        if (repeats_outside(view->shown->pdata[r], result))
+            g_string_append_printf(builds, " and %s", text_at(view->shown->pdata[r], "variant"));
+    }
     g_autoptr(GString) kinds = g_string_new(NULL);
     JSON_FOR_EACH (finding, result, "outside")
         g_string_append_printf(kinds, "%s%s", finding_index ? ", " : "", text_at(finding, "kind"));
-    g_autofree char *label = build_label(view, result);
     g_autofree char *witness = witness_in_words(result, worst);
-    page_add(page, BLOCK_ITEM, TONE_FAINT, "%s, outside the ranges and counted nowhere: %s", label,
-             kinds->str);
+    page_add(page, BLOCK_ITEM, TONE_FAINT, "%s, outside the ranges and counted nowhere: %s",
+             builds->str, kinds->str);
     page_add(page, BLOCK_COMMAND, TONE_FAINT, "%s   # %s", text_at(worst, "replay"), witness);
 }
 
@@ -186,8 +203,11 @@ static void add_rate(Grid *grid, const json_t *result, const char *mode) {
 
 static void add_throughput(Page *page, const SubjectView *view) {
     const json_t *timed = timed_result(view);
-    if (!timed)
+    if (!timed) {
+        page_add(page, BLOCK_LINE, TONE_FAINT,
+                 "Throughput was not measured: that needs a GPU, and no --no-bench.");
         return;
+    }
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Evaluations a second (%s)",
              text_at(member_at(timed, "throughput"), "source"));
     Grid grid = grid_new("lrllrll");

@@ -92,6 +92,11 @@ static void append_margins(GString *text, const json_t *result, const json_t *ga
             g_string_append_printf(next_clause(text), "largest error %s %s",
                                    maximum_in_words(result, key).text, units[metric]);
     }
+    if (text_is(result, "reference", "user"))
+        g_string_append(next_clause(text), "judged against your own reference");
+    else if (member_at(result, "reference") && !text_is(result, "reference", "exact"))
+        g_string_append_printf(next_clause(text), "judged against the %s build",
+                               text_at(result, "reference"));
     if (flag_at(limits, "within_documented") && !flag_at(gate, "has_bound"))
         g_string_append(next_clause(text), "no documented bound applies");
     else if (flag_at(limits, "within_documented"))

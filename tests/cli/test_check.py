@@ -73,6 +73,15 @@ class GateFiles(Case):
         gate = self.gates("[a]\nfunc = sinf\ninputs = data\\my x.csv\nmax-abs = 1e-6\n")["a"]
         self.assertEqual(gate["result"]["results"][0]["inputs"], 2)
 
+    def test_include_paths_and_definitions(self):
+        (self.path.parent / "include").mkdir()
+        (self.path.parent / "include" / "k.h").write_text("#define K (A + B)\n")
+        source = '#include "k.h"\n__device__ float f(float x) { return K * x; }\n'
+        (self.path.parent / "a.cu").write_text(source)
+        keys = "source = a.cu\nentry = f\nI = include\nD = A=1\nd = B=2\nrange = 1\n"
+        page = self.output(*self.command(f"{DEFAULTS}[a]\n{keys}assert = r == 3\nmax-ulp = 0\n"))
+        self.assertRegex(page, "PASS .* 0 ULP; judged against the no-fma build")
+
     def test_a_texture_is_a_gate(self):
         ramp = "[ramp]\ntexel = float\ntexels = 0,1\nfilter = linear\nmax-abs = 0.004\n"
         self.assertEqual(self.verdicts(DEFAULTS + ramp + NEAR), ["pass", "pass"])

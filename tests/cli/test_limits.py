@@ -286,6 +286,7 @@ class Limits(Case):
         path = self.folder() / "result.json"
         done = run(*SINE, *SMALL, *ON, "--max-ulp", "0", "--output", path)
         self.assertEqual(done.returncode, 1)
+        self.assertIn(f"'fail': {path} says why", done.stderr)
         self.assertIn("FAIL", self.output("report", path))
 
 

@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import re
 from xml.etree import ElementTree
 
 from support import DATA, Case, main, run
@@ -57,6 +58,12 @@ class Saved(Case):
         audit = ("--func", "logf", "--compiler", "nvcc", "--samples", "999", "--backend", "emu")
         path = self.file(self.document(*audit))
         self.assertEqual(self.output("report", path), self.output(*audit))
+
+    def test_builds_share_a_line_for_the_same_findings_outside(self):
+        subject = ("--expr", "x * x / x", "--range", "1", "--variants", "precise,no-fma,ftz")
+        page = self.output(*subject, "--backend", "emu")
+        self.assertEqual(re.findall(r"  (.*), outside the", page), ["precise and no-fma", "ftz"])
+        self.assertIn("Throughput was not measured", page)
 
     def test_the_largest_error_can_be_read_back(self):
         # The sum rounds x away, and leaves about 1 where a subnormal is wanted.
