@@ -39,6 +39,15 @@ has() {
     command -v "$1" >/dev/null
 }
 
+# Runs a command, and shows what it wrote only if it fails.
+quietly() {
+    local log
+    log=$("$@" 2>&1) || {
+        echo "$log" >&2
+        return 1
+    }
+}
+
 can_use_apt() {
     [[ -z ${MATHAUDIT_NO_APT:-} ]] && has apt-get &&
         { [[ $EUID == 0 ]] || sudo -n true 2>/dev/null || { [[ -t 0 ]] && has sudo && sudo -v; }; }
@@ -49,7 +58,7 @@ apt_install() {
     [[ $EUID == 0 ]] || as_root=(sudo "${as_root[@]}")
     say "installing with apt: $*"
     "${as_root[@]}" apt-get update -qq >&2 || say "apt's lists could not all be updated"
-    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@" </dev/null >&2 ||
+    quietly "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@" </dev/null ||
         give_up "apt could not install $*"
 }
 
@@ -69,13 +78,18 @@ place_conda_prefix() {
         give_up "conda's compilers cannot run from '$conda_prefix': set MATHAUDIT_DEPS to a path with no space"
 }
 
+# conda_install PACKAGE...
+# The pin keeps a library that the user adds later from bringing a newer toolkit with it.
 conda_install() {
     local verb=create
+    set -- "cuda-version=$conda_cuda" "$@"
     [[ -d $conda_prefix/conda-meta ]] || place_conda_prefix
     [[ -d $conda_prefix/conda-meta ]] && verb=install
+    rm -f "$conda_prefix/conda-meta/pinned"
     say "installing from conda-forge into $conda_prefix: $*"
     "$(conda_program)" "$verb" -q -y -p "$conda_prefix" --override-channels -c conda-forge "$@" \
         </dev/null >&2 || give_up "conda-forge could not supply $*"
+    echo "cuda-version $conda_cuda.*" >"$conda_prefix/conda-meta/pinned"
     use_conda_prefix
 }
 
@@ -112,7 +126,7 @@ set_up_libraries() {
         for entry in "${programs[@]}" "${libraries[@]}"; do
             everything+=("${entry##* }")
         done
-        conda_install "${everything[@]}" expat "cuda-version=$conda_cuda" cuda-nvcc cuda-nvrtc-dev
+        conda_install "${everything[@]}" expat cuda-nvcc cuda-nvrtc-dev
     else
         give_up "install micromamba, or as root run: apt-get install ${missing[*]}"
     fi
@@ -140,7 +154,7 @@ set_up_toolkit() {
     say "missing: the CUDA toolkit, ${MATHAUDIT_CUDA:-12.8 or later}"
     conda_program >/dev/null ||
         give_up "install micromamba, or the CUDA toolkit with its nvcc on PATH; no GPU is needed"
-    conda_install "cuda-version=$conda_cuda" cuda-nvcc-impl cuda-cudart-static cuda-nvrtc-dev
+    conda_install cuda-nvcc-impl cuda-cudart-static cuda-nvrtc-dev
 }
 
 set_up() {
@@ -151,10 +165,12 @@ set_up() {
     set_up_toolkit
 }
 
-# Whether the folder was configured for the checkout where it is now.
+# Whether the folder was configured for the checkout where it is now, and not for a conda environment
+# that has since gone with the cache.
 is_configured() {
     grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$1/CMakeCache.txt" &&
-        grep -qsxF "CMAKE_CACHEFILE_DIR:INTERNAL=$1" "$1/CMakeCache.txt"
+        grep -qsxF "CMAKE_CACHEFILE_DIR:INTERNAL=$1" "$1/CMakeCache.txt" &&
+        { [[ -d $conda_prefix/conda-meta ]] || ! grep -qF "$conda_prefix" "$1/CMakeCache.txt"; }
 }
 
 # CMake remembers compilers and options. Those that never gave a program are forgotten, so that
@@ -201,14 +217,10 @@ unlock_build() {
 
 # Brings the program up to date, in silence if it was built before.
 build_program() {
-    local log
     lock_build
     if [[ -x $build/mathaudit ]] && is_configured "$build"; then
         use_conda_prefix
-        log=$(compile "$build" --target mathaudit 2>&1) || {
-            echo "$log" >&2
-            exit 3
-        }
+        quietly compile "$build" --target mathaudit || exit 3
     else
         set_up
         say "building, which takes a few minutes the first time"

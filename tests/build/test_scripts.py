@@ -18,6 +18,13 @@ target_compile_options(mathaudit PRIVATE ${FLAG})
 
 MAIN = '#include <stdio.h>\nint main(int n, char **words) { printf("%s", words[n - 1]); return 1; }'
 
+# Stands in for `micromamba create -q -y -p PREFIX`.
+INSTALLER = """
+mkdir -p "$5/conda-meta" "$5/bin"
+printf '#!/bin/sh\\necho release 99.1' >"$5/bin/nvcc"
+chmod +x "$5/bin/nvcc"
+"""
+
 # All that the scripts use before they have installed anything.
 BASICS = [
     "bash",
@@ -29,6 +36,7 @@ BASICS = [
     "ln",
     "mkdir",
     "realpath",
+    "rm",
     "sed",
     "sort",
 ]
@@ -104,6 +112,15 @@ class Run(Case):
         self.assertGivesUp("12.8 or later", MATHAUDIT_CUDA="11.8")
         spaced = str(self.checkout / "deps")
         self.assertGivesUp("path with no space", MATHAUDIT_CUDA="99.1", MATHAUDIT_DEPS=spaced)
+
+    def test_the_toolkit_is_pinned_and_comes_back_after_the_cache_is_cleared(self):
+        self.add_tool("micromamba", INSTALLER)
+        for _ in range(2):
+            done = self.start(MATHAUDIT_CUDA="99.1")
+            self.assertEqual(done.stdout, "two words", done.stderr)
+            pinned = self.checkout / ".deps/conda/conda-meta/pinned"
+            self.assertEqual(pinned.read_text(), "cuda-version 99.1.*\n")
+            shutil.rmtree(self.cache / "mathaudit")
 
 
 if __name__ == "__main__":
