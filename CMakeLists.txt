@@ -12,7 +12,10 @@ endif()
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  # In a parent that exports none, `-p` would find a database with only these files.
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 
 # 12.8 is the first toolkit with sm_120 and with cudaLibraryLoadData.
 find_package(CUDAToolkit 12.8 REQUIRED)
@@ -24,6 +27,8 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 gio-2.0 jans
 include(cmake/DeviceCode.cmake)
 # Not CUDAToolkit_BIN_DIR: in a conda environment, that is a folder of links.
 cmake_path(GET CUDAToolkit_NVCC_EXECUTABLE PARENT_PATH nvcc_folder)
+file(REAL_PATH "${nvcc_folder}" nvcc_folder)
+cmake_path(GET nvcc_folder PARENT_PATH toolkit_folder)
 configure_file(cmake/config.h.in config.h @ONLY)
 
 add_library(mathaudit_settings INTERFACE)

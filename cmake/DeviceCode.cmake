@@ -3,6 +3,7 @@
 
 set(MATHAUDIT_ARCHITECTURES "75;80;90;120" CACHE STRING "GPU architectures to build for")
 set(MATHAUDIT_MODELLED_ARCHITECTURE 90)
+configure_file("${CMAKE_CURRENT_LIST_DIR}/same_toolkit.h.in" "${PROJECT_BINARY_DIR}/same_toolkit.h" @ONLY)
 
 # Adds `file` to `target` as the C object `const Embedded name`.
 function(mathaudit_embed target name file)
@@ -57,6 +58,7 @@ function(mathaudit_device_image target name source)
       $<$<BOOL:${MATHAUDIT_WERROR}>:--Werror=all-warnings> -Xfatbin=-compress-all
       -I "${PROJECT_SOURCE_DIR}/audit" -I "${PROJECT_SOURCE_DIR}/kernels"
       -I "${PROJECT_SOURCE_DIR}/kernels/include" --keep --keep-dir "${folder}"
+      -include "${PROJECT_BINARY_DIR}/same_toolkit.h"
       -MD -MF "${folder}/image.d" -o "${folder}/image.fatbin" "${source}"
     DEPENDS "${source}" DEPFILE "${folder}/image.d"
     COMMENT "Compiling device code ${name}" COMMAND_EXPAND_LISTS VERBATIM)

@@ -1,6 +1,5 @@
 # `cmake --install`, and the archive that `cpack` makes of it. Both hold the shared libraries that
 # the program needs, so they run from any folder of a machine that allows no installs.
-include(GNUInstallDirs)
 
 set(library_folder "lib/mathaudit")
 file(RELATIVE_PATH to_libraries "/${CMAKE_INSTALL_BINDIR}" "/${library_folder}")
@@ -18,6 +17,7 @@ install(RUNTIME_DEPENDENCY_SET libraries DESTINATION "${library_folder}"
   POST_EXCLUDE_REGEXES "^(/usr)?/lib.*/lib(stdc\\+\\+|gcc_s)\\.so")
 install(DIRECTORY kernels/include/ TYPE INCLUDE)
 install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY results TYPE DOC FILES_MATCHING PATTERN "*.md")
 install(FILES README.md TYPE DOC)
 include(cmake/Documents.cmake)
 

@@ -26,7 +26,7 @@ function(mathaudit_add_gate)
   elseif(DEFINED arg_ONLY OR DEFINED arg_BASELINE)
     message(FATAL_ERROR "mathaudit_add_gate(${arg_NAME}): ONLY and BASELINE need a FILE")
   elseif(NOT arg_OPTIONS MATCHES
-         "(^|;)--(max-(ulp|abs|rel)|deny|within-documented|min-speedup|assert)(=|;|$)")
+         "(^|;)--(max-(ulp|abs|rel)|deny|within-documented|min-speedup|assert|fail-on)(=|;|$)")
     message(FATAL_ERROR "mathaudit_add_gate(${arg_NAME}): OPTIONS has no limit, so the test could "
       "never fail. Add one, such as --max-ulp 4")
   endif()

@@ -69,6 +69,7 @@ class Archive(unittest.TestCase):
             "share/cmake/mathaudit/mathauditConfig.cmake",
             "share/doc/mathaudit/README.md",
             "share/doc/mathaudit/docs/install.md",
+            "share/doc/mathaudit/results/README.md",
             "share/man/man1/mathaudit.1",
         }
         self.assertEqual(wanted - set(map(str, files(self.unpacked))), set())

@@ -54,6 +54,7 @@ class Fetched(ProjectCase):
             languages="CXX CUDA",
         )
         self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertFalse((build / "compile_commands.json").exists())
         must("cmake", "--build", build, "--parallel", len(os.sched_getaffinity(0)))
         self.assertGatesWork(build)
 
