@@ -12,6 +12,7 @@ READERS_OWN = re.compile(
     r"[$|&;…]|\s>|\b[A-Z]{2,}[:\s]|\b[A-Z]{3,}$|--output|-p \S|\bcheck$|--only|--baseline"
 )
 FILE = re.compile(r"[\w./-]+\.(?:cu|cuh|json|ini|csv|npy|pgm|ptx|log)$")
+FAST = "--use_fast_math"
 NO_SWEEP = (
     "eval",
     "scan",
@@ -69,6 +70,16 @@ class Manual(Case):
         self.assertEqual(self.document(*explain)["causes"], ["intrinsics"])
         self.output(*gate, cwd=ROOT)
         self.output(*(word.removesuffix("_fixed") for word in gate), cwd=ROOT, status=1)
+
+    def test_the_walk_throughs_gate_follows_the_projects_flags(self):
+        (gates,) = re.findall(r"```ini\n(.*?)```", (ROOT / "docs/deciding.md").read_text(), re.S)
+        project = self.folder()
+        (project / "examples").symlink_to(ROOT / "examples")
+        broken = gates.replace("_fixed", "")
+        for text, flag, status in (gates, FAST, 0), (broken, FAST, 1), (broken, "", 0):
+            (project / "mathaudit.ini").write_text(text)
+            (project / "make.log").write_text(f"nvcc {flag} -c examples/loss.cu\n")
+            self.output("check", cwd=project, status=status)
 
     def test_links_lead_to_files(self):
         for page in PAGES:
