@@ -36,13 +36,40 @@ static bool is_power(const PtxInstruction *ex2, const void *data) {
 }
 
 static void note_operation(Inventory *inventory, LineContents *line, Operation operation) {
-    operation.origin.function = g_intern_string(operation.origin.function); // outlives the module
+    // These outlive the module.
+    operation.origin.function = g_intern_string(operation.origin.function);
+    operation.other_origin.function = g_intern_string(operation.other_origin.function);
     g_array_append_val(inventory->operations, operation);
     if (operation.origin.in_assembly)
         return;
     line->has_exp2f |= operation.is_bare && !operation.flushes;
     line->approximate |= operation.is_bare ? 0 : FAMILY_BIT(operation.family);
     line->flushed |= operation.flushes ? FAMILY_BIT(operation.family) : 0;
+}
+
+static void set_origins(Operation *operation, const Origin *own, const Origin *use) {
+    operation->origin = *own;
+    if (use && !own->in_assembly)
+        operation->other_origin =
+            (Origin){.place = use->place, .caller = use->caller, .function = use->function};
+}
+
+// Looks at the operations from `first` on, which are one function's.
+static void drop_taken_origins(GArray *operations, guint first) {
+    for (Family family = 0; family < FAMILY_COUNT; family++) {
+        g_autoptr(GHashTable) taken = g_hash_table_new(place_hash, place_equal);
+        for (guint o = first; o < operations->len; o++) {
+            Operation *operation = &g_array_index(operations, Operation, o);
+            if (operation->family == family)
+                g_hash_table_add(taken, &operation->origin.place);
+        }
+        for (guint o = first; o < operations->len; o++) {
+            Operation *operation = &g_array_index(operations, Operation, o);
+            if (operation->family == family &&
+                g_hash_table_contains(taken, &operation->other_origin.place))
+                operation->other_origin = (Origin){0};
+        }
+    }
 }
 
 static void read_function(Inventory *inventory, Locator *locator, const PtxFunction *function,
@@ -59,9 +86,10 @@ static void read_function(Inventory *inventory, Locator *locator, const PtxFunct
             continue;
         LineContents *line = line_to_fill(inventory, origins[i].place);
         Operation operation = operation_of(&recogniser, instruction);
-        operation.origin = origins[i];
-        if (operation.function)
+        if (operation.function) {
+            set_origins(&operation, &origins[i], origin_of_use(body, flow, origins, instruction));
             note_operation(inventory, line, operation);
+        }
         if (origins[i].in_assembly)
             continue;
         bool flushes = ptx_has_modifier(instruction, "ftz");
@@ -84,8 +112,11 @@ Inventory *inventory_read(const char *ptx, const Provenance *provenance, const c
                              .lines = g_hash_table_new_full(place_hash, place_equal, g_free, NULL),
                              .target = g_strdup(ptx_target(module))};
     g_autoptr(Locator) locator = locator_new(provenance, module, ptx);
-    for (guint f = 0; f < functions->len; f++)
+    for (guint f = 0; f < functions->len; f++) {
+        guint first = inventory->operations->len;
         read_function(inventory, locator, functions->pdata[f], precise);
+        drop_taken_origins(inventory->operations, first);
+    }
     return inventory;
 }
 

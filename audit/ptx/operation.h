@@ -18,6 +18,9 @@ typedef struct {
     Family family;
     const char *function; // "powf" or "sqrtf"; "div", "rcp" or "rsqrt"; NULL for no operation
     Origin origin;
+    // Code that is moved out of a loop may bear the line of whatever it lands behind. This is where
+    // the result is used, unless that line has an operation of the family already.
+    Origin other_origin;
     bool flushes;      // the instruction has .ftz
     bool is_bare;      // ex2 alone, which is exp2f in either build
     bool has_constant; // the exponent of a power, or the divisor of a quotient
@@ -33,7 +36,7 @@ typedef struct {
     const void *context;
 } Recogniser;
 
-// Fills in everything but the origin.
+// Fills in everything but the origins.
 Operation operation_of(const Recogniser *recogniser, const PtxInstruction *instruction);
 
 // Whether the instruction is one that only a precise algorithm has, and of which family.

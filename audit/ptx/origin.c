@@ -182,3 +182,21 @@ Origin *locator_origins(Locator *locator, const PtxFunction *function, const Flo
     }
     return origins;
 }
+
+const Origin *origin_of_use(const PtxBody *body, const Flow *flow, const Origin *origins,
+                            const PtxInstruction *instruction) {
+    enum { MAX_STEPS = 4 };
+    const Place *own = &origins[instruction - body->instructions].place;
+    for (int step = 0; step < MAX_STEPS; step++) {
+        const Link *earliest = flow_readers(flow, instruction->operands);
+        if (!earliest)
+            break;
+        while (earliest->next)
+            earliest = earliest->next;
+        instruction = earliest->instruction;
+        const Origin *origin = &origins[instruction - body->instructions];
+        if (!place_equal(&origin->place, own))
+            return origin;
+    }
+    return NULL;
+}

@@ -39,3 +39,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Locator, locator_free)
 
 // One origin for each instruction of a function whose body has been read. Free with g_free().
 Origin *locator_origins(Locator *locator, const PtxFunction *function, const Flow *flow);
+
+// The origin of the first instruction on another line that takes up the result, or NULL.
+const Origin *origin_of_use(const PtxBody *body, const Flow *flow, const Origin *origins,
+                            const PtxInstruction *instruction);

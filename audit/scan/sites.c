@@ -8,8 +8,9 @@
 
 typedef struct {
     Place place;
-    const Sighting *worst;
-    bool in_effect; // in some unit as it is built now
+    Sighting worst;
+    const Unit *unit; // of the worst
+    bool in_effect;   // in some unit as it is built now
 } Site;
 
 json_t *shown_path(const char *root, const char *path) {
@@ -36,32 +37,50 @@ static int compare_sites(gconstpointer a, gconstpointer b, gpointer unused G_GNU
     const Site *q = b;
     int order = strcmp(p->place.file, q->place.file);
     order = order ? order : p->place.line - q->place.line;
-    return order ? order : (int)(sighting_rule(p->worst) - sighting_rule(q->worst));
+    return order ? order : (int)(sighting_rule(&p->worst) - sighting_rule(&q->worst));
+}
+
+// Gives the site its line. False if the source shows that the sighting is none.
+static bool locate(Sources *sources, Site *site) {
+    Operation *operation = &site->worst.operation;
+    bool by_hand = site->worst.cause == CAUSE_HAND;
+    if (source_find(sources, operation, by_hand, &site->place))
+        return true;
+    if (site->worst.doubtful)
+        return false;
+    Operation moved = *operation;
+    moved.origin = operation->other_origin;
+    Place place;
+    if (moved.origin.place.file && source_find(sources, &moved, by_hand, &place)) {
+        *operation = moved;
+        site->place = place;
+    }
+    return true;
 }
 
 static void add_unit(GTree *sites, Sources *sources, const ScannedUnit *scanned) {
     FloatMode mode = float_mode_of((const char *const *)scanned->unit->float_flags);
     for (guint i = 0; i < scanned->survey.sightings->len; i++) {
         const Sighting *sighting = &g_array_index(scanned->survey.sightings, Sighting, i);
-        Site found = {.worst = sighting};
-        int spelled =
-            source_find(sources, &sighting->operation, sighting->cause == CAUSE_HAND, &found.place);
-        if (sighting->doubtful && !spelled)
+        Site found = {.worst = *sighting, .unit = scanned->unit};
+        if (!locate(sources, &found))
             continue;
         Site *site = g_tree_lookup(sites, &found);
         if (!site) {
             site = g_memdup2(&found, sizeof found);
             g_tree_insert(sites, site, site);
         }
-        if (sighting_severity(sighting) > sighting_severity(site->worst))
-            site->worst = sighting;
+        if (sighting_severity(sighting) > sighting_severity(&site->worst)) {
+            site->worst = found.worst;
+            site->unit = scanned->unit;
+        }
         site->in_effect |= is_in_effect(sighting, mode);
     }
 }
 
 // The same after lines move or are indented anew.
 static char *fingerprint_of(const Site *site, const char *source) {
-    g_autoptr(GString) text = g_string_new(sighting_rule(site->worst)->name);
+    g_autoptr(GString) text = g_string_new(sighting_rule(&site->worst)->name);
     for (const char *c = source; c && *c; c++) {
         if (!g_ascii_isspace(*c))
             g_string_append_c(text, *c);
@@ -75,7 +94,7 @@ static char *fingerprint_of(const Site *site, const char *source) {
 
 static json_t *site_to_json(const Site *site, Sources *sources, const char *root,
                             const char *build_path) {
-    const Sighting *worst = site->worst;
+    const Sighting *worst = &site->worst;
     const Origin *origin = &worst->operation.origin;
     const ScanRule *rule = sighting_rule(worst);
     const char *source = source_line(sources, site->place);
@@ -84,7 +103,7 @@ static json_t *site_to_json(const Site *site, Sources *sources, const char *root
     g_autofree char *remedy = sighting_remedy(worst);
     g_autofree char *command = sighting_command(worst);
     g_autofree char *in_context =
-        sighting_function_command(worst, json_string_value(file), build_path);
+        sighting_function_command(worst, json_string_value(file), site->unit, build_path);
     g_autofree char *fingerprint = fingerprint_of(site, source);
     json_t *caller = origin->caller.file && !place_equal(&origin->caller, &origin->place)
                          ? json_pack("{s:o, s:i}", "file", shown_path(root, origin->caller.file),
@@ -114,7 +133,7 @@ json_t *sites_of(const GArray *scanned_units, const char *root, const char *buil
     for (Severity severity = SEVERITY_COUNT; severity-- > 0;) {
         for (GTreeNode *node = g_tree_node_first(sites); node; node = g_tree_node_next(node)) {
             const Site *site = g_tree_node_value(node);
-            if (sighting_severity(site->worst) == severity)
+            if (sighting_severity(&site->worst) == severity)
                 json_array_append_new(list, site_to_json(site, sources, root, build_path));
         }
     }

@@ -14,4 +14,5 @@ char *sighting_remedy(const Sighting *sighting);
 char *sighting_command(const Sighting *sighting);
 
 // The audit of the device function around it, or NULL unless that takes plain numbers only.
-char *sighting_function_command(const Sighting *sighting, const char *file, const char *build_path);
+char *sighting_function_command(const Sighting *sighting, const char *file, const Unit *unit,
+                                const char *build_path);

@@ -114,6 +114,21 @@ class Build(Case):
         results = settle(quotient["command"], "1:200")
         self.assertEqual([results[v]["max_abs"]["error"] for v in ("precise", "fast")], [0, 1])
 
+    def test_the_suggested_command_keeps_the_flags_that_the_file_needs(self):
+        root = self.folder()
+        (root / "my headers").mkdir()
+        (root / "my headers" / "power.h").write_text("#define POWER(d) powf(d, EXPONENT)\n")
+        (root / "k.cu").write_text(
+            "#include <power.h>\n"
+            "__device__ float square(float d) { return POWER(d); }\n"
+            "__global__ void k(float *p) { *p = square(*p); }\n"
+        )
+        arguments = ["scan", "k.cu", "--format", "json", "--", "-Imy headers", "-DEXPONENT=(2.0f)"]
+        (site,) = json.loads(self.output(*arguments, cwd=root))["sites"]
+        command = shlex.split(site["function_command"].replace("LO:HI", "-2"))[1:]
+        results = self.audit(*command, cwd=root)
+        self.assertIsNotNone(finding(results["fast"], "spurious_nan"))
+
     def test_an_interrupt_leaves_no_temporary_folder(self):
         temporary = self.folder()
         with subprocess.Popen(

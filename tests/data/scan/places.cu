@@ -51,6 +51,23 @@ __global__ void moved(float *out, const float *in, float base, float angle, int 
     }
 }
 
+// For sm_90, the root is given the line of the loop.
+__global__ void moved_behind(float *out, const float *in, const int *rows, float s, int n, int m) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+#pragma unroll 1
+    for (int k = i; k < n; k += 32) {
+        if (k < m)
+            out[k] = in[k] * rows[i] * sqrtf(s); // expect approx-sqrt:note
+    }
+}
+
+__global__ void used_beside_its_like(float *out, float x, float y) {
+    float part = SQUARE(x);        // expect pow-negative-base:error
+    out[0] = part * powf(y, 3.0f); // expect pow-negative-base:error
+}
+
 __global__ void shared_logarithm(float *out, float x, float y) {
     out[0] = powf(x, y);    // expect pow-negative-base:error
     out[1] = powf(x, 5.0f); // expect pow-negative-base:error
