@@ -1,6 +1,7 @@
 // Compares the emulator with a GPU, bit for bit, on seeded random expressions and on fixed ones.
 #include "compile/float_mode.h"
 #include "compile/nvrtc.h"
+#include "core/types.h"
 #include "emu/machine.h"
 #include "support/expressions.h"
 #include "support/test.h"
@@ -16,7 +17,6 @@ static int seed = -1;
 static int kernel_count = 1008;
 static int variant_limit = G_MAXINT;
 static int max_depth = 4;
-static gboolean rules;
 static char *only;
 static char *record_folder;
 static char *replay_folder;
@@ -26,7 +26,6 @@ static const GOptionEntry options[] = {
     {"kernels", 0, 0, G_OPTION_ARG_INT, &kernel_count, "Random expressions for each seed", "N"},
     {"variants", 0, 0, G_OPTION_ARG_INT, &variant_limit, "Build them in the first N only", "N"},
     {"depth", 0, 0, G_OPTION_ARG_INT, &max_depth, "How deeply they may nest", "N"},
-    {"rules", 0, 0, G_OPTION_ARG_NONE, &rules, "Run the cases of rare rules instead", NULL},
     {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Run the tests that match", "PATTERN"},
     {"record", 0, 0, G_OPTION_ARG_FILENAME, &record_folder, "Save the PTX and the GPU's bits",
      "DIR"},
@@ -71,7 +70,6 @@ typedef struct {
 static Batch inputs;
 
 static char *unit_source(const Unit *unit) {
-    static const char *const names[] = {"__half", "__nv_bfloat16", "float", "double"};
     GString *source = g_string_new(
         "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n"
         "__constant__ float bank = 0.3f;\n"
@@ -79,6 +77,7 @@ static char *unit_source(const Unit *unit) {
         "struct Columns { float *x, *y, *z, *w; double *u, *v; int *h, *n; char *out; };\n");
     for (int e = 0; e < unit->count; e++) {
         Type type = unit->expressions[e].type;
+        const char *name = type_cuda_name(type);
         g_string_append_printf(
             source,
             "extern \"C\" __device__ __noinline__ __attribute__((used)) Results<%s> "
@@ -87,8 +86,7 @@ static char *unit_source(const Unit *unit) {
             "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
             "  *(%s *)(c.out + i * %zu) = subject%d(c.x[i], c.y[i], c.z[i], c.w[i], c.u[i], c.v[i],"
             " __ushort_as_half(c.h[i]), c.n[i]).v[0]; }\n",
-            names[type], e, names[type], unit->expressions[e].text, e, names[type],
-            column_width(type), e);
+            name, e, name, unit->expressions[e].text, e, name, column_width(type), e);
     }
     return g_string_free(source, false);
 }
@@ -285,15 +283,14 @@ static void random_expressions_agree_or_say_why_not(void **state G_GNUC_UNUSED) 
 // The fixed expressions are the same for every seed, so once is enough for them.
 static int run_seed(int chosen, bool with_fixed) {
     const struct CMUnitTest fixed[] = {cmocka_unit_test(single_instructions_agree),
-                                       cmocka_unit_test(plain_calls_agree_with_no_caveat)};
+                                       cmocka_unit_test(plain_calls_agree_with_no_caveat),
+                                       cmocka_unit_test(rare_rules_agree)};
     const struct CMUnitTest seeded[] = {cmocka_unit_test(random_expressions_agree_or_say_why_not)};
-    const struct CMUnitTest rare[] = {cmocka_unit_test(rare_rules_agree)};
     seed = chosen;
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     inputs = expression_inputs(random, ROWS);
-    int failures = with_fixed && !rules ? cmocka_run_group_tests(fixed, NULL, NULL) : 0;
-    failures += rules ? cmocka_run_group_tests(rare, NULL, NULL)
-                      : cmocka_run_group_tests(seeded, NULL, NULL);
+    int failures = with_fixed ? cmocka_run_group_tests(fixed, NULL, NULL) : 0;
+    failures += cmocka_run_group_tests(seeded, NULL, NULL);
     batch_clear(&inputs);
     return failures;
 }
@@ -310,10 +307,8 @@ int main(int argc, char **argv) {
         printf("a recording holds one seed: name it with --seed\n");
         return STATUS_BAD_INPUT;
     }
-    if (!replay_folder && require_gpu().arch != 90) {
-        printf("skipped: the emulator models sm_90\n");
-        return 77;
-    }
+    if (!replay_folder)
+        require_modelled_gpu();
     if (only)
         cmocka_set_test_filter(only);
     if (seed >= 0)

@@ -2,8 +2,6 @@
 #include "gpu/sfu_check.h"
 #include "support/test.h"
 
-enum { MODELLED_ARCH = 90, SKIPPED = 77 };
-
 static Device device;
 
 static void check(SfuModel *model, SfuCoverage coverage, SfuComparison *comparisons) {
@@ -54,12 +52,7 @@ static void one_wrong_bit_is_found(void **state) {
 }
 
 int main(void) {
-    device = require_gpu();
-    if (device.arch != MODELLED_ARCH) {
-        print_message("skipped: the model is of sm_%d, and this GPU is sm_%d\n", MODELLED_ARCH,
-                      device.arch);
-        return SKIPPED;
-    }
+    device = require_modelled_gpu();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sample_matches),
         cmocka_unit_test(every_input_matches),

@@ -1,5 +1,7 @@
 #include "support/test.h"
 
+#include "config.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +13,16 @@ Device require_gpu(void) {
     g_autoptr(GError) error = NULL;
     if (!device_open(0, &device, &error)) {
         printf("skipped: %s\n", error->message);
+        exit(STATUS_SKIPPED);
+    }
+    return device;
+}
+
+Device require_modelled_gpu(void) {
+    Device device = require_gpu();
+    if (device.arch != MODELLED_ARCHITECTURE) {
+        printf("skipped: the model is of sm_%d, and this GPU is sm_%d\n", MODELLED_ARCHITECTURE,
+               device.arch);
         exit(STATUS_SKIPPED);
     }
     return device;

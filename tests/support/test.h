@@ -12,6 +12,7 @@
 
 // Opens the first GPU, or ends the program with the status that CTest shows as skipped.
 Device require_gpu(void);
+Device require_modelled_gpu(void); // of the architecture that the emulator models
 
 // Fails the test with the error's message, if there is one.
 #define assert_no_error(error)                                                                     \

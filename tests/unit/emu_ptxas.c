@@ -24,6 +24,17 @@ static EmuFunction *load(const char *body, bool fmad) {
     return function;
 }
 
+// For code that has no caveat.
+static void run(const char *body, bool fmad, const Batch *batch, void *results) {
+    EmuFunction *function = load(body, fmad);
+    assert_null(emu_function_caveat(function));
+    EmuWorker *worker = emu_worker_new(function);
+    Fault fault;
+    assert_true(emu_worker_run(worker, batch, results, &fault));
+    emu_worker_free(worker);
+    emu_function_free(function);
+}
+
 static void check(const char *body, bool fmad, Expected expected) {
     float in[3][ROWS];
     float out[ROWS];
@@ -31,16 +42,10 @@ static void check(const char *body, bool fmad, Expected expected) {
     for (int i = 0; i < 3 * ROWS; i++)
         in[i / ROWS][i % ROWS] = (float)g_rand_double_range(random, 1, 2);
     in[0][0] = 0x1.8p127F;
-    EmuFunction *function = load(body, fmad);
-    assert_null(emu_function_caveat(function));
-    EmuWorker *worker = emu_worker_new(function);
-    Fault fault;
-    assert_true(emu_worker_run(worker, &(Batch){ROWS, {in[0], in[1], in[2]}}, out, &fault));
+    run(body, fmad, &(Batch){ROWS, {in[0], in[1], in[2]}}, out);
     for (int row = 0; row < ROWS; row++)
         if (float_bits(out[row]) != float_bits(expected(in[0][row], in[1][row], in[2][row])))
             fail_msg("row %d of %s gave %a", row, body, out[row]);
-    emu_worker_free(worker);
-    emu_function_free(function);
 }
 
 // A test's name, whether ptxas may fuse, the PTX, and the value.
@@ -105,8 +110,7 @@ static void fuses_across_the_root_of_a_constant(void **state G_GNUC_UNUSED) {
     uint32_t a[] = {0x407ac604, 0x48cc1ed9};
     uint32_t b[] = {0x40113d30, 0x4304991a};
     uint32_t out[2];
-    EmuFunction *function = load(
-        ".reg .f32 s, m; add.ftz.f32 s, b, 0f3F800000; add.ftz.f32 m, s, b; abs.ftz.f32 t, s;"
+    run(".reg .f32 s, m; add.ftz.f32 s, b, 0f3F800000; add.ftz.f32 m, s, b; abs.ftz.f32 t, s;"
         "lg2.approx.ftz.f32 u, t; mul.ftz.f32 u, u, 0fBF2AAAAB; ex2.approx.ftz.f32 u, u;"
         "mul.ftz.f32 t, t, u; mul.ftz.f32 u, u, t; neg.ftz.f32 u, u;"
         "fma.rn.ftz.f32 u, t, u, 0f3F800000; mul.ftz.f32 u, u, 0f3EAAAAAB;"
@@ -114,15 +118,9 @@ static void fuses_across_the_root_of_a_constant(void **state G_GNUC_UNUSED) {
         "selp.f32 t, u, t, p; add.ftz.f32 u, s, s; setp.eq.ftz.f32 p, u, s; selp.f32 t, u, t, p;"
         "min.ftz.f32 m, m, t; mul.ftz.f32 t, s, m; sqrt.rn.ftz.f32 u, 0f40000000;"
         "mul.ftz.f32 u, u, a; sub.ftz.f32 t, t, u; div.approx.ftz.f32 r, m, t",
-        true);
-    assert_null(emu_function_caveat(function));
-    EmuWorker *worker = emu_worker_new(function);
-    Fault fault;
-    assert_true(emu_worker_run(worker, &(Batch){2, {a, b, b}}, out, &fault));
+        true, &(Batch){2, {a, b, b}}, out);
     assert_int_equal(out[0], 0xc009db32);
     assert_int_equal(out[1], 0xb7113dca);
-    emu_worker_free(worker);
-    emu_function_free(function);
 }
 
 static void assert_caveat(const char *body, const char *part) {
