@@ -40,6 +40,7 @@ static PtxModule *read_module(const char *text) {
     assert_no_error(error);
     g_autoptr(GPtrArray) functions = ptx_read_functions(module, NULL, &error);
     assert_no_error(error);
+    assert_non_null(functions);
     return module;
 }
 
