@@ -19,13 +19,21 @@ static bool check_request(const Options *options, const Request *request, GError
            fail_input(error, "explain uses one compiler: give --compiler nvcc or nvrtc");
 }
 
-// The last build that the limits bind: by default, `fast`.
+// A build that the limits bind is worth more than one that they do not, and a standard of
+// comparison least: it would be explained against itself.
+static int interest_of(const Request *request, const Variant *variant) {
+    bool is_standard = g_str_equal(variant->name, "precise") ||
+                       (request->against && g_str_equal(variant->name, request->against->name));
+    return 2 * gate_binds(&request->gate, variant->name) + !is_standard;
+}
+
+// The last among equals: by default, `fast`.
 static const Variant *accused_of(const Request *request) {
-    guint v = request->variants->len - 1;
-    while (v > 0 &&
-           !gate_binds(&request->gate, ((const Variant *)request->variants->pdata[v])->name))
-        v--;
-    return request->variants->pdata[v];
+    const Variant *accused = request->variants->pdata[0];
+    for (guint v = 1; v < request->variants->len; v++)
+        if (interest_of(request, request->variants->pdata[v]) >= interest_of(request, accused))
+            accused = request->variants->pdata[v];
+    return accused;
 }
 
 // A function's first range needs no name, but that of the expression that replaces it may.
@@ -39,16 +47,14 @@ static void name_ranges(Request *request) {
     }
 }
 
-static void append_option(GString *text, const Option *option, const char *const *values) {
-    for (; *values; values++) {
-        g_autofree char *word = shell_word(*values);
-        g_string_append_printf(text, " --%s%s%s", option->name, option->value ? " " : "",
-                               option->value ? word : "");
+static bool is_repeated(const Request *request, const Option *option, const char *value) {
+    static const char *const also[] = {"against", "compiler",      "arch", "nvcc",
+                                       "search",  "search-inputs", NULL};
+    // A remedy has flags of its own, but the build that it is judged against needs its definition.
+    if (g_str_equal(option->name, "flags")) {
+        g_auto(GStrv) sides = g_strsplit(value, "=", 2);
+        return request->against && g_str_equal(sides[0], request->against->name);
     }
-}
-
-static bool is_repeated(const Option *option) {
-    static const char *const also[] = {"against", "compiler", "arch", "nvcc", NULL};
     return !g_str_equal(option->name, "gate") &&
            ((option->groups & (GROUP_DOMAIN | GROUP_LIMITS | GROUP_GATE)) ||
             g_strv_contains(also, option->name));
@@ -56,12 +62,17 @@ static bool is_repeated(const Option *option) {
 
 static char *repeated_options(const Options *options, const Request *request) {
     GString *text = g_string_new(NULL);
-    for (const Option *option = option_table; option->name; option++)
-        if (is_repeated(option))
-            append_option(text, option,
-                          g_str_equal(option->name, "range")
-                              ? (const char *const *)request->ranges
-                              : options_texts(options, option->name));
+    for (const Option *option = option_table; option->name; option++) {
+        const char *const *values = g_str_equal(option->name, "range")
+                                        ? (const char *const *)request->ranges
+                                        : options_texts(options, option->name);
+        for (; *values; values++) {
+            g_autofree char *word = shell_word(*values);
+            if (is_repeated(request, option, *values))
+                g_string_append_printf(text, " --%s%s%s", option->name, option->value ? " " : "",
+                                       option->value ? word : "");
+        }
+    }
     return g_string_free(text, FALSE);
 }
 

@@ -1,56 +1,58 @@
 #include "explain/causes.h"
 
-static Trial *with_parts(Lab *lab, Parts parts) {
-    return lab_trial(lab, NULL, NULL, parts);
-}
-
-static Trial *without(Lab *lab, Parts off) {
-    return with_parts(lab, parts_of(lab->accused) & ~off);
+// The accused build with these parts turned off or, for FMA that was off, on.
+static Trial *switched(Lab *lab, Parts parts) {
+    return lab_build(lab, parts_of(lab->accused) ^ parts);
 }
 
 // FMA is on in the precise build already.
 static Trial *alone(Lab *lab, Parts part) {
-    return with_parts(lab, PARTS_PRECISE | part);
+    return lab_build(lab, PARTS_PRECISE | part);
 }
 
 static void try_each_part(Lab *lab) {
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
-    g_ptr_array_add(trials, with_parts(lab, PARTS_PRECISE));
-    g_ptr_array_add(trials, with_parts(lab, 0));
+    g_ptr_array_add(trials, lab_build(lab, PARTS_PRECISE));
+    g_ptr_array_add(trials, lab_build(lab, 0));
     FOR_EACH_PART (part, parts_of(lab->accused)) {
-        g_ptr_array_add(trials, without(lab, part));
+        g_ptr_array_add(trials, switched(lab, part));
         g_ptr_array_add(trials, alone(lab, part));
     }
     g_ptr_array_add(trials, NULL);
     lab_decide(lab, (Trial **)trials->pdata);
 }
 
+static bool code_differs(const Trial *a, const Trial *b) {
+    return !g_str_equal(a->evidence->subject_code, b->evidence->subject_code);
+}
+
 // Turning off the intrinsics also changes how the flag divides, which is not their doing. So for
 // them it counts only whether they change the precise build's code.
 static Parts parts_that_change_code(Lab *lab) {
     Parts changing = 0;
-    FOR_EACH_PART (part, parts_of(lab->accused)) {
-        const Trial *off = with_parts(lab, PARTS_PRECISE & ~part);
-        if (alone(lab, part)->evidence != off->evidence ||
-            (part != PARTS_INTRINSICS && without(lab, part)->evidence != without(lab, 0)->evidence))
+    FOR_EACH_PART (part, parts_of(lab->accused))
+        if (code_differs(alone(lab, part), lab_build(lab, PARTS_PRECISE & ~part)) ||
+            (part != PARTS_INTRINSICS && code_differs(switched(lab, part), switched(lab, 0))))
             changing |= part;
-    }
     return changing;
 }
 
-// The sets of `size` of the suspects whose removal cures the fault, as a bit for each set.
-static uint32_t curing_sets(Lab *lab, Parts suspects, int size) {
+// Adds the trials that pass with `size` of the suspects switched.
+static void add_cures(Lab *lab, Parts suspects, int size, GPtrArray *cures) {
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
     for (Parts set = 1; set <= PARTS_FAST; set++)
         if ((set & ~suspects) == 0 && __builtin_popcount(set) == size)
-            g_ptr_array_add(trials, without(lab, set));
+            g_ptr_array_add(trials, switched(lab, set));
     g_ptr_array_add(trials, NULL);
     lab_decide(lab, (Trial **)trials->pdata);
-    uint32_t sets = 0;
     for (Trial **trial = (Trial **)trials->pdata; *trial; trial++)
         if (lab_passes(lab, *trial))
-            sets |= UINT32_C(1) << (parts_of(lab->accused) & ~(*trial)->parts);
-    return sets;
+            g_ptr_array_add(cures, *trial);
+}
+
+static void add_smallest_cures(Lab *lab, Parts suspects, GPtrArray *cures) {
+    for (int size = 1; cures->len == 0 && size <= __builtin_popcount(suspects); size++)
+        add_cures(lab, suspects, size, cures);
 }
 
 static json_t *outcome_value(const Trial *trial) {
@@ -64,15 +66,24 @@ static void put_parts(Lab *lab, json_t *document, Parts suspects) {
         json_array_append_new(parts, json_pack("{s:s, s:b, s:o, s:o}", "name", part_name(part),
                                                "changes_code", (suspects & part) != 0, "on_alone",
                                                outcome_value(alone(lab, part)), "off_alone",
-                                               outcome_value(without(lab, part))));
+                                               outcome_value(switched(lab, part))));
 }
 
-static void put_causes(Lab *lab, json_t *document, Parts guilty, const char *relation) {
+// Every part that is a cure alone or, if none is, those of the first cure.
+static void put_causes(Lab *lab, json_t *document, const GPtrArray *cures) {
+    Parts guilty = 0;
+    bool takes_several = false;
+    for (guint c = 0; c < cures->len && !takes_several; c++) {
+        Parts cure = parts_of(lab->accused) ^ ((const Trial *)cures->pdata[c])->parts;
+        takes_several = __builtin_popcount(cure) > 1;
+        guilty |= cure;
+    }
     json_t *causes = put_array(document, "causes");
     FOR_EACH_PART (part, guilty)
         json_array_append_new(causes, json_string(part_name(part)));
-    if (!guilty && with_parts(lab, 0)->evidence->outcome == OUTCOME_FAILS)
+    if (!guilty && lab_build(lab, 0)->evidence->outcome == OUTCOME_FAILS)
         json_array_append_new(causes, json_string("formula"));
+    const char *relation = takes_several ? "each" : "together";
     put(document, "relation", text_value(json_array_size(causes) > 1 ? relation : NULL));
 }
 
@@ -81,22 +92,17 @@ GPtrArray *find_causes(Lab *lab, json_t *document) {
     try_each_part(lab);
     if (lab->failure)
         return cures;
+    Parts accused = parts_of(lab->accused);
     Parts suspects = parts_that_change_code(lab);
-    uint32_t sets = 0;
-    int size = 0;
-    while (!sets && ++size <= __builtin_popcount(suspects))
-        sets = curing_sets(lab, suspects, size);
-
-    Parts guilty = 0;
-    for (Parts set = 1; set <= PARTS_FAST; set++) {
-        if (!(sets >> set & 1))
-            continue;
-        guilty |= size == 1 || !guilty ? set : 0;
-        g_ptr_array_add(cures, without(lab, set));
-    }
+    add_smallest_cures(lab, suspects, cures);
+    if (!(accused & PARTS_FMA))
+        add_smallest_cures(lab, suspects | PARTS_FMA, cures);
     put_parts(lab, document, suspects);
-    put_causes(lab, document, guilty, size == 1 ? "together" : "each");
-    Outcome precise = with_parts(lab, PARTS_PRECISE)->evidence->outcome;
+    put_causes(lab, document, cures);
+    // Where they are no cause, the division that comes without them may still be the quickest cure.
+    if (accused & ~suspects & PARTS_INTRINSICS)
+        add_cures(lab, PARTS_INTRINSICS, 1, cures);
+    Outcome precise = lab_build(lab, PARTS_PRECISE)->evidence->outcome;
     put(document, "dropping_the_flag_helps",
         precise == OUTCOME_UNDECIDED ? NULL : json_boolean(precise == OUTCOME_PASSES));
     return cures;

@@ -75,7 +75,6 @@ static bool add_function(Cost *total, PtxModule *module, PtxFunction *function, 
             return false;
         pass_on(chances, instruction, i);
     }
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
     return true;
 }
 

@@ -33,7 +33,7 @@ static void search_remedies(Lab *lab, bool timed, const char *options, json_t *d
         search_rewritings(lab, original, candidates);
     if (of_row)
         subject_free(of_row);
-    candidates_add(candidates, lab_trial(lab, NULL, NULL, PARTS_PRECISE), NULL);
+    candidates_add(candidates, lab_build(lab, PARTS_PRECISE), NULL);
 
     const char *limit = text_at(member_at(document, "fault"), "limit");
     g_autofree char *repeated = g_strconcat(options, *limit ? " " : "", limit, NULL);
@@ -44,7 +44,7 @@ static void put_heading(Lab *lab, json_t *document) {
     static const char *const keys[] = {"subject",   "type",        "arguments",   "compiler",
                                        "reference", "inputs",      "domain_size", "exhaustive",
                                        "sample",    "inputs_file", "caveat"};
-    const Trial *accused = lab_trial(lab, NULL, NULL, parts_of(lab->accused));
+    const Trial *accused = lab_build(lab, parts_of(lab->accused));
     const json_t *result = json_array_get(accused->evidence->results, 0);
     for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
         put(document, keys[k], json_incref(member_at(result, keys[k])));

@@ -24,18 +24,16 @@ static json_t *finding_of(const Evidence *evidence, Mark kind) {
 }
 
 static json_t *fault_value(const char *kind, char *limit, const json_t *witness) {
+    static const char *const keys[] = {"count", "where", "at", "got", "want"};
     json_t *fault = json_pack("{s:s, s:o}", "kind", kind, "limit", text_taken(limit));
-    for (const char *const *key =
-             (const char *const[]){"count", "where", "at", "got", "want", NULL};
-         *key; key++)
-        put(fault, *key, json_incref(member_at(witness, *key)));
+    for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
+        put(fault, keys[k], json_incref(member_at(witness, keys[k])));
     return fault;
 }
 
 static json_t *broken_limit(const Evidence *accused) {
     for (size_t r = 0; r < json_array_size(accused->results); r++) {
-        const json_t *gate = member_at(json_array_get(accused->results, r), "gate");
-        const json_t *breach = member_at(gate, member_at(gate, "broken") ? "broken" : "refuted");
+        const json_t *breach = result_breach(json_array_get(accused->results, r));
         if (breach)
             return fault_value("limit", NULL, breach);
     }
@@ -87,8 +85,8 @@ static void refuse_undecided(Lab *lab, const Evidence *accused) {
 }
 
 void find_fault(Lab *lab, json_t *document) {
-    Trial *accused = lab_trial(lab, NULL, NULL, parts_of(lab->accused));
-    Trial *precise = lab_trial(lab, NULL, NULL, PARTS_PRECISE);
+    Trial *accused = lab_build(lab, parts_of(lab->accused));
+    Trial *precise = lab_build(lab, PARTS_PRECISE);
     lab_audit(lab, (Trial *[]){accused, precise, NULL});
     if (lab->failure)
         return;

@@ -1,6 +1,7 @@
 #include "explain/lab.h"
 
 #include "core/fill.h"
+#include "explain/checksum.h"
 #include "explain/cost.h"
 #include "gate/verdict.h"
 #include "plan/coverage.h"
@@ -17,6 +18,7 @@ static void evidence_free(void *pointer) {
     build_clear(&evidence->build);
     json_decref(evidence->breach);
     json_decref(evidence->results);
+    g_free(evidence->subject_code);
     g_free(evidence);
 }
 
@@ -28,7 +30,7 @@ static void trial_free(void *pointer) {
     g_free(trial);
 }
 
-static const Subject *subject_of(const Lab *lab, const Trial *trial) {
+const Subject *trial_subject(const Lab *lab, const Trial *trial) {
     return trial->rewritten ? trial->rewritten : lab->request.subjects->pdata[0];
 }
 
@@ -59,11 +61,10 @@ Lab *lab_new(const Request *request, const Variant *accused, Backend *backend, R
     lab->request.gate.variants = NULL;
     lab->request.timed = false;
     lab->request.variants = g_ptr_array_new();
-    g_ptr_array_add(lab->request.variants, lab_trial(lab, NULL, NULL, parts_of(accused))->variant);
+    g_ptr_array_add(lab->request.variants, lab_build(lab, parts_of(accused))->variant);
     lab->domain = choose_domain(request, request->subjects->pdata[0], backend, error);
     lab->plan = lab->domain ? plan_new(&lab->request, backend, true, error) : NULL;
     if (!lab->plan)
-        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
         return NULL;
     for (Compiler c = 0; c < COMPILER_COUNT; c++)
         lab->request.compilers[c] = c == lab->plan->compilers[0];
@@ -83,7 +84,7 @@ void lab_free(Lab *lab) {
     g_free(lab);
 }
 
-Trial *lab_trial(Lab *lab, const Subject *original, const char *text, Parts parts) {
+Trial *lab_rewriting(Lab *lab, const Subject *original, const char *text, Parts parts) {
     g_autofree char *key = g_strdup_printf("%u %s", parts, text ? text : "");
     Trial *trial = g_hash_table_lookup(lab->trials, key);
     if (trial)
@@ -96,22 +97,13 @@ Trial *lab_trial(Lab *lab, const Subject *original, const char *text, Parts part
     return trial;
 }
 
-// Equal for builds that compute alike, wherever in the source their instructions came from.
-static char *code_checksum(const Build *build) {
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA1);
-    g_auto(GStrv) lines = g_strsplit(build->ptx, "\n", -1);
-    for (char **line = lines; *line && !g_str_has_prefix(g_strchug(*line), ".section"); line++)
-        if (!g_str_has_prefix(*line, "//") && !g_str_has_prefix(*line, ".loc\t") &&
-            !g_str_has_prefix(*line, ".file"))
-            g_checksum_update(checksum, (const guchar *)*line, -1);
-    // The PTX of 16-bit arithmetic does not say whether ptxas may fuse it.
-    bool fuses_unseen = strstr(build->ptx, "f16") && variant_mode(build->variant).fma;
-    return g_strdup_printf("%s %d", g_checksum_get_string(checksum), fuses_unseen);
+Trial *lab_build(Lab *lab, Parts parts) {
+    return lab_rewriting(lab, NULL, NULL, parts);
 }
 
 // Takes the build.
 static Evidence *evidence_of(Lab *lab, Build *build) {
-    g_autofree char *key = code_checksum(build);
+    g_autofree char *key = checksum_of_unit(build);
     Evidence *evidence = g_hash_table_lookup(lab->evidence, key);
     if (evidence)
         return evidence;
@@ -119,8 +111,9 @@ static Evidence *evidence_of(Lab *lab, Build *build) {
     evidence->build = *build;
     *build = (Build){0};
     g_hash_table_insert(lab->evidence, g_steal_pointer(&key), evidence);
-    if (runner_load(&evidence->runner, lab->backend, &evidence->build, &lab->failure))
-        cost_estimate(&evidence->build, &evidence->cost, &lab->failure);
+    if (runner_load(&evidence->runner, lab->backend, &evidence->build, &lab->failure) &&
+        cost_estimate(&evidence->build, &evidence->cost, &lab->failure))
+        evidence->subject_code = checksum_of_subject(&evidence->build, &lab->failure);
     return evidence;
 }
 
@@ -134,7 +127,7 @@ void lab_compile(Lab *lab, Trial *const *trials) {
     g_autofree Build *builds = g_new(Build, fresh->len);
     Trial **listed = (Trial **)fresh->pdata;
     for (guint t = 0; t < fresh->len; t++)
-        builds[t] = (Build){.subject = subject_of(lab, listed[t]),
+        builds[t] = (Build){.subject = trial_subject(lab, listed[t]),
                             .variant = listed[t]->variant,
                             .compiler = lab->plan->compilers[0]};
     builds_compile(builds, fresh->len, &lab->plan->target, &lab->failure);
@@ -190,9 +183,13 @@ static void add_probe(Lab *lab, const json_t *witness) {
     g_array_append_val(lab->probes, input);
 }
 
-static void take_result(Lab *lab, Evidence *evidence, json_t *result) {
+const json_t *result_breach(const json_t *result) {
     const json_t *gate = member_at(result, "gate");
-    const json_t *breach = member_at(gate, member_at(gate, "broken") ? "broken" : "refuted");
+    return member_at(gate, member_at(gate, "broken") ? "broken" : "refuted");
+}
+
+static void take_result(Lab *lab, Evidence *evidence, json_t *result) {
+    const json_t *breach = result_breach(result);
     json_array_append(evidence->results, result);
     add_probe(lab, breach);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)

@@ -12,6 +12,7 @@ typedef struct {
     Build build;
     Runner runner;
     double cost;
+    char *subject_code; // see checksum_of_subject()
     Outcome outcome;
     guint screened;  // how many of the lab's probes it has survived
     json_t *breach;  // "at", "got" and "want" of an input that it fails on, or NULL
@@ -45,8 +46,16 @@ Lab *lab_new(const Request *request, const Variant *accused, Backend *backend, R
 void lab_free(Lab *lab);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
 
-// `text` is compiled in place of the expression of `original`. Both are NULL for no rewriting.
-Trial *lab_trial(Lab *lab, const Subject *original, const char *text, Parts parts);
+// The subject as it is.
+Trial *lab_build(Lab *lab, Parts parts);
+
+// `text`, unless it is NULL, is compiled in place of the expression of `original`.
+Trial *lab_rewriting(Lab *lab, const Subject *original, const char *text, Parts parts);
+
+const Subject *trial_subject(const Lab *lab, const Trial *trial);
+
+// Where an audit's result breaks its limits or its assertion, or NULL.
+const json_t *result_breach(const json_t *result);
 
 // These take a NULL-terminated list.
 void lab_compile(Lab *lab, Trial *const *trials);

@@ -4,6 +4,7 @@
 #include "core/spelling.h"
 #include "explain/fault.h"
 #include "plan/file_inputs.h"
+#include "sweep/fault.h"
 
 // A file's rows are drawn while it is swept.
 static bool draw_timing_inputs(Lab *lab, FileSurvey *survey) {
@@ -28,37 +29,42 @@ static void find_rates(Lab *lab, const GPtrArray *trials, bool measured, double 
     for (guint t = 0; t < trials->len; t++)
         runners[t] = ((const Trial *)trials->pdata[t])->evidence->runner;
     FileSurvey survey = {0};
-    if (measured && draw_timing_inputs(lab, &survey))
+    if (measured && draw_timing_inputs(lab, &survey) &&
+        check_returns(runners, trials->len, &survey.sample, &lab->failure))
         throughput_measure(runners, trials->len, &survey.sample, throughputs, &lab->failure);
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
     file_survey_clear(&survey);
     for (guint t = 0; t < trials->len; t++)
         rates[t] = measured ? throughputs[t].compute.per_second
                             : 1 / ((const Trial *)trials->pdata[t])->evidence->cost;
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
+}
+
+// Such as "ftz and div off".
+static void add_parts(GString *words, Parts parts, const char *state) {
+    const char *joint = words->len ? ", and " : "";
+    FOR_EACH_PART (part, parts) {
+        g_string_append_printf(words, "%s%s", joint, part_name(part));
+        joint = " and ";
+    }
+    g_string_append(words, parts ? state : "");
 }
 
 static char *description_of(const Lab *lab, const Candidate *candidate) {
     Parts before = parts_of(lab->accused);
     Parts after = candidate->trial->parts;
     GString *words = g_string_new(candidate->changes);
-    const char *joint = words->len ? ", and " : "";
-    if (after == PARTS_PRECISE && before != after && (before & PARTS_FMA)) {
-        g_string_append_printf(words, "%sno fast-math flag", joint);
-    } else if (before & ~after) {
-        FOR_EACH_PART (part, before & ~after) {
-            g_string_append_printf(words, "%s%s", joint, part_name(part));
-            joint = " and ";
-        }
-        g_string_append(words, " off");
-    } else if (!words->len) {
-        g_string_append(words, "default flags");
+    if (after == PARTS_PRECISE && (before != after || !words->len)) {
+        bool only_drops = before != after && (before & PARTS_FMA);
+        g_string_append_printf(words, "%s%s", words->len ? ", and " : "",
+                               only_drops ? "no fast-math flag" : "default flags");
+    } else {
+        add_parts(words, before & ~after, " off");
+        add_parts(words, after & ~before, " on");
     }
     return g_string_free(words, FALSE);
 }
 
 static char *command_of(const Lab *lab, const Trial *trial, const char *options) {
-    const Subject *subject = trial->rewritten ? trial->rewritten : lab->request.subjects->pdata[0];
+    const Subject *subject = trial_subject(lab, trial);
     g_autoptr(GString) definition = g_string_new("remedy=");
     for (char **flag = trial->variant->flags; *flag; flag++) {
         g_autofree char *word = shell_word(*flag);
@@ -120,8 +126,8 @@ static guint place_among(GPtrArray *trials, Trial *trial) {
 
 void put_remedies(Lab *lab, GArray *candidates, bool timed, const char *options, json_t *document) {
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
-    guint precise = place_among(trials, lab_trial(lab, NULL, NULL, PARTS_PRECISE));
-    guint accused = place_among(trials, lab_trial(lab, NULL, NULL, parts_of(lab->accused)));
+    guint precise = place_among(trials, lab_build(lab, PARTS_PRECISE));
+    guint accused = place_among(trials, lab_build(lab, parts_of(lab->accused)));
     for (guint c = 0; c < candidates->len; c++)
         if (lab_passes(lab, g_array_index(candidates, Candidate, c).trial))
             place_among(trials, g_array_index(candidates, Candidate, c).trial);
@@ -150,5 +156,4 @@ void put_remedies(Lab *lab, GArray *candidates, bool timed, const char *options,
         put(value, "throughput", measured ? figure_value(rate) : NULL);
         insert_by_speed(remedies, value);
     }
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
 }

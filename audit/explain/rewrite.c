@@ -2,8 +2,8 @@
 
 #include "core/types.h"
 
-// safe_powif multiplies below the first, and beyond the second a product is tedious to read.
-enum { LARGEST_EXPONENT = 31, MOST_FACTORS = 4 };
+// safe_powif multiplies up to the first, and beyond the others a product is tedious to read.
+enum { LARGEST_EXPONENT = 31, MOST_FACTORS = 4, LONGEST_FACTOR = 32 };
 
 typedef struct {
     const char *precise;
@@ -107,8 +107,8 @@ static Form form_at(const GArray *sites, const ExprNode *node) {
 static bool is_product(const ExprNode *node) {
     const ExprNode *base = node->operands[0];
     int exponent = small_exponent(node);
-    return base->kind == NODE_ARGUMENT && base->type == TYPE_F32 && exponent > 0 &&
-           exponent <= MOST_FACTORS;
+    return base->type == TYPE_F32 && exponent > 0 && exponent <= MOST_FACTORS &&
+           (base->kind == NODE_ARGUMENT || base->span.end - base->span.start <= LONGEST_FACTOR);
 }
 
 static bool is_library_call(const ExprNode *node) {
@@ -154,12 +154,20 @@ static void write_call(const Writer *writer, const ExprNode *node, Form form, co
     g_string_append(writer->text, is_negated ? "))" : ")");
 }
 
+static void write_factor(const Writer *writer, const ExprNode *node) {
+    bool is_bare = node->kind == NODE_OPERATOR &&
+                   node->span.start == MIN(node->head.start, node->operands[0]->span.start);
+    g_string_append(writer->text, is_bare ? "(" : "");
+    write_node(writer, node);
+    g_string_append(writer->text, is_bare ? ")" : "");
+}
+
 static void write_product(const Writer *writer, const ExprNode *node) {
     bool is_whole = node == writer->expr->root;
     g_string_append(writer->text, is_whole ? "" : "(");
     for (int factor = 0; factor < small_exponent(node); factor++) {
         g_string_append(writer->text, factor > 0 ? "*" : "");
-        write_node(writer, node->operands[0]);
+        write_factor(writer, node->operands[0]);
     }
     g_string_append(writer->text, is_whole ? "" : ")");
 }

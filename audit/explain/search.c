@@ -46,8 +46,8 @@ static Trial *current(const Search *search) {
     const Expr *expr = search->original->expr;
     bool by_hand = is_by_hand(search);
     g_autofree char *text = rewritten_text(expr, search->sites, by_hand);
-    return lab_trial(search->lab, search->original, g_str_equal(text, expr->text) ? NULL : text,
-                     by_hand ? search->parts & ~(Parts)PARTS_INTRINSICS : search->parts);
+    return lab_rewriting(search->lab, search->original, g_str_equal(text, expr->text) ? NULL : text,
+                         by_hand ? search->parts & ~(Parts)PARTS_INTRINSICS : search->parts);
 }
 
 static bool survives(const Search *search) {

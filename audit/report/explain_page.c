@@ -13,6 +13,17 @@ static const struct {
     {"formula", "it fails with every part of the flag off, and with FMA off too"},
 };
 
+static const char *meaning_of(const json_t *document, size_t cause) {
+    bool is_unfused = g_str_equal(causes[cause].name, "fma") &&
+                      strstr(text_at(document, "flags"), "--fmad=false");
+    return is_unfused ? "it is off, so a product is rounded before it is added"
+                      : causes[cause].meaning;
+}
+
+static char *inputs_in_words(uint64_t count) {
+    return g_strdup_printf("%s input%s", number_grouped(count).text, count == 1 ? "" : "s");
+}
+
 static char *joined(const json_t *texts) {
     GString *list = g_string_new(NULL);
     for (size_t t = 0; t < json_array_size(texts); t++)
@@ -24,15 +35,15 @@ static char *joined(const json_t *texts) {
 static void add_fault(Page *page, const json_t *document, const json_t *fault) {
     const char *kind = text_at(fault, "kind");
     const char *variant = text_at(document, "variant");
-    NumberText count = number_grouped(count_at(fault, "count"));
+    g_autofree char *inputs = inputs_in_words(count_at(fault, "count"));
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Fault");
     if (g_str_equal(kind, "growth"))
         page_add(page, BLOCK_ITEM, TONE_BAD, "the error grows from %s ULP in precise to %s in %s",
                  error_in_words(figure_at(document, "precise_max_ulp")).text,
                  error_in_words(figure_at(document, "max_ulp")).text, variant);
     else
-        page_add(page, BLOCK_ITEM, TONE_BAD, "%s %s %s at %s inputs: %s", variant,
-                 g_str_equal(kind, "limit") ? "breaks the" : "has", kind, count.text,
+        page_add(page, BLOCK_ITEM, TONE_BAD, "%s %s %s at %s: %s", variant,
+                 g_str_equal(kind, "limit") ? "breaks the" : "has", kind, inputs,
                  text_at(fault, "where"));
     g_autofree char *witness = witness_in_words(document, fault);
     page_add(page, BLOCK_DETAIL, TONE_PLAIN, "%s", witness);
@@ -63,7 +74,7 @@ static void add_causes(Page *page, const json_t *document) {
         for (size_t c = 0; c < G_N_ELEMENTS(causes); c++)
             if (g_strcmp0(json_string_value(cause), causes[c].name) == 0)
                 page_add(page, BLOCK_ITEM, TONE_WARNING, "%s: %s", causes[c].name,
-                         causes[c].meaning);
+                         meaning_of(document, c));
     const char *relation = text_at(document, "relation");
     if (json_array_size(named) == 0)
         page_add(page, BLOCK_ITEM, TONE_WARNING,
@@ -94,9 +105,10 @@ static void add_figures(Page *page, const json_t *document, const json_t *remedy
                                error_in_words(figure_at(remedy, "max_abs")).text);
     const char *kind = NULL;
     json_t *count = NULL;
-    json_object_foreach (member_at(remedy, "findings"), kind, count)
-        g_string_append_printf(line, "; %s at %s inputs", kind,
-                               number_grouped((uint64_t)json_integer_value(count)).text);
+    json_object_foreach (member_at(remedy, "findings"), kind, count) {
+        g_autofree char *inputs = inputs_in_words((uint64_t)json_integer_value(count));
+        g_string_append_printf(line, "; %s at %s", kind, inputs);
+    }
     page_add(page, BLOCK_DETAIL, TONE_PLAIN, "%s", line->str);
 }
 
@@ -119,8 +131,8 @@ static void add_remedies(Page *page, const json_t *document) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, has_any ? "Remedies, fastest first" : "Remedies");
     if (has_any)
         page_add(page, BLOCK_LINE, TONE_FAINT,
-                 "Each passed the audit that is shown last. Speeds are compute-bound and %s: %s "
-                 "has %.1fx.",
+                 "Each passed the audit that is shown last. Speeds are compute-bound and %s; %s "
+                 "has %.1fx the speed of precise.",
                  measured ? "timed on the GPU" : "estimated from instruction counts",
                  text_at(document, "variant"), figure_at(document, "speedup"));
     else
@@ -128,9 +140,18 @@ static void add_remedies(Page *page, const json_t *document) {
                  "None of the %s builds tried passes. Change the formula, "
                  "its type, or the limits.",
                  number_grouped(count_at(document, "builds_tried")).text);
-    JSON_FOR_EACH (remedy, document, "remedies")
+    bool includes = false;
+    JSON_FOR_EACH (remedy, document, "remedies") {
         add_remedy(page, document, remedy, remedy_index + 1);
+        includes |= member_at(remedy, "include") != NULL;
+    }
+    if (includes)
+        page_add(page, BLOCK_LINE, TONE_FAINT,
+                 "For the header, give -I the folder include of an installed mathaudit, or "
+                 "kernels/include of a checkout. It needs no other file, so a copy will do.");
+}
 
+static void add_rejected(Page *page, const json_t *document) {
     if (json_array_size(member_at(document, "rejected")) > 0)
         page_add(page, BLOCK_HEADING, TONE_PLAIN, "Tried in vain");
     JSON_FOR_EACH (candidate, document, "rejected") {
@@ -148,6 +169,7 @@ void explain_page(Page *page, const json_t *document) {
              text_at(document, "type"), text_at(document, "compiler"));
     page_add(page, BLOCK_LINE, TONE_PLAIN, "%s: %s", ranges, coverage);
     add_environment(page, document);
+    add_reference(page, document);
     if (member_at(document, "caveat"))
         page_add(page, BLOCK_LINE, TONE_WARNING, "A GPU's bits may differ: %s",
                  text_at(document, "caveat"));
@@ -166,4 +188,5 @@ void explain_page(Page *page, const json_t *document) {
     add_fault(page, document, fault);
     add_causes(page, document);
     add_remedies(page, document);
+    add_rejected(page, document);
 }

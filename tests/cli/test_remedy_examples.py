@@ -5,17 +5,8 @@ import shlex
 import unittest
 from pathlib import Path
 
-from support import BACKEND, PROGRAM, ROOT, Case, has_gpu, main
-from toolkit import (
-    INCLUDE,
-    NVCC,
-    call,
-    machine_code,
-    must,
-    needs_disassembler,
-    needs_nvcc,
-    runs_once,
-)
+from support import BACKEND, PROGRAM, ROOT, Case, emulator_only, has_gpu, main
+from toolkit import INCLUDE, NVCC, call, machine_code, must, needs_disassembler, needs_nvcc
 
 EXAMPLES = ROOT / "examples" / "remedies"
 BUILD = Path(PROGRAM).parent
@@ -34,13 +25,13 @@ class Examples(Case):
             for result in self.audit(*audit_in_comment(example), cwd=EXAMPLES).values():
                 self.assertEqual(result["gate"]["verdict"], "pass")
 
-    @runs_once
+    @emulator_only
     def test_the_same_audit_fails_the_flag_without_a_remedy(self):
         arguments = [*audit_in_comment("by_hand.cu"), "--variants", "fast"]
         fast = self.audit(*arguments, cwd=EXAMPLES, status=1)["fast"]
         self.assertEqual(fast["findings"][0]["kind"], "spurious_nan")
 
-    @runs_once
+    @emulator_only
     def test_wrappers_in_a_fast_unit_give_the_bits_of_the_precise_build(self):
         for name in ("cosf", "exp10f", "expf", "log10f", "log2f", "logf", "sinf", "tanf", "tanhf"):
             sample = ("--samples", "2^12", "--digest-only", "--variants")
@@ -48,7 +39,7 @@ class Examples(Case):
             plain = self.audit("--expr", f"{name}(x)", *sample, "precise")
             self.assertEqual(wrapped["fast"]["digest"], plain["precise"]["digest"], name)
 
-    @runs_once
+    @emulator_only
     def test_they_build_against_the_installed_package(self):
         prefix, build = self.folder(), self.folder()
         must("cmake", "--install", BUILD, "--prefix", prefix)
@@ -60,7 +51,7 @@ class Examples(Case):
             self.assertEqual(done.returncode, 0 if has_gpu() else 3, done.stdout)
 
     @needs_disassembler
-    @runs_once
+    @emulator_only
     def test_the_library_holds_nothing_for_link_time_flags_to_change(self):
         self.assertNotIn("nvvm", must("cuobjdump", "--all-fatbin", LIBRARY).lower())
         code = machine_code(LIBRARY)["_ZN9mathaudit12precise_logfEf"]

@@ -2,8 +2,7 @@
 
 import itertools
 
-from support import Case, main
-from toolkit import runs_once
+from support import Case, emulator_only, main
 
 SAMPLE = ("--samples", "2^17", "--compiler", "nvcc")
 NAMES = ("cosf", "divf", "log10f", "log2f", "logf", "powf", "powif", "sinf", "sqrtf")
@@ -17,7 +16,7 @@ class Safe(Case):
                 bound = result["documented"]
                 self.assertEqual((name, bound["source"], bound["kept"]), (name, "measured", True))
 
-    @runs_once
+    @emulator_only
     def test_no_page_passes_their_bounds_off_as_nvidias(self):
         quick = ("--samples", "100", "--backend", "emu", "--within-documented")
         self.assertNotIn("NVIDIA's", self.output("--func", "safe_sinf", *quick))
@@ -37,7 +36,7 @@ class Safe(Case):
             self.assertEqual(results["fast"]["gate"]["verdict"], "pass")
             self.assertLessEqual({f["kind"] for f in results["fast"]["findings"]}, {"flushed"})
 
-    @runs_once
+    @emulator_only
     def test_powf_has_no_finding_away_from_overflow(self):
         # In the last two, __powf's logarithm is so far off that the power overflows.
         domains = (
@@ -52,7 +51,7 @@ class Safe(Case):
             fast = self.audit("--func", "safe_powf", *ranges, "--deny", FAULTS, *SAMPLE)["fast"]
             self.assertEqual(fast["gate"]["verdict"], "pass")
 
-    @runs_once
+    @emulator_only
     def test_sine_and_cosine_hold_where_the_intrinsics_do_not(self):
         for name in ("sinf", "cosf"):
             wide = ("--range", "-131072:131072", *SAMPLE)
@@ -61,18 +60,18 @@ class Safe(Case):
                 self.audit("--func", f"safe_{name}", *wide)["fast"]["max_abs"]["error"], 1e-6
             )
 
-    @runs_once
+    @emulator_only
     def test_sine_keeps_small_arguments_and_both_zeros(self):
         fast = self.audit("--func", "safe_sinf", "--range", "-1:1", *SAMPLE)["fast"]
         self.assertEqual([finding["kind"] for finding in fast["findings"]], ["flushed"])
 
-    @runs_once
+    @emulator_only
     def test_logarithm_is_accurate_near_one(self):
         near = ("--range", "0.999:1.001", *SAMPLE)
         self.assertGreater(self.audit("--func", "logf", *near)["fast"]["max_ulp"]["error"], 1e6)
         self.assertLess(self.audit("--func", "safe_logf", *near)["fast"]["max_ulp"]["error"], 1)
 
-    @runs_once
+    @emulator_only
     def test_division_is_correctly_rounded_down_to_subnormals(self):
         fast = self.audit("--func", "safe_divf", *SAMPLE)["fast"]
         self.assertEqual(fast["findings"], [])

@@ -3,17 +3,8 @@
 import re
 from collections import Counter
 
-from support import DATA, Case, main
-from toolkit import (
-    INCLUDE,
-    NVCC,
-    call,
-    machine_code,
-    must,
-    needs_disassembler,
-    needs_nvcc,
-    runs_once,
-)
+from support import DATA, Case, emulator_only, main
+from toolkit import INCLUDE, NVCC, call, machine_code, must, needs_disassembler, needs_nvcc
 
 VALUES = DATA / "vec" / "values.cu"
 COMPILE = (NVCC, "-arch=sm_90", "-I", INCLUDE, "--Werror=all-warnings")
@@ -45,14 +36,14 @@ class Vec(Case):
             )
 
     @needs_disassembler
-    @runs_once
+    @emulator_only
     def test_same_machine_code_as_by_component(self):
         cubin = self.folder() / "pairs.cubin"
         for flags in ((), ("--use_fast_math",)):
             must(*COMPILE, *flags, "-cubin", DATA / "vec" / "pairs.cu", "-o", cubin)
             self.assertPairsAlike(machine_code(cubin))
 
-    @runs_once
+    @emulator_only
     def test_same_ptx_as_by_component(self):
         ptx = self.folder() / "pairs.ptx"
         must(*COMPILE, "-ptx", DATA / "vec" / "pairs.cu", "-o", ptx)
@@ -63,22 +54,11 @@ class Vec(Case):
             {k.split("(")[0]: re.findall(pattern, k, re.MULTILINE) for k in kernels}
         )
 
-    @runs_once
+    @emulator_only
     def test_values_on_the_host_under_a_plain_compiler(self):
         program = self.folder() / "values"
-        must(
-            NVCC,
-            "-x",
-            "c++",
-            "-O2",
-            "-DWITH_MAIN",
-            "-I",
-            INCLUDE,
-            "-cudart=none",
-            VALUES,
-            "-o",
-            program,
-        )
+        plain = ("-x", "c++", "-O2", "-cudart=none")
+        must(NVCC, *plain, "-DWITH_MAIN", "-I", INCLUDE, VALUES, "-o", program)
         self.assertEqual(must(program), "0\n")
 
     def test_values_on_the_device_under_both_compilers(self):
@@ -96,7 +76,7 @@ class Vec(Case):
         point = self.evaluate("--source", source, "--entry", "f", "--at", "-2")[0]
         self.assertEqual(float.fromhex(point["values"]["fast"]), -8)
 
-    @runs_once
+    @emulator_only
     def test_what_must_not_compile(self):
         for statement, message in (
             ("a.xx = make_float2(1, 2)", "repeats a component"),
@@ -109,7 +89,7 @@ class Vec(Case):
             self.assertNotEqual(done.returncode, 0)
             self.assertIn(message, done.stderr)
 
-    @runs_once
+    @emulator_only
     def test_beside_other_operators(self):
         use = """#include <mathaudit/vec.cuh>
             using namespace mathaudit;

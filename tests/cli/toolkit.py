@@ -5,12 +5,11 @@ import shutil
 import subprocess
 import unittest
 
-from support import BACKEND, ROOT
+from support import ROOT
 
 NVCC = shutil.which("nvcc")
 INCLUDE = ROOT / "kernels" / "include"
 
-runs_once = unittest.skipIf(BACKEND == "gpu", "a GPU would show nothing more")
 needs_nvcc = unittest.skipUnless(NVCC, "needs nvcc on the PATH")
 needs_disassembler = unittest.skipUnless(
     shutil.which("cuobjdump") and shutil.which("nvdisasm"), "needs cuobjdump and nvdisasm"
