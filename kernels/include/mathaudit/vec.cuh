@@ -29,11 +29,15 @@ struct shape {
 };
 
 // clang-format off
-template <class T> struct shape_of {};
-template <> struct shape_of<float> : shape<float, false> {};
-template <> struct shape_of<double> : shape<float, false> {};
-template <> struct shape_of<int> : shape<float, false> {};
-template <> struct shape_of<unsigned> : shape<float, false> {};
+template <bool Condition, class T> struct only_if {};
+template <class T> struct only_if<true, T> { using type = T; };
+
+// A scalar is whatever converts to float, but for a class, which may have operators of its own.
+__host__ __device__ void take_scalar(float);
+template <class T, class = void> struct shape_of {};
+template <class T>
+struct shape_of<T, typename only_if<!__is_class(T), decltype(take_scalar(T()))>::type>
+    : shape<float, false> {};
 template <> struct shape_of<float2> : shape<float2, false> {};
 template <> struct shape_of<float3> : shape<float3, false> {};
 template <> struct shape_of<float4> : shape<float4, false> {};
@@ -48,9 +52,6 @@ template <> struct vector_of<1 << 4, false> { using type = float4; };
 template <> struct vector_of<1 << 2, true> { using type = vec2; };
 template <> struct vector_of<1 << 3, true> { using type = vec3; };
 template <> struct vector_of<1 << 4, true> { using type = vec4; };
-
-template <bool Condition, class T> struct only_if {};
-template <class T> struct only_if<true, T> { using type = T; };
 // clang-format on
 
 // Exists only if there is a vector among the operands, and all vectors have one size.

@@ -1,4 +1,4 @@
-// Checks mathaudit/vec.cuh against values worked out by hand, wherever it is compiled to run.
+// Checks mathaudit/vec.cuh against known values, wherever it is compiled to run.
 #include <mathaudit/vec.cuh>
 
 using namespace mathaudit;
@@ -55,6 +55,9 @@ MATHAUDIT_INLINE int check_arithmetic(float one) {
     CHECK(is(a + a * 2 - 1, 2, 5, 11, 23));
     CHECK(is(8 / a, 8, 4, 2, 1));
     CHECK(is(1 - -a / 2.0, 1.5f, 2, 3, 5));
+    enum { two = 2 };
+    const unsigned char byte = 255;
+    CHECK(is(a * (one > 0) + a * (one < 0) + byte - sizeof(float) * a / two, 254, 253, 251, 247));
     a *= a.y;
     CHECK(is(a, 2, 4, 8, 16));
     a /= vec4(a).yyxx;
