@@ -43,12 +43,9 @@ static bool read_modes(const Options *options, Descriptor *descriptor, GError **
     int linear = 0;
     int address = cudaAddressModeClamp;
     if (!options_count(options, "pitch", 1, UINT32_MAX, &pitch, error) ||
-        !read_choice(options, "memory", (const char *[]){"array", "pitch", NULL}, &pitched,
-                     error) ||
-        !read_choice(options, "read", (const char *[]){"element", "normalized", NULL}, &normalized,
-                     error) ||
-        !read_choice(options, "filter", (const char *[]){"point", "linear", NULL}, &linear,
-                     error) ||
+        !read_choice(options, "memory", MEMORY_NAMES, &pitched, error) ||
+        !read_choice(options, "read", READ_NAMES, &normalized, error) ||
+        !read_choice(options, "filter", FILTER_NAMES, &linear, error) ||
         !read_choice(options, "address", ADDRESS_NAMES, &address, error))
         return false;
     *descriptor = (Descriptor){.pitched = pitched,
@@ -100,7 +97,7 @@ static bool append_points(const char *text, const Descriptor *descriptor, GArray
     g_autoptr(GArray) values = values_parse(text, TYPE_F32, error);
     if (!values)
         return fail_in("at", error);
-    guint dimensions = descriptor->height ? 2 : 1;
+    guint dimensions = (guint)descriptor_dimensions(descriptor);
     if (values->len % dimensions != 0)
         return fail_input(error,
                           "--at %s: a texture of size %s takes coordinates in pairs, U,V; "

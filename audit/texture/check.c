@@ -94,6 +94,5 @@ bool check_model(Check *check, TextureUnit *unit, const Texture *texture, const 
             check_value(check, texture, (Way)way, at[i / channels], (int)(i % channels),
                         value_of(type, got[i]), value_of(type, want[i]), 0);
     }
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
     return true;
 }

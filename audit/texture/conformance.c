@@ -10,10 +10,6 @@ enum {
     PATTERN_SIDE = 256,
 };
 
-// At quarters of a texel the weights are exact, which leaves the rounding of the result. Half
-// precision is the coarsest that any format is filtered to.
-static const double QUARTER_TOLERANCE = 0x1p-10;
-
 static Descriptor combination(int format, int settings) {
     return (Descriptor){.texel = {TEXEL_TYPES[format / 3], 1 << format % 3},
                         .width = 8,
@@ -38,23 +34,27 @@ static GArray *lattice(const Descriptor *descriptor, double first, double step, 
     return points;
 }
 
+// At quarters of a texel the weights are exact, which leaves the rounding of the result. Half
+// precision is the coarsest that any format is filtered to, but a char of -128 reads as -1 and is
+// filtered as -128/127.
+static double quarter_tolerance(const Descriptor *descriptor) {
+    if (!descriptor->linear)
+        return 0;
+    return descriptor->texel.type == TYPE_I8 ? 1.0 / 126 : 0x1p-10;
+}
+
 static bool check_lattice(Check *check, TextureUnit *unit, const Texture *texture, double first,
                           double step, int side, GError **error) {
     g_autoptr(GArray) points = lattice(&texture->descriptor, first, step, side);
     return check_exact(check, unit, texture, (const Coordinate *)points->data, points->len,
-                       texture->descriptor.linear ? QUARTER_TOLERANCE : 0, error);
+                       quarter_tolerance(&texture->descriptor), error);
 }
 
 static bool check_formats(Check *check, TextureUnit *unit, GError **error) {
     for (int format = 0; format < FORMAT_COUNT; format++)
         for (int settings = 0; settings < SETTING_COUNT; settings++) {
             Texture texture = {combination(format, settings), NULL, DEFAULT_SEED};
-            g_autoptr(GArray) points = lattice(&texture.descriptor, 0.5, 0.25, 29);
-            // A char of -128 reads as -1, but is filtered as -128/127.
-            double tolerance =
-                texture.descriptor.texel.type == TYPE_I8 ? 1.0 / 126 : QUARTER_TOLERANCE;
-            if (!check_exact(check, unit, &texture, (const Coordinate *)points->data, points->len,
-                             texture.descriptor.linear ? tolerance : 0, error))
+            if (!check_lattice(check, unit, &texture, 0.5, 0.25, 29, error))
                 return false;
         }
     return true;

@@ -9,6 +9,9 @@ static const char *const TEXEL_NAMES[TYPE_COUNT] = {
     [TYPE_U16] = "ushort", [TYPE_I16] = "short", [TYPE_I32] = "int",
 };
 
+const char *const MEMORY_NAMES[] = {"array", "pitch", NULL};
+const char *const READ_NAMES[] = {"element", "normalized", NULL};
+const char *const FILTER_NAMES[] = {"point", "linear", NULL};
 const char *const ADDRESS_NAMES[] = {[cudaAddressModeWrap] = "wrap",
                                      [cudaAddressModeClamp] = "clamp",
                                      [cudaAddressModeMirror] = "mirror",
@@ -78,9 +81,9 @@ char *descriptor_options(const Descriptor *descriptor) {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "--texel %s --size %s --memory %s --read %s --filter %s --address %s%s",
                     texel_format_text(descriptor->texel).text,
-                    descriptor_size_text(descriptor).text, descriptor->pitched ? "pitch" : "array",
-                    descriptor->normalized_read ? "normalized" : "element",
-                    descriptor->linear ? "linear" : "point", ADDRESS_NAMES[descriptor->address],
+                    descriptor_size_text(descriptor).text, MEMORY_NAMES[descriptor->pitched],
+                    READ_NAMES[descriptor->normalized_read], FILTER_NAMES[descriptor->linear],
+                    ADDRESS_NAMES[descriptor->address],
                     descriptor->normalized_coords ? " --normalized-coords" : "");
     if (descriptor->pitch)
         g_string_append_printf(text, " --pitch %zu", descriptor->pitch);
@@ -100,7 +103,7 @@ DescriptorText descriptor_fetch_text(const Descriptor *descriptor) {
     // CUDA has the vector types uchar2 and ushort4, but no scalars of those names.
     bool spelled_out = format.channels == 1 && name.text[0] == 'u';
     DescriptorText call;
-    g_snprintf(call.text, sizeof call.text, "tex%dD<%s%s>", descriptor->height ? 2 : 1,
+    g_snprintf(call.text, sizeof call.text, "tex%dD<%s%s>", descriptor_dimensions(descriptor),
                spelled_out ? "unsigned " : "", name.text + spelled_out);
     return call;
 }

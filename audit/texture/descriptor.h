@@ -42,7 +42,12 @@ typedef struct {
 } DescriptorText;
 
 extern const Type TEXEL_TYPES[TEXEL_TYPE_COUNT];
-extern const char *const ADDRESS_NAMES[ADDRESS_MODE_COUNT + 1];
+
+// By the value of `pitched`, `normalized_read`, `linear` and `address`, and ended by NULL.
+extern const char *const MEMORY_NAMES[];
+extern const char *const READ_NAMES[];
+extern const char *const FILTER_NAMES[];
+extern const char *const ADDRESS_NAMES[];
 
 bool texel_format_parse(const char *text, TexelFormat *format, GError **error);
 DescriptorText texel_format_text(TexelFormat format); // "half4"
@@ -58,6 +63,10 @@ DescriptorText descriptor_fetch_text(const Descriptor *descriptor);
 
 size_t descriptor_row_bytes(const Descriptor *descriptor);
 size_t descriptor_pitch(const Descriptor *descriptor, const TextureLimits *limits);
+
+PORTABLE int descriptor_dimensions(const Descriptor *descriptor) {
+    return descriptor->height ? 2 : 1;
+}
 
 PORTABLE int descriptor_rows(const Descriptor *descriptor) {
     return descriptor->height ? descriptor->height : 1;

@@ -76,8 +76,7 @@ static void precise_fetch(const Texture *texture, FetchMethod method, Coordinate
 }
 
 static bool model_bind(TextureUnit *unit, const Texture *texture, cudaError_t *status,
-                       GError **error) {
-    (void)error;
+                       GError **error G_GNUC_UNUSED) {
     Model *model = (Model *)unit;
     model->texture = model->unfiltered = *texture;
     model->unfiltered.descriptor.linear = false;
@@ -86,8 +85,7 @@ static bool model_bind(TextureUnit *unit, const Texture *texture, cudaError_t *s
 }
 
 static bool model_fetch(TextureUnit *unit, Way way, const Coordinate *at, size_t count,
-                        uint32_t *values, GError **error) {
-    (void)error;
+                        uint32_t *values, GError **error G_GNUC_UNUSED) {
     const Model *model = (const Model *)unit;
     FetchMethod method = way_method(way, &model->texture.descriptor);
     size_t channels = (size_t)model->texture.descriptor.texel.channels;

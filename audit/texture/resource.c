@@ -57,7 +57,6 @@ static bool upload(const struct cudaResourceDesc *memory, const Texture *texture
             memcpy(staging + i * size, &bits, size);
         }
         if (!copy_rows(memory, first, rows, staging, row_bytes, error))
-            // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
             return false;
     }
     return true;

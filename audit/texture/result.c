@@ -11,17 +11,13 @@ extern const Embedded recorded_textures;
 
 static const char *const AXIS_NAMES[] = {"u", "v"};
 
-static int dimensions(const Descriptor *descriptor) {
-    return descriptor->height ? 2 : 1;
-}
-
 static uint64_t axis_bits_of(Coordinate at, int axis) {
     return float_bits(axis ? at.v : at.u);
 }
 
 static json_t *coordinate_value(const Descriptor *descriptor, Coordinate at) {
     json_t *point = json_array();
-    for (int axis = 0; axis < dimensions(descriptor); axis++)
+    for (int axis = 0; axis < descriptor_dimensions(descriptor); axis++)
         json_array_append_new(point, number_value(TYPE_F32, axis_bits_of(at, axis)));
     return point;
 }
@@ -39,11 +35,11 @@ json_t *descriptor_value(const TextureRequest *request) {
     json_t *value = json_object();
     put(value, "texel", json_string(texel_format_text(descriptor->texel).text));
     put(value, "size", json_string(descriptor_size_text(descriptor).text));
-    put(value, "dimensions", json_integer(dimensions(descriptor)));
-    put(value, "memory", json_string(descriptor->pitched ? "pitch" : "array"));
+    put(value, "dimensions", json_integer(descriptor_dimensions(descriptor)));
+    put(value, "memory", json_string(MEMORY_NAMES[descriptor->pitched]));
     put(value, "pitch", descriptor->pitch ? count_value(descriptor->pitch) : NULL);
-    put(value, "read", json_string(descriptor->normalized_read ? "normalized" : "element"));
-    put(value, "filter", json_string(descriptor->linear ? "linear" : "point"));
+    put(value, "read", json_string(READ_NAMES[descriptor->normalized_read]));
+    put(value, "filter", json_string(FILTER_NAMES[descriptor->linear]));
     put(value, "address", json_string(ADDRESS_NAMES[descriptor->address]));
     put(value, "normalized_coords", json_boolean(descriptor->normalized_coords));
     json_t *border = put_array(value, "border");
@@ -61,7 +57,7 @@ static json_t *witness_value(const Descriptor *descriptor, const Worst *worst, c
     put(witness, "got", fetched_value(descriptor, worst->got));
     put(witness, "want", wanted_value(worst->want));
     GString *command = g_string_new(replay);
-    for (int axis = 0; axis < dimensions(descriptor); axis++)
+    for (int axis = 0; axis < descriptor_dimensions(descriptor); axis++)
         g_string_append_printf(command, "%s%s", axis ? "," : " --at ",
                                number_decimal(TYPE_F32, axis_bits_of(worst->at, axis)).text);
     put(witness, "replay", text_taken(g_string_free(command, FALSE)));
@@ -87,7 +83,7 @@ static json_t *mark_value(const Descriptor *descriptor, const Score *score, Mark
     put(marked, "count", count_value(worst->count));
     json_t *hull = json_object();
     GString *where = g_string_new("some ");
-    for (int axis = 0; axis < dimensions(descriptor); axis++) {
+    for (int axis = 0; axis < descriptor_dimensions(descriptor); axis++) {
         uint64_t low = axis_bits_of(worst->low, axis);
         uint64_t high = axis_bits_of(worst->high, axis);
         put(hull, AXIS_NAMES[axis],
@@ -106,7 +102,7 @@ static void put_coverage(json_t *result, const TextureRequest *request, const Sc
     const Descriptor *descriptor = &request->texture.descriptor;
     json_t *arguments = put_array(result, "arguments");
     double floats = 1;
-    for (int axis = 0; axis < dimensions(descriptor); axis++) {
+    for (int axis = 0; axis < descriptor_dimensions(descriptor); axis++) {
         double size = axis ? descriptor->height : descriptor->width;
         double scale = descriptor->normalized_coords ? size : 1;
         uint64_t low = float_bits((float)(-1 / scale));

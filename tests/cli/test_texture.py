@@ -4,11 +4,10 @@ import csv
 import io
 import json
 import shlex
-import shutil
-import subprocess
 import unittest
 
 from support import BACKEND, ROOT, Case, main, run
+from toolkit import INCLUDE, NVCC, must, needs_nvcc
 
 TEXTURE = ["texture", "--backend", BACKEND]
 RAMP = "--texel float --size 2 --texels 0,1 --filter linear"
@@ -226,17 +225,17 @@ class Conformance(TextureCase):
 
 
 class Example(Case):
-    @unittest.skipUnless(shutil.which("nvcc"), "needs nvcc on the path")
+    @needs_nvcc
     def test_half4_texture(self):
         program = self.folder() / "half4_texture"
         source = ROOT / "examples" / "half4_texture.cu"
-        command = ["nvcc", "-I", ROOT / "kernels" / "include", source, "-o", program]
+        command = [NVCC, "-I", INCLUDE, source, "-o", program]
         if BACKEND != "gpu":
-            subprocess.run([*command, "--ptx"], check=True)
+            must(*command, "--ptx")
             self.assertIn("tex.2d.v4.f32.f32", program.read_text())
             return
-        subprocess.run([*command, "-arch=native"], check=True)
-        lines = subprocess.check_output([program], text=True).splitlines()
+        must(*command, "-arch=native")
+        lines = must(program).splitlines()
         self.assertEqual(lines[0], "second texel: 1 -2.5 1000 0.125")
         self.assertEqual(lines[2], "30% of it, tex.cuh: 0.3 -0.75 300 0.0375")
 

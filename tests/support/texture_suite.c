@@ -204,7 +204,6 @@ static void gives_the_recorded_bits(void **state) {
             fetches++;
         }
     }
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed at the end of the scope
     assert_true(fetches > 500);
 }
 

@@ -4,9 +4,8 @@
 // Create the texture with cudaFilterModePoint. Its address modes and read mode still apply.
 // T is float, float2 or float4, also for half texels and for integers read as normalized.
 //
-//     float4 c = mathaudit::tex2D_linear<float4>(texture, x, y);                // texel
-//     coordinates float4 c = mathaudit::tex2D_linear<float4>(texture, u, v, width, height); //
-//     normalizedCoords
+//     float4 a = mathaudit::tex2D_linear<float4>(texture, x, y);
+//     float4 b = mathaudit::tex2D_linear<float4>(texture, u, v, width, height); // normalizedCoords
 #pragma once
 
 namespace mathaudit {
