@@ -92,7 +92,7 @@ static json_t *run(const Options *options, Status *status, GError **error) {
     json_t *document = explain_run(request, accused_of(request), repeated, backend,
                                    progress_bar_start(&bar), error);
     progress_bar_finish(&bar);
-    if (g_str_equal(text_at(member_at(document, "fault"), "kind"), "limit"))
+    if (text_is(member_at(document, "fault"), "kind", "limit"))
         *status = STATUS_LIMIT_BROKEN;
     return document;
 }

@@ -220,7 +220,7 @@ static void audit_together(Lab *lab, Trial *const *trials, guint count) {
         evidence->results = json_array();
         evidence->outcome = OUTCOME_PASSES;
         JSON_FOR_EACH (result, document, "results")
-            if (g_str_equal(text_at(result, "variant"), trials[t]->variant->name))
+            if (text_is(result, "variant", trials[t]->variant->name))
                 take_result(lab, evidence, result);
     }
 }

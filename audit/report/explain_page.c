@@ -127,7 +127,7 @@ static void add_remedy(Page *page, const json_t *document, const json_t *remedy,
 
 static void add_remedies(Page *page, const json_t *document) {
     bool has_any = json_array_size(member_at(document, "remedies")) > 0;
-    bool measured = g_str_equal(text_at(document, "speed_source"), "measured");
+    bool measured = text_is(document, "speed_source", "measured");
     page_add(page, BLOCK_HEADING, TONE_PLAIN, has_any ? "Remedies, fastest first" : "Remedies");
     if (has_any)
         page_add(page, BLOCK_LINE, TONE_FAINT,

@@ -174,7 +174,7 @@ static void add_throughput(Page *page, const json_t *document, const json_t *fir
                                               speedup_in_words(result, "memory").text, NULL});
     }
     page_add_grid(page, &grid);
-    if (g_str_equal(text_at(first, "source"), "recorded"))
+    if (text_is(first, "source", "recorded"))
         page_add(page, BLOCK_LINE, TONE_FAINT,
                  "Throughput was not measured here: it is recorded, on an %s, at a size of %s.",
                  text_at(first, "device"), text_at(first, "size"));
@@ -182,7 +182,7 @@ static void add_throughput(Page *page, const json_t *document, const json_t *fir
 
 static void descriptor_page(Page *page, const json_t *document) {
     const json_t *descriptor = member_at(document, "descriptor");
-    const json_t *result = json_array_get(member_at(document, "results"), 0);
+    const json_t *result = first_result(document);
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "%s texture, %s, %s memory: %s read, %s filter, %s%s",
              text_at(descriptor, "texel"), text_at(descriptor, "size"),
              text_at(descriptor, "memory"), text_at(descriptor, "read"),
@@ -221,7 +221,7 @@ char *texture_verdict_in_words(const json_t *document) {
         return g_strdup("the texture unit and its driver conform");
     if (member_at(document, "error"))
         return g_strdup_printf("%s. %s", text_at(document, "error"), text_at(document, "cause"));
-    if (member_at(json_array_get(member_at(document, "results"), 0), "gate"))
+    if (member_at(first_result(document), "gate"))
         return audit_verdict_in_words(document);
     return g_strdup("the descriptor is valid; no limit binds its accuracy");
 }

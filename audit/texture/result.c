@@ -198,7 +198,7 @@ static bool fetches_alike(const json_t *a, const json_t *b) {
     static const char *const keys[] = {"texel", "dimensions", "memory",
                                        "read",  "filter",     "normalized_coords"};
     for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
-        if (!json_equal(json_object_get(a, keys[k]), json_object_get(b, keys[k])))
+        if (!same_member(a, b, keys[k]))
             return false;
     return true;
 }
