@@ -3,7 +3,7 @@
 
 #include "compile/nvcc.h"
 #include "config.h"
-#include "core/spelling.h"
+#include "core/shell.h"
 #include "project/project.h"
 #include "subject/source.h"
 

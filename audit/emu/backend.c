@@ -1,6 +1,7 @@
 #include "sweep/backend.h"
 
 #include "config.h"
+#include "emu/ptxas_flags.h"
 #include "sweep/fault.h"
 
 // The timeout is counted in operations, so that a busy machine gives the same verdict.
@@ -14,8 +15,10 @@ typedef struct {
 static bool load(Runner *runner, GError **error) {
     const Build *build = runner->build;
     g_autofree char *name = build_symbol(build, "subject");
-    runner->code = emu_function_load(build->ptx, name, &build->subject->signature,
-                                     variant_mode(build->variant).fma, error);
+    bool fuses = false;
+    if (!ptxas_fuses((const char *const *)build->variant->flags, &fuses, error))
+        return false;
+    runner->code = emu_function_load(build->ptx, name, &build->subject->signature, fuses, error);
     if (runner->code)
         runner->caveat = emu_function_caveat(runner->code);
     return runner->code != NULL;

@@ -1,7 +1,7 @@
 #include "explain/remedies.h"
 
 #include "bench/throughput.h"
-#include "core/spelling.h"
+#include "core/shell.h"
 #include "explain/fault.h"
 #include "plan/file_inputs.h"
 #include "sweep/fault.h"

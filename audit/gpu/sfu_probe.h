@@ -1,4 +1,4 @@
-// What the host asks of the kernel in sfu_probe.cu. tools/sfu/measure.py repeats the layout.
+// What the host asks of the kernel in sfu_probe.cu. tools/sfu/gpu.py repeats the layout.
 #pragma once
 
 #include "core/portable.h"

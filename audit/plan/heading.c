@@ -3,7 +3,7 @@
 #include "core/number.h"
 #include "core/range.h"
 #include "core/sampling.h"
-#include "core/spelling.h"
+#include "core/shell.h"
 #include "plan/coverage.h"
 #include "plan/oracle.h"
 

@@ -1,7 +1,7 @@
 #include "scan/wording.h"
 
 #include "core/number.h"
-#include "core/spelling.h"
+#include "core/shell.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "subject/expression.h"
 
-#include "core/spelling.h"
+#include "core/shell.h"
 #include "core/types.h"
 #include "subject/glue.h"
 

@@ -88,7 +88,7 @@ PORTABLE void judge_row_as(HostJudge *self, Type type, int contender, size_t row
     for (;;) {
         Verdict verdict = judge(type, criteria, &self->targets[row], got, circumstances);
         if (verdict.marks != MARK_BIT(MARK_UNSETTLED) ||
-            self->tiers[row] >= ration_last_tier(self->sweep->oracle.ration, &input)) {
+            !ration_allows_more(self->sweep->oracle.ration, self->tiers[row], &input)) {
             tally_add(self->tallies[contender], &input, &verdict);
             return;
         }

@@ -31,8 +31,7 @@ Ration ration_for(const Reference *reference, const Domain *domain) {
                     refining_pays ? TIER_REFINED : TIER_ESTIMATE};
 }
 
-Tier ration_last_tier(Ration ration, const Input *input) {
-    if (ration.one_in == 0)
-        return TIER_SETTLED;
-    return input_hash(input) % ration.one_in == 0 ? TIER_SETTLED : ration.tier_of_others;
+bool ration_allows_more(Ration ration, Tier reached, const Input *input) {
+    return reached < TIER_SETTLED && (ration.one_in == 0 || reached < ration.tier_of_others ||
+                                      input_hash(input) % ration.one_in == 0);
 }

@@ -16,5 +16,5 @@ typedef struct {
 // Tries a few inputs, spread over the whole domain.
 Ration ration_for(const Reference *reference, const Domain *domain);
 
-// The last tier that this input may reach.
-Tier ration_last_tier(Ration ration, const Input *input);
+// Whether this input may go on from the tier that it has reached.
+bool ration_allows_more(Ration ration, Tier reached, const Input *input);

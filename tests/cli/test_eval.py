@@ -23,6 +23,15 @@ class Eval(Case):
         zeros = [{v for v, got in p["values"].items() if got == "0x0p+0"} for p in (largest, tiny)]
         self.assertEqual(zeros, [{"fast"}, {"fast", "ftz", "mine"}])
 
+    def test_options_for_ptxas_are_followed_or_refused(self):
+        # The exact product is 1 + 2^-11 + 2^-24, whose last term only a fused one keeps.
+        call = ("--expr", "x*x-y", "--at", "0x1.001p0,0x1.002p0", "--compiler", "nvcc")
+        (point,) = self.evaluate(*call, "--flags", "apart=-Xptxas -v,--fmad=false")
+        self.assertEqual([point["values"][v] for v in ("precise", "apart")], ["0x1p-24", "0x0p+0"])
+        for flags in "-G", "-Xptxas -O0", "--ptxas-options=--opt-level=0", "-Ofc=max":
+            emulated = ["eval", *call, "--flags", f"low={flags}", "--backend", "emu"]
+            self.assertRefused(emulated, "level of optimisation", status=3)
+
     def test_csv_has_a_row_for_each_input_in_order(self):
         text = self.output(
             *("eval", "--func", "sqrtf", "--at", "4", "--at", "-1", "--at", "inf"),
