@@ -1,5 +1,6 @@
 #include "explain/explain.h"
 
+#include "emu/ptxas_flags.h"
 #include "explain/causes.h"
 #include "explain/fault.h"
 #include "explain/remedies.h"
@@ -54,8 +55,21 @@ static void put_heading(Lab *lab, json_t *document) {
     put(document, "builds_audited", count_value((uint64_t)lab->audits));
 }
 
+// Every trial is rebuilt from the parts, which cannot say that only ptxas is kept from fusing.
+static bool check_accused(const Variant *accused, GError **error) {
+    bool fuses = true;
+    ptxas_fuses((const char *const *)accused->flags, &fuses, NULL);
+    return fuses == variant_mode(accused).fma ||
+           fail_input(error,
+                      "the %s build gives --fmad=false to ptxas alone, but explain turns FMA on "
+                      "and off as a whole: give it to nvcc, without -Xptxas",
+                      accused->name);
+}
+
 json_t *explain_run(const Request *request, const Variant *accused, const char *options,
                     Backend *backend, Reporter reporter, GError **error) {
+    if (!check_accused(accused, error))
+        return NULL;
     g_autoptr(Lab) lab = lab_new(request, accused, backend, reporter, error);
     if (!lab)
         return NULL;

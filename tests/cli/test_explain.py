@@ -172,6 +172,8 @@ class Explain(Case):
     def test_refusals(self):
         self.assertRefused(["explain", "--func", "sinf,cosf"], "one function")
         self.assertRefused(["explain", "--func", "sinf", "--min-speedup", "2"], "--min-speedup")
+        half_fused = ["explain", "--func", "sinf", "--flags", "mine=-Xptxas --fmad=false"]
+        self.assertRefused(half_fused, "to ptxas alone")
         unbounded = ["explain", "--func", "powf", "--within-documented", *QUICK]
         self.assertRefused(unbounded, "neither pass nor fail", status=3)
 
