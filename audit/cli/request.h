@@ -18,9 +18,6 @@ bool read_source(const Options *options, Request *request, GError **error);
 bool read_project_flags(const Options *options, Request *request, GError **error);
 bool read_toolchain(const Options *options, Request *request, GError **error);
 
-// The limits that the judge applies, for a command that makes no request.
-bool read_error_limits(const Options *options, Limits *limits, GError **error);
-
 // Refuses --allow and --gate where there is no limit for them to qualify.
 bool check_limits(const Options *options, const Request *request, GError **error);
 
@@ -31,6 +28,3 @@ bool has_variant(const Request *request, const char *name);
 
 // --type, which must be a floating type. Leaves `type` alone if it was not given.
 bool read_float_type(const Options *options, const char *name, Type *type, GError **error);
-
-// --out-type, for a result of the type `computed`, which is also the default.
-bool read_stored_type(const Options *options, Type computed, Type *stored, GError **error);

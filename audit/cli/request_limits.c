@@ -29,7 +29,7 @@ static bool read_kinds(const Options *options, const char *name, uint32_t *kinds
            fail_input(error, "--%s names no kind of finding: give one, such as flushed", name);
 }
 
-bool read_error_limits(const Options *options, Limits *limits, GError **error) {
+static bool read_error_limits(const Options *options, Limits *limits, GError **error) {
     *limits = LIMITS_NONE;
     limits->within_documented = options_has(options, "within-documented");
     if (!read_figure(options, "max-ulp", &limits->max[METRIC_ULP], error) ||

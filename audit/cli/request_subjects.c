@@ -25,7 +25,8 @@ static bool find_rows(const Options *options, GPtrArray *rows, GError **error) {
     return true;
 }
 
-bool read_stored_type(const Options *options, Type computed, Type *stored, GError **error) {
+// --out-type, for a result of the type `computed`, which is also the default.
+static bool read_stored_type(const Options *options, Type computed, Type *stored, GError **error) {
     *stored = computed;
     return read_float_type(options, "out-type", stored, error) &&
            check_stored_type(computed, *stored, error);

@@ -117,7 +117,7 @@ static Evidence *evidence_of(Lab *lab, Build *build) {
     return evidence;
 }
 
-void lab_compile(Lab *lab, Trial *const *trials) {
+static void lab_compile(Lab *lab, Trial *const *trials) {
     g_autoptr(GPtrArray) fresh = g_ptr_array_new();
     for (; *trials && !lab->failure; trials++)
         if (!(*trials)->evidence && !g_ptr_array_find(fresh, *trials, NULL))

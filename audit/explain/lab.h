@@ -58,7 +58,6 @@ const Subject *trial_subject(const Lab *lab, const Trial *trial);
 const json_t *result_breach(const json_t *result);
 
 // These take a NULL-terminated list.
-void lab_compile(Lab *lab, Trial *const *trials);
 void lab_decide(Lab *lab, Trial *const *trials);
 
 // Whether it is not yet known to fail.

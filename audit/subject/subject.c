@@ -14,7 +14,7 @@ static bool needs_type(const CatalogueRow *row) {
     return rows->pdata[0] != row;
 }
 
-Subject *subject_of_row(const CatalogueRow *row) {
+static Subject *subject_of_row(const CatalogueRow *row) {
     Subject *subject = g_new0(Subject, 1);
     subject->name = g_strdup(row->name);
     subject->selector =

@@ -25,8 +25,6 @@ struct Subject {
     char **options[2];  // what compiling that takes, by Compiler
 };
 
-Subject *subject_of_row(const CatalogueRow *row);
-
 // The same function with its result stored in a narrower type, which no documented bound covers.
 Subject *subject_of_row_stored_as(const CatalogueRow *row, Type stored);
 

@@ -5,7 +5,8 @@
 #include "texture/exact.h"
 #include "texture/validity.h"
 
-void check_case(Check *check, bool passed, const char *format, ...) {
+G_GNUC_PRINTF(3, 4)
+static void check_case(Check *check, bool passed, const char *format, ...) {
     check->cases++;
     if (passed || check->failures++ > 0)
         return;
@@ -15,8 +16,9 @@ void check_case(Check *check, bool passed, const char *format, ...) {
     va_end(arguments);
 }
 
-bool check_bind(Check *check, TextureUnit *unit, const Texture *texture, bool *bound,
-                GError **error) {
+// Whether CUDA answers the descriptor as descriptor_refusal() says. `bound` is set if it took it.
+static bool check_bind(Check *check, TextureUnit *unit, const Texture *texture, bool *bound,
+                       GError **error) {
     cudaError_t status = cudaSuccess;
     if (!unit->bind(unit, texture, &status, error))
         return false;

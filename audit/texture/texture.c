@@ -19,7 +19,8 @@ static int64_t modulo(int64_t index, int64_t period) {
     return rest < 0 ? rest + period : rest;
 }
 
-int addressed(AddressMode mode, int64_t index, int size) {
+// Where the address mode sends a texel's index: into [0, size), or to BORDER_INDEX.
+static int addressed(AddressMode mode, int64_t index, int size) {
     if (index >= 0 && index < size)
         return (int)index;
     if (mode == cudaAddressModeWrap)

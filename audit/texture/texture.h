@@ -15,9 +15,6 @@ uint32_t texture_value(const Texture *texture, uint64_t index);
 
 enum { BORDER_INDEX = -1 };
 
-// Where the address mode sends a texel's index: into [0, size), or to BORDER_INDEX.
-int addressed(AddressMode mode, int64_t index, int size);
-
 // The bits of one channel at indices that may lie outside the texture.
 uint32_t texture_texel(const Texture *texture, int64_t x, int64_t y, int channel);
 
