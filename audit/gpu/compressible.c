@@ -23,7 +23,6 @@ static bool describe_allocation(CUmemAllocationProp *properties, GError **error)
     bool known = CUDA_CALL(error, cudaGetDevice, &device) &&
                  DRIVER_CALL(error, cuDeviceGetAttribute, &compresses,
                              CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED, device);
-    compresses = 0;
     *properties = (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                         .location = {CU_MEM_LOCATION_TYPE_DEVICE, device},
                                         .allocFlags.compressionType =
