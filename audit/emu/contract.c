@@ -5,8 +5,9 @@ enum { UNFUSIBLE = G_MAXINT };
 
 typedef struct {
     Graph *graph;
-    int *uses;     // of each product, through changes of sign
-    int *sum_uses; // those that are sums which could absorb it
+    int *uses;          // of each product, through changes of sign
+    int *sum_uses;      // those that are sums which could absorb it
+    bool has_cancelled; // so the counts are out of date
 } Contraction;
 
 static bool is_transparent(const Node *node) {
@@ -64,24 +65,48 @@ static void count_uses(Contraction *pass) {
     }
 }
 
-// 2x - x becomes x, and x - 2x becomes -x, even where x is infinite.
-static bool cancel_doubling(Node *sum, int operand, Term term) {
-    Node *other = sum->in[1 - operand];
-    int factor = term.product->in[0] == other ? 1 : 0;
-    if (sum->op != OP_SUB || sum->in[operand] != term.product ||
-        term.product->in[1 - factor] != other ||
-        !node_is_constant(term.product->in[factor], bits_of(sum->type, 2)))
-        return false;
-    sum->op = operand ? OP_NEG : OP_PASS;
-    sum->in[0] = other;
-    sum->in[1] = NULL;
-    return true;
+// A factor or an addend, seen through the changes of sign that `passed` allows.
+static Term signed_value(Node *value, Mode passed) {
+    Term term = {value, false};
+    for (; is_transparent(term.product) && !(term.product->mode & ~passed & MODE_FLUSH);
+         term.product = term.product->in[0])
+        term.negated ^= term.product->op == OP_NEG;
+    return term;
+}
+
+// For a fused sum that is 2x - x or x - 2x: its value, x or -x.
+static Term cancelled_doubling(const Node *fused, Mode passed) {
+    Term addend = signed_value(fused->in[2], passed);
+    addend.negated ^= (fused->bits & NEGATE_ADDEND) != 0;
+    for (int i = 0; i < 2 && !is_transparent(addend.product); i++) {
+        Term doubled = signed_value(fused->in[1 - i], passed);
+        doubled.negated ^= (fused->bits & NEGATE_PRODUCT) != 0;
+        double factor = doubled.negated == addend.negated ? -2 : 2;
+        if (doubled.product == addend.product &&
+            node_is_constant(fused->in[i], bits_of(fused->type, factor)))
+            return (Term){addend.product, !addend.negated};
+    }
+    return (Term){0};
+}
+
+bool node_may_cancel(const Node *node) {
+    return node->op == OP_FMA && node->contractible && cancelled_doubling(node, MODE_FLUSH).product;
+}
+
+// ptxas does so even where x is infinite.
+static void cancel_doubling(Contraction *pass, Node *fused) {
+    Term value = cancelled_doubling(fused, MODE_NEAREST);
+    if (!value.product)
+        return;
+    fused->op = value.negated ? OP_NEG : OP_PASS;
+    fused->bits = 0;
+    fused->in[0] = value.product;
+    fused->in[1] = fused->in[2] = NULL;
+    pass->has_cancelled = true;
 }
 
 static void fuse(Contraction *pass, Node *sum, int operand) {
     Term term = node_term(sum, operand);
-    if (cancel_doubling(sum, operand, term))
-        return;
     if (can_absorb(sum, 1 - operand))
         pass->sum_uses[node_behind_signs(sum->in[1 - operand])->id]--;
     bool subtracts_other = sum->op == OP_SUB && operand == 0;
@@ -90,6 +115,7 @@ static void fuse(Contraction *pass, Node *sum, int operand) {
     sum->in[1] = term.product->in[1];
     sum->op = OP_FMA;
     sum->bits = (term.negated ? NEGATE_PRODUCT : 0) | (subtracts_other ? NEGATE_ADDEND : 0);
+    cancel_doubling(pass, sum);
 }
 
 // How many uses the operand's product has, if all of them could absorb it.
@@ -115,6 +141,20 @@ static void fuse_products(Contraction *pass, int max_uses) {
             if (MIN(left, right) <= max_uses)
                 fuse(pass, node, right < left);
         }
+    }
+}
+
+// `a - b < 0` becomes `a < b`, so a product in that sum has a use that cannot absorb it.
+static void compare_terms(Contraction *pass, const Node *test) {
+    if ((test->op != OP_LESS && test->op != OP_LESS_GREATER) || test->type != TYPE_F32)
+        return;
+    for (int i = 0; i < 2; i++) {
+        const Node *sum = node_behind_signs(test->in[i]);
+        if (!node_is_within(test->in[1 - i], INT32_MAX, 0, 1) || !node_is_open_sum(sum) ||
+            sum->mode & MODE_FLUSH)
+            continue;
+        pass->uses[node_behind_signs(sum->in[0])->id]++;
+        pass->uses[node_behind_signs(sum->in[1])->id]++;
     }
 }
 
@@ -163,22 +203,33 @@ static void simplify_reciprocal(Node *node) {
     }
 }
 
+// True if it has to start again.
+static bool merge_products(Graph *graph) {
+    graph_prune(graph);
+    g_autofree int *uses = g_new0(int, graph->all_nodes->len);
+    g_autofree int *sum_uses = g_new0(int, graph->all_nodes->len);
+    Contraction pass = {graph, uses, sum_uses, false};
+    count_uses(&pass);
+    fuse_products(&pass, 1);
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
+            compare_terms(&pass, node);
+    fuse_products(&pass, UNFUSIBLE - 1);
+    if (pass.has_cancelled)
+        return true;
+    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
+        PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
+            scale_product(&pass, node);
+    return false;
+}
+
 void graph_contract(Graph *graph) {
     graph_prune(graph);
     PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
             if (is_unit(node, SFU_RCP))
                 simplify_reciprocal(node);
-    graph_prune(graph);
-    Contraction pass = {graph, g_new0(int, graph->all_nodes->len),
-                        g_new0(int, graph->all_nodes->len)};
-    count_uses(&pass);
-    fuse_products(&pass, 1);
-    fuse_products(&pass, UNFUSIBLE - 1);
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
-        PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
-            scale_product(&pass, node);
-    g_free(pass.uses);
-    g_free(pass.sum_uses);
+    while (merge_products(graph))
+        continue;
     graph_prune(graph);
 }

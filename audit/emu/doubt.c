@@ -245,20 +245,52 @@ static bool may_be_tiny(const Node *node) {
     return node->op != OP_CONSTANT || bits_magnitude(TYPE_F32, node->bits) < 0x800000;
 }
 
+static bool is_unsure_of_subnormals(const Node *test) {
+    while (test && test->op == OP_NOT)
+        test = test->in[0];
+    return test && test->op >= OP_EQUAL && test->op <= OP_LESS_GREATER && test->type == TYPE_F32 &&
+           test->mode & MODE_FLUSH &&
+           ((may_be_subnormal(test->in[0], 4) && may_be_tiny(test->in[1])) ||
+            (may_be_subnormal(test->in[1], 4) && may_be_tiny(test->in[0])));
+}
+
 // When ptxas turns a branch into predicates, a choice inside it gets a second copy of its
 // comparison, and that copy does not flush.
 static bool may_forget_flush(const Node *node) {
     const Node *test = node->in[2];
-    if (node->op != OP_SELECT || test->op > OP_LESS_GREATER || test->type != TYPE_F32 ||
-        !(test->mode & MODE_FLUSH) || test->block != node->block)
+    if (node->op != OP_SELECT || test->block != node->block)
         return false;
     bool computes_here = false;
     for (int i = 0; i < 2; i++)
         computes_here |= node->in[i]->block == node->block && node->in[i]->uses == 1 &&
                          node->in[i]->op <= OP_FMA && node->in[i]->type == TYPE_F32 &&
                          node->in[1 - i]->op != OP_CONSTANT;
-    return computes_here && ((may_be_subnormal(test->in[0], 4) && may_be_tiny(test->in[1])) ||
-                             (may_be_subnormal(test->in[1], 4) && may_be_tiny(test->in[0])));
+    return computes_here && is_unsure_of_subnormals(test);
+}
+
+// The test that alone leads to the block, or NULL.
+static const Node *condition_before(const Block *block) {
+    while (block->predecessors->len == 1) {
+        const Block *before = block->predecessors->pdata[0];
+        if (before->condition || before->index >= block->index)
+            return before->condition;
+        block = before;
+    }
+    return NULL;
+}
+
+// A branch that only picks 0 or 1 becomes a mask too.
+static bool may_become_mask(const Node *node) {
+    if (node_is_lossy_mask(node))
+        return is_unsure_of_subnormals(node->in[2]) ||
+               node_is_constant(node->in[0], float_bits(-0.0F)) ||
+               node_is_constant(node->in[1], float_bits(-0.0F));
+    if (node->op != OP_ASSIGN)
+        return false;
+    for (const Node *assign = node->phi->next_assign; assign; assign = assign->next_assign)
+        if (!node_is_constant(assign->in[0], 0) && !node_is_constant(assign->in[0], float_bits(1)))
+            return false;
+    return is_unsure_of_subnormals(condition_before(node->block));
 }
 
 static Doubt first_doubt(const Graph *graph, const Facts *facts) {
@@ -283,6 +315,12 @@ static Doubt first_doubt(const Graph *graph, const Facts *facts) {
                                "ptxas may make this clamp a saturation, which turns NaN to 0"};
             if (is_conditional && may_forget_flush(node))
                 return (Doubt){node, "ptxas may compare a subnormal without flushing it"};
+            if (may_become_mask(node))
+                return (Doubt){node->phi ? condition_before(node->block) : node,
+                               "ptxas may make this choice a mask, which neither flushes a "
+                               "subnormal nor keeps the sign of a zero"};
+            if (node_may_cancel(node))
+                return (Doubt){node, "ptxas may take 2x - x to be x, even for an infinity"};
         }
         for (int s = 0; s < 2 && block->successors[s]; s++)
             furthest_jump = MAX(furthest_jump, block->successors[s]->index);

@@ -16,6 +16,7 @@ typedef struct Node {
     bool wide;         // the result has 64 bits
     bool contractible; // PTX gave it no rounding, so ptxas may merge it with another
     bool paired;       // an OP_JOIN_HALVES that stands for one instruction on both halves
+    bool of_floats;    // an OP_SELECT that PTX wrote as selp.f32
     bool in_bank;      // an OP_LOAD from a fixed place in constant memory
     struct Node *in[NODE_INPUTS];
     uint64_t bits; // a constant, an SfuOp, an address's offset, a word's or a routine's number
@@ -115,6 +116,13 @@ bool graph_lay_out(Graph *graph, const PtxBody *body);
 // What ptxas does to arithmetic: fusing and scaling products.
 void graph_contract(Graph *graph);
 
+// What it does to a choice between 0 and 1 or -1. This needs a pruned graph, and leaves one.
+void graph_convert_masks(Graph *graph);
+
+// Whether the node is such a choice, and the conversion would change a value. What is left of
+// them afterwards may or may not be converted.
+bool node_is_lossy_mask(const Node *node);
+
 // A product as an operand, seen through changes of sign.
 typedef struct {
     Node *product; // NULL if the operand is none that `user` could merge with
@@ -124,6 +132,9 @@ typedef struct {
 Term node_term(const Node *user, int operand);
 Node *node_behind_signs(Node *node);
 bool node_is_open_sum(const Node *node);
+
+// Whether it is 2x - x through changes of sign that flush, which ptxas sees through only at times.
+bool node_may_cancel(const Node *node);
 
 typedef struct {
     const Node *node; // NULL if there is none

@@ -258,6 +258,7 @@ static void drop_other_results(Graph *graph) {
 
 static void finish(Translator *t, bool has_one_result) {
     graph_contract(t->graph);
+    graph_convert_masks(t->graph);
     Doubt doubt = graph_find_doubt(t->graph);
     if (doubt.node && !t->linker->caveat) {
         g_autofree char *place = describe_place(t->linker->module, doubt.node->source);

@@ -86,24 +86,27 @@ static Node *set_value(Translator *t, Op op G_GNUC_UNUSED) {
 }
 
 // The choice is between bit patterns, so narrow ones need no extending.
-static Node *choose(Translator *t, Node *condition) {
+static Node *choose(Translator *t, Node *condition, bool of_floats) {
     Type type = type_bits(t->type) == 16 ? TYPE_U16 : t->type;
-    write_register(t, &t->operands[0],
-                   graph_select(t->graph, condition, read_operand(t, &t->operands[1], type),
-                                read_operand(t, &t->operands[2], type)));
+    Node *choice = graph_select(t->graph, condition, read_operand(t, &t->operands[1], type),
+                                read_operand(t, &t->operands[2], type));
+    choice->of_floats |= of_floats;
+    write_register(t, &t->operands[0], choice);
     return NULL;
 }
 
 static Node *select_by_predicate(Translator *t, Op op G_GNUC_UNUSED) {
-    return choose(t, read_operand(t, &t->operands[3], TYPE_BOOL));
+    return choose(t, read_operand(t, &t->operands[3], TYPE_BOOL), t->type == TYPE_F32);
 }
 
 static Node *select_by_sign(Translator *t, Op op G_GNUC_UNUSED) {
     Node *c = input(t, 3);
     Node *zero = graph_constant(t->graph, t->source_type, 0);
-    return choose(t, type_is_float(t->source_type)
-                         ? ROUNDED(t->graph, OP_LESS_EQUAL, t->source_type, t->mode, zero, c)
-                         : negate(t, OPERATION(t->graph, OP_LESS, TYPE_I32, c, zero)));
+    return choose(t,
+                  type_is_float(t->source_type)
+                      ? ROUNDED(t->graph, OP_LESS_EQUAL, t->source_type, t->mode, zero, c)
+                      : negate(t, OPERATION(t->graph, OP_LESS, TYPE_I32, c, zero)),
+                  false);
 }
 
 static Node *test_class(Translator *t, Op op G_GNUC_UNUSED) {

@@ -91,6 +91,23 @@ static void check(const char *body, bool fmad, Expected expected) {
       0)                                                                                           \
     X(clamps_a_nan_to_another_limit, true,                                                         \
       "neg.f32 u, b; sqrt.rn.f32 u, u; min.f32 t, u, " THREE "; max.f32 r, t, 0f00000000", 3)      \
+    X(cancels_a_negative_doubling_of_infinity, true,                                               \
+      "mul.rn.f32 u, a, 0f7F800000; mul.f32 t, u, 0fC0000000; add.f32 r, t, u", -INFINITY)         \
+    X(fuses_what_a_cancellation_leaves, true,                                                      \
+      "mul.f32 t, b, c; mul.f32 u, t, 0f40000000; sub.f32 u, u, t; sub.f32 r, u, a",               \
+      fmaf(b, c, -a))                                                                              \
+    X(keeps_a_product_whose_sum_is_compared_with_zero, true,                                       \
+      "mul.f32 t, b, c; sub.f32 u, t, c; setp.gt.f32 p, u, 0f00000000; selp.f32 u, b, c, p; "      \
+      "sub.f32 r, t, u",                                                                           \
+      (b * c) - b)                                                                                 \
+    X(compares_a_subnormal_for_a_mask_of_minus_one, true,                                          \
+      "shr.u32 t, b, 12; setp.gt.ftz.f32 p, t, 0f00000000; selp.f32 r, 0fBF800000, 0f00000000, p", \
+      -1)                                                                                          \
+    X(flushes_a_subnormal_for_a_mask_of_one, true,                                                 \
+      "shr.u32 t, b, 12; setp.gt.ftz.f32 p, t, 0f00000000; selp.f32 r, 0f3F800000, 0f00000000, p", \
+      0)                                                                                           \
+    X(drops_the_sign_of_a_masks_zero, true,                                                        \
+      "setp.lt.f32 p, b, 0f00000000; selp.f32 r, 0fBF800000, 0f80000000, p", 0)                    \
     X(gives_one_nan, true, "sub.f32 t, b, b; div.rn.f32 u, t, t; shr.u32 r, u, 1",                 \
       float_of_bits(0x3fffffff))
 
@@ -147,6 +164,10 @@ static void what_cannot_be_predicted_has_a_caveat(void **state G_GNUC_UNUSED) {
     assert_caveat("mov.f32 r, c; setp.gt.f32 p, c, b; @p bra L; setp.gt.ftz.f32 p, a, 0f00000000;"
                   "add.ftz.f32 t, b, c; selp.f32 r, t, b, p; L:",
                   "subnormal");
+    assert_caveat(
+        "setp.gt.ftz.f32 p, a, b; mov.f32 r, 0f3F800000; @p bra L; mov.f32 r, 0f00000000; L:",
+        "mask");
+    assert_caveat("neg.ftz.f32 u, a; mul.ftz.f32 t, u, 0f40000000; add.ftz.f32 r, t, a", "2x - x");
 }
 
 int main(void) {
