@@ -25,9 +25,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 gio-2.0 jansson mpfr>=4.1 gmp)
 
 include(cmake/DeviceCode.cmake)
-# Not CUDAToolkit_BIN_DIR: in a conda environment, that is a folder of links.
-cmake_path(GET CUDAToolkit_NVCC_EXECUTABLE PARENT_PATH nvcc_folder)
-file(REAL_PATH "${nvcc_folder}" nvcc_folder)
+cmake_path(GET MATHAUDIT_NVCC PARENT_PATH nvcc_folder)
 cmake_path(GET nvcc_folder PARENT_PATH toolkit_folder)
 configure_file(cmake/config.h.in config.h @ONLY)
 

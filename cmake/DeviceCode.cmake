@@ -5,6 +5,13 @@ set(MATHAUDIT_ARCHITECTURES "75;80;90;120" CACHE STRING "GPU architectures to bu
 set(MATHAUDIT_MODELLED_ARCHITECTURE 90)
 configure_file("${CMAKE_CURRENT_LIST_DIR}/same_toolkit.h.in" "${PROJECT_BINARY_DIR}/same_toolkit.h" @ONLY)
 
+# nvcc looks for its parts beside the path that it is called by, and in a conda environment CMake
+# may find a link to it. A link to another program, such as a compiler cache, has to stay one.
+file(REAL_PATH "${CUDAToolkit_NVCC_EXECUTABLE}" MATHAUDIT_NVCC)
+if(NOT MATHAUDIT_NVCC MATCHES "/nvcc$")
+  set(MATHAUDIT_NVCC "${CUDAToolkit_NVCC_EXECUTABLE}")
+endif()
+
 # Adds `file` to `target` as the C object `const Embedded name`.
 function(mathaudit_embed target name file)
   get_filename_component(file "${file}" ABSOLUTE)
@@ -54,7 +61,7 @@ function(mathaudit_device_image target name source)
   add_custom_command(OUTPUT "${folder}/image.fatbin" "${ptx}"
     COMMAND "${CMAKE_COMMAND}" -E env --unset=NVCC_APPEND_FLAGS --unset=NVCC_PREPEND_FLAGS
       ${CMAKE_CUDA_COMPILER_LAUNCHER}
-      "${CUDAToolkit_NVCC_EXECUTABLE}" -fatbin -std=c++17 ${targets} ${arg_FLAGS}
+      "${MATHAUDIT_NVCC}" -fatbin -std=c++17 ${targets} ${arg_FLAGS}
       $<$<BOOL:${MATHAUDIT_WERROR}>:--Werror=all-warnings> -Xfatbin=-compress-all
       -I "${PROJECT_SOURCE_DIR}/audit" -I "${PROJECT_SOURCE_DIR}/kernels"
       -I "${PROJECT_SOURCE_DIR}/kernels/include" --keep --keep-dir "${folder}"

@@ -6,7 +6,7 @@ include(GNUInstallDirs)
 set(headers "${PROJECT_SOURCE_DIR}/kernels/include")
 add_custom_command(OUTPUT wrappers.o
   COMMAND "${CMAKE_COMMAND}" -E env --unset=NVCC_APPEND_FLAGS --unset=NVCC_PREPEND_FLAGS
-    "${CUDAToolkit_NVCC_EXECUTABLE}" -dc -arch=all-major -Xcompiler=-fPIC -I "${headers}"
+    "${MATHAUDIT_NVCC}" -dc -arch=all-major -Xcompiler=-fPIC -I "${headers}"
     -o wrappers.o "${CMAKE_CURRENT_SOURCE_DIR}/wrappers.cu"
   DEPENDS wrappers.cu "${headers}/mathaudit/precise.cuh"
   COMMENT "Compiling the precise wrappers" VERBATIM)
@@ -26,7 +26,7 @@ endif()
 
 if(MATHAUDIT_TESTS)
   add_custom_command(OUTPUT "${PROJECT_BINARY_DIR}/bench_wrappers"
-    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -rdc=true -std=c++17
+    COMMAND "${MATHAUDIT_NVCC}" -rdc=true -std=c++17
       -arch=sm_${MATHAUDIT_MODELLED_ARCHITECTURE} -I "${PROJECT_SOURCE_DIR}/kernels" -I "${headers}"
       "${PROJECT_SOURCE_DIR}/bench/wrappers.cu" $<TARGET_FILE:mathaudit_precise>
       -o "${PROJECT_BINARY_DIR}/bench_wrappers"
