@@ -27,7 +27,8 @@ Node *node_behind_signs(Node *node) {
 Term node_term(const Node *user, int operand) {
     Term term = {user->in[operand], operand == 1 && user->op == OP_SUB};
     for (; is_transparent(term.product); term.product = term.product->in[0]) {
-        if (term.product->type != user->type || term.product->mode & ~user->mode & MODE_FLUSH)
+        if (term.product->type != user->type || term.product->mode & ~user->mode & MODE_FLUSH ||
+            (term.product->was_abs && term.negated))
             return (Term){0};
         term.negated ^= term.product->op == OP_NEG;
     }

@@ -17,6 +17,7 @@ typedef struct Node {
     bool contractible; // PTX gave it no rounding, so ptxas may merge it with another
     bool paired;       // an OP_JOIN_HALVES that stands for one instruction on both halves
     bool of_floats;    // an OP_SELECT that PTX wrote as selp.f32
+    bool was_abs;      // an OP_PASS that stands for the absolute value of a square
     bool in_bank;      // an OP_LOAD from a fixed place in constant memory
     struct Node *in[NODE_INPUTS];
     uint64_t bits; // a constant, an SfuOp, an address's offset, a word's or a routine's number

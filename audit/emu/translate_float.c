@@ -25,7 +25,7 @@ static Node *multiply_by_unit(Translator *t, Node *value, const Node *factor) {
 }
 
 Node *multiply(Translator *t, Node *a, Node *b, bool contractible) {
-    bool folds = a->op == OP_CONSTANT && b->op == OP_CONSTANT;
+    bool folds = a->op == OP_CONSTANT && b->op == OP_CONSTANT && type_bits(t->type) > 16;
     Node *product = NULL;
     if (!folds && !t->paired && !(t->mode & MODE_ROUNDING) &&
         ((product = multiply_by_unit(t, a, b)) || (product = multiply_by_unit(t, b, a))))
@@ -48,7 +48,10 @@ static Node *absolute(Translator *t, Op op) {
     if (t->type == TYPE_F32 && product->type == TYPE_F32 && product->op == OP_MUL &&
         (product->in[0] == product->in[1] ||
          (is_plainly_positive(product->in[0]) && is_plainly_positive(product->in[1]))))
-        return ROUNDED(t->graph, OP_PASS, t->type, t->mode, product);
+        return graph_add(
+            t->graph,
+            (Node){
+                .op = OP_PASS, .type = t->type, .mode = t->mode, .was_abs = true, .in = {product}});
     return ROUNDED(t->graph, op, t->type, t->mode, value);
 }
 

@@ -108,6 +108,8 @@ static void check(const char *body, bool fmad, Expected expected) {
       0)                                                                                           \
     X(drops_the_sign_of_a_masks_zero, true,                                                        \
       "setp.lt.f32 p, b, 0f00000000; selp.f32 r, 0fBF800000, 0f80000000, p", 0)                    \
+    X(keeps_a_square_whose_magnitude_is_subtracted, true,                                          \
+      "mul.f32 t, b, b; abs.f32 u, t; sub.f32 r, c, u", c - (b * b))                               \
     X(gives_one_nan, true, "sub.f32 t, b, b; div.rn.f32 u, t, t; shr.u32 r, u, 1",                 \
       float_of_bits(0x3fffffff))
 
