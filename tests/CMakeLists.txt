@@ -47,7 +47,7 @@ foreach(script IN LISTS scripts)
   get_filename_component(name "${script}" NAME_WE)
   string(REPLACE test_ build_ name ${name})
   add_test(NAME ${name} COMMAND Python3::Interpreter "${script}")
-  set_tests_properties(${name} PROPERTIES LABELS build
+  set_tests_properties(${name} PROPERTIES LABELS build SKIP_RETURN_CODE 77
     ENVIRONMENT "${program};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli")
 endforeach()
 # The longest test starts first.

@@ -20,6 +20,9 @@ BACKEND = os.environ.get("MATHAUDIT_TEST_BACKEND", "emu")
 # The toolkit whose bits the files in tests/data record.
 RECORDED_TOOLKIT = "13.0"
 
+# The exit status that CTest shows as skipped.
+SKIPPED = 77
+
 
 def run(*arguments, **options):
     return subprocess.run(
@@ -95,5 +98,9 @@ class Case(unittest.TestCase):
 def main():
     if BACKEND == "gpu" and not has_gpu():
         print("skipped: no GPU")
-        sys.exit(77)
-    unittest.main()
+        sys.exit(SKIPPED)
+    result = unittest.main(exit=False).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    if len(result.skipped) >= result.testsRun:
+        sys.exit(SKIPPED)
