@@ -23,13 +23,3 @@ target_include_directories(mathaudit_headers INTERFACE "${headers}")
 if(PROJECT_IS_TOP_LEVEL)
   install(TARGETS mathaudit_precise ARCHIVE DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 endif()
-
-if(MATHAUDIT_TESTS)
-  add_custom_command(OUTPUT "${PROJECT_BINARY_DIR}/bench_wrappers"
-    COMMAND "${MATHAUDIT_NVCC}" -rdc=true -std=c++17
-      -arch=sm_${MATHAUDIT_MODELLED_ARCHITECTURE} -I "${PROJECT_SOURCE_DIR}/kernels" -I "${headers}"
-      "${PROJECT_SOURCE_DIR}/bench/wrappers.cu" $<TARGET_FILE:mathaudit_precise>
-      -o "${PROJECT_BINARY_DIR}/bench_wrappers"
-    DEPENDS "${PROJECT_SOURCE_DIR}/bench/wrappers.cu" mathaudit_precise VERBATIM)
-  add_custom_target(wrapper_benchmark DEPENDS "${PROJECT_BINARY_DIR}/bench_wrappers")
-endif()

@@ -54,8 +54,20 @@ FloatMode float_mode_of(const char *const *flags) {
                        .fma = settings.on[FMAD]};
 }
 
+#define PTXAS_FMAD "--?fmad[= ,]+"
+
+bool ptxas_may_fuse(const char *const *flags) {
+    bool fuses = float_mode_of(flags).fma;
+    for (NvccOption option; fuses && *flags; flags += option.words) {
+        option = nvcc_option_at(flags);
+        fuses = option.kind != NVCC_FOR_PTXAS || !option.value ||
+                !g_regex_match_simple(PTXAS_FMAD "(false|0)", option.value, 0, 0);
+    }
+    return fuses;
+}
+
 static void add_ptxas_options_but_fmad(GStrvBuilder *kept, const char *value) {
-    g_autoptr(GRegex) fmad = g_regex_new("--?fmad[= ,]+(true|false|0|1)", 0, 0, NULL);
+    g_autoptr(GRegex) fmad = g_regex_new(PTXAS_FMAD "(true|false|0|1)", 0, 0, NULL);
     g_autofree char *rest = g_regex_replace_literal(fmad, value, -1, 0, "", 0, NULL);
     if (rest[strspn(rest, ", ")]) {
         g_strv_builder_add(kept, "-Xptxas");

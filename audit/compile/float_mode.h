@@ -12,6 +12,9 @@ typedef struct {
 // they come before it or after.
 FloatMode float_mode_of(const char *const *flags);
 
+// Whether ptxas may fuse a product into a sum, which -Xptxas --fmad=false forbids too.
+bool ptxas_may_fuse(const char *const *flags);
+
 // A copy of `flags` without any floating-point flag, -Xptxas --fmad included. Free with
 // g_strfreev().
 char **float_flags_dropped(const char *const *flags);

@@ -1,5 +1,7 @@
 #include "compile/variant.h"
 
+#include "core/shell.h"
+
 static const struct {
     const char *name;
     const char *flags;
@@ -77,4 +79,13 @@ void variant_free(Variant *variant) {
 
 FloatMode variant_mode(const Variant *variant) {
     return float_mode_of((const char *const *)variant->flags);
+}
+
+char *variant_flags_text(const Variant *variant) {
+    GString *text = g_string_new(NULL);
+    for (char **flag = variant->flags; *flag; flag++) {
+        g_autofree char *word = shell_word(*flag);
+        g_string_append_printf(text, "%s%s", text->len ? " " : "", word);
+    }
+    return g_string_free(text, FALSE);
 }

@@ -24,4 +24,7 @@ Variant *variant_of_definition(const char *definition, GError **error);
 Variant *variant_copy(const Variant *variant);
 void variant_free(Variant *variant);
 
+// The flags as a definition spells them.
+char *variant_flags_text(const Variant *variant);
+
 FloatMode variant_mode(const Variant *variant);

@@ -37,6 +37,11 @@ PORTABLE uint32_t canonical(uint32_t bits) {
     return pick(float_of_bits(bits) != float_of_bits(bits), INT32_MAX, bits);
 }
 
+// `got` is canonical().
+PORTABLE uint64_t run_digest_term(uint32_t lead_bits, uint32_t got) {
+    return mix((uint64_t)lead_bits << 32 | got);
+}
+
 PORTABLE bool is_finite_float(uint32_t bits) {
     return fabsf(float_of_bits(bits)) < INFINITY;
 }

@@ -1,9 +1,13 @@
 #include "core/shell.h"
 
-#include <glib.h>
 #include <string.h>
 
 char *shell_word(const char *word) {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@";
     return *word && word[strspn(word, plain)] == '\0' ? g_strdup(word) : g_shell_quote(word);
+}
+
+void shell_append_option(GString *command, const char *option, const char *value) {
+    g_autofree char *word = shell_word(value);
+    g_string_append_printf(command, " %s %s", option, word);
 }

@@ -15,10 +15,11 @@ typedef struct {
 static bool load(Runner *runner, GError **error) {
     const Build *build = runner->build;
     g_autofree char *name = build_symbol(build, "subject");
-    bool fuses = false;
-    if (!ptxas_fuses((const char *const *)build->variant->flags, &fuses, error))
+    const char *const *flags = (const char *const *)build->variant->flags;
+    if (!check_ptxas_level(flags, error))
         return false;
-    runner->code = emu_function_load(build->ptx, name, &build->subject->signature, fuses, error);
+    runner->code = emu_function_load(build->ptx, name, &build->subject->signature,
+                                     ptxas_may_fuse(flags), error);
     if (runner->code)
         runner->caveat = emu_function_caveat(runner->code);
     return runner->code != NULL;

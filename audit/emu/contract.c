@@ -151,7 +151,7 @@ static void compare_terms(Contraction *pass, const Node *test) {
         return;
     for (int i = 0; i < 2; i++) {
         const Node *sum = node_behind_signs(test->in[i]);
-        if (!node_is_within(test->in[1 - i], INT32_MAX, 0, 1) || !node_is_open_sum(sum) ||
+        if (!node_is_zero(test->in[1 - i], TYPE_F32) || !node_is_open_sum(sum) ||
             sum->mode & MODE_FLUSH)
             continue;
         pass->uses[node_behind_signs(sum->in[0])->id]++;

@@ -64,6 +64,10 @@ bool node_is_constant(const Node *node, uint64_t bits) {
     return node && node->op == OP_CONSTANT && node->bits == bits;
 }
 
+bool node_is_zero(const Node *node, Type type) {
+    return node->op == OP_CONSTANT && !bits_magnitude(type, node->bits);
+}
+
 bool node_is_within(const Node *node, uint32_t mask, uint32_t first, uint32_t end) {
     uint32_t top = (uint32_t)(node->wide ? node->bits >> 32 : node->bits) & mask;
     return node->op == OP_CONSTANT && top >= first && top < end;

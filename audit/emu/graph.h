@@ -84,6 +84,7 @@ Block *graph_new_block(Graph *graph);
 Node *graph_constant(Graph *graph, Type type, uint64_t bits);
 Node *graph_float(Graph *graph, float value);
 bool node_is_constant(const Node *node, uint64_t bits);
+bool node_is_zero(const Node *node, Type type); // of either sign
 // Whether it is a constant whose top 32 bits, under the mask, are from `first` to before `end`.
 bool node_is_within(const Node *node, uint32_t mask, uint32_t first, uint32_t end);
 
@@ -117,7 +118,7 @@ bool graph_lay_out(Graph *graph, const PtxBody *body);
 // What ptxas does to arithmetic: fusing and scaling products.
 void graph_contract(Graph *graph);
 
-// What it does to a choice between 0 and 1 or -1. This needs a pruned graph, and leaves one.
+// What it does to a choice between 0 and 1 or -1. This needs a pruned graph.
 void graph_convert_masks(Graph *graph);
 
 // Whether the node is such a choice, and the conversion would change a value. What is left of

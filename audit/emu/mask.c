@@ -5,7 +5,7 @@
 // Which operand is the zero, or -1 if the other is not `unit`.
 static int zero_beside(const Node *choice, float unit) {
     for (int i = 0; i < 2; i++)
-        if (node_is_within(choice->in[i], INT32_MAX, 0, 1) &&
+        if (node_is_zero(choice->in[i], TYPE_F32) &&
             node_is_constant(choice->in[1 - i], float_bits(unit)))
             return i;
     return -1;
@@ -38,5 +38,4 @@ void graph_convert_masks(Graph *graph) {
             node->in[2]->mode &= ~(Mode)MODE_FLUSH;
         }
     }
-    graph_prune(graph);
 }

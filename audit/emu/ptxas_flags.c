@@ -1,6 +1,5 @@
 #include "emu/ptxas_flags.h"
 
-#include "compile/float_mode.h"
 #include "compile/nvcc_option.h"
 
 #define WORD_START "(^|[, ])"
@@ -14,8 +13,7 @@ static bool changes_optimisation(NvccOption option) {
            (g_str_equal(option.name, "-Ofc") && g_strcmp0(option.value, "0") != 0);
 }
 
-bool ptxas_fuses(const char *const *flags, bool *fuses, GError **error) {
-    *fuses = float_mode_of(flags).fma;
+bool check_ptxas_level(const char *const *flags, GError **error) {
     for (NvccOption option; *flags; flags += option.words) {
         option = nvcc_option_at(flags);
         if (changes_optimisation(option))
@@ -24,9 +22,6 @@ bool ptxas_fuses(const char *const *flags, bool *fuses, GError **error) {
                 "the emulator models ptxas only at its default level of optimisation, which %s%s%s "
                 "changes. Drop that, or use --backend gpu",
                 option.name, option.value ? " " : "", option.value ? option.value : "");
-        if (option.kind == NVCC_FOR_PTXAS && option.value &&
-            g_regex_match_simple("-fmad[= ,]+(false|0)", option.value, 0, 0))
-            *fuses = false;
     }
     return true;
 }

@@ -1,7 +1,7 @@
-// What a build's flags tell ptxas, whose work the emulator has to repeat.
+// The emulator repeats ptxas's work at one level of optimisation only.
 #pragma once
 
 #include "core/error.h"
 
-// Whether it may fuse a product into a sum. Fails if the flags change how far it optimises.
-bool ptxas_fuses(const char *const *flags, bool *fuses, GError **error);
+// Fails if the flags change how far ptxas optimises.
+bool check_ptxas_level(const char *const *flags, GError **error);

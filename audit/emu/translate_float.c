@@ -112,8 +112,7 @@ static Node *copy_sign(Translator *t, Op op G_GNUC_UNUSED) {
 }
 
 static bool is_end_of_unit_interval(const Node *node, Type type, Op op) {
-    return op == OP_MIN ? node_is_constant(node, bits_of(type, 1))
-                        : node->op == OP_CONSTANT && !bits_magnitude(type, node->bits);
+    return op == OP_MIN ? node_is_constant(node, bits_of(type, 1)) : node_is_zero(node, type);
 }
 
 // The x of max(min(x, 1), 0) or min(max(x, 0), 1), or NULL. ptxas makes either a saturation, so

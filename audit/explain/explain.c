@@ -1,6 +1,5 @@
 #include "explain/explain.h"
 
-#include "emu/ptxas_flags.h"
 #include "explain/causes.h"
 #include "explain/fault.h"
 #include "explain/remedies.h"
@@ -57,9 +56,7 @@ static void put_heading(Lab *lab, json_t *document) {
 
 // Every trial is rebuilt from the parts, which cannot say that only ptxas is kept from fusing.
 static bool check_accused(const Variant *accused, GError **error) {
-    bool fuses = true;
-    ptxas_fuses((const char *const *)accused->flags, &fuses, NULL);
-    return fuses == variant_mode(accused).fma ||
+    return ptxas_may_fuse((const char *const *)accused->flags) == variant_mode(accused).fma ||
            fail_input(error,
                       "the %s build gives --fmad=false to ptxas alone, but explain turns FMA on "
                       "and off as a whole: give it to nvcc, without -Xptxas",

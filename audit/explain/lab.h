@@ -1,4 +1,4 @@
-// Tries builds of one subject against one set of limits, compiling and judging each only once.
+// Tries builds of one subject against one set of limits, judging each only once.
 // A failure may come from a screen of a few inputs. A pass always comes from a whole audit.
 #pragma once
 

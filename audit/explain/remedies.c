@@ -65,12 +65,9 @@ static char *description_of(const Lab *lab, const Candidate *candidate) {
 
 static char *command_of(const Lab *lab, const Trial *trial, const char *options) {
     const Subject *subject = trial_subject(lab, trial);
-    g_autoptr(GString) definition = g_string_new("remedy=");
-    for (char **flag = trial->variant->flags; *flag; flag++) {
-        g_autofree char *word = shell_word(*flag);
-        g_string_append_printf(definition, "%s%s", flag > trial->variant->flags ? " " : "", word);
-    }
-    g_autofree char *word = shell_word(definition->str);
+    g_autofree char *flags = variant_flags_text(trial->variant);
+    g_autofree char *definition = g_strconcat("remedy=", flags, NULL);
+    g_autofree char *word = shell_word(definition);
     // A remedy for a vector holds for all its components.
     const char *component =
         lab->request.subjects->len > 1 ? g_strrstr(subject->selector, " --component ") : NULL;

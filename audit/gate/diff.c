@@ -127,16 +127,20 @@ void compare_gates(json_t *comparisons, const json_t *old, const json_t *new) {
         add_comparison(comparisons, name, NULL, "incomparable", "it has no results to compare");
 }
 
+Status comparison_status(const json_t *comparison) {
+    if (text_is(comparison, "state", "regressed"))
+        return STATUS_LIMIT_BROKEN;
+    bool is_unknown =
+        text_is(comparison, "state", "missing") || text_is(comparison, "state", "incomparable");
+    return is_unknown ? STATUS_NOT_MEASURED : STATUS_OK;
+}
+
 Status comparisons_status(const json_t *holder) {
     Status status = STATUS_OK;
     bool compared = false;
     JSON_FOR_EACH (comparison, holder, "comparisons") {
-        const char *state = text_at(comparison, "state");
-        compared |= !g_str_equal(state, "added");
-        if (g_str_equal(state, "regressed"))
-            status = STATUS_LIMIT_BROKEN;
-        else if (g_str_equal(state, "missing") || g_str_equal(state, "incomparable"))
-            status = status_worst(status, STATUS_NOT_MEASURED);
+        compared |= !text_is(comparison, "state", "added");
+        status = status_worst(status, comparison_status(comparison));
     }
     return compared ? status : STATUS_NOT_MEASURED;
 }

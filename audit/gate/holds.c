@@ -63,8 +63,11 @@ static void offer(Search *search, uint64_t last) {
     width = is_sliver ? (double)(last - search->next) : width;
     if (search->found && (is_sliver != search->is_sliver ? is_sliver : width < search->width))
         return;
-    *search = (Search){search->axis, search->tally, search->next, false, true,
-                       is_sliver,    width,         low,          high};
+    search->found = true;
+    search->is_sliver = is_sliver;
+    search->width = width;
+    search->low = low;
+    search->high = high;
 }
 
 static void pass_hull(Search *search, const Cell *hull, int argument) {

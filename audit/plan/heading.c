@@ -7,24 +7,10 @@
 #include "plan/coverage.h"
 #include "plan/oracle.h"
 
-static void append_word(GString *command, const char *option, const char *value) {
-    g_autofree char *word = shell_word(value);
-    g_string_append_printf(command, " %s %s", option, word);
-}
-
-static char *flags_text(const Variant *variant) {
-    GString *text = g_string_new(NULL);
-    for (char **flag = variant->flags; *flag; flag++) {
-        g_autofree char *word = shell_word(*flag);
-        g_string_append_printf(text, "%s%s", text->len ? " " : "", word);
-    }
-    return g_string_free(text, FALSE);
-}
-
 static void append_definition(GString *command, const Variant *variant) {
-    g_autofree char *flags = flags_text(variant);
+    g_autofree char *flags = variant_flags_text(variant);
     g_autofree char *definition = g_strdup_printf("%s=%s", variant->name, flags);
-    append_word(command, "--flags", definition);
+    shell_append_option(command, "--flags", definition);
 }
 
 // The `eval` command for this build, which needs only --at.
@@ -41,9 +27,9 @@ static char *replay_command(const Plan *plan, const Build *build) {
     if (against && against->is_users_own && !g_str_equal(against->name, variant->name))
         append_definition(command, against);
     if (against)
-        append_word(command, "--against", against->name);
+        shell_append_option(command, "--against", against->name);
     if (plan->request->compilers[build->compiler] || build->compiler != plan->compilers[0])
-        append_word(command, "--compiler", compiler_name(build->compiler));
+        shell_append_option(command, "--compiler", compiler_name(build->compiler));
     if (plan->request->arch)
         g_string_append_printf(command, " --arch sm_%d", plan->request->arch);
     return g_string_free(command, FALSE);
@@ -109,7 +95,7 @@ json_t *result_heading(const Plan *plan, const Sweep *sweep, const Contender *co
     json_t *result = json_object();
     put_subject(result, build->subject);
     put(result, "variant", text_value(build->variant->name));
-    put(result, "flags", text_taken(flags_text(build->variant)));
+    put(result, "flags", text_taken(variant_flags_text(build->variant)));
     put(result, "compiler", json_string(compiler_name(build->compiler)));
     put(result, "reference", text_value(oracle_name(&sweep->oracle, build->subject)));
     put(result, "replay", text_taken(replay_command(plan, build)));

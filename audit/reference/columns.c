@@ -12,7 +12,7 @@ void column_load(Type type, const void *bits, size_t first, size_t count, double
         load_floats((const uint32_t *)bits + first, count, values);
     else
         for (size_t row = 0; row < count; row++)
-            values[row] = value_of(type, column_get(type, bits, first + row));
+            values[row] = column_value(type, bits, first + row);
 }
 
 // Returns whether every row was trivial.

@@ -32,7 +32,7 @@ char *sharers_of(const SubjectView *view, const json_t *result, const json_t *fi
     for (guint r = 0; text_is(result, "variant", "precise") && r < view->shown->len; r++) {
         const json_t *other = view->shown->pdata[r];
         const json_t *twin = find_finding(other, "findings", text_at(finding, "kind"));
-        if (!text_is(other, "variant", "precise") && text_is(twin, "cause", "precise") &&
+        if (is_told_of_precise(other, twin) &&
             text_is(other, "compiler", text_at(result, "compiler")))
             g_string_append_printf(labels, " and %s", text_at(other, "variant"));
     }
@@ -76,12 +76,10 @@ static void add_outside(Page *page, const SubjectView *view, const json_t *resul
         if (repeats_outside(view->shown->pdata[r], result))
             g_string_append_printf(builds, " and %s", text_at(view->shown->pdata[r], "variant"));
     }
-    g_autoptr(GString) kinds = g_string_new(NULL);
-    JSON_FOR_EACH (finding, result, "outside")
-        g_string_append_printf(kinds, "%s%s", finding_index ? ", " : "", text_at(finding, "kind"));
+    g_autofree char *kinds = kinds_in_words(result, "outside");
     g_autofree char *witness = witness_in_words(result, worst);
     page_add(page, BLOCK_ITEM, TONE_FAINT, "%s, outside the ranges and counted nowhere: %s",
-             builds->str, kinds->str);
+             builds->str, kinds);
     page_add(page, BLOCK_COMMAND, TONE_FAINT, "%s   # %s", text_at(worst, "replay"), witness);
 }
 

@@ -1,5 +1,6 @@
 #include "report/check_page.h"
 
+#include "gate/diff.h"
 #include "gate/verdict.h"
 #include "report/report.h"
 
@@ -52,9 +53,10 @@ char *comparison_in_words(const json_t *comparison) {
 void add_comparison(Page *page, const json_t *comparison) {
     const char *state = text_at(comparison, "state");
     g_autofree char *label = comparison_label(comparison);
-    Tone tone = g_str_equal(state, "regressed")               ? TONE_BAD
-                : is_one_of(state, "missing", "incomparable") ? TONE_WARNING
-                                                              : TONE_PLAIN;
+    Status status = comparison_status(comparison);
+    Tone tone = status == STATUS_LIMIT_BROKEN   ? TONE_BAD
+                : status == STATUS_NOT_MEASURED ? TONE_WARNING
+                                                : TONE_PLAIN;
     page_add(page, BLOCK_ITEM, tone, "%s: %s%s%s", label, state,
              member_at(comparison, "reason") ? "; " : "", text_at(comparison, "reason"));
     JSON_FOR_EACH (change, comparison, "changes") {

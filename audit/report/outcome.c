@@ -63,16 +63,14 @@ static Outcome outcome_of_result(const json_t *document, const json_t *result) {
         outcome.message = ruling_in_words(result);
         add_ruling(&page, document, result);
     } else {
-        GString *message = g_string_new("no limit binds it");
+        g_autofree char *kinds = kinds_in_words(result, "findings");
         JSON_FOR_EACH (finding, result, "findings") {
-            g_string_append_printf(message, "%s%s", finding_index ? ", " : "; it has ",
-                                   text_at(finding, "kind"));
             page_add(&page, BLOCK_ITEM, TONE_PLAIN, "%s at %s inputs: %s", text_at(finding, "kind"),
                      number_grouped(count_at(finding, "count")).text, text_at(finding, "where"));
             page_add(&page, BLOCK_COMMAND, TONE_PLAIN, "%s", text_at(finding, "replay"));
         }
         outcome.fate = page.out->len ? OUTCOME_FINDING : OUTCOME_SKIPPED;
-        outcome.message = g_string_free(message, FALSE);
+        outcome.message = g_strconcat("no limit binds it", *kinds ? "; it has " : "", kinds, NULL);
     }
     outcome.detail = g_string_free(page.out, FALSE);
     return outcome;

@@ -35,6 +35,13 @@ char *witness_in_words(const json_t *result, const json_t *witness) {
     return g_strdup_printf("%s gives %s, not %s", call, got.text, want.text);
 }
 
+char *kinds_in_words(const json_t *result, const char *key) {
+    GString *kinds = g_string_new(NULL);
+    JSON_FOR_EACH (finding, result, key)
+        g_string_append_printf(kinds, "%s%s", finding_index ? ", " : "", text_at(finding, "kind"));
+    return g_string_free(kinds, FALSE);
+}
+
 NumberText error_in_words(double error) {
     return isnan(error) ? (NumberText){"-"}
                         : number_rounded(error, error > 0 && error < 0.1 ? 3 : 4);

@@ -14,6 +14,9 @@ char *call_in_words(const json_t *holder, const json_t *point);
 // "powf(-0.5, 2) gives nan, not 0.25", for anything with the keys "at", "got" and "want".
 char *witness_in_words(const json_t *result, const json_t *witness);
 
+// "spurious_nan, flushed", of the findings at `key`.
+char *kinds_in_words(const json_t *result, const char *key);
+
 // Four digits, or "-" for a figure that was not measured.
 NumberText error_in_words(double error);
 NumberText maximum_in_words(const json_t *result, const char *metric_key);

@@ -64,6 +64,5 @@ void scan_sarif(Page *page, const json_t *document) {
         sarif_add_notification(log, "note", flushing,
                                sarif_location(text_at(file, "file"), 0, NULL));
     }
-    g_autofree char *text = json_dumps(log, JSON_INDENT(2));
-    g_string_append_printf(page->out, "%s\n", text);
+    render_json(page, log);
 }

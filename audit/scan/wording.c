@@ -125,22 +125,17 @@ static char *plain_function_name(const char *mangled, size_t *parameters) {
     return *types && strspn(types, "fdij") == *parameters ? g_strndup(name, length) : NULL;
 }
 
-static void append_option(GString *command, const char *name, const char *value) {
-    g_autofree char *word = shell_word(value);
-    g_string_append_printf(command, " %s %s", name, word);
-}
-
 // With no build to take them from, the command repeats the unit's include paths and definitions.
 static void append_unit_options(GString *command, const Unit *unit) {
     for (char **include = unit->includes; *include; include++) {
         if (g_str_has_prefix(*include, "-I"))
-            append_option(command, "-I", *include + strlen("-I"));
+            shell_append_option(command, "-I", *include + strlen("-I"));
         else if (g_str_has_prefix(*include, "-isystem="))
-            append_option(command, "-I", *include + strlen("-isystem="));
+            shell_append_option(command, "-I", *include + strlen("-isystem="));
     }
     for (char **definition = unit->definitions; *definition; definition++)
         if (g_str_has_prefix(*definition, "-D"))
-            append_option(command, "-D", *definition + strlen("-D"));
+            shell_append_option(command, "-D", *definition + strlen("-D"));
 }
 
 char *sighting_function_command(const Sighting *sighting, const char *file, const Unit *unit,
@@ -150,10 +145,10 @@ char *sighting_function_command(const Sighting *sighting, const char *file, cons
     if (!name || sighting->cause == CAUSE_PTX)
         return NULL;
     GString *command = g_string_new("mathaudit");
-    append_option(command, "--source", file);
-    append_option(command, "--entry", name);
+    shell_append_option(command, "--source", file);
+    shell_append_option(command, "--entry", name);
     if (build_path)
-        append_option(command, "-p", build_path);
+        shell_append_option(command, "-p", build_path);
     else
         append_unit_options(command, unit);
     g_string_append_printf(command, " --range %sLO:HI", parameters > 1 ? "ARG=" : "");

@@ -5,7 +5,7 @@
 VECTORIZED uint64_t run_digest(const uint32_t *inputs, const uint32_t *results, size_t count) {
     uint64_t digest = 0;
     for (size_t row = 0; row < count; row++)
-        digest += mix((uint64_t)inputs[row] << 32 | canonical(results[row]));
+        digest += run_digest_term(inputs[row], canonical(results[row]));
     return digest;
 }
 

@@ -5,10 +5,6 @@
 #include "reference/estimate.h"
 #include "run_tally.cuh"
 
-PORTABLE uint64_t run_digest_term(uint32_t lead_bits, uint32_t got) {
-    return mix(uint64_t{lead_bits} << 32 | got);
-}
-
 // An oracle gives the estimate at the lead's bits. There is a kernel for each of these types.
 template <FunctionId Function>
 struct InlinedFunction {

@@ -8,9 +8,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import ROOT, main
+from support import BUILD, ROOT, main
 from toolkit import must
-from users_project import BUILD
 
 EMU = "--backend emu --samples 2^8"
 SINF = f"--func sinf --range -1:1 {EMU}"

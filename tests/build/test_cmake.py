@@ -3,9 +3,9 @@
 import re
 import shutil
 
-from support import PROGRAM, ROOT, main
+from support import BUILD, PROGRAM, ROOT, main
 from toolkit import NVCC, call, must, needs_nvcc
-from users_project import BUILD, TESTS, ProjectCase
+from users_project import TESTS, ProjectCase
 
 SCAN = """
 include("{root}/cmake/MathauditGate.cmake")

@@ -1,12 +1,9 @@
 """A user's CMake project with gates, and what CTest must say of them."""
 
 import re
-from pathlib import Path
 
-from support import PROGRAM, Case
+from support import BUILD, Case
 from toolkit import call
-
-BUILD = Path(PROGRAM).parent
 
 GATES = """
 [defaults]

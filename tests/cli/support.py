@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 PROGRAM = os.environ.get("MATHAUDIT", str(ROOT / "build" / "mathaudit"))
+BUILD = Path(PROGRAM).parent
 
 # CTest runs each file that says "BOTH BACK ENDS" a second time, with this set to gpu.
 BACKEND = os.environ.get("MATHAUDIT_TEST_BACKEND", "emu")
@@ -58,6 +59,7 @@ def table(name, delimiter=","):
 
 # Each run on a GPU takes about a second to start, so a test that is the same on both stays off it.
 emulator_only = unittest.skipIf(BACKEND == "gpu", "does not depend on the back end")
+needs_gpu = unittest.skipUnless(BACKEND == "gpu", "needs a GPU")
 
 
 def finding(result, kind, key="findings"):

@@ -1,10 +1,9 @@
 """Audits of catalogue functions, on BOTH BACK ENDS."""
 
 import shlex
-import unittest
 from itertools import zip_longest
 
-from support import BACKEND, Case, finding, main, needs_recorded_bits
+from support import BACKEND, Case, finding, main, needs_gpu, needs_recorded_bits
 
 SMALL = ("--samples", "200000")
 FIGURES = ("digest", "findings", "unsettled", "documented", "outside")
@@ -120,7 +119,7 @@ class Coverage(Case):
         self.assertEqual(searched["inputs"], sampled["inputs"])
         self.assertGreater(searched["max_ulp"]["error"], sampled["max_ulp"]["error"])
 
-    @unittest.skipUnless(BACKEND == "gpu", "compares a GPU with the emulator")
+    @needs_gpu
     @needs_recorded_bits
     def test_the_back_ends_agree(self):
         for options in (

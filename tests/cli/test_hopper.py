@@ -7,7 +7,7 @@ import os
 import unittest
 from collections import defaultdict
 
-from support import BACKEND, Case, main, needs_recorded_bits, table
+from support import BACKEND, Case, main, needs_gpu, needs_recorded_bits, table
 
 SWEEPS = table("hopper/sweep.tsv", "\t")
 KINDS = list(SWEEPS[0])[4:12]
@@ -69,7 +69,7 @@ class Hopper(Case):
             self.results(names, "--exhaustive", "--digest-only", "--compiler", compiler)
         )
 
-    @unittest.skipUnless(BACKEND == "gpu", "needs a GPU")
+    @needs_gpu
     def test_every_count_and_error(self):
         results = self.results([row["name"] for row in SWEEPS], "--compiler", "nvcc")
         self.assertDigests(results)

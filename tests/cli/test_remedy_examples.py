@@ -3,13 +3,11 @@
 import re
 import shlex
 import unittest
-from pathlib import Path
 
-from support import BACKEND, PROGRAM, ROOT, Case, emulator_only, has_gpu, main
+from support import BACKEND, BUILD, ROOT, Case, emulator_only, has_gpu, main
 from toolkit import INCLUDE, NVCC, call, machine_code, must, needs_disassembler, needs_nvcc
 
 EXAMPLES = ROOT / "examples" / "remedies"
-BUILD = Path(PROGRAM).parent
 LIBRARY = BUILD / "precise" / "libmathaudit_precise.a"
 
 

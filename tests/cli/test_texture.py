@@ -4,16 +4,13 @@ import csv
 import io
 import json
 import shlex
-import unittest
 
-from support import BACKEND, ROOT, Case, main, run
+from support import BACKEND, ROOT, Case, main, needs_gpu, run
 from toolkit import INCLUDE, NVCC, must, needs_nvcc
 
 TEXTURE = ["texture", "--backend", BACKEND]
 RAMP = "--texel float --size 2 --texels 0,1 --filter linear"
 QUICK = "--samples 4096 --no-bench"
-
-needs_gpu = unittest.skipUnless(BACKEND == "gpu", "needs a GPU")
 
 
 def numbers(values):

@@ -64,7 +64,7 @@ static void check_rows(const char *subject, const Reference *reference, const Si
     batch_clear(&batch);
 }
 
-static void check_sweep(const char *subject, const Reference *reference, uint64_t most) {
+static void check_sweep(const char *subject, const Reference *reference) {
     Program *program = shared_new(sizeof *program);
     *program = *reference_program(reference);
     ProbeSweep job = {program, 0x1p-12, shared_new(sizeof *job.vague)};
@@ -72,7 +72,7 @@ static void check_sweep(const char *subject, const Reference *reference, uint64_
     launch("probe_sweep", SWEEP_BLOCKS, &job);
     printf("%s leaves %llu floats for tier 2, in %.0f ms\n", subject, *job.vague,
            (double)(g_get_monotonic_time() - start) / 1000);
-    assert_in_range(*job.vague, 0, most);
+    assert_in_range(*job.vague, 0, MOST_VAGUE);
     cudaFree(program);
     cudaFree(job.vague);
 }
@@ -119,7 +119,7 @@ static void functions_leave_few_floats(void **state) {
         if (function_arity(f) != 1)
             continue;
         g_autoptr(Reference) reference = reference_of_function(function_name(f), &signature);
-        check_sweep(function_name(f), reference, MOST_VAGUE);
+        check_sweep(function_name(f), reference);
     }
 }
 
@@ -131,7 +131,7 @@ static void activations_leave_few_floats(void **state) {
         g_autoptr(Expr) expr = expr_parse(texts[t], TYPE_F32, NULL);
         Signature signature = expr_signature(expr);
         g_autoptr(Reference) reference = reference_of_expr(expr, &signature);
-        check_sweep(texts[t], reference, MOST_VAGUE);
+        check_sweep(texts[t], reference);
     }
 }
 

@@ -86,9 +86,8 @@ static void add_build(Page *page, const json_t *document, const json_t *result) 
     html_add(page, "<p><b>%s</b>: largest error%s %s ULP, %s absolute; ", label,
              is_whole_domain(result) ? "" : " found", maximum_in_words(result, "max_ulp").text,
              maximum_in_words(result, "max_abs").text);
-    JSON_FOR_EACH (finding, result, "findings")
-        html_add(page, "%s%s", finding_index ? ", " : "", text_at(finding, "kind"));
-    html_add(page, "%s", json_array_size(member_at(result, "findings")) ? "" : "no findings");
+    g_autofree char *kinds = kinds_in_words(result, "findings");
+    html_add(page, "%s", *kinds ? kinds : "no findings");
     if (count_at(result, "unsettled") > 0)
         html_add(page, "; %s inputs not judged",
                  number_grouped(count_at(result, "unsettled")).text);
