@@ -141,13 +141,15 @@ bool tally_merge_value(Tally *into, const json_t *value) {
 }
 
 // Comments, file names and the names of private symbols change with the folder compiled in.
+// Line information spells those names out again, as bytes.
 static char *code_checksum(const char *ptx) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     g_auto(GStrv) lines = g_strsplit(ptx, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_strstrip(*line);
         if (!g_str_has_prefix(*line, "//") && !g_str_has_prefix(*line, ".file") &&
-            !strstr(*line, "_INTERNAL_") && !strstr(*line, "_GLOBAL__N_"))
+            !g_str_has_prefix(*line, ".b8 ") && !strstr(*line, "_INTERNAL_") &&
+            !strstr(*line, "_GLOBAL__N_"))
             g_checksum_update(checksum, (const guchar *)*line, -1);
     }
     return g_strndup(g_checksum_get_string(checksum), 16);

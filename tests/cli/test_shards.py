@@ -42,6 +42,16 @@ class Shards(Case):
         fast = merged["results"][1]
         self.assertTrue(fast["findings"] and fast["gate"]["broken"] and fast["gate"]["refuted"])
 
+    def test_code_that_nvcc_compiles_in_a_new_folder_each_time(self):
+        path = self.folder() / "f.cu"
+        source = ("--source", path, "--entry", "f", "--variants", "no-fma", "--samples", "2^10")
+        path.write_text("__device__ float f(float x) { return sinf(x) * 3; }\n")
+        first, second = self.parts(source, 2)
+        self.assertEqual(self.document("merge", first, second)["results"][0]["inputs"], 2**10)
+        path.write_text("__device__ float f(float x) { return sinf(x) * 5; }\n")
+        self.assertRefused(["merge", first, self.parts(source, 2)[1]], "compiled code")
+        self.assertMerges(*SINE, "--variants", "ftz", count=2)
+
     def test_an_exhaustive_sweep(self):
         merged = self.assertMerges(*SINE[:4], "--range", "7.9:8.1", "--exhaustive")
         self.assertTrue(merged["results"][0]["exhaustive"])
