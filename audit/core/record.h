@@ -1,0 +1,75 @@
+// Storage for results: structs, lists and texts that last until the program ends. A command makes
+// one result, so its parts can share pointers freely, and nothing owns or frees them.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// A figure that was not measured is NaN. These say the same of a count and of a flag.
+typedef struct {
+    bool is_known;
+    uint64_t value;
+} OptionalCount;
+typedef enum { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES } Answer;
+
+#define KNOWN_COUNT(count) ((OptionalCount){true, (count)})
+#define ANSWER(is_true) ((is_true) ? ANSWER_YES : ANSWER_NO)
+
+// A new struct: RECORD(Site, .file = path, .line = 14).
+#define RECORD(Type, ...) ((Type *)record_copy(&(Type){__VA_ARGS__}, sizeof(Type)))
+
+// `size` bytes that are those of `from`, or zero if that is NULL.
+G_GNUC_WARN_UNUSED_RESULT void *record_copy(const void *from, size_t size)
+    __attribute__((returns_nonnull));
+
+// Lasting texts. The first two give NULL for NULL, and text_take() frees its argument.
+const char *text_keep(const char *text);
+const char *text_take(char *text);
+const char *text_format(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// Whether two texts are equal. NULL equals only NULL.
+#define text_equal(a, b) (g_strcmp0((a), (b)) == 0)
+
+// A list is an array that knows its length, such as `Site **` or `double *`. NULL is an empty list.
+// A zero follows the last item, so a list of texts is also a string vector.
+size_t list_length(const void *list);
+void *list_grown(void *list, size_t item_size, size_t more) __attribute__((returns_nonnull));
+
+// An empty list that is not NULL, for JSON that tells `[]` from nothing.
+#define EMPTY_LIST list_grown(NULL, sizeof(uint64_t), 0)
+
+// Adds an item, and gives it. The list may move.
+#define APPEND(list, item)                                                                         \
+    ({                                                                                             \
+        __typeof__(*(list)) appended_item = (item);                                                \
+        (list) = list_grown((void *)(list), sizeof(__typeof__(*(list))), 1);                       \
+        (list)[list_length(list) - 1] = appended_item;                                             \
+    })
+
+// A list of copies of the texts of a string vector, which may be NULL.
+const char **list_of_texts(const char *const *texts);
+
+// Sorts a list of pointers, keeping the order of equals. `compare` gets the items themselves.
+void list_sort(void *list, GCompareFunc compare);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name that is being declared.
+
+// Runs over a list of pointers: FOR_EACH (site, scan->sites). `site_index` counts from 0.
+#define FOR_EACH(item, list)                                                                       \
+    for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)                   \
+        for (__typeof__(**(list)) *item; (list) && (item = (list)[item##_index]); item##_index++)
+
+// The first item of a list of pointers that meets the condition, or NULL.
+#define FIND(item, list, condition)                                                                \
+    ({                                                                                             \
+        __typeof__(**(list)) *item##_found = NULL;                                                 \
+        FOR_EACH (item, list)                                                                      \
+            if (condition) {                                                                       \
+                item##_found = item;                                                               \
+                break;                                                                             \
+            }                                                                                      \
+        item##_found;                                                                              \
+    })
+
+// NOLINTEND(bugprone-macro-parentheses)
