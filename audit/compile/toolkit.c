@@ -47,5 +47,7 @@ char *toolkit_include_dir(void) {
     g_autofree char *header = toolkit_find(
         (const char *[]){"include/cuda_fp16.h", "targets/x86_64-linux/include/cuda_fp16.h",
                          "targets/sbsa-linux/include/cuda_fp16.h", NULL});
-    return header ? g_path_get_dirname(header) : NULL;
+    // Some installations link each header into /usr/local/include, among headers of other origins.
+    g_autofree char *real = header ? realpath(header, NULL) : NULL;
+    return real ? g_path_get_dirname(real) : NULL;
 }
