@@ -40,11 +40,12 @@ void *list_grown(void *list, size_t item_size, size_t more) __attribute__((retur
 #define EMPTY_LIST list_grown(NULL, sizeof(uint64_t), 0)
 
 // Adds an item, and gives it. The list may move.
-#define APPEND(list, item)                                                                         \
+#define APPEND(list, item) APPEND_THROUGH(list, item, G_PASTE(appended_, __COUNTER__))
+#define APPEND_THROUGH(list, item, held)                                                           \
     ({                                                                                             \
-        __typeof__(*(list)) appended_item = (item);                                                \
+        __typeof__ (*(list))(held) = (item);                                                       \
         (list) = list_grown((void *)(list), sizeof(__typeof__(*(list))), 1);                       \
-        (list)[list_length(list) - 1] = appended_item;                                             \
+        (list)[list_length(list) - 1] = (held);                                                    \
     })
 
 // A list of copies of the texts of a string vector, which may be NULL.
