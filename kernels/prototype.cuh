@@ -18,6 +18,17 @@ struct ma_shape<const ma_T> : ma_shape<ma_T> {};
 template <class ma_T>
 struct ma_shape<const ma_T &> : ma_shape<ma_T> {};
 
+// A result that is an enum counts as its integer.
+template <class ma_T, bool = __is_enum(ma_T)>
+struct ma_number_of {
+    typedef ma_T ma_type;
+};
+
+template <class ma_T>
+struct ma_number_of<ma_T, true> {
+    typedef __underlying_type(ma_T) ma_type;
+};
+
 template <class ma_T>
 __device__ __forceinline__ int ma_tell_shape() {
     asm volatile("// mathaudit shape %0" ::"n"(static_cast<int>(ma_shape<ma_T>::ma_number)));
@@ -27,7 +38,8 @@ __device__ __forceinline__ int ma_tell_shape() {
 // Storing the address keeps a copy of the function, whose line information finds its definition.
 template <class ma_R, class... ma_A>
 __device__ __forceinline__ void ma_tell(void **ma_out, ma_R (*ma_function)(ma_A...)) {
-    int ma_order[] = {ma_tell_shape<ma_R>(), ma_tell_shape<ma_A>()...};
+    int ma_order[] = {ma_tell_shape<typename ma_number_of<ma_R>::ma_type>(),
+                      ma_tell_shape<ma_A>()...};
     (void)ma_order;
     *ma_out = reinterpret_cast<void *>(ma_function);
 }

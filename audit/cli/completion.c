@@ -2,6 +2,7 @@
 
 #include "compile/variant.h"
 #include "core/embedded.h"
+#include "core/integer_judge.h"
 #include "core/types.h"
 #include "report/report.h"
 #include "scan/rules.h"
@@ -23,7 +24,7 @@ static void append_variants(GString *words) {
 }
 
 static void append_kinds(GString *words) {
-    for (int kind = 0; kind < KIND_COUNT; kind++)
+    for (int kind = 0; kind < NAMED_KIND_COUNT; kind++)
         g_string_append_printf(words, " %s", kind_name((Mark)kind));
 }
 

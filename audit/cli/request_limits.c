@@ -1,5 +1,6 @@
 #include "cli/request.h"
 
+#include "core/integer_judge.h"
 #include "core/number.h"
 
 // Takes what a range's end takes, and 2^N as NVIDIA writes its bounds.
@@ -91,10 +92,27 @@ static bool read_speedup(const Options *options, Request *request, GError **erro
                              "needs precise and one more");
 }
 
+// Limits and searches that have no meaning for the result's type would check nothing.
+static bool check_result_type(const Request *request, GError **error) {
+    const Subject *subject = request->subjects->pdata[0];
+    if (!type_is_float(subject->signature.result))
+        return !request->searches || fail_input(error,
+                                                "--search follows errors in ULP, but %s gives an "
+                                                "integer: raise --samples instead",
+                                                subject->name);
+    return request->limits.denied_kinds != MARK_BIT(KIND_INTEGER_CHANGE) ||
+           limits_are_numeric(&request->limits) ||
+           fail_input(error,
+                      "--deny integer_change checks nothing, since %s gives no integer: give a "
+                      "limit such as --max-ulp 4",
+                      subject->name);
+}
+
 bool read_limits(const Options *options, Request *request, GError **error) {
     request->gate.assertion = g_strdup(options_text(options, "assert"));
     if (!read_error_limits(options, &request->limits, error) ||
-        !read_gated(options, request, error) || !read_speedup(options, request, error))
+        !check_result_type(request, error) || !read_gated(options, request, error) ||
+        !read_speedup(options, request, error))
         return false;
     return !request->digest_only || !has_limits(options) ||
            fail_input(error, "--digest-only judges nothing, so it takes no limits");

@@ -1,10 +1,11 @@
 #include "core/criteria.h"
 
+#include "core/integer_judge.h"
 #include "core/number.h"
 
-static const char *const kind_names[KIND_COUNT + 1] = {
-    "spurious_nan",  "missed_nan", "spurious_inf", "missed_inf",
-    "spurious_zero", "flushed",    "wrong_sign",   "zero_sign",
+static const char *const kind_names[NAMED_KIND_COUNT + 1] = {
+    "spurious_nan", "missed_nan", "spurious_inf", "missed_inf",     "spurious_zero",
+    "flushed",      "wrong_sign", "zero_sign",    "integer_change",
 };
 
 const char *kind_name(Mark kind) {
@@ -17,7 +18,7 @@ const char *metric_key(Metric metric) {
 }
 
 static uint32_t kind_bit(const char *name) {
-    for (int kind = 0; kind < KIND_COUNT; kind++)
+    for (int kind = 0; kind < NAMED_KIND_COUNT; kind++)
         if (g_str_equal(name, kind_names[kind]))
             return MARK_BIT(kind);
     return 0;

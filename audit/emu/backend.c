@@ -12,14 +12,22 @@ typedef struct {
     EmuWorker *worker;
 } Lane;
 
+// A column holds a narrow integer with zeros above it, whatever its sign, and a bool is a byte.
+static Type returned_as(Type result) {
+    return result == TYPE_BOOL || result == TYPE_I8 ? TYPE_U8
+           : result == TYPE_I16                     ? TYPE_U16
+                                                    : result;
+}
+
 static bool load(Runner *runner, GError **error) {
     const Build *build = runner->build;
     g_autofree char *name = build_symbol(build, "subject");
     const char *const *flags = (const char *const *)build->variant->flags;
     if (!check_ptxas_level(flags, error))
         return false;
-    runner->code = emu_function_load(build->ptx, name, &build->subject->signature,
-                                     ptxas_may_fuse(flags), error);
+    Signature signature = build->subject->signature;
+    signature.result = returned_as(signature.result);
+    runner->code = emu_function_load(build->ptx, name, &signature, ptxas_may_fuse(flags), error);
     if (runner->code)
         runner->caveat = emu_function_caveat(runner->code);
     return runner->code != NULL;

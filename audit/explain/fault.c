@@ -1,5 +1,6 @@
 #include "explain/fault.h"
 
+#include "core/integer_judge.h"
 #include "result/compare.h"
 #include "result/summary.h"
 
@@ -44,7 +45,7 @@ static json_t *broken_limit(const Evidence *accused) {
 static json_t *worst_finding(Lab *lab, const Evidence *accused, const Evidence *precise) {
     json_t *fault = NULL;
     for (int k = 0; k < KIND_COUNT; k++) {
-        Mark kind = kinds_worst_first[k];
+        Mark kind = kind_of_mark(lab->domain->signature.result, kinds_worst_first[k]);
         const json_t *finding = finding_of(accused, kind);
         if (finding && !fault) {
             fault = fault_value(kind_name(kind), g_strconcat("--deny ", kind_name(kind), NULL),

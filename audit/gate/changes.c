@@ -1,6 +1,7 @@
 #include "gate/changes.h"
 
 #include "core/criteria.h"
+#include "core/integer_judge.h"
 #include "gate/verdict.h"
 #include "result/compare.h"
 
@@ -121,7 +122,7 @@ static const char *compare_speed(json_t *changes, const json_t *old, const json_
 }
 
 const char *list_changes(json_t *changes, const json_t *old, const json_t *new) {
-    for (int kind = 0; kind < KIND_COUNT; kind++) {
+    for (int kind = 0; kind < NAMED_KIND_COUNT; kind++) {
         const char *name = kind_name((Mark)kind);
         compare_marked(changes, name, (Marked){find_finding(old, "findings", name), old},
                        (Marked){find_finding(new, "findings", name), new});

@@ -1,5 +1,7 @@
 #include "gate/gate.h"
 
+#include "core/integer_judge.h"
+
 void gate_clear(Gate *gate) {
     g_strfreev(gate->variants);
     g_free(gate->assertion);
@@ -17,7 +19,7 @@ bool gate_binds(const Gate *gate, const char *variant) {
 
 static json_t *kinds_value(uint32_t kinds, bool subnormal_input) {
     json_t *names = json_array();
-    for (int kind = 0; kind < KIND_COUNT; kind++)
+    for (int kind = 0; kind < NAMED_KIND_COUNT; kind++)
         if (kinds & MARK_BIT(kind))
             json_array_append_new(names, json_string(kind_name((Mark)kind)));
     if (subnormal_input)

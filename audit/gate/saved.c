@@ -152,9 +152,8 @@ static bool check_fields_of(const json_t *object, const Field *fields, GString *
 static bool check_result(const json_t *result, size_t index, GError **error) {
     if (member_at(result, "reference") && !member_at(result, "findings"))
         return fail_input(error, "results[%zu].findings is missing", index);
-    return (type_is_float(signature_at(result).result) &&
-            json_array_size(member_at(result, "arguments")) <= MAX_ARGUMENTS) ||
-           fail_input(error, "results[%zu] has a type or arguments that no subject has", index);
+    return json_array_size(member_at(result, "arguments")) <= MAX_ARGUMENTS ||
+           fail_input(error, "results[%zu] has more arguments than any subject has", index);
 }
 
 static bool check_document(const json_t *document, GError **error) {

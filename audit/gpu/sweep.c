@@ -25,7 +25,8 @@ static GpuBackend *gpu_of(const Sweep *sweep) {
 }
 
 bool gpu_can_judge(const Sweep *sweep) {
-    return sweep->domain->signature.result != TYPE_F64 &&
+    Type result = sweep->domain->signature.result;
+    return type_is_float(result) && result != TYPE_F64 &&
            (!sweep->oracle.exact || reference_program(sweep->oracle.exact));
 }
 

@@ -111,7 +111,8 @@ uint64_t choose_search_inputs(const Request *request, const Domain *domain,
                               const Backend *backend) {
     if (!request->searches || domain->exhaustive)
         return 0;
-    bool judged_on_gpu = backend->is_hardware && domain->signature.result != TYPE_F64;
+    bool judged_on_gpu = backend->is_hardware && type_is_float(domain->signature.result) &&
+                         domain->signature.result != TYPE_F64;
     uint64_t inputs =
         request->search_inputs ? request->search_inputs : UINT64_C(1) << (judged_on_gpu ? 32 : 26);
     return MIN(inputs, domain->product_size);

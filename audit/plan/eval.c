@@ -1,5 +1,6 @@
 #include "plan/eval.h"
 
+#include "core/integer_judge.h"
 #include "core/number.h"
 #include "plan/oracle.h"
 #include "sweep/confirm.h"
@@ -25,21 +26,21 @@ bool point_parse(const char *text, const Subject *subject, Input *input, GError 
 static json_t *point_new(const Signature *signature, const Input *input, const Target *target) {
     Type type = signature->result;
     json_t *want =
-        target->slack < INFINITY ? number_value(type, bits_of(type, target->want)) : json_null();
+        target->slack < INFINITY ? number_value(type, target_bits(type, target)) : json_null();
     return json_pack("{s:o, s:o, s:{}, s:{}, s:{}}", "at", point_value(signature, input), "want",
                      want, "values", "ulp", "findings");
 }
 
 static void add_value(json_t *point, const char *variant, Type type, const Target *target,
                       uint64_t got) {
-    Verdict verdict = judge(type, &(Criteria){.limits = LIMITS_NONE}, target, value_of(type, got),
-                            (Circumstances){0});
+    Verdict verdict =
+        judge_result(type, &(Criteria){.limits = LIMITS_NONE}, target, got, (Circumstances){0});
     double ulps = verdict.errors[METRIC_ULP];
     uint32_t kind = verdict.marks & KIND_BITS;
     put(member_at(point, "values"), variant, number_value(type, got));
     put(member_at(point, "ulp"), variant, ulps >= 0 ? figure_value(ulps) : NULL);
     put(member_at(point, "findings"), variant,
-        text_value(kind ? kind_name((Mark)__builtin_ctz(kind)) : NULL));
+        text_value(kind ? kind_name(kind_of_mark(type, (Mark)__builtin_ctz(kind))) : NULL));
 }
 
 json_t *eval_run(const Request *request, Backend *backend, const Batch *inputs, GError **error) {

@@ -1,5 +1,6 @@
 #include "plan/map.h"
 
+#include "core/integer_judge.h"
 #include "core/number.h"
 #include "sweep/confirm.h"
 
@@ -111,10 +112,10 @@ static void judge_cell(Type type, const Target *targets, const void *column, siz
     uint32_t marks = 0;
     bool measured = false;
     for (size_t row = first; row < first + CELL_SAMPLES; row++) {
-        double got = column_value(type, column, row);
-        Verdict verdict = judge(type, &criteria, &targets[row], got, (Circumstances){0});
+        uint64_t got = column_get(type, column, row);
+        Verdict verdict = judge_result(type, &criteria, &targets[row], got, (Circumstances){0});
         marks |= verdict.marks;
-        measured |= verdict.errors[METRIC_ULP] >= 0;
+        measured |= verdict.errors[METRIC_ULP] >= 0 || !type_is_float(type);
     }
     guint bin = marks >> MARK_FIRST_BIN ? g_bit_storage(marks >> MARK_FIRST_BIN) : 0;
     *ulp = (char)(measured ? (G_CSET_DIGITS G_CSET_a_2_z)[bin] : NOTHING);
@@ -137,7 +138,8 @@ static json_t *map_value(const Subject *subject, const Side *sides, uint64_t see
                             side_value(&sides[0], subject), "rows", side_value(&sides[1], subject));
     json_t *kinds = put_array(map, "kinds");
     for (int kind = 0; kind < KIND_COUNT; kind++)
-        json_array_append_new(kinds, json_string(kind_name((Mark)kind)));
+        json_array_append_new(
+            kinds, json_string(kind_name(kind_of_mark(subject->signature.result, (Mark)kind))));
     json_t *ulps = put_array(map, "ulp");
     json_t *findings = put_array(map, "findings");
     size_t first = 0;

@@ -1,5 +1,6 @@
 // An audit as one row for each result, with full figures. An empty cell was not measured.
 #include "core/criteria.h"
+#include "core/integer_judge.h"
 #include "report/phrases.h"
 #include "report/report.h"
 #include "result/compare.h"
@@ -58,16 +59,22 @@ static void add_value(Grid *grid, const json_t *value) {
     grid_add_taken(grid, g_string_free(text, FALSE));
 }
 
+static void add_count(Grid *grid, const json_t *result, Mark kind) {
+    g_autoptr(json_t) zero = member_at(result, "findings") ? json_integer(0) : NULL;
+    const json_t *finding = find_finding(result, "findings", kind_name(kind));
+    add_value(grid, finding ? member_at(finding, "count") : zero);
+}
+
 void audit_csv(Page *page, const json_t *document) {
-    g_autofree char *alignments = g_strnfill(G_N_ELEMENTS(columns) + KIND_COUNT + 2, 'l');
+    g_autofree char *alignments = g_strnfill(G_N_ELEMENTS(columns) + NAMED_KIND_COUNT + 2, 'l');
     Grid grid = grid_new(alignments);
     for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
         grid_add(&grid, "%s", columns[c].name);
     for (int kind = 0; kind < KIND_COUNT; kind++)
         grid_add(&grid, "%s", kind_name((Mark)kind));
-    grid_add_each(&grid, (const char *[]){"ranges", "backend", NULL});
+    grid_add_each(&grid,
+                  (const char *[]){"ranges", "backend", kind_name(KIND_INTEGER_CHANGE), NULL});
 
-    g_autoptr(json_t) zero = json_integer(0);
     JSON_FOR_EACH (result, document, "results") {
         for (size_t c = 0; c < G_N_ELEMENTS(columns); c++) {
             const json_t *value = result;
@@ -75,14 +82,11 @@ void audit_csv(Page *page, const json_t *document) {
                 value = member_at(value, *key);
             add_value(&grid, value);
         }
-        for (int kind = 0; kind < KIND_COUNT; kind++) {
-            const json_t *finding = find_finding(result, "findings", kind_name((Mark)kind));
-            add_value(&grid, finding                         ? member_at(finding, "count")
-                             : member_at(result, "findings") ? zero
-                                                             : NULL);
-        }
+        for (int kind = 0; kind < KIND_COUNT; kind++)
+            add_count(&grid, result, (Mark)kind);
         grid_add_taken(&grid, ranges_in_words(result));
         add_value(&grid, member_at(member_at(document, "environment"), "backend"));
+        add_count(&grid, result, KIND_INTEGER_CHANGE);
     }
     page_add_grid(page, &grid);
 }

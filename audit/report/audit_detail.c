@@ -108,13 +108,31 @@ static void add_findings(Page *page, const SubjectView *view) {
             if (text_is(view->shown->pdata[r], "variant", "precise") == precise)
                 count += add_findings_of(page, view, view->shown->pdata[r]);
     if (count == 0)
-        page_add(page, BLOCK_ITEM, TONE_GOOD,
-                 "no wrong NaN, infinity, zero or sign at any input judged");
+        page_add(page, BLOCK_ITEM, TONE_GOOD, "no %s at any input judged",
+                 gives_integer(view->first) ? "changed integer"
+                                            : "wrong NaN, infinity, zero or sign");
     add_reservations(page, view, "");
     add_broken_bounds(page, view, "");
     for (guint r = 0; r < view->shown->len; r++)
         add_outside(page, view, view->shown->pdata[r]);
     add_outside_faults(page, view->first);
+}
+
+static void add_integer_changes(Page *page, const SubjectView *view) {
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Changed integers");
+    Grid grid = grid_new("lrrl");
+    grid_add_each(&grid, (const char *[]){"build", "inputs", "by at most", "most at", NULL});
+    for (guint r = 0; r < view->shown->len; r++) {
+        const json_t *result = view->shown->pdata[r];
+        uint64_t count = count_at(find_finding(result, "findings", "integer_change"), "count");
+        grid_add_taken(&grid, build_label(view, result));
+        grid_add_each(&grid, (const char *[]){number_grouped(count).text,
+                                              maximum_in_words(result, "max_abs").text, NULL});
+        grid_add_taken(&grid,
+                       count ? call_in_words(result, member_at(member_at(result, "max_abs"), "at"))
+                             : g_strdup("-"));
+    }
+    page_add_grid(page, &grid);
 }
 
 static void add_accuracy(Page *page, const SubjectView *view) {
@@ -239,7 +257,10 @@ void add_subject_detail(Page *page, const SubjectView *view) {
                  view->compilers_differ ? "nvcc and NVRTC give different bits"
                                         : "nvcc and NVRTC give the same bits");
     add_subject_charts(page, view);
-    if (member_at(view->first, "reference")) {
+    if (member_at(view->first, "reference") && gives_integer(view->first)) {
+        add_findings(page, view);
+        add_integer_changes(page, view);
+    } else if (member_at(view->first, "reference")) {
         add_findings(page, view);
         add_accuracy(page, view);
         add_magnitudes(page, view);

@@ -6,6 +6,10 @@ NumberText value_in_decimal(const json_t *holder, const json_t *value) {
                                  : (NumberText){"unsettled"};
 }
 
+bool gives_integer(const json_t *holder) {
+    return !type_is_float(signature_at(holder).result);
+}
+
 static bool is_function_name(const char *name) {
     return name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.:")] == '\0';
 }

@@ -6,6 +6,7 @@
 #include "result/document.h"
 
 // `holder` is a result, or anything else with the keys "subject", "type" and "arguments".
+bool gives_integer(const json_t *holder);
 NumberText value_in_decimal(const json_t *holder, const json_t *value);
 
 // "powf(-0.5, 2)", or for an expression "x = -0.5, y = 2".

@@ -1,5 +1,6 @@
 #include "result/summary.h"
 
+#include "core/integer_judge.h"
 #include "core/number.h"
 
 #include <inttypes.h>
@@ -43,7 +44,8 @@ json_t *marked_value(const Survey *survey, Mark mark, const char *replay) {
         return NULL;
     json_t *marked = json_object();
     if ((int)mark < KIND_COUNT)
-        put(marked, "kind", json_string(kind_name(mark)));
+        put(marked, "kind",
+            json_string(kind_name(kind_of_mark(survey->tally->signature.result, mark))));
     put(marked, "count", count_value(tally_count(survey->tally, mark)));
     put(marked, "where", text_taken(regions_in_words(survey, mark)));
     put(marked, "regions", regions_value(survey, mark));
@@ -173,7 +175,8 @@ void summarize_tally(json_t *result, const Survey *survey) {
         put(result, metric_key((Metric)metric), maximum_value(tally, (Metric)metric, result));
     put(result, "findings", judged ? findings_value(survey, replay) : NULL);
     put(result, "magnitudes", judged ? magnitudes_value(tally) : NULL);
-    put(result, "histogram", judged ? histogram_value(tally) : NULL);
+    put(result, "histogram",
+        judged && type_is_float(tally->signature.result) ? histogram_value(tally) : NULL);
 
     json_t *documented = member_at(result, "documented");
     if (documented && flag_at(documented, "applies")) {

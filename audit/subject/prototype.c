@@ -170,8 +170,8 @@ static char *objection_to(const Prototype *prototype) {
             return g_strdup_printf("its parameter %s is not a number or a short vector of them, "
                                    "passed by value or by const reference",
                                    prototype->names[p]);
-    if (!prototype->result || !type_is_float(prototype->result->type))
-        return g_strdup("it returns no floating-point number or short vector of them");
+    if (!prototype->result)
+        return g_strdup("it returns no number, enum or short vector of numbers");
     return NULL;
 }
 

@@ -15,6 +15,12 @@ const Shape shapes[] = {
     {"short", TYPE_I16, 1}, {"unsigned short", TYPE_U16, 1},
     {"long long", TYPE_I64, 1}, {"long", TYPE_I64, 1},
     {"unsigned long long", TYPE_U64, 1}, {"unsigned long", TYPE_U64, 1},
+    {"char2", TYPE_I8, 2}, {"char3", TYPE_I8, 3}, {"char4", TYPE_I8, 4},
+    {"uchar2", TYPE_U8, 2}, {"uchar3", TYPE_U8, 3}, {"uchar4", TYPE_U8, 4},
+    {"short2", TYPE_I16, 2}, {"short3", TYPE_I16, 3}, {"short4", TYPE_I16, 4},
+    {"ushort2", TYPE_U16, 2}, {"ushort3", TYPE_U16, 3}, {"ushort4", TYPE_U16, 4},
+    {"longlong2", TYPE_I64, 2}, {"longlong3", TYPE_I64, 3}, {"long2", TYPE_I64, 2}, {"long3", TYPE_I64, 3},
+    {"ulonglong2", TYPE_U64, 2}, {"ulonglong3", TYPE_U64, 3}, {"ulong2", TYPE_U64, 2}, {"ulong3", TYPE_U64, 3},
     {0},
 };
 // clang-format on

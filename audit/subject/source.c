@@ -103,12 +103,12 @@ static bool read_text(const Source *source, const char *inclusion, UserCode *cod
     const Shape *result = prototype->result;
     if (prototype->count == 0)
         return fail_input(error, "--expr has no argument: declare one with --arg TYPE:NAME");
-    if (!result || (result->width > 1 && !type_is_float(result->type)))
+    if (!result)
         return fail_input(error,
-                          "%s gives no number or short vector of floating-point numbers: "
+                          "%s gives no number, enum or short vector of numbers: "
                           "return one member of it",
                           code->origin);
-    if (result->width == 1 && (source->type || !type_is_float(result->type)))
+    if (result->width == 1 && source->type && type_is_float(result->type))
         prototype->result = shape_of_type(type_asked(source));
     return true;
 }
@@ -128,7 +128,14 @@ static bool read_reference(const Source *source, const Signature *signature, int
     if (!read_function(source, source->reference, TYPE_F64, code, error))
         return false;
     const Shape *result = code->prototype.result;
-    if (result->type != TYPE_F64 || result->width != width)
+    if (!type_is_float(signature->result) &&
+        (type_is_float(result->type) || result->width != width))
+        return fail_input(error,
+                          "--reference %s returns %s, and must return %s, as the code under audit "
+                          "does: compute in double, and convert at the end",
+                          source->reference, result->spelling,
+                          width > 1 ? "as many integers" : "an integer");
+    if (type_is_float(signature->result) && (result->type != TYPE_F64 || result->width != width))
         return fail_input(error, "--reference %s returns %s, and must return double%s",
                           source->reference, result->spelling,
                           (const char *[]){"", "2", "3", "4"}[width - 1]);
@@ -206,7 +213,7 @@ bool subjects_of_source(const Source *source, GPtrArray *subjects, GError **erro
             continue;
         Subject *subject = subject_new(source, &code, &signature, names);
         Signature wide = signature;
-        wide.result = TYPE_F64;
+        wide.result = type_is_float(signature.result) ? TYPE_F64 : signature.result;
         subject->in_double =
             source->reference ? subject_new(source, &reference, &wide, names) : NULL;
         g_ptr_array_add(subjects, subject);

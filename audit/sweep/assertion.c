@@ -1,5 +1,6 @@
 #include "sweep/assertion.h"
 
+#include "core/integer_judge.h"
 #include "sweep/block_truth.h"
 
 enum { THE_RESULT = -1 };
@@ -49,8 +50,9 @@ static bool bind_names(Assertion *assertion, const Expr *expr, const Subject *su
 
 Assertion *assertion_new(const char *text, const Subject *subject, GError **error) {
     g_autoptr(Assertion) assertion = g_new0(Assertion, 1);
-    g_autoptr(Expr) expr =
-        expr_parse(text, subject->signature.result == TYPE_F64 ? TYPE_F64 : TYPE_F32, error);
+    bool is_wide =
+        subject->signature.result == TYPE_F64 || !type_is_float(subject->signature.result);
+    g_autoptr(Expr) expr = expr_parse(text, is_wide ? TYPE_F64 : TYPE_F32, error);
     if (!expr || !bind_names(assertion, expr, subject, error)) {
         g_prefix_error(error, "--assert: ");
         return NULL;
@@ -86,7 +88,7 @@ static Target target_of_row(AssertionJudge *judge, size_t row, const Input *inpu
     Type type = judge->sweep->domain->signature.result;
     if (oracle->build) {
         Type own = runner_result_type(oracle->build);
-        return target_of_value(type, column_value(own, judge->oracle_results, row));
+        return target_of_result(type, own, column_get(own, judge->oracle_results, row));
     }
     Target target = {.slack = INFINITY};
     if (type != TYPE_F64) {
@@ -103,7 +105,7 @@ static Target target_of_row(AssertionJudge *judge, size_t row, const Input *inpu
 
 // The marks of a row at which the condition is not true.
 static uint32_t marks_of_row(AssertionJudge *judge, const Criteria *criteria, size_t row,
-                             const Input *input, double got, Truth truth) {
+                             const Input *input, uint64_t got, Truth truth) {
     const Signature *signature = &judge->sweep->domain->signature;
     if (criteria->limits.allows_subnormal_input &&
         circumstances_of(signature, criteria, input).subnormal)
@@ -112,7 +114,7 @@ static uint32_t marks_of_row(AssertionJudge *judge, const Criteria *criteria, si
         Target target = target_of_row(judge, row, input);
         if (target.slack == INFINITY)
             return MARK_BIT(MARK_UNSETTLED);
-        if (classify(signature->result, got, target.want) & criteria->limits.allowed_kinds)
+        if (kind_of_result(signature->result, &target, got) & criteria->limits.allowed_kinds)
             return 0;
     }
     return MARK_BIT(truth == TRUTH_FALSE ? MARK_OVER_LIMIT : MARK_UNSETTLED);
@@ -155,13 +157,17 @@ static void judge_block(AssertionJudge *judge, int contender, void *results, boo
     uint64_t true_in_run = is_run && common == TRUTH_TRUE ? named.count : 0;
     for (size_t row = true_in_run; row < named.count; row++) {
         Truth truth = common == TRUTH_UNKNOWN ? truth_of_row(judge, &named, row) : common;
+        // A condition is worked out from doubles, which would round such an integer.
+        if (!type_is_float(signature->result) &&
+            fabs(column_value(signature->result, results, row)) >= 0x1p53)
+            truth = TRUTH_UNKNOWN;
         if (truth == TRUTH_TRUE && is_run) {
             true_in_run++;
         } else if (truth == TRUTH_TRUE) {
             count_input(tally, &judge->rows, row, 1);
         } else {
             Input input = batch_get(signature, &judge->rows, row);
-            double got = column_value(signature->result, results, row);
+            uint64_t got = column_get(signature->result, results, row);
             uint32_t marks = marks_of_row(judge, &judge->sweep->contenders[contender].criteria, row,
                                           &input, got, truth);
             tally_add(tally, &input,

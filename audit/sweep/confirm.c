@@ -1,5 +1,6 @@
 #include "sweep/confirm.h"
 
+#include "core/integer_judge.h"
 #include "core/number.h"
 
 // A witness, and what it is a witness of: a metric's maximum or a mark.
@@ -17,7 +18,7 @@ static bool targets_of_build(const Runner *runner, Type judged, const Batch *bat
     if (!runner_evaluate(runner, batch, results, error))
         return false;
     for (size_t row = 0; row < batch->count; row++)
-        targets[row] = target_of_value(judged, column_value(type, results, row));
+        targets[row] = target_of_result(judged, type, column_get(type, results, row));
     return true;
 }
 
@@ -60,9 +61,9 @@ static GArray *list_claims(Tally *tally, size_t *rows) {
 static bool holds_up(const Claim *claim, const Contender *contender, const Target *target) {
     const Signature *signature = &contender->tally->signature;
     Witness *witness = claim->witness;
-    Verdict verdict = judge(signature->result, &contender->criteria, target,
-                            value_of(signature->result, witness->got),
-                            circumstances_of(signature, &contender->criteria, &witness->input));
+    Verdict verdict =
+        judge_result(signature->result, &contender->criteria, target, witness->got,
+                     circumstances_of(signature, &contender->criteria, &witness->input));
     witness->error = verdict.errors[claim->of_mark ? METRIC_ULP : claim->index];
     if (verdict.marks == MARK_BIT(MARK_UNSETTLED)) { // MPFR gave up, so the cheap figure stands
         witness->error = claim->of_mark ? NOT_COVERED : double_of_bits(witness->rank - 1);
@@ -108,7 +109,7 @@ static Target *replay(const Oracle *oracle, const Runner *runner, const GArray *
     for (guint c = 0; sound && c < claims->len; c++) {
         const Claim *claim = &g_array_index(claims, Claim, c);
         claim->witness->got = column_get(signature->result, results, claim->row);
-        claim->witness->want = bits_of(signature->result, targets[claim->row].want);
+        claim->witness->want = target_bits(signature->result, &targets[claim->row]);
     }
     return sound ? g_steal_pointer(&targets) : NULL;
 }

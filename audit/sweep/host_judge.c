@@ -1,5 +1,6 @@
 #include "sweep/host_judge.h"
 
+#include "core/integer_judge.h"
 #include "sweep/limit_screen.h"
 
 struct HostJudge {
@@ -107,6 +108,21 @@ VECTORIZED static void judge_in_full(HostJudge *judge, int contender) {
     }
 }
 
+static void judge_integers(HostJudge *judge, int contender) {
+    const Signature *signature = &judge->sweep->domain->signature;
+    const Criteria *criteria = &judge->sweep->contenders[contender].criteria;
+    const void *wanted = judge->results[judge->sweep->contender_count];
+    Type type = signature->result;
+    for (size_t row = 0; row < judge->rows.count; row++) {
+        Input input = batch_get(signature, &judge->rows, row);
+        Target target = target_of_result(type, type, column_get(type, wanted, row));
+        Verdict verdict =
+            judge_result(type, criteria, &target, column_get(type, judge->results[contender], row),
+                         circumstances_of(signature, criteria, &input));
+        tally_add(judge->tallies[contender], &input, &verdict);
+    }
+}
+
 // Most rows have no finding and beat no maximum, and then their input need not even be read.
 static void tally_scattered(HostJudge *judge, int contender) {
     const VectorJudge *vector = &judge->vector;
@@ -160,7 +176,7 @@ static void judge_scattered(HostJudge *judge) {
             decline_near_limits(&judge->vector, &sweep->contenders[b].criteria.limits);
             tally_scattered(judge, b);
         }
-        judge_in_full(judge, b);
+        (type_is_float(sweep->domain->signature.result) ? judge_in_full : judge_integers)(judge, b);
     }
 }
 

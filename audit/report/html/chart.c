@@ -165,9 +165,11 @@ void add_subject_charts(Page *page, const SubjectView *view) {
         return;
     html_add(page, "<div class='charts'>\n");
     draw_maps(page, view);
-    draw_errors(page, view, METRIC_ULP);
-    draw_errors(page, view, METRIC_ABS);
-    draw_histogram(page, view);
+    if (!gives_integer(view->first)) {
+        draw_errors(page, view, METRIC_ULP);
+        draw_errors(page, view, METRIC_ABS);
+        draw_histogram(page, view);
+    }
     draw_throughput(page, view);
     html_add(page, "</div>\n");
 }

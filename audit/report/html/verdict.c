@@ -67,7 +67,11 @@ static void begin_with_finding(Page *page, const json_t *document, const GArray 
             culprit = result;
     const json_t *result = gravest ? culprit : least_accurate(document);
     if (!result) {
-        begin_verdict(page, TONE_PLAIN, "", "No error was measured");
+        begin_verdict(page, TONE_PLAIN, "",
+                      gives_integer(first_result(document)) &&
+                              member_at(first_result(document), "reference")
+                          ? "No integer changes at the inputs judged"
+                          : "No error was measured");
         return;
     }
     g_autofree char *label = result_label(document, result);
@@ -83,9 +87,11 @@ static void begin_with_finding(Page *page, const json_t *document, const GArray 
 static void add_build(Page *page, const json_t *document, const json_t *result) {
     g_autofree char *label = result_label(document, result);
     const json_t *throughput = member_at(result, "throughput");
-    html_add(page, "<p><b>%s</b>: largest error%s %s ULP, %s absolute; ", label,
-             is_whole_domain(result) ? "" : " found", maximum_in_words(result, "max_ulp").text,
-             maximum_in_words(result, "max_abs").text);
+    html_add(page, "<p><b>%s</b>: largest error%s ", label,
+             is_whole_domain(result) ? "" : " found");
+    if (!gives_integer(result))
+        html_add(page, "%s ULP, ", maximum_in_words(result, "max_ulp").text);
+    html_add(page, "%s absolute; ", maximum_in_words(result, "max_abs").text);
     g_autofree char *kinds = kinds_in_words(result, "findings");
     html_add(page, "%s", *kinds ? kinds : "no findings");
     if (count_at(result, "unsettled") > 0)
