@@ -1,6 +1,7 @@
 #include "gate/check.h"
 #include "cli/check_section.h"
 #include "cli/machine.h"
+#include "cli/output.h"
 #include "cli/request.h"
 #include "core/spelling.h"
 #include "gate/saved.h"
@@ -31,11 +32,18 @@ static bool check_chosen(const GateFile *file, const Options *options, GError **
 // Every section is read before any runs, so that a slip in the last does not cost the whole run.
 static GPtrArray *read_jobs(const GateFile *file, const Options *options, GError **error) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free);
+    if (!check_defaults_name(file, error) ||
+        !output_spares_file(options, file->path, "its gate file", error))
+        return NULL;
     for (guint g = 0; g < file->gates->len; g++) {
         Job *job = job_of_section(file, file->gates->pdata[g], options, error);
         if (!job)
             return NULL;
         g_ptr_array_add(jobs, job);
+        if (!output_spares_inputs(options, job->options, error)) {
+            fail_at_line(file, job->section->line, error);
+            return NULL;
+        }
     }
     return check_chosen(file, options, error) ? g_steal_pointer(&jobs) : NULL;
 }
@@ -45,6 +53,7 @@ static json_t *run_job(const GateFile *file, const Job *job) {
     put(gate, "name", text_value(job->section->name));
     put(gate, "line", count_value((uint64_t)job->section->line));
     put(gate, "expect_failure", json_boolean(job->expects_failure));
+    put(gate, "limits", json_incref(job->limits));
     int threads = omp_get_max_threads();
     double start = omp_get_wtime();
     Status status = STATUS_OK;
@@ -108,7 +117,7 @@ static json_t *run(const Options *options, Status *status, GError **error) {
         if (is_chosen(options, ((const Job *)jobs->pdata[j])->section->name))
             json_array_append_new(gates, run_job(file, jobs->pdata[j]));
     if (baseline)
-        check_apply_baseline(document, baseline);
+        check_apply_baseline(document, baseline, !options_has(options, "only"));
     check_decide(document);
     *status = verdict_status(document);
     return document;

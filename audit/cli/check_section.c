@@ -10,10 +10,12 @@ static const char *const own_keys[] = {"command", "expect-failure", NULL};
 // A gate file runs code, but where that is built and what is written stay with its caller.
 static const char *const reserved_keys[] = {"nvcc", "output", "format", "shard", NULL};
 
+static const char *const subject_keys[] = {"func", "all", "expr", "entry", NULL};
+
 // In each list, a key of a section sets aside the others' defaults.
 static const char *const *const rivals[] = {
     (const char *const[]){"samples", "exhaustive", NULL},
-    (const char *const[]){"func", "all", "expr", "entry", NULL},
+    subject_keys,
 };
 
 // The value that withdraws a default.
@@ -57,8 +59,7 @@ static char *path_from(const GateFile *file, const char *value) {
 // An option such as --texels takes numbers or a file.
 static bool names_path(const Option *option, const char *value) {
     bool is_numbers = strchr(value, ',') || number_parse(value, TYPE_F64, &(uint64_t){0}, NULL);
-    return g_regex_match_simple("(FILE|DIR|PATH)$", option->value, 0, 0) &&
-           !(strchr(option->value, '|') && is_numbers);
+    return option_takes_path(option) && !(strchr(option->value, '|') && is_numbers);
 }
 
 // One key may hold what takes several options on a command line.
@@ -102,6 +103,10 @@ static bool has_rival(const char *key, const Section *section) {
     return section_find(section, key);
 }
 
+static bool is_limit(const Option *option) {
+    return option && (option->groups & (GROUP_LIMITS | GROUP_GATE));
+}
+
 static bool take_entry(const GateFile *file, Job *job, const Section *section, const Entry *entry,
                        const Options *command_line, GError **error) {
     bool is_default = section == file->defaults;
@@ -126,7 +131,16 @@ static bool take_entry(const GateFile *file, Job *job, const Section *section, c
     if (!option || !(option->groups & job->command->groups) ||
         options_has(command_line, option->name))
         return true;
-    return add_option(file, job->options, option, entry, error);
+    guint before = g_strv_length((char **)options_texts(job->options, option->name));
+    if (!add_option(file, job->options, option, entry, error))
+        return false;
+    if (is_limit(option) &&
+        g_strv_length((char **)options_texts(job->options, option->name)) > before)
+        json_array_append_new(job->limits,
+                              json_pack("{s:s, s:o, s:i, s:b}", "key", entry->key, "value",
+                                        text_value(option->value ? entry->value : "true"), "line",
+                                        entry->line, "inherited", is_default));
+    return true;
 }
 
 static bool take_section(const GateFile *file, Job *job, const Section *section,
@@ -171,13 +185,38 @@ static const Command *command_of(const GateFile *file, const Section *section, G
     return NULL;
 }
 
+bool check_defaults_name(const GateFile *file, GError **error) {
+    const Section *defaults = file->defaults;
+    if (!defaults || g_ascii_strcasecmp(defaults->name, "default") != 0)
+        return true;
+    bool has_limit = false;
+    bool has_subject = false;
+    bool is_lent = false;
+    for (guint e = 0; e < defaults->entries->len; e++) {
+        const char *key = ((const Entry *)defaults->entries->pdata[e])->key;
+        bool is_subject = g_strv_contains(subject_keys, key) || g_str_equal(key, "texel") ||
+                          g_str_equal(key, "texels");
+        has_limit |= is_limit(option_find(key, groups_of_gates(), NULL));
+        has_subject |= is_subject;
+        for (guint g = 0; is_subject && g < file->gates->len; g++)
+            is_lent |= !has_rival(key, file->gates->pdata[g]);
+    }
+    if (!has_subject || (is_lent && !has_limit))
+        return true;
+    fail_input(error,
+               "[%s] reads like a gate, but that name holds the keys of every gate and never runs: "
+               "give a gate another name, or write [defaults]",
+               defaults->name);
+    return fail_at_line(file, defaults->line, error);
+}
+
 Job *job_of_section(const GateFile *file, const Section *section, const Options *command_line,
                     GError **error) {
     const Command *command = command_of(file, section, error);
     if (!command)
         return NULL;
     Job *job = g_new(Job, 1);
-    *job = (Job){section, command, options_new(), false};
+    *job = (Job){section, command, options_new(), json_array(), false};
     for (const Option *option = option_table; option->name; option++)
         if ((option->groups & command->groups) && options_has(command_line, option->name))
             options_add(job->options, option, options_text(command_line, option->name), NULL);
@@ -193,6 +232,7 @@ Job *job_of_section(const GateFile *file, const Section *section, const Options 
 
 void job_free(Job *job) {
     options_free(job->options);
+    json_decref(job->limits);
     g_free(job);
 }
 

@@ -8,8 +8,12 @@ typedef struct {
     const Section *section;
     const Command *command;
     Options *options;
+    json_t *limits; // each key that sets or qualifies one, and its line
     bool expects_failure;
 } Job;
+
+// [default] is taken for [defaults], unless it may have been meant as a gate.
+bool check_defaults_name(const GateFile *file, GError **error);
 
 // The options of `command_line` outrank the section's keys, which outrank the file's defaults.
 Job *job_of_section(const GateFile *file, const Section *section, const Options *command_line,

@@ -77,6 +77,12 @@ static bool run_command(const Command *command, const Options *options, Status *
         !output_choose(&output, options, command->makes_any_kind ? NULL : command->name, error))
         return false;
     g_autoptr(json_t) document = command->run(options, status, error);
+    if (document && output.is_baseline && *status != STATUS_OK) {
+        say("the run did not pass, so its baseline %s stays as it was. To accept the change, run "
+            "without --baseline",
+            output.path);
+        output = (Output){.format = options_has(options, "format") ? output.format : FORMAT_TABLE};
+    }
     if (!document || !output_write(&output, document, error))
         return false;
     if (output.path && *status != STATUS_OK && member_at(document, "verdict"))

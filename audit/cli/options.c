@@ -25,6 +25,10 @@ const char *option_dashes(const char *name) {
     return strlen(name) == 1 ? "-" : "--";
 }
 
+bool option_takes_path(const Option *option) {
+    return option->value && g_regex_match_simple("(FILE|DIR|PATH)$", option->value, 0, 0);
+}
+
 const Option *option_find(const char *name, unsigned groups, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     bool exists = false;

@@ -48,6 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 // What is typed before the name: "--", or "-" for a short option.
 const char *option_dashes(const char *name);
 
+bool option_takes_path(const Option *option);
+
 // The option of these groups with this name. The error suggests the nearest.
 const Option *option_find(const char *name, unsigned groups, GError **error);
 

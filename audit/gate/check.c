@@ -78,9 +78,22 @@ static void compare_gate(json_t *gate, const json_t *old) {
         accept_failure(gate);
 }
 
-void check_apply_baseline(json_t *document, const json_t *baseline) {
-    JSON_FOR_EACH (gate, document, "gates")
-        compare_gate(gate, find_gate(baseline, text_at(gate, "name")));
+void check_apply_baseline(json_t *document, const json_t *baseline, bool is_whole) {
+    json_t *dropped = put_array(document, "dropped");
+    JSON_FOR_EACH (old, is_whole ? baseline : NULL, "gates")
+        if (!find_gate(document, text_at(old, "name")))
+            json_array_append_new(dropped, text_value(text_at(old, "name")));
+    bool is_unrelated = json_array_size(dropped) == json_array_size(member_at(baseline, "gates"));
+    JSON_FOR_EACH (gate, document, "gates") {
+        const json_t *old = find_gate(baseline, text_at(gate, "name"));
+        compare_gate(gate, old);
+        if (old || verdict_status(gate) != STATUS_OK)
+            continue;
+        if (is_unrelated)
+            rule(gate, "unmeasured", "the baseline has none of this file's gates: save a new one");
+        else
+            rule(gate, "pass", "not in the baseline, so only its own limits were checked");
+    }
 }
 
 void check_decide(json_t *document) {

@@ -10,7 +10,8 @@ void check_take_result(json_t *gate, json_t *result, Status status);
 void check_take_error(json_t *gate, Status status, const char *message);
 
 // Compares each gate with its namesake in an earlier run. Then only a regression fails.
-void check_apply_baseline(json_t *document, const json_t *baseline);
+// `is_whole` says that no gate of the file was left out.
+void check_apply_baseline(json_t *document, const json_t *baseline, bool is_whole);
 
 void check_decide(json_t *document);
 
