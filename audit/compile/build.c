@@ -48,11 +48,33 @@ static void take_compiled(Build *build) {
                        : build->ptx;
 }
 
+static bool check_nothing_dropped(const Build *build, const char *source, int arch,
+                                  GError **error) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (char **option = build->subject->options[build->compiler]; option && *option; option++)
+        g_strv_builder_add(builder, *option);
+    for (char **flag = build->variant->flags; flag && *flag; flag++)
+        g_strv_builder_add(builder, *flag);
+    g_strv_builder_add(builder, "-G");
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    const char *const *options = (const char *const *)words;
+    if (!build->subject->path || !diagnostics_suspect_dropped_code(&build->compiled, options))
+        return true;
+    g_autofree char *root = build_symbol(build, "subject");
+    Compiled unoptimised = {0};
+    bool is_whole = compile_text(build->compiler, source, &(BuildTarget){.arch = arch}, options,
+                                 NULL, &unoptimised, error) &&
+                    diagnostics_check_dropped_code(&unoptimised, root, error);
+    compiled_clear(&unoptimised);
+    return is_whole;
+}
+
 static bool compile_from_source(Build *build, const BuildTarget *target, GError **error) {
     g_autofree char *source = subject_source(build->subject);
     if (!compile_text(build->compiler, source, target,
                       (const char *const *)build->subject->options[build->compiler], build->variant,
-                      &build->compiled, error)) {
+                      &build->compiled, error) ||
+        !check_nothing_dropped(build, source, target->arch, error)) {
         const Subject *subject = build->subject;
         bool mixes_types = subject->expr && type_bits(subject->expr->type) == 16;
         g_prefix_error(error, "%s, %s build%s: ", subject->name, build->variant->name,

@@ -168,8 +168,7 @@ static char **prepare(const char *folder, const char *path, const char *const *o
     g_strv_builder_add(argv, "-Xcompiler=@preprocessor.rsp");
     g_strv_builder_add(argv, "mathaudit.cu");
     g_strv_builder_add(argv, *wants_cubin ? "-cubin" : "-ptx");
-    if (*wants_cubin)
-        g_strv_builder_add(argv, "-keep");
+    g_strv_builder_add(argv, "-keep");
     return write_file(folder, "preprocessor.rsp", responses->str, error) ? g_strv_builder_end(argv)
                                                                          : NULL;
 }
@@ -207,10 +206,12 @@ static bool compile_in(const char *folder, const char *text, const char *path,
 
     gsize size = 0;
     g_autofree char *ptx = read_output(folder, "mathaudit.ptx", NULL, error);
-    char *cubin = ptx && wants_cubin ? read_output(folder, "mathaudit.cubin", &size, error) : NULL;
-    if (!ptx || (wants_cubin && !cubin))
+    g_autofree char *seen = ptx ? read_output(folder, "mathaudit.cpp1.ii", NULL, error) : NULL;
+    char *cubin = seen && wants_cubin ? read_output(folder, "mathaudit.cubin", &size, error) : NULL;
+    if (!seen || (wants_cubin && !cubin))
         return false;
-    *compiled = (Compiled){g_steal_pointer(&ptx), cubin ? g_bytes_new_take(cubin, size) : NULL};
+    *compiled = (Compiled){g_steal_pointer(&ptx), cubin ? g_bytes_new_take(cubin, size) : NULL,
+                           g_steal_pointer(&log), g_steal_pointer(&seen)};
     return true;
 }
 

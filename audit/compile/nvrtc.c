@@ -83,6 +83,8 @@ const char *nvrtc_library_path(void) {
 
 void compiled_clear(Compiled *compiled) {
     g_free(compiled->ptx);
+    g_free(compiled->log);
+    g_free(compiled->preprocessed);
     g_bytes_unref(compiled->cubin);
     *compiled = (Compiled){0};
 }

@@ -6,7 +6,9 @@
 // What a compiler made of one source text.
 typedef struct {
     char *ptx;
-    GBytes *cubin; // NULL when the target was virtual, such as compute_90
+    GBytes *cubin;      // NULL when the target was virtual, such as compute_90
+    char *log;          // nvcc's warnings; NULL from NVRTC
+    char *preprocessed; // the device code as nvcc's compiler saw it; NULL from NVRTC
 } Compiled;
 
 void compiled_clear(Compiled *compiled);

@@ -14,3 +14,11 @@ char *resolved_path(const char *folder, const char *path) {
 bool path_is_within(const char *path, const char *folder) {
     return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
 }
+
+char *path_shown(const char *root, const char *path) {
+    g_autofree char *parent = g_path_get_dirname(root);
+    if (path_is_within(path, root))
+        return g_strdup(path + strlen(root) + 1);
+    return path_is_within(path, parent) ? g_strconcat("..", path + strlen(parent), NULL)
+                                        : g_strdup(path);
+}

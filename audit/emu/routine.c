@@ -2,6 +2,7 @@
 #include "emu/routine.h"
 
 #include "emu/translate.h"
+#include "ptx/origin.h"
 
 #include <stdlib.h>
 

@@ -1,26 +1,7 @@
 // Walks a function's blocks, and finds each instruction's form.
 #include "emu/translate.h"
 
-char *describe_place(const PtxModule *module, const PtxInstruction *instruction) {
-    const PtxLocation *location = instruction ? instruction->location : NULL;
-    GString *place = g_string_new(NULL);
-    for (; location; location = location->inlined_at) {
-        const char *file = ptx_file_name(module, location->file);
-        // An option such as --expr stands for a file, and what calls it is only the harness.
-        const char *option = file ? g_strrstr(file, "--") : NULL;
-        if (option && (option == file || option[-1] == '/') && !strpbrk(option, "/.")) {
-            if (!place->len)
-                g_string_append_printf(place, "%s:%d", option, location->line);
-            break;
-        }
-        if (file && location->line)
-            g_string_append_printf(place, "%s%s:%d", place->len ? ", inlined at " : "", file,
-                                   location->line);
-    }
-    if (!place->len)
-        g_string_append(place, "an unknown line");
-    return g_string_free(place, false);
-}
+#include "ptx/origin.h"
 
 Node *refuse(Translator *t, const char *reason) {
     if (!t->error && t->instruction) {

@@ -20,9 +20,6 @@ typedef struct {
 Graph *translate_function(Linker *linker, PtxFunction *function, const Signature *signature,
                           GError **error);
 
-// "file:line" for a message.
-char *describe_place(const PtxModule *module, const PtxInstruction *instruction);
-
 typedef struct {
     Linker *linker;
     const PtxFunction *function;

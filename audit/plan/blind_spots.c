@@ -1,7 +1,29 @@
 #include "plan/blind_spots.h"
 
+#include "compile/toolkit.h"
 #include "core/number.h"
+#include "core/path.h"
 #include "ptx/inventory.h"
+
+static Inventory *inventory_of(const Build *build) {
+    g_autofree char *toolkit = toolkit_include_dir();
+    Provenance provenance = {.folder = "/", .file = build->subject->path, .toolkit = toolkit};
+    g_autofree char *root = build_symbol(build, "subject");
+    return inventory_read(build->ptx, &provenance, root, NULL, NULL);
+}
+
+json_t *source_place_value(const Build *build) {
+    if (!build->subject->path)
+        return NULL;
+    g_autoptr(Inventory) inventory = inventory_of(build);
+    Place place = {build->subject->path, 1};
+    for (guint p = inventory ? inventory->places->len : 0; p-- > 0;)
+        if (g_file_test(g_array_index(inventory->places, Place, p).file, G_FILE_TEST_IS_REGULAR))
+            place = g_array_index(inventory->places, Place, p);
+    g_autofree char *here = resolved_path(".", ".");
+    return json_pack("{s:o, s:i}", "file", text_taken(path_shown(here, place.file)), "line",
+                     place.line);
+}
 
 static char *places_of(const Inventory *inventory) {
     enum { MOST_PLACES = 6 };
@@ -28,9 +50,7 @@ void note_approximate_oracle(const Plan *plan) {
     if (!build || !build->subject->path || variant_mode(build->variant).intrinsics ||
         variant_mode(build->variant).approx_div || variant_mode(build->variant).ftz)
         return;
-    Provenance provenance = {.folder = "/", .file = build->subject->path};
-    g_autofree char *root = build_symbol(build, "subject");
-    g_autoptr(Inventory) inventory = inventory_read(build->ptx, &provenance, root, NULL, NULL);
+    g_autoptr(Inventory) inventory = inventory_of(build);
     g_autofree char *places = inventory ? places_of(inventory) : NULL;
     if (!places || !*places)
         return;

@@ -4,6 +4,7 @@
 #include "core/range.h"
 #include "core/sampling.h"
 #include "core/shell.h"
+#include "plan/blind_spots.h"
 #include "plan/coverage.h"
 #include "plan/oracle.h"
 
@@ -94,6 +95,7 @@ json_t *result_heading(const Plan *plan, const Sweep *sweep, const Contender *co
     const Runner *oracle = sweep->oracle.build;
     json_t *result = json_object();
     put_subject(result, build->subject);
+    put(result, "place", source_place_value(build));
     put(result, "variant", text_value(build->variant->name));
     put(result, "flags", text_taken(variant_flags_text(build->variant)));
     put(result, "compiler", json_string(compiler_name(build->compiler)));

@@ -82,9 +82,12 @@ static void read_function(Inventory *inventory, Locator *locator, const PtxFunct
     Recogniser recogniser = {flow, is_power, &(PowerContext){precise, body, origins}};
     for (int i = 0; i < body->count; i++) {
         const PtxInstruction *instruction = &body->instructions[i];
+        LineContents *line = line_to_fill(inventory, origins[i].place);
+        if (!line->is_listed)
+            g_array_append_val(inventory->places, line->place);
+        line->is_listed = true;
         if (!strstr(instruction->mnemonic, ".f32") && !ptx_opcode_in(instruction, "tanh"))
             continue;
-        LineContents *line = line_to_fill(inventory, origins[i].place);
         Operation operation = operation_of(&recogniser, instruction);
         if (operation.function) {
             set_origins(&operation, &origins[i], origin_of_use(body, flow, origins, instruction));
@@ -110,6 +113,7 @@ Inventory *inventory_read(const char *ptx, const Provenance *provenance, const c
     Inventory *inventory = g_new(Inventory, 1);
     *inventory = (Inventory){.operations = g_array_new(false, false, sizeof(Operation)),
                              .lines = g_hash_table_new_full(place_hash, place_equal, g_free, NULL),
+                             .places = g_array_new(false, false, sizeof(Place)),
                              .target = g_strdup(ptx_target(module))};
     g_autoptr(Locator) locator = locator_new(provenance, module, ptx);
     for (guint f = 0; f < functions->len; f++) {
@@ -122,6 +126,7 @@ Inventory *inventory_read(const char *ptx, const Provenance *provenance, const c
 
 void inventory_free(Inventory *inventory) {
     g_array_unref(inventory->operations);
+    g_array_unref(inventory->places);
     g_hash_table_unref(inventory->lines);
     g_free(inventory->target);
     g_free(inventory);

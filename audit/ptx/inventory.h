@@ -12,11 +12,13 @@ typedef struct {
     unsigned flushed;          // and one with .ftz, which in a precise build only libdevice writes
     bool has_exp2f;
     bool flushes;
+    bool is_listed; // among the inventory's places
 } LineContents;
 
 typedef struct {
     GArray *operations;    // of Operation
     GHashTable *lines;     // a set of LineContents, found by Place
+    GArray *places;        // of Place: each line that gave any code, in the order of that code
     bool keeps_subnormals; // somewhere
     bool has_device_code;
     char *target; // "sm_90", or NULL

@@ -1,6 +1,5 @@
 #include "ptx/origin.h"
 
-#include "compile/toolkit.h"
 #include "core/path.h"
 
 #include <string.h>
@@ -24,40 +23,42 @@ typedef struct {
 struct Locator {
     const Provenance *provenance;
     PtxModule *module;
-    GPtrArray *system_folders;
     GHashTable *files; // of File, by number
     const char *text;
     const char *counted; // how far lines have been counted
     int line;
 };
 
-static void add_system_folder(Locator *locator, const char *folder) {
+static bool is_in_system_folder(const Provenance *provenance, const char *path,
+                                const char *folder) {
     g_autofree char *real = folder ? resolved_path(".", folder) : NULL;
-    if (real && !path_is_within(locator->provenance->file, real))
-        g_ptr_array_add(locator->system_folders, g_steal_pointer(&real));
+    return real && path_is_within(path, real) && !path_is_within(provenance->file, real);
+}
+
+bool is_system_header(const Provenance *provenance, const char *path) {
+    for (char *const *include = provenance->includes; include && *include; include++)
+        if (g_str_has_prefix(*include, "-isystem=") &&
+            is_in_system_folder(provenance, path, strchr(*include, '=') + 1))
+            return true;
+    // Any compiler's C++ library, and any toolkit's headers, wherever they are installed.
+    return is_in_system_folder(provenance, path, provenance->toolkit) ||
+           is_in_system_folder(provenance, path, "/usr/include") ||
+           g_regex_match_simple("/include/c\\+\\+/|/targets/\\w+-linux/include/", path, G_REGEX_RAW,
+                                0);
 }
 
 Locator *locator_new(const Provenance *provenance, PtxModule *module, const char *text) {
     Locator *locator = g_new(Locator, 1);
     *locator = (Locator){.provenance = provenance,
                          .module = module,
-                         .system_folders = g_ptr_array_new_with_free_func(g_free),
                          .files = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          .text = text,
                          .counted = text,
                          .line = 1};
-    g_autofree char *toolkit = toolkit_include_dir();
-    add_system_folder(locator, toolkit);
-    add_system_folder(locator, "/usr/include");
-    for (char *const *include = provenance->includes; include && *include; include++) {
-        if (g_str_has_prefix(*include, "-isystem="))
-            add_system_folder(locator, strchr(*include, '=') + 1);
-    }
     return locator;
 }
 
 void locator_free(Locator *locator) {
-    g_ptr_array_unref(locator->system_folders);
     g_hash_table_unref(locator->files);
     g_free(locator);
 }
@@ -83,11 +84,7 @@ static const File *file_of(Locator *locator, int number) {
     g_autofree char *path =
         resolved_path(locator->provenance->folder, without_temporary_folder(name));
     file->path = g_intern_string(path);
-    // Any compiler's C++ library, and any toolkit's headers, wherever they are installed.
-    file->is_system = g_regex_match_simple("/include/c\\+\\+/|/targets/\\w+-linux/include/", path,
-                                           G_REGEX_RAW, 0);
-    for (guint i = 0; i < locator->system_folders->len; i++)
-        file->is_system |= path_is_within(path, locator->system_folders->pdata[i]);
+    file->is_system = is_system_header(locator->provenance, path);
     return file;
 }
 
@@ -199,4 +196,25 @@ const Origin *origin_of_use(const PtxBody *body, const Flow *flow, const Origin 
             return origin;
     }
     return NULL;
+}
+
+char *describe_place(const PtxModule *module, const PtxInstruction *instruction) {
+    const PtxLocation *location = instruction ? instruction->location : NULL;
+    GString *place = g_string_new(NULL);
+    for (; location; location = location->inlined_at) {
+        const char *file = ptx_file_name(module, location->file);
+        // An option such as --expr stands for a file, and what calls it is only the harness.
+        const char *option = file ? g_strrstr(file, "--") : NULL;
+        if (option && (option == file || option[-1] == '/') && !strpbrk(option, "/.")) {
+            if (!place->len)
+                g_string_append_printf(place, "%s:%d", option, location->line);
+            break;
+        }
+        if (file && location->line)
+            g_string_append_printf(place, "%s%s:%d", place->len ? ", inlined at " : "", file,
+                                   location->line);
+    }
+    if (!place->len)
+        g_string_append(place, "an unknown line");
+    return g_string_free(place, false);
 }

@@ -26,8 +26,12 @@ typedef struct {
     const char *folder;    // relative names start from it
     const char *file;      // absolute: what was compiled, or the PTX itself
     char *const *includes; // nvcc's options, for -isystem=; or NULL
+    const char *toolkit;   // the folder of the toolkit's headers, or NULL
     bool is_ptx_file;
 } Provenance;
+
+// Whether the absolute `path` is a header of the toolkit, of the host, or under -isystem.
+bool is_system_header(const Provenance *provenance, const char *path);
 
 typedef struct Locator Locator;
 
@@ -43,3 +47,6 @@ Origin *locator_origins(Locator *locator, const PtxFunction *function, const Flo
 // The origin of the first instruction on another line that takes up the result, or NULL.
 const Origin *origin_of_use(const PtxBody *body, const Flow *flow, const Origin *origins,
                             const PtxInstruction *instruction);
+
+// For messages: "a.cuh:3, inlined at b.cu:9", or "an unknown line". `instruction` may be NULL.
+char *describe_place(const PtxModule *module, const PtxInstruction *instruction);

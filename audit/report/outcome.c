@@ -31,7 +31,8 @@ static Outcome outcome_of_gate(const json_t *gate) {
                      gate_in_words(gate),
                      g_string_free(page.out, FALSE),
                      figure_at(gate, "seconds"),
-                     (int)MIN(count_at(gate, "line"), INT_MAX)};
+                     (int)MIN(count_at(gate, "line"), INT_MAX),
+                     member_at(first_result(member_at(gate, "result")), "place")};
 }
 
 static Outcome outcome_of_comparison(const json_t *comparison) {
@@ -54,7 +55,8 @@ static Outcome outcome_of_result(const json_t *document, const json_t *result) {
     Outcome outcome = {.name =
                            g_strdup_printf("%s, %s (%s)", text_at(result, "subject"),
                                            text_at(result, "variant"), text_at(result, "compiler")),
-                       .seconds = figure_at(result, "sweep_seconds")};
+                       .seconds = figure_at(result, "sweep_seconds"),
+                       .place = member_at(result, "place")};
     Page page = plain_page();
     if (flag_at(gate, "binds")) {
         // Only the merge of the shards can pass.

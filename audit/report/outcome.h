@@ -18,7 +18,8 @@ typedef struct {
     char *message; // one line
     char *detail;  // plain text
     double seconds;
-    int line; // in the document's "file", or 0
+    int line;            // in the document's "file", or 0
+    const json_t *place; // the "file" and "line" of the user's code, or NULL
 } Outcome;
 
 // An array of Outcome: one for each gate of a check, each comparison of a diff and each result of

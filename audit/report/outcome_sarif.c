@@ -1,4 +1,6 @@
-// SARIF for gates: a result for whatever did not pass, at its section of the gate file.
+// SARIF for gates: a result for whatever did not pass, at its section of the gate file or else
+// in the user's source.
+#include "core/path.h"
 #include "report/outcome.h"
 #include "report/report.h"
 #include "report/sarif.h"
@@ -14,6 +16,24 @@ static const struct {
     [OUTCOME_FINDING] = {"finding", "warning", "A build gives a wrong NaN, infinity, zero or sign"},
 };
 
+static json_t *location_in_code(const Outcome *outcome) {
+    return outcome->place
+               ? sarif_location(text_at(outcome->place, "file"),
+                                (int)MIN(count_at(outcome->place, "line"), INT_MAX), NULL)
+               : NULL;
+}
+
+// GitHub refuses a whole log for one result without a location, so one that has no file says so.
+static json_t *location_of(const char *file, const Outcome *outcome) {
+    if (!*file)
+        return outcome->place ? location_in_code(outcome) : sarif_location("command-line", 1, NULL);
+    g_autofree char *here = resolved_path(".", ".");
+    g_autofree char *shown = g_path_is_absolute(file) ? path_shown(here, file) : NULL;
+    while (g_str_has_prefix(file, "./"))
+        file += strlen("./");
+    return sarif_location(shown ? shown : file, MAX(outcome->line, 1), NULL);
+}
+
 static void add_outcome(json_t *log, const char *file, const Outcome *outcome) {
     g_autofree char *message =
         g_strdup_printf("%s: %s\n%s", outcome->name, outcome->message, outcome->detail);
@@ -22,9 +42,10 @@ static void add_outcome(json_t *log, const char *file, const Outcome *outcome) {
     g_string_replace(text, "{", "{{", 0);
     g_string_replace(text, "}", "}}", 0);
     g_string_replace(text, "](", "] (", 0);
-    json_t *result =
-        sarif_add_result(log, rules[outcome->fate].id, rules[outcome->fate].level, text->str,
-                         *file ? sarif_location(file, outcome->line, NULL) : NULL);
+    json_t *result = sarif_add_result(log, rules[outcome->fate].id, rules[outcome->fate].level,
+                                      text->str, location_of(file, outcome));
+    if (*file && outcome->place)
+        put(result, "relatedLocations", json_pack("[o]", location_in_code(outcome)));
     put(put_object(result, "partialFingerprints"), "mathauditGate/v1",
         text_taken(g_compute_checksum_for_string(G_CHECKSUM_SHA256, outcome->name, -1)));
     if (outcome->fate == OUTCOME_INVALID || outcome->fate == OUTCOME_UNMEASURED)

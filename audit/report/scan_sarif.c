@@ -28,10 +28,15 @@ static void add_site(json_t *log, const json_t *site, GHashTable *occurrences) {
         json_object_set_new(related, "message", json_pack("{s:s}", "text", "inlined here"));
         json_object_set_new(result, "relatedLocations", json_pack("[o]", related));
     }
-    const char *accepted_by = text_at(site, "accepted_by");
-    const char *kind = g_strcmp0(accepted_by, "comment") == 0 ? "inSource" : "external";
-    json_object_set_new(result, "suppressions",
-                        *accepted_by ? json_pack("[{s:s}]", "kind", kind) : json_array());
+}
+
+// GitHub ignores `suppressions`, so any result would raise an alert.
+static void add_accepted(json_t *log, const json_t *site) {
+    g_autofree char *message = g_strdup_printf("Accepted by a %s: %s", text_at(site, "accepted_by"),
+                                               text_at(site, "message"));
+    sarif_add_notification(
+        log, "note", message,
+        sarif_location(text_at(site, "file"), (int)count_at(site, "line"), NULL));
 }
 
 static void add_unit(json_t *log, const json_t *unit) {
@@ -56,7 +61,7 @@ void scan_sarif(Page *page, const json_t *document) {
     JSON_FOR_EACH (site, document, "sites")
         add_site(log, site, occurrences);
     JSON_FOR_EACH (site, document, "accepted")
-        add_site(log, site, occurrences);
+        add_accepted(log, site);
     JSON_FOR_EACH (unit, document, "units")
         add_unit(log, unit);
     JSON_FOR_EACH (file, document, "flush_to_zero") {

@@ -14,13 +14,7 @@ typedef struct {
 } Site;
 
 json_t *shown_path(const char *root, const char *path) {
-    g_autofree char *parent = g_path_get_dirname(root);
-    g_autofree char *shown = NULL;
-    if (path_is_within(path, root))
-        shown = g_strdup(path + strlen(root) + 1);
-    else if (path_is_within(path, parent))
-        shown = g_strconcat("..", path + strlen(parent), NULL);
-    return text_value(shown ? shown : path);
+    return text_taken(path_shown(root, path));
 }
 
 static bool is_in_effect(const Sighting *sighting, FloatMode mode) {

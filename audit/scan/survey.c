@@ -2,6 +2,7 @@
 // smaller fast code is inlined and unrolled more.
 #include "scan/survey.h"
 
+#include "compile/toolkit.h"
 #include "ptx/inventory.h"
 
 #include <string.h>
@@ -61,7 +62,9 @@ static void survey_builds(Survey *survey, const Inventory *precise, const Invent
 
 bool survey_unit(const Unit *unit, const char *precise, const char *fast, Survey *survey,
                  GError **error) {
-    Provenance provenance = {unit->folder, unit->file, unit->includes, .is_ptx_file = !precise};
+    g_autofree char *toolkit = toolkit_include_dir();
+    Provenance provenance = {unit->folder, unit->file, unit->includes, toolkit,
+                             .is_ptx_file = !precise};
     g_autoptr(Inventory) before =
         precise ? inventory_read(precise, &provenance, NULL, NULL, error) : NULL;
     if (precise && !before)

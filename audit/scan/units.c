@@ -61,7 +61,6 @@ static void compile_build(const Unit *unit, const char *arch, int build, Work *w
         g_ptr_array_add(options, *option);
     g_ptr_array_add(options, target);
     g_ptr_array_add(options, "-lineinfo");
-    g_ptr_array_add(options, "-w");
     g_ptr_array_add(options, build == FAST ? "--use_fast_math" : NULL);
     g_ptr_array_add(options, NULL);
     nvcc_compile_file(unit->file, (const char *const *)options->pdata, &work->compiled[build],

@@ -43,7 +43,9 @@ static char *probe(const Source *source, const char *code, const char *origin, c
     Compiled compiled = {0};
     compile_text(compiler, text->str, &(BuildTarget){.arch = source->arch},
                  source->options[compiler], NULL, &compiled, error);
-    return compiled.ptx;
+    char *ptx = g_steal_pointer(&compiled.ptx);
+    compiled_clear(&compiled);
+    return ptx;
 }
 
 // `count` may come out above MAX_ARGUMENTS.

@@ -213,12 +213,13 @@ class Gate(Case):
             run["originalUriBaseIds"]["SRCROOT"]["uri"], self.root.resolve().as_uri() + "/"
         )
         self.assertEqual(len(run["tool"]["driver"]["rules"]), 8)
-        first, *_, accepted = run["results"]
+        first, _, _ = run["results"]
         where = first["locations"][0]["physicalLocation"]
         self.assertEqual((first["ruleId"], first["level"]), ("exp-range", "warning"))
         self.assertEqual(where["artifactLocation"]["uri"], "a%20b.ptx")
         self.assertEqual(where["region"]["startLine"], 17)
-        self.assertEqual(accepted["suppressions"], [{"kind": "inSource"}])
+        self.assertNotIn("pow-negative-base", [result["ruleId"] for result in run["results"]])
+        self.assertIn("Accepted by a comment: powf", json.dumps(run["invocations"]))
 
     def test_markdown_keeps_a_name_as_text(self):
         self.ptx.rename(self.root / "<b>|.ptx")
