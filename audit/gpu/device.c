@@ -1,9 +1,11 @@
 #include "gpu/device.h"
 
+#include "gpu/support.h"
+
 bool cuda_succeeded(cudaError_t status, const char *call, GError **error) {
     return status == cudaSuccess ||
-           fail_measure(error, "%s failed with %s: %s", call, cudaGetErrorName(status),
-                        cudaGetErrorString(status));
+           fail_measure(error, "%s failed with %s: %s%s", call, cudaGetErrorName(status),
+                        cudaGetErrorString(status), cuda_error_advice((int)status));
 }
 
 static bool count_devices(int *count, int *driver_version, GError **error) {
@@ -30,7 +32,8 @@ bool device_open(int index, Device *device, GError **error) {
     device->multiprocessors = properties.multiProcessorCount;
     device->memory_bytes = properties.totalGlobalMem;
     device->l2_bytes = (size_t)properties.l2CacheSize;
-    return true;
+    return check_gpu_supported(device->arch, built_architectures, device->driver_version,
+                               CUDART_VERSION, error);
 }
 
 bool device_load(const void *image, cudaLibrary_t *module, GError **error) {
