@@ -8,9 +8,19 @@
 enum { MOST_ROWS = 250000 };
 
 static bool check_request(const Request *request, GError **error) {
-    if (request->subjects->len > 1)
-        return fail_input(error, "eval takes one result at a time, such as %s",
-                          ((const Subject *)request->subjects->pdata[0])->selector);
+    const Subject *first = request->subjects->pdata[0];
+    if (subjects_of_first_build(request) > 1)
+        return fail_input(error, "eval takes one result at a time, such as %s", first->selector);
+    for (guint s = 1; s < request->subjects->len; s++) {
+        const Subject *other = request->subjects->pdata[s];
+        if (!g_str_equal(other->name, first->name) ||
+            !g_str_equal(other->definition, first->definition))
+            return fail_input(
+                error,
+                "the project's builds give %s different types, and eval takes one at a "
+                "time: give --build '%s' or --build '%s'",
+                first->name, first->built.name, other->built.name);
+    }
     return !(request->compilers[COMPILER_NVCC] && request->compilers[COMPILER_NVRTC]) ||
            fail_input(error, "eval takes one compiler at a time");
 }
@@ -68,7 +78,7 @@ static json_t *run(const Options *options, Status *status G_GNUC_UNUSED, GError 
     Batch points = {0};
     g_autoptr(Backend) backend =
         read_points(options, request, &points, error) ? backend_of_options(options, error) : NULL;
-    json_t *document = backend ? eval_run(request, backend, &points, error) : NULL;
+    json_t *document = backend ? eval_each_build(request, backend, &points, error) : NULL;
     batch_clear(&points);
     return document;
 }

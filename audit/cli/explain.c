@@ -8,7 +8,8 @@
 
 static bool check_request(const Options *options, const Request *request, GError **error) {
     const Subject *first = request->subjects->pdata[0];
-    if (request->subjects->len > 1 && (options_has(options, "func") || options_has(options, "all")))
+    if (subjects_of_first_build(request) > 1 &&
+        (options_has(options, "func") || options_has(options, "all")))
         return fail_input(error, "explain takes one function at a time, such as --func %s",
                           first->name);
     if (options_has(options, "min-speedup"))
@@ -27,10 +28,13 @@ static int interest_of(const Request *request, const Variant *variant) {
     return 2 * gate_binds(&request->gate, variant->name) + !is_standard;
 }
 
-// The last among equals: by default, `fast`.
-static const Variant *accused_of(const Request *request) {
+// The last among equals: by default, `fast`, even where as-built was added beside it.
+static const Variant *accused_of(const Options *options, const Request *request) {
+    guint count = request->variants->len;
+    count -= count > 2 && !options_has(options, "variants") && !request->gate.variants &&
+             g_str_equal(((const Variant *)request->variants->pdata[count - 1])->name, "as-built");
     const Variant *accused = request->variants->pdata[0];
-    for (guint v = 1; v < request->variants->len; v++)
+    for (guint v = 1; v < count; v++)
         if (interest_of(request, request->variants->pdata[v]) >= interest_of(request, accused))
             accused = request->variants->pdata[v];
     return accused;
@@ -89,8 +93,11 @@ static json_t *run(const Options *options, Status *status, GError **error) {
     name_ranges(request);
     g_autofree char *repeated = repeated_options(options, request);
     ProgressBar bar;
-    json_t *document = explain_run(request, accused_of(request), repeated, backend,
-                                   progress_bar_start(&bar), error);
+    Reporter reporter = progress_bar_start(&bar);
+    const Variant *accused = accused_of(options, request);
+    json_t *document = explain_choose_build(request, accused, backend, reporter, error)
+                           ? explain_run(request, accused, repeated, backend, reporter, error)
+                           : NULL;
     progress_bar_finish(&bar);
     if (text_is(member_at(document, "fault"), "kind", "limit"))
         *status = STATUS_LIMIT_BROKEN;

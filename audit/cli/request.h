@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "plan/request.h"
+#include "project/builds.h"
 
 Request *request_of_options(const Options *options, GError **error);
 
@@ -13,16 +14,26 @@ bool read_limits(const Options *options, Request *request, GError **error);
 bool read_shard(const Options *options, Request *request, GError **error);
 bool read_skipped(const Options *options, Request *request, GError **error);
 
-// Parts of those: --source; -p without it; and the compilers with their target.
-bool read_source(const Options *options, Request *request, GError **error);
-bool read_project_flags(const Options *options, Request *request, GError **error);
+// Appends the subjects of one build of the project, or for NULL those of no project. With --source,
+// several threads may call it at once.
+typedef bool (*SubjectReader)(const Options *options, const Request *request,
+                              const UnitBuild *build, GPtrArray *subjects, GError **error);
+bool read_for_each_build(const Options *options, Request *request, SubjectReader read,
+                         GError **error);
+bool read_source(const Options *options, const Request *request, const UnitBuild *build,
+                 GPtrArray *subjects, GError **error);
+
+// Whether some build of the project has flags that are neither precise's nor fast's.
+bool has_flags_of_its_own(const Request *request);
+
+// The compilers, with their target.
 bool read_toolchain(const Options *options, Request *request, GError **error);
 
 // Refuses --allow and --gate where there is no limit for them to qualify.
 bool check_limits(const Options *options, const Request *request, GError **error);
 
 // The names of the variants that run when --variants is not given.
-char **default_variants(const Options *options);
+char **default_variants(const Options *options, const Request *request);
 
 bool has_variant(const Request *request, const char *name);
 

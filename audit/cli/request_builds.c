@@ -22,9 +22,11 @@ static bool read_own_variants(const Options *options, Request *request, GError *
 static Variant *find_variant(const Request *request, const char *name, GError **error) {
     if (!g_str_equal(name, "as-built"))
         return variant_named(name, error);
-    if (!request->as_built)
+    // Each subject brings its own: see subject_variant().
+    const Variant *first = ((const Subject *)request->subjects->pdata[0])->built.variant;
+    if (!first)
         fail_input(error, "as-built stands for a project's own flags: give -p BUILD_DIR");
-    return request->as_built ? variant_as_built(request->as_built) : NULL;
+    return first ? variant_copy(first) : NULL;
 }
 
 // The user's own variants always run, after the named ones.
@@ -32,7 +34,7 @@ static bool read_variants(const Options *options, Request *request, GError **err
     if (!read_own_variants(options, request, error))
         return false;
     g_auto(GStrv) names = options_has(options, "variants") ? options_list(options, "variants")
-                                                           : default_variants(options);
+                                                           : default_variants(options, request);
     gint place = 0;
     for (char **name = names; *name; name++) {
         if (has_variant(request, *name))
@@ -89,6 +91,5 @@ bool read_toolchain(const Options *options, Request *request, GError **error) {
 }
 
 bool read_builds(const Options *options, Request *request, GError **error) {
-    return read_variants(options, request, error) && read_against(options, request, error) &&
-           read_toolchain(options, request, error);
+    return read_variants(options, request, error) && read_against(options, request, error);
 }

@@ -57,11 +57,13 @@ static bool gates_the_project(const Options *options) {
     return options_has(options, "p") && has_limits(options) && !options_has(options, "variants");
 }
 
-char **default_variants(const Options *options) {
+char **default_variants(const Options *options, const Request *request) {
     g_auto(GStrv) gated = options_list(options, "gate");
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_strv_builder_add(names, "precise");
     g_strv_builder_add(names, gates_the_project(options) ? "as-built" : "fast");
+    if (has_flags_of_its_own(request))
+        g_strv_builder_add(names, "as-built");
     for (char **name = gated; *name; name++)
         g_strv_builder_add(names, *name);
     return g_strv_builder_end(names);

@@ -32,7 +32,7 @@ static bool read_stored_type(const Options *options, Type computed, Type *stored
            check_stored_type(computed, *stored, error);
 }
 
-static bool read_functions(const Options *options, Request *request, GError **error) {
+static bool read_functions(const Options *options, GPtrArray *subjects, GError **error) {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     if (!find_rows(options, rows, error))
         return false;
@@ -42,12 +42,12 @@ static bool read_functions(const Options *options, Request *request, GError **er
         if (!read_stored_type(options, row->type, &stored, error))
             return false;
         if (g_ptr_array_find(rows, row, &first) && first == r)
-            g_ptr_array_add(request->subjects, subject_of_row_stored_as(row, stored));
+            g_ptr_array_add(subjects, subject_of_row_stored_as(row, stored));
     }
     return true;
 }
 
-static bool read_expression(const Options *options, Request *request, GError **error) {
+static bool read_expression(const Options *options, GPtrArray *subjects, GError **error) {
     Type type = TYPE_F32;
     Type stored = TYPE_F32;
     if (!read_float_type(options, "type", &type, error) ||
@@ -55,18 +55,25 @@ static bool read_expression(const Options *options, Request *request, GError **e
         return false;
     Subject *subject = subject_of_expr(options_text(options, "expr"), type, stored, error);
     if (subject)
-        g_ptr_array_add(request->subjects, subject);
+        g_ptr_array_add(subjects, subject);
     return subject != NULL;
 }
 
 static bool check_needs_source(const Options *options, GError **error) {
-    static const char *const names[] = {"entry", "reference", "component", "I", "D"};
+    static const char *const names[] = {"entry", "reference", "component", "build-flags", "I", "D"};
     for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
         if (options_has(options, names[n]))
             return fail_input(error, "%s%s needs --source FILE", option_dashes(names[n]), names[n]);
     return !options_has(options, "arg") ||
            fail_input(error, "--arg needs --source FILE. Without one, every argument has --type: "
                              "for an integer write (int)n, with --range n=int:LO:HI");
+}
+
+static bool read_formulas(const Options *options, const Request *request G_GNUC_UNUSED,
+                          const UnitBuild *build G_GNUC_UNUSED, GPtrArray *subjects,
+                          GError **error) {
+    return (options_has(options, "expr") ? read_expression : read_functions)(options, subjects,
+                                                                             error);
 }
 
 bool read_subjects(const Options *options, Request *request, GError **error) {
@@ -77,8 +84,5 @@ bool read_subjects(const Options *options, Request *request, GError **error) {
     if (options_has(options, "func") + options_has(options, "all") + is_own != 1)
         return fail_input(error, "give one subject: --func NAME, --all, --expr TEXT or --source "
                                  "FILE. See mathaudit --help");
-    if (has_source)
-        return read_source(options, request, error);
-    return (is_own ? read_expression : read_functions)(options, request, error) &&
-           read_project_flags(options, request, error);
+    return read_for_each_build(options, request, has_source ? read_source : read_formulas, error);
 }

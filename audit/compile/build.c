@@ -14,23 +14,34 @@ const char *compiler_name(Compiler compiler) {
     return compiler == COMPILER_NVCC ? "nvcc" : "nvrtc";
 }
 
+// Code for another architecture than the device's stays PTX, which the driver compiles on.
+BuildTarget subject_target(const Subject *subject, const BuildTarget *target) {
+    const AsBuilt *built = &subject->built;
+    BuildTarget own =
+        !built->arch || built->arch == target->arch ? *target : (BuildTarget){.arch = built->arch};
+    own.suffix[0] = built->arch_suffix[0];
+    own.takes_prebuilt &= !*own.suffix;
+    return own;
+}
+
 bool build_is_prebuilt(const Subject *subject, const Variant *variant, const BuildTarget *target) {
-    return subject->row && target->takes_prebuilt &&
+    return subject->row && subject_target(subject, target).takes_prebuilt &&
            (g_str_equal(variant->name, "precise") || g_str_equal(variant->name, "fast"));
 }
 
 bool compile_text(Compiler compiler, const char *text, const BuildTarget *target,
                   const char *const *options, const Variant *variant, Compiled *compiled,
                   GError **error) {
-    g_autofree char *arch =
-        g_strdup_printf("-arch=%s_%d", target->needs_cubin ? "sm" : "compute", target->arch);
+    g_autofree char *arch = g_strdup_printf("-arch=%s_%d%s", target->needs_cubin ? "sm" : "compute",
+                                            target->arch, target->suffix);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, arch);
     g_strv_builder_add(builder, "-lineinfo");
     for (; options && *options; options++)
         g_strv_builder_add(builder, *options);
     for (char **flag = variant ? variant->flags : NULL; flag && *flag; flag++)
-        g_strv_builder_add(builder, *flag);
+        if (compiler == COMPILER_NVCC || !g_str_has_prefix(*flag, "-Xcompiler=-"))
+            g_strv_builder_add(builder, *flag);
     g_auto(GStrv) all = g_strv_builder_end(builder);
     if ((compiler == COMPILER_NVCC ? nvcc_compile : nvrtc_compile)(text, (const char *const *)all,
                                                                    compiled, error))
@@ -81,6 +92,8 @@ static bool compile_from_source(Build *build, const BuildTarget *target, GError 
                        mixes_types ? " (16-bit values do not mix with literals: write "
                                      "__float2half(0.5f), or compute in float with --out-type)"
                                    : "");
+        if (subject->built.name)
+            g_prefix_error(error, "%s: ", subject->built.name);
         return false;
     }
     take_compiled(build);
@@ -92,7 +105,8 @@ static bool compile_and_link(Build *build, const BuildTarget *target, GError **e
     GError *failure = NULL;
     if (!compile_from_source(build, target, &failure) && lacks_wrapper(failure->message)) {
         g_clear_error(&failure);
-        compile_from_source(build, &(BuildTarget){.arch = target->arch}, &failure);
+        compile_from_source(
+            build, &(BuildTarget){.arch = target->arch, .suffix = {target->suffix[0]}}, &failure);
     }
     if (!failure && lacks_wrapper(build->ptx) &&
         link_wrappers(&build->compiled, build->compiler, target->arch, &failure))
@@ -103,8 +117,9 @@ static bool compile_and_link(Build *build, const BuildTarget *target, GError **e
 static bool compile(Build *build, const BuildTarget *target, GError **error) {
     build->is_prebuilt = build->compiler == COMPILER_NVCC &&
                          build_is_prebuilt(build->subject, build->variant, target);
+    BuildTarget own = subject_target(build->subject, target);
     if (!build->is_prebuilt)
-        return compile_and_link(build, target, error);
+        return compile_and_link(build, &own, error);
     bool fast = g_str_equal(build->variant->name, "fast");
     build->image = fast ? fast_unit.data : precise_unit.data;
     build->ptx = fast ? fast_unit_ptx.data : precise_unit_ptx.data;
@@ -113,6 +128,7 @@ static bool compile(Build *build, const BuildTarget *target, GError **error) {
 
 static bool have_same_code(const Build *a, const Build *b) {
     return a->subject && a->compiler == b->compiler &&
+           g_strcmp0(a->subject->built.name, b->subject->built.name) == 0 &&
            g_str_equal(a->variant->name, b->variant->name) &&
            g_strv_equal((const char *const *)a->variant->flags,
                         (const char *const *)b->variant->flags) &&

@@ -11,6 +11,7 @@ const char *compiler_name(Compiler compiler);
 
 typedef struct {
     int arch;            // 90 for sm_90
+    char suffix[2];      // "a" for sm_90a
     bool needs_cubin;    // otherwise PTX is enough: for the emulator, or for the driver to compile
     bool takes_prebuilt; // whether the units linked into the program may serve
 } BuildTarget;
@@ -30,6 +31,9 @@ typedef struct {
 bool compile_text(Compiler compiler, const char *text, const BuildTarget *target,
                   const char *const *options, const Variant *variant, Compiled *compiled,
                   GError **error);
+
+// `target`, unless the subject's project builds it for another.
+BuildTarget subject_target(const Subject *subject, const BuildTarget *target);
 
 // Whether nvcc built this into the program.
 bool build_is_prebuilt(const Subject *subject, const Variant *variant, const BuildTarget *target);

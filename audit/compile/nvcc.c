@@ -4,7 +4,9 @@
 #include "compile/nvcc_option.h"
 #include "compile/scratch.h"
 #include "compile/toolkit.h"
+#include "core/path.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // nvcc runs each of its steps through a shell, with most words in double quotes.
@@ -20,6 +22,9 @@ static struct {
 
 // Runs `argv` in `folder`, or here if that is NULL. `output` gets both streams, errors first.
 static bool run(char **argv, const char *folder, char **output, bool *succeeded, GError **error) {
+    if (folder && strpbrk(folder, SPECIAL_IN_QUOTES))
+        return fail_measure(error, "nvcc would hand '%s' to a shell: set TMPDIR to a plainer path",
+                            folder);
     g_auto(GStrv) environment = g_get_environ();
     environment = g_environ_unsetenv(environment, "NVCC_PREPEND_FLAGS");
     environment = g_environ_unsetenv(environment, "NVCC_APPEND_FLAGS");
@@ -191,9 +196,6 @@ static bool report_log(const char *log, const char *path, GError **error) {
 
 static bool compile_in(const char *folder, const char *text, const char *path,
                        const char *const *options, Compiled *compiled, GError **error) {
-    if (strpbrk(folder, SPECIAL_IN_QUOTES))
-        return fail_measure(error, "nvcc would hand '%s' to a shell: set TMPDIR to a plainer path",
-                            folder);
     bool wants_cubin = false;
     bool succeeded = false;
     g_auto(GStrv) argv = prepare(folder, path, options, &wants_cubin, error);
@@ -235,4 +237,82 @@ bool nvcc_compile_file(const char *path, const char *const *options, Compiled *c
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail_input(error, "there is no such file; if the build generates it, build first");
     return compile("", path, options, compiled, error);
+}
+
+static int *ask_architectures(const char *word, GError **error) {
+    g_autofree char *option = *word ? g_strconcat("-arch=", word, NULL) : NULL;
+    g_autofree char *steps = NULL;
+    bool succeeded = false;
+    char *folder = scratch_open(error);
+    bool ran = folder && run((char *[]){nvcc.path, "--dryrun", "-c", "mathaudit.cu", option, NULL},
+                             folder, &steps, &succeeded, error);
+    g_clear_pointer(&folder, scratch_close);
+    if (!ran)
+        return NULL;
+    if (g_str_equal(word, "native") && strstr(steps, "Cannot find valid GPU"))
+        return ask_architectures("all", error);
+    char *list = succeeded ? strstr(steps, "__CUDA_ARCH_LIST__=") : NULL;
+    if (!list) {
+        fail_input(error,
+                   "the project's -arch=%s is no target of nvcc %s: give --nvcc, the one that "
+                   "builds it. %s",
+                   word, nvcc.version, steps);
+        return NULL;
+    }
+    GArray *numbers = g_array_new(true, false, sizeof(int));
+    for (list = strchr(list, '='); *list == '=' || *list == ',';) {
+        int number = (int)strtol(list + 1, &list, 10) / 10;
+        g_array_append_val(numbers, number);
+    }
+    return (int *)(void *)g_array_free(numbers, false);
+}
+
+const int *nvcc_architectures_of(const char *word, GError **error) {
+    static GMutex mutex;
+    static GData *answers;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    word = word ? word : "";
+    if (!g_datalist_get_data(&answers, word) && nvcc_open(error))
+        g_datalist_set_data(&answers, word, ask_architectures(word, error));
+    return g_datalist_get_data(&answers, word);
+}
+
+// From the preprocessor's marks, such as `# 1 "a.h" 1` where it enters a file.
+static char **files_entered(const char *folder, const char *text) {
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    for (const char *mark = text; (mark = strstr(mark, "\n# 1 \""));) {
+        mark += strlen("\n# 1 \"");
+        const char *end = g_strrstr_len(mark, (gssize)strcspn(mark, "\n"), "\"");
+        g_autofree char *escaped = g_strndup(mark, end ? (gsize)(end - mark) : 0);
+        g_autofree char *name = g_strcompress(escaped);
+        g_autofree char *path = resolved_path(folder, name);
+        g_strv_builder_add(files, path);
+    }
+    return g_strv_builder_end(files);
+}
+
+static char **included_in(const char *folder, const char *path, const char *const *options,
+                          GError **error) {
+    bool wants_cubin = false;
+    bool succeeded = false;
+    g_auto(GStrv) argv = prepare(folder, path, options, &wants_cubin, error);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (char **word = argv; word && *word; word++)
+        g_strv_builder_add(words, g_str_equal(*word, "-ptx") ? "-E" : *word);
+    g_strv_builder_add(words, "-o=mathaudit.ii");
+    g_auto(GStrv) command = g_strv_builder_end(words);
+    g_autofree char *log = NULL;
+    if (!argv || !write_file(folder, "mathaudit.cu", "", error) ||
+        !run(command, folder, &log, &succeeded, error) ||
+        !(succeeded || report_log(log, path, error)))
+        return NULL;
+    g_autofree char *text = read_output(folder, "mathaudit.ii", NULL, error);
+    return text ? files_entered(folder, text) : NULL;
+}
+
+char **nvcc_included_files(const char *path, const char *const *options, GError **error) {
+    char *folder = nvcc_open(error) ? scratch_open(error) : NULL;
+    char **files = folder ? included_in(folder, path, options, error) : NULL;
+    g_clear_pointer(&folder, scratch_close);
+    return files;
 }

@@ -12,6 +12,13 @@ const char *nvcc_version(void);
 // Whether this nvcc generates code for compute_NN.
 bool nvcc_supports(int architecture);
 
+// The numbers of the targets of -arch=`word`, or for NULL of no -arch at all, and then 0. With no
+// GPU to ask, "native" may be any. The list is never freed.
+const int *nvcc_architectures_of(const char *word, GError **error);
+
+// The resolved paths of all that the preprocessor reads for the device code of the file.
+char **nvcc_included_files(const char *path, const char *const *options, GError **error);
+
 // The twin of nvrtc_compile(). `options` hold -arch=sm_NN, for PTX and a cubin, or
 // -arch=compute_NN, for PTX alone. The value of -D, -U, -I, -isystem, -include or -Xcompiler is
 // one literal item: no shell sees it, and commas do not split it. NVCC_PREPEND_FLAGS and

@@ -46,6 +46,9 @@ static const Spelling spellings[] = {
     {"-prec-sqrt", "--prec-sqrt", NVCC_FLOAT, true},
     {"-fmad", "--fmad", NVCC_FLOAT, true},
 
+    {"-G", "--device-debug", NVCC_DEBUG, false},
+    {"-dopt", "--dopt", NVCC_DEBUG, true},
+
     {"-Xcompiler", "--compiler-options", NVCC_FOR_HOST, true},
     {"-Xptxas", "--ptxas-options", NVCC_FOR_PTXAS, true},
     {"-optf", "--options-file", NVCC_OPTIONS_FILE, true},
@@ -73,7 +76,6 @@ static const Spelling spellings[] = {
     {"-ldir", "--libdevice-directory", NVCC_OTHER, true},
     {"-target-dir", "--target-directory", NVCC_OTHER, true},
     {"-opt-info", "--optimization-info", NVCC_OTHER, true},
-    {"-dopt", "--dopt", NVCC_OTHER, true},
     {"-ftemplate-backtrace-limit", "--ftemplate-backtrace-limit", NVCC_OTHER, true},
     {"-Xlinker", "--linker-options", NVCC_OTHER, true},
     {"-Xarchive", "--archive-options", NVCC_OTHER, true},

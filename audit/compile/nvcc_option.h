@@ -10,6 +10,7 @@ typedef enum {
     NVCC_LANGUAGE,
     NVCC_ARCHITECTURE,
     NVCC_FLOAT,
+    NVCC_DEBUG,        // -G, and -dopt, which optimises all the same
     NVCC_FOR_HOST,     // -Xcompiler
     NVCC_FOR_PTXAS,    // -Xptxas
     NVCC_OPTIONS_FILE, // a response file

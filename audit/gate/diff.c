@@ -11,7 +11,7 @@ static json_t *add_comparison(json_t *comparisons, const char *gate, const json_
     json_array_append_new(comparisons, comparison);
     put(comparison, "gate", text_value(gate));
     for (const char *const *key =
-             (const char *[]){"subject", "type", "arguments", "variant", "compiler", NULL};
+             (const char *[]){"subject", "label", "type", "arguments", "variant", "compiler", NULL};
          *key; key++)
         put(comparison, *key, json_deep_copy(member_at(result, *key)));
     put(comparison, "state", json_string(state));
@@ -79,25 +79,49 @@ static void compare_pair(json_t *comparisons, const char *gate, const json_t *ol
                                                : "same"));
 }
 
+// Results that a project's builds gave are matched by the builds' names. One that is alone in its
+// audit, as is any without a label, stood for all builds, whatever their flags were then.
+static bool share_a_build(const json_t *old, const json_t *new) {
+    JSON_FOR_EACH (before, old, "builds")
+        JSON_FOR_EACH (after, new, "builds")
+            if (json_equal(before, after))
+                return true;
+    return !member_at(old, "label");
+}
+
+static bool are_comparable(const json_t *old, const json_t *new, bool any_subject) {
+    return (any_subject || (same_member(old, new, "subject") && same_member(old, new, "type"))) &&
+           same_member(old, new, "variant") && share_a_build(old, new);
+}
+
 // Which compilers run by default depends on the machine, so one may stand in for the other.
-static const json_t *counterpart(const json_t *document, const json_t *result, bool any_subject) {
-    const json_t *found = NULL;
-    JSON_FOR_EACH (other, document, "results")
-        if ((any_subject || same_subject(other, result)) && same_member(other, result, "variant") &&
-            (!found || same_member(other, result, "compiler")))
-            found = other;
-    return found;
+static bool is_counterpart(const json_t *old, const json_t *before, const json_t *after,
+                           bool any_subject) {
+    return are_comparable(before, after, any_subject) &&
+           (same_member(before, after, "compiler") ||
+            !find_result(old, before, text_at(before, "variant"), text_at(after, "compiler")));
+}
+
+static bool has_one_name(const json_t *document) {
+    JSON_FOR_EACH (result, document, "results")
+        if (!same_member(result, first_result(document), "subject") ||
+            !same_member(result, first_result(document), "type"))
+            return false;
+    return true;
 }
 
 // Under a gate's name, an expression that was edited is still the same subject.
 static void compare_audits(json_t *comparisons, const char *gate, const json_t *old,
                            const json_t *new) {
-    bool any_subject = gate && has_one_subject(old) && has_one_subject(new);
+    bool any_subject = gate && has_one_name(old) && has_one_name(new);
     JSON_FOR_EACH (result, new, "results") {
-        const json_t *before = counterpart(old, result, any_subject);
-        if (before)
-            compare_pair(comparisons, gate, before, result);
-        else if (result_fails(result))
+        size_t first = json_array_size(comparisons);
+        JSON_FOR_EACH (before, old, "results")
+            if (is_counterpart(old, before, result, any_subject))
+                compare_pair(comparisons, gate, before, result);
+        if (json_array_size(comparisons) > first)
+            continue;
+        if (result_fails(result))
             add_comparison(comparisons, gate, result, "regressed", "it is new, and breaks a limit");
         else if (result_lacks_measurement(result))
             add_comparison(comparisons, gate, result, "incomparable",
@@ -105,9 +129,13 @@ static void compare_audits(json_t *comparisons, const char *gate, const json_t *
         else
             add_comparison(comparisons, gate, result, "added", "only the new result has it");
     }
-    JSON_FOR_EACH (result, old, "results")
-        if (!counterpart(new, result, any_subject))
-            add_comparison(comparisons, gate, result, "missing", "only the old result has it");
+    JSON_FOR_EACH (before, old, "results") {
+        bool remains = false;
+        JSON_FOR_EACH (result, new, "results")
+            remains |= are_comparable(before, result, any_subject);
+        if (!remains)
+            add_comparison(comparisons, gate, before, "missing", "only the old result has it");
+    }
 }
 
 void compare_gates(json_t *comparisons, const json_t *old, const json_t *new) {

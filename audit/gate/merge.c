@@ -27,6 +27,7 @@ static const Trait run_traits[] = {
 
 static const Trait result_traits[] = {
     {"the subject", "subject", NULL},
+    {"the project's builds", "builds", NULL},
     {"the type", "type", NULL},
     {"the ranges", "arguments", NULL},
     {"the variants", "variant", NULL},

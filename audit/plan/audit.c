@@ -60,12 +60,18 @@ json_t *audit_run(const Request *request, Backend *backend, Reporter reporter, G
         if (!domain)
             return NULL;
         g_ptr_array_add(domains, domain);
-        meter.total += (double)domain->count / (double)request->shard_count +
-                       (double)choose_search_inputs(request, domain, backend);
     }
     g_autoptr(Plan) plan = plan_new(request, backend, request->searches, error);
     if (!plan)
         return NULL;
+    for (guint s = domains->len; s-- > 0;) {
+        const Domain *domain = domains->pdata[s];
+        if (g_ptr_array_find(plan->request->subjects, request->subjects->pdata[s], NULL))
+            meter.total += (double)domain->count / (double)request->shard_count +
+                           (double)choose_search_inputs(request, domain, backend);
+        else // another build's sweep serves for it
+            g_ptr_array_remove_index(domains, s);
+    }
     meter.total *= (double)plan->compiler_count;
 
     g_autoptr(json_t) results = json_array();

@@ -6,6 +6,7 @@
 #include "core/shell.h"
 #include "plan/blind_spots.h"
 #include "plan/coverage.h"
+#include "plan/distinct.h"
 #include "plan/oracle.h"
 
 static void append_definition(GString *command, const Variant *variant) {
@@ -95,6 +96,7 @@ json_t *result_heading(const Plan *plan, const Sweep *sweep, const Contender *co
     const Runner *oracle = sweep->oracle.build;
     json_t *result = json_object();
     put_subject(result, build->subject);
+    put_builds(result, plan, build->subject);
     put(result, "place", source_place_value(build));
     put(result, "variant", text_value(build->variant->name));
     put(result, "flags", text_taken(variant_flags_text(build->variant)));

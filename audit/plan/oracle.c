@@ -5,7 +5,9 @@ Build oracle_build(const Plan *plan, const Subject *subject, Compiler compiler) 
     if (request->digest_only || (!request->against && subject->reference))
         return (Build){0};
     if (request->against)
-        return (Build){.subject = subject, .variant = request->against, .compiler = compiler};
+        return (Build){.subject = subject,
+                       .variant = subject_variant(subject, request->against),
+                       .compiler = compiler};
     if (subject->in_double)
         return (Build){
             .subject = subject->in_double, .variant = plan->precise, .compiler = compiler};

@@ -4,6 +4,7 @@
 #include "config.h"
 #include "core/types.h"
 #include "plan/blind_spots.h"
+#include "plan/distinct.h"
 #include "plan/oracle.h"
 #include "plan/variables.h"
 
@@ -75,16 +76,13 @@ static bool take_compilers(Plan *plan, bool one_compiler, GError **error) {
 }
 
 // Code for an older architecture runs as it would in an application: compiled on from its PTX.
-static bool choose_target(Plan *plan, GError **error) {
+static void choose_target(Plan *plan) {
     const Backend *backend = plan->backend;
     int arch = plan->request->arch ? plan->request->arch : backend->arch;
     plan->target =
         (BuildTarget){.arch = arch,
                       .needs_cubin = backend->is_hardware && arch == backend->arch,
                       .takes_prebuilt = arch == backend->arch && !plan->request->names_nvcc};
-    return arch <= backend->arch ||
-           fail_measure(error, "code for sm_%d cannot run on the %s, which is sm_%d", arch,
-                        backend->device, backend->arch);
 }
 
 // With a place for each oracle, which stays empty where none is built.
@@ -117,16 +115,19 @@ static bool make_builds(Plan *plan, GError **error) {
     size_t groups = plan->request->subjects->len * plan->compiler_count;
     plan->builds = g_new0(Build, groups * (variants->len + 1));
     plan->runners = g_new0(Runner, build_count(plan));
-    plan->oracles = &plan->runners[groups * variants->len];
     for (size_t g = 0; g < groups; g++) {
         const Subject *subject = plan->request->subjects->pdata[g / plan->compiler_count];
         Compiler compiler = plan->compilers[g % plan->compiler_count];
         for (guint v = 0; v < variants->len; v++)
             plan->builds[g * variants->len + v] =
-                (Build){.subject = subject, .variant = variants->pdata[v], .compiler = compiler};
+                (Build){.subject = subject,
+                        .variant = subject_variant(subject, variants->pdata[v]),
+                        .compiler = compiler};
         plan->builds[groups * variants->len + g] = oracle_build(plan, subject, compiler);
     }
-    bool sound = builds_compile(plan->builds, build_count(plan), &plan->target, error);
+    bool sound = builds_compile(plan->builds, build_count(plan), &plan->target, error) &&
+                 plan_keep_distinct(plan, error);
+    plan->oracles = &plan->runners[plan->request->subjects->len * plan->builds_per_subject];
     for (size_t b = 0; sound && b < build_count(plan); b++)
         sound = !plan->builds[b].subject ||
                 runner_load(&plan->runners[b], plan->backend, &plan->builds[b], error);
@@ -143,10 +144,13 @@ Plan *plan_new(const Request *request, Backend *backend, bool one_compiler, GErr
     plan->request = request;
     plan->backend = backend;
     plan->notes = g_ptr_array_new_with_free_func(g_free);
+    plan->same_code = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    plan->unswept = g_array_new(false, false, sizeof(Build));
+    g_array_set_clear_func(plan->unswept, (GDestroyNotify)build_clear);
     plan->precise = variant_named("precise", NULL);
     plan->unfused = variant_named("no-fma", NULL);
-    bool ready = choose_target(plan, error) && take_compilers(plan, one_compiler, error) &&
-                 make_builds(plan, error);
+    choose_target(plan);
+    bool ready = take_compilers(plan, one_compiler, error) && make_builds(plan, error);
     if (!ready)
         g_clear_pointer(&plan, plan_free);
     return plan;
@@ -159,6 +163,9 @@ void plan_free(Plan *plan) {
     }
     g_free(plan->runners);
     g_free(plan->builds);
+    g_array_unref(plan->unswept);
+    g_hash_table_unref(plan->same_code);
+    g_clear_pointer(&plan->distinct.subjects, g_ptr_array_unref);
     variant_free(plan->precise);
     variant_free(plan->unfused);
     g_ptr_array_unref(plan->notes);
@@ -175,7 +182,7 @@ json_t *plan_document(const Plan *plan, const char *kind) {
     put(environment, "backend", text_value(plan->backend->name));
     put(environment, "device", text_value(plan->backend->device));
     put(environment, "arch", text_taken(g_strdup_printf("sm_%d", plan->backend->arch)));
-    put(environment, "target", text_taken(g_strdup_printf("sm_%d", plan->target.arch)));
+    put(environment, "target", text_taken(plan_targets(plan)));
     put(environment, "cuda", text_taken(toolkit_version_of(&plan->builds[0])));
     put(environment, "mathaudit", json_string(MATHAUDIT_VERSION));
     json_t *notes = put_array(environment, "notes");

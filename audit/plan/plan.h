@@ -6,7 +6,10 @@
 #include "sweep/backend.h"
 
 typedef struct {
-    const Request *request;
+    const Request *request; // points at `distinct`, once the builds are compiled
+    Request distinct;       // without the subjects whose code another has: see plan/distinct.h
+    GHashTable *same_code;  // from each of its subjects to a GPtrArray of those that it stands for
+    GArray *unswept;        // of Build: those of the others
     Backend *backend;
     BuildTarget target;
     Compiler compilers[COMPILER_COUNT];

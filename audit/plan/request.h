@@ -5,13 +5,13 @@
 #include "gate/gate.h"
 
 typedef struct {
-    GPtrArray *subjects;            // of Subject
+    GPtrArray *subjects;            // of Subject: with -p, each once for each build
     GPtrArray *variants;            // of Variant
     bool compilers[COMPILER_COUNT]; // none set for the default
     int arch;                       // 0 for the back end's own
     bool names_nvcc;                // so the units that are linked in do not serve
     Variant *against;               // the build to judge against, or NULL
-    char **as_built;                // the floating-point flags of the project, or NULL
+    GPtrArray *notes;               // of char: what the user should know of the project's builds
 
     char *inputs; // the path of a file of them, or NULL
     char **ranges;
@@ -34,5 +34,8 @@ typedef struct {
 // With no subjects or variants yet, and every default.
 Request *request_new(void);
 void request_free(Request *request);
+
+// How many subjects there are for one build of the project. Those of the first come first.
+guint subjects_of_first_build(const Request *request);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_free)

@@ -1,7 +1,8 @@
-// Finds the nvcc commands in a line of shell, without running or expanding any of it.
+// Finds the nvcc commands in a line of shell, without running any of it.
 #include "compile/nvcc_option.h"
 #include "project/internal.h"
 
+#include <glob.h>
 #include <string.h>
 
 static bool is_nvcc(const char *word) {
@@ -23,7 +24,8 @@ static GPtrArray *sources_of(const char *const *flags, bool all_are_cuda) {
         if (option.kind == NVCC_FILE)
             g_ptr_array_add(files, (char *)option.name);
         if (option.kind == NVCC_INPUT_TYPE)
-            all_are_cuda = g_strcmp0(option.value, "cu") == 0;
+            all_are_cuda =
+                g_strcmp0(option.value, "cu") == 0 || g_strcmp0(option.value, "cuda") == 0;
         compiles = compiles && option.kind != NVCC_NO_CODE;
     }
     const char *suffixes =
@@ -40,7 +42,8 @@ static const char *source_in_variable(const char *const *flags) {
     bool compiles = g_strv_contains(flags, "-c") || g_strv_contains(flags, "-dc");
     for (NvccOption option; *flags && compiles; flags += option.words) {
         option = nvcc_option_at(flags);
-        if (option.kind == NVCC_FILE && option.name[0] == '$' && !strchr(option.name, '.'))
+        if (option.kind == NVCC_FILE && strchr("$`", option.name[0]) && *option.name &&
+            (option.name[1] == '(' || option.name[0] == '`' || !strchr(option.name, '.')))
             return option.name;
     }
     return NULL;
@@ -66,43 +69,102 @@ static void add_unit(Project *project, Unit *unit) {
     g_ptr_array_add(project->units, unit);
 }
 
-void project_add_command(Project *project, const char *const *folders, const char *const *words) {
-    static const char *const printers[] = {"echo", "printf", "cmake_echo_color", NULL};
-    static const char *const diagnostics[] = {"warning", "error", "fatal", "info", NULL};
-    g_autoptr(GStrvBuilder) in_front = g_strv_builder_new();
-    for (; *words && !is_nvcc(*words); words++) {
-        if (is_one_of(*words, printers))
-            return;
-        if (is_one_of(*words, (const char *[]){"sh", "bash", NULL}) &&
-            g_strcmp0(words[1], "-c") == 0 && words[2]) {
-            project_add_shell_line(project, folders, words[2]);
-            return;
-        }
-        g_strv_builder_add(in_front, *words);
+static char **without_marks(const char *const *words) {
+    char **plain = g_strdupv((char **)words);
+    for (char **word = plain; *word; word++) {
+        GString *text = g_string_new(*word);
+        g_string_replace(text, UNEXPANDED, "", 0);
+        g_free(*word);
+        *word = g_string_free(text, FALSE);
     }
-    if (!*words || !words[1] || g_strv_contains(diagnostics, words[1]))
-        return;
+    return plain;
+}
 
-    g_auto(GStrv) assignments = g_strv_builder_end(in_front);
-    const char *folder = folder_with_source(folders, words + 1);
-    g_autoptr(GError) problem = NULL;
-    g_auto(GStrv) expanded =
-        expanded_arguments(folder, words + 1, (const char *const *)assignments, &problem);
-    const char *const *flags = (const char *const *)expanded;
-    g_autoptr(GPtrArray) sources = sources_of(flags, g_str_has_suffix(*words, "_wrapper"));
-    const char *variable = sources->len ? NULL : source_in_variable(flags);
-    if (variable) {
-        g_ptr_array_add(sources, (char *)variable);
-        g_clear_error(&problem);
-        fail_input(
-            &problem,
-            "a shell chooses this source: log the commands as they run, with `set -x` or Bear");
-    }
-    for (guint i = 0; i < sources->len; i++) {
-        Unit *unit = unit_new(folder, sources->pdata[i], flags);
+// `source` may be a pattern, such as *.cu.
+static void add_units(Project *project, const char *folder, const char *source,
+                      const char *const *flags, const GError *problem) {
+    g_autofree char *path = resolved_path(folder, source);
+    glob_t found = {0};
+    bool is_pattern = !g_file_test(path, G_FILE_TEST_EXISTS) && glob(path, 0, NULL, &found) == 0;
+    for (size_t i = 0; i < (is_pattern ? found.gl_pathc : 1); i++) {
+        Unit *unit = unit_new(folder, is_pattern ? found.gl_pathv[i] : source, flags);
         unit->problem = problem ? g_strdup(problem->message) : NULL;
         add_unit(project, unit);
     }
+    globfree(&found);
+}
+
+static void add_nvcc_command(Project *project, const char *const *folders, const char *const *words,
+                             char **variables) {
+    const char *folder = folder_with_source(folders, words + 1);
+    g_autoptr(GError) problem = NULL;
+    g_auto(GStrv) expanded =
+        expanded_arguments(folder, words + 1, (const char *const *)variables, &problem);
+    g_autofree char *unknown = first_unexpanded((const char *const *)expanded);
+    g_auto(GStrv) plain = without_marks((const char *const *)expanded);
+    const char *const *flags = (const char *const *)plain;
+    g_autoptr(GPtrArray) sources = sources_of(flags, g_str_has_suffix(*words, "_wrapper"));
+    const char *variable = sources->len ? NULL : source_in_variable(flags);
+    static const char way_out[] = "log the commands as they run, with `set -x` or Bear";
+    if (variable) {
+        g_ptr_array_add(sources, (char *)variable);
+        g_clear_error(&problem);
+        fail_input(&problem, "a shell chooses this source: %s", way_out);
+    } else if (unknown && !problem) {
+        fail_input(&problem, "its command has %s, which only a shell can expand: %s", unknown,
+                   way_out);
+    }
+    for (guint i = 0; i < sources->len; i++)
+        add_units(project, folder, sources->pdata[i], flags, problem);
+}
+
+// Clang, or a script or variable that hides nvcc. `wc -c a.cu` and `cp a.cu b.cu` are neither.
+static void add_other_command(Project *project, const char *const *folders,
+                              const char *const *words) {
+    g_auto(GStrv) plain = without_marks(words);
+    const char *const *flags = (const char *const *)plain;
+    g_autofree char *line = g_strjoinv(" ", plain);
+    bool says_cuda =
+        g_regex_match_simple(" (-x ?cu(da)?( |$)|--cuda-gpu-arch|--offload-arch=sm_|-nvcc_options)",
+                             line, G_REGEX_RAW, 0);
+    bool compiles = g_regex_match_simple(
+        "^(?=.* -d?c( |$))(\\$|.* -o|.*(cc|clang|\\+\\+|\\.sh|\\.py)[-.\\d]* )|^\\$.* -o|"
+        " --?(use_fast_math|gencode|arch[= ](sm|compute)_)",
+        line, G_REGEX_RAW, 0);
+    if ((!says_cuda && !compiles) || strstr(line, "cicc") || strstr(line, "cudafe"))
+        return;
+    const char *folder = folder_with_source(folders, flags);
+    g_autoptr(GPtrArray) sources = sources_of(flags, says_cuda);
+    for (guint i = 0; i < sources->len; i++)
+        project_add_foreign(project, unit_new(folder, sources->pdata[i], flags));
+}
+
+void project_add_command(Project *project, const char *const *folders, const char *const *words) {
+    static const char *const printers[] = {"echo", "printf", "cmake_echo_color", NULL};
+    static const char *const shells[] = {"sh", "bash", "dash", "zsh", NULL};
+    static const char *const diagnostics[] = {"warning", "error", "fatal", "info", NULL};
+    const char *const *whole = words;
+    if (variables_follow(&project->variables, words))
+        return;
+    g_auto(GStrv) variables = g_strdupv(project->variables);
+    for (; *words && !is_nvcc(*words); words++) {
+        if (is_one_of(*words, printers))
+            return;
+        if (is_one_of(*words, shells) && words[1] && words[2] &&
+            g_regex_match_simple("^-[a-z]*c[a-z]*$", words[1], G_REGEX_RAW, 0)) {
+            char **outer = project->variables;
+            project->variables = g_steal_pointer(&variables);
+            project_add_shell_line(project, folders, words[2]);
+            g_strfreev(project->variables);
+            project->variables = outer;
+            return;
+        }
+        variables_follow(&variables, (const char *[]){*words, NULL});
+    }
+    if (!*words)
+        add_other_command(project, folders, whole);
+    else if (words[1] && !g_strv_contains(diagnostics, words[1]))
+        add_nvcc_command(project, folders, words, variables);
 }
 
 // Where the simple command that starts at `c` ends, or NULL if a quote is left open.
@@ -144,11 +206,15 @@ static const char *add_commands(Project *project, char **outer_folders, const ch
             return c + 1;
         if (*c == '(' || *c == ')') {
             bool opens = *c == '(' && depth < MAX_SUBSHELLS;
+            char **outer = g_strdupv(project->variables);
             c = opens ? add_commands(project, folders, c + 1, depth + 1) : c + 1;
+            g_strfreev(project->variables);
+            project->variables = outer;
             continue;
         }
         const char *end = end_of_command(c);
-        g_autofree char *command = end ? g_strndup(c, (gsize)(end - c)) : NULL;
+        g_autofree char *typed = end ? g_strndup(c, (gsize)(end - c)) : NULL;
+        g_autofree char *command = end ? variables_expanded(typed, project->variables) : NULL;
         g_auto(GStrv) words = NULL;
         int count = 0;
         c = end;
@@ -156,7 +222,8 @@ static const char *add_commands(Project *project, char **outer_folders, const ch
             continue;
         // Logs put a step counter or a time in front of a command.
         if (count >= 2 && strcmp(words[count - 2], "cd") == 0) {
-            follow_cd(folders, words[count - 1]);
+            g_auto(GStrv) plain = without_marks((const char *const *)words);
+            follow_cd(folders, plain[count - 1]);
         } else {
             project_add_command(project, (const char *const *)folders, (const char *const *)words);
         }

@@ -10,6 +10,22 @@ void project_add_command(Project *project, const char *const *folders, const cha
 // Adds the commands of a line of shell, following its `cd`s. False if its quotes do not close.
 bool project_add_shell_line(Project *project, const char *const *folders, const char *line);
 
+// Stands in front of each `$` or backtick whose value is not known.
+#define UNEXPANDED "\001"
+
+// One simple command of a shell, with the `variables` (NAME=VALUE) put in. Every other expansion
+// is marked, and quoted so that it stays in one word.
+char *variables_expanded(const char *command, char **variables);
+
+// If the command only sets, exports or unsets variables, follows it and returns true.
+bool variables_follow(char ***variables, const char *const *words);
+
+// The first of nvcc's `flags` that bears on device code and has an expansion left in it, or NULL.
+char *first_unexpanded(const char *const *flags);
+
+// Records a command of some other compiler. Takes the unit.
+void project_add_foreign(Project *project, Unit *unit);
+
 bool project_add_database(Project *project, const char *path, const char *text, GError **error);
 bool project_add_log(Project *project, const char *path, const char *text, GError **error);
 

@@ -50,13 +50,17 @@ bool project_add_log(Project *project, const char *path, const char *text, GErro
     g_autoptr(GRegex) announcement = g_regex_new(
         ": (Entering|Leaving) directory (?:[`']|\\xe2\\x80\\x98)(.*)(?:'|\\xe2\\x80\\x99)$",
         G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) of_interest =
+        g_regex_new("nvcc|NVCC|\\.cu\\b|-x ?cu|--cuda-|^[+\\s]*(export |declare |unset |\\w+=)",
+                    G_REGEX_RAW, 0, NULL);
     g_autoptr(GPtrArray) entered = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; lines[i]; i++) {
         int number = i + 1;
         g_autoptr(GString) line = g_string_new(lines[i]);
         while (g_str_has_suffix(line->str, "\\") && lines[i + 1])
             g_string_append(g_string_truncate(line, line->len - 1), lines[++i]);
-        if (follow_folder(entered, announcement, line->str) || !strstr(line->str, "nvcc"))
+        if (follow_folder(entered, announcement, line->str) ||
+            !g_regex_match(of_interest, line->str, 0, NULL))
             continue;
         if (g_regex_match_simple("nvcc\\S*\\s.*\\xc2\\xa0|nvcc\\xc2\\xa0", line->str, G_REGEX_RAW,
                                  0))

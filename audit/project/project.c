@@ -9,16 +9,25 @@ char *read_build_text(const char *path, GError **error) {
 }
 
 static Project *project_new(void) {
-    Project *project = g_new(Project, 1);
+    Project *project = g_new0(Project, 1);
     project->units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free);
     project->foreign = g_ptr_array_new_with_free_func(g_free);
+    project->foreign_units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free);
     return project;
 }
 
 void project_free(Project *project) {
     g_ptr_array_unref(project->units);
     g_ptr_array_unref(project->foreign);
+    g_ptr_array_unref(project->foreign_units);
+    g_strfreev(project->variables);
     g_free(project);
+}
+
+void project_add_foreign(Project *project, Unit *unit) {
+    if (!g_ptr_array_find_with_equal_func(project->foreign, unit->file, g_str_equal, NULL))
+        g_ptr_array_add(project->foreign, g_strdup(unit->file));
+    g_ptr_array_add(project->foreign_units, unit);
 }
 
 Project *project_read(const char *path, GError **error) {
@@ -65,6 +74,10 @@ Project *project_of_files(const char *const *files, const char *const *flags, GE
     g_autofree char *here = resolved_path(".", ".");
     g_autoptr(GError) failure = NULL;
     g_auto(GStrv) expanded = expanded_arguments(here, flags, NULL, &failure);
+    g_autofree char *unknown = first_unexpanded((const char *const *)expanded);
+    if (unknown && !failure)
+        fail_input(&failure, "the flags have %s, which only a shell can expand: write its value",
+                   unknown);
     if (failure) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
@@ -94,6 +107,8 @@ bool project_narrow(Project *project, const char *const *paths, GError **error) 
         bool is_known = false;
         for (guint i = 0; i < project->units->len; i++)
             is_known |= selects(path, ((Unit *)project->units->pdata[i])->file);
+        for (guint i = 0; i < project->foreign->len; i++)
+            is_known |= selects(path, project->foreign->pdata[i]);
         if (!is_known)
             return fail_input(error,
                               "%s: the build has no such nvcc unit; name a source file that it "
@@ -110,58 +125,4 @@ bool project_narrow(Project *project, const char *const *paths, GError **error) 
             g_ptr_array_remove_index(project->foreign, i);
     }
     return true;
-}
-
-static int shared_folders(const char *a, const char *b) {
-    int count = 0;
-    for (; *a && *a == *b; a++, b++)
-        count += *a == '/';
-    return count;
-}
-
-static int closeness(const Unit *unit, const char *path, const GRegex *inclusion) {
-    enum { INCLUDES_IT = 1 << 20, COULD_INCLUDE_IT = 1 << 10 };
-    g_autofree char *text = NULL;
-    int score = shared_folders(unit->file, path);
-    if (g_file_get_contents(unit->file, &text, NULL, NULL) &&
-        g_regex_match(inclusion, text, 0, NULL))
-        score |= INCLUDES_IT;
-    for (char **include = unit->includes; *include; include++) {
-        const char *folder = strchr(*include, '/');
-        if (folder && path_is_within(path, folder))
-            score |= COULD_INCLUDE_IT;
-    }
-    return score;
-}
-
-static const Unit *closest_unit(const Project *project, const char *path) {
-    g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *escaped = g_regex_escape_string(name, -1);
-    g_autofree char *pattern = g_strdup_printf("#\\s*include\\s*[\"<](.*/)?%s[\">]", escaped);
-    g_autoptr(GRegex) inclusion = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    const Unit *best = NULL;
-    int best_score = -1;
-    for (guint i = 0; i < project->units->len; i++) {
-        int score = closeness(project->units->pdata[i], path, inclusion);
-        if (score > best_score) {
-            best = project->units->pdata[i];
-            best_score = score;
-        }
-    }
-    return best;
-}
-
-const Unit *project_unit_for(const Project *project, const char *file, GError **error) {
-    g_autofree char *path = resolved_path(".", file);
-    const Unit *found = NULL;
-    for (guint i = 0; i < project->units->len && !found; i++) {
-        const Unit *unit = project->units->pdata[i];
-        found = strcmp(unit->file, path) == 0 ? unit : NULL;
-    }
-    found = found ? found : closest_unit(project, path);
-    if (found && !found->problem)
-        return found;
-    fail_input(error, "the flags of %s are not known: %s", file,
-               found ? found->problem : "the project has no units");
-    return NULL;
 }

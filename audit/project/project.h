@@ -9,18 +9,22 @@
 typedef struct {
     char *folder; // where the command runs
     char *file;
-    char **includes;       // -I/a, -isystem=/b, -include=/c.h
-    char **definitions;    // -DA=1, -UB
-    char **language;       // -std=c++17, -extended-lambda, -Xcompiler=-fopenmp
-    char **float_flags;    // -use_fast_math, -ftz=false: see float_mode_of()
+    char **includes;    // -I/a, -isystem=/b, -include=/c.h
+    char **definitions; // -DA=1, -UB
+    char **language;    // -std=c++17, -extended-lambda, -Xcompiler=-fopenmp
+    char **float_flags; // -use_fast_math, -ftz=false, -Xcompiler=-ffast-math: see float_mode_of()
+    char **targets;     // compute_75, sm_90a, all-major, native; none for nvcc's default
+    bool is_debug;      // -G, without -dopt
     GArray *architectures; // of int, such as 90: ascending, and empty for `native` or none
     char *arch_suffix;     // "a" if the last of them is sm_90a, or ""
     char *problem;         // why the flags are incomplete, such as a missing response file, or NULL
 } Unit;
 
 typedef struct {
-    GPtrArray *units;   // of Unit, in the build's order; a repeated command counts once
-    GPtrArray *foreign; // of char: .cu files that some compiler other than nvcc builds
+    GPtrArray *units;         // of Unit, in the build's order; a repeated command counts once
+    GPtrArray *foreign;       // of char: CUDA files that some compiler other than nvcc builds
+    GPtrArray *foreign_units; // of Unit: their commands, as far as they read like nvcc's
+    char **variables;         // NAME=VALUE: what the commands read so far have set
 } Project;
 
 // `path` is compile_commands.json, a folder that holds one, a log of nvcc commands, or "-" for
@@ -36,14 +40,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 // Drops all but the units whose sources are among the NULL-terminated `paths`, or in those folders.
 bool project_narrow(Project *project, const char *const *paths, GError **error);
 
-// The unit that compiles `file`. For a file that none does, such as a header, it is one whose
-// source includes it, or else the nearest in the tree. Fails if that unit has a `problem`.
-const Unit *project_unit_for(const Project *project, const char *file, GError **error);
-
 // Include paths, definitions and language options: no target and no floating-point flag.
 // Free with g_strfreev().
 char **unit_options_for_nvcc(const Unit *unit);
 char **unit_options_for_nvrtc(const Unit *unit);
+
+// Adds a -D word for each macro of the user's `text`, such as "NDEBUG,N=4" or "NDEBUG N=4". Fails
+// where a blank could part two macros or belong to a value.
+bool definitions_add(GStrvBuilder *options, const char *text, GError **error);
 
 // The text of a file of up to 1 GiB, or for "-" of standard input, as valid UTF-8.
 char *read_build_text(const char *path, GError **error);

@@ -8,7 +8,9 @@
 typedef struct {
     Unit *unit;
     GStrvBuilder *includes, *definitions, *language, *float_flags;
-    GStrvBuilder *for_host;
+    GStrvBuilder *targets;
+    const char *arch; // the last -arch, which sets earlier ones aside
+    bool is_debug, optimises_debug;
 } Sorter;
 
 static void add_joined(GStrvBuilder *list, const char *name, const char *value) {
@@ -28,15 +30,23 @@ static void add_include(Sorter *sorter, const char *name, const char *value) {
 static void add_list(Sorter *sorter, NvccOption option) {
     g_auto(GStrv) items = nvcc_split_list(option.value);
     for (char **item = items; *item; item++) {
-        g_auto(GStrv) words = NULL;
-        if (option.kind == NVCC_INCLUDE) {
+        if (option.kind == NVCC_INCLUDE)
             add_include(sorter, option.name, *item);
-        } else if (option.kind == NVCC_DEFINITION) {
+        else
             add_joined(sorter->definitions, option.name, *item);
-        } else if (g_shell_parse_argv(*item, NULL, &words, NULL)) {
-            for (char **word = words; *word; word++)
-                g_strv_builder_add(sorter->for_host, *word);
-        }
+    }
+}
+
+// Only the virtual architecture decides the code, so -code and code= say nothing.
+static void add_target(Sorter *sorter, NvccOption option) {
+    const char *virtual = strstr(option.value, "arch=");
+    if (g_str_equal(option.name, "-arch")) {
+        sorter->arch = option.value;
+    } else if (virtual) {
+        virtual += strlen("arch=");
+        virtual += strspn(virtual, "\"'");
+        g_autofree char *target = g_strndup(virtual, strcspn(virtual, ",\"'"));
+        g_strv_builder_add(sorter->targets, target);
     }
 }
 
@@ -77,7 +87,6 @@ static void sort_option(Sorter *sorter, NvccOption option) {
     switch (option.kind) {
     case NVCC_INCLUDE:
     case NVCC_DEFINITION:
-    case NVCC_FOR_HOST:
         if (option.value)
             add_list(sorter, option);
         break;
@@ -85,6 +94,8 @@ static void sort_option(Sorter *sorter, NvccOption option) {
         add_language(sorter, option);
         break;
     case NVCC_ARCHITECTURE:
+        if (option.value)
+            add_target(sorter, option);
         add_architectures(sorter->unit, option.value ? option.value : "");
         break;
     case NVCC_FLOAT:
@@ -94,17 +105,73 @@ static void sort_option(Sorter *sorter, NvccOption option) {
         if (option.value && strstr(option.value, "fmad"))
             add_joined(sorter->float_flags, option.name, option.value);
         break;
-    case NVCC_UNKNOWN:
-    case NVCC_FILE: // it may be the value of an unknown option
-        g_strv_builder_add(sorter->for_host, option.name);
+    case NVCC_DEBUG:
+        *(g_str_equal(option.name, "-G") ? &sorter->is_debug : &sorter->optimises_debug) = true;
         break;
     default:
         break;
     }
 }
 
-// The host compiler only preprocesses device code. Its options are kept if they are known to
-// change what that sees, since others may write files, as -MD and -save-temps do.
+static void add_all(GStrvBuilder *list, char **words) {
+    for (; words && *words; words++)
+        g_strv_builder_add(list, *words);
+}
+
+static void add_host_word(GStrvBuilder *list, const char *word) {
+    g_auto(GStrv) parts = g_str_has_prefix(word, "-Wp,") ? g_strsplit(word + 4, ",", -1) : NULL;
+    add_all(list, parts);
+    if (!parts && !g_str_equal(word, "-Xpreprocessor"))
+        g_strv_builder_add(list, word);
+}
+
+// What nvcc hands to the host compiler, in its order: these, then -O, then nvcc's own -I and -D.
+static char **host_words(const char *const *flags) {
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    g_autofree char *level = NULL;
+    for (NvccOption option; *flags; flags += option.words) {
+        option = nvcc_option_at(flags);
+        // A file may be the value of an unknown option.
+        if (option.kind == NVCC_UNKNOWN || option.kind == NVCC_FILE)
+            add_host_word(list, option.name);
+        if (g_str_equal(option.name, "-O") && option.value) {
+            g_free(level);
+            level = g_strconcat("-O", option.value, NULL);
+        }
+        g_auto(GStrv) items =
+            nvcc_split_list(option.kind == NVCC_FOR_HOST && option.value ? option.value : "");
+        for (char **item = items; *item; item++) {
+            g_auto(GStrv) words = NULL;
+            g_shell_parse_argv(*item, NULL, &words, NULL);
+            for (char **word = words; word && *word; word++)
+                add_host_word(list, *word);
+        }
+    }
+    if (level)
+        g_strv_builder_add(list, level);
+    return g_strv_builder_end(list);
+}
+
+// The host compiler only preprocesses device code, but many of its options define macros there, as
+// -ffast-math does __FAST_MATH__. Those that write files, load code or are nvcc's own are left out.
+static void sort_host_option(Sorter *sorter, const char *word) {
+    static const char of_floats[] =
+        "^-f(no-)?(fast-math|finite-math-only|unsafe-math-optimizations|associative-math|"
+        "reciprocal-math|signed-zeros|trapping-math|rounding-math|signaling-nans|math-errno|"
+        "fp-contract=\\w+|fp-model=\\w+|cx-[a-z-]+)$";
+    static const char kept[] =
+        "^(-[mf][\\w=.,+-]+|-pthread|-stdlib=.*|--(sysroot|gcc-toolchain)=/.*)$";
+    static const char left_out[] =
+        "^-m64$|^-f(no-)?(atbin|orward-|device-|dump|plugin|pass-plugin|profile|auto-profile|"
+        "opt-info|save-|time-|mem-report|stack-usage|callgraph|diagnostics|color|module|deps|"
+        "test-cov|pch|preprocessed|directives|syntax|lto|use-ld|compare-debug|debug-|crash-|proc-)";
+    if (g_regex_match_simple(of_floats, word, G_REGEX_RAW, 0))
+        add_joined(sorter->float_flags, "-Xcompiler", word);
+    else if (g_regex_match_simple(kept, word, G_REGEX_RAW, 0) &&
+             !g_regex_match_simple(left_out, word, G_REGEX_RAW, 0))
+        add_joined(sorter->language, "-Xcompiler", word);
+}
+
 static void sort_host_options(Sorter *sorter, char **words) {
     static const struct {
         const char *name;
@@ -114,13 +181,14 @@ static void sort_host_options(Sorter *sorter, char **words) {
                       {"-isystem", "-isystem"},
                       {"-idirafter", "-isystem"},
                       {"-include", "-include"},
+                      {"-imacros", "-include"},
                       {"-D", "-D"},
                       {"-U", "-U"}};
-    static const char kept[] = "^(-m[\\w=.+-]+|-pthread|-fopenmp.*|-f(no-)?(exceptions|rtti)|"
-                               "-f(un)?signed-char|-stdlib=.*|--sysroot=/.*|--gcc-toolchain=/.*)$";
+    const char *level = NULL;
     for (; *words; words++) {
-        if (g_regex_match_simple(kept, *words, 0, 0) && strcmp(*words, "-m64") != 0)
-            add_joined(sorter->language, "-Xcompiler", *words);
+        sort_host_option(sorter, *words);
+        if (g_regex_match_simple("^-O(\\d*|[gsz]|fast)$", *words, G_REGEX_RAW, 0))
+            level = *words;
         for (size_t i = 0; i < G_N_ELEMENTS(with_value); i++) {
             if (!g_str_has_prefix(*words, with_value[i].name))
                 continue;
@@ -135,6 +203,12 @@ static void sort_host_options(Sorter *sorter, char **words) {
             break;
         }
     }
+    // The last level counts. Beside its arithmetic, -Ofast is -O3.
+    bool is_fast = g_strcmp0(level, "-Ofast") == 0;
+    if (level && !g_str_equal(level, "-O0"))
+        add_joined(sorter->language, "-Xcompiler", is_fast ? "-O3" : level);
+    if (is_fast)
+        add_joined(sorter->float_flags, "-Xcompiler", level);
 }
 
 static char **finished(GStrvBuilder *list) {
@@ -149,18 +223,27 @@ Unit *unit_new(const char *folder, const char *file, const char *const *flags) {
     unit->file = resolved_path(folder, file);
     unit->architectures = g_array_new(false, false, sizeof(int));
     unit->arch_suffix = g_strdup("");
-    Sorter sorter = {unit,
-                     g_strv_builder_new(),
-                     g_strv_builder_new(),
-                     g_strv_builder_new(),
-                     g_strv_builder_new(),
-                     g_strv_builder_new()};
+    Sorter sorter = {.unit = unit,
+                     .includes = g_strv_builder_new(),
+                     .definitions = g_strv_builder_new(),
+                     .language = g_strv_builder_new(),
+                     .float_flags = g_strv_builder_new(),
+                     .targets = g_strv_builder_new()};
+    g_auto(GStrv) for_host = host_words(flags);
+    sort_host_options(&sorter, for_host);
     for (NvccOption option; *flags; flags += option.words) {
         option = nvcc_option_at(flags);
         sort_option(&sorter, option);
     }
-    g_auto(GStrv) for_host = finished(sorter.for_host);
-    sort_host_options(&sorter, for_host);
+    if (sorter.arch)
+        g_strv_builder_add(sorter.targets, sorter.arch);
+    if (sorter.is_debug)
+        g_strv_builder_add(sorter.definitions, "-D__CUDACC_DEBUG__");
+    // Without optimisation, neither the compiler nor ptxas fuses a product into a sum.
+    unit->is_debug = sorter.is_debug && !sorter.optimises_debug;
+    if (unit->is_debug)
+        g_strv_builder_add(sorter.float_flags, "-fmad=false");
+    unit->targets = finished(sorter.targets);
     unit->includes = finished(sorter.includes);
     unit->definitions = finished(sorter.definitions);
     unit->language = finished(sorter.language);
@@ -173,13 +256,10 @@ static bool same_words(char **a, char **b) {
 }
 
 bool unit_equal(const Unit *a, const Unit *b) {
-    guint count = a->architectures->len;
     return strcmp(a->file, b->file) == 0 && same_words(a->includes, b->includes) &&
            same_words(a->definitions, b->definitions) && same_words(a->language, b->language) &&
            same_words(a->float_flags, b->float_flags) && g_strcmp0(a->problem, b->problem) == 0 &&
-           strcmp(a->arch_suffix, b->arch_suffix) == 0 && count == b->architectures->len &&
-           (count == 0 ||
-            memcmp(a->architectures->data, b->architectures->data, count * sizeof(int)) == 0);
+           same_words(a->targets, b->targets) && a->is_debug == b->is_debug;
 }
 
 void unit_free(Unit *unit) {
@@ -189,6 +269,7 @@ void unit_free(Unit *unit) {
     g_strfreev(unit->definitions);
     g_strfreev(unit->language);
     g_strfreev(unit->float_flags);
+    g_strfreev(unit->targets);
     g_array_unref(unit->architectures);
     g_free(unit->arch_suffix);
     g_free(unit->problem);
@@ -198,10 +279,8 @@ void unit_free(Unit *unit) {
 char **unit_options_for_nvcc(const Unit *unit) {
     GStrvBuilder *options = g_strv_builder_new();
     char **lists[] = {unit->includes, unit->definitions, unit->language};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        for (char **word = lists[i]; *word; word++)
-            g_strv_builder_add(options, *word);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        add_all(options, lists[i]);
     return finished(options);
 }
 

@@ -1,7 +1,11 @@
 #include "result/compare.h"
 
 bool same_subject(const json_t *a, const json_t *b) {
-    return same_member(a, b, "subject") && same_member(a, b, "type");
+    return same_member(a, b, "subject") && same_member(a, b, "type") && same_member(a, b, "label");
+}
+
+const char *subject_label(const json_t *result) {
+    return text_at(result, member_at(result, "label") ? "label" : "subject");
 }
 
 bool has_one_subject(const json_t *document) {

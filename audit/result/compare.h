@@ -8,6 +8,9 @@
 // the same subject and compiler, and "compilers_agree" to each result.
 void compare_results(json_t *document);
 
+// The subject's name, with that of the project's build where it has results for several.
+const char *subject_label(const json_t *result);
+
 bool same_subject(const json_t *a, const json_t *b);
 bool has_one_subject(const json_t *document);
 

@@ -41,7 +41,8 @@ static char *probe(const Source *source, const char *code, const char *origin, c
                            origin, type_cuda_name(type), callee);
     Compiler compiler = source->avoids_nvcc ? COMPILER_NVRTC : COMPILER_NVCC;
     Compiled compiled = {0};
-    compile_text(compiler, text->str, &(BuildTarget){.arch = source->arch},
+    compile_text(compiler, text->str,
+                 &(BuildTarget){.arch = source->arch, .suffix = {source->arch_suffix}},
                  source->options[compiler], NULL, &compiled, error);
     char *ptx = g_steal_pointer(&compiled.ptx);
     compiled_clear(&compiled);

@@ -17,6 +17,7 @@ typedef struct {
 
     const char *const *options[2]; // include paths and so on, by Compiler
     int arch;
+    char arch_suffix; // 'a' for sm_90a, or 0
     bool avoids_nvcc;
 } Source;
 

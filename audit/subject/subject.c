@@ -104,7 +104,14 @@ void subject_free(Subject *subject) {
     for (size_t c = 0; c < G_N_ELEMENTS(subject->options); c++)
         g_strfreev(subject->options[c]);
     expr_free(subject->expr);
+    g_free(subject->built.name);
+    g_clear_pointer(&subject->built.variant, variant_free);
     g_free(subject);
+}
+
+const Variant *subject_variant(const Subject *subject, const Variant *variant) {
+    const Variant *own = subject->built.variant;
+    return own && g_str_equal(variant->name, own->name) ? own : variant;
 }
 
 // The user's macros end, and a namespace starts, where the harness does.

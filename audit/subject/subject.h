@@ -1,8 +1,17 @@
 // One result of one piece of math: what is compiled, swept and reported under a name.
 #pragma once
 
+#include "compile/variant.h"
 #include "reference/reference.h"
 #include "subject/catalogue.h"
+
+// One of the ways in which the user's project builds a subject. Without -p it is all zeros.
+typedef struct {
+    char *name;
+    Variant *variant; // what as-built stands for
+    int arch;
+    char arch_suffix[2];
+} AsBuilt;
 
 typedef struct Subject Subject;
 struct Subject {
@@ -23,6 +32,7 @@ struct Subject {
     Subject *in_double; // the user's own reference, or NULL
     char *path;         // of the user's file, whose code may never return; or NULL
     char **options[2];  // what compiling that takes, by Compiler
+    AsBuilt built;
 };
 
 // The same function with its result stored in a narrower type, which no documented bound covers.
@@ -35,6 +45,9 @@ Subject *subject_of_user(const char *text, const Signature *signature, const cha
 bool check_stored_type(Type computed, Type stored, GError **error);
 
 void subject_free(Subject *subject);
+
+// `variant`, or in place of as-built, that of the subject's own build.
+const Variant *subject_variant(const Subject *subject, const Variant *variant);
 
 // The whole text to compile.
 char *subject_source(const Subject *subject);

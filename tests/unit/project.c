@@ -33,8 +33,9 @@ static void reads_a_command_as_cmake_writes_it(void **state G_GNUC_UNUSED) {
     const Unit *unit = unit_at(project, 0, "~/my src/a.cu");
     assert_words((char *[]){unit->folder, NULL}, "~/out");
     assert_words(unit->includes, "-I~/my include|-isystem=~/third");
-    assert_words(unit->definitions, "-DNAME=\"a, b\"|-DHOME=$HOME|-DHOST");
-    assert_words(unit->language, "-std=c++17|-rdc=true|-Xcompiler=-fopenmp");
+    assert_words(unit->definitions, "-DHOST|-DNAME=\"a, b\"|-DHOME=$HOME");
+    assert_words(unit->language,
+                 "-Xcompiler=-fPIC|-Xcompiler=-fopenmp|-Xcompiler=-O3|-std=c++17|-rdc=true");
     assert_words(unit->float_flags, "-use_fast_math|-ftz=false");
     assert_int_equal(unit->architectures->len, 2);
     assert_int_equal(g_array_index(unit->architectures, int, 0), 80);
@@ -42,7 +43,7 @@ static void reads_a_command_as_cmake_writes_it(void **state G_GNUC_UNUSED) {
     assert_string_equal(unit->arch_suffix, "a");
     g_auto(GStrv) options = unit_options_for_nvrtc(unit);
     assert_words(options,
-                 "-I~/my include|-I~/third|-DNAME=\"a, b\"|-DHOME=$HOME|-DHOST|-std=c++17");
+                 "-I~/my include|-I~/third|-DHOST|-DNAME=\"a, b\"|-DHOME=$HOME|-std=c++17");
 }
 
 static void reads_arguments_and_tells_other_compilers_apart(void **state G_GNUC_UNUSED) {
@@ -56,8 +57,8 @@ static void reads_arguments_and_tells_other_compilers_apart(void **state G_GNUC_
 
 static void reads_a_log(void **state G_GNUC_UNUSED) {
     g_autoptr(Project) project = read_project("data/project/make.txt");
-    assert_int_equal(project->units->len, 6);
-    assert_non_null(strstr(unit_at(project, 5, "~/$f")->problem, "a shell chooses"));
+    assert_int_equal(project->units->len, 7);
+    assert_non_null(strstr(unit_at(project, 6, "~/$f")->problem, "a shell chooses"));
     assert_words(unit_at(project, 0, "~/my src/a.cu")->includes, "-I~/my include");
     assert_words(unit_at(project, 1, "~/b.cu")->definitions, "-DAFTER_LEAVING");
     assert_words(unit_at(project, 2, "~/my src/a.cu")->float_flags, "-fmad=false|-ftz=true");
@@ -82,19 +83,6 @@ static void the_environment_adds_flags_at_both_ends(void **state G_GNUC_UNUSED) 
     assert_words(unit_at(project, 0, "~/b.cu")->float_flags, "-ftz=true|-ftz=false|-use_fast_math");
 }
 
-static void finds_the_unit_of_a_source_or_header(void **state G_GNUC_UNUSED) {
-    g_autoptr(Project) project = read_project("data/project/out");
-    GError *error = NULL;
-    assert_ptr_equal(project_unit_for(project, "data/project/out/../b.cu", NULL),
-                     project->units->pdata[1]);
-    assert_ptr_equal(project_unit_for(project, "data/project/my include/of_b.cuh", NULL),
-                     project->units->pdata[1]);
-    assert_ptr_equal(project_unit_for(project, "data/project/my include/other.cuh", NULL),
-                     project->units->pdata[0]);
-    assert_null(project_unit_for(project, "data/project/c.cpp", &error));
-    assert_error(&error, STATUS_BAD_INPUT, "gone.rsp");
-}
-
 static void bad_input_is_named(void **state G_GNUC_UNUSED) {
     GError *error = NULL;
     assert_null(project_read("data/project", &error));
@@ -116,7 +104,6 @@ int main(void) {
         cmocka_unit_test(reads_a_log),
         cmocka_unit_test(only_a_true_repeat_is_dropped),
         cmocka_unit_test(the_environment_adds_flags_at_both_ends),
-        cmocka_unit_test(finds_the_unit_of_a_source_or_header),
         cmocka_unit_test(bad_input_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,216 @@
+#include "plan/distinct.h"
+
+#include "ptx/ptx.h"
+
+// False if the operand leads to data that is not followed.
+static bool describe_operand(GString *text, PtxModule *module, const PtxOperand *operand,
+                             bool is_data) {
+    const PtxVariable *variable = operand->variable;
+    g_string_append_printf(text, "(%d %d %d %" G_GUINT64_FORMAT " %s %s", operand->kind,
+                           operand->negated, operand->index, (guint64)operand->bits,
+                           operand->suffix ? operand->suffix : "", variable ? variable->type : "");
+    if (is_data && operand->name)
+        return false;
+    // Labels and stack frames are numbered through the whole file, so their names say nothing.
+    bool is_frame =
+        operand->kind == PTX_VARIABLE && g_str_has_prefix(operand->name, "__local_depot");
+    if (operand->kind == PTX_NAME || (operand->kind == PTX_VARIABLE && !is_frame))
+        g_string_append(text, operand->name);
+    PtxOperand values;
+    if (operand->kind == PTX_VARIABLE) {
+        g_string_append_printf(text, " %s %" G_GUINT64_FORMAT, variable->space,
+                               (guint64)variable->elements);
+        if (!ptx_initializer(module, variable, &values, NULL) ||
+            !describe_operand(text, module, &values, true))
+            return false;
+    }
+    for (int i = 0; i < operand->count; i++)
+        if (!describe_operand(text, module, &operand->items[i], is_data))
+            return false;
+    g_string_append_c(text, ')');
+    return true;
+}
+
+// All that the subject reaches, whatever else its unit holds. False where that cannot be told.
+static bool describe_build(GString *text, const Build *build) {
+    if (!build->subject)
+        return true;
+    g_autoptr(PtxModule) module = ptx_module_read(build->ptx, NULL);
+    g_autofree char *root = build_symbol(build, "subject");
+    g_autoptr(GPtrArray) functions = module ? ptx_read_functions(module, root, NULL) : NULL;
+    FloatMode mode = variant_mode(build->variant);
+    g_string_append_printf(text, "\n%d",
+                           ptxas_may_fuse((const char *const *)build->variant->flags));
+    if (build->subject->row) // whose documented bound depends on the flags
+        g_string_append_printf(text, "%d%d%d%d", mode.intrinsics, mode.ftz, mode.approx_div,
+                               mode.approx_sqrt);
+    bool known = functions != NULL;
+    for (guint f = 0; known && f < functions->len; f++) {
+        const PtxFunction *function = functions->pdata[f];
+        g_string_append_printf(text, "\n%s", function->name);
+        for (int i = 0; known && i < function->body->count; i++) {
+            const PtxInstruction *instruction = &function->body->instructions[i];
+            g_string_append_printf(text, "\n%s", instruction->mnemonic);
+            bool is_call = g_str_equal(instruction->opcode, "call");
+            known =
+                !instruction->guard || describe_operand(text, module, instruction->guard, false);
+            for (int o = 0; known && o < instruction->count; o++)
+                known = !(is_call && instruction->operands[o].kind == PTX_REGISTER) &&
+                        describe_operand(text, module, &instruction->operands[o], false);
+        }
+    }
+    return known;
+}
+
+static Build *builds_of(const Plan *plan, size_t subject) {
+    return &plan->builds[subject * plan->builds_per_subject];
+}
+
+static Build *oracles_of(const Plan *plan, size_t subject) {
+    return &builds_of(plan, plan->request->subjects->len)[subject * plan->compiler_count];
+}
+
+static bool is_other_build(const Subject *a, const Subject *b) {
+    return a != b && a->built.name && g_str_equal(a->name, b->name);
+}
+
+static bool has_other_builds(const GPtrArray *subjects, const Subject *subject) {
+    for (guint s = 0; s < subjects->len; s++)
+        if (is_other_build(subject, subjects->pdata[s]))
+            return true;
+    return false;
+}
+
+// NULL if it is to be swept in any case.
+static char *checksum_of(const Plan *plan, guint s) {
+    const Subject *subject = plan->request->subjects->pdata[s];
+    if (!has_other_builds(plan->request->subjects, subject))
+        return NULL;
+    g_autoptr(GString) text = g_string_new(subject->name);
+    g_string_append(text, subject->definition);
+    for (size_t b = 0; b < plan->builds_per_subject + plan->compiler_count; b++)
+        if (!describe_build(text, b < plan->builds_per_subject
+                                      ? &builds_of(plan, s)[b]
+                                      : &oracles_of(plan, s)[b - plan->builds_per_subject]))
+            return NULL;
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+}
+
+// The builds that are left out may own code that the others share, so the plan keeps them.
+static void keep_only(Plan *plan, GPtrArray *kept) {
+    const GPtrArray *all = plan->request->subjects;
+    GArray *builds = g_array_new(false, false, sizeof(Build));
+    for (int oracles = 0; oracles < 2; oracles++)
+        for (guint s = 0; s < all->len; s++)
+            g_array_append_vals(g_ptr_array_find(kept, all->pdata[s], NULL) ? builds
+                                                                            : plan->unswept,
+                                oracles ? oracles_of(plan, s) : builds_of(plan, s),
+                                (guint)(oracles ? plan->compiler_count : plan->builds_per_subject));
+    g_free(plan->builds);
+    plan->builds = (Build *)(void *)g_array_free(builds, false);
+    plan->distinct = *plan->request;
+    plan->distinct.subjects = kept;
+    plan->request = &plan->distinct;
+}
+
+static void add_note(const Plan *plan, char *note) {
+    if (g_ptr_array_find_with_equal_func(plan->notes, note, g_str_equal, NULL))
+        g_free(note);
+    else
+        g_ptr_array_add(plan->notes, note);
+}
+
+static void note_builds(const Plan *plan, const Subject *subject) {
+    enum { MOST_NAMED = 8 };
+    const GPtrArray *same = g_hash_table_lookup(plan->same_code, subject);
+    if (!subject->built.name ||
+        (same->len == 1 && has_other_builds(plan->request->subjects, subject)))
+        return; // its label names it
+    GString *note =
+        g_string_new(same->len > 1 ? "these builds have the same code, so one sweep serves: "
+                                   : "the build audited is ");
+    for (guint s = 0; s < MIN(same->len, MOST_NAMED); s++)
+        g_string_append_printf(note, "%s%s", s ? "; " : "",
+                               ((const Subject *)same->pdata[s])->built.name);
+    if (same->len > MOST_NAMED)
+        g_string_append_printf(note, "; and %u more", same->len - MOST_NAMED);
+    add_note(plan, g_string_free(note, FALSE));
+}
+
+static bool check_target(const Plan *plan, const Subject *subject, GError **error) {
+    const Backend *backend = plan->backend;
+    int arch = subject_target(subject, &plan->target).arch;
+    return arch <= backend->arch || !backend->is_hardware ||
+           fail_measure(error,
+                        "code for sm_%d cannot run on the %s, which is sm_%d: give --backend emu, "
+                        "or --arch sm_%d to audit that target alone",
+                        arch, backend->device, backend->arch, backend->arch);
+}
+
+static void note_other_targets(const Plan *plan) {
+    bool has_other = false;
+    for (guint s = 0; s < plan->request->subjects->len; s++)
+        has_other |= subject_target(plan->request->subjects->pdata[s], &plan->target).arch !=
+                     plan->backend->arch;
+    if (has_other && !plan->backend->is_hardware)
+        add_note(plan, g_strdup_printf(
+                           "the emulator runs the code of every target as an sm_%d GPU would; on "
+                           "another, ptxas may fuse other products",
+                           plan->backend->arch));
+}
+
+bool plan_keep_distinct(Plan *plan, GError **error) {
+    const GPtrArray *all = plan->request->subjects;
+    g_autoptr(GHashTable) by_code = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GPtrArray *kept = g_ptr_array_new();
+    for (guint s = 0; s < all->len; s++) {
+        char *code = checksum_of(plan, s);
+        GPtrArray *same = code ? g_hash_table_lookup(by_code, code) : NULL;
+        if (!same) {
+            same = g_ptr_array_new();
+            g_hash_table_insert(plan->same_code, all->pdata[s], same);
+            g_ptr_array_add(kept, all->pdata[s]);
+        }
+        g_ptr_array_add(same, all->pdata[s]);
+        if (code)
+            g_hash_table_insert(by_code, code, same);
+    }
+    keep_only(plan, kept);
+    for (guint s = 0; s < kept->len; s++) {
+        if (!check_target(plan, kept->pdata[s], error))
+            return false;
+        note_builds(plan, kept->pdata[s]);
+    }
+    for (guint n = 0; plan->request->notes && n < plan->request->notes->len; n++)
+        add_note(plan, g_strdup(plan->request->notes->pdata[n]));
+    note_other_targets(plan);
+    return true;
+}
+
+void put_builds(json_t *result, const Plan *plan, const Subject *subject) {
+    const GPtrArray *same = g_hash_table_lookup(plan->same_code, subject);
+    if (!subject->built.name)
+        return;
+    json_t *names = put_array(result, "builds");
+    for (guint s = 0; s < same->len; s++)
+        json_array_append_new(names, text_value(((const Subject *)same->pdata[s])->built.name));
+    if (has_other_builds(plan->request->subjects, subject))
+        put(result, "label",
+            text_taken(g_strdup_printf("%s in %s", subject->name, subject->built.name)));
+}
+
+char *plan_targets(const Plan *plan) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint k = 0; k < plan->request->subjects->len; k++) {
+        const GPtrArray *same =
+            g_hash_table_lookup(plan->same_code, plan->request->subjects->pdata[k]);
+        for (guint s = 0; s < same->len; s++) {
+            BuildTarget target = subject_target(same->pdata[s], &plan->target);
+            g_autofree char *name = g_strdup_printf("sm_%d%s", target.arch, target.suffix);
+            if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+                g_ptr_array_add(names, g_steal_pointer(&name));
+        }
+    }
+    g_ptr_array_add(names, NULL);
+    return g_strjoinv(", ", (char **)names->pdata);
+}

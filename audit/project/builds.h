@@ -1,0 +1,43 @@
+// How a piece of the user's code is really built: by which units, for which targets, and with which
+// macros and floating-point flags. Audits, gates, explain and scan all ask here.
+#pragma once
+
+#include "project/project.h"
+
+// A virtual architecture, which is what decides the code: 90 and "a" for compute_90a.
+typedef struct {
+    int number;
+    char suffix[2];
+} Architecture;
+
+// One pass of nvcc over one unit.
+typedef struct {
+    const Unit *unit;
+    Architecture target; // as the project asks for it
+    // The same, unless this nvcc lacks that target: then its nearest, and `options` set
+    // __CUDA_ARCH__ as the project has it.
+    Architecture compiled_for;
+    char **options; // for nvcc_compile(): all but -arch and the unit's `float_flags`
+    char *name;     // "a.cu for sm_75 with -use_fast_math": unique in its list
+} UnitBuild;
+
+// Reads "sm_90", "compute_90a" and the like.
+bool architecture_parse(const char *text, Architecture *architecture);
+
+// The lists below are of UnitBuild, which borrow their units. Targets ascend within a unit. A unit
+// without -arch has nvcc's default. With -arch=native it has this machine's GPU, or where there is
+// none, every target. `only`, if not NULL, takes the place of the unit's own targets.
+
+// The builds of one unit. Fails if it has a `problem`.
+GPtrArray *builds_of_unit(const Unit *unit, const Architecture *only, GError **error);
+
+// Every build that holds the code of `file`: of the units that compile it, and of those in which
+// the preprocessor finds it included. Fails if there is none, or if one may have been missed.
+GPtrArray *builds_of_file(const Project *project, const char *file, const Architecture *only,
+                          GError **error);
+
+// For code that is in no file: one build for each target and set of nvcc's floating-point flags.
+GPtrArray *builds_of_flags(const Project *project, const Architecture *only, GError **error);
+
+// Whether the project itself asks for the build's target.
+bool build_has_own_target(const UnitBuild *build);
