@@ -53,7 +53,7 @@ static bool can_absorb(const Node *sum, int operand) {
 }
 
 static void count_uses(Contraction *pass) {
-    PTR_ARRAY_FOR_EACH (Block, block, pass->graph->blocks) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, pass->graph->blocks) {
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             for (int i = 0; i < NODE_INPUTS && node->in[i] && !is_transparent(node); i++) {
                 const Node *value = node_behind_signs(node->in[i]);
@@ -133,7 +133,7 @@ static int fusible_uses(const Contraction *pass, const Node *sum, int operand) {
 }
 
 static void fuse_products(Contraction *pass, int max_uses) {
-    PTR_ARRAY_FOR_EACH (Block, block, pass->graph->blocks) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, pass->graph->blocks) {
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             if (!node_is_open_sum(node))
                 continue;
@@ -212,21 +212,20 @@ static bool merge_products(Graph *graph) {
     Contraction pass = {graph, uses, sum_uses, false};
     count_uses(&pass);
     fuse_products(&pass, 1);
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks)
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
             compare_terms(&pass, node);
     fuse_products(&pass, UNFUSIBLE - 1);
     if (pass.has_cancelled)
         return true;
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks)
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
             scale_product(&pass, node);
     return false;
 }
 
 void graph_contract(Graph *graph) {
-    graph_prune(graph);
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks)
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
             if (is_unit(node, SFU_RCP))
                 simplify_reciprocal(node);

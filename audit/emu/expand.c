@@ -1,11 +1,11 @@
-// Spells out what the GPU's instructions do and the kernels do not: 16-bit arithmetic, flushing
+// Spells out what the GPU's instructions do and the loops do not: 16-bit arithmetic, flushing
 // after a change of sign, and the one NaN that float arithmetic gives.
 #include "emu/graph.h"
 
 typedef Node *(*Rewrite)(Graph *graph, Node *node, const bool *observed);
 
 static void rewrite_all(Graph *graph, Rewrite rewrite, const bool *observed) {
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
         g_autoptr(GPtrArray) old = block->nodes;
         block->nodes = g_ptr_array_new();
         graph->block = block;
@@ -71,7 +71,7 @@ static Node *expand_half(Graph *graph, const Node *node) {
     return flushes ? flush_half(graph, node->type, result) : result;
 }
 
-// These kernels hand on an operand's bits, which the processor's mode does not flush.
+// These loops hand on an operand's bits, which the processor's mode does not flush.
 static bool copies_bits(Op op) {
     return op == OP_NEG || op == OP_ABS || op == OP_PASS || op == OP_MIN || op == OP_MAX;
 }
@@ -107,7 +107,7 @@ static void find_observed(const Graph *graph, bool *observed) {
     for (bool changed = true; changed;) {
         changed = false;
         for (guint b = graph->blocks->len; b-- > 0;) {
-            const Block *block = graph->blocks->pdata[b];
+            const BasicBlock *block = graph->blocks->pdata[b];
             for (guint n = block->nodes->len; n-- > 0;) {
                 const Node *node = block->nodes->pdata[n];
                 bool result_seen = observed[node->phi ? node->phi->id : node->id];
@@ -143,7 +143,6 @@ static Node *expand_nan(Graph *graph, Node *node, const bool *observed) {
 }
 
 void graph_expand(Graph *graph) {
-    graph_prune(graph);
     rewrite_all(graph, expand_arithmetic, NULL);
     bool *observed = g_new0(bool, graph->all_nodes->len);
     find_observed(graph, observed);

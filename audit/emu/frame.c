@@ -15,8 +15,8 @@ Frame *frame_new(const Routine *routine) {
     *frame = (Frame){
         .slots = g_new(Slot, routine->slots->len),
         .locals = {g_malloc0(routine->local_bytes * TILE_LANES), routine->local_bytes},
-        .waiting = g_new(Mask, routine->stretches->len),
-        .has_waiting = g_malloc0(routine->stretches->len),
+        .waiting = g_new(Mask, routine->blocks->len),
+        .has_waiting = g_malloc0(routine->blocks->len),
         .memory = g_malloc0(bytes + CACHE_LINE),
     };
     char *memory = frame->memory + (-(uintptr_t)frame->memory % CACHE_LINE);
@@ -41,15 +41,15 @@ void frame_free(Frame *frame) {
     g_free(frame);
 }
 
-void frame_wait(Frame *frame, int stretch, const Mask *mask) {
-    Mask *waiting = &frame->waiting[stretch];
-    if (frame->has_waiting[stretch]) {
+void frame_wait(Frame *frame, int block, const Mask *mask) {
+    Mask *waiting = &frame->waiting[block];
+    if (frame->has_waiting[block]) {
         for (size_t chunk = 0; chunk < TILE_CHUNKS; chunk++)
             waiting->chunks[chunk] |= mask->chunks[chunk];
         return;
     }
     *waiting = *mask;
-    frame->has_waiting[stretch] = 1;
+    frame->has_waiting[block] = 1;
     frame->waiting_count++;
 }
 
@@ -69,8 +69,8 @@ void slot_fill(Slot *slot, uint64_t bits, bool wide) {
 
 void slot_merge(Slot *slot, const Lanes *lanes, const Row *from, bool wide) {
     if (slot->row.data != slot->memory) {
-        integer_kernels[OP_COPY][wide ? TYPE_U64 : TYPE_U32].run(
-            slot->memory, &slot->row, &slot->row, &slot->row, 0, TILE_CHUNKS);
+        integer_loops[OP_COPY][wide ? TYPE_U64 : TYPE_U32].run(slot->memory, &slot->row, &slot->row,
+                                                               &slot->row, 0, TILE_CHUNKS);
         slot->row = (Row){slot->memory, chunk_bytes(wide)};
     }
     lanes_merge(lanes, slot->memory, from, wide);

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct Frame {
     Slot *slots;
     Locals locals;
-    Mask *waiting;     // the lanes at each stretch
+    Mask *waiting;     // the lanes at each block
     char *has_waiting; // 1 where there are any
     size_t waiting_count;
     bool in_use;
@@ -23,9 +23,9 @@ typedef struct Frame {
 Frame *frame_new(const Routine *routine);
 void frame_free(Frame *frame);
 
-void frame_wait(Frame *frame, int stretch, const Mask *mask);
+void frame_wait(Frame *frame, int block, const Mask *mask);
 
-// Takes the lanes of the first stretch that has any. None is before `from`.
+// Takes the lanes of the first block that has any. None is before `from`.
 int frame_resume(Frame *frame, int from, Lanes *lanes);
 
 PORTABLE char *slot_shared_chunk(const Slot *slot, bool wide) {

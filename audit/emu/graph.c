@@ -1,7 +1,8 @@
+// Builds the IR: adds nodes, folds constants as ptxas does, and prunes what has no effect.
 #include "emu/graph.h"
 
 static void free_block(gpointer data) {
-    Block *block = data;
+    BasicBlock *block = data;
     g_ptr_array_unref(block->nodes);
     g_ptr_array_unref(block->predecessors);
     g_hash_table_unref(block->variables);
@@ -27,13 +28,13 @@ void graph_free(Graph *graph) {
     g_free(graph);
 }
 
-Block *graph_new_block(Graph *graph) {
-    Block *block = g_new(Block, 1);
-    *block = (Block){.index = -1,
-                     .nodes = g_ptr_array_new(),
-                     .predecessors = g_ptr_array_new(),
-                     .table_entry = -1,
-                     .variables = g_hash_table_new(NULL, NULL)};
+BasicBlock *graph_new_block(Graph *graph) {
+    BasicBlock *block = g_new(BasicBlock, 1);
+    *block = (BasicBlock){.index = -1,
+                          .nodes = g_ptr_array_new(),
+                          .predecessors = g_ptr_array_new(),
+                          .table_entry = -1,
+                          .variables = g_hash_table_new(NULL, NULL)};
     g_ptr_array_add(graph->all_blocks, block);
     return block;
 }
@@ -91,7 +92,7 @@ Node *node_resolve(Node *node) {
 }
 
 Node *graph_append(Graph *graph, Node node) {
-    node.wide |= kernel_find(node.op, node.type, (SfuOp)node.bits).wide;
+    node.wide |= op_find(node.op, node.type, (SfuOp)node.bits).wide;
     node.block = graph->block;
     node.source = graph->source;
     node.run = graph->run;
@@ -101,15 +102,15 @@ Node *graph_append(Graph *graph, Node node) {
     return stored;
 }
 
-// Runs the kernel itself, so that folding cannot disagree with execution.
+// Runs the loop itself, so that folding cannot disagree with execution.
 static Node *fold(Graph *graph, const Node *node) {
     if (node->op == OP_NEG && type_bits(node->type) == 16 && node->in[0]->op == OP_CONSTANT &&
         !node->mode && !bits_are_nan(node->type, node->in[0]->bits))
         return graph_constant(graph, node->type, node->in[0]->bits ^ type_sign_bit(node->type));
-    KernelEntry kernel = node->op == OP_PASS && node->type == TYPE_F32
-                             ? kernel_find(OP_COPY, TYPE_U32, 0)
-                             : kernel_find(node->op, node->type, (SfuOp)node->bits);
-    if (!kernel.run)
+    OpEntry loop = node->op == OP_PASS && node->type == TYPE_F32
+                       ? op_find(OP_COPY, TYPE_U32, 0)
+                       : op_find(node->op, node->type, (SfuOp)node->bits);
+    if (!loop.run)
         return NULL;
     uint64_t chunks[NODE_INPUTS + 1][CHUNK_LANES] = {{0}};
     Row rows[NODE_INPUTS];
@@ -120,7 +121,7 @@ static Node *fold(Graph *graph, const Node *node) {
         rows[i] = (Row){(const char *)chunks[i], 0};
     }
     mode_set(node->mode);
-    kernel.run(chunks[NODE_INPUTS], &rows[0], &rows[1], &rows[2], 0, 1);
+    loop.run(chunks[NODE_INPUTS], &rows[0], &rows[1], &rows[2], 0, 1);
     mode_set(MODE_NEAREST);
     uint64_t bits = chunks[NODE_INPUTS][0];
     if (node->type == TYPE_F32 && node->op <= OP_LAST_ARITHMETIC) {
@@ -129,7 +130,7 @@ static Node *fold(Graph *graph, const Node *node) {
         if (node->mode & MODE_FLUSH && bits_are_subnormal(TYPE_F32, bits))
             bits &= type_sign_bit(TYPE_F32);
     }
-    return graph_constant(graph, kernel.wide ? TYPE_U64 : TYPE_U32, bits);
+    return graph_constant(graph, loop.wide ? TYPE_U64 : TYPE_U32, bits);
 }
 
 static Node *integer_identity(const Node *node) {
@@ -221,7 +222,7 @@ static void count_uses(Graph *graph) {
     PTR_ARRAY_FOR_EACH (Node, node, graph->all_nodes)
         node->uses = 0;
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
         use(&block->condition, pending);
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
             if (node->op >= OP_SEND)
@@ -238,7 +239,7 @@ static void count_uses(Graph *graph) {
 void graph_prune(Graph *graph) {
     replace_needless_phis(graph);
     count_uses(graph);
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
         guint kept = 0;
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
             if (node->uses)

@@ -1,7 +1,8 @@
-// A function as blocks of operations in single-assignment form, between PTX and the interpreter.
+// The emulator's IR: a function as basic blocks of operations in single-assignment form, and the
+// passes over it. passes.c has their order.
 #pragma once
 
-#include "emu/kernel.h"
+#include "emu/ops.h"
 #include "ptx/ptx.h"
 
 enum { NODE_INPUTS = 3 };
@@ -22,24 +23,24 @@ typedef struct Node {
     struct Node *in[NODE_INPUTS];
     uint64_t bits; // a constant, an SfuOp, an address's offset, a word's or a routine's number
     int bytes;     // of a load or a store
-    int run;       // numbers the stretch of code that ptxas sees as free of branches
+    int run;       // numbers the piece of code that ptxas sees as free of branches
     int depth;     // how many branches lie before it, at most
     const PtxInstruction *source;
 
     struct Node *phi;         // which an OP_ASSIGN sets
     struct Node *next_assign; // chains a phi's assignments, from the phi
     struct Node *replacement;
-    struct Block *block;
+    struct BasicBlock *block;
     int id;
     int uses;
 } Node;
 
-typedef struct Block {
+typedef struct BasicBlock {
     int index; // every jump goes to a higher one, unless it closes a loop
     GPtrArray *nodes;
     GPtrArray *predecessors;
-    Node *condition;             // NULL if there is one successor, or none
-    struct Block *successors[2]; // if it holds, and if not
+    Node *condition;                  // NULL if there is one successor, or none
+    struct BasicBlock *successors[2]; // if it holds, and if not
 
     // What the block is made from: instructions, then the test of a guard or of a jump table.
     int first;
@@ -50,7 +51,7 @@ typedef struct Block {
     int last_run;
     int last_depth;
     const PtxInstruction *last_instruction; // its own, or else the last before it
-} Block;
+} BasicBlock;
 
 typedef struct {
     GPtrArray *blocks; // those that can be reached, in order; the last one returns
@@ -58,9 +59,10 @@ typedef struct {
     GPtrArray *all_nodes;
     GHashTable *constants[2]; // by width
     size_t local_bytes;
+    bool has_one_result; // only the last word that it sends is wanted
 
     // New nodes take these.
-    Block *block;
+    BasicBlock *block;
     const PtxInstruction *source;
     int run;
     int depth;
@@ -78,7 +80,7 @@ Graph *graph_new(void);
 void graph_free(Graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
 
-Block *graph_new_block(Graph *graph);
+BasicBlock *graph_new_block(Graph *graph);
 
 // `type` gives only the width.
 Node *graph_constant(Graph *graph, Type type, uint64_t bits);
@@ -141,10 +143,16 @@ bool node_may_cancel(const Node *node);
 typedef struct {
     const Node *node; // NULL if there is none
     const char *reason;
-} Doubt;
+} Caveat;
 
 // The first operation of a contracted graph that ptxas may treat otherwise than we do.
-Doubt graph_find_doubt(const Graph *graph);
+Caveat graph_find_caveat(const Graph *graph);
 
-// Leaves only operations that have kernels, with flushing and NaNs made explicit.
+// Leaves only operations that have loops, with flushing and NaNs made explicit.
 void graph_expand(Graph *graph);
+
+// Appends the graph as text, a node to a line.
+void graph_print(const Graph *graph, GString *text);
+
+// The first broken rule of a pruned graph, or NULL.
+char *graph_verify(const Graph *graph);

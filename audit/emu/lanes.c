@@ -1,3 +1,4 @@
+// Splits sets of lanes at a branch, and merges values under them.
 #include "emu/lanes.h"
 
 #ifdef __x86_64__

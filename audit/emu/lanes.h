@@ -1,7 +1,7 @@
 // Sets of lanes, and the loops that work under one.
 #pragma once
 
-#include "emu/kernel.h"
+#include "emu/ops.h"
 
 typedef struct {
     uint32_t chunks[TILE_CHUNKS]; // a bit for each lane

@@ -4,8 +4,8 @@
 typedef struct {
     Graph *graph;
     const PtxBody *body;
-    Block **starts; // by instruction; the one past the end returns
-} Layout;
+    BasicBlock **starts; // by instruction; the one past the end returns
+} BlockLayout;
 
 static bool leaves(const PtxInstruction *instruction) {
     return ptx_opcode_in(instruction, "bra brx ret");
@@ -16,12 +16,12 @@ static bool branches_on_guard(const PtxInstruction *instruction) {
     return instruction->guard && ptx_opcode_in(instruction, "bra brx ret ld ldu st call trap");
 }
 
-static void start_block_at(Layout *layout, int index) {
+static void start_block_at(BlockLayout *layout, int index) {
     if (!layout->starts[index])
         layout->starts[index] = graph_new_block(layout->graph);
 }
 
-static void find_starts(Layout *layout) {
+static void find_starts(BlockLayout *layout) {
     start_block_at(layout, 0);
     for (int i = 0; i < layout->body->count; i++) {
         const PtxInstruction *instruction = &layout->body->instructions[i];
@@ -34,19 +34,20 @@ static void find_starts(Layout *layout) {
 }
 
 // Translation refuses a jump to anything but a label, so here any block will do for one.
-static Block *target_of(const Layout *layout, const PtxInstruction *instruction, int operand) {
+static BasicBlock *target_of(const BlockLayout *layout, const PtxInstruction *instruction,
+                             int operand) {
     bool valid = operand < instruction->count && instruction->operands[operand].kind == PTX_LABEL;
     return layout->starts[valid ? instruction->operands[operand].index : layout->body->count];
 }
 
-static Block *block_at(Layout *layout, int position) {
-    Block *block = graph_new_block(layout->graph);
+static BasicBlock *block_at(BlockLayout *layout, int position) {
+    BasicBlock *block = graph_new_block(layout->graph);
     block->first = block->end = position;
     return block;
 }
 
 // A jump through a table becomes a chain of tests.
-static void link_table(Layout *layout, Block *block, const PtxInstruction *jump) {
+static void link_table(BlockLayout *layout, BasicBlock *block, const PtxInstruction *jump) {
     int at = target_of(layout, jump, 1)->first;
     const PtxInstruction *table = at < layout->body->count ? &layout->body->instructions[at] : jump;
     for (int entry = 0; entry + 1 < table->count; entry++) {
@@ -58,11 +59,11 @@ static void link_table(Layout *layout, Block *block, const PtxInstruction *jump)
     block->successors[0] = target_of(layout, table, MAX(table->count - 1, 0));
 }
 
-static void link_block(Layout *layout, Block *block) {
+static void link_block(BlockLayout *layout, BasicBlock *block) {
     const PtxInstruction *last = &layout->body->instructions[block->end - 1];
-    Block *next = layout->starts[block->end];
+    BasicBlock *next = layout->starts[block->end];
     if (branches_on_guard(last)) {
-        Block *guarded = block_at(layout, --block->end);
+        BasicBlock *guarded = block_at(layout, --block->end);
         guarded->end++;
         block->branch = last;
         block->successors[0] = guarded;
@@ -76,12 +77,12 @@ static void link_block(Layout *layout, Block *block) {
 }
 
 // A block that only branches has no place for the assignments of one of its edges.
-static void split_edges(Layout *layout) {
+static void split_edges(BlockLayout *layout) {
     guint count = layout->graph->all_blocks->len;
     for (guint b = 0; b < count; b++) {
-        Block *block = layout->graph->all_blocks->pdata[b];
+        BasicBlock *block = layout->graph->all_blocks->pdata[b];
         for (int s = 0; s < 2 && block->branch; s++) {
-            Block *edge = block_at(layout, block->end);
+            BasicBlock *edge = block_at(layout, block->end);
             edge->successors[0] = block->successors[s];
             block->successors[s] = edge;
         }
@@ -91,10 +92,10 @@ static void split_edges(Layout *layout) {
 enum { UNSEEN = -1, OPEN = -2, CLOSED = -3 };
 
 // Leaves out the edges that close loops, so that the rest can be sorted.
-static void find_forward_edges(Block *block, GPtrArray *closing) {
+static void find_forward_edges(BasicBlock *block, GPtrArray *closing) {
     block->index = OPEN;
     for (int s = 0; s < 2 && block->successors[s]; s++) {
-        Block *successor = block->successors[s];
+        BasicBlock *successor = block->successors[s];
         g_ptr_array_add(successor->index == OPEN ? closing : successor->predecessors, block);
         if (successor->index == UNSEEN)
             find_forward_edges(successor, closing);
@@ -102,25 +103,25 @@ static void find_forward_edges(Block *block, GPtrArray *closing) {
     block->index = CLOSED;
 }
 
-static bool is_ready(const Block *block) {
-    PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors)
+static bool is_ready(const BasicBlock *block) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, predecessor, block->predecessors)
         if (predecessor->index < 0)
             return false;
     return block->index < 0;
 }
 
 static gint compare_positions(gconstpointer left, gconstpointer right) {
-    const Block *a = left;
-    const Block *b = right;
+    const BasicBlock *a = left;
+    const BasicBlock *b = right;
     return a->first != b->first ? a->first - b->first : a->end - b->end;
 }
 
 // Of the blocks whose predecessors are placed, the compiler's own order picks the next.
-static void sort_blocks(Graph *graph, Block *entry, Block *exit) {
+static void sort_blocks(Graph *graph, BasicBlock *entry, BasicBlock *exit) {
     g_autoptr(GPtrArray) closing = g_ptr_array_new();
     find_forward_edges(entry, closing);
     for (GSList *ready = g_slist_prepend(NULL, entry); ready;) {
-        Block *block = ready->data;
+        BasicBlock *block = ready->data;
         ready = g_slist_delete_link(ready, ready);
         block->index = (int)graph->blocks->len;
         g_ptr_array_add(graph->blocks, block);
@@ -130,14 +131,14 @@ static void sort_blocks(Graph *graph, Block *entry, Block *exit) {
     }
     exit->index = (int)graph->blocks->len;
     g_ptr_array_add(graph->blocks, exit);
-    PTR_ARRAY_FOR_EACH (Block, latch, closing)
+    PTR_ARRAY_FOR_EACH (BasicBlock, latch, closing)
         g_ptr_array_add(latch->successors[0]->predecessors, latch);
 }
 
 bool graph_lay_out(Graph *graph, const PtxBody *body) {
-    Block **starts = g_new0(Block *, (size_t)body->count + 1);
-    Layout layout = {graph, body, starts};
-    Block *exit = starts[body->count] = graph_new_block(graph);
+    BasicBlock **starts = g_new0(BasicBlock *, (size_t)body->count + 1);
+    BlockLayout layout = {graph, body, starts};
+    BasicBlock *exit = starts[body->count] = graph_new_block(graph);
     find_starts(&layout);
     for (int i = body->count, end = i; i >= 0; i--) {
         if (starts[i]) {
@@ -152,7 +153,7 @@ bool graph_lay_out(Graph *graph, const PtxBody *body) {
     split_edges(&layout);
     bool fits = graph->all_blocks->len <= MAX_BLOCKS;
     // The first instruction may head a loop, and the arguments arrive only once.
-    Block *entry = block_at(&layout, 0);
+    BasicBlock *entry = block_at(&layout, 0);
     entry->successors[0] = starts[0];
     if (fits)
         sort_blocks(graph, entry, exit);

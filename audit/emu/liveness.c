@@ -11,13 +11,13 @@ typedef struct {
     GPtrArray *pending;
 } Analysis;
 
-static int find_wait_start(const Graph *graph, const Block *block) {
+static int find_wait_start(const Graph *graph, const BasicBlock *block) {
     int start = block->index;
-    PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors)
+    PTR_ARRAY_FOR_EACH (BasicBlock, predecessor, block->predecessors)
         start = MIN(start, predecessor->index + 1);
     // A loop that closes in the meantime takes the running lanes further back.
     for (int b = block->index - 1; b >= start; b--) {
-        const Block *next = ((const Block *)graph->blocks->pdata[b])->successors[0];
+        const BasicBlock *next = ((const BasicBlock *)graph->blocks->pdata[b])->successors[0];
         if (next && next->index <= b)
             start = MIN(start, next->index);
     }
@@ -30,7 +30,7 @@ static void cover(Analysis *analysis, const Node *value, int position) {
     lifetime->end = MAX(lifetime->end, position);
 }
 
-static void note_waiting(Analysis *analysis, const Node *value, const Block *block) {
+static void note_waiting(Analysis *analysis, const Node *value, const BasicBlock *block) {
     int start = analysis->wait_starts[block->index];
     cover(analysis, value, analysis->result.block_starts[start]);
     cover(analysis, value, analysis->result.block_starts[block->index]);
@@ -41,7 +41,7 @@ static void note_waiting(Analysis *analysis, const Node *value, const Block *blo
 }
 
 // Walks back from a use in `block` to the value's definition.
-static void mark_live(Analysis *analysis, const Node *value, const Block *block) {
+static void mark_live(Analysis *analysis, const Node *value, const BasicBlock *block) {
     g_ptr_array_add(analysis->pending, (gpointer)block);
     while (analysis->pending->len) {
         block = g_ptr_array_steal_index(analysis->pending, analysis->pending->len - 1);
@@ -50,7 +50,7 @@ static void mark_live(Analysis *analysis, const Node *value, const Block *block)
             continue;
         analysis->visited[block->index] = value->id + 1;
         note_waiting(analysis, value, block);
-        PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors) {
+        PTR_ARRAY_FOR_EACH (BasicBlock, predecessor, block->predecessors) {
             cover(analysis, value, analysis->result.block_starts[predecessor->index + 1]);
             if (!defines)
                 g_ptr_array_add(analysis->pending, predecessor);
@@ -60,7 +60,7 @@ static void mark_live(Analysis *analysis, const Node *value, const Block *block)
 
 typedef struct {
     const Node *value;
-    const Block *block;
+    const BasicBlock *block;
 } Use;
 
 static void note_use(Analysis *analysis, GArray *uses, Use use, int position) {
@@ -72,7 +72,7 @@ static void note_use(Analysis *analysis, GArray *uses, Use use, int position) {
 
 static void number_positions(Analysis *analysis, GArray *uses) {
     int position = 1;
-    PTR_ARRAY_FOR_EACH (Block, block, analysis->graph->blocks) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, analysis->graph->blocks) {
         analysis->result.block_starts[block->index] = position++;
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             for (int i = 0; i < NODE_INPUTS; i++)
@@ -100,7 +100,7 @@ Liveness liveness_find(const Graph *graph) {
                          wait_starts,
                          visited,
                          pending};
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks)
         wait_starts[block->index] = find_wait_start(graph, block);
     g_autoptr(GArray) uses = g_array_new(false, false, sizeof(Use));
     number_positions(&analysis, uses);

@@ -1,6 +1,5 @@
 // Loads a function, and those that it calls.
 #include "emu/routine.h"
-#include "emu/translate.h"
 
 static bool matches(const PtxFunction *function, const Signature *signature) {
     size_t result_bytes = (size_t)((signature->component + 1) * type_bits(signature->result) / 8);
@@ -11,16 +10,6 @@ static bool matches(const PtxFunction *function, const Signature *signature) {
         if ((variable_bytes(&function->parameters[a]) + 3) / 4 * 4 !=
             column_width(signature->arguments[a]))
             return false;
-    return true;
-}
-
-static bool add_routine(EmuFunction *loaded, Linker *linker, guint index, GError **error) {
-    g_autoptr(Graph) graph = translate_function(linker, linker->functions->pdata[index],
-                                                index ? NULL : &loaded->signature, error);
-    loaded->caveat = linker->caveat;
-    if (!graph)
-        return false;
-    g_ptr_array_add(loaded->routines, routine_new(graph, linker->module));
     return true;
 }
 
@@ -39,32 +28,28 @@ static PtxFunction *find_entry(const PtxModule *module, const char *name,
 }
 
 EmuFunction *emu_function_load(const char *ptx, const char *name, const Signature *signature,
-                               bool fmad, GError **error) {
-    g_autoptr(PtxModule) module = ptx_module_read(ptx, error);
-    PtxFunction *entry = module ? find_entry(module, name, signature, error) : NULL;
-    if (!entry)
-        return NULL;
+                               EmuOptions options, GError **error) {
     EmuFunction *loaded = g_new(EmuFunction, 1);
     *loaded = (EmuFunction){.signature = *signature,
-                            .routines = g_ptr_array_new_with_free_func(routine_free),
+                            .text = g_strdup(ptx),
                             .tables = g_ptr_array_new_with_free_func(table_free)};
-    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    loaded->module = ptx_module_read(loaded->text, error);
+    PtxFunction *entry = loaded->module ? find_entry(loaded->module, name, signature, error) : NULL;
     g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
-    Linker linker = {module, functions, loaded->tables, addresses, fmad, NULL};
-    g_ptr_array_add(functions, entry);
-    for (guint index = 0; index < functions->len; index++) {
-        if (!add_routine(loaded, &linker, index, error)) {
-            emu_function_free(loaded);
-            return NULL;
-        }
-    }
+    Linker linker = {loaded->module, options, .tables = loaded->tables, .addresses = addresses};
+    loaded->routines = entry ? routines_compile(&linker, entry, signature, error) : NULL;
+    loaded->caveat = linker.caveat;
+    if (!loaded->routines)
+        g_clear_pointer(&loaded, emu_function_free);
     return loaded;
 }
 
 void emu_function_free(EmuFunction *function) {
     if (!function)
         return;
-    g_ptr_array_unref(function->routines);
+    g_clear_pointer(&function->routines, g_ptr_array_unref);
+    ptx_module_free(function->module);
+    g_free(function->text);
     g_ptr_array_unref(function->tables);
     g_free(function->caveat);
     g_free(function);

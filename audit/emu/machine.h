@@ -1,8 +1,24 @@
-// Runs one PTX device function on the CPU, with the bits that a Hopper GPU gives.
+// Runs one PTX device function on the CPU, with the bits that a Hopper GPU gives. For whole
+// kernels, see emu/launch.h.
 #pragma once
 
 #include "core/batch.h"
-#include "core/error.h"
+#include "ptx/ptx.h"
+
+typedef struct {
+    bool fmad; // the build's --fmad, which also reaches ptxas and which the PTX does not record
+    // For tests: verifies the IR after each pass, and appends it here under the pass's name.
+    GString *trace;
+} EmuOptions;
+
+// How often an instruction ran. One that a guard switches off counts too, unless it jumps or
+// touches memory.
+typedef struct {
+    const PtxFunction *function;
+    const PtxInstruction *instruction;
+    uint64_t threads;
+    uint64_t warps; // of 32 neighbouring threads, with at least one of them active
+} EmuCount;
 
 // Immutable once loaded, so threads share it. Each thread runs it through a worker of its own.
 typedef struct EmuFunction EmuFunction;
@@ -10,9 +26,8 @@ typedef struct EmuWorker EmuWorker;
 
 // `name` is a .func that takes the signature's arguments by value and returns an array of the
 // result type. Fails with the instruction and the source line on anything unsupported.
-// `fmad` is the build's --fmad, which also reaches ptxas and which the PTX does not record.
 EmuFunction *emu_function_load(const char *ptx, const char *name, const Signature *signature,
-                               bool fmad, GError **error);
+                               EmuOptions options, GError **error);
 void emu_function_free(EmuFunction *function);
 
 // Why the GPU's bits may differ from the model's for this function, or NULL if they are certain.
@@ -36,3 +51,7 @@ void emu_worker_allow(EmuWorker *worker, int64_t operations);
 // Fills the column `results`. On a fault it returns false and names the first row at fault; the
 // rows before that one are filled.
 bool emu_worker_run(EmuWorker *worker, const Batch *batch, void *results, Fault *fault);
+
+// Runs a batch, a row to a thread, and returns an EmuCount for each instruction of the function and
+// of those it calls. They point into `function`. NULL if a row faults.
+GArray *emu_function_count(const EmuFunction *function, const Batch *batch);

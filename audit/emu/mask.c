@@ -30,7 +30,7 @@ bool node_is_lossy_mask(const Node *node) {
 }
 
 void graph_convert_masks(Graph *graph) {
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             if (!node_is_lossy_mask(node) || node->in[2]->uses > 1)
                 continue;

@@ -146,8 +146,8 @@ static void load_rows(const Object *object, size_t offset, bool wide, const Lane
                       void *out) {
     Row low = row_at(object, offset);
     Row high = wide ? row_at(object, offset + 4) : low;
-    integer_kernels[wide ? OP_JOIN_WORDS : OP_COPY][TYPE_U32].run(out, &low, &high, &low,
-                                                                  lanes->first, lanes->end);
+    integer_loops[wide ? OP_JOIN_WORDS : OP_COPY][TYPE_U32].run(out, &low, &high, &low,
+                                                                lanes->first, lanes->end);
 }
 
 bool memory_load(const Memory *memory, Access access, const Lanes *lanes, void *out, bool *uniform,
@@ -177,8 +177,8 @@ static void store_wide_rows(const Object *object, size_t offset, const Lanes *la
                             const Row *values) {
     uint32_t words[TILE_LANES];
     for (size_t part = 0; part < 2; part++) {
-        integer_kernels[part ? OP_HIGH_WORD : OP_TO_U32][TYPE_U64].run(
-            words, values, values, values, lanes->first, lanes->end);
+        integer_loops[part ? OP_HIGH_WORD : OP_TO_U32][TYPE_U64].run(words, values, values, values,
+                                                                     lanes->first, lanes->end);
         lanes_merge(lanes, word_of(object, offset + 4 * part, 0),
                     &(Row){(const char *)words, chunk_bytes(false)}, false);
     }

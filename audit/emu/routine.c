@@ -1,20 +1,16 @@
 // Gives a graph's values their slots, and writes its steps.
 #include "emu/routine.h"
 
-#include "emu/translate.h"
-#include "ptx/origin.h"
-
 #include <stdlib.h>
 
 typedef struct {
     Routine *routine;
-    const PtxModule *module;
     Liveness liveness;
     uint32_t *slots; // by node
 } Writer;
 
 // A block's phis all change at once, so one that feeds another is copied before any is set.
-static void protect_phis(Graph *graph, Block *block) {
+static void protect_phis(Graph *graph, BasicBlock *block) {
     g_autoptr(GPtrArray) old = block->nodes;
     g_autoptr(GPtrArray) assignments = g_ptr_array_new();
     block->nodes = g_ptr_array_new();
@@ -79,55 +75,50 @@ static void assign_slots(Writer *writer, const Graph *graph) {
             writer->slots[node->id] = add_constant(writer->routine, node->bits, node->wide);
 }
 
-static const char *keep_place(Writer *writer, const PtxInstruction *instruction) {
-    char *place = describe_place(writer->module, instruction);
-    g_ptr_array_add(writer->routine->allocations, place);
-    return place;
-}
-
 static void write_step(Writer *writer, const Node *node, int position) {
     const Node *value = node->phi ? node->phi : node;
-    Step step = {.kernel = kernel_find(node->op, node->type, (SfuOp)node->bits).run,
+    Step step = {.loop = op_find(node->op, node->type, (SfuOp)node->bits).run,
                  .op = node->op,
                  .mode = node_mode(node),
                  .wide = value->wide,
                  .merges = writer->liveness.merges[node->id],
                  .out = writer->slots[value->id],
                  .bytes = (uint32_t)node->bytes,
-                 .bits = node->bits};
+                 .bits = node->bits,
+                 .source = node->source};
     for (int i = 0; i < NODE_INPUTS && node->in[i]; i++)
         step.in[i] = writer->slots[node->in[i]->id];
     if (node->op == OP_ASSIGN || node->op == OP_ARGUMENT || node->op == OP_RESULT)
-        step.kernel = kernel_find(OP_COPY, node_word(value), 0).run;
+        step.loop = op_find(OP_COPY, node_word(value), 0).run;
     if (node->op == OP_ASSIGN && node->in[0])
         step.takes = writer->liveness.lifetimes[node->in[0]->id].end == position;
-    if (node->op == OP_LOAD || node->op > OP_SEND)
-        step.place = keep_place(writer, node->source);
     if (node->op != OP_PHI && !(node->op == OP_ASSIGN && step.out == step.in[0]))
         g_array_append_val(writer->routine->steps, step);
 }
 
-static Stretch write_block(Writer *writer, const Block *block) {
-    Stretch stretch = {.first = writer->routine->steps->len, .condition = -1};
+static CodeBlock write_block(Writer *writer, const BasicBlock *block) {
+    CodeBlock code = {.first = writer->routine->steps->len,
+                      .condition = block->condition ? (int)writer->slots[block->condition->id] : -1,
+                      .first_instruction = block->first,
+                      .end_instruction = block->end};
     int position = writer->liveness.block_starts[block->index];
     PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
         write_step(writer, node, ++position);
-    stretch.end = writer->routine->steps->len;
-    if (block->condition)
-        stretch.condition = (int)writer->slots[block->condition->id];
+    code.end = writer->routine->steps->len;
     for (int s = 0; s < 2; s++)
-        stretch.successors[s] = block->successors[s] ? block->successors[s]->index : -1;
+        code.successors[s] = code.neighbours[s] =
+            block->successors[s] ? block->successors[s]->index : -1;
     if (block->successors[0] && block->successors[0]->index <= block->index)
-        stretch.place = keep_place(writer, block->last_instruction);
-    return stretch;
+        code.loop = block->last_instruction;
+    return code;
 }
 
-// Lanes go straight past empty stretches, but only forward, as the liveness analysis assumes.
-static void skip_empty_stretches(GArray *stretches) {
-    for (int s = (int)stretches->len - 1; s >= 0; s--) {
-        int *successors = g_array_index(stretches, Stretch, s).successors;
+// Lanes go straight past empty blocks, but only forward, as the liveness analysis assumes.
+static void skip_empty_blocks(GArray *blocks) {
+    for (int s = (int)blocks->len - 1; s >= 0; s--) {
+        int *successors = g_array_index(blocks, CodeBlock, s).successors;
         for (int side = 0; side < 2 && successors[side] > s; side++) {
-            const Stretch *next = &g_array_index(stretches, Stretch, successors[side]);
+            const CodeBlock *next = &g_array_index(blocks, CodeBlock, successors[side]);
             if (next->first == next->end && next->condition < 0 &&
                 next->successors[0] > successors[side])
                 successors[side] = next->successors[0];
@@ -135,31 +126,65 @@ static void skip_empty_stretches(GArray *stretches) {
     }
 }
 
-Routine *routine_new(Graph *graph, const PtxModule *module) {
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks)
+Routine *routine_new(Graph *graph, const PtxFunction *function) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks)
         protect_phis(graph, block);
     Routine *routine = g_new(Routine, 1);
-    *routine = (Routine){.steps = g_array_new(false, false, sizeof(Step)),
-                         .stretches = g_array_new(false, false, sizeof(Stretch)),
+    *routine = (Routine){.function = function,
+                         .steps = g_array_new(false, false, sizeof(Step)),
+                         .blocks = g_array_new(false, false, sizeof(CodeBlock)),
                          .slots = g_array_new(false, false, sizeof(SlotPlan)),
                          .allocations = g_ptr_array_new_with_free_func(free),
                          .local_bytes = graph->local_bytes};
     g_autofree uint32_t *slots = g_new0(uint32_t, graph->all_nodes->len);
-    Writer writer = {routine, module, liveness_find(graph), slots};
+    Writer writer = {routine, liveness_find(graph), slots};
     assign_slots(&writer, graph);
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
-        Stretch stretch = write_block(&writer, block);
-        g_array_append_val(routine->stretches, stretch);
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
+        CodeBlock code = write_block(&writer, block);
+        g_array_append_val(routine->blocks, code);
     }
-    skip_empty_stretches(routine->stretches);
+    skip_empty_blocks(routine->blocks);
     liveness_clear(&writer.liveness);
     return routine;
 }
 
 void routine_free(gpointer routine) {
     g_array_unref(((Routine *)routine)->steps);
-    g_array_unref(((Routine *)routine)->stretches);
+    g_array_unref(((Routine *)routine)->blocks);
     g_array_unref(((Routine *)routine)->slots);
     g_ptr_array_unref(((Routine *)routine)->allocations);
     g_free(routine);
+}
+
+VECTORIZED void routine_visit(const Routine *routine G_GNUC_UNUSED, Visits *visits, int at,
+                              const Lanes *lanes) {
+    Visits sum = visits[at];
+    for (size_t chunk = lanes->first; chunk < lanes->end; chunk++) {
+        sum.threads += (uint64_t)__builtin_popcount(lanes->mask.chunks[chunk]);
+        sum.warps += lanes->mask.chunks[chunk] != 0;
+    }
+    visits[at] = sum;
+}
+
+void routine_visit_skipped(const Routine *routine, Visits *visits, int at, int side,
+                           const Lanes *lanes) {
+    const CodeBlock *blocks = &g_array_index(routine->blocks, CodeBlock, 0);
+    for (int b = blocks[at].neighbours[side]; b != blocks[at].successors[side];
+         b = blocks[b].neighbours[0])
+        routine_visit(routine, visits, b, lanes);
+}
+
+void routine_list_counts(const Routine *routine, const Visits *visits, GArray *counts) {
+    const PtxBody *body = routine->function->body;
+    guint first = counts->len;
+    for (int i = 0; i < body->count; i++)
+        g_array_append_vals(counts, &((EmuCount){routine->function, &body->instructions[i], 0, 0}),
+                            1);
+    for (guint b = 0; b < routine->blocks->len; b++) {
+        const CodeBlock *block = &g_array_index(routine->blocks, CodeBlock, b);
+        for (int i = block->first_instruction; i < block->end_instruction; i++) {
+            g_array_index(counts, EmuCount, first + (guint)i).threads = visits[b].threads;
+            g_array_index(counts, EmuCount, first + (guint)i).warps = visits[b].warps;
+        }
+    }
 }

@@ -1,12 +1,10 @@
 // A function as the interpreter runs it: steps over numbered slots, each of which holds a row.
 #pragma once
 
-#include "core/batch.h"
-#include "emu/graph.h"
-#include "emu/machine.h"
+#include "emu/linker.h"
 
 typedef struct {
-    Kernel kernel; // also set for the operations that copy
+    OpLoop loop; // also set for the operations that copy
     Op op;
     Mode mode;
     bool wide;
@@ -16,7 +14,7 @@ typedef struct {
     uint32_t in[NODE_INPUTS];
     uint32_t bytes;
     uint64_t bits;
-    const char *place; // for steps that can fault
+    const PtxInstruction *source;
 } Step;
 
 typedef struct {
@@ -24,8 +22,11 @@ typedef struct {
     uint32_t end;
     int condition; // a slot, or -1
     int successors[2];
-    const char *place; // of a jump that closes a loop
-} Stretch;
+    int neighbours[2]; // the successors before empty blocks were skipped
+    int first_instruction;
+    int end_instruction;
+    const PtxInstruction *loop; // the jump, if it closes one
+} CodeBlock;
 
 typedef struct {
     bool wide;
@@ -33,18 +34,38 @@ typedef struct {
 } SlotPlan;
 
 typedef struct {
+    const PtxFunction *function;
     GArray *steps;
-    GArray *stretches; // the last one returns
-    GArray *slots;     // of SlotPlan
+    GArray *blocks; // the last one returns
+    GArray *slots;  // of SlotPlan
     GPtrArray *allocations;
     size_t local_bytes;
 } Routine;
 
-// `module` names the source lines.
-Routine *routine_new(Graph *graph, const PtxModule *module);
+Routine *routine_new(Graph *graph, const PtxFunction *function);
 void routine_free(gpointer routine);
 
+// Compiles `entry` and all that it calls. For `signature`, see translate_function().
+GPtrArray *routines_compile(Linker *linker, PtxFunction *entry, const Signature *signature,
+                            GError **error);
+
+// How often a block ran.
+typedef struct {
+    uint64_t threads;
+    uint64_t warps;
+} Visits;
+
+// Counts a run of block `at`, or with `side` those of the empty blocks skipped after it.
+void routine_visit(const Routine *routine, Visits *visits, int at, const Lanes *lanes);
+void routine_visit_skipped(const Routine *routine, Visits *visits, int at, int side,
+                           const Lanes *lanes);
+
+// Appends an EmuCount for each instruction. `visits` is by block.
+void routine_list_counts(const Routine *routine, const Visits *visits, GArray *counts);
+
 struct EmuFunction {
+    char *text;
+    PtxModule *module;
     Signature signature;
     GPtrArray *routines; // the first is the function itself
     GPtrArray *tables;

@@ -3,7 +3,7 @@
 #include "emu/sfu.h"
 
 #include "core/floats.h"
-#include "emu/sfu_interpolate.h"
+#include "emu/sfu_tables.h"
 
 #define SIGN 0x80000000U
 #define FRACTION 0x007fffffU

@@ -1,4 +1,5 @@
-#include "emu/sfu_interpolate.h"
+// Evaluates the special-function unit's tables of quadratics, as its hardware does.
+#include "emu/sfu_tables.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -31,13 +32,13 @@ static void interpolate_one(const SfuSegment *table, SfuChunk *chunk, size_t i) 
 #define AVX2 __attribute__((target("avx2")))
 #define AVX2_INLINE static inline __attribute__((target("avx2"), always_inline))
 
-typedef int32_t Lanes __attribute__((vector_size(32), may_alias));
-typedef uint16_t HalfLanes __attribute__((vector_size(32)));
+typedef int32_t Words __attribute__((vector_size(32), may_alias));
+typedef uint16_t HalfWords __attribute__((vector_size(32)));
 
 enum { LANES = 8, GROUP = 2 * LANES };
 
 typedef struct {
-    Lanes high, low, linear, quadratic;
+    Words high, low, linear, quadratic;
 } Coefficients;
 
 // The segments of lanes 0 and 4. A place is a distance in bytes from the start of the table.
@@ -57,51 +58,51 @@ AVX2_INLINE Coefficients look_up(const SfuSegment *table, const uint32_t *places
     __m256i factors_ab = _mm256_unpackhi_epi32(a, b);
     __m256i factors_cd = _mm256_unpackhi_epi32(c, d);
     return (Coefficients){
-        .high = (Lanes)_mm256_unpacklo_epi64(constants_ab, constants_cd),
-        .low = (Lanes)_mm256_unpackhi_epi64(constants_ab, constants_cd),
-        .linear = (Lanes)_mm256_unpacklo_epi64(factors_ab, factors_cd),
-        .quadratic = (Lanes)_mm256_unpackhi_epi64(factors_ab, factors_cd),
+        .high = (Words)_mm256_unpacklo_epi64(constants_ab, constants_cd),
+        .low = (Words)_mm256_unpackhi_epi64(constants_ab, constants_cd),
+        .linear = (Words)_mm256_unpacklo_epi64(factors_ab, factors_cd),
+        .quadratic = (Words)_mm256_unpackhi_epi64(factors_ab, factors_cd),
     };
 }
 
 // The squarer ignores an offset's lowest bit, so sixteen fit in a vector. The squares of the first
 // eight come back in the low halves of the lanes, and those of the others in the high halves.
-AVX2_INLINE Lanes truncated_squares(const uint32_t *positions) {
+AVX2_INLINE Words truncated_squares(const uint32_t *positions) {
     const __m256i *vectors = (const __m256i *)positions;
-    HalfLanes halved = (HalfLanes)_mm256_blend_epi16(_mm256_srli_epi32(vectors[0], 1),
+    HalfWords halved = (HalfWords)_mm256_blend_epi16(_mm256_srli_epi32(vectors[0], 1),
                                                      _mm256_slli_epi32(vectors[1], 15), 0xaa);
-    HalfLanes squares = (halved >> 8) * (halved >> 8) >> 1;
+    HalfWords squares = (halved >> 8) * (halved >> 8) >> 1;
 #pragma GCC unroll 7
     for (int j = 2; j <= 8; j++) {
-        HalfLanes bit = halved & (uint16_t)(1 << (j - 1));
-        squares += (HalfLanes)_mm256_mulhi_epu16((__m256i)halved, (__m256i)bit);
+        HalfWords bit = halved & (uint16_t)(1 << (j - 1));
+        squares += (HalfWords)_mm256_mulhi_epu16((__m256i)halved, (__m256i)bit);
     }
-    return (Lanes)squares;
+    return (Words)squares;
 }
 
 // The sum needs 41 bits, so the factors are split at bit 9.
-AVX2_INLINE void store_sums(SfuChunk *chunk, size_t i, Coefficients c, Lanes square) {
-    Lanes t = *(Lanes *)&chunk->position[i] & OFFSET_MASK;
-    Lanes lower = c.low + c.linear * (t & 511) + c.quadratic * (square & 511);
-    Lanes upper = (lower >> 9) + c.linear * (t >> 9) + c.quadratic * (square >> 9);
-    *(Lanes *)&chunk->high[i] = c.high + (upper >> 8);
-    *(Lanes *)&chunk->low[i] = (upper & 255) << 9 | (lower & 511);
+AVX2_INLINE void store_sums(SfuChunk *chunk, size_t i, Coefficients c, Words square) {
+    Words t = *(Words *)&chunk->position[i] & OFFSET_MASK;
+    Words lower = c.low + c.linear * (t & 511) + c.quadratic * (square & 511);
+    Words upper = (lower >> 9) + c.linear * (t >> 9) + c.quadratic * (square >> 9);
+    *(Words *)&chunk->high[i] = c.high + (upper >> 8);
+    *(Words *)&chunk->low[i] = (upper & 255) << 9 | (lower & 511);
 }
 
 AVX2_INLINE void interpolate_group(SfuChunk *chunk, size_t i, Coefficients first,
                                    Coefficients second) {
-    Lanes squares = truncated_squares(&chunk->position[i]);
+    Words squares = truncated_squares(&chunk->position[i]);
     store_sums(chunk, i, first, squares & 0xffff);
     store_sums(chunk, i + LANES, second, squares >> 16);
 }
 
 // `count` is a multiple of GROUP, and not zero.
 AVX2 static void interpolate_groups(const SfuSegment *table, SfuChunk *chunk, size_t count) {
-    _Alignas(Lanes) uint32_t places[SFU_CHUNK];
-    Lanes changes = {0};
+    _Alignas(Words) uint32_t places[SFU_CHUNK];
+    Words changes = {0};
     for (size_t i = 0; i < count; i += LANES) {
-        Lanes positions = *(Lanes *)&chunk->position[i];
-        *(Lanes *)&places[i] = (positions >> SFU_OFFSET_BITS) * (int32_t)sizeof *table;
+        Words positions = *(Words *)&chunk->position[i];
+        *(Words *)&places[i] = (positions >> SFU_OFFSET_BITS) * (int32_t)sizeof *table;
         changes |= positions ^ (int32_t)chunk->position[0];
     }
     // Most chunks of an exhaustive sweep stay within one segment.

@@ -1,6 +1,7 @@
 // The coefficients of one GPU generation's special-function unit. tools/sfu/fit.py writes them.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 // A position in a table is a segment's number followed by this many bits of offset.
@@ -25,3 +26,15 @@ typedef struct {
 } SfuTables;
 
 extern const SfuTables sfu_hopper;
+
+// The quadratic interpolator that all special-function instructions share.
+enum { SFU_CHUNK = 256 };
+
+typedef struct {
+    _Alignas(64) uint32_t position[SFU_CHUNK];
+    uint32_t high[SFU_CHUNK]; // the sum at each position is (high << 17) + low
+    uint32_t low[SFU_CHUNK];
+} SfuChunk;
+
+// Fills in the sums at the first `count` positions.
+void sfu_interpolate(const SfuSegment *table, SfuChunk *chunk, size_t count);

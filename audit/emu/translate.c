@@ -1,53 +1,6 @@
 // Walks a function's blocks, and finds each instruction's form.
 #include "emu/translate.h"
 
-#include "ptx/origin.h"
-
-Node *refuse(Translator *t, const char *reason) {
-    if (!t->error && t->instruction) {
-        g_autofree char *place = describe_place(t->linker->module, t->instruction);
-        g_autofree char *text = g_strndup(t->instruction->text, strcspn(t->instruction->text, ";"));
-        g_auto(GStrv) words = g_regex_split_simple("\\s+", text, 0, 0);
-        g_autofree char *line = g_strjoinv(" ", words);
-        fail_measure(&t->error, "the emulator cannot run `%s` at %s: %s; use --backend gpu", line,
-                     place, reason);
-    } else if (!t->error) {
-        fail_measure(&t->error, "the emulator cannot run %s: %s; use --backend gpu",
-                     t->function->name, reason);
-    }
-    return graph_constant(t->graph, working_type(t->type), 0);
-}
-
-bool has(const Translator *t, const char *modifier) {
-    return ptx_has_modifier(t->instruction, modifier);
-}
-
-void end_run(Translator *t) {
-    t->graph->run = ++t->runs;
-    t->graph->depth++;
-}
-
-bool type_named(const char *name, Type *type, bool *paired) {
-    static const struct {
-        const char *name;
-        Type type;
-    } types[] = {
-        {"f32", TYPE_F32},   {"b32", TYPE_U32},   {"u32", TYPE_U32},     {"s32", TYPE_I32},
-        {"f64", TYPE_F64},   {"b64", TYPE_U64},   {"u64", TYPE_U64},     {"s64", TYPE_I64},
-        {"f16", TYPE_F16},   {"b16", TYPE_U16},   {"u16", TYPE_U16},     {"s16", TYPE_I16},
-        {"bf16", TYPE_BF16}, {"b8", TYPE_U8},     {"u8", TYPE_U8},       {"s8", TYPE_I8},
-        {"pred", TYPE_BOOL}, {"f16x2", TYPE_F16}, {"bf16x2", TYPE_BF16},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-        if (g_str_equal(name, types[i].name)) {
-            *type = types[i].type;
-            *paired |= g_str_has_suffix(name, "x2");
-            return true;
-        }
-    }
-    return false;
-}
-
 // 0 if no form can take them.
 static Takes kind_of_types(Type type, Type source_type) {
     if (type != source_type)
@@ -148,12 +101,12 @@ static void translate_instruction(Translator *t, const PtxInstruction *instructi
     }
 }
 
-static void cut_edge(Block *block, int side) {
+static void cut_edge(BasicBlock *block, int side) {
     g_ptr_array_remove(block->successors[side]->predecessors, block);
     block->successors[side] = NULL;
 }
 
-static void translate_branch(Translator *t, Block *block) {
+static void translate_branch(Translator *t, BasicBlock *block) {
     take_in_hand(t, block->branch);
     if (block->table_entry < 0) {
         block->condition = read_operand(t, block->branch->guard, TYPE_BOOL);
@@ -163,7 +116,7 @@ static void translate_branch(Translator *t, Block *block) {
                                      read_operand(t, &t->operands[0], TYPE_U32), entry);
     }
     if (block->condition->op == OP_NOT || node_is_constant(block->condition, 0)) {
-        Block *taken = block->successors[0];
+        BasicBlock *taken = block->successors[0];
         block->condition = OPERATION(t->graph, OP_NOT, TYPE_U32, block->condition);
         block->successors[0] = block->successors[1];
         block->successors[1] = taken;
@@ -177,7 +130,7 @@ static void translate_branch(Translator *t, Block *block) {
 }
 
 // A loop that is never entered keeps its own edge, and stays.
-static bool drop_if_unreachable(Block *block) {
+static bool drop_if_unreachable(BasicBlock *block) {
     if (block->index == 0 || block->predecessors->len || !block->successors[0])
         return false;
     for (int s = 0; s < 2 && block->successors[s]; s++)
@@ -185,12 +138,12 @@ static bool drop_if_unreachable(Block *block) {
     return true;
 }
 
-static void enter_block(Translator *t, Block *block) {
+static void enter_block(Translator *t, BasicBlock *block) {
     t->graph->block = block;
-    const Block *before = block->predecessors->len == 1 ? block->predecessors->pdata[0] : NULL;
+    const BasicBlock *before = block->predecessors->len == 1 ? block->predecessors->pdata[0] : NULL;
     t->graph->run = before && !before->branch ? before->last_run : ++t->runs;
     t->graph->depth = 0;
-    PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors)
+    PTR_ARRAY_FOR_EACH (BasicBlock, predecessor, block->predecessors)
         t->graph->depth =
             MAX(t->graph->depth, predecessor->last_depth + (predecessor->branch != NULL));
 }
@@ -207,7 +160,7 @@ static void translate_body(Translator *t, const PtxBody *body, const Signature *
     for (int i = 0; i < body->count; i++)
         if (body->instructions[i].count)
             count_definitions(t, &body->instructions[i].operands[0]);
-    PTR_ARRAY_FOR_EACH (Block, block, t->graph->blocks) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, t->graph->blocks) {
         if (drop_if_unreachable(block))
             continue;
         enter_block(t, block);
@@ -227,37 +180,6 @@ static void translate_body(Translator *t, const PtxBody *body, const Signature *
     t->guard = NULL;
     send_results(t, signature);
     variables_close_loops(t);
-}
-
-// The GPU computes every component, which bears on what is fused. After that, one is enough.
-static void drop_other_results(Graph *graph) {
-    GPtrArray *nodes = ((Block *)graph->blocks->pdata[graph->blocks->len - 1])->nodes;
-    for (guint n = nodes->len - 1; n-- > 0;)
-        if (((Node *)nodes->pdata[n])->op == OP_SEND)
-            g_ptr_array_remove_index(nodes, n);
-}
-
-static void finish(Translator *t, bool has_one_result) {
-    graph_contract(t->graph);
-    graph_convert_masks(t->graph);
-    Doubt doubt = graph_find_doubt(t->graph);
-    if (doubt.node && !t->linker->caveat) {
-        g_autofree char *place = describe_place(t->linker->module, doubt.node->source);
-        t->linker->caveat = g_strdup_printf("at %s, %s", place, doubt.reason);
-    }
-    if (has_one_result)
-        drop_other_results(t->graph);
-    graph_expand(t->graph);
-    // With NVRTC, inline assembly reaches us without ptxas having checked it.
-    PTR_ARRAY_FOR_EACH (Block, block, t->graph->blocks) {
-        PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
-            if (node->op < OP_KERNEL_COUNT &&
-                !kernel_find(node->op, node->type, (SfuOp)node->bits).run) {
-                t->instruction = node->source;
-                refuse(t, "it is not defined for that type");
-            }
-        }
-    }
 }
 
 Graph *translate_function(Linker *linker, PtxFunction *function, const Signature *signature,
@@ -285,8 +207,7 @@ Graph *translate_function(Linker *linker, PtxFunction *function, const Signature
         translate_body(&t, body, signature);
     else
         refuse(&t, "it has more than about 4000 branches");
-    if (!t.error)
-        finish(&t, signature != NULL);
+    graph->has_one_result = signature != NULL;
     if (!t.error)
         return g_steal_pointer(&graph);
     g_propagate_error(error, t.error);

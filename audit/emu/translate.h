@@ -1,19 +1,7 @@
 // Turns a PTX function into a graph. This is what the translators of each family share.
 #pragma once
 
-#include "core/batch.h"
-#include "emu/graph.h"
-#include "emu/memory.h"
-
-// What the functions of one call tree share while they are loaded.
-typedef struct {
-    PtxModule *module;
-    GPtrArray *functions; // each becomes the routine of the same number; calls append to it
-    GPtrArray *tables;    // of Table
-    GHashTable *addresses;
-    bool fmad;
-    char *caveat; // the first doubt
-} Linker;
+#include "emu/linker.h"
 
 // With a signature, the routine takes one word for each argument and sends back one result.
 // Without, it takes and sends its parameters in words of 32 bits.
@@ -64,7 +52,6 @@ void variables_close_loops(Translator *t);
 Type working_type(Type type);
 Node *extend(Translator *t, Type type, Node *value);
 Node *constant32(Translator *t, uint32_t bits);
-uint64_t immediate_bits(const PtxOperand *operand, Type type);
 Node *read_operand(Translator *t, const PtxOperand *operand, Type type);
 
 // The operand at `index`, in the instruction's type. Of a pair, it is the half in hand.
@@ -116,11 +103,7 @@ extern const Form memory_forms[];
 Node *multiply(Translator *t, Node *a, Node *b, bool contractible);
 Node *clamp_float(Translator *t, Type type, Node *value);
 
+Node *local_address(Translator *t, const PtxVariable *variable);
 Node *variable_address(Translator *t, const PtxVariable *variable);
 void receive_arguments(Translator *t, const PtxBody *body, const Signature *signature);
 void send_results(Translator *t, const Signature *signature);
-
-// The address of a constant or global variable, whose contents are read on first use.
-bool linker_address(Linker *linker, const PtxVariable *variable, uint64_t *address, GError **error);
-size_t variable_bytes(const PtxVariable *variable);
-bool type_named(const char *name, Type *type, bool *paired);

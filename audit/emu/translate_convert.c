@@ -37,7 +37,7 @@ static Node *integer_of_float(Translator *t, Node *value, Type from) {
                         graph_constant(g, to, type_sign_bit(t->type)));
 }
 
-// The kernels from float round only to nearest, and those from double in any mode.
+// The loops from float round only to nearest, and those from double in any mode.
 static Node *narrow(Translator *t, Node *value, Type from) {
     Graph *g = t->graph;
     Op op = t->type == TYPE_F16 ? OP_TO_F16 : OP_TO_BF16;

@@ -33,7 +33,7 @@ Node *multiply(Translator *t, Node *a, Node *b, bool contractible) {
     return graph_add(t->graph, (Node){.op = OP_MUL,
                                       .type = t->type,
                                       .mode = t->mode,
-                                      .contractible = contractible && t->linker->fmad,
+                                      .contractible = contractible && t->linker->options.fmad,
                                       .in = {a, b}});
 }
 

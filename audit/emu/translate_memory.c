@@ -52,30 +52,6 @@ static void write_parameter(Translator *t, const PtxVariable *parameter, uint64_
     variable_write(t, variable, value);
 }
 
-static Node *local_address(Translator *t, const PtxVariable *variable) {
-    size_t offset = GPOINTER_TO_SIZE(g_hash_table_lookup(t->locals, variable));
-    if (!offset) {
-        offset = t->graph->local_bytes + 1;
-        t->graph->local_bytes +=
-            (MIN(variable_bytes(variable), MAX_LOCAL_BYTES + 1) + 15) / 16 * 16;
-        g_hash_table_insert(t->locals, (gpointer)variable, GSIZE_TO_POINTER(offset));
-    }
-    if (t->graph->local_bytes > MAX_LOCAL_BYTES)
-        refuse(t, "the function has more than 32 KiB of local memory");
-    return OPERATION(t->graph, OP_ADD, TYPE_U64, t->frame,
-                     graph_constant(t->graph, TYPE_U64, offset - 1));
-}
-
-Node *variable_address(Translator *t, const PtxVariable *variable) {
-    if (g_str_equal(variable->space, "local") || g_hash_table_contains(t->locals, variable))
-        return local_address(t, variable);
-    uint64_t address = 0;
-    g_autoptr(GError) error = NULL;
-    if (!linker_address(t->linker, variable, &address, &error))
-        refuse(t, error->message);
-    return graph_constant(t->graph, TYPE_U64, address);
-}
-
 // NULL for a parameter that is kept in variables.
 static Node *base_address(Translator *t, PtxOperand place) {
     if (place.kind == PTX_VARIABLE && g_str_equal(place.variable->space, "param") &&

@@ -1,10 +1,25 @@
 // Registers as single-assignment values, and operands in the types that instructions ask for.
 #include "emu/translate.h"
 
-static Node *read_in_block(Translator *t, Block *block, int variable, Type word);
+Node *refuse(Translator *t, const char *reason) {
+    if (!t->error)
+        linker_refuse(t->linker, t->function, t->instruction, reason, &t->error);
+    return graph_constant(t->graph, working_type(t->type), 0);
+}
 
-static Node *new_phi(Translator *t, Block *block, int variable, Type word) {
-    Block *current = t->graph->block;
+bool has(const Translator *t, const char *modifier) {
+    return ptx_has_modifier(t->instruction, modifier);
+}
+
+void end_run(Translator *t) {
+    t->graph->run = ++t->runs;
+    t->graph->depth++;
+}
+
+static Node *read_in_block(Translator *t, BasicBlock *block, int variable, Type word);
+
+static Node *new_phi(Translator *t, BasicBlock *block, int variable, Type word) {
+    BasicBlock *current = t->graph->block;
     t->graph->block = block;
     Node *phi = graph_append(
         t->graph,
@@ -15,9 +30,9 @@ static Node *new_phi(Translator *t, Block *block, int variable, Type word) {
 }
 
 static void assign_on_every_edge(Translator *t, Node *phi) {
-    PTR_ARRAY_FOR_EACH (Block, predecessor, phi->block->predecessors) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, predecessor, phi->block->predecessors) {
         Node *value = read_in_block(t, predecessor, (int)phi->bits, phi->type);
-        Block *current = t->graph->block;
+        BasicBlock *current = t->graph->block;
         t->graph->block = predecessor;
         phi->next_assign = graph_append(t->graph, (Node){.op = OP_ASSIGN,
                                                          .type = phi->type,
@@ -29,21 +44,21 @@ static void assign_on_every_edge(Translator *t, Node *phi) {
     }
 }
 
-static bool heads_loop(const Block *block) {
-    PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors)
+static bool heads_loop(const BasicBlock *block) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, predecessor, block->predecessors)
         if (predecessor->index >= block->index)
             return true;
     return false;
 }
 
-static Node *read_from_predecessors(Translator *t, Block *block, int variable, Type word) {
+static Node *read_from_predecessors(Translator *t, BasicBlock *block, int variable, Type word) {
     if (heads_loop(block)) {
         Node *phi = new_phi(t, block, variable, word);
         g_ptr_array_add(t->open_phis, phi);
         return phi;
     }
     Node *value = NULL;
-    PTR_ARRAY_FOR_EACH (Block, predecessor, block->predecessors) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, predecessor, block->predecessors) {
         Node *other = read_in_block(t, predecessor, variable, word);
         if (value && other != value) {
             value = new_phi(t, block, variable, word);
@@ -55,7 +70,7 @@ static Node *read_from_predecessors(Translator *t, Block *block, int variable, T
     return value ? value : graph_constant(t->graph, word, 0);
 }
 
-static Node *read_in_block(Translator *t, Block *block, int variable, Type word) {
+static Node *read_in_block(Translator *t, BasicBlock *block, int variable, Type word) {
     Node *value = g_hash_table_lookup(block->variables, GINT_TO_POINTER(variable));
     if (!value) {
         value = read_from_predecessors(t, block, variable, word);
@@ -110,15 +125,6 @@ Node *extend(Translator *t, Type type, Node *value) {
                      OPERATION(t->graph, OP_SHIFT_LEFT, TYPE_U32, value, spare), spare);
 }
 
-uint64_t immediate_bits(const PtxOperand *operand, Type type) {
-    Type written = operand->kind == PTX_F32 ? TYPE_F32 : TYPE_F64;
-    if (type == TYPE_BOOL)
-        return operand->bits ? UINT32_MAX : 0;
-    if (operand->kind != PTX_INTEGER && type_is_float(type) && type != written)
-        return bits_of(type, value_of(written, operand->bits));
-    return operand->bits & type_mask(type);
-}
-
 // 0 for a register that the machine has no row for.
 static int register_bits(const PtxOperand *operand) {
     if (operand->kind != PTX_REGISTER || operand->suffix || operand->variable->vector != 1)
@@ -140,6 +146,30 @@ static Node *read_register(Translator *t, const PtxOperand *operand, Type type) 
     if (held == 64 && type_bits(type) < 64)
         value = OPERATION(t->graph, OP_TO_U32, TYPE_U64, value);
     return held > type_bits(type) || type_is_signed_integer(type) ? extend(t, type, value) : value;
+}
+
+Node *local_address(Translator *t, const PtxVariable *variable) {
+    size_t offset = GPOINTER_TO_SIZE(g_hash_table_lookup(t->locals, variable));
+    if (!offset) {
+        offset = t->graph->local_bytes + 1;
+        t->graph->local_bytes +=
+            (MIN(variable_bytes(variable), MAX_LOCAL_BYTES + 1) + 15) / 16 * 16;
+        g_hash_table_insert(t->locals, (gpointer)variable, GSIZE_TO_POINTER(offset));
+    }
+    if (t->graph->local_bytes > MAX_LOCAL_BYTES)
+        refuse(t, "the function has more than 32 KiB of local memory");
+    return OPERATION(t->graph, OP_ADD, TYPE_U64, t->frame,
+                     graph_constant(t->graph, TYPE_U64, offset - 1));
+}
+
+Node *variable_address(Translator *t, const PtxVariable *variable) {
+    if (g_str_equal(variable->space, "local") || g_hash_table_contains(t->locals, variable))
+        return local_address(t, variable);
+    uint64_t address = 0;
+    g_autoptr(GError) error = NULL;
+    if (!linker_address(t->linker, variable, &address, &error))
+        refuse(t, error->message);
+    return graph_constant(t->graph, TYPE_U64, address);
 }
 
 Node *read_operand(Translator *t, const PtxOperand *operand, Type type) {

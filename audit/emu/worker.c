@@ -1,5 +1,6 @@
 // The interpreter. It runs each step over a tile of lanes, one input to a lane.
 #include "emu/frame.h"
+#include "ptx/origin.h"
 
 #include <stdlib.h>
 
@@ -8,7 +9,8 @@ enum { STEP_LIMIT = 1 << 25 };
 
 struct EmuWorker {
     const EmuFunction *function;
-    Frame **frames; // by routine
+    Frame **frames;  // by routine
+    Visits **visits; // likewise, or NULL
     Memory memory;
     Mode mode;
     int64_t step_limit;
@@ -41,6 +43,11 @@ void emu_worker_free(EmuWorker *worker) {
     free(worker);
 }
 
+static const char *place_of(const EmuWorker *worker, const PtxInstruction *instruction) {
+    g_autofree char *place = describe_place(worker->function->module, instruction);
+    return g_intern_string(place);
+}
+
 G_GNUC_PRINTF(3, 4) static bool fail(EmuWorker *worker, FaultKind kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -69,14 +76,13 @@ PORTABLE void compute(EmuWorker *worker, Frame *frame, const Step *step, const L
         mode_set(worker->mode = step->mode);
     if (must_merge(frame, step)) {
         Row row = scratch_row(worker, uniform, step->wide);
-        step->kernel(worker->scratch, a, b, c, uniform ? 0 : lanes->first,
-                     uniform ? 1 : lanes->end);
+        step->loop(worker->scratch, a, b, c, uniform ? 0 : lanes->first, uniform ? 1 : lanes->end);
         slot_merge(out, lanes, &row, step->wide);
     } else if (uniform) {
-        step->kernel(slot_shared_chunk(out, step->wide), a, b, c, 0, 1);
+        step->loop(slot_shared_chunk(out, step->wide), a, b, c, 0, 1);
         out->row = (Row){slot_shared_chunk(out, step->wide), 0};
     } else {
-        step->kernel(out->memory, a, b, c, lanes->first, lanes->end);
+        step->loop(out->memory, a, b, c, lanes->first, lanes->end);
         out->row = (Row){out->memory, chunk_bytes(step->wide)};
     }
 }
@@ -136,10 +142,11 @@ static bool access_memory(EmuWorker *worker, Frame *frame, const Step *step, con
     uint64_t address = row_get(access.base, lanes_lowest(lanes), true) + access.offset;
     g_autofree char *cause =
         memory_explain(&worker->memory, address, access.bytes, step->op == OP_STORE);
-    return fail(worker, FAULT_MEMORY, "%s, at %s", cause, step->place);
+    return fail(worker, FAULT_MEMORY, "%s, at %s", cause, place_of(worker, step->source));
 }
 
-static bool call(EmuWorker *worker, size_t routine, const Lanes *lanes, const char *place);
+static bool call(EmuWorker *worker, size_t routine, const Lanes *lanes,
+                 const PtxInstruction *source);
 
 static bool run_special(EmuWorker *worker, Frame *frame, const Step *step, const Lanes *lanes) {
     const Row *operand = &frame->slots[step->in[0]].row;
@@ -158,33 +165,33 @@ static bool run_special(EmuWorker *worker, Frame *frame, const Step *step, const
         slot_fill(&frame->slots[step->out], locals_address(worker->memory.depth - 1), true);
         return true;
     case OP_CALL:
-        return call(worker, step->bits, lanes, step->place);
+        return call(worker, step->bits, lanes, step->source);
     case OP_TRAP:
-        return fail(worker, FAULT_TRAP, "a trap at %s", step->place);
+        return fail(worker, FAULT_TRAP, "a trap at %s", place_of(worker, step->source));
     case OP_ASSERT:
         return fail(worker, FAULT_ASSERT, "assertion `%s` failed at %s",
                     memory_string(&worker->memory, row_get(operand, lanes_lowest(lanes), true)),
-                    step->place);
+                    place_of(worker, step->source));
     default:
         return access_memory(worker, frame, step, lanes);
     }
 }
 
-// Sends the lanes on from stretch `at`, and returns the next to run, with its lanes.
-static int advance(Frame *frame, const Stretch *stretch, int at, Lanes *lanes) {
-    int target = stretch->successors[0];
-    if (stretch->condition >= 0) {
-        const Row *predicate = &frame->slots[stretch->condition].row;
+// Sends the lanes on from block `at`, and returns the next to run, with its lanes.
+static int advance(Frame *frame, const CodeBlock *block, int at, Lanes *lanes) {
+    int target = block->successors[0];
+    if (block->condition >= 0) {
+        const Row *predicate = &frame->slots[block->condition].row;
         Mask sides[2];
         int taken = predicate->stride              ? lanes_split(lanes, predicate, sides)
                     : row_get(predicate, 0, false) ? 1
                                                    : 2;
         if (taken == 3) {
-            frame_wait(frame, stretch->successors[0], &sides[0]);
-            frame_wait(frame, stretch->successors[1], &sides[1]);
+            frame_wait(frame, block->successors[0], &sides[0]);
+            frame_wait(frame, block->successors[1], &sides[1]);
             return frame_resume(frame, at + 1, lanes);
         }
-        target = stretch->successors[taken - 1];
+        target = block->successors[taken - 1];
     }
     if (!frame->waiting_count || target <= at)
         return target;
@@ -192,33 +199,50 @@ static int advance(Frame *frame, const Stretch *stretch, int at, Lanes *lanes) {
     return frame_resume(frame, at + 1, lanes);
 }
 
-static bool run(EmuWorker *worker, const Routine *routine, Frame *frame, Lanes lanes) {
+static void count(const Routine *routine, Visits *visits, const Frame *frame, int at,
+                  const Lanes *lanes) {
+    const CodeBlock *block = &g_array_index(routine->blocks, CodeBlock, at);
+    routine_visit(routine, visits, at, lanes);
+    Mask sides[2] = {lanes->mask};
+    int taken =
+        block->condition < 0 ? 1 : lanes_split(lanes, &frame->slots[block->condition].row, sides);
+    for (int s = 0; s < 2; s++) {
+        Lanes side = taken >> s & 1 ? lanes_of(&sides[s]) : (Lanes){0};
+        routine_visit_skipped(routine, visits, at, s, &side);
+    }
+}
+
+static bool run(EmuWorker *worker, const Routine *routine, Visits *visits, Frame *frame,
+                Lanes lanes) {
     for (int at = 0;;) {
-        const Stretch *stretch = &g_array_index(routine->stretches, Stretch, at);
-        for (uint32_t s = stretch->first; s < stretch->end; s++) {
+        const CodeBlock *block = &g_array_index(routine->blocks, CodeBlock, at);
+        for (uint32_t s = block->first; s < block->end; s++) {
             const Step *step = &g_array_index(routine->steps, Step, s);
-            if (step->op < OP_KERNEL_COUNT)
+            if (step->op < OP_LOOP_COUNT)
                 compute(worker, frame, step, &lanes, &frame->slots[step->in[0]].row);
             else if (!run_special(worker, frame, step, &lanes))
                 return false;
         }
-        if (stretch->successors[0] < 0)
+        if (visits)
+            count(routine, visits, frame, at, &lanes);
+        if (block->successors[0] < 0)
             return true;
-        worker->steps_left -= stretch->end - stretch->first + 1;
-        if (worker->steps_left < 0 && stretch->place)
+        worker->steps_left -= block->end - block->first + 1;
+        if (worker->steps_left < 0 && block->loop)
             return fail(worker, FAULT_HANG, "the loop at %s had not ended after %.0f operations",
-                        stretch->place, (double)worker->step_limit);
-        at = advance(frame, stretch, at, &lanes);
+                        place_of(worker, block->loop), (double)worker->step_limit);
+        at = advance(frame, block, at, &lanes);
     }
 }
 
-static bool call(EmuWorker *worker, size_t routine, const Lanes *lanes, const char *place) {
+static bool call(EmuWorker *worker, size_t routine, const Lanes *lanes,
+                 const PtxInstruction *source) {
     if (worker->memory.depth == MAX_CALL_DEPTH)
         return fail(worker, FAULT_MEMORY, "more than %d nested calls, at %s", MAX_CALL_DEPTH,
-                    place);
+                    place_of(worker, source));
     if (worker->steps_left < 0)
         return fail(worker, FAULT_HANG, "the calls at %s had not ended after %.0f operations",
-                    place, (double)worker->step_limit);
+                    place_of(worker, source), (double)worker->step_limit);
     const Routine *code = worker->function->routines->pdata[routine];
     Frame **link = &worker->frames[routine];
     while (*link && (*link)->in_use)
@@ -226,17 +250,18 @@ static bool call(EmuWorker *worker, size_t routine, const Lanes *lanes, const ch
     Frame *frame = *link ? *link : (*link = frame_new(code));
     frame->in_use = true;
     worker->memory.stack[worker->memory.depth++] = frame->locals;
-    bool returned = run(worker, code, frame, *lanes);
+    bool returned =
+        run(worker, code, worker->visits ? worker->visits[routine] : NULL, frame, *lanes);
     worker->memory.depth--;
     frame->in_use = false;
     if (!returned) {
-        memset(frame->has_waiting, 0, code->stretches->len);
+        memset(frame->has_waiting, 0, code->blocks->len);
         frame->waiting_count = 0;
     }
     return returned;
 }
 
-// Kernels read whole chunks and merges whole rows, so only a full tile is read where it lies.
+// Loops read whole chunks and merges whole rows, so only a full tile is read where it lies.
 static Row argument_row(EmuWorker *worker, int index, const Batch *batch, size_t first,
                         size_t count) {
     size_t width = column_width(worker->function->signature.arguments[index]);
@@ -258,13 +283,13 @@ static bool run_tile(EmuWorker *worker, const Batch *batch, size_t first, size_t
         worker->sent[a] = argument_row(worker, a, batch, first, count);
     worker->steps_left = worker->step_limit;
     Lanes lanes = lanes_first(count);
-    if (!call(worker, 0, &lanes, ""))
+    if (!call(worker, 0, &lanes, NULL))
         return false;
     size_t width = column_width(signature->result);
     const Row *row = &worker->sent[0];
     char *out = (char *)results + first * width;
-    integer_kernels[OP_COPY][width == 8 ? TYPE_U64 : TYPE_U32].run(out, row, row, row, 0,
-                                                                   count / CHUNK_LANES);
+    integer_loops[OP_COPY][width == 8 ? TYPE_U64 : TYPE_U32].run(out, row, row, row, 0,
+                                                                 count / CHUNK_LANES);
     for (size_t lane = count - count % CHUNK_LANES; lane < count; lane++)
         column_set(signature->result, out, lane, row_get(row, lane, width == 8));
     return true;
@@ -294,4 +319,21 @@ bool emu_worker_run(EmuWorker *worker, const Batch *batch, void *results, Fault 
     }
     mode_set(MODE_NEAREST);
     return done;
+}
+
+GArray *emu_function_count(const EmuFunction *function, const Batch *batch) {
+    g_autoptr(GPtrArray) visits = g_ptr_array_new_with_free_func(g_free);
+    PTR_ARRAY_FOR_EACH (Routine, routine, function->routines)
+        g_ptr_array_add(visits, g_new0(Visits, routine->blocks->len));
+    g_autofree uint64_t *results = g_new(uint64_t, batch->count);
+    EmuWorker *worker = emu_worker_new(function);
+    worker->visits = (Visits **)visits->pdata;
+    Fault fault;
+    GArray *counts = emu_worker_run(worker, batch, results, &fault)
+                         ? g_array_new(false, false, sizeof(EmuCount))
+                         : NULL;
+    for (guint r = 0; counts && r < visits->len; r++)
+        routine_list_counts(function->routines->pdata[r], visits->pdata[r], counts);
+    emu_worker_free(worker);
+    return counts;
 }

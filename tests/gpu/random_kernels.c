@@ -187,7 +187,8 @@ static void compare(const Unit *unit, int index, Counts *counts) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) report = g_string_new(NULL);
     EmuFunction *function = emu_function_load(
-        unit->ptx, name, &signature, float_mode_of(variants[unit->variant].options).fma, &error);
+        unit->ptx, name, &signature,
+        (EmuOptions){.fmad = float_mode_of(variants[unit->variant].options).fma}, &error);
     int rows = function ? emulate(function, &signature, unit->gpu + index * ROWS, report) : ROWS;
     const char *caveat = function ? emu_function_caveat(function) : NULL;
 #pragma omp critical(report)

@@ -77,7 +77,9 @@ static EmuFunction *load(const char *source, const char *option, GError **error)
     nvrtc_compile(text, (const char *[]){"-arch=compute_90", "--fmad=false", option, NULL},
                   &compiled, error);
     assert_no_error(*error);
-    EmuFunction *function = emu_function_load(compiled.ptx, "subject", &signature, false, error);
+    g_autoptr(GString) trace = g_string_new(NULL);
+    EmuFunction *function =
+        emu_function_load(compiled.ptx, "subject", &signature, (EmuOptions){.trace = trace}, error);
     compiled_clear(&compiled);
     return function;
 }
@@ -172,6 +174,25 @@ static void a_vector_load_may_overwrite_its_own_address(void **state G_GNUC_UNUS
         assert_int_equal(float_bits(results[row]), float_bits(ns[row] & 2 ? 34 : 12));
 }
 
+static void instructions_are_counted_by_thread(void **state G_GNUC_UNUSED) {
+    GError *error = NULL;
+    EmuFunction *function =
+        load("__device__ float f(float x, int n) {\n#pragma unroll 1\n"
+             "  for (int i = 0; i < n % 5; i++) x = __sinf(x); return x; }\n#define BODY f(x, n)",
+             "-lineinfo", &error);
+    g_autoptr(GArray) counts = emu_function_count(function, &(Batch){ROWS, {xs, ns}});
+    int64_t sines = 0;
+    for (guint i = 0; i < counts->len; i++) {
+        EmuCount count = g_array_index(counts, EmuCount, i);
+        sines += ptx_opcode_in(count.instruction, "sin") ? count.threads : 0;
+        assert_true(!ptx_opcode_in(count.instruction, "ret") || count.threads == ROWS);
+    }
+    for (int row = 0; row < ROWS; row++)
+        sines -= ns[row] % 5;
+    assert_int_equal(sines, 0);
+    emu_function_free(function);
+}
+
 // `statement` goes wrong from n = 700 on.
 static void assert_fault(const char *statement, FaultKind kind, const char *detail) {
     g_autofree char *source =
@@ -233,6 +254,7 @@ int main(void) {
         cmocka_unit_test(pointers_reach_tables_and_the_callers_memory),
         cmocka_unit_test(a_call_may_return_its_own_arguments),
         cmocka_unit_test(a_vector_load_may_overwrite_its_own_address),
+        cmocka_unit_test(instructions_are_counted_by_thread),
         cmocka_unit_test(a_fault_names_its_first_row_and_line),
         cmocka_unit_test(what_is_not_modelled_is_refused),
         cmocka_unit_test(an_instruction_of_the_wrong_type_is_refused),

@@ -18,8 +18,10 @@ static EmuFunction *load(const char *body, bool fmad) {
         "ld.param.b32 a, [pa]; ld.param.b32 b, [pb]; ld.param.b32 c, [pc];\n",
         body, "; st.param.b32 [result], r; ret; }", NULL);
     GError *error = NULL;
-    EmuFunction *function = emu_function_load(
-        ptx, "f", &(Signature){3, {TYPE_F32, TYPE_F32, TYPE_F32}, TYPE_F32, 0}, fmad, &error);
+    g_autoptr(GString) trace = g_string_new(NULL);
+    EmuFunction *function =
+        emu_function_load(ptx, "f", &(Signature){3, {TYPE_F32, TYPE_F32, TYPE_F32}, TYPE_F32, 0},
+                          (EmuOptions){.fmad = fmad, .trace = trace}, &error);
     assert_no_error(error);
     return function;
 }

@@ -1,11 +1,12 @@
-#include "emu/kernel.h"
+// Finds an operation's vector loop, and sets the processor's rounding and flushing.
+#include "emu/ops.h"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
 
 // Its one operand is either whole or computed for chunk 0 alone, so the chunks are adjacent.
-#define SFU_KERNEL(op)                                                                             \
+#define SFU_LOOP(op)                                                                               \
     static void run_##op(void *out, const Row *a, const Row *b, const Row *c, size_t first,        \
                          size_t end) {                                                             \
         (void)b, (void)c;                                                                          \
@@ -29,20 +30,20 @@
     X(SFU_EX2_BF16)                                                                                \
     X(SFU_TANH_BF16)
 
-SFU_OPS(SFU_KERNEL)
+SFU_OPS(SFU_LOOP)
 
-KernelEntry kernel_find(Op op, Type type, SfuOp sfu) {
-    static const Kernel sfu_kernels[SFU_OP_COUNT] = {SFU_OPS(SFU_ENTRY)};
+OpEntry op_find(Op op, Type type, SfuOp sfu) {
+    static const OpLoop sfu_loops[SFU_OP_COUNT] = {SFU_OPS(SFU_ENTRY)};
     if (op == OP_SFU)
-        return (KernelEntry){sfu_kernels[sfu], false};
-    if (op >= OP_KERNEL_COUNT)
-        return (KernelEntry){0};
-    if (float_kernels[op][type].run)
-        return float_kernels[op][type];
+        return (OpEntry){sfu_loops[sfu], false};
+    if (op >= OP_LOOP_COUNT)
+        return (OpEntry){0};
+    if (float_loops[op][type].run)
+        return float_loops[op][type];
     // Signed integers have entries of their own only where the sign matters.
-    if (type_is_signed_integer(type) && !integer_kernels[op][type].run)
+    if (type_is_signed_integer(type) && !integer_loops[op][type].run)
         type = type == TYPE_I64 ? TYPE_U64 : TYPE_U32;
-    return integer_kernels[op][type];
+    return integer_loops[op][type];
 }
 
 #ifdef __x86_64__

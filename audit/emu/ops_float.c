@@ -1,5 +1,5 @@
-// Floating-point kernels. The processor's mode gives them their rounding and flushing.
-#include "emu/kernel.h"
+// Floating-point loops. The processor's mode gives them their rounding and flushing.
+#include "emu/ops.h"
 
 #include <float.h>
 
@@ -7,13 +7,13 @@
 #define EXTREME(bits, beats, on_tie)                                                               \
     (a != a ? bits(b) : b beats a ? bits(b) : a == b ? bits(a) on_tie bits(b) : bits(a))
 
-#define FLOAT_KERNELS(T, Bits, f)                                                                  \
+#define FLOAT_LOOPS(T, Bits, f)                                                                    \
     BINARY(add_##T, T, T, a + b)                                                                   \
     BINARY(sub_##T, T, T, a - b)                                                                   \
     BINARY(mul_##T, T, T, (a) * (b))                                                               \
-    KERNEL(fma_##T, T, T, T, T, fma##f(a, b, c))                                                   \
-    KERNEL(fms_##T, T, T, T, T, fma##f(a, b, -c))                                                  \
-    KERNEL(fnma_##T, T, T, T, T, fma##f(-a, b, c))                                                 \
+    OP_LOOP(fma_##T, T, T, T, T, fma##f(a, b, c))                                                  \
+    OP_LOOP(fms_##T, T, T, T, T, fma##f(a, b, -c))                                                 \
+    OP_LOOP(fnma_##T, T, T, T, T, fma##f(-a, b, c))                                                \
     BINARY(div_##T, T, T, a / b)                                                                   \
     UNARY(sqrt_##T, T, T, sqrt##f(a))                                                              \
     BINARY(min_##T, Bits, T, EXTREME(T##_bits, <, |))                                              \
@@ -53,8 +53,8 @@ PORTABLE double clamp(double a, double low, double high) {
     return raised < high ? raised : high;
 }
 
-FLOAT_KERNELS(float, uint32_t, f)
-FLOAT_KERNELS(double, uint64_t, )
+FLOAT_LOOPS(float, uint32_t, f)
+FLOAT_LOOPS(double, uint64_t, )
 
 // AVX2 cannot convert 64-bit integers. Both halves convert exactly, so the sum is the one rounding.
 PORTABLE double double_of_halves(uint64_t a) {
@@ -72,7 +72,7 @@ UNARY(u32_of_double, uint32_t, double, a != a ? 0x1p31 : clamp(a, 0, UINT32_MAX)
 UNARY(float_of_double, float, double, a)
 UNARY(double_of_float, double, float, a)
 
-KERNEL(mul_scaled_float, float, float, float, float, (double)a *b *c)
+OP_LOOP(mul_scaled_float, float, float, float, float, (double)a *b *c)
 UNARY(neg_float, float, float, -a)
 UNARY(abs_float, float, float, fabsf(a))
 
@@ -139,7 +139,7 @@ UNARY(bfloat_of_double, uint32_t, double, narrow_double(TYPE_BF16, a))
         [TYPE_F32] = {name##_float, wide}, [TYPE_F64] = { name##_double, wide }                    \
     }
 
-const KernelTable float_kernels = {
+const OpTable float_loops = {
     [OP_ADD] = ARITHMETIC(add),
     [OP_SUB] = ARITHMETIC(sub),
     [OP_MUL] = ARITHMETIC(mul),

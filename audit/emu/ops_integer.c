@@ -1,5 +1,5 @@
-// Kernels on integers and bit patterns. All are total: idle lanes hold anything.
-#include "emu/kernel.h"
+// Loops on integers and bit patterns. All are total: idle lanes hold anything.
+#include "emu/ops.h"
 
 PORTABLE uint32_t reverse_bits(uint32_t a) {
     a = (a & 0x55555555) << 1 | (a >> 1 & 0x55555555);
@@ -19,7 +19,7 @@ PORTABLE uint32_t permute_bytes(uint32_t a, uint32_t b, uint32_t selector) {
 }
 
 // Division by zero gives all ones, as Hopper's routines do.
-#define INTEGER_KERNELS(n, U, I, WideU, WideI)                                                     \
+#define INTEGER_LOOPS(n, U, I, WideU, WideI)                                                       \
     BINARY(add_##n, U, U, a + b)                                                                   \
     BINARY(sub_##n, U, U, a - b)                                                                   \
     BINARY(mul_##n, U, U, (a) * (b))                                                               \
@@ -28,12 +28,12 @@ PORTABLE uint32_t permute_bytes(uint32_t a, uint32_t b, uint32_t selector) {
     BINARY(xor_##n, U, U, a ^ b)                                                                   \
     UNARY(not_##n, U, U, ~a)                                                                       \
     UNARY(copy_##n, U, U, a)                                                                       \
-    KERNEL(select_##n, U, U, U, int32_t, c < 0 ? a : b)                                            \
+    OP_LOOP(select_##n, U, U, U, int32_t, c < 0 ? a : b)                                           \
     BINARY(pick_odd_##n, U, U, a & 1 ? a : b)                                                      \
     PREDICATE(equal_##n, U, a == b)                                                                \
-    KERNEL(shift_left_##n, U, U, uint32_t, char, b < (n) ? a << (U)(b % (n)) : 0)                  \
-    KERNEL(shift_right_u##n, U, U, uint32_t, char, b < (n) ? a >> (U)(b % (n)) : 0)                \
-    KERNEL(shift_right_i##n, I, I, uint32_t, char, a >> (b < (n) ? b : (n)-1))                     \
+    OP_LOOP(shift_left_##n, U, U, uint32_t, char, b < (n) ? a << (U)(b % (n)) : 0)                 \
+    OP_LOOP(shift_right_u##n, U, U, uint32_t, char, b < (n) ? a >> (U)(b % (n)) : 0)               \
+    OP_LOOP(shift_right_i##n, I, I, uint32_t, char, a >> (b < (n) ? b : (n)-1))                    \
     BINARY(mul_high_u##n, U, U, ((WideU)a * b) >> (n))                                             \
     BINARY(mul_high_i##n, I, I, ((WideI)a * b) >> (n))                                             \
     BINARY(div_u##n, U, U, b ? a / b : ~b)                                                         \
@@ -49,8 +49,8 @@ PORTABLE uint32_t permute_bytes(uint32_t a, uint32_t b, uint32_t selector) {
     UNARY(leading_zeros_##n, uint32_t, U, a ? __builtin_clzll(a) - (64 - (n)) : (n))               \
     UNARY(population_##n, uint32_t, U, __builtin_popcountll(a))
 
-INTEGER_KERNELS(32, uint32_t, int32_t, uint64_t, int64_t)
-INTEGER_KERNELS(64, uint64_t, int64_t, __uint128_t, __int128_t)
+INTEGER_LOOPS(32, uint32_t, int32_t, uint64_t, int64_t)
+INTEGER_LOOPS(64, uint64_t, int64_t, __uint128_t, __int128_t)
 
 // AVX2 is slow to give each 64-bit lane a count of its own, and most counts are constants.
 #define SHIFT_64(name, by_lane, shift)                                                             \
@@ -71,7 +71,7 @@ SHIFT_64(quick_shift_right, shift_right_u64, >>)
 BINARY(mul_wide_u32, uint64_t, uint32_t, (uint64_t)a *b)
 BINARY(mul_wide_i32, int64_t, int32_t, (int64_t)a *b)
 UNARY(reverse_32, uint32_t, uint32_t, reverse_bits(a))
-KERNEL(permute, uint32_t, uint32_t, uint32_t, uint32_t, permute_bytes(a, b, c))
+OP_LOOP(permute, uint32_t, uint32_t, uint32_t, uint32_t, permute_bytes(a, b, c))
 UNARY(zero_extend, uint64_t, uint32_t, a)
 UNARY(sign_extend, int64_t, int32_t, a)
 UNARY(low_word, uint32_t, uint64_t, a)
@@ -91,7 +91,7 @@ UNARY(canonical_nan, int32_t, int32_t, (a & 0x7fffffff) > 0x7f800000 ? 0x7ffffff
         [TYPE_U64] = {name##_u64, wide}, [TYPE_I64] = {name##_i64, wide},                          \
     }
 
-const KernelTable integer_kernels = {
+const OpTable integer_loops = {
     [OP_ADD] = EITHER_SIGN(add, true),
     [OP_SUB] = EITHER_SIGN(sub, true),
     [OP_MUL] = EITHER_SIGN(mul, true),

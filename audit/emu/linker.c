@@ -1,5 +1,50 @@
 // Gives the constant and global variables that a function uses their contents and addresses.
-#include "emu/translate.h"
+#include "emu/linker.h"
+
+#include "ptx/origin.h"
+
+bool linker_refuse(const Linker *linker, const PtxFunction *function,
+                   const PtxInstruction *instruction, const char *reason, GError **error) {
+    if (!instruction)
+        return fail_measure(error, "the emulator cannot run %s: %s; use --backend gpu",
+                            function->name, reason);
+    g_autofree char *place = describe_place(linker->module, instruction);
+    g_autofree char *text = g_strndup(instruction->text, strcspn(instruction->text, ";"));
+    g_auto(GStrv) words = g_regex_split_simple("\\s+", text, 0, 0);
+    g_autofree char *line = g_strjoinv(" ", words);
+    return fail_measure(error, "the emulator cannot run `%s` at %s: %s; use --backend gpu", line,
+                        place, reason);
+}
+
+bool type_named(const char *name, Type *type, bool *paired) {
+    static const struct {
+        const char *name;
+        Type type;
+    } types[] = {
+        {"f32", TYPE_F32},   {"b32", TYPE_U32},   {"u32", TYPE_U32},     {"s32", TYPE_I32},
+        {"f64", TYPE_F64},   {"b64", TYPE_U64},   {"u64", TYPE_U64},     {"s64", TYPE_I64},
+        {"f16", TYPE_F16},   {"b16", TYPE_U16},   {"u16", TYPE_U16},     {"s16", TYPE_I16},
+        {"bf16", TYPE_BF16}, {"b8", TYPE_U8},     {"u8", TYPE_U8},       {"s8", TYPE_I8},
+        {"pred", TYPE_BOOL}, {"f16x2", TYPE_F16}, {"bf16x2", TYPE_BF16},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        if (g_str_equal(name, types[i].name)) {
+            *type = types[i].type;
+            *paired |= g_str_has_suffix(name, "x2");
+            return true;
+        }
+    }
+    return false;
+}
+
+uint64_t immediate_bits(const PtxOperand *operand, Type type) {
+    Type written = operand->kind == PTX_F32 ? TYPE_F32 : TYPE_F64;
+    if (type == TYPE_BOOL)
+        return operand->bits ? UINT32_MAX : 0;
+    if (operand->kind != PTX_INTEGER && type_is_float(type) && type != written)
+        return bits_of(type, value_of(written, operand->bits));
+    return operand->bits & type_mask(type);
+}
 
 size_t variable_bytes(const PtxVariable *variable) {
     return MIN(variable->elements, UINT32_MAX) * (size_t)variable->vector *

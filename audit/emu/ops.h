@@ -17,7 +17,7 @@ typedef struct {
 } Row;
 
 // Fills chunks `first` to `end` of `out`, which may be an operand's own memory.
-typedef void (*Kernel)(void *out, const Row *a, const Row *b, const Row *c, size_t first,
+typedef void (*OpLoop)(void *out, const Row *a, const Row *b, const Row *c, size_t first,
                        size_t end);
 
 // Each is taken together with the type of its operands.
@@ -79,7 +79,7 @@ typedef enum {
     OP_HIGH_WORD,
     OP_JOIN_WORDS,
     OP_JOIN_HALVES,
-    OP_KERNEL_COUNT,
+    OP_LOOP_COUNT,
 
     // The interpreter runs these itself.
     OP_CONSTANT,
@@ -94,21 +94,22 @@ typedef enum {
     OP_CALL,
     OP_TRAP,
     OP_ASSERT,
+    OP_COUNT,
 } Op;
 
 typedef struct {
-    Kernel run;
+    OpLoop run;
     bool wide; // the result has 64 bits
-} KernelEntry;
+} OpEntry;
 
-typedef KernelEntry KernelTable[OP_KERNEL_COUNT][TYPE_COUNT];
-extern const KernelTable float_kernels;
-extern const KernelTable integer_kernels;
+typedef OpEntry OpTable[OP_LOOP_COUNT][TYPE_COUNT];
+extern const OpTable float_loops;
+extern const OpTable integer_loops;
 
 // `run` is NULL if there is none. `sfu` counts only for OP_SFU.
-KernelEntry kernel_find(Op op, Type type, SfuOp sfu);
+OpEntry op_find(Op op, Type type, SfuOp sfu);
 
-// The processor's rounding and flushing, which the floating-point kernels obey.
+// The processor's rounding and flushing, which the floating-point loops obey.
 typedef enum {
     MODE_NEAREST,
     MODE_DOWN,
@@ -122,8 +123,8 @@ typedef enum {
 bool mode_is_available(void);
 void mode_set(Mode mode);
 
-// Defines a kernel from an expression of `a`, `b` and `c`. An absent operand is a char.
-#define KERNEL(name, Out, A, B, C, expression)                                                     \
+// Defines a loop from an expression of `a`, `b` and `c`. An absent operand is a char.
+#define OP_LOOP(name, Out, A, B, C, expression)                                                    \
     VECTORIZED static void name(void *out, const Row *row_a, const Row *row_b, const Row *row_c,   \
                                 size_t first, size_t end) {                                        \
         const Row rows[] = {*row_a, *row_b, *row_c};                                               \
@@ -139,6 +140,6 @@ void mode_set(Mode mode);
             }                                                                                      \
         }                                                                                          \
     }
-#define UNARY(name, Out, In, expression) KERNEL(name, Out, In, char, char, expression)
-#define BINARY(name, Out, In, expression) KERNEL(name, Out, In, In, char, expression)
+#define UNARY(name, Out, In, expression) OP_LOOP(name, Out, In, char, char, expression)
+#define BINARY(name, Out, In, expression) OP_LOOP(name, Out, In, In, char, expression)
 #define PREDICATE(name, In, condition) BINARY(name, int32_t, In, (condition) ? -1 : 0)

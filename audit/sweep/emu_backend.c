@@ -1,7 +1,8 @@
+// The emulator as a back end for sweeps.
 #include "sweep/backend.h"
 
+#include "compile/nvcc_option.h"
 #include "config.h"
-#include "emu/ptxas_flags.h"
 #include "sweep/fault.h"
 
 // The timeout is counted in operations, so that a busy machine gives the same verdict.
@@ -19,6 +20,31 @@ static Type returned_as(Type result) {
                                                     : result;
 }
 
+#define WORD_START "(^|[, ])"
+
+static bool changes_optimisation(NvccOption option) {
+    static const char lower_level[] = WORD_START "(-O ?|--opt-level[=, ]+)[012]|" WORD_START
+                                                 "(-g|--device-debug)($|[, ])|-Ofc|-Ofast-compile";
+    if (option.kind == NVCC_FOR_PTXAS)
+        return option.value && g_regex_match_simple(lower_level, option.value, 0, 0);
+    return g_strv_contains((const char *[]){"-G", "--device-debug", NULL}, option.name) ||
+           (g_str_equal(option.name, "-Ofc") && g_strcmp0(option.value, "0") != 0);
+}
+
+// The emulator repeats ptxas's work at one level of optimisation only.
+static bool check_ptxas_level(const char *const *flags, GError **error) {
+    for (NvccOption option; *flags; flags += option.words) {
+        option = nvcc_option_at(flags);
+        if (changes_optimisation(option))
+            return fail_measure(
+                error,
+                "the emulator models ptxas only at its default level of optimisation, which %s%s%s "
+                "changes. Drop that, or use --backend gpu",
+                option.name, option.value ? " " : "", option.value ? option.value : "");
+    }
+    return true;
+}
+
 static bool load(Runner *runner, GError **error) {
     const Build *build = runner->build;
     g_autofree char *name = build_symbol(build, "subject");
@@ -27,7 +53,8 @@ static bool load(Runner *runner, GError **error) {
         return false;
     Signature signature = build->subject->signature;
     signature.result = returned_as(signature.result);
-    runner->code = emu_function_load(build->ptx, name, &signature, ptxas_may_fuse(flags), error);
+    runner->code = emu_function_load(build->ptx, name, &signature,
+                                     (EmuOptions){.fmad = ptxas_may_fuse(flags)}, error);
     if (runner->code)
         runner->caveat = emu_function_caveat(runner->code);
     return runner->code != NULL;

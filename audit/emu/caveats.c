@@ -21,7 +21,7 @@ static uint64_t digest_of(const Node *node, const Facts *facts) {
 }
 
 static void gather_facts(const Graph *graph, Facts *facts) {
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             facts[node->id].digest = digest_of(node, facts);
             for (int i = 0; i < NODE_INPUTS && node->in[i] && node_behind_signs(node) == node;
@@ -32,7 +32,7 @@ static void gather_facts(const Graph *graph, Facts *facts) {
             }
         }
     }
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             bool is_cheap = node->op <= OP_FMA && type_is_float(node->type);
             for (int i = 0; i < NODE_INPUTS && node->in[i] && is_cheap; i++) {
@@ -269,9 +269,9 @@ static bool may_forget_flush(const Node *node) {
 }
 
 // The test that alone leads to the block, or NULL.
-static const Node *condition_before(const Block *block) {
+static const Node *condition_before(const BasicBlock *block) {
     while (block->predecessors->len == 1) {
-        const Block *before = block->predecessors->pdata[0];
+        const BasicBlock *before = block->predecessors->pdata[0];
         if (before->condition || before->index >= block->index)
             return before->condition;
         block = before;
@@ -293,45 +293,45 @@ static bool may_become_mask(const Node *node) {
     return is_unsure_of_subnormals(condition_before(node->block));
 }
 
-static Doubt first_doubt(const Graph *graph, const Facts *facts) {
+static Caveat first_caveat(const Graph *graph, const Facts *facts) {
     g_autoptr(GHashTable) sums = g_hash_table_new(g_int64_hash, g_int64_equal);
     int furthest_jump = 0;
     int unsure_run = -1; // the last whose end ptxas may not see as one
-    PTR_ARRAY_FOR_EACH (Block, block, graph->blocks) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
         bool is_conditional = furthest_jump > block->index && !block->condition;
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
             if (may_fuse_later(facts, node, sums))
-                return (Doubt){node, "ptxas may fuse a product with this sum after moving it, "
-                                     "which can change the last bits"};
+                return (Caveat){node, "ptxas may fuse a product with this sum after moving it, "
+                                      "which can change the last bits"};
             if (adds_product_from(facts, node, unsure_run))
-                return (Doubt){node, "ptxas may fuse a product with this sum across a root or a "
-                                     "reciprocal, which can change the last bits"};
+                return (Caveat){node, "ptxas may fuse a product with this sum across a root or a "
+                                      "reciprocal, which can change the last bits"};
             if (may_lose_branch(node))
                 unsure_run = node->run;
             if (may_ignore_nan(node))
-                return (Doubt){node, "ptxas may take this comparison to be true even of a NaN"};
+                return (Caveat){node, "ptxas may take this comparison to be true even of a NaN"};
             if (may_saturate(node))
-                return (Doubt){node,
-                               "ptxas may make this clamp a saturation, which turns NaN to 0"};
+                return (Caveat){node,
+                                "ptxas may make this clamp a saturation, which turns NaN to 0"};
             if (is_conditional && may_forget_flush(node))
-                return (Doubt){node, "ptxas may compare a subnormal without flushing it"};
+                return (Caveat){node, "ptxas may compare a subnormal without flushing it"};
             if (may_become_mask(node))
-                return (Doubt){node->phi ? condition_before(node->block) : node,
-                               "ptxas may make this choice a mask, which neither flushes a "
-                               "subnormal nor keeps the sign of a zero"};
+                return (Caveat){node->phi ? condition_before(node->block) : node,
+                                "ptxas may make this choice a mask, which neither flushes a "
+                                "subnormal nor keeps the sign of a zero"};
             if (node_may_cancel(node))
-                return (Doubt){node, "ptxas may take 2x - x to be x, even for an infinity"};
+                return (Caveat){node, "ptxas may take 2x - x to be x, even for an infinity"};
         }
         for (int s = 0; s < 2 && block->successors[s]; s++)
             furthest_jump = MAX(furthest_jump, block->successors[s]->index);
     }
-    return (Doubt){0};
+    return (Caveat){0};
 }
 
-Doubt graph_find_doubt(const Graph *graph) {
+Caveat graph_find_caveat(const Graph *graph) {
     Facts *facts = g_new0(Facts, graph->all_nodes->len);
     gather_facts(graph, facts);
-    Doubt doubt = first_doubt(graph, facts);
+    Caveat caveat = first_caveat(graph, facts);
     g_free(facts);
-    return doubt;
+    return caveat;
 }
