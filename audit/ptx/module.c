@@ -40,10 +40,16 @@ static void parse_function(Parser *parser, bool is_kernel) {
     function.parameters = parse_parameters(parser, &function.parameter_count);
     // Tuning directives, such as .maxntid 256, 1, 1
     while (lexer->kind != TOKEN_END && !lexer_is(lexer, "{") && !lexer_is(lexer, ";")) {
-        if (lexer_is(lexer, ".pragma"))
+        function.in_clusters |= lexer_is(lexer, ".reqnctapercluster");
+        if (lexer_is(lexer, ".pragma")) {
             lexer_skip_past(lexer, ";");
-        else
+        } else if (lexer_accept(lexer, ".maxntid") || lexer_accept(lexer, ".reqntid")) {
+            function.max_threads = parse_count(parser);
+            while (lexer_accept(lexer, ","))
+                function.max_threads *= parse_count(parser);
+        } else {
             lexer_next(lexer);
+        }
     }
     if (lexer_is(lexer, "{")) {
         function.body_text = lexer->start;
@@ -146,6 +152,18 @@ const char *ptx_target(const PtxModule *module) {
 
 PtxFunction *ptx_find_function(const PtxModule *module, const char *name) {
     return g_hash_table_lookup(module->functions_by_name, name);
+}
+
+const GPtrArray *ptx_functions(const PtxModule *module) {
+    return module->functions;
+}
+
+static gint compare_names(gconstpointer a, gconstpointer b) {
+    return strcmp(((const PtxVariable *)a)->name, ((const PtxVariable *)b)->name);
+}
+
+GList *ptx_variables(const PtxModule *module) {
+    return g_list_sort(g_hash_table_get_values(module->variables), compare_names);
 }
 
 const char *ptx_file_name(const PtxModule *module, int file) {

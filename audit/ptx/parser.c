@@ -86,7 +86,7 @@ PtxVariable parse_variable_type(Parser *parser) {
     while (lexer->kind == TOKEN_DIRECTIVE) {
         const char *word = parse_directive(parser);
         if (g_str_equal(word, "align")) {
-            parse_count(parser);
+            variable.alignment = (int)(parse_count(parser) & 0xffffff);
         } else if (g_str_equal(word, "attribute")) {
             lexer_skip_past(lexer, ")");
             lexer_accept(lexer, ")");

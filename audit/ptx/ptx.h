@@ -24,6 +24,7 @@ typedef struct {
     int vector;        // 1 for a scalar
     uint64_t elements; // 1 for a scalar, 0 for an array of unstated length
     int range;         // N of `%r<N>`, or 0
+    int alignment;     // or 0
     bool external;
     const char *initializer; // text after the `=`, or NULL: see ptx_initializer()
 } PtxVariable;
@@ -80,6 +81,8 @@ typedef struct {
     PtxVariable *results;
     int parameter_count;
     PtxVariable *parameters;
+    uint64_t max_threads;  // by .maxntid or .reqntid, or 0
+    bool in_clusters;      // it asks to be launched in clusters of blocks
     const char *body_text; // NULL if it is only declared
     const PtxBody *body;   // NULL until ptx_body() has read it
 } PtxFunction;
@@ -96,6 +99,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxModule, ptx_module_free)
 const char *ptx_target(const PtxModule *module);
 
 PtxFunction *ptx_find_function(const PtxModule *module, const char *name);
+
+// Of PtxFunction, in the order of the text.
+const GPtrArray *ptx_functions(const PtxModule *module);
+
+// The module's own variables, of PtxVariable, by name. Free the list, not its items.
+GList *ptx_variables(const PtxModule *module);
 
 // Reads the body on first use, which changes the module: threads cannot share one.
 const PtxBody *ptx_body(PtxModule *module, PtxFunction *function, GError **error);
