@@ -69,7 +69,7 @@ static bool read_points(const Options *options, const Request *request, Batch *b
            fail_input(error, "eval needs an input: give --at X[,Y...] or --inputs FILE");
 }
 
-static json_t *run(const Options *options, Status *status G_GNUC_UNUSED, GError **error) {
+static json_t *run(const Options *options, Status *status, GError **error) {
     if (!machine_configure(options, error))
         return NULL;
     g_autoptr(Request) request = request_of_options(options, error);
@@ -80,6 +80,9 @@ static json_t *run(const Options *options, Status *status G_GNUC_UNUSED, GError 
         read_points(options, request, &points, error) ? backend_of_options(options, error) : NULL;
     json_t *document = backend ? eval_each_build(request, backend, &points, error) : NULL;
     batch_clear(&points);
+    JSON_FOR_EACH (point, document, "points")
+        if (member_at(point, "faults"))
+            *status = STATUS_NOT_MEASURED;
     return document;
 }
 

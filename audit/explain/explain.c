@@ -21,6 +21,7 @@ static Subject *expression_of_row(const Subject *subject) {
 }
 
 static void search_remedies(Lab *lab, bool timed, const char *options, json_t *document) {
+    lab_probe_steps(lab);
     g_autoptr(GPtrArray) cures = find_causes(lab, document);
     g_autoptr(GArray) candidates = candidates_new();
     for (guint c = 0; c < cures->len; c++)
@@ -33,6 +34,10 @@ static void search_remedies(Lab *lab, bool timed, const char *options, json_t *d
         search_rewritings(lab, original, candidates);
     if (of_row)
         subject_free(of_row);
+    // The witnesses met since may refute a cure, and with it a cause.
+    g_autoptr(GPtrArray) confirmed = find_causes(lab, document);
+    for (guint c = 0; c < confirmed->len; c++)
+        candidates_add(candidates, confirmed->pdata[c], NULL);
     candidates_add(candidates, lab_build(lab, PARTS_PRECISE), NULL);
 
     const char *limit = text_at(member_at(document, "fault"), "limit");
@@ -45,7 +50,7 @@ static void put_heading(Lab *lab, json_t *document) {
                                        "reference", "inputs",      "domain_size", "exhaustive",
                                        "sample",    "inputs_file", "caveat"};
     const Trial *accused = lab_build(lab, parts_of(lab->accused));
-    const json_t *result = json_array_get(accused->evidence->results, 0);
+    const json_t *result = json_array_get(lab_audited(lab)->results, 0);
     for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
         put(document, keys[k], json_incref(member_at(result, keys[k])));
     put(document, "variant", text_value(lab->accused->name));

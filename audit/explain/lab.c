@@ -3,14 +3,16 @@
 #include "core/fill.h"
 #include "explain/checksum.h"
 #include "explain/cost.h"
+#include "explain/steps.h"
 #include "gate/verdict.h"
 #include "plan/coverage.h"
 #include "plan/oracle.h"
 #include "result/summary.h"
 #include "subject/expression.h"
 #include "sweep/confirm.h"
+#include "sweep/fault.h"
 
-enum { SAMPLED_PROBES = 4096 };
+enum { SAMPLED_PROBES = 4096, WITNESS_REACH = 32 };
 
 static void evidence_free(void *pointer) {
     Evidence *evidence = pointer;
@@ -144,6 +146,45 @@ static void reject(Evidence *evidence, const json_t *witness) {
                                  member_at(witness, "got"), "want", member_at(witness, "want"));
 }
 
+// A sweep of every input, or of the user's own, leaves none to look for.
+static bool is_sampled(const Lab *lab) {
+    return !lab->domain->exhaustive && !lab->request.inputs;
+}
+
+void lab_probe_steps(Lab *lab) {
+    Oracle oracle = plan_oracle(lab->plan, plan_runners(lab->plan, 0));
+    if (is_sampled(lab) && !lab->failure && !lab->has_steps)
+        add_steps(lab->probes, lab->domain, &oracle, &lab->failure);
+    lab->has_steps = true;
+}
+
+static void add_probe(Lab *lab, const json_t *witness) {
+    if (!witness)
+        return;
+    Input input = point_of_value(&lab->domain->signature, member_at(witness, "at"));
+    g_array_append_val(lab->probes, input);
+    if (is_sampled(lab))
+        add_neighbours(lab->probes, lab->domain, &input, WITNESS_REACH);
+}
+
+// If the lab's failure is that this variant did not return, makes it a failure of the code alone.
+static bool reject_if_faulted(Lab *lab, Evidence *evidence, const Variant *variant) {
+    FaultRecord *record = &lab->backend->first_fault;
+    if (!lab->failure || record->variant != variant)
+        return false;
+    record->variant = NULL;
+    g_clear_error(&lab->failure);
+    evidence->outcome = OUTCOME_FAILS;
+    evidence->faults = true;
+    json_decref(evidence->breach);
+    evidence->breach =
+        json_pack("{s:s, s:o, s:n, s:n, s:o}", "kind", fault_kind_name(record->fault.kind), "at",
+                  point_value(&lab->domain->signature, &record->input), "got", "want", "detail",
+                  text_value(record->fault.detail));
+    g_array_append_val(lab->probes, record->input);
+    return true;
+}
+
 static void run_screen(Lab *lab, Evidence *evidence) {
     const Domain *domain = lab->domain;
     g_autofree Tally *tally = tally_new(&domain->signature, domain->lead);
@@ -157,8 +198,10 @@ static void run_screen(Lab *lab, Evidence *evidence) {
     guint count = lab->probes->len - evidence->screened;
     evidence->screened = lab->probes->len;
     if (!sweep_list(&sweep, unseen, count, &lab->failure) ||
-        tally_count(tally, MARK_OVER_LIMIT) == 0 || !confirm_witnesses(&sweep, &lab->failure))
+        tally_count(tally, MARK_OVER_LIMIT) == 0 || !confirm_witnesses(&sweep, &lab->failure)) {
+        reject_if_faulted(lab, evidence, evidence->build.variant);
         return;
+    }
     Survey survey = {tally, domain->axes,
                      (const char *const *)evidence->build.subject->argument_names};
     g_autoptr(json_t) witness = marked_value(&survey, MARK_OVER_LIMIT, "");
@@ -170,17 +213,13 @@ bool lab_screen(Lab *lab, Trial *trial) {
     if (lab->failure)
         return false;
     Evidence *evidence = trial->evidence;
-    if (evidence->outcome == OUTCOME_OPEN && evidence->screened < lab->probes->len)
+    // A pass on a sample stands only until a new probe refutes it.
+    bool may_fail = evidence->outcome == OUTCOME_OPEN ||
+                    (evidence->outcome == OUTCOME_PASSES && is_sampled(lab));
+    if (may_fail && evidence->screened < lab->probes->len)
         run_screen(lab, evidence);
     return !lab->failure &&
            (evidence->outcome == OUTCOME_OPEN || evidence->outcome == OUTCOME_PASSES);
-}
-
-static void add_probe(Lab *lab, const json_t *witness) {
-    if (!witness)
-        return;
-    Input input = point_of_value(&lab->domain->signature, member_at(witness, "at"));
-    g_array_append_val(lab->probes, input);
 }
 
 const json_t *result_breach(const json_t *result) {
@@ -213,6 +252,16 @@ static void audit_together(Lab *lab, Trial *const *trials, guint count) {
     request.subjects = trials[0]->rewritten ? rewritten : request.subjects;
     request.variants = variants;
     g_autoptr(json_t) document = audit_run(&request, lab->backend, lab->reporter, &lab->failure);
+    for (guint t = 0; t < count; t++) {
+        if (!reject_if_faulted(lab, trials[t]->evidence, trials[t]->variant))
+            continue;
+        g_autofree Trial **others = g_new(Trial *, count);
+        for (guint o = 0; o < count - 1; o++)
+            others[o] = trials[o + (o >= t)];
+        if (count > 1)
+            audit_together(lab, others, count - 1);
+        return;
+    }
     for (guint t = 0; document && t < count; t++) {
         Evidence *evidence = trials[t]->evidence;
         lab->audits++;
@@ -253,11 +302,22 @@ void lab_decide(Lab *lab, Trial *const *trials) {
 
 bool lab_passes(Lab *lab, Trial *trial) {
     lab_decide(lab, (Trial *[]){trial, NULL});
-    return !lab->failure && trial->evidence->outcome == OUTCOME_PASSES;
+    return lab_screen(lab, trial) && trial->evidence->outcome == OUTCOME_PASSES;
+}
+
+const Evidence *lab_audited(Lab *lab) {
+    const Parts builds[] = {parts_of(lab->accused), PARTS_PRECISE, 0};
+    for (size_t b = 0; b < G_N_ELEMENTS(builds); b++) {
+        const Evidence *evidence = lab_build(lab, builds[b])->evidence;
+        if (evidence && evidence->results)
+            return evidence;
+    }
+    return NULL;
 }
 
 static void reopen(void *key G_GNUC_UNUSED, void *evidence, void *context G_GNUC_UNUSED) {
-    ((Evidence *)evidence)->outcome = OUTCOME_OPEN;
+    if (!((Evidence *)evidence)->faults)
+        ((Evidence *)evidence)->outcome = OUTCOME_OPEN;
 }
 
 void lab_set_limits(Lab *lab, Limits limits) {

@@ -14,6 +14,7 @@ typedef struct {
     double cost;
     char *subject_code; // see checksum_of_subject()
     Outcome outcome;
+    bool faults;     // it hangs or traps at the input of `breach`
     guint screened;  // how many of the lab's probes it has survived
     json_t *breach;  // "at", "got" and "want" of an input that it fails on, or NULL
     json_t *results; // of its audit, one for each component; NULL before that
@@ -33,9 +34,10 @@ typedef struct {
     Reporter reporter;
     Plan *plan; // gives the compiler, the target and the oracle
     Domain *domain;
-    GArray *probes; // of Input: a thin sample of the domain, and every witness so far
+    GArray *probes; // of Input: a thin sample, the steps, and every witness so far
     GHashTable *trials;
     GHashTable *evidence;
+    bool has_steps;
     int audits;
     GError *failure; // once it is set nothing more is tried, and every trial counts as failing
 } Lab;
@@ -68,6 +70,12 @@ bool lab_passes(Lab *lab, Trial *trial);
 // Gives the trials results, even those that a screen would reject. None may be rewritten, unless it
 // is the only one.
 void lab_audit(Lab *lab, Trial *const *trials);
+
+// The accused build or, if that did not return, the precise or the unfused one. NULL if none did.
+const Evidence *lab_audited(Lab *lab);
+
+// Adds probes at the steps of the result. Where every input is audited there is no need.
+void lab_probe_steps(Lab *lab);
 
 // Sets the limits of a lab that had none. What was audited without them is then open again.
 void lab_set_limits(Lab *lab, Limits limits);

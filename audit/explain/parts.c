@@ -44,8 +44,9 @@ Variant *variant_of_parts(const Variant *model, Parts parts) {
     for (char **flag = others; *flag; flag++)
         g_strv_builder_add(flags, *flag);
     add_flags(flags, parts);
+    g_autofree char *own = parts_flags(parts);
     Variant *variant = g_new(Variant, 1);
-    *variant = (Variant){.name = g_strdup_printf("trial-%u", parts),
+    *variant = (Variant){.name = *own ? g_strdup_printf("'%s'", own) : g_strdup("default-flags"),
                          .flags = g_strv_builder_end(flags),
                          .is_users_own = true};
     return variant;

@@ -96,6 +96,8 @@ static void put_accuracy(json_t *remedy, const Evidence *evidence) {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         put(remedy, metric_key(metric),
             figure_value(figure_at(largest_error(evidence, metric), "error")));
+    const json_t *first = json_array_get(evidence->results, 0);
+    put(remedy, "yardstick_nan", json_incref(member_at(first, "yardstick_nan")));
     json_t *findings = put_object(remedy, "findings");
     for (size_t r = 0; r < json_array_size(evidence->results); r++) {
         JSON_FOR_EACH (finding, json_array_get(evidence->results, r), "findings") {
@@ -131,6 +133,8 @@ void put_remedies(Lab *lab, GArray *candidates, bool timed, const char *options,
     if (lab->failure)
         return;
     bool measured = timed && lab->backend->is_hardware;
+    for (guint t = 0; t < trials->len; t++) // code that may not return cannot be timed
+        measured &= !((const Trial *)trials->pdata[t])->evidence->faults;
     g_autofree double *rates = g_new0(double, trials->len);
     find_rates(lab, trials, measured, rates);
     put(document, "speed_source", json_string(measured ? "measured" : "estimated"));

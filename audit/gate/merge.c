@@ -143,11 +143,14 @@ static bool read_layout(const json_t *result, Layout *layout) {
            read_axes_of(layout, member_at(member_at(result, "shard"), "axes"), layout->axes);
 }
 
-static bool merge_result(json_t *result, const Part *const *ordered, size_t row, GError **error) {
+// Appends the merged tally to `tallies`.
+static bool merge_result(json_t *result, const Part *const *ordered, size_t row, GPtrArray *tallies,
+                         GError **error) {
     Layout layout;
     if (!read_layout(result, &layout))
         return fail_damaged(ordered[0], error);
-    g_autofree Tally *tally = tally_new(&layout.signature, layout.lead);
+    Tally *tally = tally_new(&layout.signature, layout.lead);
+    g_ptr_array_add(tallies, tally);
     g_autofree Tally *assertion =
         member_at(member_at(member_at(result, "gate"), "limits"), "assert")
             ? tally_new(&layout.signature, layout.lead)
@@ -185,9 +188,18 @@ static json_t *merge_audits(const Part *parts, size_t count, GError **error) {
         if (!check_alike(ordered[0], ordered[p], error))
             return NULL;
     g_autoptr(json_t) document = ordered ? json_deep_copy(ordered[0]->document) : NULL;
+    g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
     JSON_FOR_EACH (result, document, "results")
-        if (!merge_result(result, ordered, result_index, error))
+        if (!merge_result(result, ordered, result_index, tallies, error))
             return NULL;
+    JSON_FOR_EACH (result, document, "results") {
+        const json_t *precise =
+            find_result(document, result, "precise", text_at(result, "compiler"));
+        JSON_FOR_EACH (other, document, "results")
+            if (other == precise)
+                choose_own_witnesses(result, "findings", tallies->pdata[result_index],
+                                     tallies->pdata[other_index]);
+    }
     if (document) {
         compare_results(document);
         gate_decide(document);

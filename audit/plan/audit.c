@@ -1,13 +1,16 @@
 #include "plan/audit.h"
 
+#include "core/number.h"
 #include "gate/verdict.h"
 #include "plan/blind_spots.h"
 #include "plan/coverage.h"
 #include "plan/map.h"
 #include "plan/measurement.h"
+#include "plan/own_witness.h"
 #include "plan/timing.h"
 #include "result/compare.h"
 #include "sweep/assertion.h"
+#include "sweep/fault.h"
 
 typedef struct {
     Reporter reporter;
@@ -21,6 +24,35 @@ static void meter_advance(void *context, uint64_t inputs) {
     meter->done += (double)inputs;
     if (meter->reporter.show)
         meter->reporter.show(meter->reporter.context, meter->done / meter->total, meter->subject);
+}
+
+// Code that returns in the precise build and not in another is that build's fault, not the input's,
+// and so it fails a gate. Restates the error of such a sweep.
+static void blame_fault(const Plan *plan, const Sweep *sweep, GError **error) {
+    const Request *request = plan->request;
+    const FaultRecord *record = &plan->backend->first_fault;
+    const Runner *standard = sweep->oracle.build;
+    bool is_audited = false;
+    for (int b = 0; b < sweep->contender_count; b++) {
+        const Runner *runner = sweep->contenders[b].runner;
+        is_audited |= runner->build->variant == record->variant;
+        standard = g_str_equal(runner->build->variant->name, "precise") ? runner : standard;
+    }
+    uint64_t bits = 0;
+    if (!is_audited || !standard || standard->build->subject != record->subject ||
+        standard->build->variant == record->variant ||
+        !runner_returns_at(standard, &record->input, &bits))
+        return;
+    bool fails = gate_is_set(&request->gate, &request->limits) &&
+                 gate_binds(&request->gate, record->variant->name);
+    g_autofree char *words = fault_in_words(record);
+    g_clear_error(error);
+    error_set(error, fails ? STATUS_LIMIT_BROKEN : STATUS_NOT_MEASURED,
+              "%s. The %s build returns %s there, so the flags are at fault: explain, with the "
+              "same options, names which%s",
+              words, standard->build->variant->name,
+              number_decimal(runner_result_type(standard), bits).text,
+              record->fault.kind == FAULT_HANG ? ". If it is only slow, raise --timeout" : "");
 }
 
 static bool audit_subject(const Plan *plan, const Runner *runners, const Domain *domain,
@@ -39,8 +71,15 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
                          progress);
         sound = measurement_take(&measurements[c], c > 0 ? &measurements[0] : NULL, plan->request,
                                  error);
-        for (guint v = 0; sound && v < variants; v++)
-            json_array_append_new(results, measurement_result(plan, &measurements[c], (int)v));
+        if (!sound)
+            blame_fault(plan, &measurements[c].inside, error);
+        for (guint v = 0; sound && v < variants; v++) {
+            const Sweep *sweep = &measurements[c].inside;
+            json_t *result = measurement_result(plan, &measurements[c], (int)v);
+            json_array_append_new(results, result);
+            sound = plan->request->inputs ||
+                    search_own_witnesses(sweep, &sweep->contenders[v], result, error);
+        }
         if (sound && plan->request->mapped)
             sound = put_maps(&measurements[c].inside, plan->request->seed, results, error);
     }
@@ -55,6 +94,7 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
 json_t *audit_run(const Request *request, Backend *backend, Reporter reporter, GError **error) {
     g_autoptr(GPtrArray) domains = g_ptr_array_new_with_free_func(g_free);
     Meter meter = {.reporter = reporter};
+    backend->first_fault.variant = NULL;
     for (guint s = 0; s < request->subjects->len; s++) {
         Domain *domain = choose_domain(request, request->subjects->pdata[s], backend, error);
         if (!domain)

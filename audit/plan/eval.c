@@ -4,6 +4,7 @@
 #include "core/number.h"
 #include "plan/oracle.h"
 #include "sweep/confirm.h"
+#include "sweep/fault.h"
 
 bool point_parse(const char *text, const Subject *subject, Input *input, GError **error) {
     const Signature *signature = &subject->signature;
@@ -43,6 +44,37 @@ static void add_value(json_t *point, const char *variant, Type type, const Targe
         text_value(kind ? kind_name(kind_of_mark(type, (Mark)__builtin_ctz(kind))) : NULL));
 }
 
+// A row at which the build does not return gets a null, and the reason under "faults".
+static bool add_values(json_t *points, const Runner *runner, const Batch *inputs,
+                       const Target *targets, GError **error) {
+    enum { MOST_FAULTS = 16 }; // a hang takes the whole timeout
+    const Subject *subject = runner->build->subject;
+    const char *variant = runner->build->variant->name;
+    Type type = subject->signature.result;
+    g_autofree uint64_t *results = g_new(uint64_t, inputs->count);
+    for (size_t first = 0, faults = 0; first < inputs->count; faults++) {
+        Batch rest = batch_part(&subject->signature, inputs, first, inputs->count - first);
+        Fault fault = {0};
+        if (subject->path && !runner_attempt(runner, &rest, results, &fault, error))
+            return false;
+        if (fault.kind && faults == MOST_FAULTS)
+            return fail_fault(runner, &rest, &fault, error);
+        rest.count = fault.kind ? fault.row : rest.count;
+        if ((fault.kind || !subject->path) && !runner_evaluate(runner, &rest, results, error))
+            return false;
+        for (size_t row = 0; row < rest.count; row++, first++)
+            add_value(json_array_get(points, first), variant, type, &targets[first],
+                      column_get(type, results, row));
+        if (!fault.kind)
+            break;
+        json_t *point = json_array_get(points, first++);
+        put(member_at(point, "values"), variant, NULL);
+        put(member_at(point, "faults") ? member_at(point, "faults") : put_object(point, "faults"),
+            variant, text_value(fault.detail));
+    }
+    return true;
+}
+
 json_t *eval_run(const Request *request, Backend *backend, const Batch *inputs, GError **error) {
     const Subject *subject = request->subjects->pdata[0];
     const Signature *signature = &subject->signature;
@@ -62,17 +94,13 @@ json_t *eval_run(const Request *request, Backend *backend, const Batch *inputs, 
         Input input = batch_get(signature, inputs, row);
         json_array_append_new(points, point_new(signature, &input, &targets[row]));
     }
-    g_autofree uint64_t *results = g_new(uint64_t, inputs->count);
     for (size_t b = 0; b < plan->builds_per_subject; b++) {
         const Runner *runner = &plan->runners[b];
         const char *variant = runner->build->variant->name;
-        if (!runner_evaluate(runner, inputs, results, error))
+        if (!add_values(points, runner, inputs, targets, error))
             return NULL;
         if (runner->caveat)
             put(caveats, variant, text_value(runner->caveat));
-        for (size_t row = 0; row < inputs->count; row++)
-            add_value(json_array_get(points, row), variant, signature->result, &targets[row],
-                      column_get(signature->result, results, row));
     }
     return g_steal_pointer(&document);
 }

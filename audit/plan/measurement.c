@@ -6,7 +6,9 @@
 #include "plan/coverage.h"
 #include "plan/heading.h"
 #include "plan/oracle.h"
+#include "plan/own_witness.h"
 #include "result/summary.h"
+#include "subject/expression.h"
 #include "sweep/confirm.h"
 #include "sweep/fault.h"
 #include "sweep/search.h"
@@ -15,7 +17,7 @@ static Criteria criteria_of(const Request *request, const Build *build) {
     FloatMode mode = variant_mode(build->variant);
     Criteria criteria = {.limits = request->limits, .flushes = mode.ftz};
     if (build->subject->row && !request->digest_only && !request->against)
-        criteria.documented = *catalogue_bound(build->subject->row, mode);
+        subject_documented_row(build->subject, mode, &criteria.documented);
     return criteria;
 }
 
@@ -127,6 +129,12 @@ json_t *measurement_result(const Plan *plan, const Measurement *measurement, int
     survey.tally = measurement->outside.contenders[build].tally;
     put(result, "outside",
         oracle_is_set(&sweep->oracle) ? findings_value(&survey, text_at(result, "replay")) : NULL);
+    const Contender *precise = precise_contender(sweep);
+    if (precise) {
+        choose_own_witnesses(result, "findings", contender->tally, precise->tally);
+        choose_own_witnesses(result, "outside", survey.tally,
+                             precise_contender(&measurement->outside)->tally);
+    }
     if (measurement->outside_faults)
         put(result, "outside_faults", json_deep_copy(measurement->outside_faults));
     put(result, "sweep_seconds", figure_value(measurement->seconds));

@@ -81,12 +81,25 @@ static int emit_copysign(Listing *listing, int target, int spare, int size, int 
     return EMIT(listing, FUNCTION_COPYSIGN, target, size, sign);
 }
 
+// x - x or x / x. No precision would tell the first from zero, but only the kind of x matters.
+static int emit_cancellation(Listing *listing, FunctionId function, int target, int x) {
+    int nan = constant(listing, NAN);
+    int value = constant(listing, 0);
+    if (function == FUNCTION_DIV)
+        value = EMIT(listing, OPERATION_SELECT, target + 1, x, constant(listing, 1), nan);
+    int size = EMIT(listing, FUNCTION_FABS, target, x);
+    return emit_choice(listing, target, target, size, constant(listing, INFINITY), value, nan);
+}
+
 static int emit_function(Listing *listing, const ExprNode *node, const int *in, int target) {
     const Callee *callee = &node->callee;
     int x = in[0];
     if (callee->function == FUNCTION_POW && node->operands[1]->kind == NODE_CONSTANT &&
         value_of(node->operands[1]->type, node->operands[1]->bits) == 2) {
         x = EMIT(listing, FUNCTION_MUL, target, x, x); // the same value, sooner
+    } else if ((callee->function == FUNCTION_SUB || callee->function == FUNCTION_DIV) &&
+               x == in[1] && x == FIRST_REGISTER + target && type_is_float(callee->parameters)) {
+        x = emit_cancellation(listing, callee->function, target, x);
     } else if (!type_is_float(callee->parameters) && type_is_float(node->operands[0]->type)) {
         // As in __int2float_rn(x), whose operand is converted on the way in.
         x = emit_conversion(listing, target, x, node->operands[0]->type, callee->parameters);
@@ -194,13 +207,45 @@ static void measure_needs(Lowering *lowering, const ExprNode *node) {
     g_hash_table_insert(lowering->needs, (void *)node, GINT_TO_POINTER(need));
 }
 
+// A conversion between floating types changes no exact value.
+static const ExprNode *without_casts(const ExprNode *node) {
+    while (node->count == 1 && node->callee.meaning == MEANING_FUNCTION &&
+           node->callee.function == FUNCTION_IDENTITY && node->callee.then == FUNCTION_NONE &&
+           type_is_float(node->type) && type_is_float(node->callee.parameters) &&
+           type_is_float(node->operands[0]->type))
+        node = node->operands[0];
+    return node;
+}
+
+static bool types_agree(Type a, Type b, FunctionId function) {
+    return a == b || (type_is_float(a) && type_is_float(b) && function != FUNCTION_NEXTAFTER);
+}
+
+static bool calls(const ExprNode *node, FunctionId function) {
+    return node->count == 2 && node->callee.meaning == MEANING_FUNCTION &&
+           node->callee.function == function;
+}
+
+// Whether two trees are one formula over the reals, as __cosf(x) and cos((double)x) are.
 static bool same_value(const ExprNode *a, const ExprNode *b) {
+    a = without_casts(a);
+    b = without_casts(b);
+    if (a->kind == NODE_CONSTANT && b->kind == NODE_CONSTANT)
+        return double_bits(value_of(a->type, a->bits)) == double_bits(value_of(b->type, b->bits));
+    if (a->count == 0 || b->count == 0)
+        return a->kind == b->kind && a->argument == b->argument;
     const Callee *f = &a->callee;
     const Callee *g = &b->callee;
-    bool same = a->kind == b->kind && a->type == b->type && a->bits == b->bits &&
-                a->argument == b->argument && a->count == b->count && f->meaning == g->meaning &&
-                f->function == g->function && f->then == g->then && f->parameters == g->parameters;
-    for (int o = 0; same && o < a->count; o++)
+    if (a->count != b->count || f->meaning != g->meaning || f->function != g->function ||
+        f->then != g->then || !types_agree(a->type, b->type, f->function) ||
+        !types_agree(f->parameters, g->parameters, f->function))
+        return false;
+    // The first operand decides the order, so that no pair of trees is compared twice.
+    bool same = same_value(a->operands[0], b->operands[0]);
+    if (!same && (calls(a, FUNCTION_ADD) || calls(a, FUNCTION_MUL)))
+        return same_value(a->operands[0], b->operands[1]) &&
+               same_value(a->operands[1], b->operands[0]);
+    for (int o = 1; same && o < a->count; o++)
         same = same_value(a->operands[o], b->operands[o]);
     return same;
 }

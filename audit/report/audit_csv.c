@@ -60,7 +60,8 @@ static void add_value(Grid *grid, const json_t *value) {
 }
 
 static void add_count(Grid *grid, const json_t *result, Mark kind) {
-    g_autoptr(json_t) zero = member_at(result, "findings") ? json_integer(0) : NULL;
+    bool is_judged = member_at(result, "findings") && count_at(result, "unsettled") == 0;
+    g_autoptr(json_t) zero = is_judged ? json_integer(0) : NULL;
     const json_t *finding = find_finding(result, "findings", kind_name(kind));
     add_value(grid, finding ? member_at(finding, "count") : zero);
 }
@@ -80,7 +81,11 @@ void audit_csv(Page *page, const json_t *document) {
             const json_t *value = result;
             for (const char *const *key = columns[c].path; *key; key++)
                 value = member_at(value, *key);
-            add_value(&grid, value);
+            // The counts of findings say more than a figure that leaves those inputs out.
+            const char *key = columns[c].path[0];
+            bool flatters = (g_str_equal(key, "max_ulp") || g_str_equal(key, "max_rel")) &&
+                            maximum_flatters(document, result, key);
+            add_value(&grid, flatters ? NULL : value);
         }
         for (int kind = 0; kind < KIND_COUNT; kind++)
             add_count(&grid, result, (Mark)kind);

@@ -13,6 +13,8 @@ static const char *cause_in_words(const json_t *result, const json_t *finding) {
     const char *cause = text_at(finding, "cause");
     if (text_is(result, "variant", "precise") || !*cause)
         return "";
+    if (g_str_equal(cause, "differs"))
+        return ", where the builds differ and either may be right";
     return g_str_equal(cause, "flag") ? ", the flag's doing" : ", not all the flag's doing";
 }
 
@@ -49,7 +51,9 @@ static int add_findings_of(Page *page, const SubjectView *view, const json_t *re
         page_add(page, BLOCK_ITEM, finding_tone(finding), "%s: %s at %s input%s%s: %s", builds,
                  text_at(finding, "kind"), number_grouped(count).text, count == 1 ? "" : "s",
                  cause_in_words(result, finding), text_at(finding, "where"));
-        page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s   # %s", text_at(finding, "replay"), witness);
+        page_add(
+            page, BLOCK_COMMAND, TONE_PLAIN, "%s   # %s%s", text_at(finding, "replay"), witness,
+            flag_at(finding, "witness_may_be_shared") ? "; precise may be wrong there too" : "");
     }
     return (int)json_array_size(member_at(result, "findings"));
 }
@@ -137,7 +141,9 @@ static void add_integer_changes(Page *page, const SubjectView *view) {
 
 static void add_accuracy(Page *page, const SubjectView *view) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Largest errors%s",
-             flag_at(view->first, "exhaustive") ? "" : " found (lower bounds)");
+             flag_at(view->first, "exhaustive") && !count_at(view->first, "unsettled")
+                 ? ""
+                 : " found (lower bounds)");
     Grid grid = grid_new("lrrrll");
     grid_add_each(&grid, (const char *[]){"build", "ULP", "absolute", "relative", "most ULP at",
                                           bound_title(view->first), NULL});
@@ -146,27 +152,63 @@ static void add_accuracy(Page *page, const SubjectView *view) {
         const json_t *at = member_at(member_at(result, "max_ulp"), "at");
         const json_t *documented = member_at(result, "documented");
         grid_add_taken(&grid, build_label(view, result));
-        grid_add_each(&grid, (const char *[]){maximum_in_words(result, "max_ulp").text,
-                                              maximum_in_words(result, "max_abs").text,
-                                              maximum_in_words(result, "max_rel").text, NULL});
+        grid_add_each(
+            &grid,
+            (const char *[]){fair_maximum_in_words(view->document, result, "max_ulp").text,
+                             maximum_in_words(result, "max_abs").text,
+                             fair_maximum_in_words(view->document, result, "max_rel").text, NULL});
         grid_add_taken(&grid, at ? call_in_words(result, at) : g_strdup("-"));
         grid_add(&grid, "%s%s%s", documented_in_words(result), documented ? ": " : "",
                  text_at(documented, "bound"));
     }
     page_add_grid(page, &grid);
+    for (guint r = 0; r < view->shown->len; r++) {
+        const json_t *result = view->shown->pdata[r];
+        g_autofree char *label = build_label(view, result);
+        if (maximum_flatters(view->document, result, "max_ulp"))
+            page_add(page, BLOCK_LINE, TONE_FAINT,
+                     "An input with a finding has no error in ULP, and %s has more of them. Its "
+                     "other results are within %s ULP.",
+                     label, maximum_in_words(result, "max_ulp").text);
+    }
 }
 
 double band_end(const json_t *band, const char *key) {
     return g_ascii_strtod(text_at(band, key), NULL);
 }
 
-// The largest error of the bands that start in [from, below).
-static NumberText band_error(const json_t *result, const char *key, double from, double below) {
-    double error = NAN;
-    JSON_FOR_EACH (band, result, "magnitudes")
-        if (band_end(band, "from") >= from && band_end(band, "from") < below)
-            error = fmax(error, figure_at(band, key));
-    return error_in_words(error);
+static BandError sum_bands(const json_t *result, Metric metric, double from, double below) {
+    BandError sum = {.error = NAN};
+    JSON_FOR_EACH (band, result, "magnitudes") {
+        if (band_end(band, "from") < from || band_end(band, "from") >= below)
+            continue;
+        sum.error = fmax(sum.error, figure_at(band, metric_key(metric)));
+        sum.wrong += wrong_results(band);
+    }
+    return sum;
+}
+
+BandError band_error(const SubjectView *view, const json_t *result, Metric metric, double from,
+                     double below) {
+    BandError own = sum_bands(result, metric, from, below);
+    for (guint r = 0; metric != METRIC_ABS && r < view->shown->len; r++) {
+        BandError other = sum_bands(view->shown->pdata[r], metric, from, below);
+        own.flatters |= own.wrong > other.wrong && own.error < other.error;
+    }
+    return own;
+}
+
+static void add_band_cells(Grid *grid, const SubjectView *view, const json_t *result, double from,
+                           double below) {
+    BandError ulps = band_error(view, result, METRIC_ULP, from, below);
+    if (ulps.wrong == 0)
+        grid_add(grid, "%s", error_in_words(ulps.error).text);
+    else if (ulps.flatters || isnan(ulps.error))
+        grid_add(grid, "%s", wrong_in_words(ulps.wrong).text);
+    else
+        grid_add(grid, "%s, else %s", wrong_in_words(ulps.wrong).text,
+                 error_in_words(ulps.error).text);
+    grid_add(grid, "%s", error_in_words(sum_bands(result, METRIC_ABS, from, below).error).text);
 }
 
 static bool ends_row(const json_t *bands, size_t index) {
@@ -200,10 +242,7 @@ static void add_magnitudes(Page *page, const SubjectView *view) {
         grid_add(&grid, "[%s, %s)", number_rounded(from, from > 99 && from < 1e6 ? 6 : 3).text,
                  number_rounded(below, below > 99 && below < 1e6 ? 6 : 3).text);
         for (guint r = 0; r < view->shown->len; r++)
-            grid_add_each(&grid, (const char *[]){
-                                     band_error(view->shown->pdata[r], "max_ulp", from, below).text,
-                                     band_error(view->shown->pdata[r], "max_abs", from, below).text,
-                                     NULL});
+            add_band_cells(&grid, view, view->shown->pdata[r], from, below);
         first = last + 1;
     }
     page_add_grid(page, &grid);

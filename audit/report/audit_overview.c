@@ -17,14 +17,15 @@ static void add_row(Grid *grid, const SubjectView *view, const json_t *result, b
     grid_add_taken(grid, build_label(view, result));
     g_autofree char *bound = g_strconcat(documented_in_words(result),
                                          has_measured_bound(result) ? " (our own)" : "", NULL);
-    grid_add_each(grid, (const char *[]){flag_at(result, "exhaustive") ? "all"
-                                         : member_at(result, "shard")  ? "shard"
-                                                                       : "sample",
-                                         maximum_in_words(result, "max_ulp").text,
-                                         maximum_in_words(result, "max_abs").text, bound,
-                                         rate_in_words(figure_at(throughput, "compute")).text,
-                                         speedup_in_words(result, "compute").text,
-                                         speedup_in_words(result, "memory").text, NULL});
+    grid_add_each(grid,
+                  (const char *[]){flag_at(result, "exhaustive") ? "all"
+                                   : member_at(result, "shard")  ? "shard"
+                                                                 : "sample",
+                                   fair_maximum_in_words(view->document, result, "max_ulp").text,
+                                   maximum_in_words(result, "max_abs").text, bound,
+                                   rate_in_words(figure_at(throughput, "compute")).text,
+                                   speedup_in_words(result, "compute").text,
+                                   speedup_in_words(result, "memory").text, NULL});
     grid_add_taken(grid, findings_in_short(result));
 }
 

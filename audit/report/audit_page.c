@@ -14,8 +14,10 @@ GArray *subject_views(const json_t *document) {
     SubjectView *view = NULL;
     JSON_FOR_EACH (result, document, "results") {
         if (!view || !same_subject(view->first, result)) {
-            g_array_append_vals(views, &(SubjectView){.shown = g_ptr_array_new(), .first = result},
-                                1);
+            g_array_append_vals(
+                views,
+                &(SubjectView){.document = document, .shown = g_ptr_array_new(), .first = result},
+                1);
             view = &g_array_index(views, SubjectView, views->len - 1);
         }
         bool is_second = !text_is(result, "compiler", text_at(view->first, "compiler"));

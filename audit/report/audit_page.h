@@ -1,6 +1,7 @@
 // The parts of an audit's page.
 #pragma once
 
+#include "core/criteria.h"
 #include "report/phrases.h"
 
 // More subjects than this get a row each.
@@ -8,6 +9,7 @@ enum { MOST_IN_DETAIL = 4 };
 
 // The results of one subject, less those of a second compiler that gave the same bits.
 typedef struct {
+    const json_t *document;
     GPtrArray *shown;
     const json_t *first;
     bool has_two_compilers;
@@ -31,6 +33,15 @@ char *sharers_of(const SubjectView *view, const json_t *result, const json_t *fi
 
 // The end "from" or "below" of one of a result's "magnitudes".
 double band_end(const json_t *band, const char *key);
+
+// The largest error of a result's "magnitudes" that start in [from, below), and its findings there.
+typedef struct {
+    double error;
+    uint64_t wrong;
+    bool flatters; // another build has a larger error there only because it gets less wrong
+} BandError;
+BandError band_error(const SubjectView *view, const json_t *result, Metric metric, double from,
+                     double below);
 
 // Charts, which only HTML shows: those of one subject, and speed-up against error for many.
 void add_subject_charts(Page *page, const SubjectView *view);

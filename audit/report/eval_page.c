@@ -1,5 +1,6 @@
 #include "report/phrases.h"
 #include "report/report.h"
+#include "result/compare.h"
 
 static json_t *variants_of(const json_t *document) {
     return member_at(json_array_get(member_at(document, "points"), 0), "values");
@@ -14,12 +15,18 @@ static void add_point(Page *page, const json_t *document, const json_t *point) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "%s", call);
     Grid grid = grid_new("llll");
     grid_add_each(&grid, (const char *[]){"build", "value", "in hexadecimal", "error", NULL});
-    grid_add_each(&grid, (const char *[]){"should be",
+    grid_add_each(&grid, (const char *[]){is_judged_by_build(document) ? "yardstick" : "should be",
                                           value_in_decimal(document, member_at(point, "want")).text,
                                           text_at(point, "want"), "", NULL});
     const char *variant = NULL;
     json_t *value = NULL;
     json_object_foreach (member_at(point, "values"), variant, value) {
+        if (json_is_null(value)) {
+            grid_add_each(&grid,
+                          (const char *[]){variant, "does not return", "",
+                                           text_at(member_at(point, "faults"), variant), NULL});
+            continue;
+        }
         double ulps = figure_at(member_at(point, "ulp"), variant);
         grid_add_each(&grid, (const char *[]){variant, value_in_decimal(document, value).text,
                                               string_or_empty(value), NULL});

@@ -41,6 +41,15 @@ static void add_fault(Page *page, const json_t *document, const json_t *fault) {
         page_add(page, BLOCK_ITEM, TONE_BAD, "the error grows from %s ULP in precise to %s in %s",
                  error_in_words(figure_at(document, "precise_max_ulp")).text,
                  error_in_words(figure_at(document, "max_ulp")).text, variant);
+    else if (g_str_equal(kind, "loss"))
+        page_add(page, BLOCK_ITEM, TONE_BAD, "%s is off by up to %s ULP, and precise by %s",
+                 variant, error_in_words(figure_at(document, "max_ulp")).text,
+                 error_in_words(figure_at(document, "precise_max_ulp")).text);
+    else if (member_at(fault, "detail"))
+        page_add(page, BLOCK_ITEM, TONE_BAD, "%s does not return (%s)", variant, kind);
+    else if (!member_at(fault, "count"))
+        page_add(page, BLOCK_ITEM, TONE_BAD,
+                 "%s breaks the limit at an input that the sample missed", variant);
     else
         page_add(page, BLOCK_ITEM, TONE_BAD, "%s %s %s at %s: %s", variant,
                  g_str_equal(kind, "limit") ? "breaks the" : "has", kind, inputs,
@@ -48,8 +57,8 @@ static void add_fault(Page *page, const json_t *document, const json_t *fault) {
     g_autofree char *witness = witness_in_words(document, fault);
     page_add(page, BLOCK_DETAIL, TONE_PLAIN, "%s", witness);
     if (member_at(fault, "limit"))
-        page_add(page, BLOCK_DETAIL, TONE_PLAIN, "No limit was given, so to pass is to meet %s.",
-                 text_at(fault, "limit"));
+        page_add(page, BLOCK_DETAIL, TONE_PLAIN, "No limit was given, so to pass is to %smeet %s.",
+                 member_at(fault, "detail") ? "return, and to " : "", text_at(fault, "limit"));
     g_autofree char *also = joined(member_at(fault, "also"));
     if (*also)
         page_add(page, BLOCK_DETAIL, TONE_PLAIN,
@@ -110,6 +119,11 @@ static void add_figures(Page *page, const json_t *document, const json_t *remedy
         g_string_append_printf(line, "; %s at %s", kind, inputs);
     }
     page_add(page, BLOCK_DETAIL, TONE_PLAIN, "%s", line->str);
+    g_autofree char *unjudged = inputs_in_words(count_at(remedy, "yardstick_nan"));
+    if (count_at(remedy, "yardstick_nan") > 0)
+        page_add(page, BLOCK_DETAIL, TONE_WARNING,
+                 "Not cured, and not judged: %s where the %s build is itself NaN", unjudged,
+                 text_at(document, "reference"));
 }
 
 static void add_remedy(Page *page, const json_t *document, const json_t *remedy, size_t rank) {
@@ -176,11 +190,16 @@ void explain_page(Page *page, const json_t *document) {
     const json_t *fault = member_at(document, "fault");
     if (!fault) {
         page_add(page, BLOCK_HEADING, TONE_GOOD, "Nothing to explain");
+        if (!member_at(document, "max_ulp")) {
+            page_add(page, BLOCK_LINE, TONE_PLAIN, "The %s build %s.", text_at(document, "variant"),
+                     flag_at(document, "has_limits") ? "meets the limits" : "has no finding");
+            return;
+        }
         page_add(page, BLOCK_LINE, TONE_PLAIN,
                  "The %s build %s. Its largest error is %s ULP, and that of precise is %s.",
                  text_at(document, "variant"),
                  flag_at(document, "has_limits") ? "meets the limits"
-                                                 : "has no finding, and its error does not grow",
+                                                 : "has no finding and no loss of accuracy",
                  error_in_words(figure_at(document, "max_ulp")).text,
                  error_in_words(figure_at(document, "precise_max_ulp")).text);
         return;

@@ -1,5 +1,7 @@
 #include "report/phrases.h"
 
+#include "result/compare.h"
+
 NumberText value_in_decimal(const json_t *holder, const json_t *value) {
     Type type = signature_at(holder).result;
     return json_is_string(value) ? number_decimal(type, number_of_value(type, value))
@@ -32,8 +34,14 @@ char *call_in_words(const json_t *holder, const json_t *point) {
 
 char *witness_in_words(const json_t *result, const json_t *witness) {
     g_autofree char *call = call_in_words(result, member_at(witness, "at"));
+    if (member_at(witness, "detail"))
+        return g_strdup_printf("%s does not return: %s", call, text_at(witness, "detail"));
     NumberText got = value_in_decimal(result, member_at(witness, "got"));
     NumberText want = value_in_decimal(result, member_at(witness, "want"));
+    // Of two builds' numbers, either may be the right one.
+    if (is_judged_by_build(result) && isfinite(g_ascii_strtod(got.text, NULL)))
+        return g_strdup_printf("%s gives %s, where %s gives %s", call, got.text,
+                               text_at(result, "reference"), want.text);
     if (g_str_equal(got.text, want.text))
         return g_strdup_printf("%s gives %s, correctly rounded", call, got.text);
     return g_strdup_printf("%s gives %s, not %s", call, got.text, want.text);
@@ -53,6 +61,20 @@ NumberText error_in_words(double error) {
 
 NumberText maximum_in_words(const json_t *result, const char *metric_key) {
     return error_in_words(figure_at(member_at(result, metric_key), "error"));
+}
+
+NumberText wrong_in_words(uint64_t count) {
+    NumberText words;
+    g_snprintf(words.text, sizeof words.text, "%.26s wrong", number_grouped(count).text);
+    return words;
+}
+
+NumberText fair_maximum_in_words(const json_t *document, const json_t *result,
+                                 const char *metric_key) {
+    bool is_all_wrong = !member_at(result, metric_key) && wrong_results(result) > 0;
+    return is_all_wrong || maximum_flatters(document, result, metric_key)
+               ? wrong_in_words(wrong_results(result))
+               : maximum_in_words(result, metric_key);
 }
 
 NumberText rate_in_words(double per_second) {
@@ -146,7 +168,7 @@ void add_reference(Page *page, const json_t *holder) {
     else if (*reference && !g_str_equal(reference, "exact"))
         page_add(page, BLOCK_LINE, TONE_WARNING,
                  "Judged against the %s build, not the exact value: what is wrong in that build "
-                 "too goes unseen",
+                 "too goes unseen. Where builds differ, --reference tells which is right",
                  reference);
 }
 

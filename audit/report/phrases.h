@@ -22,6 +22,13 @@ char *kinds_in_words(const json_t *result, const char *key);
 NumberText error_in_words(double error);
 NumberText maximum_in_words(const json_t *result, const char *metric_key);
 
+// "642 wrong"
+NumberText wrong_in_words(uint64_t count);
+
+// For a table of builds: the count of wrong results, in place of a figure that would flatter one.
+NumberText fair_maximum_in_words(const json_t *document, const json_t *result,
+                                 const char *metric_key);
+
 // "2.07 T/s"
 NumberText rate_in_words(double per_second);
 

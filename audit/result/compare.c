@@ -1,5 +1,7 @@
 #include "result/compare.h"
 
+#include "core/criteria.h"
+
 bool same_subject(const json_t *a, const json_t *b) {
     return same_member(a, b, "subject") && same_member(a, b, "type") && same_member(a, b, "label");
 }
@@ -45,16 +47,45 @@ double speedup_of(const json_t *result) {
     return figure_at(member_at(speedup, "compute"), "ratio");
 }
 
+bool is_judged_by_build(const json_t *holder) {
+    return member_at(holder, "reference") && !text_is(holder, "reference", "exact") &&
+           !text_is(holder, "reference", "user");
+}
+
+uint64_t wrong_results(const json_t *holder) {
+    uint64_t count = count_at(holder, "findings");
+    JSON_FOR_EACH (finding, holder, "findings")
+        count += count_at(finding, "count");
+    return count;
+}
+
+bool maximum_flatters(const json_t *document, const json_t *result, const char *metric_key) {
+    double own = figure_at(member_at(result, metric_key), "error");
+    JSON_FOR_EACH (other, document, "results")
+        if (same_subject(other, result) && wrong_results(result) > wrong_results(other) &&
+            own < figure_at(member_at(other, metric_key), "error"))
+            return true;
+    return false;
+}
+
+// A new NaN, infinity or flush speaks for itself. Otherwise the yardstick may be the one at fault.
+static bool may_be_right(const json_t *result, const json_t *finding) {
+    return is_judged_by_build(result) &&
+           (text_is(finding, "kind", "wrong_sign") || text_is(finding, "kind", "missed_nan") ||
+            text_is(finding, "kind", "missed_inf") || text_is(finding, "kind", "spurious_zero"));
+}
+
 static void name_causes(json_t *result, const json_t *precise, const char *key) {
     JSON_FOR_EACH (finding, result, key) {
         const json_t *twin = find_finding(precise, key, text_at(finding, "kind"));
         bool shared =
             twin && same_member(finding, twin, "count") && same_member(finding, twin, "regions");
         put(finding, "cause",
-            text_value(!precise ? NULL
-                       : shared ? "precise"
-                       : twin   ? "both"
-                                : "flag"));
+            text_value(!precise                        ? NULL
+                       : shared                        ? "precise"
+                       : may_be_right(result, finding) ? "differs"
+                       : twin                          ? "both"
+                                                       : "flag"));
     }
 }
 
@@ -78,6 +109,9 @@ void compare_results(json_t *document) {
                                          g_str_equal(compiler, "nvcc") ? "nvrtc" : "nvcc");
         put(result, "compilers_agree",
             twin ? json_boolean(same_member(result, twin, "digest")) : NULL);
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            if (metric != METRIC_ABS && maximum_flatters(document, result, metric_key(metric)))
+                put(member_at(result, metric_key(metric)), "comparable", json_false());
         name_causes(result, precise, "findings");
         name_causes(result, precise, "outside");
         if (precise != result && member_at(precise, "throughput") &&

@@ -8,6 +8,16 @@
 // the same subject and compiler, and "compilers_agree" to each result.
 void compare_results(json_t *document);
 
+// Whether a result, or anything else with a "reference", was judged against another build of the
+// same code. That shows where builds differ, but not which is right.
+bool is_judged_by_build(const json_t *holder);
+
+// How many inputs of a result, or of one of its "magnitudes", have a finding.
+uint64_t wrong_results(const json_t *holder);
+
+// Errors in ULP and relative errors leave out the inputs with a finding, so a build can lower them
+// by getting more inputs wrong. Whether `result` has done so, beside another of the document.
+bool maximum_flatters(const json_t *document, const json_t *result, const char *metric_key);
 // The subject's name, with that of the project's build where it has results for several.
 const char *subject_label(const json_t *result);
 

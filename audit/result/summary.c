@@ -2,6 +2,7 @@
 
 #include "core/integer_judge.h"
 #include "core/number.h"
+#include "result/compare.h"
 
 #include <inttypes.h>
 
@@ -17,14 +18,29 @@ static void put_witness(json_t *object, const Signature *signature, const Witnes
     put(object, "replay", text_taken(g_strdup_printf("%s --at %s", replay, point)));
 }
 
-// Inputs that show the same thing equally well are ranked by how easy they are to read.
-static const Witness *clearest_witness(const Tally *tally, Mark mark) {
+// Whether the input lies among those of the binade that have a finding.
+static bool may_have_finding(const Tally *tally, int binade, const Input *input) {
+    bool may = false;
+    for (int kind = 0; !may && kind < KIND_COUNT; kind++) {
+        const Cell *cell = &tally->binades[binade].cells[kind];
+        may = cell->count > 0;
+        for (int a = 0; may && a < tally->signature.arity; a++) {
+            uint64_t ordinal = ordinal_of(tally->signature.arguments[a], input->bits[a]);
+            may = ~cell->inverted_low[a] <= ordinal && ordinal <= cell->high[a];
+        }
+    }
+    return may;
+}
+
+// Inputs that show the same thing equally well are ranked by how easy they are to read. With
+// `precise`, only those count at which that build is sure to have no finding.
+static const Witness *clearest_witness(const Tally *tally, Mark mark, const Tally *precise) {
     const Witness *best = NULL;
     uint64_t best_severity = 0;
     uint64_t best_plainness = 0;
     for (int b = 0; b < tally_binade_count(tally); b++) {
         const Witness *witness = &tally->binades[b].cells[mark].witness;
-        if (witness->rank == 0)
+        if (witness->rank == 0 || (precise && may_have_finding(precise, b, &witness->input)))
             continue;
         bool has_severity = mark == MARK_OVER_LIMIT || mark == MARK_OVER_DOCUMENTED;
         uint64_t severity = has_severity ? witness->rank : 1;
@@ -39,7 +55,7 @@ static const Witness *clearest_witness(const Tally *tally, Mark mark) {
 }
 
 json_t *marked_value(const Survey *survey, Mark mark, const char *replay) {
-    const Witness *witness = clearest_witness(survey->tally, mark);
+    const Witness *witness = clearest_witness(survey->tally, mark, NULL);
     if (!witness)
         return NULL;
     json_t *marked = json_object();
@@ -67,6 +83,25 @@ json_t *findings_value(const Survey *survey, const char *replay) {
     return findings;
 }
 
+void put_own_witness(json_t *finding, const Signature *signature, const Witness *witness,
+                     const char *replay) {
+    put_witness(finding, signature, witness, replay);
+    json_object_del(finding, "witness_may_be_shared");
+}
+
+void choose_own_witnesses(json_t *result, const char *key, const Tally *tally,
+                          const Tally *precise) {
+    for (Mark kind = 0; precise != tally && (int)kind < KIND_COUNT; kind++) {
+        json_t *finding =
+            find_finding(result, key, kind_name(kind_of_mark(tally->signature.result, kind)));
+        const Witness *witness = finding ? clearest_witness(tally, kind, precise) : NULL;
+        if (witness)
+            put_own_witness(finding, &tally->signature, witness, text_at(result, "replay"));
+        else if (finding)
+            put(finding, "witness_may_be_shared", json_true());
+    }
+}
+
 // Between binades the confirmed errors decide, so that an exact tie is seen as one.
 static json_t *maximum_value(const Tally *tally, Metric metric, const json_t *result) {
     Witness worst = {0};
@@ -77,11 +112,13 @@ static json_t *maximum_value(const Tally *tally, Metric metric, const json_t *re
             worst.rank = error_rank(witness->error);
         }
     }
-    if (worst.rank == 0)
+    // Beside inputs that were not judged, an error of 0 would read as "exact".
+    bool is_partial = tally_count(tally, MARK_UNSETTLED) > 0;
+    if (worst.rank == 0 || (is_partial && worst.error == 0))
         return NULL;
     json_t *maximum = json_object();
     put(maximum, "error", figure_value(worst.error));
-    put(maximum, "lower_bound", json_boolean(!flag_at(result, "exhaustive")));
+    put(maximum, "lower_bound", json_boolean(is_partial || !flag_at(result, "exhaustive")));
     put_witness(maximum, &tally->signature, &worst, text_at(result, "replay"));
     return maximum;
 }
@@ -96,11 +133,13 @@ static bool starts_band(int exponent, Type type) {
 typedef struct {
     uint64_t inputs;
     uint64_t findings;
+    uint64_t unsettled;
     double errors[METRIC_COUNT];
 } Band;
 
 static void add_to_band(Band *band, const Binade *binade) {
     band->inputs += binade->inputs;
+    band->unsettled += binade->cells[MARK_UNSETTLED].count;
     for (int kind = 0; kind < KIND_COUNT; kind++)
         band->findings += binade->cells[kind].count;
     for (int metric = 0; metric < METRIC_COUNT; metric++)
@@ -135,6 +174,8 @@ static json_t *magnitudes_value(const Tally *tally) {
             populated <= MOST_SINGLE_BANDS || m == half - 2 || starts_band(next_exponent, type);
         if (!ends || band.inputs == 0)
             continue;
+        for (int metric = 0; band.unsettled > 0 && metric < METRIC_COUNT; metric++)
+            band.errors[metric] = band.errors[metric] > 0 ? band.errors[metric] : NAN;
         uint64_t step = type_min_normal_bits(type);
         json_array_append_new(bands, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "from",
                                                number_value(type, (uint64_t)first * step), "below",

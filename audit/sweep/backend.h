@@ -17,13 +17,22 @@ typedef struct {
     void *code;
 } Runner;
 
+// Which build did not return, and where. `variant` is NULL while all have.
+typedef struct {
+    const Subject *subject;
+    const Variant *variant;
+    Input input;
+    Fault fault;
+} FaultRecord;
+
 struct Backend {
     const char *name;   // "gpu" or "emu"
     const char *device; // the GPU's name, or that of the one modelled
     int arch;
     bool is_hardware;
-    size_t batch_rows; // how many rows it likes to evaluate at once
-    double timeout;    // seconds after which the user's code is taken to hang
+    size_t batch_rows;       // how many rows it likes to evaluate at once
+    double timeout;          // seconds after which the user's code is taken to hang
+    FaultRecord first_fault; // behind the error of a failed evaluation; its reader clears it
 
     bool (*load)(Runner *runner, GError **error);
     void (*unload)(Runner *runner);

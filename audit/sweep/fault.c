@@ -10,19 +10,45 @@ static const char *const kind_names[] = {[FAULT_TRAP] = "trap",
                                          [FAULT_MEMORY] = "memory",
                                          [FAULT_HANG] = "hang"};
 
-bool fail_fault(const Runner *runner, const Batch *batch, const Fault *fault, GError **error) {
-    const Subject *subject = runner->build->subject;
+const char *fault_kind_name(FaultKind kind) {
+    return kind_names[kind];
+}
+
+char *fault_in_words(const FaultRecord *record) {
+    const Subject *subject = record->subject;
     const Signature *signature = &subject->signature;
-    Input input = batch_get(signature, batch, fault->row);
     g_autoptr(GString) point = g_string_new(NULL);
     for (int a = 0; a < signature->arity; a++)
         g_string_append_printf(point, "%s%s = %s", a > 0 ? ", " : "", subject->argument_names[a],
-                               number_decimal(signature->arguments[a], input.bits[a]).text);
-    return fail_measure(error, "%s, %s build: the code did not return at %s: %s. %s", subject->name,
-                        runner->build->variant->name, point->str, fault->detail,
+                               number_decimal(signature->arguments[a], record->input.bits[a]).text);
+    return g_strdup_printf("%s, %s build: the code did not return at %s: %s", subject->name,
+                           record->variant->name, point->str, record->fault.detail);
+}
+
+bool fail_fault(const Runner *runner, const Batch *batch, const Fault *fault, GError **error) {
+    const Build *build = runner->build;
+    FaultRecord record = {build->subject, build->variant,
+                          batch_get(&build->subject->signature, batch, fault->row), *fault};
+#pragma omp critical(first_fault)
+    if (!runner->backend->first_fault.variant)
+        runner->backend->first_fault = record;
+    g_autofree char *words = fault_in_words(&record);
+    return fail_measure(error, "%s. %s", words,
                         fault->kind == FAULT_HANG
                             ? "Leave that input out, or raise --timeout if it is only slow"
                             : "If that input cannot occur, leave it out");
+}
+
+bool runner_returns_at(const Runner *runner, const Input *input, uint64_t *result) {
+    const Signature *signature = &runner->build->subject->signature;
+    Batch batch = batch_new(signature, 1);
+    batch_set(signature, &batch, 0, input);
+    Fault fault = {0};
+    uint64_t column = 0;
+    bool returns = runner_attempt(runner, &batch, &column, &fault, NULL) && !fault.kind;
+    *result = column_get(signature->result, &column, 0);
+    batch_clear(&batch);
+    return returns;
 }
 
 bool check_returns(const Runner *runners, size_t count, const Batch *batch, GError **error) {

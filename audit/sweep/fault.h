@@ -4,7 +4,17 @@
 #include "result/document.h"
 #include "sweep/sweep.h"
 
-// Names the input at which the batch's fault happened. Returns false.
+// "hang"
+const char *fault_kind_name(FaultKind kind);
+
+// "walk, fast build: the code did not return at x = 0: ..."
+char *fault_in_words(const FaultRecord *record);
+
+// Whether a build returns at one input, and with which bits.
+bool runner_returns_at(const Runner *runner, const Input *input, uint64_t *result);
+
+// Names the input at which the batch's fault happened, and records it in the back end.
+// Returns false.
 bool fail_fault(const Runner *runner, const Batch *batch, const Fault *fault, GError **error);
 
 // Fails unless each runner returns on the whole batch. Do this before running them unguarded.

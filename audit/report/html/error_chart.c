@@ -50,14 +50,17 @@ static Scale error_scale(const SubjectView *view, Metric metric) {
     return (Scale){scale.low - (metric == METRIC_ULP ? 0 : margin), scale.high + margin};
 }
 
-static void draw_steps(Page *page, const json_t *result, guint build, Metric metric, Scale across,
-                       Scale up) {
+static void draw_steps(Page *page, const SubjectView *view, guint build, Metric metric,
+                       Scale across, Scale up) {
+    const json_t *result = view->shown->pdata[build];
     g_autoptr(GString) path = g_string_new(NULL);
     double end = NAN;
     JSON_FOR_EACH (band, result, "magnitudes") {
         double error = figure_at(band, metric_key(metric));
         Scale span = band_span(result, band);
-        if (isnan(error) || is_lone_zero(result, band))
+        if (isnan(error) || is_lone_zero(result, band) ||
+            band_error(view, result, metric, band_end(band, "from"), band_end(band, "below"))
+                .flatters)
             continue;
         g_string_append_printf(path, "%c%.2f %.2fH%.2f", span.low == end ? 'L' : 'M',
                                scale_place(across, span.low), 100 - scale_place(up, log2(error)),
@@ -177,7 +180,7 @@ void draw_errors(Page *page, const SubjectView *view, Metric metric) {
     plot_x_axis(page, across);
     plot_y_axis(page, up);
     for (guint r = 0; r < view->shown->len; r++)
-        draw_steps(page, view->shown->pdata[r], r, metric, across, up);
+        draw_steps(page, view, r, metric, across, up);
     plot_titles(page, input, is_ulp ? "ULP" : "absolute error");
     plot_end(page);
     int findings = 0;

@@ -4,6 +4,7 @@
 #include "report/check_page.h"
 #include "report/report.h"
 #include "report/scan_phrases.h"
+#include "result/compare.h"
 
 // A build's findings come worst first. One that the flag alone causes outranks a shared one.
 static int gravity(const json_t *finding) {
@@ -89,10 +90,12 @@ static void add_build(Page *page, const json_t *document, const json_t *result) 
     const json_t *throughput = member_at(result, "throughput");
     html_add(page, "<p><b>%s</b>: largest error%s ", label,
              is_whole_domain(result) ? "" : " found");
-    if (!gives_integer(result))
+    if (!gives_integer(result) && !maximum_flatters(document, result, "max_ulp"))
         html_add(page, "%s ULP, ", maximum_in_words(result, "max_ulp").text);
     html_add(page, "%s absolute; ", maximum_in_words(result, "max_abs").text);
     g_autofree char *kinds = kinds_in_words(result, "findings");
+    if (*kinds)
+        html_add(page, "%s: ", wrong_in_words(wrong_results(result)).text);
     html_add(page, "%s", *kinds ? kinds : "no findings");
     if (count_at(result, "unsettled") > 0)
         html_add(page, "; %s inputs not judged",

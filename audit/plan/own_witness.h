@@ -1,0 +1,13 @@
+// Finds a witness against a build's flags: an input that it gets wrong and the precise build right.
+#pragma once
+
+#include "result/document.h"
+#include "sweep/sweep.h"
+
+// The contender that was compiled with the default floating-point flags, or NULL.
+const Contender *precise_contender(const Sweep *sweep);
+
+// For the findings of `result` that are more than the precise build's, but for which the tallies
+// hold no such witness: runs the two builds again, side by side, until one turns up.
+bool search_own_witnesses(const Sweep *sweep, const Contender *contender, json_t *result,
+                          GError **error);
