@@ -99,7 +99,7 @@ static json_t *run(const Options *options, Status *status, GError **error) {
                            ? explain_run(request, accused, repeated, backend, reporter, error)
                            : NULL;
     progress_bar_finish(&bar);
-    if (text_is(member_at(document, "fault"), "kind", "limit"))
+    if (member_at(document, "fault") && flag_at(document, "has_limits"))
         *status = STATUS_LIMIT_BROKEN;
     return document;
 }

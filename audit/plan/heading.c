@@ -63,7 +63,7 @@ static json_t *documented_value(const Criteria *criteria, const Domain *domain,
     bool has_gaps = isfinite(bound->high) &&
                     (bound->inside.kind == RULE_NONE || bound->outside.kind == RULE_NONE);
     return json_pack("{s:s, s:o, s:b, s:b, s:b, s:n, s:n}", "source",
-                     subject->row->is_measured ? "measured" : "NVIDIA", "bound",
+                     subject->row && subject->row->is_measured ? "measured" : "NVIDIA", "bound",
                      text_taken(bound_describe(bound, subject->argument_names[bound->argument])),
                      "has_gaps", has_gaps, "subnormals_exempt", criteria->flushes, "applies",
                      bound_applies(criteria, domain), "kept", "broken");

@@ -16,7 +16,7 @@
 static Criteria criteria_of(const Request *request, const Build *build) {
     FloatMode mode = variant_mode(build->variant);
     Criteria criteria = {.limits = request->limits, .flushes = mode.ftz};
-    if (build->subject->row && !request->digest_only && !request->against)
+    if (!request->digest_only && !request->against)
         subject_documented_row(build->subject, mode, &criteria.documented);
     return criteria;
 }

@@ -1,6 +1,8 @@
 // Many subjects of an audit, a row for each build.
 #include "report/audit_page.h"
 
+#include "result/compare.h"
+
 static char *findings_in_short(const json_t *result) {
     if (!member_at(result, "reference"))
         return g_strdup_printf("digest %s", text_at(result, "digest"));
@@ -13,7 +15,7 @@ static char *findings_in_short(const json_t *result) {
 
 static void add_row(Grid *grid, const SubjectView *view, const json_t *result, bool is_named) {
     const json_t *throughput = member_at(result, "throughput");
-    grid_add(grid, "%s", is_named ? text_at(result, "subject") : "");
+    grid_add(grid, "%s", is_named ? subject_label(result) : "");
     grid_add_taken(grid, build_label(view, result));
     g_autofree char *bound = g_strconcat(documented_in_words(result),
                                          has_measured_bound(result) ? " (our own)" : "", NULL);
@@ -37,7 +39,7 @@ static void add_remarks(Page *page, const GArray *views) {
     const json_t *sampled = NULL;
     for (guint v = 0; v < views->len; v++) {
         const SubjectView *view = &g_array_index(views, SubjectView, v);
-        g_autofree char *prefix = g_strdup_printf("%s, ", text_at(view->first, "subject"));
+        g_autofree char *prefix = g_strdup_printf("%s, ", subject_label(view->first));
         add_reservations(page, view, prefix);
         add_broken_bounds(page, view, prefix);
         sampled = flag_at(view->first, "exhaustive") ? sampled : view->first;

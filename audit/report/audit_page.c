@@ -95,7 +95,7 @@ void audit_page(Page *page, const json_t *document) {
     for (guint v = 0; v < views->len; v++) {
         const SubjectView *view = &g_array_index(views, SubjectView, v);
         g_autofree char *ranges = ranges_in_words(view->first);
-        page_add(page, BLOCK_TITLE, TONE_PLAIN, "%s (%s): %s", text_at(view->first, "subject"),
+        page_add(page, BLOCK_TITLE, TONE_PLAIN, "%s (%s): %s", subject_label(view->first),
                  text_at(view->first, "type"), ranges);
         if (v == 0)
             add_environment(page, document);
