@@ -96,6 +96,9 @@ static bool read_speedup(const Options *options, Request *request, GError **erro
 
 // Limits and searches that have no meaning for the result's type would check nothing.
 static bool check_result_type(const Request *request, GError **error) {
+    if (request->subjects->len == 0) // a texture
+        return !(request->limits.denied_kinds & MARK_BIT(KIND_INTEGER_CHANGE)) ||
+               fail_input(error, "--deny integer_change is not for textures: give --max-abs 0");
     const Subject *subject = request->subjects->pdata[0];
     if (!type_is_float(subject->signature.result))
         return !request->searches || fail_input(error,
