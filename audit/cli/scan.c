@@ -2,6 +2,8 @@
 #include "cli/command.h"
 #include "cli/machine.h"
 #include "cli/progress.h"
+#include "compile/nvcc_option.h"
+#include "scan/folders.h"
 
 static char **words_of(const GPtrArray *list) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -10,16 +12,38 @@ static char **words_of(const GPtrArray *list) {
     return g_strv_builder_end(words);
 }
 
+// A source or an option of ours after "--" would be dropped in silence, and the gate with it.
+static bool check_flags(const char *const *flags, GError **error) {
+    for (NvccOption option; *flags; flags += option.words) {
+        option = nvcc_option_at(flags);
+        g_autofree char *name = g_strndup(*flags, strcspn(*flags, "="));
+        bool is_ours = option.kind == NVCC_UNKNOWN && g_str_has_prefix(name, "--") &&
+                       option_find(name + strlen("--"), GROUP_SCAN, NULL);
+        if (is_ours || (option.kind == NVCC_FILE &&
+                        g_regex_match_simple("\\.(cuh?|ptx)$", *flags, G_REGEX_RAW, 0)))
+            return fail_input(error, "%s: only nvcc's flags come after --; put this before it",
+                              *flags);
+    }
+    return true;
+}
+
+static Project *project_of_paths(const char *const *paths, const char *const *flags,
+                                 GError **error) {
+    g_auto(GStrv) files = check_flags(flags, error) ? cuda_files_of(paths, error) : NULL;
+    return files ? project_of_files((const char *const *)files, flags, error) : NULL;
+}
+
 static Project *project_of_options(const Options *options, GError **error) {
     const char *build = options_text(options, "p");
     g_auto(GStrv) files = words_of(options->operands);
     g_auto(GStrv) flags = words_of(options->passthrough);
     if (!build && !*files) {
-        fail_input(error, "nothing to scan: give -p BUILD_DIR, or name .cu or .ptx files");
+        fail_input(error,
+                   "nothing to scan: give -p BUILD_DIR, or name a folder, or .cu or .ptx files");
         return NULL;
     }
     if (!build)
-        return project_of_files((const char *const *)files, (const char *const *)flags, error);
+        return project_of_paths((const char *const *)files, (const char *const *)flags, error);
     if (*flags) {
         fail_input(error, "with -p the build gives the flags: add '%s' by NVCC_APPEND_FLAGS",
                    *flags);
@@ -37,12 +61,16 @@ static json_t *run(const Options *options, Status *status, GError **error) {
     if (!project)
         return NULL;
     const char *build = options_text(options, "p");
+    bool can_be_read_again = build && !g_str_equal(build, "-") &&
+                             !g_str_has_prefix(build, "/dev/fd/") &&
+                             !g_str_equal(build, "/dev/stdin");
     ProgressBar bar;
     Reporter reporter = progress_bar_start(&bar);
     ScanRequest request = {.arch = options_text(options, "arch"),
-                           .build_path = g_strcmp0(build, "-") == 0 ? NULL : build,
+                           .build_path = can_be_read_again ? build : NULL,
                            .baseline = options_text(options, "baseline"),
                            .fail_on = options_text(options, "fail-on"),
+                           .names_files = !build,
                            .show_progress = reporter.show,
                            .context = reporter.context};
     json_t *document = scan_project(project, &request, error);
@@ -53,13 +81,15 @@ static json_t *run(const Options *options, Status *status, GError **error) {
     size_t failed = json_array_size(member_at(document, "failed"));
     if (failed)
         say("%zu of the files could not be scanned; the result says why", failed);
+    else if (*status == STATUS_NOT_MEASURED)
+        say("%s", scan_gap(document));
     return document;
 }
 
 const Command scan_command = {
     .name = "scan",
     .usage = "scan -p BUILD_DIR [FILE...] [OPTIONS]\n"
-             "       mathaudit scan FILE... [OPTIONS] [-- NVCC_FLAGS]",
+             "       mathaudit scan FILE|FOLDER... [OPTIONS] [-- NVCC_FLAGS]",
     .summary = "Finds the source lines that --use_fast_math changes. Needs no GPU.",
     .examples = "  mathaudit scan -p build\n"
                 "  make -nB | mathaudit scan -p -\n"

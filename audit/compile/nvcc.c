@@ -277,22 +277,8 @@ const int *nvcc_architectures_of(const char *word, GError **error) {
     return g_datalist_get_data(&answers, word);
 }
 
-// From the preprocessor's marks, such as `# 1 "a.h" 1` where it enters a file.
-static char **files_entered(const char *folder, const char *text) {
-    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    for (const char *mark = text; (mark = strstr(mark, "\n# 1 \""));) {
-        mark += strlen("\n# 1 \"");
-        const char *end = g_strrstr_len(mark, (gssize)strcspn(mark, "\n"), "\"");
-        g_autofree char *escaped = g_strndup(mark, end ? (gsize)(end - mark) : 0);
-        g_autofree char *name = g_strcompress(escaped);
-        g_autofree char *path = resolved_path(folder, name);
-        g_strv_builder_add(files, path);
-    }
-    return g_strv_builder_end(files);
-}
-
-static char **included_in(const char *folder, const char *path, const char *const *options,
-                          GError **error) {
+static char *preprocess_in(const char *folder, const char *path, const char *const *options,
+                           GError **error) {
     bool wants_cubin = false;
     bool succeeded = false;
     g_auto(GStrv) argv = prepare(folder, path, options, &wants_cubin, error);
@@ -306,13 +292,12 @@ static char **included_in(const char *folder, const char *path, const char *cons
         !run(command, folder, &log, &succeeded, error) ||
         !(succeeded || report_log(log, path, error)))
         return NULL;
-    g_autofree char *text = read_output(folder, "mathaudit.ii", NULL, error);
-    return text ? files_entered(folder, text) : NULL;
+    return read_output(folder, "mathaudit.ii", NULL, error);
 }
 
-char **nvcc_included_files(const char *path, const char *const *options, GError **error) {
+char *nvcc_preprocess_file(const char *path, const char *const *options, GError **error) {
     char *folder = nvcc_open(error) ? scratch_open(error) : NULL;
-    char **files = folder ? included_in(folder, path, options, error) : NULL;
+    char *text = folder ? preprocess_in(folder, path, options, error) : NULL;
     g_clear_pointer(&folder, scratch_close);
-    return files;
+    return text;
 }

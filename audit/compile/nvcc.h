@@ -16,8 +16,8 @@ bool nvcc_supports(int architecture);
 // GPU to ask, "native" may be any. The list is never freed.
 const int *nvcc_architectures_of(const char *word, GError **error);
 
-// The resolved paths of all that the preprocessor reads for the device code of the file.
-char **nvcc_included_files(const char *path, const char *const *options, GError **error);
+// The device code of the file, preprocessed: see passages_of().
+char *nvcc_preprocess_file(const char *path, const char *const *options, GError **error);
 
 // The twin of nvrtc_compile(). `options` hold -arch=sm_NN, for PTX and a cubin, or
 // -arch=compute_NN, for PTX alone. The value of -D, -U, -I, -isystem, -include or -Xcompiler is

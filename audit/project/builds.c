@@ -1,6 +1,7 @@
 #include "project/builds.h"
 
 #include "compile/nvcc.h"
+#include "compile/preprocessed.h"
 #include "project/inclusion.h"
 
 #include <stdlib.h>
@@ -193,14 +194,18 @@ static bool holds_file(const UnitBuild *build, const char *path, GError **error)
     g_strv_builder_addv(builder, (const char **)build->unit->float_flags);
     g_auto(GStrv) options = g_strv_builder_end(builder);
     g_autoptr(GError) failure = NULL;
-    g_auto(GStrv) files =
-        nvcc_included_files(build->unit->file, (const char *const *)options, &failure);
-    if (!files)
+    g_autofree char *text =
+        nvcc_preprocess_file(build->unit->file, (const char *const *)options, &failure);
+    if (!text)
         return fail_measure(error,
                             "%s may include %s, but it could not be preprocessed. Build the "
                             "project first, or give --source a unit that includes it. %s",
                             build->unit->file, path, failure->message);
-    return g_strv_contains((const char *const *)files, path);
+    g_autoptr(GArray) passages = passages_of(text, build->unit->folder);
+    for (guint p = 0; p < passages->len; p++)
+        if (g_str_equal(g_array_index(passages, Passage, p).file, path))
+            return true;
+    return false;
 }
 
 static bool keep_those_that_hold(GPtrArray *builds, const char *path, GError **error) {

@@ -15,9 +15,7 @@ typedef struct {
     char **float_flags; // -use_fast_math, -ftz=false, -Xcompiler=-ffast-math: see float_mode_of()
     char **targets;     // compute_75, sm_90a, all-major, native; none for nvcc's default
     bool is_debug;      // -G, without -dopt
-    GArray *architectures; // of int, such as 90: ascending, and empty for `native` or none
-    char *arch_suffix;     // "a" if the last of them is sm_90a, or ""
-    char *problem;         // why the flags are incomplete, such as a missing response file, or NULL
+    char *problem;      // why the flags are incomplete, such as a missing response file, or NULL
 } Unit;
 
 typedef struct {

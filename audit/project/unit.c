@@ -50,28 +50,6 @@ static void add_target(Sorter *sorter, NvccOption option) {
     }
 }
 
-static void add_architectures(Unit *unit, const char *value) {
-    g_autoptr(GRegex) pattern = g_regex_new("(?:sm|compute|lto)_(\\d{2,3})([af]?)", 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    GArray *known = unit->architectures;
-    for (g_regex_match(pattern, value, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *digits = g_match_info_fetch(match, 1);
-        g_autofree char *suffix = g_match_info_fetch(match, 2);
-        int number = (int)strtol(digits, NULL, 10);
-        guint at = 0;
-        while (at < known->len && g_array_index(known, int, at) < number)
-            at++;
-        bool is_new = at == known->len || g_array_index(known, int, at) != number;
-        if (is_new)
-            g_array_insert_val(known, at, number);
-        if (at == known->len - 1 && (is_new || *suffix)) {
-            g_free(unit->arch_suffix);
-            unit->arch_suffix = g_steal_pointer(&suffix);
-        }
-    }
-}
-
 static void add_language(Sorter *sorter, NvccOption option) {
     bool is_path = strcmp(option.name, "-ccbin") == 0 && option.value && strchr(option.value, '/');
     // Not resolved: a compiler's name often is a link, and decides how it behaves.
@@ -96,7 +74,6 @@ static void sort_option(Sorter *sorter, NvccOption option) {
     case NVCC_ARCHITECTURE:
         if (option.value)
             add_target(sorter, option);
-        add_architectures(sorter->unit, option.value ? option.value : "");
         break;
     case NVCC_FLOAT:
         add_joined(sorter->float_flags, option.name, option.value);
@@ -221,8 +198,6 @@ Unit *unit_new(const char *folder, const char *file, const char *const *flags) {
     Unit *unit = g_new0(Unit, 1);
     unit->folder = g_strdup(folder);
     unit->file = resolved_path(folder, file);
-    unit->architectures = g_array_new(false, false, sizeof(int));
-    unit->arch_suffix = g_strdup("");
     Sorter sorter = {.unit = unit,
                      .includes = g_strv_builder_new(),
                      .definitions = g_strv_builder_new(),
@@ -270,8 +245,6 @@ void unit_free(Unit *unit) {
     g_strfreev(unit->language);
     g_strfreev(unit->float_flags);
     g_strfreev(unit->targets);
-    g_array_unref(unit->architectures);
-    g_free(unit->arch_suffix);
     g_free(unit->problem);
     g_free(unit);
 }

@@ -86,9 +86,11 @@ static void read_function(Inventory *inventory, Locator *locator, const PtxFunct
         if (!line->is_listed)
             g_array_append_val(inventory->places, line->place);
         line->is_listed = true;
-        if (!strstr(instruction->mnemonic, ".f32") && !ptx_opcode_in(instruction, "tanh"))
+        bool is_float = strstr(instruction->mnemonic, ".f32") || ptx_opcode_in(instruction, "tanh");
+        if (!is_float && (!origins[i].in_assembly || origins[i].library))
             continue;
-        Operation operation = operation_of(&recogniser, instruction);
+        Operation operation = is_float ? operation_of(&recogniser, instruction)
+                                       : operation_in_other_type(instruction);
         if (operation.function) {
             set_origins(&operation, &origins[i], origin_of_use(body, flow, origins, instruction));
             note_operation(inventory, line, operation);

@@ -110,8 +110,29 @@ static bool feeds_power(const Recogniser *recogniser, const PtxInstruction *lg2,
     return false;
 }
 
+// The exponential whose underflow makes `operand` zero, or NULL.
+static const char *exponential_in(const Recogniser *recogniser, const PtxOperand *operand,
+                                  int steps) {
+    const PtxInstruction *source = steps > 0 ? flow_source(recogniser->flow, operand) : NULL;
+    if (is_approximate(source, "ex2")) {
+        Operation operation = exponential_of(recogniser, source);
+        return operation.family == FAMILY_EXP ? operation.function : NULL;
+    }
+    if (!ptx_has_form(source, "mul div add fma", 2))
+        return NULL;
+    const PtxOperand *in = source->operands + 1;
+    const char *first = exponential_in(recogniser, in, steps - 1);
+    const char *second = exponential_in(recogniser, in + 1, steps - 1);
+    if (ptx_opcode_in(source, "div add"))
+        return second || ptx_opcode_in(source, "div") ? first : NULL;
+    if (ptx_has_form(source, "fma", 3) && !exponential_in(recogniser, in + 2, steps - 1))
+        return NULL;
+    return first ? first : second;
+}
+
 static Operation logarithm_of(const Recogniser *recogniser, const PtxInstruction *lg2) {
-    Operation log = {.family = FAMILY_LOG};
+    Operation log = {.family = FAMILY_LOG,
+                     .inner = exponential_in(recogniser, &lg2->operands[1], MAX_STEPS)};
     const Link *readers = flow_readers(recogniser->flow, lg2->operands);
     for (const Link *r = readers; r && !log.function; r = r->next) {
         float factor = fabsf(factor_of(recogniser->flow, r->instruction));
@@ -191,6 +212,18 @@ Operation operation_of(const Recogniser *recogniser, const PtxInstruction *instr
     Operation operation = recognised(recogniser, instruction);
     operation.flushes = ptx_has_modifier(instruction, "ftz");
     return operation;
+}
+
+Operation operation_in_other_type(const PtxInstruction *instruction) {
+    if (!ptx_has_form(instruction, "rcp rsqrt ex2", 1) || is_f32(instruction) ||
+        !ptx_has_modifier(instruction, "approx"))
+        return (Operation){0};
+    const char *mnemonic = g_intern_string(instruction->mnemonic);
+    return (Operation){.family = ptx_opcode_in(instruction, "rcp")     ? FAMILY_DIV
+                                 : ptx_opcode_in(instruction, "rsqrt") ? FAMILY_SQRT
+                                                                       : FAMILY_EXP,
+                       .function = mnemonic,
+                       .mnemonic = mnemonic};
 }
 
 bool marks_precise_algorithm(const PtxInstruction *instruction, Family *family) {

@@ -21,9 +21,11 @@ typedef struct {
     // Code that is moved out of a loop may bear the line of whatever it lands behind. This is where
     // the result is used, unless that line has an operation of the family already.
     Origin other_origin;
-    bool flushes;      // the instruction has .ftz
-    bool is_bare;      // ex2 alone, which is exp2f in either build
-    bool has_constant; // the exponent of a power, or the divisor of a quotient
+    const char *mnemonic; // interned; of assembly on another type than float, or else NULL
+    const char *inner;    // of a logarithm: the exponential that it takes, such as "expf", or NULL
+    bool flushes;         // the instruction has .ftz
+    bool is_bare;         // ex2 alone, which is exp2f in either build
+    bool has_constant;    // the exponent of a power, or the divisor of a quotient
     float constant;
     bool never_negative; // the base of a power
     bool truncated;      // a quotient
@@ -38,6 +40,10 @@ typedef struct {
 
 // Fills in everything but the origins.
 Operation operation_of(const Recogniser *recogniser, const PtxInstruction *instruction);
+
+// For an approximate instruction on doubles or 16-bit floats, which the flag never brings. The math
+// library refines its own, so this is for inline assembly.
+Operation operation_in_other_type(const PtxInstruction *instruction);
 
 // Whether the instruction is one that only a precise algorithm has, and of which family.
 bool marks_precise_algorithm(const PtxInstruction *instruction, Family *family);

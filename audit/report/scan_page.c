@@ -14,6 +14,8 @@ static void add_site(Page *page, const json_t *site) {
         g_autofree char *caller = scan_place(member_at(site, "inlined_at"));
         page_add(page, BLOCK_DETAIL, TONE_PLAIN, "Inlined at %s.", caller);
     }
+    if (member_at(site, "arch"))
+        page_add(page, BLOCK_DETAIL, TONE_PLAIN, "In the code for %s.", text_at(site, "arch"));
     if (flag_at(site, "in_effect"))
         page_add(page, BLOCK_DETAIL, TONE_PLAIN, "In effect in the present build.");
     page_add(page, BLOCK_DETAIL, TONE_PLAIN,
@@ -59,6 +61,9 @@ void scan_page(Page *page, const json_t *document) {
         add_site(page, site);
     if (json_array_size(member_at(document, "flush_to_zero")))
         add_flushing(page, document);
+    if (json_array_size(member_at(document, "unseen")))
+        page_add(page, BLOCK_HEADING, TONE_PLAIN, "Unused functions");
+    scan_add_unseen(page, document, BLOCK_ITEM);
     add_units(page, document);
 }
 

@@ -1,10 +1,21 @@
 #include "report/scan_phrases.h"
 
+#include "scan/scan.h"
+
 static int count_where(const json_t *list, const char *key, const char *value) {
     int count = 0;
     for (size_t i = 0; i < json_array_size(list); i++)
         count += g_strcmp0(text_at(json_array_get(list, i), key), value) == 0;
     return count;
+}
+
+// A unit is listed once for each target that has code of its own.
+static int count_units(const json_t *document, const char *status) {
+    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+    JSON_FOR_EACH (unit, document, "units")
+        if (text_is(unit, "status", status))
+            g_hash_table_add(files, (char *)text_at(unit, "file"));
+    return (int)g_hash_table_size(files);
 }
 
 static void add_count(GString *text, const char *before, int count, const char *noun) {
@@ -13,19 +24,21 @@ static void add_count(GString *text, const char *before, int count, const char *
 
 char *scan_summary(const json_t *document) {
     const json_t *sites = json_object_get(document, "sites");
-    const json_t *units = json_object_get(document, "units");
+    int unseen = (int)json_array_size(member_at(document, "unseen"));
     int accepted = (int)json_array_size(json_object_get(document, "accepted"));
-    int empty = count_where(units, "status", "no device code");
-    int failed = count_where(units, "status", "failed");
+    int empty = count_units(document, "no device code");
+    int failed = count_units(document, "failed");
     GString *text = g_string_new(NULL);
     add_count(text, "", count_where(sites, "severity", "error"), "error");
     add_count(text, ", ", count_where(sites, "severity", "warning"), "warning");
     add_count(text, " and ", count_where(sites, "severity", "note"), "note");
-    add_count(text, " in ", count_where(units, "status", "scanned"), "unit");
+    add_count(text, " in ", count_units(document, "scanned"), "unit");
     if (accepted)
         add_count(text, "; ", accepted, "accepted site");
     if (empty)
         add_count(text, "; no device code in ", empty, "unit");
+    if (unseen)
+        add_count(text, "; did not scan ", unseen, "unused function");
     if (failed)
         add_count(text, "; could not scan ", failed, "unit");
     return g_string_free(g_string_append_c(text, '.'), false);
@@ -37,9 +50,9 @@ static void add_verdict(Page *page, const json_t *document) {
     if (sites)
         page_add(page, BLOCK_LINE, TONE_BAD, "FAILED --fail-on %s: %d %s that severe or worse.",
                  severity, sites, sites == 1 ? "site is" : "sites are");
-    else if (json_array_size(member_at(document, "failed")))
-        page_add(page, BLOCK_LINE, TONE_WARNING,
-                 "UNDECIDED --fail-on %s: some units were not scanned.", severity);
+    else if (scan_gap(document))
+        page_add(page, BLOCK_LINE, TONE_WARNING, "UNDECIDED --fail-on %s: %s.", severity,
+                 scan_gap(document));
     else
         page_add(page, BLOCK_LINE, TONE_GOOD, "PASSED --fail-on %s.", severity);
 }
@@ -50,7 +63,9 @@ void scan_add_conclusion(Page *page, const json_t *document) {
     if (json_array_size(member_at(document, "sites")))
         page_add(
             page, BLOCK_LINE, TONE_PLAIN,
-            "A site is a risk, not a proven fault. To read about a rule: mathaudit rules NAME");
+            "A site is a risk, not a proven fault: settle it over the ranges that your code meets. "
+            "To read about a rule: mathaudit rules %s",
+            text_at(json_array_get(member_at(document, "sites"), 0), "rule"));
     if (member_at(document, "gate"))
         add_verdict(page, document);
 }
@@ -86,10 +101,11 @@ char *scan_unit_flags(const json_t *unit) {
 
 char *scan_unit_coverage(const json_t *unit) {
     const char *arch = text_at(unit, "arch");
-    if (!*arch)
-        return g_strdup("not scanned");
+    if (!*arch || member_at(unit, "error"))
+        return g_strconcat("not scanned", *arch ? " for " : "", arch, NULL);
     GString *text = g_string_new("scanned for ");
     g_string_append(text, arch);
+    add_list(text, ", whose source is the same for ", json_object_get(unit, "same_archs"), ", ");
     add_list(text, " but not ", json_object_get(unit, "other_archs"), ", ");
     return g_string_free(text, false);
 }
@@ -98,6 +114,27 @@ char *scan_flushing(const json_t *file) {
     int lines = (int)count_at(file, "lines");
     return g_strdup_printf("under --use_fast_math, %d %s subnormal floats as zero", lines,
                            lines == 1 ? "line takes" : "lines take");
+}
+
+char *scan_unseen(const json_t *function) {
+    return g_strdup_printf(
+        "no kernel uses %s, so it was not scanned; it may hold a site of %s (%s)",
+        text_at(function, "function"), text_at(function, "rule"), text_at(function, "severity"));
+}
+
+void scan_add_unseen(Page *page, const json_t *document, Block block) {
+    enum { MOST_SHOWN = 10 };
+    int others = 0;
+    JSON_FOR_EACH (function, document, "unseen") {
+        bool blocks = flag_at(function, "blocks_gate");
+        g_autofree char *place = scan_place(function);
+        g_autofree char *words = scan_unseen(function);
+        if (blocks || ++others <= MOST_SHOWN)
+            page_add(page, block, blocks ? TONE_WARNING : TONE_PLAIN, "%s: %s", place, words);
+    }
+    if (others > MOST_SHOWN)
+        page_add(page, block, TONE_PLAIN, "and %d more, which --format json lists",
+                 others - MOST_SHOWN);
 }
 
 bool scan_unit_is_empty(const json_t *unit) {

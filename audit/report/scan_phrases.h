@@ -15,6 +15,10 @@ char *scan_unit_coverage(const json_t *unit);
 
 char *scan_flushing(const json_t *file);
 
+// For a function that no kernel uses, and for all of them.
+char *scan_unseen(const json_t *function);
+void scan_add_unseen(Page *page, const json_t *document, Block block);
+
 bool scan_unit_is_empty(const json_t *unit);
 
 // "file:line"

@@ -2,6 +2,7 @@
 #include "report/sarif.h"
 #include "report/scan_phrases.h"
 #include "scan/rules.h"
+#include "scan/scan.h"
 
 static void add_site(json_t *log, const json_t *site, GHashTable *occurrences) {
     const char *file = text_at(site, "file");
@@ -64,6 +65,14 @@ void scan_sarif(Page *page, const json_t *document) {
         add_accepted(log, site);
     JSON_FOR_EACH (unit, document, "units")
         add_unit(log, unit);
+    JSON_FOR_EACH (function, document, "unseen") {
+        g_autofree char *words = scan_unseen(function);
+        sarif_add_notification(
+            log, flag_at(function, "blocks_gate") ? "warning" : "note", words,
+            sarif_location(text_at(function, "file"), (int)count_at(function, "line"), NULL));
+    }
+    if (scan_gap(document))
+        sarif_add_notification(log, "error", scan_gap(document), NULL);
     JSON_FOR_EACH (file, document, "flush_to_zero") {
         g_autofree char *flushing = scan_flushing(file);
         sarif_add_notification(log, "note", flushing,

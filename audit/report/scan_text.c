@@ -21,6 +21,8 @@ static void add_site(Page *page, const json_t *site) {
         g_autofree char *caller = scan_place(member_at(site, "inlined_at"));
         page_add(page, BLOCK_DETAIL, TONE_FAINT, "= inlined at %s", caller);
     }
+    if (member_at(site, "arch"))
+        page_add(page, BLOCK_DETAIL, TONE_FAINT, "= in the code for %s", text_at(site, "arch"));
     if (flag_at(site, "in_effect"))
         page_add(page, BLOCK_DETAIL, TONE_FAINT, "= in effect in the present build");
     page_add(page, BLOCK_DETAIL, TONE_FAINT, "= remedy: %s", text_at(site, "remedy"));
@@ -85,6 +87,7 @@ void scan_text(Page *page, const json_t *document) {
     end_paragraph(page);
     JSON_FOR_EACH (unit, document, "units")
         add_unseen(page, unit);
+    scan_add_unseen(page, document, BLOCK_LINE);
     end_paragraph(page);
     scan_add_conclusion(page, document);
 }

@@ -50,7 +50,7 @@ Baseline *baseline_read(const char *path, GError **error) {
     Baseline *baseline = g_new(Baseline, 1);
     *baseline = (Baseline){json_loads(text, 0, &failure), g_array_new(false, false, sizeof(Entry))};
     if (json_is_array(member_at(baseline->document, "sites")) && add_entries(baseline, "sites") &&
-        add_entries(baseline, "accepted"))
+        add_entries(baseline, "accepted") && add_entries(baseline, "unseen"))
         return baseline;
     if (baseline->document)
         fail_input(error, "%s is not a baseline: make one with `mathaudit scan --format json`",

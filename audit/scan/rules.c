@@ -39,7 +39,8 @@ const ScanRule scan_rules[RULE_COUNT] = {
                     &page_log_near_one},
     [FAMILY_EXP] = {"exp-range", SEVERITY_WARNING,
                     "expf and exp10f lose accuracy in step with their argument",
-                    "has an error that grows with the size of the argument",
+                    "has an error that grows with the size of the argument, and gives 0 for a "
+                    "subnormal result",
                     "keep the argument small, as by subtracting a maximum first; for exp(x) - 1 "
                     "call expm1f",
                     &page_exp_range},

@@ -5,6 +5,7 @@
 #include "scan/baseline.h"
 #include "scan/rules.h"
 #include "scan/sites.h"
+#include "scan/wording.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,14 +17,11 @@ static json_t *words_to_json(char **words) {
     return list;
 }
 
-static json_t *architectures_left_out(const ScannedUnit *scanned) {
-    const char *target = scanned->survey.target ? strchr(scanned->survey.target, '_') : NULL;
-    const GArray *all = scanned->unit->architectures;
+static json_t *targets_to_json(const GArray *targets) {
     json_t *list = json_array();
-    for (guint i = 0; target && i < all->len; i++) {
-        if (g_array_index(all, int, i) != strtol(target + 1, NULL, 10))
-            json_array_append_new(list, json_sprintf("sm_%d", g_array_index(all, int, i)));
-    }
+    for (guint i = 0; i < targets->len; i++)
+        json_array_append_new(list,
+                              text_taken(target_name(g_array_index(targets, Architecture, i))));
     return list;
 }
 
@@ -34,26 +32,29 @@ static json_t *unit_to_json(const ScannedUnit *scanned, const char *root) {
                                                            : "no device code";
     json_t *json = json_pack("{s:o, s:s, s:o, s:o}", "file", shown_path(root, unit->file), "status",
                              status, "error", text_value(scanned->failure), "arch",
-                             text_value(scanned->survey.target));
+                             scanned->target.number ? text_taken(target_name(scanned->target))
+                                                    : text_value(scanned->survey.target));
     if (unit_is_ptx(unit))
         return json;
     const char *const *flags = (const char *const *)unit->float_flags;
     FloatMode mode = float_mode_of(flags);
     g_auto(GStrv) overrides = float_flags_overridden(flags);
-    json_object_update_new(
-        json, json_pack("{s:o, s:o, s:{s:b, s:b, s:b, s:b, s:b}, s:o}", "other_archs",
-                        architectures_left_out(scanned), "flags", words_to_json(unit->float_flags),
-                        "in_effect", "intrinsics", mode.intrinsics, "ftz", mode.ftz, "approx_div",
-                        mode.approx_div, "approx_sqrt", mode.approx_sqrt, "fma", mode.fma,
-                        "overrides", words_to_json(overrides)));
+    json_object_update_new(json,
+                           json_pack("{s:o, s:o, s:o, s:{s:b, s:b, s:b, s:b, s:b}, s:o}",
+                                     "same_archs", targets_to_json(scanned->same_targets),
+                                     "other_archs", targets_to_json(scanned->targets_left_out),
+                                     "flags", words_to_json(unit->float_flags), "in_effect",
+                                     "intrinsics", mode.intrinsics, "ftz", mode.ftz, "approx_div",
+                                     mode.approx_div, "approx_sqrt", mode.approx_sqrt, "fma",
+                                     mode.fma, "overrides", words_to_json(overrides)));
     return json;
 }
 
-static void add_units(json_t *document, const Project *project, const GArray *scanned,
+static void add_units(json_t *document, const Project *project, const GPtrArray *scanned,
                       const char *root) {
     json_t *units = json_array();
     for (guint i = 0; i < scanned->len; i++)
-        json_array_append_new(units, unit_to_json(&g_array_index(scanned, ScannedUnit, i), root));
+        json_array_append_new(units, unit_to_json(scanned->pdata[i], root));
     for (guint i = 0; i < project->foreign->len; i++)
         json_array_append_new(units,
                               json_pack("{s:o, s:s, s:s, s:n}", "file",
@@ -75,11 +76,11 @@ static void add_units(json_t *document, const Project *project, const GArray *sc
     put(document, "units", units);
 }
 
-static json_t *flushing_by_file(const GArray *scanned, const char *root) {
+static json_t *flushing_by_file(const GPtrArray *scanned, const char *root) {
     g_autoptr(GHashTable) seen = g_hash_table_new(place_hash, place_equal);
     g_autoptr(GTree) counts = g_tree_new((GCompareFunc)strcmp);
     for (guint i = 0; i < scanned->len; i++) {
-        const GArray *places = g_array_index(scanned, ScannedUnit, i).survey.flushing;
+        const GArray *places = ((const ScannedUnit *)scanned->pdata[i])->survey.flushing;
         for (guint k = 0; places && k < places->len; k++) {
             Place *place = &g_array_index(places, Place, k);
             int count = GPOINTER_TO_INT(g_tree_lookup(counts, place->file));
@@ -115,6 +116,24 @@ static void add_sites(json_t *document, const json_t *all, const Severity *fail_
                 : json_null());
 }
 
+// With a build, a function that no kernel uses is in no program. Of files that were named it may be
+// all that the user asks about, so a gate cannot pass over it.
+static void add_unseen(json_t *document, json_t *unseen, const Project *project,
+                       const ScanRequest *request, Severity fail_on) {
+    put(document, "unseen", json_incref(unseen));
+    JSON_FOR_EACH (function, document, "unseen") {
+        g_autofree char *path = resolved_path(".", text_at(function, "file"));
+        bool was_named = false;
+        for (guint u = 0; request->names_files && u < project->units->len; u++)
+            was_named |= g_str_equal(((const Unit *)project->units->pdata[u])->file, path);
+        Severity severity = SEVERITY_NOTE;
+        severity_parse(text_at(function, "severity"), &severity, NULL);
+        put(function, "blocks_gate",
+            json_boolean(was_named && request->fail_on && severity >= fail_on &&
+                         !member_at(function, "accepted_by")));
+    }
+}
+
 json_t *scan_project(const Project *project, const ScanRequest *request, GError **error) {
     Severity fail_on = SEVERITY_ERROR;
     if (request->fail_on && !severity_parse(request->fail_on, &fail_on, error))
@@ -123,26 +142,44 @@ json_t *scan_project(const Project *project, const ScanRequest *request, GError 
         request->baseline ? baseline_read(request->baseline, error) : NULL;
     if (request->baseline && !baseline)
         return NULL;
-    g_autoptr(GArray) scanned = scan_units(project, request, error);
+    g_autoptr(GPtrArray) scanned = scan_units(project, request, error);
     if (!scanned)
         return NULL;
 
     g_autofree char *root = resolved_path(".", ".");
-    json_auto_t *sites = sites_of(scanned, root, request->build_path);
-    if (baseline)
+    json_auto_t *sites = sites_of(scanned, root, request);
+    json_auto_t *unseen = unseen_functions_of(scanned, root);
+    if (baseline) {
         baseline_accept(baseline, sites, root);
+        baseline_accept(baseline, unseen, root);
+    }
     json_t *document = document_new("scan");
     put(put_object(document, "environment"), "cuda",
         text_value(project_needs_nvcc(project) ? nvcc_version() : NULL));
     put(document, "root", text_value(root));
     add_sites(document, sites, request->fail_on ? &fail_on : NULL);
+    add_unseen(document, unseen, project, request, fail_on);
     put(document, "flush_to_zero", flushing_by_file(scanned, root));
     add_units(document, project, scanned, root);
     return document;
 }
 
+const char *scan_gap(const json_t *document) {
+    if (json_array_size(member_at(document, "failed")))
+        return "some units were not scanned";
+    JSON_FOR_EACH (function, document, "unseen")
+        if (flag_at(function, "blocks_gate"))
+            return "functions that no kernel uses may hold such a site; call them from a kernel, "
+                   "or "
+                   "scan their build with -p";
+    JSON_FOR_EACH (unit, document, "units")
+        if (text_is(unit, "status", "scanned"))
+            return NULL;
+    return "no device code was compiled, so nothing was scanned";
+}
+
 Status scan_status(const json_t *document) {
     if (count_at(member_at(document, "gate"), "sites") > 0)
         return STATUS_LIMIT_BROKEN;
-    return json_array_size(json_object_get(document, "failed")) ? STATUS_NOT_MEASURED : STATUS_OK;
+    return scan_gap(document) ? STATUS_NOT_MEASURED : STATUS_OK;
 }

@@ -5,10 +5,11 @@
 #include "result/document.h"
 
 typedef struct {
-    const char *arch;       // "sm_90", or NULL for one that each unit is built for
+    const char *arch;       // "sm_90", or NULL for every target of each unit
     const char *build_path; // what -p was given, for the commands that are suggested; or NULL
     const char *baseline;   // the path of an earlier scan's JSON, or NULL
     const char *fail_on;    // a severity, or NULL
+    bool names_files; // the user named the files, and no build says which of their code is used
     void (*show_progress)(void *context, double share, const char *name); // or NULL
     void *context;
 } ScanRequest;
@@ -19,3 +20,6 @@ json_t *scan_project(const Project *project, const ScanRequest *request, GError 
 
 // The exit status that the document deserves.
 Status scan_status(const json_t *document);
+
+// Why the scan cannot pass, whatever its sites; or NULL.
+const char *scan_gap(const json_t *document);

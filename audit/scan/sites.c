@@ -9,8 +9,8 @@
 typedef struct {
     Place place;
     Sighting worst;
-    const Unit *unit; // of the worst
-    bool in_effect;   // in some unit as it is built now
+    const ScannedUnit *scanned; // of the worst
+    bool in_effect;             // in some unit as it is built now
 } Site;
 
 json_t *shown_path(const char *root, const char *path) {
@@ -31,7 +31,8 @@ static int compare_sites(gconstpointer a, gconstpointer b, gpointer unused G_GNU
     const Site *q = b;
     int order = strcmp(p->place.file, q->place.file);
     order = order ? order : p->place.line - q->place.line;
-    return order ? order : (int)(sighting_rule(&p->worst) - sighting_rule(&q->worst));
+    order = order ? order : (int)(sighting_rule(&p->worst) - sighting_rule(&q->worst));
+    return order ? order : g_strcmp0(p->worst.operation.mnemonic, q->worst.operation.mnemonic);
 }
 
 // Gives the site its line. False if the source shows that the sighting is none.
@@ -56,7 +57,7 @@ static void add_unit(GTree *sites, Sources *sources, const ScannedUnit *scanned)
     FloatMode mode = float_mode_of((const char *const *)scanned->unit->float_flags);
     for (guint i = 0; i < scanned->survey.sightings->len; i++) {
         const Sighting *sighting = &g_array_index(scanned->survey.sightings, Sighting, i);
-        Site found = {.worst = *sighting, .unit = scanned->unit};
+        Site found = {.worst = *sighting, .scanned = scanned};
         if (!locate(sources, &found))
             continue;
         Site *site = g_tree_lookup(sites, &found);
@@ -64,9 +65,11 @@ static void add_unit(GTree *sites, Sources *sources, const ScannedUnit *scanned)
             site = g_memdup2(&found, sizeof found);
             g_tree_insert(sites, site, site);
         }
-        if (sighting_severity(sighting) > sighting_severity(&site->worst)) {
+        int worse = (int)sighting_severity(sighting) - (int)sighting_severity(&site->worst);
+        if (worse > 0 ||
+            (worse == 0 && sighting->operation.inner && !site->worst.operation.inner)) {
             site->worst = found.worst;
-            site->unit = scanned->unit;
+            site->scanned = scanned;
         }
         site->in_effect |= is_in_effect(sighting, mode);
     }
@@ -87,7 +90,7 @@ static char *fingerprint_of(const Site *site, const char *source) {
 }
 
 static json_t *site_to_json(const Site *site, Sources *sources, const char *root,
-                            const char *build_path) {
+                            const ScanRequest *request) {
     const Sighting *worst = &site->worst;
     const Origin *origin = &worst->operation.origin;
     const ScanRule *rule = sighting_rule(worst);
@@ -96,8 +99,7 @@ static json_t *site_to_json(const Site *site, Sources *sources, const char *root
     g_autofree char *message = sighting_message(worst);
     g_autofree char *remedy = sighting_remedy(worst);
     g_autofree char *command = sighting_command(worst);
-    g_autofree char *in_context =
-        sighting_function_command(worst, json_string_value(file), site->unit, build_path);
+    g_autofree char *in_context = sighting_function_command(worst, site->scanned, root, request);
     g_autofree char *fingerprint = fingerprint_of(site, source);
     json_t *caller = origin->caller.file && !place_equal(&origin->caller, &origin->place)
                          ? json_pack("{s:o, s:i}", "file", shown_path(root, origin->caller.file),
@@ -111,16 +113,18 @@ static json_t *site_to_json(const Site *site, Sources *sources, const char *root
                   severity_name(sighting_severity(worst)), "message", message, "source", source,
                   "in_effect", site->in_effect, "inlined_at", caller, "remedy", remedy, "command",
                   command, "fingerprint", fingerprint, "accepted_by", accepted ? "comment" : NULL);
+    put(json, "arch",
+        site->scanned->is_one_of_several ? text_taken(target_name(site->scanned->target)) : NULL);
     put(json, "function_command", text_value(in_context));
     return json;
 }
 
-json_t *sites_of(const GArray *scanned_units, const char *root, const char *build_path) {
+json_t *sites_of(const GPtrArray *scanned_units, const char *root, const ScanRequest *request) {
     g_autoptr(Sources) sources = sources_new();
     g_autoptr(GTree) sites = g_tree_new_full(compare_sites, NULL, g_free, NULL);
     for (guint i = 0; i < scanned_units->len; i++) {
-        const ScannedUnit *scanned = &g_array_index(scanned_units, ScannedUnit, i);
-        if (!scanned->failure)
+        const ScannedUnit *scanned = scanned_units->pdata[i];
+        if (scanned->survey.sightings)
             add_unit(sites, sources, scanned);
     }
     json_t *list = json_array();
@@ -128,7 +132,60 @@ json_t *sites_of(const GArray *scanned_units, const char *root, const char *buil
         for (GTreeNode *node = g_tree_node_first(sites); node; node = g_tree_node_next(node)) {
             const Site *site = g_tree_node_value(node);
             if (sighting_severity(&site->worst) == severity)
-                json_array_append_new(list, site_to_json(site, sources, root, build_path));
+                json_array_append_new(list, site_to_json(site, sources, root, request));
+        }
+    }
+    return list;
+}
+
+// The worst that the function's text spells. False if it spells nothing that the flag changes.
+static bool worst_spelled(Sources *sources, const char *code, Sighting *worst) {
+    bool found = false;
+    for (int i = 0; i < 2 * FAMILY_COUNT; i++) {
+        Sighting sighting = {.operation.family = i % FAMILY_COUNT,
+                             .cause = i < FAMILY_COUNT ? CAUSE_FLAG : CAUSE_HAND};
+        if (!source_spells(sources, code, sighting.operation.family,
+                           sighting.cause == CAUSE_HAND) ||
+            (found && sighting_severity(&sighting) <= sighting_severity(worst)))
+            continue;
+        *worst = sighting;
+        found = true;
+    }
+    return found;
+}
+
+static void add_unseen(json_t *list, Sources *sources, const Definition *definition,
+                       const char *root) {
+    Site site = {.place = definition->place};
+    if (!worst_spelled(sources, definition->code, &site.worst))
+        return;
+    const ScanRule *rule = sighting_rule(&site.worst);
+    bool accepted = false;
+    for (Place at = site.place; at.line <= definition->last_line; at.line++)
+        accepted |= source_accepts(sources, at, rule);
+    json_array_append_new(
+        list,
+        json_pack("{s:o, s:i, s:o, s:s, s:s, s:o, s:s*}", "file", shown_path(root, site.place.file),
+                  "line", site.place.line, "function", text_value(definition->name), "rule",
+                  rule->name, "severity", severity_name(sighting_severity(&site.worst)),
+                  "fingerprint", text_taken(fingerprint_of(&site, definition->code)), "accepted_by",
+                  accepted ? "comment" : NULL));
+}
+
+json_t *unseen_functions_of(const GPtrArray *scanned_units, const char *root) {
+    g_autoptr(Sources) sources = sources_new();
+    g_autoptr(GHashTable) settled = g_hash_table_new(place_hash, place_equal);
+    json_t *list = json_array();
+    // The first round finds those that some unit did compile.
+    for (int lists = 0; lists < 2; lists++) {
+        for (guint i = 0; i < scanned_units->len; i++) {
+            const GArray *all = ((const ScannedUnit *)scanned_units->pdata[i])->survey.definitions;
+            for (guint d = 0; all && d < all->len; d++) {
+                Definition *definition = &g_array_index(all, Definition, d);
+                if ((definition->code != NULL) == lists && g_hash_table_add(settled, definition) &&
+                    lists)
+                    add_unseen(list, sources, definition, root);
+            }
         }
     }
     return list;

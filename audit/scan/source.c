@@ -26,7 +26,7 @@ Sources *sources_new(void) {
     sources->not_code =
         g_regex_new("//.*|/\\*.*?(\\*/|$)|\"(\\\\.|[^\"\\\\])*\"|^\\s*#.*", 0, 0, NULL);
     sources->acceptance = g_regex_new("(?://|/\\*|#).*\\bmathaudit\\s*:?\\s*accept(?:ed)?\\b[\\s:]*"
-                                      "([(\\[][^)\\]]*|(?:\\w+-[\\w-]+[\\s,]*)*)",
+                                      "([(\\[][^)\\]]*|(?:\\w+[-_][\\w-]+[\\s,]*)*)(.*)",
                                       G_REGEX_CASELESS, 0, NULL);
     for (int family = 0; family < FAMILY_COUNT; family++) {
         for (int i = 0; i < 2; i++)
@@ -121,12 +121,28 @@ int source_find(Sources *sources, const Operation *operation, bool intrinsic, Pl
     return matches;
 }
 
+bool source_spells(const Sources *sources, const char *code, Family family, bool intrinsic) {
+    g_autofree char *text = g_utf8_make_valid(code, -1);
+    return g_regex_match(sources->spellings[family][intrinsic], text, 0, NULL);
+}
+
+static bool names_a_rule(const char *text) {
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    for (const ScanRule *rule = scan_rules; rule < scan_rules + RULE_COUNT; rule++)
+        if (strstr(lower, rule->name))
+            return true;
+    return false;
+}
+
 bool source_accepts(Sources *sources, Place place, const ScanRule *rule) {
     const char *line = source_line(sources, place);
     g_autoptr(GMatchInfo) match = NULL;
     if (!line || !g_regex_match(sources->acceptance, line, 0, &match))
         return false;
     g_autofree char *names = g_match_info_fetch(match, 1);
+    g_autofree char *remark = g_match_info_fetch(match, 2);
     g_autofree char *pattern = g_strdup_printf("^$|\\b%s(?![\\w-])", rule->name);
-    return g_regex_match_simple(pattern, names, G_REGEX_CASELESS, 0);
+    // "accept only exp-range" does not mean every rule.
+    return g_regex_match_simple(pattern, !*names && names_a_rule(remark) ? remark : names,
+                                G_REGEX_CASELESS, 0);
 }

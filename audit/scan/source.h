@@ -18,5 +18,8 @@ const char *source_line(Sources *sources, Place place);
 // Where the statement is only a guess, the lines above it are searched too.
 int source_find(Sources *sources, const Operation *operation, bool intrinsic, Place *place);
 
+// Whether `code` spells an operation of the family, or its intrinsic.
+bool source_spells(const Sources *sources, const char *code, Family family, bool intrinsic);
+
 // Whether a `mathaudit: accept` comment on the line covers the rule.
 bool source_accepts(Sources *sources, Place place, const ScanRule *rule);

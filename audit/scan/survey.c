@@ -2,6 +2,7 @@
 // smaller fast code is inlined and unrolled more.
 #include "scan/survey.h"
 
+#include "compile/preprocessed.h"
 #include "compile/toolkit.h"
 #include "ptx/inventory.h"
 
@@ -60,14 +61,14 @@ static void survey_builds(Survey *survey, const Inventory *precise, const Invent
     }
 }
 
-bool survey_unit(const Unit *unit, const char *precise, const char *fast, Survey *survey,
+bool survey_unit(const Unit *unit, const Compiled *precise, const char *fast, Survey *survey,
                  GError **error) {
     g_autofree char *toolkit = toolkit_include_dir();
     Provenance provenance = {unit->folder, unit->file, unit->includes, toolkit,
-                             .is_ptx_file = !precise};
+                             .is_ptx_file = !precise->ptx};
     g_autoptr(Inventory) before =
-        precise ? inventory_read(precise, &provenance, NULL, NULL, error) : NULL;
-    if (precise && !before)
+        precise->ptx ? inventory_read(precise->ptx, &provenance, NULL, NULL, error) : NULL;
+    if (precise->ptx && !before)
         return false;
     g_autoptr(Inventory) after = inventory_read(fast, &provenance, NULL, before, error);
     if (!after)
@@ -76,15 +77,23 @@ bool survey_unit(const Unit *unit, const char *precise, const char *fast, Survey
                        .flushing = g_array_new(false, false, sizeof(Place)),
                        .has_device_code = after->has_device_code,
                        .target = g_strdup(after->target)};
-    if (before)
-        survey_builds(survey, before, after);
-    else
+    if (!before) {
         survey_ptx(survey, after);
+        return true;
+    }
+    survey_builds(survey, before, after);
+    g_autoptr(GArray) passages = passages_of(precise->preprocessed, unit->folder);
+    survey->definitions = definitions_of(passages, &provenance, before);
+    survey->files = g_hash_table_new(NULL, NULL);
+    for (guint p = 0; p < passages->len; p++)
+        g_hash_table_add(survey->files, (gpointer)g_array_index(passages, Passage, p).file);
     return true;
 }
 
 void survey_clear(Survey *survey) {
     g_clear_pointer(&survey->sightings, g_array_unref);
     g_clear_pointer(&survey->flushing, g_array_unref);
+    g_clear_pointer(&survey->definitions, g_array_unref);
+    g_clear_pointer(&survey->files, g_hash_table_unref);
     g_clear_pointer(&survey->target, g_free);
 }

@@ -1,8 +1,9 @@
 // The approximate operations of one unit: those that the flag brings, and those that it does not.
 #pragma once
 
+#include "compile/nvrtc.h"
 #include "project/project.h"
-#include "ptx/operation.h"
+#include "scan/definitions.h"
 
 typedef enum {
     CAUSE_FLAG, // the build without the flag is precise here
@@ -17,13 +18,15 @@ typedef struct {
 } Sighting;
 
 typedef struct {
-    GArray *sightings; // of Sighting
-    GArray *flushing;  // of Place: where the flag adds flush-to-zero
+    GArray *sightings;   // of Sighting
+    GArray *flushing;    // of Place: where the flag adds flush-to-zero
+    GArray *definitions; // of Definition; NULL for a PTX file
+    GHashTable *files;   // the interned paths of all that it includes; likewise
     bool has_device_code;
     char *target; // "sm_90"
 } Survey;
 
-// `precise` is NULL for a PTX file.
-bool survey_unit(const Unit *unit, const char *precise, const char *fast, Survey *survey,
+// `precise` is empty for a PTX file.
+bool survey_unit(const Unit *unit, const Compiled *precise, const char *fast, Survey *survey,
                  GError **error);
 void survey_clear(Survey *survey);

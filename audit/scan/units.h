@@ -1,11 +1,17 @@
-// Compiles and surveys every unit of a project, in parallel.
+// Compiles and surveys every distinct build of every unit of a project, in parallel.
 #pragma once
 
+#include "project/builds.h"
 #include "scan/scan.h"
 #include "scan/survey.h"
 
+// A unit, as it is built for one target and for those that have the same code of the user's.
 typedef struct {
     const Unit *unit;
+    Architecture target;      // 0 for a PTX file, or if the unit's flags are not known
+    GArray *same_targets;     // of Architecture
+    GArray *targets_left_out; // of Architecture: by --arch, or only guessed and not compiling
+    bool is_one_of_several;   // the unit has other code for another target
     Survey survey;
     char *failure; // NULL if it was surveyed
 } ScannedUnit;
@@ -13,5 +19,6 @@ typedef struct {
 bool unit_is_ptx(const Unit *unit);
 bool project_needs_nvcc(const Project *project);
 
-// An array of ScannedUnit, in the project's order.
-GArray *scan_units(const Project *project, const ScanRequest *request, GError **error);
+// A list of ScannedUnit, in the project's order. Where files were named, headers come last, and
+// those that another file includes are left out.
+GPtrArray *scan_units(const Project *project, const ScanRequest *request, GError **error);

@@ -1,7 +1,9 @@
 #include "scan/wording.h"
 
+#include "config.h"
 #include "core/number.h"
 #include "core/shell.h"
+#include "subject/declarations.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,8 +44,15 @@ static char *expression_of(const Sighting *sighting) {
     const Operation *operation = &sighting->operation;
     bool by_hand = sighting->cause == CAUSE_HAND;
     g_autofree char *second = literal_of(operation);
+    const char *prefix = by_hand ? "__" : "";
+    if (operation->mnemonic)
+        return g_strdup(operation->mnemonic);
+    if (operation->inner)
+        return g_strdup_printf("%s%s(%s%s(x))", prefix, operation->function,
+                               g_str_equal(operation->inner, "exp2f") ? "" : prefix,
+                               operation->inner);
     if (is_named(operation, "powf"))
-        return g_strdup_printf("%spowf(x, %s)", by_hand ? "__" : "", second);
+        return g_strdup_printf("%spowf(x, %s)", prefix, second);
     if (is_named(operation, "div"))
         return g_strdup_printf(by_hand ? "__fdividef(x, %s)" : "x / %s", second);
     if (is_named(operation, "rcp"))
@@ -51,10 +60,18 @@ static char *expression_of(const Sighting *sighting) {
     if (is_named(operation, "rsqrt"))
         return g_strdup(by_hand ? "rsqrtf(x)" : "1.0f / sqrtf(x)");
     bool has_intrinsic = !operation->is_bare && operation->family != FAMILY_SQRT;
-    return g_strdup_printf("%s%s(x)", by_hand && has_intrinsic ? "__" : "", operation->function);
+    return g_strdup_printf("%s%s(x)", has_intrinsic ? prefix : "", operation->function);
 }
 
 static const char *risk_of(const Operation *operation) {
+    if (operation->mnemonic)
+        return "is not correctly rounded, and may have far fewer good bits than its type";
+    if (g_strcmp0(operation->inner, "expf") == 0)
+        return "is infinite where expf gives 0, which under the flag is below -87.3";
+    if (g_strcmp0(operation->inner, "exp10f") == 0)
+        return "is infinite where exp10f gives 0, which under the flag is below -37.9";
+    if (operation->inner)
+        return "is infinite where exp2f gives 0, which under the flag is below -126";
     if (operation->never_negative)
         return "loses accuracy, and is NaN for 0 to the power 0; this base cannot be negative";
     if (operation->family == FAMILY_POW && has_fractional_exponent(operation))
@@ -79,6 +96,8 @@ char *sighting_message(const Sighting *sighting) {
 
 char *sighting_remedy(const Sighting *sighting) {
     const Operation *operation = &sighting->operation;
+    if (operation->inner)
+        return g_strdup("stay with logarithms: logf(expf(x) * s) is x + logf(s)");
     if (operation->family == FAMILY_POW && operation->has_constant) {
         if (operation->constant == 2)
             return g_strdup("write x * x");
@@ -94,18 +113,41 @@ char *sighting_remedy(const Sighting *sighting) {
     return g_strdup(sighting_rule(sighting)->remedy);
 }
 
-char *sighting_command(const Sighting *sighting) {
-    g_autofree char *expression = expression_of(sighting);
+// A range that shows the operation's risk.
+static const char *telling_range(const Operation *operation) {
+    static const char *const ranges[FAMILY_COUNT] = {
+        [FAMILY_POW] = "-4:4",    [FAMILY_TRIG] = "-1000:1000", [FAMILY_LOG] = "0.5:2",
+        [FAMILY_EXP] = "-100:80", [FAMILY_TANH] = "-10:10",     [FAMILY_DIV] = "1:1000",
+        [FAMILY_SQRT] = "1:1000"};
+    if (operation->inner)
+        return "-150:0";
+    if (operation->family == FAMILY_POW &&
+        (operation->never_negative || has_fractional_exponent(operation)))
+        return "0:4";
     // Truncation goes wrong at exact quotients, which a sample of all floats hardly ever meets.
-    bool truncated = sighting->operation.truncated;
-    const char *range = truncated && !is_named(&sighting->operation, "rcp") ? "int:LO:HI" : "LO:HI";
+    if (operation->truncated)
+        return is_named(operation, "rcp") ? "0.001:1" : "int:1:1000";
+    return ranges[operation->family];
+}
+
+char *sighting_command(const Sighting *sighting) {
+    const Operation *operation = &sighting->operation;
+    if (operation->mnemonic) // no expression stands for it
+        return g_strconcat("mathaudit rules ", sighting_rule(sighting)->name, NULL);
+    g_autofree char *expression = expression_of(sighting);
+    const char *range = telling_range(operation);
     GString *command = g_string_new(NULL);
-    g_string_printf(command, truncated ? "mathaudit --expr 'truncf(%s)'" : "mathaudit --expr '%s'",
-                    expression);
+    g_string_printf(
+        command, operation->truncated ? "mathaudit --expr 'truncf(%s)'" : "mathaudit --expr '%s'",
+        expression);
     g_string_append_printf(command, " --range x=%s", range);
     if (strchr(expression, 'y'))
         g_string_append_printf(command, " --range y=%s", range);
     return g_string_free(command, false);
+}
+
+char *target_name(Architecture target) {
+    return g_strdup_printf("sm_%d%s", target.number, target.suffix);
 }
 
 // Reads the Itanium mangling of a function at file scope whose parameters are all numbers. nvcc
@@ -125,32 +167,66 @@ static char *plain_function_name(const char *mangled, size_t *parameters) {
     return *types && strspn(types, "fdij") == *parameters ? g_strndup(name, length) : NULL;
 }
 
-// With no build to take them from, the command repeats the unit's include paths and definitions.
-static void append_unit_options(GString *command, const Unit *unit) {
-    for (char **include = unit->includes; *include; include++) {
-        if (g_str_has_prefix(*include, "-I"))
-            shell_append_option(command, "-I", *include + strlen("-I"));
-        else if (g_str_has_prefix(*include, "-isystem="))
-            shell_append_option(command, "-I", *include + strlen("-isystem="));
+// A mangled name tells neither the result's type nor whether the name is overloaded.
+static bool is_only_and_gives_number(const char *file, const Unit *unit, const char *name) {
+    g_autoptr(GPtrArray) all = declarations_of(file, (const char *const *)unit->includes);
+    g_autofree char *pattern = g_strdup_printf(
+        "\\b(float|double|bool|int|unsigned|char|short|long|u?int\\d+_t)( __\\w+__)* %s ?\\(",
+        name);
+    int count = 0;
+    bool gives_number = false;
+    for (guint d = 0; d < all->len; d++) {
+        const Declaration *declaration = all->pdata[d];
+        if (!g_str_equal(declaration->name, name))
+            continue;
+        count++;
+        gives_number = g_regex_match_simple(pattern, declaration->head, G_REGEX_RAW, 0);
     }
-    for (char **definition = unit->definitions; *definition; definition++)
-        if (g_str_has_prefix(*definition, "-D"))
-            shell_append_option(command, "-D", *definition + strlen("-D"));
+    return count == 1 && gives_number;
 }
 
-char *sighting_function_command(const Sighting *sighting, const char *file, const Unit *unit,
-                                const char *build_path) {
+// With no build to take them from, the command repeats the unit's options.
+static void append_unit_options(GString *command, const Unit *unit) {
+    g_auto(GStrv) options = unit_options_for_nvcc(unit);
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_strv_builder_addv(all, (const char **)options);
+    g_strv_builder_addv(all, (const char **)unit->float_flags);
+    g_auto(GStrv) words = g_strv_builder_end(all);
+    g_autoptr(GString) flags = g_string_new(NULL);
+    for (char **word = words; *word; word++) {
+        // nvcc would split a value at its commas.
+        g_autoptr(GString) literal = g_string_new(*word);
+        g_string_replace(literal, "\\", "\\\\", 0);
+        g_string_replace(literal, ",", "\\,", 0);
+        g_autofree char *quoted = shell_word(literal->str);
+        g_string_append_printf(flags, "%s%s", flags->len ? " " : "", quoted);
+    }
+    if (flags->len)
+        shell_append_option(command, "--build-flags", flags->str);
+}
+
+// It names the unit and not the site's file, since a header need not compile by itself.
+char *sighting_function_command(const Sighting *sighting, const ScannedUnit *scanned,
+                                const char *root, const ScanRequest *request) {
+    const Origin *origin = &sighting->operation.origin;
     size_t parameters = 0;
-    g_autofree char *name = plain_function_name(sighting->operation.origin.function, &parameters);
-    if (!name || sighting->cause == CAUSE_PTX)
+    g_autofree char *name = plain_function_name(origin->function, &parameters);
+    if (!name || sighting->cause == CAUSE_PTX || parameters > MAX_ARGUMENTS || scanned->failure ||
+        !is_only_and_gives_number(origin->place.file, scanned->unit, name))
         return NULL;
+    g_autofree char *file = path_shown(root, scanned->unit->file);
+    g_autofree char *target = target_name(scanned->target);
     GString *command = g_string_new("mathaudit");
     shell_append_option(command, "--source", file);
     shell_append_option(command, "--entry", name);
-    if (build_path)
-        shell_append_option(command, "-p", build_path);
+    gsize bare = command->len;
+    if (request->build_path)
+        shell_append_option(command, "-p", request->build_path);
     else
-        append_unit_options(command, unit);
-    g_string_append_printf(command, " --range %sLO:HI", parameters > 1 ? "ARG=" : "");
+        append_unit_options(command, scanned->unit);
+    if (request->build_path
+            ? request->arch != NULL
+            : command->len > bare || scanned->target.number != MODELLED_ARCHITECTURE)
+        shell_append_option(command, "--arch", target);
     return g_string_free(command, false);
 }

@@ -71,7 +71,7 @@ class Build(Case):
         broken, unit, host = result["units"]
         self.assertIn('"missing" is undefined', broken["error"])
         self.assertEqual(host["status"], "no device code")
-        self.assertEqual((unit["arch"], unit["other_archs"]), ("sm_80", ["sm_75"]))
+        self.assertEqual((unit["arch"], unit["same_archs"]), ("sm_80", ["sm_75"]))
         self.assertFalse(unit["in_effect"]["ftz"])
         self.assertIn("--ftz=false overrides an earlier --ftz=true", unit["overrides"])
 
@@ -82,7 +82,7 @@ class Build(Case):
         text = self.output("scan", "-p", "-", "k.cu", cwd=root, input=log)
         self.assertRegex(text, r"\Ak\.cu:3: error: powf\(x, 2\.0f\) .* \[pow-negative-base\]\n")
         self.assertIn("    3 |     p[3] = powf(p[4], EXPONENT);\n", text)
-        self.assertIn("no floating-point flags (fused multiply-add); scanned for sm_90", text)
+        self.assertIn("no floating-point flags (fused multiply-add); scanned for sm_", text)
         self.assertRefused(["scan", "-p", "-", "other.cu"], "other.cu", cwd=root, input=log)
 
     def test_the_environment_counts_as_built_but_not_in_the_comparison(self):
@@ -101,17 +101,15 @@ class Build(Case):
         )
         power, quotient = self.document("scan", "k.cu", cwd=root)["sites"]
         self.assertEqual(power["inlined_at"], {"file": "k.cu", "line": 2})
-        self.assertEqual(
-            power["function_command"], "mathaudit --source k.cu --entry square --range LO:HI"
-        )
+        self.assertEqual(power["function_command"], "mathaudit --source k.cu --entry square")
 
-        def settle(command, ends):
-            return self.audit(*shlex.split(command.replace("LO:HI", ends))[1:], "--samples", 65536)
+        def settle(command):
+            return self.audit(*shlex.split(command)[1:], "--samples", 65536)
 
-        results = settle(power["command"], "-1:1")
+        results = settle(power["command"])
         self.assertIsNone(finding(results["precise"], "spurious_nan"))
         self.assertIsNotNone(finding(results["fast"], "spurious_nan"))
-        results = settle(quotient["command"], "1:200")
+        results = settle(quotient["command"])
         self.assertEqual([results[v]["max_abs"]["error"] for v in ("precise", "fast")], [0, 1])
 
     def test_the_suggested_command_keeps_the_flags_that_the_file_needs(self):
@@ -120,13 +118,15 @@ class Build(Case):
         (root / "my headers" / "power.h").write_text("#define POWER(d) powf(d, EXPONENT)\n")
         (root / "k.cu").write_text(
             "#include <power.h>\n"
-            "__device__ float square(float d) { return POWER(d); }\n"
+            "constexpr float same(float d) { return d; }\n"
+            "__device__ float square(float d) { return POWER(same(d)); }\n"
             "__global__ void k(float *p) { *p = square(*p); }\n"
         )
-        arguments = ["scan", "k.cu", "--format", "json", "--", "-Imy headers", "-DEXPONENT=(2.0f)"]
+        arguments = ["scan", "k.cu", "--format", "json", "--", "-Imy headers"]
+        arguments += [r"-DEXPONENT=fmaxf(1.0f\, 2.0f)", "--expt-relaxed-constexpr"]
         (site,) = json.loads(self.output(*arguments, cwd=root))["sites"]
-        command = shlex.split(site["function_command"].replace("LO:HI", "-2"))[1:]
-        results = self.audit(*command, cwd=root)
+        command = shlex.split(site["function_command"])[1:]
+        results = self.audit(*command, "--range", "-2", cwd=root)
         self.assertIsNotNone(finding(results["fast"], "spurious_nan"))
 
     def test_an_interrupt_leaves_no_temporary_folder(self):
@@ -177,6 +177,8 @@ class Gate(Case):
             ("// mathaudit: accept pow-negative-base", 0),
             ("// mathaudit: accept(exp-range)", 1),
             ("// mathaudit: accept pow-negativ-base", 1),
+            ("// mathaudit: accept exp_range", 1),
+            ("// mathaudit: accept only exp-range", 1),
             ("// mathaudit: acceptable?", 1),
         ]:
             with self.subTest(text):
@@ -230,7 +232,9 @@ class Gate(Case):
         for arguments, part in [
             ([], "nothing to scan"),
             (["gone.cu"], "no such file"),
-            (["."], "folder"),
+            (["."], "no CUDA source"),
+            (["k.ptx", "--", "--fail-on", "error"], "put this before it"),
+            (["k.ptx", "--", "other.cu"], "put this before it"),
             ([DATA / "project" / "out" / "compile_commands.json"], "to -p"),
             (["-p", "."], "compile_commands.json"),
             (["k.ptx", "--fail-on", "fatal"], "error, warning or note"),

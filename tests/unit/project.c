@@ -37,10 +37,7 @@ static void reads_a_command_as_cmake_writes_it(void **state G_GNUC_UNUSED) {
     assert_words(unit->language,
                  "-Xcompiler=-fPIC|-Xcompiler=-fopenmp|-Xcompiler=-O3|-std=c++17|-rdc=true");
     assert_words(unit->float_flags, "-use_fast_math|-ftz=false");
-    assert_int_equal(unit->architectures->len, 2);
-    assert_int_equal(g_array_index(unit->architectures, int, 0), 80);
-    assert_int_equal(g_array_index(unit->architectures, int, 1), 90);
-    assert_string_equal(unit->arch_suffix, "a");
+    assert_words(unit->targets, "compute_80|compute_90a");
     g_auto(GStrv) options = unit_options_for_nvrtc(unit);
     assert_words(options,
                  "-I~/my include|-I~/third|-DHOST|-DNAME=\"a, b\"|-DHOME=$HOME|-std=c++17");
@@ -70,7 +67,7 @@ static void only_a_true_repeat_is_dropped(void **state G_GNUC_UNUSED) {
     g_autoptr(Project) project = read_project("data/project/repeats.txt");
     assert_int_equal(project->units->len, 3);
     assert_non_null(strstr(unit_at(project, 1, "~/b.cu")->problem, "gone.rsp is missing"));
-    assert_string_equal(unit_at(project, 2, "~/b.cu")->arch_suffix, "a");
+    assert_true(g_str_has_suffix(unit_at(project, 2, "~/b.cu")->targets[0], "_90a"));
 }
 
 static void the_environment_adds_flags_at_both_ends(void **state G_GNUC_UNUSED) {
