@@ -53,11 +53,10 @@ Baseline *baseline_read(const char *path, GError **error) {
         add_entries(baseline, "accepted") && add_entries(baseline, "unseen"))
         return baseline;
     if (baseline->document)
-        fail_input(error, "%s is not a baseline: make one with `mathaudit scan --format json`",
-                   path);
+        fail_input(error, "%s is not a baseline: save an earlier scan with --format json", path);
     else
-        fail_input(error, "%s:%d: %s; make a baseline with `mathaudit scan --format json`", path,
-                   failure.line, failure.text);
+        fail_input(error, "%s:%d: %s; a baseline is an earlier scan, saved with --format json",
+                   path, failure.line, failure.text);
     baseline_free(baseline);
     return NULL;
 }

@@ -179,7 +179,8 @@ json_t *unseen_functions_of(const GPtrArray *scanned_units, const char *root) {
     // The first round finds those that some unit did compile.
     for (int lists = 0; lists < 2; lists++) {
         for (guint i = 0; i < scanned_units->len; i++) {
-            const GArray *all = ((const ScannedUnit *)scanned_units->pdata[i])->survey.definitions;
+            const ScannedUnit *scanned = scanned_units->pdata[i];
+            const GArray *all = scanned->failure ? NULL : scanned->survey.definitions;
             for (guint d = 0; all && d < all->len; d++) {
                 Definition *definition = &g_array_index(all, Definition, d);
                 if ((definition->code != NULL) == lists && g_hash_table_add(settled, definition) &&

@@ -23,9 +23,14 @@ static bool may_ask_for_target(const char *text) {
     return g_regex_match_simple("ARCH|TARGET|NV_|__CUDA|##", text, G_REGEX_RAW, 0);
 }
 
+// The host's headers speak of their own kind of target.
 static bool file_may_ask_for_target(const char *path) {
     g_autofree char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) && may_ask_for_target(text);
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return false;
+    return may_ask_for_target(text) &&
+           (!path_is_within(path, "/usr") ||
+            g_regex_match_simple("__CUDA_ARCH|NV_IF_|NV_DISPATCH|PTX_ARCH", text, G_REGEX_RAW, 0));
 }
 
 // A digest of all the code but the toolkit's, or NULL if it cannot be preprocessed. Sets `asks` if
@@ -48,13 +53,9 @@ static char *digest_of(const UnitBuild *build, bool *asks) {
         if (toolkit && path_is_within(passage->file, toolkit) &&
             !path_is_within(build->unit->file, toolkit))
             continue;
-        // The host's headers speak of their own kind of target.
-        bool is_hosts = passage->is_quiet && path_is_within(passage->file, "/usr") &&
-                        !g_strstr_len(passage->text, (gssize)passage->length, "((device))");
-        if (!*asks && !is_hosts && g_hash_table_add(read, (gpointer)passage->file))
+        if (!*asks && g_hash_table_add(read, (gpointer)passage->file))
             *asks = file_may_ask_for_target(passage->file);
-        if (!is_hosts)
-            g_checksum_update(checksum, (const guchar *)passage->text, (gssize)passage->length);
+        g_checksum_update(checksum, (const guchar *)passage->text, (gssize)passage->length);
     }
     return g_strdup(g_checksum_get_string(checksum));
 }
