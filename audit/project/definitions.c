@@ -20,7 +20,7 @@ static Boundary boundary_of(const char *definition, char separator, const char *
         return separator != ',' && *rest == '=' ? GOES_ON : ENDS;
     if (!matches("^(-D)?" NAME "(\\([\\w, .]*\\)=|=(?!=)|[,\\s]|$)", rest))
         return GOES_ON;
-    if (separator == ',' || matches("^(-D)?" NAME "(\\(.*\\))?=", rest) ||
+    if (separator == ',' || matches("^(-D|" NAME "(\\(.*\\))?=)", rest) ||
         matches("^[^=]*=([-+]?[\\d.][\\w.+-]*|\".*\")$", definition))
         return ENDS;
     if (matches("^(" KEYWORD ")\\b", rest) || !matches("[\\w)]$", definition))

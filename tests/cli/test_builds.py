@@ -1,0 +1,121 @@
+"""With -p, every build that a project makes of the code is audited and named, or the run refused.
+
+The planted fault is powf(negative, 2), which is NaN under --use_fast_math.
+"""
+
+import json
+import shlex
+
+from support import Case, main
+
+GATE = ("--range", "-4:-1", "--samples", "64", "--deny", "spurious_nan", "--backend", "emu")
+SQUARE = """
+__device__ inline float square(float x) {
+#if defined(__FAST_MATH__)
+    return __powf(x, 2.0f);
+#elif defined(USE_POW) || __CUDA_ARCH__ < 800
+    return powf(x, 2.0f);
+#else
+    return x * x;
+#endif
+}
+"""
+
+
+class Builds(Case):
+    def project(self, log, **files):
+        folder = self.folder()
+        for name, text in {"make_log": log, "square_cuh": SQUARE, **files}.items():
+            (folder / ".".join(name.rsplit("_", 1))).write_text(text)
+        return folder
+
+    def verdicts(self, document):
+        return {
+            tuple(row["builds"]): row["gate"]["verdict"]
+            for row in document["results"]
+            if row["variant"] == "as-built"
+        }
+
+    def test_a_header_is_gated_in_each_unit_that_includes_it(self):
+        folder = self.project(
+            "nvcc -gencode arch=compute_75,code=sm_90 -gencode arch=compute_80,code=sm_80 "
+            "--use_fast_math -c outer.cu\n"
+            "nvcc -arch=sm_90 -Xcompiler -Ofast -include square.cuh -c forced.cu\n"
+            "nvcc -arch=sm_90 -use_fast_math -c unrelated.cu\n"
+            "export NVCC_APPEND_FLAGS=--use_fast_math\n"
+            "nvcc -arch=sm_90 -c defines.cu\n",
+            middle_h='#include "square.cuh"\n',
+            outer_cu='#include "middle.h"\n',
+            forced_cu="",
+            unrelated_cu='#if 0\n#include "square.cuh"\n#endif\n',
+            defines_cu='#define USE_POW\n#include "square.cuh"\n',
+        )
+        subject = ("--source", "square.cuh", "--entry", "square", "-p", "make.log")
+        document = self.document(*subject, "--variants", "as-built", *GATE, cwd=folder, status=1)
+        planted = ("outer.cu for sm_75 with -use_fast_math", "defines.cu for sm_90 with -use_fast_math")
+        self.assertEqual(
+            self.verdicts(document),
+            {
+                planted: "fail",
+                ("outer.cu for sm_80 with -use_fast_math",): "pass",
+                ("forced.cu for sm_90 with -Xcompiler=-Ofast",): "fail",
+            },
+        )
+        replay = shlex.split(document["results"][-1]["replay"])[1:]
+        (point,) = self.document(*replay, "--at", "-2", "--backend", "emu", cwd=folder)["points"]
+        self.assertEqual((point["values"]["precise"], point["values"]["as-built"]), ("0x1p+2", "nan"))
+
+    def test_eval_explain_and_diff_cover_every_set_of_flags(self):
+        debug = "nvcc -arch=sm_90 -c a.cu -o debug/a.o\n"
+        release = "nvcc -arch=sm_90 --use_fast_math -c a.cu -o release/a.o\n"
+        folder = self.project(debug + release, a_cu="", one_log=debug, other_log=release + debug)
+        subject = ("--expr", "powf(x,2.0f)", "-p")
+        (point,) = self.evaluate(*subject, "make.log", "--variants", "as-built", "--at", "-2", cwd=folder)
+        self.assertEqual(
+            point["values"],
+            {"as-built": "0x1p+2", "as-built in a.cu for sm_90 with -use_fast_math": "nan"},
+        )
+        explained = self.document("explain", *subject, "make.log", *GATE, cwd=folder, status=1)
+        self.assertEqual(explained["causes"], ["intrinsics"])
+
+        for name, status in ("one", 0), ("make", 1), ("other", 1):
+            saved = self.document(*subject, f"{name}.log", *GATE, cwd=folder, status=status)
+            for row in saved["results"] if name == "one" else []:
+                del row["builds"]  # as an earlier release saved it
+            (folder / f"{name}.json").write_text(json.dumps(saved))
+        self.output("diff", "make.json", "other.json", cwd=folder)
+        self.assertIn("-use_fast_math", self.output("diff", "one.json", "make.json", cwd=folder, status=1))
+
+    def test_flags_of_its_own_run_by_default(self):
+        for flags, variants in ("-O3", "precise fast"), ("-G", "precise fast as-built"):
+            folder = self.project(f"nvcc {flags} -c a.cu\n", a_cu="")
+            at = "0x1.001p0,0x1.001p0,-0x1.002p0"
+            (point,) = self.evaluate("--expr", "x*y+z", "-p", "make.log", "--at", at, cwd=folder)
+            self.assertEqual(list(point["values"]), variants.split())
+        self.assertEqual((point["values"]["precise"], point["values"]["as-built"]), ("0x1p-24", "0x0p+0"))
+
+    def test_what_is_not_known_is_refused(self):
+        honest = "nvcc -arch=sm_90 -c a.cu\n"
+        for source, log, status, cause in [
+            ("a.cu", honest + "nvcc $NVCCFLAGS -c a.cu", 2, "$NVCCFLAGS"),
+            ("a.cu", honest + "for f in *.cu; do nvcc -use_fast_math -c $f; done", 2, "a shell"),
+            ("a.cu", honest + "nvcc -use_fast_math -c $SRC/a.cu", 2, "$SRC"),
+            ("a.cu", honest + "$NVCC -c a.cu -o a.o", 3, "not nvcc's"),
+            ("square.cuh", honest + "clang++ -x cuda -c b.cu", 3, "b.cu"),
+            ("square.cuh", honest + "nvcc -c generated.cu", 3, "generated.cu"),
+            ("square.cuh", honest, 2, "no unit"),
+            ("b.cu", honest, 2, "no unit"),
+        ]:
+            with self.subTest(log):
+                folder = self.project(log, a_cu=SQUARE, b_cu='#include "square.cuh"\n')
+                command = ["--source", source, "--entry", "square", "-p", "make.log", *GATE]
+                self.assertRefused(command, cause, status=status, cwd=folder)
+
+    def test_a_gate_defines_every_macro_of_a_list(self):
+        gate = "[g]\nsource = square.cuh\nentry = square\nrange = -4:-1\nsamples = 64\n"
+        folder = self.project("", g_ini=gate + "deny = spurious_nan\nvariants = fast\nD = NDEBUG USE_POW\n")
+        self.output("check", "g.ini", "--backend", "emu", cwd=folder, status=1)
+
+
+if __name__ == "__main__":
+    main()
