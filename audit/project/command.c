@@ -37,16 +37,24 @@ static GPtrArray *sources_of(const char *const *flags, bool all_are_cuda) {
     return files;
 }
 
-// The `$f` of `for f in *.cu; do nvcc -c $f; done`, which must not go unmentioned.
+// The `$f` of `for f in *.cu; do nvcc -c $f; done`, which must not go unmentioned, and likewise what
+// xargs or find would put in. A command that names object files only links.
 static const char *source_in_variable(const char *const *flags) {
     bool compiles = g_strv_contains(flags, "-c") || g_strv_contains(flags, "-dc");
-    for (NvccOption option; *flags && compiles; flags += option.words) {
+    bool has_files = false;
+    const char *variable = NULL;
+    for (NvccOption option; *flags; flags += option.words) {
         option = nvcc_option_at(flags);
-        if (option.kind == NVCC_FILE && strchr("$`", option.name[0]) && *option.name &&
-            (option.name[1] == '(' || option.name[0] == '`' || !strchr(option.name, '.')))
-            return option.name;
+        if (option.kind == NVCC_NO_CODE)
+            return NULL;
+        if (option.kind == NVCC_FILE && g_regex_match_simple("^(\\$[^.]*$|\\$\\(.*\\)$|`)", option.name, G_REGEX_RAW, 0))
+            variable = option.name;
+        else if (option.kind == NVCC_FILE)
+            has_files |= strchr(option.name, '.') != NULL;
     }
-    return NULL;
+    if (has_files)
+        return NULL;
+    return variable || !compiles ? variable : "$SOURCE";
 }
 
 static const char *folder_with_source(const char *const *folders, const char *const *arguments) {
