@@ -62,6 +62,19 @@ static bool names_path(const Option *option, const char *value) {
     return option_takes_path(option) && !(strchr(option->value, '|') && is_numbers);
 }
 
+// A list with commas or on several lines, unless a folder has that very name.
+static char **folders_from(const GateFile *file, const char *value) {
+    g_autofree char *whole = path_from(file, value);
+    bool is_one = g_file_test(whole, G_FILE_TEST_IS_DIR);
+    char **folders = is_one ? g_strdupv((char *[]){(char *)value, NULL})
+                            : g_regex_split_simple("\\s*[,\\n]\\s*", value, G_REGEX_RAW, 0);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *given = *folder;
+        *folder = path_from(file, given);
+    }
+    return folders;
+}
+
 // One key may hold what takes several options on a command line.
 static char **split_value(const GateFile *file, const Option *option, const char *value) {
     if (g_str_equal(option->name, "range")) // at blanks that are not beside a '=' or a ':'
@@ -69,6 +82,8 @@ static char **split_value(const GateFile *file, const Option *option, const char
                                     0);
     if (g_str_equal(option->name, "arg")) // after each TYPE:NAME
         return g_regex_split_simple(":\\s*\\w+\\K[,\\s]+", value, 0, 0);
+    if (g_str_equal(option->name, "I"))
+        return folders_from(file, value);
     char **values = g_new0(char *, 2);
     bool is_path = names_path(option, value);
     values[0] = is_path ? path_from(file, value) : g_strdup(value);

@@ -28,10 +28,11 @@ static int interest_of(const Request *request, const Variant *variant) {
     return 2 * gate_binds(&request->gate, variant->name) + !is_standard;
 }
 
-// The last among equals: by default, `fast`, even where as-built was added beside it.
+// The last among equals: by default, `fast`, or under limits the project's own flags.
 static const Variant *accused_of(const Options *options, const Request *request) {
     guint count = request->variants->len;
-    count -= count > 2 && !options_has(options, "variants") && !request->gate.variants &&
+    count -= count > 2 && !options_has(options, "variants") &&
+             !gate_is_set(&request->gate, &request->limits) &&
              g_str_equal(((const Variant *)request->variants->pdata[count - 1])->name, "as-built");
     const Variant *accused = request->variants->pdata[0];
     for (guint v = 1; v < count; v++)

@@ -78,12 +78,8 @@ static void take_subjects(const Options *options, Request *request, GPtrArray *s
 
 // As where #if leaves the function out for some targets.
 static bool lacks_entry(const GError *failure) {
-    return failure &&
-           g_regex_match_simple(
-               "^--entry [^\\n]* has no such function|^--entry[^\\n]*\\n(  "
-               "[^\\n]*\\n)*--entry\\(1\\): error: "
-               "(identifier \"\\w+\" is undefined|[^\\n]* has no member|name followed by)",
-               failure->message, G_REGEX_RAW, 0);
+    return failure && g_regex_match_simple("^--entry .* has no such function", failure->message,
+                                           G_REGEX_RAW, 0);
 }
 
 static bool read_each(const Options *options, Request *request, const GPtrArray *builds,

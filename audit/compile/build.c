@@ -2,6 +2,7 @@
 
 #include "compile/diagnostics.h"
 #include "compile/nvcc.h"
+#include "compile/nvcc_option.h"
 #include "compile/wrappers.h"
 #include "core/embedded.h"
 
@@ -29,6 +30,27 @@ bool build_is_prebuilt(const Subject *subject, const Variant *variant, const Bui
            (g_str_equal(variant->name, "precise") || g_str_equal(variant->name, "fast"));
 }
 
+// A user writes lists as for nvcc, but the compilers are given one item at a time.
+static void add_flags(GStrvBuilder *builder, Compiler compiler, const Variant *variant) {
+    const char *const *flags = (const char *const *)variant->flags;
+    for (NvccOption option; *flags; flags += option.words) {
+        option = nvcc_option_at(flags);
+        if (option.kind == NVCC_FOR_HOST && compiler == COMPILER_NVRTC && !variant->is_users_own)
+            continue;
+        bool is_list = option.value && strchr(option.value, ',') &&
+                       (option.kind == NVCC_DEFINITION || option.kind == NVCC_INCLUDE ||
+                        option.kind == NVCC_FOR_HOST);
+        g_auto(GStrv) items = is_list ? nvcc_split_list(option.value) : NULL;
+        for (char **item = items; item && *item; item++) {
+            g_autofree char *word =
+                g_strconcat(option.name, option.name[2] ? "=" : "", *item, NULL);
+            g_strv_builder_add(builder, word);
+        }
+        for (int i = 0; !is_list && i < option.words; i++)
+            g_strv_builder_add(builder, flags[i]);
+    }
+}
+
 bool compile_text(Compiler compiler, const char *text, const BuildTarget *target,
                   const char *const *options, const Variant *variant, Compiled *compiled,
                   GError **error) {
@@ -39,9 +61,8 @@ bool compile_text(Compiler compiler, const char *text, const BuildTarget *target
     g_strv_builder_add(builder, "-lineinfo");
     for (; options && *options; options++)
         g_strv_builder_add(builder, *options);
-    for (char **flag = variant ? variant->flags : NULL; flag && *flag; flag++)
-        if (compiler == COMPILER_NVCC || !g_str_has_prefix(*flag, "-Xcompiler=-"))
-            g_strv_builder_add(builder, *flag);
+    if (variant)
+        add_flags(builder, compiler, variant);
     g_auto(GStrv) all = g_strv_builder_end(builder);
     if ((compiler == COMPILER_NVCC ? nvcc_compile : nvrtc_compile)(text, (const char *const *)all,
                                                                    compiled, error))

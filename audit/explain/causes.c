@@ -40,7 +40,7 @@ static Parts parts_that_change_code(Lab *lab) {
 // Adds the trials that pass with `size` of the suspects switched.
 static void add_cures(Lab *lab, Parts suspects, int size, GPtrArray *cures) {
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
-    for (Parts set = 1; set <= PARTS_FAST; set++)
+    for (Parts set = 1; set <= (PARTS_FAST | PARTS_HOST); set++)
         if ((set & ~suspects) == 0 && __builtin_popcount(set) == size)
             g_ptr_array_add(trials, switched(lab, set));
     g_ptr_array_add(trials, NULL);

@@ -54,7 +54,7 @@ static void put_heading(Lab *lab, json_t *document) {
     for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
         put(document, keys[k], json_incref(member_at(result, keys[k])));
     put(document, "variant", text_value(lab->accused->name));
-    put(document, "flags", text_taken(parts_flags(accused->parts)));
+    put(document, "flags", text_taken(parts_flags(lab->accused, accused->parts)));
     put(document, "builds_tried", count_value(g_hash_table_size(lab->trials)));
     put(document, "builds_audited", count_value((uint64_t)lab->audits));
 }

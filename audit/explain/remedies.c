@@ -85,7 +85,7 @@ static json_t *candidate_value(const Lab *lab, const Candidate *candidate, const
     put(value, "description", text_taken(description_of(lab, candidate)));
     put(value, "passes", json_boolean(trial->evidence->outcome == OUTCOME_PASSES));
     put(value, "expr", text_value(text || !subject->expr ? text : subject->name));
-    put(value, "flags", text_taken(parts_flags(trial->parts)));
+    put(value, "flags", text_taken(parts_flags(lab->accused, trial->parts)));
     put(value, "include", text_value(text && strstr(text, "safe_") ? "mathaudit/safe.cuh" : NULL));
     put(value, "command", text_taken(command_of(lab, trial, options)));
     return value;

@@ -76,12 +76,5 @@ bool explain_choose_build(Request *request, const Variant *accused, Backend *bac
     variant->flags = flags;
     if (subject->built.name && !subject->path) // so that its rewritings have its target
         request->arch = subject->built.arch;
-    if (subject->built.name && *flags && g_str_has_prefix(*flags, "-Xcompiler="))
-        g_ptr_array_add(
-            request->notes,
-            g_strdup_printf(
-                "every build tried keeps %s, whose macros, such as __FAST_MATH__, device "
-                "code sees: compare with the variant precise, which drops it",
-                *flags));
     return true;
 }

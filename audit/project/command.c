@@ -37,8 +37,8 @@ static GPtrArray *sources_of(const char *const *flags, bool all_are_cuda) {
     return files;
 }
 
-// The `$f` of `for f in *.cu; do nvcc -c $f; done`, which must not go unmentioned, and likewise what
-// xargs or find would put in. A command that names object files only links.
+// The `$f` of `for f in *.cu; do nvcc -c $f; done`, which must not go unmentioned, and likewise
+// what xargs or find would put in. A command that names object files only links.
 static const char *source_in_variable(const char *const *flags) {
     bool compiles = g_strv_contains(flags, "-c") || g_strv_contains(flags, "-dc");
     bool has_files = false;
@@ -47,7 +47,8 @@ static const char *source_in_variable(const char *const *flags) {
         option = nvcc_option_at(flags);
         if (option.kind == NVCC_NO_CODE)
             return NULL;
-        if (option.kind == NVCC_FILE && g_regex_match_simple("^(\\$[^.]*$|\\$\\(.*\\)$|`)", option.name, G_REGEX_RAW, 0))
+        if (option.kind == NVCC_FILE &&
+            g_regex_match_simple("^(\\$[^.]*$|\\$\\(.*\\)$|`)", option.name, G_REGEX_RAW, 0))
             variable = option.name;
         else if (option.kind == NVCC_FILE)
             has_files |= strchr(option.name, '.') != NULL;

@@ -10,6 +10,8 @@ static const struct {
     {"div", "division is approximate"},
     {"sqrt", "the square root is approximate"},
     {"fma", "a product and a sum are fused, and so rounded once. The default build does that too"},
+    {"host",
+     "a flag for the host compiler defines a macro, such as __FAST_MATH__, that device code tests"},
     {"formula", "it fails with every part of the flag off, and with FMA off too"},
 };
 

@@ -21,7 +21,9 @@ static const json_t *recorded_run(Type type) {
 
 json_t *recorded_throughput(const json_t *result) {
     const json_t *run = recorded_run(signature_at(result).result);
-    const json_t *record = find_result(run, result, text_at(result, "variant"), "nvcc");
+    g_autoptr(json_t) like = json_copy((json_t *)result);
+    json_object_del(like, "label"); // which build of a project it is
+    const json_t *record = find_result(run, like, text_at(result, "variant"), "nvcc");
     json_t *throughput = json_deep_copy(member_at(record, "throughput"));
     if (throughput)
         put(throughput, "source", json_string("recorded"));

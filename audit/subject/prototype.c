@@ -151,10 +151,18 @@ static bool fail_unchosen(const Source *source, const char *origin, const char *
     g_autofree char *heads = heads_of(source, name, &is_kernel);
     if (is_kernel)
         return fail_kernel(origin, name, error);
-    if (!*heads &&
-        (strstr(failure->message, "is undefined") || strstr(failure->message, "has no member") ||
-         strstr(failure->message, "must be a class or namespace")))
+    bool is_undefined = strstr(failure->message, "is undefined") ||
+                        strstr(failure->message, "has no member") ||
+                        strstr(failure->message, "must be a class or namespace");
+    g_autofree char *own_head = g_strdup_printf("\n  %s: ", name);
+    if (is_undefined && !*heads)
         return fail_no_function(source, origin, name, error);
+    if (is_undefined && strstr(heads, own_head))
+        return fail_input(
+            error,
+            "%s %s: %s has no such function as it is built here: does an #if leave it out? "
+            "Check -D and --arch",
+            origin, name, source->path);
     bool is_ambiguous = strstr(failure->message, "ma_choose") != NULL;
     return fail_input(error,
                       "%s %s does not name one device function. Give its namespace and template "

@@ -52,7 +52,10 @@ class Builds(Case):
         )
         subject = ("--source", "square.cuh", "--entry", "square", "-p", "make.log")
         document = self.document(*subject, "--variants", "as-built", *GATE, cwd=folder, status=1)
-        planted = ("outer.cu for sm_75 with -use_fast_math", "defines.cu for sm_90 with -use_fast_math")
+        planted = (
+            "outer.cu for sm_75 with -use_fast_math",
+            "defines.cu for sm_90 with -use_fast_math",
+        )
         self.assertEqual(
             self.verdicts(document),
             {
@@ -63,14 +66,18 @@ class Builds(Case):
         )
         replay = shlex.split(document["results"][-1]["replay"])[1:]
         (point,) = self.document(*replay, "--at", "-2", "--backend", "emu", cwd=folder)["points"]
-        self.assertEqual((point["values"]["precise"], point["values"]["as-built"]), ("0x1p+2", "nan"))
+        self.assertEqual(
+            (point["values"]["precise"], point["values"]["as-built"]), ("0x1p+2", "nan")
+        )
 
     def test_eval_explain_and_diff_cover_every_set_of_flags(self):
         debug = "nvcc -arch=sm_90 -c a.cu -o debug/a.o\n"
         release = "nvcc -arch=sm_90 --use_fast_math -c a.cu -o release/a.o\n"
         folder = self.project(debug + release, a_cu="", one_log=debug, other_log=release + debug)
         subject = ("--expr", "powf(x,2.0f)", "-p")
-        (point,) = self.evaluate(*subject, "make.log", "--variants", "as-built", "--at", "-2", cwd=folder)
+        (point,) = self.evaluate(
+            *subject, "make.log", "--variants", "as-built", "--at", "-2", cwd=folder
+        )
         self.assertEqual(
             point["values"],
             {"as-built": "0x1p+2", "as-built in a.cu for sm_90 with -use_fast_math": "nan"},
@@ -84,7 +91,19 @@ class Builds(Case):
                 del row["builds"]  # as an earlier release saved it
             (folder / f"{name}.json").write_text(json.dumps(saved))
         self.output("diff", "make.json", "other.json", cwd=folder)
-        self.assertIn("-use_fast_math", self.output("diff", "one.json", "make.json", cwd=folder, status=1))
+        self.assertIn(
+            "-use_fast_math", self.output("diff", "one.json", "make.json", cwd=folder, status=1)
+        )
+
+    def test_explain_blames_the_host_compiler_s_macro(self):
+        subject = ("--source", "square.cuh", "--entry", "square")
+        flags = ("--build-flags", "-arch=sm_90 -Xcompiler -ffast-math")
+        explained = self.document(
+            "explain", *subject, *flags, *GATE, cwd=self.project(""), status=1
+        )
+        self.assertEqual(
+            (explained["causes"], explained["dropping_the_flag_helps"]), (["host"], True)
+        )
 
     def test_flags_of_its_own_run_by_default(self):
         for flags, variants in ("-O3", "precise fast"), ("-G", "precise fast as-built"):
@@ -92,7 +111,9 @@ class Builds(Case):
             at = "0x1.001p0,0x1.001p0,-0x1.002p0"
             (point,) = self.evaluate("--expr", "x*y+z", "-p", "make.log", "--at", at, cwd=folder)
             self.assertEqual(list(point["values"]), variants.split())
-        self.assertEqual((point["values"]["precise"], point["values"]["as-built"]), ("0x1p-24", "0x0p+0"))
+        self.assertEqual(
+            (point["values"]["precise"], point["values"]["as-built"]), ("0x1p-24", "0x0p+0")
+        )
 
     def test_what_is_not_known_is_refused(self):
         honest = "nvcc -arch=sm_90 -c a.cu\n"
@@ -113,7 +134,9 @@ class Builds(Case):
 
     def test_a_gate_defines_every_macro_of_a_list(self):
         gate = "[g]\nsource = square.cuh\nentry = square\nrange = -4:-1\nsamples = 64\n"
-        folder = self.project("", g_ini=gate + "deny = spurious_nan\nvariants = fast\nD = NDEBUG USE_POW\n")
+        folder = self.project(
+            "", g_ini=gate + "deny = spurious_nan\nvariants = fast\nD = NDEBUG USE_POW\n"
+        )
         self.output("check", "g.ini", "--backend", "emu", cwd=folder, status=1)
 
 

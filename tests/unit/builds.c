@@ -1,7 +1,7 @@
 // What each way of spelling a build's flags comes to. Nothing is compiled.
+#include "project/builds.h"
 #include "compile/nvcc.h"
 #include "compile/scratch.h"
-#include "project/builds.h"
 #include "support/test.h"
 
 #include <string.h>
@@ -20,7 +20,8 @@ static Project *project_of_log(const char *log) {
 static char *builds_in(const char *log, const Architecture *only) {
     g_autoptr(Project) project = project_of_log(log);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) builds = builds_of_unit(project->units->pdata[project->units->len - 1], only, &error);
+    g_autoptr(GPtrArray) builds =
+        builds_of_unit(project->units->pdata[project->units->len - 1], only, &error);
     GString *names = g_string_new(error ? error->message : NULL);
     for (guint b = 0; builds && b < builds->len; b++)
         g_string_append_printf(names, "%s%s", b ? "|" : "", ((UnitBuild *)builds->pdata[b])->name);
@@ -32,19 +33,25 @@ static void flags_are_found_wherever_they_come_from(void **state G_GNUC_UNUSED) 
     static const char *const rows[][2] = {
         {"nvcc -arch=sm_80 -arch sm_90a -c a.cu", "sm_90a"},
         {"nvcc -arch=compute_80 -code=sm_86,sm_89 -c a.cu", "sm_80"},
-        {"nvcc -gencode=arch=compute_90,code=\\\"sm_90,compute_90\\\" -arch=sm_80 -c a.cu", "sm_80|sm_90"},
+        {"nvcc -gencode=arch=compute_90,code=\\\"sm_90,compute_90\\\" -arch=sm_80 -c a.cu",
+         "sm_80|sm_90"},
         {"nvcc --generate-code=code=sm_90,arch=compute_52 -c a.cu", "sm_52"},
-        {"nvcc -arch=sm_90 -Xcompiler -O2,-ffast-math -c a.cu", "sm_90 with -Xcompiler=-ffast-math"},
+        {"nvcc -arch=sm_90 -Xcompiler -O2,-ffast-math -c a.cu",
+         "sm_90 with -Xcompiler=-ffast-math"},
         {"nvcc -arch=sm_90 --compiler-options '-g -Ofast' -c a.cu", "sm_90 with -Xcompiler=-Ofast"},
         {"nvcc -arch=sm_90 -O2 -Xcompiler -Ofast -c a.cu", "sm_90"}, // nvcc puts its own -O last
-        {"nvcc -arch=sm_90 -forward-unknown-to-host-compiler -ffinite-math-only -c a.cu", "sm_90 with -Xcompiler=-ffinite-math-only"},
+        {"nvcc -arch=sm_90 -forward-unknown-to-host-compiler -ffinite-math-only -c a.cu",
+         "sm_90 with -Xcompiler=-ffinite-math-only"},
         {"nvcc -arch=sm_90 --device-debug -ftz=true -c a.cu", "sm_90 with -G -ftz=true"},
         {"nvcc -arch=sm_90 -G -dopt on -c a.cu", "sm_90"},
-        {"+ export NVCC_PREPEND_FLAGS='-ftz=true -arch=sm_80'\n+ nvcc -c a.cu", "sm_80 with -ftz=true"},
+        {"+ export NVCC_PREPEND_FLAGS='-ftz=true -arch=sm_80'\n+ nvcc -c a.cu",
+         "sm_80 with -ftz=true"},
         {"A=-arch=sm_80\nA+=\" -ftz=true\"\nnvcc ${A} -c a.cu -o $OUT", "sm_80 with -ftz=true"},
-        {"env NVCC_APPEND_FLAGS=-ftz=true bash -ec 'nvcc -arch=sm_90 -c a.cu'", "sm_90 with -ftz=true"},
+        {"env NVCC_APPEND_FLAGS=-ftz=true bash -ec 'nvcc -arch=sm_90 -c a.cu'",
+         "sm_90 with -ftz=true"},
         {"(export NVCC_APPEND_FLAGS=-ftz=true); nvcc -arch=sm_90 -c a.cu", "sm_90"},
-        {"export NVCC_APPEND_FLAGS=-ftz=true\nunset NVCC_APPEND_FLAGS\nnvcc -arch=sm_90 -c a.cu", "sm_90"},
+        {"export NVCC_APPEND_FLAGS=-ftz=true\nunset NVCC_APPEND_FLAGS\nnvcc -arch=sm_90 -c a.cu",
+         "sm_90"},
         {"$CUDA/bin/nvcc -arch=sm_90 '-DA=$B' -DC=\\$D -L$LIB -c a.cu", "sm_90"},
     };
     for (size_t r = 0; r < G_N_ELEMENTS(rows); r++) {
@@ -86,11 +93,13 @@ static void nvcc_says_what_its_own_words_for_targets_mean(void **state G_GNUC_UN
 }
 
 static void the_host_compiler_s_macros_come_before_nvcc_s(void **state G_GNUC_UNUSED) {
-    g_autoptr(Project) project = project_of_log(
-        "nvcc -UA,B -G -Xcompiler -DA,-fPIC,-fdump-tree-all,-fplugin=x.so -Wp,-DC,-UD -O1 -fatbin -c a.cu");
+    g_autoptr(Project) project =
+        project_of_log("nvcc -UA,B -G -Xcompiler -DA,-fPIC,-fdump-tree-all,-fplugin=x.so "
+                       "-Wp,-DC,-UD -O1 -fatbin -c a.cu");
     g_auto(GStrv) options = unit_options_for_nvcc(project->units->pdata[0]);
     g_autofree char *text = g_strjoinv(" ", options);
-    assert_string_equal(text, "-DA -DC -UD -UA -UB -D__CUDACC_DEBUG__ -Xcompiler=-fPIC -Xcompiler=-O1");
+    assert_string_equal(text,
+                        "-DA -DC -UD -UA -UB -D__CUDACC_DEBUG__ -Xcompiler=-fPIC -Xcompiler=-O1");
 }
 
 static void a_list_of_macros_is_split_or_refused(void **state G_GNUC_UNUSED) {

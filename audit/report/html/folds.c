@@ -1,5 +1,6 @@
 // A browser has room for what the other pages leave out: every subject, and every gate, in full.
 #include "report/html/html.h"
+#include "result/compare.h"
 
 #include "report/gate_page.h"
 #include "report/report.h"
@@ -11,7 +12,7 @@ static void add_subject_fold(Page *page, const SubjectView *view) {
     g_autofree char *label = finding ? build_label(view, result) : NULL;
     g_autofree char *summary = finding ? g_strdup_printf("%s: %s", label, witness) : g_strdup("");
     g_autofree char *ranges = ranges_in_words(view->first);
-    html_begin_fold(page, text_at(view->first, "subject"), finding_tone(finding), summary);
+    html_begin_fold(page, subject_label(view->first), finding_tone(finding), summary);
     page_add(page, BLOCK_LINE, TONE_PLAIN, "%s", ranges);
     add_subject_detail(page, view);
     html_end_fold(page);

@@ -91,7 +91,7 @@ static void draw_points(Page *page, const GArray *views, const GArray *points, S
         Box mark = g_array_index(taken, Box, p);
         double x = (mark.left + mark.right) / 2;
         double y = (mark.top + mark.bottom) / 2;
-        const char *subject = text_at(point->result, "subject");
+        const char *subject = subject_label(point->result);
         g_autofree char *build = build_label(view, point->result);
         g_autofree char *label =
             view->shown->len > 2 ? g_strdup_printf("%s, %s", subject, build) : g_strdup(subject);
