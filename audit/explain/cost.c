@@ -1,9 +1,10 @@
 #include "explain/cost.h"
 
-#include "ptx/ptx.h"
+#include "emu/machine.h"
+#include "sweep/backend.h"
 
 // A multiprocessor issues 128 operations a clock, of which 16 may be special functions.
-enum { SLOTS_PER_SPECIAL = 8, LOOP_SLOTS = 2, DEEPEST_CALL = 8 };
+enum { SLOTS_PER_SPECIAL = 8, LOOP_SLOTS = 2, WARP_THREADS = 32, MOST_INPUTS = 1024 };
 
 typedef struct {
     double slots;
@@ -36,56 +37,24 @@ static Cost cost_of_instruction(const PtxInstruction *instruction) {
     return cost;
 }
 
-static PtxFunction *callee_of(const PtxModule *module, const PtxInstruction *instruction) {
-    for (int o = 0; g_str_equal(instruction->opcode, "call") && o < instruction->count; o++)
-        if (instruction->operands[o].kind == PTX_NAME)
-            return ptx_find_function(module, instruction->operands[o].name);
-    return NULL;
-}
-
-// Passes on the chance of reaching an instruction. A forward branch is taken half of the time, and
-// a loop runs once.
-static void pass_on(double *chances, const PtxInstruction *instruction, int index) {
-    double leaving = 0;
-    if (g_str_equal(instruction->opcode, "bra") && instruction->operands[0].index > index) {
-        leaving = instruction->guard ? chances[index] / 2 : chances[index];
-        chances[instruction->operands[0].index] += leaving;
-    } else if (g_str_equal(instruction->opcode, "ret") && !instruction->guard) {
-        leaving = chances[index];
-    }
-    chances[index + 1] += chances[index] - leaving;
-}
-
-static bool add_function(Cost *total, PtxModule *module, PtxFunction *function, double chance,
-                         int depth, GError **error) {
-    if (!function || !function->body_text || depth > DEEPEST_CALL)
-        return true;
-    const PtxBody *body = ptx_body(module, function, error);
-    if (!body)
-        return false;
-    g_autofree double *chances = g_new0(double, (size_t)body->count + 1);
-    chances[0] = chance;
-    for (int i = 0; i < body->count; i++) {
-        const PtxInstruction *instruction = &body->instructions[i];
-        Cost cost = cost_of_instruction(instruction);
-        total->slots += chances[i] * cost.slots;
-        total->specials += chances[i] * cost.specials;
-        if (!add_function(total, module, callee_of(module, instruction), chances[i], depth + 1,
-                          error))
-            return false;
-        pass_on(chances, instruction, i);
-    }
-    return true;
-}
-
-bool cost_estimate(const Build *build, double *slots, GError **error) {
-    g_autoptr(PtxModule) module = ptx_module_read(build->ptx, error);
-    g_autofree char *name = build_symbol(build, "subject");
+double cost_estimate(const Build *build, const Batch *inputs) {
+    g_autoptr(Backend) emulator = emu_backend_new();
+    Runner runner;
+    Batch sample = *inputs;
+    sample.count = MIN(sample.count, MOST_INPUTS);
+    g_autoptr(GArray) counts = runner_load(&runner, emulator, build, NULL)
+                                   ? emu_function_count(runner.code, &sample)
+                                   : NULL;
+    double warps = ceil((double)sample.count / WARP_THREADS);
     Cost cost = {LOOP_SLOTS, 0};
-    if (!module || !add_function(&cost, module, ptx_find_function(module, name), 1, 0, error))
-        return false;
+    for (guint c = 0; counts && c < counts->len; c++) {
+        const EmuCount *count = &g_array_index(counts, EmuCount, c);
+        Cost each = cost_of_instruction(count->instruction);
+        cost.slots += each.slots * (double)count->warps / warps;
+        cost.specials += each.specials * (double)count->warps / warps;
+    }
+    runner_clear(&runner);
     // The two overlap, but never perfectly.
     double waiting = cost.specials * SLOTS_PER_SPECIAL;
-    *slots = MAX(cost.slots, waiting) + MIN(cost.slots, waiting) / 16;
-    return true;
+    return counts ? MAX(cost.slots, waiting) + MIN(cost.slots, waiting) / 16 : NAN;
 }

@@ -1,7 +1,7 @@
-// An estimate of a build's speed from its PTX, to rank remedies where no GPU can time them.
+// Estimates a build's speed without a GPU, from the instructions that it executes.
 #pragma once
 
 #include "compile/build.h"
 
-// Roughly the issue slots that one evaluation takes on Hopper, with the timing loop's own.
-bool cost_estimate(const Build *build, double *slots, GError **error);
+// The mean issue slots of a warp that evaluates these inputs. NaN if the emulator cannot run them.
+double cost_estimate(const Build *build, const Batch *inputs);

@@ -2,7 +2,6 @@
 
 #include "core/fill.h"
 #include "explain/checksum.h"
-#include "explain/cost.h"
 #include "explain/steps.h"
 #include "gate/verdict.h"
 #include "plan/coverage.h"
@@ -113,8 +112,7 @@ static Evidence *evidence_of(Lab *lab, Build *build) {
     evidence->build = *build;
     *build = (Build){0};
     g_hash_table_insert(lab->evidence, g_steal_pointer(&key), evidence);
-    if (runner_load(&evidence->runner, lab->backend, &evidence->build, &lab->failure) &&
-        cost_estimate(&evidence->build, &evidence->cost, &lab->failure))
+    if (runner_load(&evidence->runner, lab->backend, &evidence->build, &lab->failure))
         evidence->subject_code = checksum_of_subject(&evidence->build, &lab->failure);
     return evidence;
 }

@@ -11,7 +11,6 @@ typedef enum { OUTCOME_OPEN, OUTCOME_FAILS, OUTCOME_PASSES, OUTCOME_UNDECIDED } 
 typedef struct {
     Build build;
     Runner runner;
-    double cost;
     char *subject_code; // see checksum_of_subject()
     Outcome outcome;
     bool faults;     // it hangs or traps at the input of `breach`

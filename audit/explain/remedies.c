@@ -2,13 +2,14 @@
 
 #include "bench/throughput.h"
 #include "core/shell.h"
+#include "explain/cost.h"
 #include "explain/fault.h"
 #include "plan/file_inputs.h"
 #include "sweep/fault.h"
 
 // A file's rows are drawn while it is swept.
 static bool draw_timing_inputs(Lab *lab, FileSurvey *survey) {
-    const Runner *runner = plan_runners(lab->plan, 0);
+    const Runner *runner = &lab_audited(lab)->runner;
     if (!lab->request.inputs) {
         survey->sample = timing_inputs_draw(lab->domain, runner->build->subject);
         return true;
@@ -29,13 +30,16 @@ static void find_rates(Lab *lab, const GPtrArray *trials, bool measured, double 
     for (guint t = 0; t < trials->len; t++)
         runners[t] = ((const Trial *)trials->pdata[t])->evidence->runner;
     FileSurvey survey = {0};
-    if (measured && draw_timing_inputs(lab, &survey) &&
+    if (draw_timing_inputs(lab, &survey) && measured &&
         check_returns(runners, trials->len, &survey.sample, &lab->failure))
         throughput_measure(runners, trials->len, &survey.sample, throughputs, &lab->failure);
+    for (guint t = 0; t < trials->len && !lab->failure; t++) {
+        const Evidence *evidence = ((const Trial *)trials->pdata[t])->evidence;
+        rates[t] = measured           ? throughputs[t].compute.per_second
+                   : evidence->faults ? NAN
+                                      : 1 / cost_estimate(&evidence->build, &survey.sample);
+    }
     file_survey_clear(&survey);
-    for (guint t = 0; t < trials->len; t++)
-        rates[t] = measured ? throughputs[t].compute.per_second
-                            : 1 / ((const Trial *)trials->pdata[t])->evidence->cost;
 }
 
 // Such as "ftz and div off".
@@ -109,7 +113,9 @@ static void put_accuracy(json_t *remedy, const Evidence *evidence) {
 
 static void insert_by_speed(json_t *remedies, json_t *remedy) {
     size_t place = 0;
-    while (figure_at(json_array_get(remedies, place), "speedup") >= figure_at(remedy, "speedup"))
+    double speedup = fmax(figure_at(remedy, "speedup"), 0); // last, if it is unknown
+    while (place < json_array_size(remedies) &&
+           fmax(figure_at(json_array_get(remedies, place), "speedup"), 0) >= speedup)
         place++;
     json_array_insert_new(remedies, place, remedy);
 }

@@ -107,6 +107,8 @@ static void add_figures(Page *page, const json_t *document, const json_t *remedy
     if (member_at(remedy, "throughput"))
         g_string_printf(line, "%.2fx the speed of precise (%s)", figure_at(remedy, "speedup"),
                         rate_in_words(figure_at(remedy, "throughput")).text);
+    else if (!member_at(remedy, "speedup"))
+        g_string_assign(line, "speed unknown");
     else
         g_string_printf(line, "%.1fx the speed of precise (%s)", figure_at(remedy, "speedup"),
                         text_at(document, "speed_source"));
@@ -145,12 +147,15 @@ static void add_remedies(Page *page, const json_t *document) {
     bool has_any = json_array_size(member_at(document, "remedies")) > 0;
     bool measured = text_is(document, "speed_source", "measured");
     page_add(page, BLOCK_HEADING, TONE_PLAIN, has_any ? "Remedies, fastest first" : "Remedies");
+    g_autofree char *gain =
+        member_at(document, "speedup")
+            ? g_strdup_printf("; %s has %.1fx the speed of precise", text_at(document, "variant"),
+                              figure_at(document, "speedup"))
+            : g_strdup("");
     if (has_any)
         page_add(page, BLOCK_LINE, TONE_FAINT,
-                 "Each passed the audit that is shown last. Speeds are compute-bound and %s; %s "
-                 "has %.1fx the speed of precise.",
-                 measured ? "timed on the GPU" : "estimated from instruction counts",
-                 text_at(document, "variant"), figure_at(document, "speedup"));
+                 "Each passed the audit that is shown last. Speeds are compute-bound and %s%s.",
+                 measured ? "timed on the GPU" : "estimated from the instructions executed", gain);
     else
         page_add(page, BLOCK_ITEM, TONE_BAD,
                  "None of the %s builds tried passes. Change the formula, "
