@@ -37,7 +37,7 @@ static void reads_a_command_as_cmake_writes_it(void **state G_GNUC_UNUSED) {
     assert_words(unit->language,
                  "-Xcompiler=-fPIC|-Xcompiler=-fopenmp|-Xcompiler=-O3|-std=c++17|-rdc=true");
     assert_words(unit->float_flags, "-use_fast_math|-ftz=false");
-    assert_words(unit->targets, "compute_80|compute_90a");
+    assert_words(unit->targets, "compute_90a|compute_80");
     g_auto(GStrv) options = unit_options_for_nvrtc(unit);
     assert_words(options,
                  "-I~/my include|-I~/third|-DHOST|-DNAME=\"a, b\"|-DHOME=$HOME|-std=c++17");
