@@ -5,6 +5,7 @@ project(mathaudit VERSION 0.1.0 LANGUAGES C CXX
 option(MATHAUDIT_TESTS "Build the tests, benchmarks and examples" OFF)
 option(MATHAUDIT_WERROR "Treat compiler warnings as errors" OFF)
 option(MATHAUDIT_SANITIZE "Build host code with ASan and UBSan" OFF)
+set(MATHAUDIT_OPTIMIZATION "" CACHE STRING "One level for all host code, such as -O0")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -26,7 +27,13 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 gio-2.0 jans
 
 include(cmake/DeviceCode.cmake)
 cmake_path(GET MATHAUDIT_NVCC PARENT_PATH nvcc_folder)
+if(NOT EXISTS "${nvcc_folder}/nvcc.profile")
+  # A script that calls nvcc may lie anywhere.
+  set(nvcc_folder "${CUDAToolkit_BIN_DIR}")
+endif()
 cmake_path(GET nvcc_folder PARENT_PATH toolkit_folder)
+list(TRANSFORM MATHAUDIT_ARCHITECTURES REPLACE "^([0-9]+).*" "\\1, " OUTPUT_VARIABLE built_for)
+list(JOIN built_for "" built_for)
 configure_file(cmake/config.h.in config.h @ONLY)
 
 add_library(mathaudit_settings INTERFACE)
@@ -38,7 +45,7 @@ target_compile_options(mathaudit_settings INTERFACE
   -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math
   -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
   $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
-  $<$<BOOL:${MATHAUDIT_WERROR}>:-Werror>)
+  $<$<BOOL:${MATHAUDIT_WERROR}>:-Werror> ${MATHAUDIT_OPTIMIZATION})
 if(NOT PROJECT_IS_TOP_LEVEL)
   # Sweeps need optimised code in any parent's build type, and a parent's -ffast-math or -Ofast
   # would link start-up code that flushes subnormals.
@@ -53,6 +60,19 @@ if(MATHAUDIT_SANITIZE)
   target_link_options(mathaudit_settings INTERFACE ${sanitize})
 endif()
 
+# Reading GLib's headers is half the work of compiling most files. A compiler cache does better
+# without them precompiled.
+function(mathaudit_precompile_headers target)
+  if(NOT CMAKE_C_COMPILER_LAUNCHER)
+    set(headers glib jansson math stdbool stdint stdlib string)
+    list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:C>:<\\0.h$<ANGLE-R>>")
+    target_precompile_headers(${target} PRIVATE ${headers})
+  endif()
+endfunction()
+
+if(MATHAUDIT_TESTS)
+  enable_testing()
+endif()
 add_subdirectory(audit)
 add_subdirectory(precise)
 include(cmake/Package.cmake)
@@ -61,7 +81,6 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 if(MATHAUDIT_TESTS)
-  enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

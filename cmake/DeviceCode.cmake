@@ -1,7 +1,9 @@
 # Device code reaches the program as images that it loads by name, whether nvcc made them at build
 # time or NVRTC at run time. No kernel symbol is linked, so two builds can never be merged into one.
 
-set(MATHAUDIT_ARCHITECTURES "75;80;90;120" CACHE STRING "GPU architectures to build for")
+set(MATHAUDIT_ALL_ARCHITECTURES 75 80 90 120)
+set(MATHAUDIT_ARCHITECTURES "${MATHAUDIT_ALL_ARCHITECTURES}" CACHE STRING
+  "GPU architectures to hold machine code for, which may be none")
 set(MATHAUDIT_MODELLED_ARCHITECTURE 90)
 configure_file("${CMAKE_CURRENT_LIST_DIR}/same_toolkit.h.in" "${PROJECT_BINARY_DIR}/same_toolkit.h" @ONLY)
 
@@ -24,53 +26,84 @@ function(mathaudit_embed target name file)
   target_sources(${target} PRIVATE "${source}.o")
 endfunction()
 
-# mathaudit_device_image(target name source [WITH_PTX] [FLAGS ...])
-# Embeds the fatbin of `source` as `name`, and WITH_PTX the emulator's PTX as `name_ptx`.
+set(MATHAUDIT_NVCC_COMMAND
+  "${CMAKE_COMMAND}" -E env --unset=NVCC_APPEND_FLAGS --unset=NVCC_PREPEND_FLAGS
+  ${CMAKE_CUDA_COMPILER_LAUNCHER} "${MATHAUDIT_NVCC}" -std=c++17
+  -I "${PROJECT_SOURCE_DIR}/audit" -I "${PROJECT_SOURCE_DIR}/kernels"
+  -I "${PROJECT_SOURCE_DIR}/kernels/include" -include "${PROJECT_BINARY_DIR}/same_toolkit.h")
+if(MATHAUDIT_WERROR)
+  list(APPEND MATHAUDIT_NVCC_COMMAND --Werror=all-warnings)
+endif()
+
+# Embeds as `name` the file `output` that nvcc makes of `source` with the flags that follow.
+function(mathaudit_embed_compiled target name source output)
+  set(folder "${PROJECT_BINARY_DIR}/device/${name}")
+  set(output "${folder}/${output}")
+  file(MAKE_DIRECTORY "${folder}")
+  # nvcc does not escape spaces in a dependency file's target, and the image would never be current.
+  string(REPLACE " " "\\ " escaped "${output}")
+  add_custom_command(OUTPUT "${output}"
+    COMMAND ${MATHAUDIT_NVCC_COMMAND} ${ARGN} -MD -MF "${folder}/image.d" -MT "${escaped}"
+      -o "${output}" "${source}"
+    DEPENDS "${source}" DEPFILE "${folder}/image.d"
+    COMMENT "Compiling device code ${name}" VERBATIM)
+  mathaudit_embed(${target} ${name} "${output}")
+endfunction()
+
+# A test that `source` compiles for the archive's targets that this build leaves out. Nothing runs
+# that code, so it is not optimised.
+function(mathaudit_test_other_targets name source)
+  set(others ${MATHAUDIT_ALL_ARCHITECTURES})
+  list(REMOVE_ITEM others "" ${MATHAUDIT_ARCHITECTURES})
+  if(NOT MATHAUDIT_TESTS OR NOT others)
+    return()
+  endif()
+  list(TRANSFORM others REPLACE ".+" "-gencode=arch=compute_\\0,code=sm_\\0")
+  set(quickly -Xptxas=-O0)
+  if(CUDAToolkit_VERSION_MAJOR GREATER_EQUAL 13)
+    set(quickly --Ofast-compile=max)
+  endif()
+  add_test(NAME build_targets_${name} COMMAND ${MATHAUDIT_NVCC_COMMAND} -fatbin ${others} ${quickly}
+    ${ARGN} -o "${PROJECT_BINARY_DIR}/device/${name}/other_targets.fatbin" "${source}")
+  set_tests_properties(build_targets_${name} PROPERTIES LABELS build)
+endfunction()
+
+# mathaudit_device_image(target name source [CATALOGUE] [PTX_FOR arch...] [FLAGS ...])
+# Embeds the fatbin of `source` as `name`. It holds machine code for MATHAUDIT_ARCHITECTURES, and PTX
+# from which the driver compiles for any other GPU.
+#
+# A CATALOGUE is code under audit, so on another GPU the program compiles it as it does a user's.
+# Its functions, without the kernels around them, are embedded for the emulator as `name_ptx`.
 function(mathaudit_device_image target name source)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "WITH_PTX" "" "FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 3 arg "CATALOGUE" "" "PTX_FOR;FLAGS")
   get_filename_component(source "${source}" ABSOLUTE)
-  get_filename_component(stem "${source}" NAME_WE)
   set(folder "${PROJECT_BINARY_DIR}/device/${name}")
   file(MAKE_DIRECTORY "${folder}")
 
-  set(architectures ${MATHAUDIT_ARCHITECTURES} ${MATHAUDIT_MODELLED_ARCHITECTURE})
-  list(REMOVE_DUPLICATES architectures)
-  list(SORT architectures COMPARE NATURAL)
-  set(targets)
-  foreach(arch IN LISTS architectures)
-    if(arch EQUAL MATHAUDIT_MODELLED_ARCHITECTURE)
-      list(APPEND targets "-gencode=arch=compute_${arch},code=[sm_${arch},compute_${arch}]")
-    else()
-      list(APPEND targets "-gencode=arch=compute_${arch},code=sm_${arch}")
-    endif()
+  if(MATHAUDIT_MODELLED_ARCHITECTURE IN_LIST MATHAUDIT_ARCHITECTURES)
+    list(APPEND arg_PTX_FOR ${MATHAUDIT_MODELLED_ARCHITECTURE})
+  endif()
+  if(arg_CATALOGUE)
+    mathaudit_embed_compiled(${target} ${name}_ptx "${source}" functions.ptx -ptx
+      -arch=compute_${MATHAUDIT_MODELLED_ARCHITECTURE} -DMA_WITHOUT_KERNELS ${arg_FLAGS})
+    mathaudit_test_other_targets(${name} "${source}" -DMA_WITHOUT_KERNELS ${arg_FLAGS})
+  else()
+    list(GET MATHAUDIT_ALL_ARCHITECTURES 0 oldest)
+    list(APPEND arg_PTX_FOR ${oldest})
+    mathaudit_test_other_targets(${name} "${source}" ${arg_FLAGS})
+  endif()
+
+  list(TRANSFORM MATHAUDIT_ARCHITECTURES REPLACE ".+" "-gencode=arch=compute_\\0,code=sm_\\0"
+    OUTPUT_VARIABLE targets)
+  foreach(arch IN LISTS arg_PTX_FOR)
+    list(APPEND targets -gencode=arch=compute_${arch},code=compute_${arch})
   endforeach()
-
-  # nvcc names a kept file after the architecture only when there are several.
-  list(LENGTH architectures count)
-  set(ptx "${folder}/${stem}.ptx")
-  if(count GREATER 1)
-    set(ptx "${folder}/${stem}.compute_${MATHAUDIT_MODELLED_ARCHITECTURE}.ptx")
-  endif()
-
-  # nvcc does not escape spaces in a dependency file's target, and the image would never be current.
-  if(folder MATCHES " ")
-    string(REPLACE " " "\\ " escaped "${folder}/image.fatbin")
-    list(APPEND arg_FLAGS -MT "${escaped}")
-  endif()
-
-  add_custom_command(OUTPUT "${folder}/image.fatbin" "${ptx}"
-    COMMAND "${CMAKE_COMMAND}" -E env --unset=NVCC_APPEND_FLAGS --unset=NVCC_PREPEND_FLAGS
-      ${CMAKE_CUDA_COMPILER_LAUNCHER}
-      "${MATHAUDIT_NVCC}" -fatbin -std=c++17 ${targets} ${arg_FLAGS}
-      $<$<BOOL:${MATHAUDIT_WERROR}>:--Werror=all-warnings> -Xfatbin=-compress-all
-      -I "${PROJECT_SOURCE_DIR}/audit" -I "${PROJECT_SOURCE_DIR}/kernels"
-      -I "${PROJECT_SOURCE_DIR}/kernels/include" --keep --keep-dir "${folder}"
-      -include "${PROJECT_BINARY_DIR}/same_toolkit.h"
-      -MD -MF "${folder}/image.d" -o "${folder}/image.fatbin" "${source}"
-    DEPENDS "${source}" DEPFILE "${folder}/image.d"
-    COMMENT "Compiling device code ${name}" COMMAND_EXPAND_LISTS VERBATIM)
-  mathaudit_embed(${target} ${name} "${folder}/image.fatbin")
-  if(arg_WITH_PTX)
-    mathaudit_embed(${target} ${name}_ptx "${ptx}")
+  list(REMOVE_DUPLICATES targets)
+  if(targets)
+    mathaudit_embed_compiled(${target} ${name} "${source}" image.fatbin -fatbin ${targets}
+      ${arg_FLAGS} -Xfatbin=-compress-all --keep --keep-dir "${folder}")
+  else()
+    file(CONFIGURE OUTPUT "${folder}/empty" CONTENT "")
+    mathaudit_embed(${target} ${name} "${folder}/empty")
   endif()
 endfunction()

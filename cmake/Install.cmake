@@ -20,6 +20,9 @@ install(DIRECTORY docs examples TYPE DOC)
 install(DIRECTORY results TYPE DOC FILES_MATCHING PATTERN "*.md")
 install(FILES README.md TYPE DOC)
 include(cmake/Documents.cmake)
+install(CODE "execute_process(COMMAND \"${PROJECT_SOURCE_DIR}/scripts/copy-licences\"
+  \"$<TARGET_FILE:mathaudit>\" \"${toolkit_folder}\"
+  \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${library_folder}\" COMMAND_ERROR_IS_FATAL ANY)")
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)

@@ -5,6 +5,16 @@
 
 #include "harness.cuh"
 
+// The emulator runs the functions alone, and their kernels take ten times as long to compile.
+#ifdef MA_WITHOUT_KERNELS
+#undef MA_SUBJECT
+#define MA_SUBJECT(id, R, N, parameters, ...)                                                      \
+    extern "C" __device__ __noinline__ __attribute__((used)) ma_results<R, N> ma_subject_##id      \
+        parameters {                                                                               \
+        __VA_ARGS__                                                                                \
+    }
+#endif
+
 #define MA_CUDA_TYPE_F16 __half
 #define MA_CUDA_TYPE_BF16 __nv_bfloat16
 #define MA_CUDA_TYPE_F32 float

@@ -149,6 +149,23 @@ find_nvcc() {
     return 1
 }
 
+# The nvcc on PATH may be a link, or a script that calls one elsewhere, so it is asked where it is.
+toolkit_root() {
+    local nvcc folder
+    nvcc=$(realpath "$(find_nvcc)")
+    folder=$("$nvcc" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p') || true
+    dirname "${folder:-$(dirname "$nvcc")}"
+}
+
+# Prints the architectures of this machine's GPUs that the toolkit compiles for, such as 80;90.
+native_architectures() {
+    local found
+    has nvidia-smi || return 0
+    found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || return 0
+    "$(find_nvcc)" --list-gpu-code | sed -n 's/^sm_//p' | grep -xF "${found//[. ]/}" |
+        awk '$1 >= 75' | paste -sd ';' || true
+}
+
 set_up_toolkit() {
     find_nvcc >/dev/null && return
     say "missing: the CUDA toolkit, ${MATHAUDIT_CUDA:-12.8 or later}"
@@ -190,7 +207,8 @@ configure() {
         mkdir -p "$folder"
         touch "$folder/.first-attempt"
         read -ra options <<<"${MATHAUDIT_CMAKE_OPTIONS:-}"
-        first_time=(-G Ninja "-DCUDAToolkit_ROOT=$(dirname "$(dirname "$(realpath "$(find_nvcc)")")")" "${options[@]}")
+        first_time=(-G Ninja "-DCUDAToolkit_ROOT=$(toolkit_root)"
+            "-DMATHAUDIT_ARCHITECTURES:STRING=$(native_architectures)" "${options[@]}")
     fi
     cmake -S "$root" -B "$folder" "${first_time[@]}" "$@" >&2 ||
         give_up_on "$folder" "CMake could not configure $folder"
@@ -215,17 +233,31 @@ unlock_build() {
     exec 9>&-
 }
 
-# Brings the program up to date, in silence if it was built before.
+# A folder that was built with no GPU gets machine code once there is one.
+follow_gpu() {
+    local native
+    grep -qx 'MATHAUDIT_ARCHITECTURES:STRING=' "$build/CMakeCache.txt" || return 0
+    native=$(native_architectures)
+    [[ -n $native ]] || return 0
+    say "building for this machine's GPU"
+    quietly configure "$build" "-DMATHAUDIT_ARCHITECTURES:STRING=$native" || exit 3
+}
+
+# Brings all that `cmake --install` needs up to date, in silence if it was built before. The tests,
+# where the folder has them, are left to scripts/test.
 build_program() {
+    local only=()
     lock_build
+    ! grep -qsx 'MATHAUDIT_TESTS:BOOL=ON' "$build/CMakeCache.txt" || only=(--target mathaudit)
     if [[ -x $build/mathaudit ]] && is_configured "$build"; then
         use_conda_prefix
-        quietly compile "$build" --target mathaudit || exit 3
+        follow_gpu
+        quietly compile "$build" "${only[@]}" || exit 3
     else
         set_up
-        say "building, which takes a few minutes the first time"
+        say "building, which takes about a minute the first time"
         configure "$build"
-        compile "$build" --target mathaudit
+        compile "$build"
     fi
     unlock_build
 }

@@ -17,7 +17,10 @@
 #endif
 
 // Compiles a host loop once for each vector instruction set; the loader picks one.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__CUDACC__)
+#if defined(__x86_64__) && defined(__SANITIZE_ADDRESS__) && !defined(__clang__)
+// Instrumented loops are slow to compile, and AVX-512 gains them nothing.
+#define VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#elif defined(__x86_64__) && !defined(__clang__) && !defined(__CUDACC__)
 #define VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VECTORIZED

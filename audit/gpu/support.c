@@ -4,23 +4,31 @@
 
 #include <driver_types.h>
 
-const int built_architectures[] = {MODELLED_ARCHITECTURE, BUILT_ARCHITECTURES};
+enum { OLDEST_OF_CUDA_13 = 75 };
+
+const int built_architectures[] = BUILD_ARCHITECTURES;
 
 // Machine code serves the later GPUs of its own major version, and PTX serves every later one.
 GpuCodeKind gpu_code_kind(int arch, const int *built) {
     for (; *built; built++)
         if (*built / 10 == arch / 10 && *built <= arch)
             return GPU_CODE_MACHINE;
-    return arch >= MODELLED_ARCHITECTURE ? GPU_CODE_PTX : GPU_CODE_NONE;
+    return arch >= OLDEST_OF_CUDA_13 ? GPU_CODE_PTX : GPU_CODE_NONE;
+}
+
+// The catalogue's only PTX comes with its machine code for the modelled architecture.
+bool gpu_has_catalogue(int arch, const int *built) {
+    return gpu_code_kind(arch, built) == GPU_CODE_MACHINE ||
+           (arch > MODELLED_ARCHITECTURE &&
+            gpu_code_kind(MODELLED_ARCHITECTURE, built) == GPU_CODE_MACHINE);
 }
 
 bool check_gpu_supported(int arch, const int *built, int driver_version, int toolkit_version,
                          GError **error) {
-    enum { OLDEST_OF_CUDA_13 = 75 };
     GpuCodeKind kind = gpu_code_kind(arch, built);
     int major = toolkit_version / 1000;
     int minor = toolkit_version % 1000 / 10;
-    if (kind == GPU_CODE_NONE && arch < OLDEST_OF_CUDA_13 && major >= 13)
+    if (kind == GPU_CODE_NONE && major >= 13)
         return fail_measure(error, "the GPU is sm_%d, which is older than CUDA %d.%d supports",
                             arch, major, minor);
     if (kind == GPU_CODE_NONE)

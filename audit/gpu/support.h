@@ -7,7 +7,7 @@
 typedef enum {
     GPU_CODE_NONE,
     GPU_CODE_MACHINE, // ptxas made it when this program was built
-    GPU_CODE_PTX,     // the driver compiles it, from the PTX for the modelled architecture
+    GPU_CODE_PTX,     // the driver compiles it from PTX
 } GpuCodeKind;
 
 // The architectures that this program has machine code for, and then 0.
@@ -15,6 +15,9 @@ extern const int built_architectures[];
 
 // `arch` is 86 for sm_86, and `built` is a list as above.
 GpuCodeKind gpu_code_kind(int arch, const int *built);
+
+// Whether the built-in catalogue runs there. If not, it is compiled as a user's code is.
+bool gpu_has_catalogue(int arch, const int *built);
 
 // Fails, with the way out, for a GPU that has no code, or whose driver is too old to compile it.
 // Versions are as CUDA gives them: 13000 for 13.0.

@@ -3,6 +3,7 @@
 #include "compile/nvcc.h"
 #include "config.h"
 #include "core/types.h"
+#include "gpu/support.h"
 #include "plan/blind_spots.h"
 #include "plan/distinct.h"
 #include "plan/oracle.h"
@@ -79,10 +80,11 @@ static bool take_compilers(Plan *plan, bool one_compiler, GError **error) {
 static void choose_target(Plan *plan) {
     const Backend *backend = plan->backend;
     int arch = plan->request->arch ? plan->request->arch : backend->arch;
-    plan->target =
-        (BuildTarget){.arch = arch,
-                      .needs_cubin = backend->is_hardware && arch == backend->arch,
-                      .takes_prebuilt = arch == backend->arch && !plan->request->names_nvcc};
+    bool has_code = !backend->is_hardware || gpu_has_catalogue(arch, built_architectures);
+    plan->target = (BuildTarget){.arch = arch,
+                                 .needs_cubin = backend->is_hardware && arch == backend->arch,
+                                 .takes_prebuilt = arch == backend->arch &&
+                                                   !plan->request->names_nvcc && has_code};
 }
 
 // With a place for each oracle, which stays empty where none is built.

@@ -83,6 +83,17 @@ class Archive(unittest.TestCase):
                 if not re.match(SYSTEM_LIBRARY, name):
                     self.assertEqual(Path(path).resolve().parent, prefix / "lib/mathaudit", name)
 
+    def test_every_library_has_its_licence(self):
+        folder = self.unpacked / "lib/mathaudit"
+        names = {f.name.split(".so")[0] for f in folder.glob("*.so*") if "mathaudit" not in f.name}
+        texts = {
+            name: "".join(f.read_text(errors="replace") for f in folder.glob(f"licences/{name}/*"))
+            for name in names | {"cuda"}
+        }
+        self.assertEqual([name for name, text in texts.items() if len(text) < 500], [])
+        self.assertIn("GNU LESSER GENERAL PUBLIC LICENSE", texts["libmpfr"])
+        self.assertIn("NVIDIA", texts["cuda"])
+
     def test_no_library_is_sought_in_the_current_folder(self):
         folder = self.scratch / "with a library"
         folder.mkdir()

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import struct
 
 from support import BUILD, PROGRAM, ROOT, main
 from toolkit import NVCC, call, must, needs_nvcc
@@ -18,13 +19,32 @@ mathaudit_add_gate(NAME scan OPTIONS scan "{root}/examples/loss.cu" --fail-on er
 IMAGE = """
 set(PROJECT_SOURCE_DIR "{root}")
 set(PROJECT_BINARY_DIR "${{CMAKE_BINARY_DIR}}/with a space")
-set(MATHAUDIT_ARCHITECTURES 90 CACHE STRING "")
 set(CUDAToolkit_NVCC_EXECUTABLE "{nvcc}")
 include("{root}/cmake/DeviceCode.cmake")
 add_library(images STATIC)
 set_target_properties(images PROPERTIES LINKER_LANGUAGE C)
 mathaudit_device_image(images loss "{root}/examples/loss.cu")
 """
+
+
+PTX, MACHINE_CODE = 1, 2
+
+
+def contents(fatbin):
+    """The kind and architecture of each entry."""
+    data, found = fatbin.read_bytes(), set()
+    (at,) = struct.unpack_from("<H", data, 6)
+    while at < len(data):
+        kind, header, size, arch = struct.unpack_from("<H2xIQ12xI", data, at)
+        found.add((kind, arch))
+        at += header + size
+    return found
+
+
+def functions(ptx):
+    """Each function's text, less the numbers that count through the whole file."""
+    text = re.sub(r"(\$L__BB|__local_depot|callseq )\d+", r"\1", ptx.read_text())
+    return set(re.findall(r"^(?:\.visible )?\.func[^;{]*\{.*?^\}", text, re.DOTALL | re.MULTILINE))
 
 
 class Package(ProjectCase):
@@ -53,13 +73,30 @@ class Package(ProjectCase):
 
 @needs_nvcc
 class DeviceCode(ProjectCase):
-    def test_an_image_never_outlives_the_toolkit_that_results_name(self):
+    def test_the_emulator_gets_the_functions_that_the_gpu_gets(self):
+        for unit in ("precise_unit", "fast_unit"):
+            kept = list(BUILD.glob(f"device/{unit}/unit*.ptx"))
+            kept = [path for path in kept if re.search(r"\.target sm_90\b", path.read_text())]
+            if not kept:
+                self.skipTest("this build holds no code for sm_90")
+            emulated = functions(BUILD / f"device/{unit}_ptx/functions.ptx")
+            self.assertGreater(len(emulated), 200)
+            newest = max(kept, key=lambda path: path.stat().st_mtime)
+            self.assertTrue(emulated == functions(newest), unit)
+
+    def test_an_image_has_its_targets_and_never_outlives_its_toolkit(self):
         version = re.search(r"V(\d+)\.(\d+)\.(\d+)", must(NVCC, "--version")).groups()
         parts = zip(("MAJOR", "MINOR", "PATCH"), version, strict=True)
         options = [f"-DCUDAToolkit_VERSION_{part}={number}" for part, number in parts]
         build, done = self.configure(IMAGE.format(root=ROOT, nvcc=NVCC), *options, languages="C")
         self.assertEqual(done.returncode, 0, done.stderr)
         must("cmake", "--build", build)
+        image = build / "with a space/device/loss/image.fatbin"
+        targets = {(MACHINE_CODE, arch) for arch in (75, 80, 90, 120)}
+        self.assertEqual(contents(image), targets | {(PTX, 75), (PTX, 90)})
+        must("cmake", "-DMATHAUDIT_ARCHITECTURES=", build)
+        must("cmake", "--build", build)
+        self.assertEqual(contents(image), {(PTX, 75)})
 
         must("cmake", "-DCUDAToolkit_VERSION_MAJOR=11", build)
         done = call("cmake", "--build", build)

@@ -1,4 +1,4 @@
-"""A project that takes mathaudit from a git URL. It builds the program once more."""
+"""A project that takes mathaudit from a git URL. It builds the program once more, unoptimised."""
 
 import json
 import os
@@ -45,7 +45,8 @@ class Fetched(ProjectCase):
     def test_a_fast_math_project_gets_gates_headers_and_wrappers(self):
         build, done = self.configure(
             PROJECT.format(url=self.repository()) + TESTS,
-            "-DMATHAUDIT_ARCHITECTURES=90",
+            "-DMATHAUDIT_ARCHITECTURES=",
+            "-DMATHAUDIT_OPTIMIZATION=-O0",
             "-DCMAKE_CUDA_ARCHITECTURES=90",
             f"-DCMAKE_CUDA_COMPILER={NVCC}",
             "-DCMAKE_CUDA_FLAGS=--use_fast_math",

@@ -13,7 +13,15 @@ static void machine_code_serves_its_own_major_version(void **state G_GNUC_UNUSED
         assert_int_equal(gpu_code_kind(*arch, built), GPU_CODE_PTX);
     for (const int *arch = (const int[]){52, 61, 70, 72, 0}; *arch; arch++)
         assert_int_equal(gpu_code_kind(*arch, built), GPU_CODE_NONE);
-    assert_int_equal(gpu_code_kind(90, built_architectures), GPU_CODE_MACHINE);
+}
+
+static void a_build_for_another_machine_compiles_the_catalogue(void **state G_GNUC_UNUSED) {
+    assert_true(check_gpu_supported(80, (const int[]){0}, 13000, 13000, NULL));
+    assert_false(gpu_has_catalogue(90, (const int[]){0}));
+    assert_false(gpu_has_catalogue(80, (const int[]){86, 90, 0}));
+    assert_false(gpu_has_catalogue(100, (const int[]){80, 0}));
+    assert_true(gpu_has_catalogue(89, built));
+    assert_true(gpu_has_catalogue(100, built));
 }
 
 static void assert_refused(int arch, int driver, int toolkit, const char *words) {
@@ -34,6 +42,7 @@ static void a_gpu_that_cannot_run_it_is_refused_with_the_cause(void **state G_GN
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_build_for_another_machine_compiles_the_catalogue),
         cmocka_unit_test(machine_code_serves_its_own_major_version),
         cmocka_unit_test(a_gpu_that_cannot_run_it_is_refused_with_the_cause),
     };
