@@ -1,10 +1,13 @@
-"""scripts/run, on a stand-in project that builds at once. Nothing is installed."""
+"""The scripts, on stand-in projects that build at once. Nothing is installed."""
 
 import os
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 from support import ROOT, Case, main
+from toolkit import NVCC, call, needs_nvcc
 
 PROJECT = """
 cmake_minimum_required(VERSION 3.22)
@@ -12,8 +15,11 @@ project(stand_in C)
 if(BREAK_CONFIGURE)
   message(FATAL_ERROR "broken")
 endif()
+set(MATHAUDIT_ARCHITECTURES all CACHE STRING "")
 add_executable(mathaudit main.c)
 target_compile_options(mathaudit PRIVATE ${FLAG})
+set(CPACK_GENERATOR TGZ)
+include(CPack)
 """
 
 MAIN = '#include <stdio.h>\nint main(int n, char **words) { printf("%s", words[n - 1]); return 1; }'
@@ -56,7 +62,7 @@ class Run(Case):
         (self.tools / name).write_text(f"#!/bin/sh\n{text}\n")
         (self.tools / name).chmod(0o755)
 
-    def start(self, **variables):
+    def start(self, script="run", **variables):
         environment = {k: v for k, v in os.environ.items() if not k.startswith("MATHAUDIT")}
         environment |= {
             "MATHAUDIT_NO_APT": "1",
@@ -64,7 +70,7 @@ class Run(Case):
             "XDG_CACHE_HOME": str(self.cache),
         }
         return subprocess.run(
-            [self.checkout / "scripts" / "run", "two words"],
+            [self.checkout / "scripts" / script, "two words"],
             env=environment | variables,
             capture_output=True,
             text=True,
@@ -94,6 +100,26 @@ class Run(Case):
         (self.checkout / "main.c").write_text(MAIN.replace("%s", "%s!"))
         self.assertEqual(self.assertRuns("two words!"), "")
 
+    def setting(self, name):
+        cache = (self.checkout / "build" / "CMakeCache.txt").read_text()
+        return re.search(rf"^{name}:\w+=(.*)", cache, re.MULTILINE)[1]
+
+    @needs_nvcc
+    def test_it_builds_for_this_machine_and_the_archive_for_all(self):
+        self.add_tool("nvcc", f'exec "{os.path.realpath(NVCC)}" "$@"')
+        self.add_tool("nvidia-smi", "echo No devices were found; exit 6")
+        self.assertEqual(self.start(CUDA_HOME="").stdout, "two words")
+        self.assertEqual(self.setting("MATHAUDIT_ARCHITECTURES"), "")
+        self.assertTrue(Path(self.setting("CUDAToolkit_ROOT"), "bin", "nvcc.profile").exists())
+
+        self.add_tool("nvidia-smi", "printf '9.0\\n3.5\\n8.6\\n9.0\\n'")
+        self.assertIn("GPU", self.assertRuns())
+        self.assertEqual(self.setting("MATHAUDIT_ARCHITECTURES"), "86;90")
+        self.assertEqual(self.assertRuns(), "")
+
+        self.assertEqual(self.start("bundle").returncode, 0)
+        self.assertEqual(self.setting("MATHAUDIT_ARCHITECTURES"), "all")
+
     def test_a_bare_machine_is_told_what_to_install(self):
         for name in BASICS:
             (self.tools / name).symlink_to(shutil.which(name))
@@ -121,6 +147,37 @@ class Run(Case):
             pinned = self.checkout / ".deps/conda/conda-meta/pinned"
             self.assertEqual(pinned.read_text(), "cuda-version 99.1.*\n")
             shutil.rmtree(self.cache / "mathaudit")
+
+
+class Layers(Case):
+    def faults(self, files):
+        folder = self.folder()
+        for name, text in files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(text)
+        done = call(ROOT / "scripts" / "check-layers", folder)
+        self.assertEqual((done.returncode, done.stderr), (bool(done.stdout), ""))
+        return done.stdout
+
+    def test_each_rule_is_held(self):
+        sound = {
+            "core/a.h": "typedef struct A A; // typedef int B;\ntypedef void (*Call)(int n);",
+            "ptx/a.h": '#include "core/a.h"\nstruct A { union { int n; } u; };',
+            "expr/a.h": '#include "ptx/a.h"\ntypedef struct { int n; } B;',
+        } | {f"cli/{n}.c": "json_t *a;" for n in range(30)}
+        self.assertEqual(self.faults(sound), "")
+        for name, text, fault in [
+            ("core/b.c", '#include "ptx/a.h"', "core/b.c includes ptx/a.h, upward"),
+            ("core/b.c", '#include "../ptx/a.h"', "upward"),
+            ("ptx/b.c", '#include "expr/a.h"', "a loop"),
+            ("other/b.c", "", "other is in no layer"),
+            ("cli/b.c", "json_t *b;", "31 files"),
+            ("cli/b.c", "typedef enum { ONE } B;", "type B is defined in cli/b.c and expr/a.h"),
+            ("cli/b.c", "typedef int A[2];", "type A"),
+            ("cli/b.c", "typedef int Call(void);", "type Call"),
+        ]:
+            with self.subTest(text):
+                self.assertIn(fault, self.faults(sound | {name: text}))
 
 
 if __name__ == "__main__":
