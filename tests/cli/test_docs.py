@@ -1,9 +1,12 @@
-"""The manual's commands run as printed, and its links lead somewhere."""
+"""The manual's commands run as printed, and its links lead somewhere.
+
+A command exits with 0, unless the comment on its line says "exits N" or "needs a GPU".
+"""
 
 import re
 import shlex
 
-from support import ROOT, Case, main, run
+from support import ROOT, Case, has_gpu, main
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), ROOT / "results" / "README.md"]
 
@@ -27,7 +30,15 @@ NO_SWEEP = (
 )
 
 
+def stated_status(line):
+    if re.search(r"#.*needs a GPU", line) and not has_gpu():
+        return 3
+    stated = re.search(r"#.*exits (\d)", line)
+    return int(stated[1]) if stated else 0
+
+
 def commands(page):
+    """The words of each command that can be run here, and the status that it should give."""
     text = re.sub(r"\\\n\s*", "", page.read_text())
     for line in re.findall(
         r"^\s*(?:\$ )?(?:mathaudit|scripts/run) ((?:--|[a-z]+\b).*)$", text, re.M
@@ -39,7 +50,7 @@ def commands(page):
             continue
         words = shlex.split(line, comments=True)
         if all((ROOT / word).exists() for word in words if FILE.fullmatch(word)):
-            yield words
+            yield words, stated_status(line)
 
 
 def shortened(words):
@@ -51,24 +62,21 @@ def shortened(words):
 
 class Manual(Case):
     def test_commands_run(self):
-        tried = 0
+        tried = set()
         for page in PAGES:
-            for words in commands(page):
-                with self.subTest(page=page.name, command=shlex.join(words)):
-                    done = run(*shortened(words), cwd=ROOT)
-                    # Many examples show a broken limit, and some need a GPU.
-                    said = re.sub(r".*GPU is emulated", "", done.stdout + done.stderr)
-                    needs_gpu = done.returncode == 3 and "GPU" in said
-                    self.assertTrue(done.returncode in (0, 1) or needs_gpu, done.stderr)
-                    tried += 1
-        self.assertGreater(tried, 25)
+            for words, status in commands(page):
+                if (*words, status) not in tried:
+                    tried.add((*words, status))
+                    with self.subTest(page=page.name, command=shlex.join(words)):
+                        self.output(*shortened(words), cwd=ROOT, status=status)
+        self.assertGreater(len(tried), 25)
 
     def test_the_walk_through_ends_as_it_says(self):
-        scan, audit, explain, gate = map(shortened, commands(ROOT / "docs" / "deciding.md"))
+        walk = commands(ROOT / "docs" / "deciding.md")
+        scan, audit, explain, gate = (shortened(words) for words, _ in walk)
         self.assertIn("pow-negative-base", self.output(*scan, cwd=ROOT))
         self.assertIn("fast: spurious_nan", self.output(*audit, cwd=ROOT))
         self.assertEqual(self.document(*explain)["causes"], ["intrinsics"])
-        self.output(*gate, cwd=ROOT)
         self.output(*(word.removesuffix("_fixed") for word in gate), cwd=ROOT, status=1)
 
     def test_the_walk_throughs_gate_follows_the_projects_flags(self):

@@ -4,8 +4,9 @@ import csv
 import io
 import json
 import shlex
+import struct
 
-from support import BACKEND, ROOT, Case, main, needs_gpu, run
+from support import BACKEND, DATA, ROOT, Case, main, needs_gpu, needs_recorded_bits, run
 from toolkit import INCLUDE, NVCC, must, needs_nvcc
 
 TEXTURE = ["texture", "--backend", BACKEND]
@@ -109,6 +110,26 @@ class Fetches(TextureCase):
         # The float nearest to 1/3 is above it, and so in the second texel.
         (point,) = self.texture("--texels 1,2,3 --normalized-coords --at 0.33333334")["points"]
         self.assertEqual(point["values"], {"precise": ["0x1p+1"], "fast": ["0x1p+0"]})
+
+    @needs_recorded_bits
+    def test_filtered_floats_have_the_hardwares_bits(self):
+        def spelled(words):
+            return [struct.unpack(">f", bytes.fromhex(word.zfill(8)))[0].hex() for word in words]
+
+        modes = ["wrap", "clamp", "mirror", "border"]
+        textures = (DATA / "texture" / "fetches.txt").read_text().split("\ntexture float ")[1:5]
+        self.assertEqual(len(textures), 4)
+        for texture in textures:
+            heading, *fetches = texture.split("\ntexture")[0].splitlines()
+            size, _, linear, normalized, mode, _, *texels = heading.split()
+            options = f"--size {size} --texels {','.join(spelled(texels))}"
+            options += f" --address {modes[int(mode)]}" + " --filter linear" * int(linear)
+            options += " --normalized-coords" * int(normalized)
+            rows = [spelled(fetch.split()[1:]) for fetch in fetches]
+            options += "".join(
+                f" --at {u},{v}" if "x" in size else f" --at {u}" for u, v, _ in rows
+            )
+            self.assertEqual(self.fetch(options), [numbers(row[2:]) for row in rows], options)
 
     def test_texels_from_an_image(self):
         image = self.folder() / "two rows.pgm"

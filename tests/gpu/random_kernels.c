@@ -318,6 +318,16 @@ static int run_seed(int chosen, bool with_fixed) {
     return failures;
 }
 
+// A recording holds the options that it was made with, one a line, and CTest replays it with them.
+static bool start_recording(GError **error) {
+    g_autofree char *path = g_build_filename(record_folder, "options.txt", NULL);
+    g_autofree char *text =
+        g_strdup_printf("--seed=%d\n--kernels=%d\n--variants=%d\n--depth=%d\n--only=%s\n", seed,
+                        kernel_count, variant_limit, max_depth, only ? only : "*");
+    g_mkdir_with_parents(record_folder, 0777);
+    return g_file_set_contents(path, text, -1, error);
+}
+
 int main(int argc, char **argv) {
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_autoptr(GError) error = NULL;
@@ -332,6 +342,10 @@ int main(int argc, char **argv) {
     }
     if (!replay_folder)
         require_modelled_gpu();
+    if (record_folder && !replay_folder && !start_recording(&error)) {
+        printf("%s\n", error->message);
+        return STATUS_BAD_INPUT;
+    }
     if (only)
         cmocka_set_test_filter(only);
     if (seed >= 0)

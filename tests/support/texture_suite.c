@@ -4,6 +4,7 @@
 #include "support/test.h"
 #include "texture/accuracy.h"
 #include "texture/conformance.h"
+#include "texture/model_check.h"
 
 #include <stdlib.h>
 
@@ -314,9 +315,43 @@ static void break_the_rest(Descriptor *descriptor) {
         descriptor->texel.type = TYPE_U8;
 }
 
+static void change_nothing(Descriptor *descriptor G_GNUC_UNUSED) {}
+
+// The model would agree with itself, so it is held to the checks by exact arithmetic alone.
 static void conforms(void **state) {
     (void)state;
-    assert_failed_checks(tested, "");
+    g_autoptr(TextureUnit) model = texture_model_new();
+    if (tested->fetch == model->fetch)
+        assert_fault_caught(change_nothing, "");
+    else
+        assert_failed_checks(tested, "");
+}
+
+static bool fetch_one_bit_wrong(TextureUnit *unit, Way way, const Coordinate *at, size_t count,
+                                uint32_t *values, GError **error) {
+    static int calls;
+    bool fetched = faulty_fetch(unit, way, at, count, values, error);
+    values[0] ^= calls++ % 100 == 0 ? 1u << 31 : 0;
+    return fetched;
+}
+
+// The comparison that a GPU is put to makes the cases that the H100 passed, and sees a rare fault.
+static void the_check_against_the_model_is_the_recorded_one(void **state) {
+    (void)state;
+    if (tested->arch != TEXTURE_MODEL_ARCH)
+        skip();
+    Faulty faulty = {{tested->limits, tested->arch, faulty_bind, fetch_one_bit_wrong, NULL},
+                     change_nothing};
+    Check check = {0};
+    assert_true(check_against_model(&check, &faulty.unit, NULL));
+    g_free(check.first_failure);
+    // Ten signs are wrong, and a NaN's does not count.
+    assert_in_range(check.failures, 5, 10);
+
+    g_autofree char *record = NULL;
+    assert_true(g_file_get_contents("../results/texture-conformance.json", &record, NULL, NULL));
+    const char *cases = strstr(strstr(record, "\"name\": \"model\""), "\"cases\":");
+    assert_int_equal(check.cases, g_ascii_strtoull(strchr(cases, ':') + 1, NULL, 10));
 }
 
 static void planted_faults_fail_the_conformance_run(void **state) {
@@ -333,6 +368,7 @@ int run_texture_suite(TextureUnit *unit) {
         cmocka_unit_test(the_precise_fetch_is_within_five_ulps),
         cmocka_unit_test(normalized_coordinates_lose_more_as_textures_grow),
         cmocka_unit_test(conforms),
+        cmocka_unit_test(the_check_against_the_model_is_the_recorded_one),
         cmocka_unit_test(planted_faults_fail_the_conformance_run),
     };
     tested = unit;
