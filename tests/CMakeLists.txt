@@ -4,6 +4,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC mathaudit_audit PkgConfig::CMOCKA)
+mathaudit_precompile_headers(test_support)
 # cmocka's macros convert every operand to an unsigned type.
 target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:C>:-Wno-sign-conversion>)
 # cmocka 2 deprecates assertions whose replacements version 1 lacks.
@@ -18,10 +19,24 @@ foreach(label IN ITEMS unit gpu)
     get_filename_component(name "${source}" NAME_WE)
     add_executable(${label}_${name} "${source}")
     target_link_libraries(${label}_${name} PRIVATE test_support)
+    if(NOT CMAKE_C_COMPILER_LAUNCHER)
+      target_precompile_headers(${label}_${name} REUSE_FROM test_support)
+    endif()
     add_test(NAME ${label}_${name} COMMAND ${label}_${name}
       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(${label}_${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77)
   endforeach()
+endforeach()
+
+# What `gpu_random_kernels --record tests/data/random_kernels/NAME` saved is replayed with no GPU.
+file(GLOB recordings CONFIGURE_DEPENDS data/random_kernels/*/options.txt)
+foreach(recording IN LISTS recordings)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${recording}")
+  file(STRINGS "${recording}" options)
+  cmake_path(GET recording PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  add_test(NAME unit_replay_${name} COMMAND gpu_random_kernels ${options} --replay "${folder}")
+  set_tests_properties(unit_replay_${name} PROPERTIES LABELS unit)
 endforeach()
 
 # End-to-end tests: each file of cli/ runs the program, on the emulator unless it says otherwise.
@@ -32,14 +47,24 @@ foreach(script IN LISTS scripts)
   get_filename_component(name "${script}" NAME_WE)
   string(REPLACE test_ "" name ${name})
   file(STRINGS "${script}" both REGEX "BOTH BACK ENDS")
+  # .ci/run gives a file to the sanitizers' build, unless it says this.
+  file(STRINGS "${script}" optimised REGEX "OPTIMISED BUILD")
   add_test(NAME cli_${name} COMMAND Python3::Interpreter "${script}")
   set_tests_properties(cli_${name} PROPERTIES LABELS cli ENVIRONMENT "${program}" SKIP_RETURN_CODE 77)
+  if(optimised)
+    set_property(TEST cli_${name} APPEND PROPERTY LABELS optimised)
+  endif()
   if(both)
     add_test(NAME gpu_cli_${name} COMMAND Python3::Interpreter "${script}")
     set_tests_properties(gpu_cli_${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77
       ENVIRONMENT "${program};MATHAUDIT_TEST_BACKEND=gpu")
   endif()
 endforeach()
+
+# The catalogue keeps NVIDIA's bounds, but for the exceptions that this file lists.
+add_test(NAME cli_catalogue COMMAND mathaudit check tests/catalogue.ini --backend emu
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+set_tests_properties(cli_catalogue PROPERTIES LABELS "cli;optimised")
 
 # Tests of the scripts, the package and the archive. They compile, so the sanitizers leave them out.
 file(GLOB scripts CONFIGURE_DEPENDS build/test_*.py)

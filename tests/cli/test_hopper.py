@@ -1,5 +1,6 @@
 """The catalogue against the bits and figures of an H100, on BOTH BACK ENDS.
 
+CI runs this on the OPTIMISED BUILD: the binades would take ten minutes under the sanitizers.
 On the emulator the whole sweeps take minutes on many cores; MATHAUDIT_TEST_WHOLE=1 runs them.
 """
 
