@@ -1,6 +1,8 @@
 // Finds code that ptxas may change by rules that we know of but cannot predict.
 #include "emu/graph.h"
 
+enum { NONE = -1 };
+
 typedef struct {
     int last_use;    // the greatest depth at which the value is used
     int reach;       // and at which a sum of it is
@@ -80,23 +82,24 @@ static bool is_carried_product(Node *value) {
 }
 
 // A product left unfused may be fused after all, once ptxas has moved it or merged equal sums.
-static bool may_fuse_later(const Facts *facts, const Node *node, GHashTable *sums) {
+// Gives that operand, or NONE.
+static int may_fuse_later(const Facts *facts, const Node *node, GHashTable *sums) {
     if (node->op == OP_FMA && node->contractible) {
         const Node *addend = node_term(node, 2).product;
-        return addend && addend->run != node->run && may_be_recomputed(facts, addend);
+        return addend && addend->run != node->run && may_be_recomputed(facts, addend) ? 2 : NONE;
     }
     if (!node_is_open_sum(node))
-        return false;
+        return NONE;
     bool repeated = !g_hash_table_add(sums, (gpointer)&facts[node->id].digest);
     for (int i = 0; i < 2; i++) {
         if (is_carried_product(node->in[i]))
-            return true;
+            return i;
         const Node *product = node_term(node, i).product;
         if (product && !is_infinite(node->in[1 - i], node->type) &&
             (may_be_recomputed(facts, product) || (repeated && !facts[product->id].other_uses)))
-            return true;
+            return i;
     }
-    return false;
+    return NONE;
 }
 
 // ptxas follows known bits through integer operations, and may learn the exponent that way.
@@ -117,17 +120,17 @@ static bool may_lose_branch(const Node *node) {
     return node->op == OP_SQRT && is_made_of_bits(node->in[0]);
 }
 
-// Whether a sum, fused or not, has a product from the given run or an earlier one.
-static bool adds_product_from(const Facts *facts, const Node *node, int run) {
+// The operand of a sum, fused or not, that is a product from the given run or an earlier one.
+static int adds_product_from(const Facts *facts, const Node *node, int run) {
     bool was_fused = node->op == OP_FMA && node->contractible;
     if (node->run <= run || !(was_fused || node_is_open_sum(node)))
-        return false;
+        return NONE;
     for (int i = was_fused ? 2 : 0; i < NODE_INPUTS && node->in[i]; i++) {
         const Node *product = node_term(node, i).product;
         if (product && product->run <= run && !facts[product->id].other_uses)
-            return true;
+            return i;
     }
-    return false;
+    return NONE;
 }
 
 typedef struct {
@@ -192,7 +195,7 @@ static bool may_ignore_nan(const Node *node) {
 }
 
 typedef struct {
-    const Node *value; // NULL if the node is no such thing
+    Node *value; // NULL if the node is no such thing
     double limit;
 } Clamp;
 
@@ -213,7 +216,8 @@ static Clamp clamp_of(const Node *node) {
 }
 
 // The plain forms of a clamp to [0, 1] are saturations by now. ptxas finds some of the others too.
-static bool may_saturate(const Node *node) {
+// Gives the innermost step of the clamp, or NULL.
+static Node *may_saturate(Node *node) {
     bool at_zero = false;
     bool at_one = false;
     for (int steps = 0; steps < 4; steps++) {
@@ -222,9 +226,11 @@ static bool may_saturate(const Node *node) {
             break;
         at_zero |= clamp.limit == 0;
         at_one |= clamp.limit == 1;
+        if (at_zero && at_one)
+            return node;
         node = clamp.value->op == OP_PASS ? clamp.value->in[0] : clamp.value;
     }
-    return at_zero && at_one;
+    return NULL;
 }
 
 static bool may_be_subnormal(const Node *node, int steps) {
@@ -269,7 +275,7 @@ static bool may_forget_flush(const Node *node) {
 }
 
 // The test that alone leads to the block, or NULL.
-static const Node *condition_before(const BasicBlock *block) {
+static Node *condition_before(const BasicBlock *block) {
     while (block->predecessors->len == 1) {
         const BasicBlock *before = block->predecessors->pdata[0];
         if (before->condition || before->index >= block->index)
@@ -293,45 +299,64 @@ static bool may_become_mask(const Node *node) {
     return is_unsure_of_subnormals(condition_before(node->block));
 }
 
-static Caveat first_caveat(const Graph *graph, const Facts *facts) {
+// What a walk through the graph has met so far.
+typedef struct {
+    const Facts *facts;
+    GHashTable *sums;
+    int unsure_run; // the last whose end ptxas may not see as one
+    bool is_conditional;
+} Walk;
+
+static Caveat caveat_at(const Walk *walk, Node *node) {
+    int operand = may_fuse_later(walk->facts, node, walk->sums);
+    if (operand != NONE)
+        return (Caveat){node, fuse_after_all, operand,
+                        "ptxas may fuse a product with this sum after moving it, which can change "
+                        "the last bits"};
+    operand = adds_product_from(walk->facts, node, walk->unsure_run);
+    if (operand != NONE)
+        return (Caveat){node, fuse_after_all, operand,
+                        "ptxas may fuse a product with this sum across a root or a reciprocal, "
+                        "which can change the last bits"};
+    if (may_ignore_nan(node))
+        return (Caveat){node, make_true, 0,
+                        "ptxas may take this comparison to be true even of a NaN"};
+    Node *clamp = may_saturate(node);
+    if (clamp)
+        return (Caveat){clamp, saturate_input, clamp->in[0]->op == OP_CONSTANT,
+                        "ptxas may make this clamp a saturation, which turns NaN to 0"};
+    if (walk->is_conditional && may_forget_flush(node))
+        return (Caveat){node, forget_flush, 2, "ptxas may compare a subnormal without flushing it"};
+    if (may_become_mask(node))
+        return (Caveat){node->phi ? condition_before(node->block) : node,
+                        node->phi ? branch_without_flush : make_mask, 2,
+                        "ptxas may make this choice a mask, which neither flushes a subnormal nor "
+                        "keeps the sign of a zero"};
+    if (node_may_cancel(node))
+        return (Caveat){node, cancel_after_all, 0,
+                        "ptxas may take 2x - x to be x, even for an infinity"};
+    return (Caveat){0};
+}
+
+GArray *graph_find_caveats(const Graph *graph) {
+    g_autofree Facts *facts = g_new0(Facts, graph->all_nodes->len);
+    gather_facts(graph, facts);
     g_autoptr(GHashTable) sums = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    GArray *caveats = g_array_new(FALSE, FALSE, sizeof(Caveat));
+    Walk walk = {facts, sums, -1, false};
     int furthest_jump = 0;
-    int unsure_run = -1; // the last whose end ptxas may not see as one
     PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
-        bool is_conditional = furthest_jump > block->index && !block->condition;
+        walk.is_conditional = furthest_jump > block->index && !block->condition;
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
-            if (may_fuse_later(facts, node, sums))
-                return (Caveat){node, "ptxas may fuse a product with this sum after moving it, "
-                                      "which can change the last bits"};
-            if (adds_product_from(facts, node, unsure_run))
-                return (Caveat){node, "ptxas may fuse a product with this sum across a root or a "
-                                      "reciprocal, which can change the last bits"};
+            Caveat caveat = caveat_at(&walk, node);
+            if (caveat.node && g_hash_table_add(listed, caveat.node))
+                g_array_append_val(caveats, caveat);
             if (may_lose_branch(node))
-                unsure_run = node->run;
-            if (may_ignore_nan(node))
-                return (Caveat){node, "ptxas may take this comparison to be true even of a NaN"};
-            if (may_saturate(node))
-                return (Caveat){node,
-                                "ptxas may make this clamp a saturation, which turns NaN to 0"};
-            if (is_conditional && may_forget_flush(node))
-                return (Caveat){node, "ptxas may compare a subnormal without flushing it"};
-            if (may_become_mask(node))
-                return (Caveat){node->phi ? condition_before(node->block) : node,
-                                "ptxas may make this choice a mask, which neither flushes a "
-                                "subnormal nor keeps the sign of a zero"};
-            if (node_may_cancel(node))
-                return (Caveat){node, "ptxas may take 2x - x to be x, even for an infinity"};
+                walk.unsure_run = node->run;
         }
         for (int s = 0; s < 2 && block->successors[s]; s++)
             furthest_jump = MAX(furthest_jump, block->successors[s]->index);
     }
-    return (Caveat){0};
-}
-
-Caveat graph_find_caveat(const Graph *graph) {
-    Facts *facts = g_new0(Facts, graph->all_nodes->len);
-    gather_facts(graph, facts);
-    Caveat caveat = first_caveat(graph, facts);
-    g_free(facts);
-    return caveat;
+    return caveats;
 }

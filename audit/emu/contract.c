@@ -95,15 +95,19 @@ bool node_may_cancel(const Node *node) {
 }
 
 // ptxas does so even where x is infinite.
-static void cancel_doubling(Contraction *pass, Node *fused) {
-    Term value = cancelled_doubling(fused, MODE_NEAREST);
+static bool cancel_doubling(Node *fused, Mode passed) {
+    Term value = cancelled_doubling(fused, passed);
     if (!value.product)
-        return;
+        return false;
     fused->op = value.negated ? OP_NEG : OP_PASS;
     fused->bits = 0;
     fused->in[0] = value.product;
     fused->in[1] = fused->in[2] = NULL;
-    pass->has_cancelled = true;
+    return true;
+}
+
+void cancel_after_all(Graph *graph G_GNUC_UNUSED, Node *fused, int operand G_GNUC_UNUSED) {
+    cancel_doubling(fused, MODE_FLUSH);
 }
 
 static void fuse(Contraction *pass, Node *sum, int operand) {
@@ -116,7 +120,7 @@ static void fuse(Contraction *pass, Node *sum, int operand) {
     sum->in[1] = term.product->in[1];
     sum->op = OP_FMA;
     sum->bits = (term.negated ? NEGATE_PRODUCT : 0) | (subtracts_other ? NEGATE_ADDEND : 0);
-    cancel_doubling(pass, sum);
+    pass->has_cancelled |= cancel_doubling(sum, MODE_NEAREST);
 }
 
 // How many uses the operand's product has, if all of them could absorb it.

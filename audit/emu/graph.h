@@ -140,13 +140,20 @@ bool node_is_open_sum(const Node *node);
 // Whether it is 2x - x through changes of sign that flush, which ptxas sees through only at times.
 bool node_may_cancel(const Node *node);
 
+// What ptxas may do at a node, and to which of its operands.
+typedef void OtherWay(Graph *graph, Node *node, int operand);
+OtherWay fuse_after_all, make_true, saturate_input, forget_flush, make_mask, branch_without_flush,
+    cancel_after_all;
+
 typedef struct {
-    const Node *node; // NULL if there is none
+    Node *node; // NULL if there is none
+    OtherWay *other_way;
+    int operand;
     const char *reason;
 } Caveat;
 
-// The first operation of a contracted graph that ptxas may treat otherwise than we do.
-Caveat graph_find_caveat(const Graph *graph);
+// Each Caveat of a contracted graph: the operations that ptxas may treat otherwise than we do.
+GArray *graph_find_caveats(const Graph *graph);
 
 // Leaves only operations that have loops, with flushing and NaNs made explicit.
 void graph_expand(Graph *graph);

@@ -5,8 +5,14 @@
 #include "core/batch.h"
 #include "ptx/ptx.h"
 
+enum { READING_BITS = 3 };
+
 typedef struct {
     bool fmad; // the build's --fmad, which also reaches ptxas and which the PTX does not record
+    // Which caveats to take the way that the model does not: 0 for none, and 1 for all. Of up to
+    // READING_BITS caveats, the readings below 2^count are all the mixtures.
+    int reading;
+    int *caveat_count; // adds one for each caveat. It may be NULL for reading 0.
     // For tests: verifies the IR after each pass, and appends it here under the pass's name.
     GString *trace;
 } EmuOptions;

@@ -4,11 +4,20 @@
 #include "ptx/origin.h"
 
 static void note_caveat(Graph *graph, Linker *linker) {
-    Caveat caveat = graph_find_caveat(graph);
-    if (caveat.node && !linker->caveat) {
-        g_autofree char *place = describe_place(linker->module, caveat.node->source);
-        linker->caveat = g_strdup_printf("at %s, %s", place, caveat.reason);
+    g_autoptr(GArray) caveats = graph_find_caveats(graph);
+    int *count = linker->options.caveat_count;
+    for (guint c = 0; c < caveats->len; c++) {
+        const Caveat *caveat = &g_array_index(caveats, Caveat, c);
+        if (!linker->caveat) {
+            g_autofree char *place = describe_place(linker->module, caveat->node->source);
+            linker->caveat = g_strdup_printf("at %s, %s", place, caveat->reason);
+        }
+        // The masks 1, 3 and 5 are independent, and each is odd.
+        if (count && __builtin_parity((unsigned)(linker->options.reading & (2 * (*count)++ + 1))))
+            caveat->other_way(graph, caveat->node, caveat->operand);
     }
+    if (linker->options.reading)
+        graph_prune(graph);
 }
 
 // The GPU computes every component, which bears on what is fused. After that, one is enough.

@@ -128,6 +128,11 @@ const char *list_changes(json_t *changes, const json_t *old, const json_t *new) 
                        (Marked){find_finding(new, "findings", name), new});
     }
     compare_limits(changes, old, new);
+    // An edit that makes every build NaN leaves no finding and no error to grow.
+    if (member_at(old, "yardstick_nan") &&
+        count_at(new, "yardstick_nan") > count_at(old, "yardstick_nan"))
+        add_change(changes, "more", "yardstick_nan", count_value(count_at(old, "yardstick_nan")),
+                   count_value(count_at(new, "yardstick_nan")), true, NULL);
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         compare_errors(changes, metric_key((Metric)metric), old, new);
     if (!same_member(old, new, "digest"))

@@ -3,6 +3,7 @@
 #include "gate/changes.h"
 #include "gate/check.h"
 #include "gate/verdict.h"
+#include "result/caveats.h"
 #include "result/compare.h"
 
 static json_t *add_comparison(json_t *comparisons, const char *gate, const json_t *result,
@@ -52,6 +53,11 @@ static const char *why_unknown(const json_t *old, const json_t *new) {
     bool has_same_bits = same_member(old, new, "digest");
     if (!member_at(new, "reference") && !has_same_bits)
         return "the bits changed, and nothing judged them";
+    if (count_at(new, "yardstick_nan") > 0 &&
+        count_at(new, "yardstick_nan") == count_at(new, "inputs"))
+        return "nothing was judged: the build that it is compared with is NaN at every input";
+    if (count_at(new, "yardstick_nan") > 0 && !member_at(old, "yardstick_nan") && !has_same_bits)
+        return "the bits changed, and the old result did not count the NaNs that every build gives";
     if (count_at(new, "unsettled") > (has_same_bits ? count_at(old, "unsettled") : 0))
         return "inputs whose exact value stayed unsettled may hide a regression";
     if (result_lacks_measurement(new) && !result_lacks_measurement(old))
@@ -110,6 +116,16 @@ static bool has_one_name(const json_t *document) {
     return true;
 }
 
+static void add_newcomer(json_t *comparisons, const char *gate, const json_t *result) {
+    if (result_fails(result))
+        add_comparison(comparisons, gate, result, "regressed", "it is new, and breaks a limit");
+    else if (result_lacks_measurement(result))
+        add_comparison(comparisons, gate, result, "incomparable",
+                       "it is new, and a limit was not measured");
+    else
+        add_comparison(comparisons, gate, result, "added", "only the new result has it");
+}
+
 // Under a gate's name, an expression that was edited is still the same subject.
 static void compare_audits(json_t *comparisons, const char *gate, const json_t *old,
                            const json_t *new) {
@@ -119,15 +135,11 @@ static void compare_audits(json_t *comparisons, const char *gate, const json_t *
         JSON_FOR_EACH (before, old, "results")
             if (is_counterpart(old, before, result, any_subject))
                 compare_pair(comparisons, gate, before, result);
-        if (json_array_size(comparisons) > first)
-            continue;
-        if (result_fails(result))
-            add_comparison(comparisons, gate, result, "regressed", "it is new, and breaks a limit");
-        else if (result_lacks_measurement(result))
-            add_comparison(comparisons, gate, result, "incomparable",
-                           "it is new, and a limit was not measured");
-        else
-            add_comparison(comparisons, gate, result, "added", "only the new result has it");
+        if (json_array_size(comparisons) == first)
+            add_newcomer(comparisons, gate, result);
+        g_autofree char *caveats = caveats_in_words(new, result);
+        for (size_t c = first; c < json_array_size(comparisons); c++)
+            put(json_array_get(comparisons, c), "caveat", text_value(*caveats ? caveats : NULL));
     }
     JSON_FOR_EACH (before, old, "results") {
         bool remains = false;

@@ -134,6 +134,28 @@ static bool read_axes_of(const Layout *layout, const json_t *arguments, Axis *ax
     return ranges_parse((const char *const *)ranges, &scope, axes, NULL);
 }
 
+// Adds counts that lie in objects and lists of one shape. What one part did not count stays null.
+static json_t *sum_of(const json_t *a, const json_t *b) {
+    if (json_is_integer(a) && json_is_integer(b))
+        return count_value((uint64_t)json_integer_value(a) + (uint64_t)json_integer_value(b));
+    json_t *sum = json_is_array(a)                         ? json_array()
+                  : json_is_object(a) && json_is_object(b) ? json_object()
+                                                           : json_null();
+    for (size_t i = 0; i < json_array_size(a); i++)
+        json_array_append_new(sum, sum_of(json_array_get(a, i), json_array_get(b, i)));
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach ((json_t *)a, key, value)
+        json_object_set_new(sum, key, sum_of(value, json_object_get(b, key)));
+    return sum;
+}
+
+static void add_counts(json_t *into, const json_t *from, const char *const *keys) {
+    for (; *keys; keys++)
+        if (member_at(into, *keys))
+            put(into, *keys, sum_of(member_at(into, *keys), member_at(from, *keys)));
+}
+
 static bool read_layout(const json_t *result, Layout *layout) {
     *layout = (Layout){.signature = signature_at(result), .lead = lead_at(result)};
     const json_t *arguments = member_at(result, "arguments");
@@ -162,6 +184,11 @@ static bool merge_result(json_t *result, const Part *const *ordered, size_t row,
         const json_t *shard = member_at(piece, "shard");
         inputs += count_at(piece, "inputs");
         seconds += figure_at(piece, "sweep_seconds");
+        if (part != ordered) {
+            add_counts(result, piece, (const char *[]){"yardstick_nan", NULL});
+            add_counts(member_at(result, "gate"), member_at(piece, "gate"),
+                       (const char *[]){"unjudged", "excused", "readings", NULL});
+        }
         if (!tally_merge_value(tally, member_at(shard, "tally")) ||
             (assertion && !tally_merge_value(assertion, member_at(shard, "assertion"))) ||
             (member_at(piece, "reference") && tally_inputs(tally) != inputs))

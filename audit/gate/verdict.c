@@ -75,9 +75,39 @@ void gate_summarize(json_t *result, const Survey *survey, const Tally *assertion
     put(gate, "undecided", assertion ? count_value(tally_count(assertion, MARK_UNSETTLED)) : NULL);
 }
 
+void put_census(json_t *result, const Census *census, const Limits *limits, bool has_yardstick) {
+    bool has_nans = has_yardstick && !census->is_incomplete;
+    put(result, "yardstick_nan", has_nans ? count_value(census->yardstick_nan) : NULL);
+    json_t *gate = member_at(result, "gate");
+    if (!gate)
+        return;
+    put(gate, "unjudged", has_nans ? count_value(census->unjudged) : NULL);
+    put(gate, "excused", NULL);
+    if (!limits_are_several(limits) || census->is_incomplete ||
+        !type_is_float(signature_at(result).result))
+        return;
+    json_t *excused = put_object(gate, "excused");
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        if (limits->max[metric] >= 0)
+            put(excused, metric_key((Metric)metric), count_value(census->excused[metric]));
+}
+
+// Whether the verdict could be the other one, had ptxas compiled the code another way.
+static bool rests_on_caveat(const json_t *gate, const char *breach_key) {
+    JSON_FOR_EACH (reading, gate, "readings") {
+        bool passes = member_at(reading, breach_key) && count_at(reading, breach_key) == 0;
+        if (passes == (member_at(gate, breach_key) != NULL))
+            return true;
+    }
+    return false;
+}
+
 // `doubt` says why some inputs could not be judged, or is NULL.
 static Ruling rule_on_inputs(const json_t *result, const char *breach_key, const char *doubt) {
     const json_t *gate = member_at(result, "gate");
+    if (rests_on_caveat(gate, breach_key))
+        return (Ruling){UNMEASURED, "the verdict depends on a choice of ptxas that the emulator "
+                                    "cannot predict, so a GPU settles it (--backend gpu)"};
     if (member_at(gate, breach_key))
         return (Ruling){FAILED, doubt};
     if (doubt)
@@ -87,14 +117,28 @@ static Ruling rule_on_inputs(const json_t *result, const char *breach_key, const
     return (Ruling){member_at(result, "shard") ? UNCHECKED : UNMEASURED, "every input is exempt"};
 }
 
+// Where NaNs were not counted, a finite error shows that something was compared.
+static bool has_only_nan_to_go_by(const json_t *result) {
+    const json_t *gate = member_at(result, "gate");
+    if (!member_at(gate, "unjudged"))
+        return !text_is(result, "reference", "exact") && !member_at(result, "max_abs");
+    return count_at(gate, "unjudged") + count_at(gate, "exempt") >= count_at(result, "inputs");
+}
+
 static Ruling rule_on_accuracy(const json_t *result) {
     if (!member_at(result, "reference"))
         return (Ruling){UNMEASURED, "there is nothing to compare its results with"};
     if (text_is(result, "reference", text_at(result, "variant")))
         return (Ruling){UNCHECKED, "the others are judged against it"};
     bool is_settled = count_at(result, "unsettled") == 0;
-    return rule_on_inputs(result, "broken",
-                          is_settled ? NULL : "the exact value of some inputs stayed unsettled");
+    Ruling ruling = rule_on_inputs(
+        result, "broken", is_settled ? NULL : "the exact value of some inputs stayed unsettled");
+    if (ruling.standing != PASSED || !has_only_nan_to_go_by(result))
+        return ruling;
+    return (Ruling){
+        member_at(result, "shard") ? UNCHECKED : UNMEASURED,
+        "nothing was judged: the build that it is compared with is NaN at every input that counts. "
+        "Mend the code or the ranges, or give a --reference that has values there"};
 }
 
 static bool has_own_limits(const json_t *limits) {

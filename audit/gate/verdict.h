@@ -2,6 +2,7 @@
 #pragma once
 
 #include "result/regions.h"
+#include "sweep/census.h"
 
 // "pass", "fail", "error" or "unmeasured"
 const char *verdict_name(Status status);
@@ -20,6 +21,9 @@ bool result_lacks_measurement(const json_t *result);
 // Adds what a confirmed tally says to the result's "gate", if it has one. `assertion` is the tally
 // of the asserted condition, or NULL.
 void gate_summarize(json_t *result, const Survey *survey, const Tally *assertion);
+
+// Sets "yardstick_nan", and the gate's "unjudged" and "excused". What was not counted is null.
+void put_census(json_t *result, const Census *census, const Limits *limits, bool has_yardstick);
 
 // Gives each result's gate, and the document, a "verdict". It follows compare_results().
 void gate_decide(json_t *document);

@@ -38,6 +38,7 @@ void measurement_init(Measurement *measurement, const Plan *plan, const Domain *
         measurement->inside.oracle.ration = ration_for(sweep.oracle.exact, domain);
     measurement->inside.assertion = assertion;
     measurement->inside.progress = progress;
+    measurement->inside.censuses = measurement->censuses;
     for (int b = 0; b < sweep.contender_count; b++) {
         measurement->inside.contenders[b] =
             (Contender){&runners[b], criteria_of(request, runners[b].build),
@@ -68,6 +69,7 @@ static bool adopt_if_equal(Measurement *measurement, const Measurement *earlier,
     Sweep digests = measurement->inside;
     digests.oracle = (Oracle){0};
     digests.assertion = NULL;
+    digests.censuses = NULL;
     if (!sweep_run(&digests, &measurement->seconds, error))
         return false;
     *equal = true;
@@ -80,21 +82,23 @@ static bool adopt_if_equal(Measurement *measurement, const Measurement *earlier,
         *tally = tally_new(&digests.domain->signature, digests.domain->lead);
         if (*equal)
             tally_merge(*tally, earlier->inside.contenders[b].tally);
+        if (*equal)
+            measurement->censuses[b] = earlier->censuses[b];
         if (*equal && earlier->inside.assertion)
             tally_merge(digests.contenders[b].asserted, earlier->inside.contenders[b].asserted);
     }
     return true;
 }
 
-static bool sweep_inside(Measurement *measurement, const Request *request, GError **error) {
-    Sweep *sweep = &measurement->inside;
+bool sweep_requested(Sweep *sweep, const Request *request, FileSurvey *file, double *seconds,
+                     GError **error) {
     if (request->inputs)
-        return sweep_file(sweep, request, &measurement->file, &measurement->seconds, error);
+        return sweep_file(sweep, request, file, seconds, error);
     const Runner *runner = sweep->contenders[0].runner;
     uint64_t searched = choose_search_inputs(request, sweep->domain, runner->backend);
-    return sweep_run(sweep, &measurement->seconds, error) &&
-           (searched == 0 || search_worst_cases(sweep, runner->build->subject->typical, searched,
-                                                &measurement->seconds, error));
+    return sweep_run(sweep, seconds, error) &&
+           (searched == 0 ||
+            search_worst_cases(sweep, runner->build->subject->typical, searched, seconds, error));
 }
 
 bool measurement_take(Measurement *measurement, const Measurement *earlier, const Request *request,
@@ -104,7 +108,8 @@ bool measurement_take(Measurement *measurement, const Measurement *earlier, cons
     if (earlier && measurement->inside.oracle.exact && !request->inputs && !request->searches &&
         !adopt_if_equal(measurement, earlier, &adopted, error))
         return false;
-    if (!adopted && !(sweep_inside(measurement, request, error) &&
+    if (!adopted && !(sweep_requested(&measurement->inside, request, &measurement->file,
+                                      &measurement->seconds, error) &&
                       confirm_witnesses(&measurement->inside, error)))
         return false;
     g_autoptr(GArray) probes = request->inputs ? g_array_ref(measurement->file.specials)
@@ -126,6 +131,11 @@ json_t *measurement_result(const Plan *plan, const Measurement *measurement, int
     summarize_tally(result, &survey);
     const Axis *swept = plan->request->inputs ? measurement->file.hull : survey.axes;
     gate_summarize(result, &(Survey){survey.tally, swept, survey.names}, contender->asserted);
+    put_census(result, &measurement->censuses[build], &contender->criteria.limits,
+               sweep->oracle.build != NULL);
+    if (flag_at(member_at(result, "gate"), "binds"))
+        put(member_at(result, "gate"), "readings",
+            readings_value(measurement, build, plan->request));
     survey.tally = measurement->outside.contenders[build].tally;
     put(result, "outside",
         oracle_is_set(&sweep->oracle) ? findings_value(&survey, text_at(result, "replay")) : NULL);

@@ -8,6 +8,7 @@
 typedef struct {
     Sweep inside;
     Sweep outside;
+    Census censuses[MAX_BUILDS];
     double seconds;
     FileSurvey file;
     json_t *outside_faults;
@@ -23,3 +24,10 @@ bool measurement_take(Measurement *measurement, const Measurement *earlier, cons
                       GError **error);
 
 json_t *measurement_result(const Plan *plan, const Measurement *measurement, int build);
+
+// Sweeps the request's file of inputs, or else the stretch and then its search.
+bool sweep_requested(Sweep *sweep, const Request *request, FileSurvey *file, double *seconds,
+                     GError **error);
+
+// How many inputs fail in each other way that ptxas may compile a build. NULL if it has no caveat.
+json_t *readings_value(const Measurement *measurement, int build, const Request *request);

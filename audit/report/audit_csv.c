@@ -3,6 +3,7 @@
 #include "core/integer_judge.h"
 #include "report/phrases.h"
 #include "report/report.h"
+#include "result/caveats.h"
 #include "result/compare.h"
 
 typedef struct {
@@ -67,14 +68,14 @@ static void add_count(Grid *grid, const json_t *result, Mark kind) {
 }
 
 void audit_csv(Page *page, const json_t *document) {
-    g_autofree char *alignments = g_strnfill(G_N_ELEMENTS(columns) + NAMED_KIND_COUNT + 2, 'l');
+    g_autofree char *alignments = g_strnfill(G_N_ELEMENTS(columns) + NAMED_KIND_COUNT + 4, 'l');
     Grid grid = grid_new(alignments);
     for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
         grid_add(&grid, "%s", columns[c].name);
     for (int kind = 0; kind < KIND_COUNT; kind++)
         grid_add(&grid, "%s", kind_name((Mark)kind));
-    grid_add_each(&grid,
-                  (const char *[]){"ranges", "backend", kind_name(KIND_INTEGER_CHANGE), NULL});
+    grid_add_each(&grid, (const char *[]){"ranges", "backend", kind_name(KIND_INTEGER_CHANGE),
+                                          "reason", "caveats", NULL});
 
     JSON_FOR_EACH (result, document, "results") {
         for (size_t c = 0; c < G_N_ELEMENTS(columns); c++) {
@@ -91,6 +92,8 @@ void audit_csv(Page *page, const json_t *document) {
             add_count(&grid, result, (Mark)kind);
         grid_add_taken(&grid, ranges_in_words(result));
         add_value(&grid, member_at(member_at(document, "environment"), "backend"));
+        add_value(&grid, member_at(member_at(result, "gate"), "reason"));
+        grid_add_taken(&grid, caveats_in_words(document, result));
         add_count(&grid, result, KIND_INTEGER_CHANGE);
     }
     page_add_grid(page, &grid);

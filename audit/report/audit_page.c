@@ -2,6 +2,7 @@
 
 #include "report/gate_page.h"
 #include "report/report.h"
+#include "result/caveats.h"
 #include "result/compare.h"
 
 static void view_clear(gpointer view) {
@@ -44,6 +45,9 @@ void add_reservations(Page *page, const SubjectView *view, const char *prefix) {
         if (member_at(result, "caveat"))
             page_add(page, BLOCK_ITEM, TONE_WARNING, "%s%s: a GPU's bits may differ: %s", prefix,
                      label, text_at(result, "caveat"));
+        g_autofree char *nans = r + 1 == view->shown->len ? yardstick_nan_in_words(result) : NULL;
+        if (nans)
+            page_add(page, BLOCK_ITEM, TONE_WARNING, "%s%s: %s", prefix, label, nans);
         if (unsettled)
             page_add(page, BLOCK_ITEM, TONE_WARNING,
                      "%s%s: %s inputs were not judged, as their exact value stayed unsettled: %s",

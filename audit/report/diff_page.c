@@ -3,6 +3,7 @@
 #include "gate/diff.h"
 #include "gate/verdict.h"
 #include "report/report.h"
+#include "result/compare.h"
 
 static bool is_one_of(const char *text, const char *first, const char *second) {
     return g_str_equal(text, first) || g_str_equal(text, second);
@@ -25,6 +26,8 @@ static char *change_in_words(const json_t *change) {
         return g_strdup_printf("%s %s: %s, was %s", how, key, number_rounded(new, 7).text,
                                number_rounded(old, 7).text);
     NumberText count = number_grouped(count_at(change, "new"));
+    if (g_str_equal(key, "yardstick_nan"))
+        key = "NaN even in the build that it is judged against";
     if (g_str_equal(how, "new"))
         return g_strdup_printf("new %s at %s inputs", key, count.text);
     return g_strdup_printf("%s: %s, at %s inputs, was %s", key, how, count.text,
@@ -36,7 +39,7 @@ char *comparison_label(const json_t *comparison) {
     if (!member_at(comparison, "subject"))
         return g_strdup_printf("[%s]", gate);
     return g_strdup_printf("%s%s%s%s, %s (%s)", *gate ? "[" : "", gate, *gate ? "] " : "",
-                           text_at(comparison, "subject"), text_at(comparison, "variant"),
+                           subject_label(comparison), text_at(comparison, "variant"),
                            text_at(comparison, "compiler"));
 }
 
@@ -103,6 +106,9 @@ void diff_page(Page *page, const json_t *document) {
             add_comparison(page, comparison);
         else if (*reason && g_hash_table_add(told, (gpointer)reason))
             page_add(page, BLOCK_ITEM, TONE_FAINT, "%s", reason);
+        const char *caveat = text_at(comparison, "caveat");
+        if (*caveat && g_hash_table_add(told, (gpointer)caveat))
+            page_add(page, BLOCK_ITEM, TONE_WARNING, "Caveat: %s", caveat);
     }
     g_autofree char *words = diff_verdict_in_words(document);
     page_add(page, BLOCK_HEADING, verdict_tone(document), "%s: %s", verdict_in_words(document),
@@ -111,13 +117,14 @@ void diff_page(Page *page, const json_t *document) {
 
 void diff_csv(Page *page, const json_t *document) {
     static const char *const keys[] = {"gate", "subject", "variant", "compiler", "state", NULL};
-    Grid grid = grid_new("llllll");
+    Grid grid = grid_new("lllllll");
     grid_add_each(&grid, keys);
-    grid_add(&grid, "change");
+    grid_add_each(&grid, (const char *[]){"change", "caveats", NULL});
     JSON_FOR_EACH (comparison, document, "comparisons") {
         for (const char *const *key = keys; *key; key++)
             grid_add(&grid, "%s", text_at(comparison, *key));
         grid_add_taken(&grid, comparison_in_words(comparison));
+        grid_add(&grid, "%s", text_at(comparison, "caveat"));
     }
     page_add_grid(page, &grid);
 }

@@ -68,7 +68,7 @@ char *limits_in_words(const json_t *limits) {
 char *result_label(const json_t *document, const json_t *result) {
     bool has_subjects = !has_one_subject(document);
     bool differs = json_is_false(member_at(result, "compilers_agree"));
-    return g_strconcat(has_subjects ? text_at(result, "subject") : "", has_subjects ? ", " : "",
+    return g_strconcat(has_subjects ? subject_label(result) : "", has_subjects ? ", " : "",
                        text_at(result, "variant"), differs ? " (" : NULL,
                        text_at(result, "compiler"), ")", NULL);
 }
@@ -105,6 +105,17 @@ static void append_margins(GString *text, const json_t *result, const json_t *ga
                                flag_at(member_at(result, "documented"), "has_gaps")
                                    ? ", and does not check other inputs"
                                    : "");
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        uint64_t excused = count_at(member_at(gate, "excused"), metric_key((Metric)metric));
+        if (excused > 0)
+            g_string_append_printf(next_clause(text), "%s pass only by the %s limit",
+                                   number_grouped(excused).text, units[metric]);
+    }
+    if (count_at(gate, "unjudged") > 0)
+        g_string_append_printf(next_clause(text), "%s not judged, as that is NaN there",
+                               number_grouped(count_at(gate, "unjudged")).text);
+    if (member_at(gate, "readings"))
+        g_string_append(next_clause(text), "the margin covers the emulator's caveat");
     if (count_at(gate, "exempt") > 0)
         g_string_append_printf(next_clause(text), "%s exempt",
                                number_grouped(count_at(gate, "exempt")).text);
@@ -185,8 +196,7 @@ void add_ruling(Page *page, const json_t *document, const json_t *result) {
                  text_at(result, "caveat"));
 }
 
-// A second compiler's result that has the same bits and the same verdict says nothing new.
-static bool is_told(const json_t *document, const json_t *result) {
+bool is_told(const json_t *document, const json_t *result) {
     const json_t *gate = member_at(result, "gate");
     const json_t *twin = find_result(document, result, text_at(result, "variant"), "nvcc");
     bool repeats = twin != result && flag_at(result, "compilers_agree") &&

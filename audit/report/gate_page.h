@@ -13,6 +13,9 @@ char *limits_in_words(const json_t *limits);
 // "fast" or "powf, fast (nvrtc)": as much as tells the result from the document's others.
 char *result_label(const json_t *document, const json_t *result);
 
+// Whether limits bind a result and it is more than a second compiler's copy of another.
+bool is_told(const json_t *document, const json_t *result);
+
 // One line on a result with a gate: what it covers, what fails, or why it was not decided.
 char *ruling_in_words(const json_t *result);
 

@@ -3,12 +3,15 @@
 #include "gate/verdict.h"
 #include "report/check_page.h"
 #include "report/report.h"
+#include "result/caveats.h"
+#include "result/compare.h"
 
 static void outcome_clear(gpointer data) {
     Outcome *outcome = data;
     g_free(outcome->name);
     g_free(outcome->message);
     g_free(outcome->detail);
+    g_free(outcome->caveats);
 }
 
 static Fate fate_of(const json_t *holder) {
@@ -32,7 +35,8 @@ static Outcome outcome_of_gate(const json_t *gate) {
                      g_string_free(page.out, FALSE),
                      figure_at(gate, "seconds"),
                      (int)MIN(count_at(gate, "line"), INT_MAX),
-                     member_at(first_result(member_at(gate, "result")), "place")};
+                     member_at(first_result(member_at(gate, "result")), "place"),
+                     NULL};
 }
 
 static Outcome outcome_of_comparison(const json_t *comparison) {
@@ -53,7 +57,7 @@ static Outcome outcome_of_comparison(const json_t *comparison) {
 static Outcome outcome_of_result(const json_t *document, const json_t *result) {
     const json_t *gate = member_at(result, "gate");
     Outcome outcome = {.name =
-                           g_strdup_printf("%s, %s (%s)", text_at(result, "subject"),
+                           g_strdup_printf("%s, %s (%s)", subject_label(result),
                                            text_at(result, "variant"), text_at(result, "compiler")),
                        .seconds = figure_at(result, "sweep_seconds"),
                        .place = member_at(result, "place")};
@@ -94,7 +98,9 @@ static bool has_trouble(const GArray *outcomes) {
     return false;
 }
 
-static void add(GArray *outcomes, Outcome outcome) {
+// Takes `caveats`.
+static void add(GArray *outcomes, Outcome outcome, char *caveats) {
+    outcome.caveats = caveats;
     g_array_append_val(outcomes, outcome);
 }
 
@@ -102,15 +108,16 @@ GArray *outcomes_of(const json_t *document) {
     GArray *outcomes = g_array_new(FALSE, FALSE, sizeof(Outcome));
     g_array_set_clear_func(outcomes, outcome_clear);
     JSON_FOR_EACH (gate, document, "gates")
-        add(outcomes, outcome_of_gate(gate));
+        add(outcomes, outcome_of_gate(gate), caveats_in_words(member_at(gate, "result"), NULL));
     JSON_FOR_EACH (comparison, document, "comparisons")
-        add(outcomes, outcome_of_comparison(comparison));
+        add(outcomes, outcome_of_comparison(comparison), g_strdup(text_at(comparison, "caveat")));
     JSON_FOR_EACH (result, text_is(document, "kind", "audit") ? document : NULL, "results")
-        add(outcomes, outcome_of_result(document, result));
+        add(outcomes, outcome_of_result(document, result), caveats_in_words(document, result));
     // Parts that were all skipped must not look like a success when the whole is none.
     if (outcomes->len == 0)
-        add(outcomes, outcome_of_document(document, g_strdup(text_at(document, "message"))));
+        add(outcomes, outcome_of_document(document, g_strdup(text_at(document, "message"))),
+            caveats_in_words(document, NULL));
     else if (verdict_status(document) != STATUS_OK && !has_trouble(outcomes))
-        add(outcomes, outcome_of_document(document, g_strdup("nothing was checked")));
+        add(outcomes, outcome_of_document(document, g_strdup("nothing was checked")), g_strdup(""));
     return outcomes;
 }

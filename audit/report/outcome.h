@@ -20,6 +20,7 @@ typedef struct {
     double seconds;
     int line;            // in the document's "file", or 0
     const json_t *place; // the "file" and "line" of the user's code, or NULL
+    char *caveats;       // one line, which may be empty
 } Outcome;
 
 // An array of Outcome: one for each gate of a check, each comparison of a diff and each result of

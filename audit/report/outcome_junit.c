@@ -25,7 +25,7 @@ static void append_case(GString *out, const char *suite, const Outcome *outcome)
     g_string_append_printf(out, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">\n      ",
                            suite, name, seconds_of(outcome));
     if (outcome->fate == OUTCOME_PASSED)
-        g_string_append_printf(out, "<system-out>%s</system-out>", message);
+        g_string_append_printf(out, "<system-out>%s\n%s</system-out>", message, detail);
     else if (outcome->fate == OUTCOME_FAILED)
         g_string_append_printf(out, "<failure type=\"limit\" message=\"%s\">%s</failure>", message,
                                detail);
@@ -35,6 +35,9 @@ static void append_case(GString *out, const char *suite, const Outcome *outcome)
                                detail);
     else
         g_string_append_printf(out, "<skipped message=\"%s\">%s</skipped>", message, detail);
+    g_autofree char *caveats = escaped(outcome->caveats);
+    if (*caveats)
+        g_string_append_printf(out, "\n      <system-err>Caveat: %s</system-err>", caveats);
     g_string_append(out, "\n    </testcase>\n");
 }
 

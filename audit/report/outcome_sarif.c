@@ -5,15 +5,19 @@
 #include "report/report.h"
 #include "report/sarif.h"
 
+// A caveat is a result of its own, since it may belong to a pass.
+enum { CAVEAT = OUTCOME_FINDING + 1 };
+
 static const struct {
     const char *id;
     const char *level;
     const char *summary;
-} rules[OUTCOME_FINDING + 1] = {
+} rules[CAVEAT + 1] = {
     [OUTCOME_FAILED] = {"gate-failed", "error", "A limit is broken, or a result has regressed"},
     [OUTCOME_INVALID] = {"gate-invalid", "error", "A gate is wrong, or its code does not compile"},
     [OUTCOME_UNMEASURED] = {"gate-unmeasured", "error", "A gate could not be measured"},
     [OUTCOME_FINDING] = {"finding", "warning", "A build gives a wrong NaN, infinity, zero or sign"},
+    [CAVEAT] = {"caveat", "warning", "A verdict rests on something that could change it"},
 };
 
 static json_t *location_in_code(const Outcome *outcome) {
@@ -34,21 +38,23 @@ static json_t *location_of(const char *file, const Outcome *outcome) {
     return sarif_location(shown ? shown : file, MAX(outcome->line, 1), NULL);
 }
 
-static void add_outcome(json_t *log, const char *file, const Outcome *outcome) {
+static void add_outcome(json_t *log, const char *file, const Outcome *outcome, int rule) {
     g_autofree char *message =
-        g_strdup_printf("%s: %s\n%s", outcome->name, outcome->message, outcome->detail);
+        rule == CAVEAT
+            ? g_strdup_printf("%s: %s", outcome->name, outcome->caveats)
+            : g_strdup_printf("%s: %s\n%s", outcome->name, outcome->message, outcome->detail);
     // In a message, braces mark placeholders and square brackets links (SARIF 2.1.0, 3.11.5-6).
     g_autoptr(GString) text = g_string_new(g_strchomp(message));
     g_string_replace(text, "{", "{{", 0);
     g_string_replace(text, "}", "}}", 0);
     g_string_replace(text, "](", "] (", 0);
-    json_t *result = sarif_add_result(log, rules[outcome->fate].id, rules[outcome->fate].level,
-                                      text->str, location_of(file, outcome));
+    json_t *result = sarif_add_result(log, rules[rule].id, rules[rule].level, text->str,
+                                      location_of(file, outcome));
     if (*file && outcome->place)
         put(result, "relatedLocations", json_pack("[o]", location_in_code(outcome)));
     put(put_object(result, "partialFingerprints"), "mathauditGate/v1",
         text_taken(g_compute_checksum_for_string(G_CHECKSUM_SHA256, outcome->name, -1)));
-    if (outcome->fate == OUTCOME_INVALID || outcome->fate == OUTCOME_UNMEASURED)
+    if (rule == OUTCOME_INVALID || rule == OUTCOME_UNMEASURED)
         sarif_add_notification(log, "error", text->str, NULL);
 }
 
@@ -58,8 +64,12 @@ void outcome_sarif(Page *page, const json_t *document) {
         if (rules[r].id)
             sarif_add_rule(log, rules[r].id, rules[r].level, rules[r].summary, NULL);
     g_autoptr(GArray) outcomes = outcomes_of(document);
-    for (guint o = 0; o < outcomes->len; o++)
-        if (rules[g_array_index(outcomes, Outcome, o).fate].id)
-            add_outcome(log, text_at(document, "file"), &g_array_index(outcomes, Outcome, o));
+    for (guint o = 0; o < outcomes->len; o++) {
+        const Outcome *outcome = &g_array_index(outcomes, Outcome, o);
+        if (rules[outcome->fate].id)
+            add_outcome(log, text_at(document, "file"), outcome, (int)outcome->fate);
+        if (*outcome->caveats)
+            add_outcome(log, text_at(document, "file"), outcome, CAVEAT);
+    }
     render_json(page, log);
 }

@@ -58,7 +58,9 @@ Assertion *assertion_new(const char *text, const Subject *subject, GError **erro
         return NULL;
     }
     assertion->reference = reference_of_expr(expr, &assertion->signature);
-    return g_steal_pointer(&assertion);
+    return check_condition_can_fail(expr, assertion->reference, subject->signature.result, error)
+               ? g_steal_pointer(&assertion)
+               : NULL;
 }
 
 void assertion_free(Assertion *assertion) {

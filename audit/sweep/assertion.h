@@ -10,6 +10,10 @@ void assertion_free(Assertion *assertion);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assertion, assertion_free)
 
+// Refuses one that compares with NaN, or that no result of this type could make false.
+bool check_condition_can_fail(const Expr *expr, const Reference *reference, Type result,
+                              GError **error);
+
 // One thread's share of a sweep that has an assertion.
 typedef struct AssertionJudge AssertionJudge;
 

@@ -12,6 +12,11 @@ bool runner_load(Runner *runner, Backend *backend, const Build *build, GError **
     return false;
 }
 
+bool runner_load_reading(Runner *runner, const Runner *like, int reading, GError **error) {
+    *runner = (Runner){.backend = like->backend, .build = like->build, .reading = reading};
+    return like->backend->load(runner, error);
+}
+
 void runner_clear(Runner *runner) {
     if (runner->code)
         runner->backend->unload(runner);

@@ -14,6 +14,8 @@ typedef struct {
     Backend *backend;
     const Build *build;
     const char *caveat; // why the bits may not be the GPU's, or NULL
+    int reading;        // see EmuOptions
+    int other_readings; // how many the caveats allow
     void *code;
 } Runner;
 
@@ -59,6 +61,7 @@ void backend_free(Backend *backend);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Backend, backend_free)
 
 bool runner_load(Runner *runner, Backend *backend, const Build *build, GError **error);
+bool runner_load_reading(Runner *runner, const Runner *like, int reading, GError **error);
 void runner_clear(Runner *runner);
 
 PORTABLE Type runner_result_type(const Runner *runner) {

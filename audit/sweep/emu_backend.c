@@ -53,10 +53,15 @@ static bool load(Runner *runner, GError **error) {
         return false;
     Signature signature = build->subject->signature;
     signature.result = returned_as(signature.result);
+    int caveats = 0;
     runner->code = emu_function_load(build->ptx, name, &signature,
-                                     (EmuOptions){.fmad = ptxas_may_fuse(flags)}, error);
+                                     (EmuOptions){.fmad = ptxas_may_fuse(flags),
+                                                  .reading = runner->reading,
+                                                  .caveat_count = &caveats},
+                                     error);
     if (runner->code)
         runner->caveat = emu_function_caveat(runner->code);
+    runner->other_readings = (1 << MIN(caveats, READING_BITS)) - 1;
     return runner->code != NULL;
 }
 

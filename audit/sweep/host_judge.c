@@ -6,6 +6,7 @@
 struct HostJudge {
     const Sweep *sweep;
     Tally *tallies[MAX_BUILDS];
+    Census censuses[MAX_BUILDS];
     Screen any_input[MAX_BUILDS];
 
     // The rows in hand.
@@ -43,6 +44,8 @@ void host_judge_finish(HostJudge *judge) {
     for (int b = 0; b < judge->sweep->contender_count; b++) {
         tally_merge(judge->sweep->contenders[b].tally, judge->tallies[b]);
         g_free(judge->tallies[b]);
+        if (judge->sweep->censuses)
+            census_merge(&judge->sweep->censuses[b], &judge->censuses[b]);
     }
     g_free(judge);
 }
@@ -91,6 +94,9 @@ PORTABLE void judge_row_as(HostJudge *self, Type type, int contender, size_t row
         if (verdict.marks != MARK_BIT(MARK_UNSETTLED) ||
             !ration_allows_more(self->sweep->oracle.ration, self->tiers[row], &input)) {
             tally_add(self->tallies[contender], &input, &verdict);
+            if (limits_are_several(&criteria->limits))
+                census_count_excuse(&self->censuses[contender], type, &criteria->limits,
+                                    &self->targets[row], got, verdict.marks);
             return;
         }
         climb_tier(self, type, row, &input);
@@ -167,13 +173,21 @@ VECTORIZED static void sum_scattered_digests(HostJudge *judge) {
     }
 }
 
+// The shortcut. It counts its excused rows in `census`.
+static void judge_quickly(HostJudge *judge, int contender, const Screen *screen, Census *census) {
+    const Limits *limits = &judge->sweep->contenders[contender].criteria.limits;
+    vector_judge_results(&judge->vector, screen, judge->results[contender]);
+    decline_near_limits(&judge->vector, limits);
+    if (limits_are_several(limits))
+        count_excused_rows(&judge->vector, limits, census->excused);
+}
+
 static void judge_scattered(HostJudge *judge) {
     const Sweep *sweep = judge->sweep;
     sum_scattered_digests(judge);
     for (int b = 0; oracle_is_set(&sweep->oracle) && b < sweep->contender_count; b++) {
         if (sweep->domain->signature.result == TYPE_F32) {
-            vector_judge_results(&judge->vector, &judge->any_input[b], judge->results[b]);
-            decline_near_limits(&judge->vector, &sweep->contenders[b].criteria.limits);
+            judge_quickly(judge, b, &judge->any_input[b], &judge->censuses[b]);
             tally_scattered(judge, b);
         }
         (type_is_float(sweep->domain->signature.result) ? judge_in_full : judge_integers)(judge, b);
@@ -188,6 +202,7 @@ static void judge_run(HostJudge *judge) {
     Input first = batch_get(&domain->signature, &judge->rows, 0);
     Input last = batch_get(&domain->signature, &judge->rows, count - 1);
     RunTally tally = {0};
+    Census census = {0};
     for (int b = 0; b < sweep->contender_count; b++) {
         // Over most of a domain the builds agree, and where they are also unmarked so do the
         // tallies.
@@ -197,11 +212,12 @@ static void judge_run(HostJudge *judge) {
         if (oracle_is_set(&sweep->oracle) && !(same && judge->vector.marks_present == 0)) {
             Screen screen = screen_before_limits(&domain->signature, &sweep->contenders[b].criteria,
                                                  &first, &last, true);
-            vector_judge_results(&judge->vector, &screen, judge->results[b]);
-            decline_near_limits(&judge->vector, &sweep->contenders[b].criteria.limits);
+            census = (Census){0};
+            judge_quickly(judge, b, &screen, &census);
             vector_judge_tally_run(&judge->vector, inputs, &tally);
         }
         tally.digest = digest;
+        census_merge(&judge->censuses[b], &census);
         tally_add_run(judge->tallies[b], domain, &first, count - tally.counts[MARK_UNSETTLED],
                       &tally);
         if (tally.counts[MARK_UNSETTLED] > 0)
@@ -219,6 +235,9 @@ void host_judge_batch(HostJudge *judge, const Batch *batch, void *const *results
                 column_from(runner_result_type(sweep_runner(sweep, b)), results[b], start);
         if (oracle_is_set(&sweep->oracle))
             estimate_rows(judge);
+        for (int b = 0; sweep->oracle.build && b < sweep->contender_count; b++)
+            census_count_nans(&judge->censuses[b], signature, &sweep->contenders[b].criteria,
+                              &judge->rows, judge->values, judge->results[b]);
         (is_run ? judge_run : judge_scattered)(judge);
     }
 }

@@ -19,6 +19,20 @@ static float threshold(const Limits *limits, Metric metric) {
     return most >= FLT_MIN ? (float)fmin(most, FLT_MAX) : 0;
 }
 
+static uint32_t abs_key_of(float error) {
+    return error > 0 ? float_bits(error) + ((ABS_KEY_BIAS - 127U) << 23) : 0;
+}
+
+// Declines the row unless it is kept, and gives its marks.
+PORTABLE uint32_t keep_row(VectorJudge *judge, size_t row, bool is_kept) {
+    uint32_t kept = -(uint32_t)is_kept;
+    judge->marks[row] = (judge->marks[row] & kept) | (DECLINED & ~kept);
+    judge->keys[METRIC_ULP][row] &= kept;
+    judge->keys[METRIC_ABS][row] &= kept;
+    judge->keys[METRIC_REL][row] &= kept;
+    return judge->marks[row];
+}
+
 VECTORIZED void decline_near_limits(VectorJudge *judge, const Limits *limits) {
     if (!limits_are_set(limits))
         return;
@@ -26,8 +40,7 @@ VECTORIZED void decline_near_limits(VectorJudge *judge, const Limits *limits) {
     const uint32_t named_kinds = limits->allowed_kinds | limits->denied_kinds;
     const float most_ulps = threshold(limits, METRIC_ULP);
     const float most_rel = threshold(limits, METRIC_REL);
-    const uint32_t abs_bits = float_bits(threshold(limits, METRIC_ABS));
-    const uint32_t most_abs_key = abs_bits ? abs_bits + ((ABS_KEY_BIAS - 127U) << 23) : 0;
+    const uint32_t most_abs_key = abs_key_of(threshold(limits, METRIC_ABS));
     const size_t count = judge->count;
     uint32_t present = 0;
 #pragma omp simd reduction(| : present)
@@ -40,12 +53,51 @@ VECTORIZED void decline_near_limits(VectorJudge *judge, const Limits *limits) {
                       (ulps * judge->per_size[row] < most_rel);
         // Without an absolute error, the result or `want` is not finite, and they must be equal.
         bool passes = has_none | (within & (key != 0)) | ((key == 0) & (marks == 0));
-        uint32_t kept = -(uint32_t)(passes & !(marks & named_kinds));
-        judge->marks[row] = (marks & kept) | (DECLINED & ~kept);
-        judge->keys[METRIC_ULP][row] &= kept;
-        judge->keys[METRIC_ABS][row] &= kept;
-        judge->keys[METRIC_REL][row] &= kept;
-        present |= judge->marks[row];
+        present |= keep_row(judge, row, passes & !(marks & named_kinds));
     }
     judge->marks_present = present;
+}
+
+// Any error above this is surely over the limit. It is negative for a limit that is not set.
+static float ceiling(const Limits *limits, Metric metric) {
+    double least = limits->max[metric] / MARGIN;
+    return least < 0 ? -1 : least > FLT_MAX ? INFINITY : (float)fmax(least, FLT_MIN);
+}
+
+VECTORIZED void count_excused_rows(VectorJudge *judge, const Limits *limits, uint64_t *excused) {
+    const float most_ulps = threshold(limits, METRIC_ULP);
+    const float most_rel = threshold(limits, METRIC_REL);
+    const float least_ulps = ceiling(limits, METRIC_ULP);
+    const float least_rel = ceiling(limits, METRIC_REL);
+    const uint32_t most_abs_key = abs_key_of(threshold(limits, METRIC_ABS));
+    const uint32_t least_abs_key = abs_key_of(ceiling(limits, METRIC_ABS));
+    const size_t count = judge->count;
+    uint32_t present = 0;
+    uint32_t by_ulp = 0;
+    uint32_t by_abs = 0;
+    uint32_t by_rel = 0;
+#pragma omp simd reduction(| : present) reduction(+ : by_ulp, by_abs, by_rel)
+    for (size_t row = 0; row < count; row++) {
+        uint32_t key = judge->keys[METRIC_ABS][row];
+        uint32_t exponent = judge->exponent[row];
+        float ulps = float_of_bits(pick(key > 1, key - 1 - exponent, 0));
+        float high = ulps + SLACK;
+        float low = float_of_bits(pick(ulps > SLACK, float_bits(ulps - SLACK), 0));
+        uint32_t in_ulp = high < most_ulps;
+        uint32_t in_abs = float_bits(high) + exponent < most_abs_key;
+        uint32_t in_rel = high * judge->per_size[row] < most_rel;
+        uint32_t over =
+            (uint32_t)(low > least_ulps) + (low * judge->per_size[row] > least_rel) +
+            ((least_abs_key == 0) | ((low > 0) & (float_bits(low) + exponent > least_abs_key)));
+        uint32_t is_alone = (ulps > SLACK) & (over == 2);
+        by_ulp += is_alone & in_ulp;
+        by_abs += is_alone & in_abs;
+        by_rel += is_alone & in_rel;
+        present |=
+            keep_row(judge, row, (ulps <= SLACK) | is_alone | (in_ulp + in_abs + in_rel > 1));
+    }
+    judge->marks_present = present;
+    excused[METRIC_ULP] += by_ulp;
+    excused[METRIC_ABS] += by_abs;
+    excused[METRIC_REL] += by_rel;
 }

@@ -10,3 +10,7 @@ Screen screen_before_limits(const Signature *signature, const Criteria *criteria
 
 // Follows vector_judge_results().
 void decline_near_limits(VectorJudge *judge, const Limits *limits);
+
+// Follows that, where there are several limits. Adds the rows that one limit alone lets through to
+// `excused`, by metric, and declines those of which that is not sure.
+void count_excused_rows(VectorJudge *judge, const Limits *limits, uint64_t *excused);

@@ -9,6 +9,8 @@
 // Threads take this many batches of a domain at a time.
 enum { BATCHES_PER_TURN = 16 };
 
+enum { MOST_IN_CENSUS = 1 << 26 };
+
 typedef struct {
     const Sweep *sweep;
     Feed feed; // unset for a stretch of the domain
@@ -171,9 +173,18 @@ static bool sweep_on_backend(const Sweep *sweep, GError **error) {
             share_work(&(Work){.sweep = sweep, .only_asserts = true}, sweep->count, error));
 }
 
+static bool needs_census(const Sweep *sweep) {
+    return sweep->censuses &&
+           (sweep->oracle.build || limits_are_several(&sweep->contenders[0].criteria.limits));
+}
+
 bool sweep_run(const Sweep *sweep, double *seconds, GError **error) {
     const Backend *backend = sweep->contenders[0].runner->backend;
     bool own_judge = backend->can_judge && backend->can_judge(sweep);
+    // A census is worth the host's slower judge, but not over billions of inputs.
+    own_judge &= !needs_census(sweep) || sweep->domain->count > MOST_IN_CENSUS;
+    for (int b = 0; own_judge && needs_census(sweep) && b < sweep->contender_count; b++)
+        sweep->censuses[b].is_incomplete = true;
     if (own_judge && !backend->prepare(sweep, error))
         return false;
     double start = omp_get_wtime();

@@ -3,6 +3,7 @@
 
 #include "core/tally.h"
 #include "sweep/backend.h"
+#include "sweep/census.h"
 #include "sweep/ration.h"
 
 enum { MAX_BUILDS = 16 };
@@ -39,6 +40,7 @@ struct Sweep {
     int contender_count;
     Contender contenders[MAX_BUILDS];
     Progress progress;
+    Census *censuses; // one for each contender, which the sweep adds to; or NULL
 };
 
 // Hands out inputs that no domain holds. `next` sets `batch->count` to at most `rows`, and to 0 at

@@ -57,7 +57,7 @@ class Output(Case):
             self.write("mathaudit.ini", GATE + expression)
             return run("check", "--backend=emu", "--output=o.json", *options, cwd=self.here)
 
-        check("powf(x, 3.0f)")
+        check("x * x * x\nmax-ulp = 9")
         saved = self.here / "o.json"
         first = saved.read_text()
         self.assertEqual(check("x * x * x", "--baseline=o.json").returncode, 0)

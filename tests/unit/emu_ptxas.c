@@ -10,7 +10,7 @@ typedef float (*Expected)(float a, float b, float c);
 #define BRANCH "setp.gt.f32 p, c, 0f7F000000; @p bra L; add.rn.f32 c, c, 0f00000000; L:"
 #define THREE "0f40400000"
 
-static EmuFunction *load(const char *body, bool fmad) {
+static EmuFunction *load(const char *body, bool fmad, int reading) {
     g_autofree char *ptx = g_strconcat(
         ".version 9.0\n.target sm_90\n.address_size 64\n.const .f32 bank = " THREE ";\n"
         ".func (.param .b32 result) f(.param .b32 pa, .param .b32 pb, .param .b32 pc) {\n"
@@ -19,16 +19,17 @@ static EmuFunction *load(const char *body, bool fmad) {
         body, "; st.param.b32 [result], r; ret; }", NULL);
     GError *error = NULL;
     g_autoptr(GString) trace = g_string_new(NULL);
-    EmuFunction *function =
-        emu_function_load(ptx, "f", &(Signature){3, {TYPE_F32, TYPE_F32, TYPE_F32}, TYPE_F32, 0},
-                          (EmuOptions){.fmad = fmad, .trace = trace}, &error);
+    EmuFunction *function = emu_function_load(
+        ptx, "f", &(Signature){3, {TYPE_F32, TYPE_F32, TYPE_F32}, TYPE_F32, 0},
+        (EmuOptions){.fmad = fmad, .reading = reading, .caveat_count = &(int){0}, .trace = trace},
+        &error);
     assert_no_error(error);
     return function;
 }
 
 // For code that has no caveat.
 static void run(const char *body, bool fmad, const Batch *batch, void *results) {
-    EmuFunction *function = load(body, fmad);
+    EmuFunction *function = load(body, fmad, 0);
     assert_null(emu_function_caveat(function));
     EmuWorker *worker = emu_worker_new(function);
     Fault fault;
@@ -144,40 +145,62 @@ static void fuses_across_the_root_of_a_constant(void **state G_GNUC_UNUSED) {
     assert_int_equal(out[1], 0xb7113dca);
 }
 
-static void assert_caveat(const char *body, const char *part) {
-    EmuFunction *function = load(body, true);
-    assert_non_null(emu_function_caveat(function));
-    assert_non_null(strstr(emu_function_caveat(function), part));
-    emu_function_free(function);
+// At the input (a, b, c), the model gives the first value, and the other reading the second.
+static void assert_caveat(const char *body, const char *part, float *in, float model, float other) {
+    for (int reading = 0; reading < 2; reading++) {
+        EmuFunction *function = load(body, true, reading);
+        const char *caveat = emu_function_caveat(function);
+        if (!caveat || !strstr(caveat, part))
+            fail_msg("%s has the caveat %s", body, caveat ? caveat : "none");
+        EmuWorker *worker = emu_worker_new(function);
+        float out = 0;
+        assert_true(emu_worker_run(worker, &(Batch){1, {in, in + 1, in + 2}}, &out, &(Fault){0}));
+        float want = reading ? other : model;
+        if (float_bits(out) != float_bits(want) && !(isnan(out) && isnan(want)))
+            fail_msg("reading %d of %s gave %a, not %a", reading, body, out, want);
+        emu_worker_free(worker);
+        emu_function_free(function);
+    }
 }
 
-static void what_cannot_be_predicted_has_a_caveat(void **state G_GNUC_UNUSED) {
-    assert_caveat("mul.f32 t, a, a; sub.f32 u, t, a; sqrt.rn.f32 c, t; sqrt.rn.f32 c, c;"
-                  "max.f32 c, c, a; max.f32 r, u, c",
-                  "may fuse");
+static void what_cannot_be_predicted_has_a_caveat_and_runs_both_ways(void **state G_GNUC_UNUSED) {
+    const float x = 1 + 0x1p-12F; // its square rounds down, by 2^-24
+    const float square = x * x;
     assert_caveat(
-        "mov.f32 r, a; L: sub.f32 t, r, b; mul.f32 r, t, c; setp.lt.f32 p, t, b; @p bra L",
-        "may fuse");
+        "mul.f32 t, a, a; sub.f32 u, t, b; sqrt.rn.f32 c, t; sqrt.rn.f32 c, c;"
+        "sub.f32 c, a, c; min.f32 c, c, b; min.f32 r, u, c; max.f32 t, a, b; min.f32 r, r, t",
+        "may fuse", (float[]){x, square, 0}, 0, 0x1p-24F);
+    assert_caveat("mov.f32 r, a; L: sub.f32 t, b, r; mul.f32 r, c, c; setp.gt.f32 p, t, 0f3F000000;"
+                  "@p bra L; mov.f32 r, t",
+                  "may fuse", (float[]){0, square, x}, 0, -0x1p-24F);
     assert_caveat("mul.f32 t, a, b; and.b32 u, c, 0x7fffff; or.b32 u, u, 0x3f800000;"
                   "sqrt.rn.f32 u, u; sub.f32 r, t, u",
-                  "across a root");
+                  "across a root", (float[]){x, x, 0}, square - 1, fmaf(x, x, -1));
+    assert_caveat("mul.f32 t, a, a; sqrt.rn.f32 c, c; sqrt.rn.f32 c, c; mul.f32 u, c, b;"
+                  "sub.f32 u, u, t; min.f32 r, u, a",
+                  "after moving", (float[]){x, square, 1}, 0, -0x1p-24F);
     assert_caveat("min.f32 t, a, 0f3F800000; setp.gt.f32 p, t, 0f00000000;"
                   "selp.f32 r, t, 0f00000000, p",
-                  "saturation");
-    assert_caveat("mul.f32 t, a, a; setp.ge.f32 p, t, 0f00000000; selp.f32 r, b, c, p", "NaN");
+                  "saturation", (float[]){NAN, 0, 0}, 1, 0);
+    assert_caveat("mul.f32 t, a, a; setp.ge.f32 p, t, 0f00000000; selp.f32 r, b, c, p", "NaN",
+                  (float[]){NAN, 2, 3}, 3, 2);
     assert_caveat("mov.f32 r, c; setp.gt.f32 p, c, b; @p bra L; setp.gt.ftz.f32 p, a, 0f00000000;"
                   "add.ftz.f32 t, b, c; selp.f32 r, t, b, p; L:",
-                  "subnormal");
+                  "subnormal", (float[]){1e-40F, 3, 2}, 3, 5);
     assert_caveat(
         "setp.gt.ftz.f32 p, a, b; mov.f32 r, 0f3F800000; @p bra L; mov.f32 r, 0f00000000; L:",
-        "mask");
-    assert_caveat("neg.ftz.f32 u, a; mul.ftz.f32 t, u, 0f40000000; add.ftz.f32 r, t, a", "2x - x");
+        "mask", (float[]){1e-40F, 0, 0}, 0, 1);
+    assert_caveat("setp.gt.ftz.f32 p, a, b; selp.f32 t, 0fBF800000, 0f00000000, p;"
+                  "selp.f32 u, b, c, p; add.f32 r, t, u",
+                  "mask", (float[]){1e-40F, 0, 5}, 5, 4);
+    assert_caveat("neg.ftz.f32 u, a; mul.ftz.f32 t, u, 0f40000000; add.ftz.f32 r, t, a", "2x - x",
+                  (float[]){INFINITY, 0, 0}, NAN, -INFINITY);
 }
 
 int main(void) {
 #define LIST(name, fmad, body, value) cmocka_unit_test(name),
-    const struct CMUnitTest tests[] = {cmocka_unit_test(what_cannot_be_predicted_has_a_caveat),
-                                       cmocka_unit_test(fuses_across_the_root_of_a_constant),
-                                       CASES(LIST)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_cannot_be_predicted_has_a_caveat_and_runs_both_ways),
+        cmocka_unit_test(fuses_across_the_root_of_a_constant), CASES(LIST)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,51 @@
+// Sweeps builds that have an emulator caveat again, read each other way that ptxas may compile
+// them.
+#include "plan/measurement.h"
+
+static json_t *failures_value(const Tally *tally) {
+    return tally ? count_value(tally_count(tally, MARK_OVER_LIMIT) +
+                               tally_count(tally, MARK_UNSETTLED))
+                 : NULL;
+}
+
+// A reading that cannot be run, be it that it hangs or that the inputs were a pipe, has no counts.
+static json_t *sweep_reading(const Sweep *own, int build, int reading, int oracle_reading,
+                             const Request *request) {
+    const Signature *signature = &own->domain->signature;
+    g_autofree Tally *tally = tally_new(signature, own->domain->lead);
+    g_autofree Tally *asserted = own->assertion ? tally_new(signature, own->domain->lead) : NULL;
+    Runner runner = {0};
+    Runner oracle = {0};
+    Sweep sweep = *own;
+    sweep.contender_count = 1;
+    sweep.contenders[0] = (Contender){&runner, own->contenders[build].criteria, tally, asserted};
+    sweep.oracle.build = oracle_reading ? &oracle : own->oracle.build;
+    sweep.progress = (Progress){0};
+    sweep.censuses = NULL;
+    FileSurvey file = {0};
+    bool ran = (!request->inputs || g_file_test(request->inputs, G_FILE_TEST_IS_REGULAR)) &&
+               runner_load_reading(&runner, own->contenders[build].runner, reading, NULL) &&
+               (!oracle_reading ||
+                runner_load_reading(&oracle, own->oracle.build, oracle_reading, NULL)) &&
+               sweep_requested(&sweep, request, &file, &(double){0}, NULL);
+    file_survey_clear(&file);
+    runner_clear(&runner);
+    runner_clear(&oracle);
+    return json_pack("{s:o?, s:o?}", "broken", failures_value(ran ? tally : NULL), "refuted",
+                     failures_value(ran ? asserted : NULL));
+}
+
+json_t *readings_value(const Measurement *measurement, int build, const Request *request) {
+    const Sweep *sweep = &measurement->inside;
+    const Runner *runner = sweep->contenders[build].runner;
+    const Runner *oracle = sweep->oracle.build;
+    // Reading 1 takes every caveat the other way, and is the only one tried of the oracle.
+    int oracle_readings = oracle && oracle->other_readings > 0;
+    if (runner->other_readings == 0 && oracle_readings == 0)
+        return NULL;
+    json_t *readings = json_array();
+    for (int own = 0; own <= runner->other_readings; own++)
+        for (int other = !own; other <= oracle_readings; other++)
+            json_array_append_new(readings, sweep_reading(sweep, build, own, other, request));
+    return readings;
+}
