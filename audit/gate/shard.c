@@ -1,6 +1,7 @@
 #include "gate/shard.h"
 
 #include "core/range.h"
+#include "ptx/fingerprint.h"
 
 #include <inttypes.h>
 
@@ -140,19 +141,10 @@ bool tally_merge_value(Tally *into, const json_t *value) {
     return true;
 }
 
-// Comments, file names and the names of private symbols change with the folder compiled in.
-// Line information spells those names out again, as bytes.
-static char *code_checksum(const char *ptx) {
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_auto(GStrv) lines = g_strsplit(ptx, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_strstrip(*line);
-        if (!g_str_has_prefix(*line, "//") && !g_str_has_prefix(*line, ".file") &&
-            !g_str_has_prefix(*line, ".b8 ") && !strstr(*line, "_INTERNAL_") &&
-            !strstr(*line, "_GLOBAL__N_"))
-            g_checksum_update(checksum, (const guchar *)*line, -1);
-    }
-    return g_strndup(g_checksum_get_string(checksum), 16);
+static char *code_checksum(const Build *build) {
+    g_autofree char *root = build_symbol(build, "subject");
+    g_autofree char *fingerprint = ptx_fingerprint(build->ptx, root, NULL);
+    return g_strndup(fingerprint, 16);
 }
 
 void put_shard(json_t *result, uint64_t index, uint64_t count, const Sweep *sweep,
@@ -168,7 +160,7 @@ void put_shard(json_t *result, uint64_t index, uint64_t count, const Sweep *swee
         count_value(is_file ? g_ascii_strtoull(text_at(result, "domain_size"), NULL, 10)
                             : domain->count));
     put(shard, "exhaustive", json_boolean(is_file || domain->exhaustive));
-    put(shard, "code", build->is_prebuilt ? NULL : text_taken(code_checksum(build->ptx)));
+    put(shard, "code", build->is_prebuilt ? NULL : text_taken(code_checksum(build)));
     json_t *axes = put_array(shard, "axes");
     for (int a = 0; a < domain->signature.arity; a++)
         json_array_append_new(

@@ -1,65 +1,21 @@
 #include "plan/distinct.h"
 
-#include "ptx/ptx.h"
-
-// False if the operand leads to data that is not followed.
-static bool describe_operand(GString *text, PtxModule *module, const PtxOperand *operand,
-                             bool is_data) {
-    const PtxVariable *variable = operand->variable;
-    g_string_append_printf(text, "(%d %d %d %" G_GUINT64_FORMAT " %s %s", operand->kind,
-                           operand->negated, operand->index, (guint64)operand->bits,
-                           operand->suffix ? operand->suffix : "", variable ? variable->type : "");
-    if (is_data && operand->name)
-        return false;
-    // Labels and stack frames are numbered through the whole file, so their names say nothing.
-    bool is_frame =
-        operand->kind == PTX_VARIABLE && g_str_has_prefix(operand->name, "__local_depot");
-    if (operand->kind == PTX_NAME || (operand->kind == PTX_VARIABLE && !is_frame))
-        g_string_append(text, operand->name);
-    PtxOperand values;
-    if (operand->kind == PTX_VARIABLE) {
-        g_string_append_printf(text, " %s %" G_GUINT64_FORMAT, variable->space,
-                               (guint64)variable->elements);
-        if (!ptx_initializer(module, variable, &values, NULL) ||
-            !describe_operand(text, module, &values, true))
-            return false;
-    }
-    for (int i = 0; i < operand->count; i++)
-        if (!describe_operand(text, module, &operand->items[i], is_data))
-            return false;
-    g_string_append_c(text, ')');
-    return true;
-}
+#include "ptx/fingerprint.h"
 
 // All that the subject reaches, whatever else its unit holds. False where that cannot be told.
 static bool describe_build(GString *text, const Build *build) {
     if (!build->subject)
         return true;
-    g_autoptr(PtxModule) module = ptx_module_read(build->ptx, NULL);
     g_autofree char *root = build_symbol(build, "subject");
-    g_autoptr(GPtrArray) functions = module ? ptx_read_functions(module, root, NULL) : NULL;
+    g_autofree char *code = ptx_fingerprint(build->ptx, root, NULL);
     FloatMode mode = variant_mode(build->variant);
     g_string_append_printf(text, "\n%d",
                            ptxas_may_fuse((const char *const *)build->variant->flags));
     if (build->subject->row) // whose documented bound depends on the flags
         g_string_append_printf(text, "%d%d%d%d", mode.intrinsics, mode.ftz, mode.approx_div,
                                mode.approx_sqrt);
-    bool known = functions != NULL;
-    for (guint f = 0; known && f < functions->len; f++) {
-        const PtxFunction *function = functions->pdata[f];
-        g_string_append_printf(text, "\n%s", function->name);
-        for (int i = 0; known && i < function->body->count; i++) {
-            const PtxInstruction *instruction = &function->body->instructions[i];
-            g_string_append_printf(text, "\n%s", instruction->mnemonic);
-            bool is_call = g_str_equal(instruction->opcode, "call");
-            known =
-                !instruction->guard || describe_operand(text, module, instruction->guard, false);
-            for (int o = 0; known && o < instruction->count; o++)
-                known = !(is_call && instruction->operands[o].kind == PTX_REGISTER) &&
-                        describe_operand(text, module, &instruction->operands[o], false);
-        }
-    }
-    return known;
+    g_string_append(text, code ? code : "");
+    return code != NULL;
 }
 
 static Build *builds_of(const Plan *plan, size_t subject) {

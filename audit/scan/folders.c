@@ -11,14 +11,15 @@ bool is_header_name(const char *path) {
     return g_regex_match_simple("\\.(" HEADER_SUFFIXES ")$", path, G_REGEX_RAW, 0);
 }
 
-// A C++ file counts if it speaks of device code.
+// A C++ file counts if it speaks of device code, as many do through a macro.
 static bool is_cuda_file(const char *path) {
     if (g_regex_match_simple("\\.cuh?(\\.(cc|cpp|h))?$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0))
         return true;
     if (!g_regex_match_simple("\\.(c|cc|cpp|cxx|" HEADER_SUFFIXES ")$", path, G_REGEX_RAW, 0))
         return false;
     g_autofree char *text = read_build_text(path, NULL);
-    return !text || strstr(text, "__device__") || strstr(text, "__global__");
+    return !text || g_regex_match_simple("__device__|__global__|HOST_?DEVICE|DEVICE_(INLINE|FUNC)",
+                                         text, G_REGEX_RAW, 0);
 }
 
 static bool add_folder(GPtrArray *files, GHashTable *visited, const char *folder, GError **error) {

@@ -1,6 +1,7 @@
 #include "ptx/ptx.h"
 #include "compile/nvrtc.h"
 #include "core/floats.h"
+#include "ptx/fingerprint.h"
 #include "support/test.h"
 
 #define HEADER ".version 8.7\n.target sm_90a, debug\n.address_size 64\n"
@@ -168,8 +169,29 @@ static void a_debug_build_reads_whole(void **state G_GNUC_UNUSED) {
     compiled_clear(&compiled);
 }
 
+static char *fingerprint_with(const char *hash, int entry, const char *other) {
+    g_autofree char *text = g_strdup_printf(
+        ".global .b32 _ZN9_INTERNAL_%s1tE[1] = {%d};\n"
+        ".func other() { %s; }\n"
+        ".func f() { .reg .b32 %%r; ld.global.b32 %%r, [_ZN9_INTERNAL_%s1tE]; ret; }\n",
+        hash, entry, other, hash);
+    g_autofree char *ptx = g_strconcat(".version 8.0\n.target sm_90\n", text, NULL);
+    char *fingerprint = ptx_fingerprint(ptx, "f", NULL);
+    assert_non_null(fingerprint);
+    return fingerprint;
+}
+
+static void a_fingerprint_covers_what_the_function_reaches(void **state G_GNUC_UNUSED) {
+    g_autofree char *first = fingerprint_with("0123abcd", 1, "ret");
+    g_autofree char *elsewhere = fingerprint_with("4567ef01", 1, "trap");
+    g_autofree char *other_table = fingerprint_with("0123abcd", 2, "ret");
+    assert_string_equal(first, elsewhere);
+    assert_string_not_equal(first, other_table);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fingerprint_covers_what_the_function_reaches),
         cmocka_unit_test(a_definition_replaces_its_declaration),
         cmocka_unit_test(a_function_brings_those_that_it_calls),
         cmocka_unit_test(names_resolve_in_their_scope),
