@@ -24,15 +24,18 @@ typedef struct {
     const Origin *origins;
 } PowerContext;
 
-// Under the flag, exp2f(y * log2f(x)) and powf(x, y) are the same code.
+bool inventory_may_have_power(const Inventory *precise, Place place) {
+    const LineContents *line = inventory_line(precise, place);
+    return !line->has_exp2f || line->precise[FAMILY_POW] ||
+           (line->approximate & FAMILY_BIT(FAMILY_POW));
+}
+
 static bool is_power(const PtxInstruction *ex2, const void *data) {
     const PowerContext *context = data;
     if (!context->precise)
         return true;
     Place place = context->origins[ex2 - context->body->instructions].place;
-    const LineContents *line = inventory_line(context->precise, place);
-    return !line->has_exp2f || line->precise[FAMILY_POW] ||
-           (line->approximate & FAMILY_BIT(FAMILY_POW));
+    return inventory_may_have_power(context->precise, place);
 }
 
 static void note_operation(Inventory *inventory, LineContents *line, Operation operation) {

@@ -34,6 +34,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, inventory_free)
 // Empty if the line holds nothing.
 const LineContents *inventory_line(const Inventory *inventory, Place place);
 
+// Under the flag, exp2f(y * log2f(x)) and powf(x, y) are the same code. This tells them apart.
+bool inventory_may_have_power(const Inventory *precise, Place place);
+
 // For an operation of a build without the flag: whether it looks like the user's own intrinsic or
 // assembly, and whether it may all the same be a step of a precise function on that line.
 bool is_written_by_hand(const Operation *operation);

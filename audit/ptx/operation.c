@@ -6,8 +6,6 @@
 
 #define LOG2_E 0x1.715476p+0f
 #define LOG2_10 0x1.a934fp+1f
-#define LN_2 0x1.62e43p-1f
-#define LOG10_2 0x1.344136p-2f
 
 static bool is_f32(const PtxInstruction *instruction) {
     return g_str_has_suffix(instruction->mnemonic, ".f32");

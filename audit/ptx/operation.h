@@ -3,6 +3,10 @@
 
 #include "ptx/origin.h"
 
+// What the flag's logf and log10f multiply lg2 by.
+#define LN_2 0x1.62e43p-1f
+#define LOG10_2 0x1.344136p-2f
+
 typedef enum {
     FAMILY_POW,
     FAMILY_TRIG,

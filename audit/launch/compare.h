@@ -1,0 +1,59 @@
+// Compares what a variant left in a buffer with what the precise build left, element by element.
+#pragma once
+
+#include "core/criteria.h"
+#include "core/fields.h"
+#include "emu/launch.h"
+
+// From best to worst, so that MAX() gives the verdict of several.
+typedef enum { RUN_SAME, RUN_CLOSE, RUN_NOISY, RUN_UNKNOWN, RUN_DIFFERS, RUN_BREAKS } RunVerdict;
+extern const char *const RUN_VERDICT_NAMES[];
+
+// A figure that the user did not give is NaN.
+typedef struct {
+    double tolerance;
+    double max_ulp; // if any of these three is given, they judge each element instead
+    double max_abs;
+    double max_rel;
+    bool allows_integer_change;
+} Tolerance;
+DECLARE_SCHEMA(Tolerance);
+
+#define DEFAULT_TOLERANCE ((Tolerance){NAN, NAN, NAN, NAN, false})
+
+// All zero is "same". The counts are of elements.
+typedef struct {
+    RunVerdict verdict;
+    double difference;
+    uint64_t changed; // in any bit
+    uint64_t new_nan;
+    uint64_t new_inf;
+    uint64_t specials_lost; // a NaN or an infinity became something else
+    uint64_t integers_changed;
+    uint64_t over_limit; // of max_ulp, max_abs and max_rel
+} Difference;
+DECLARE_SCHEMA(Difference);
+
+// A tag is the Stored of STORED_UNIT bytes. This bit marks what earlier launches stored.
+enum { TAG_OLD = 0x80 };
+
+static inline size_t tag_count(size_t bytes) {
+    return (bytes + STORED_UNIT - 1) / STORED_UNIT;
+}
+
+typedef struct {
+    const uint8_t *precise;
+    const uint8_t *other;
+    const uint8_t *tags; // or NULL if no kernel stored here
+    size_t size;
+    bool only_new; // leaves out elements whose tag is old or missing
+} BufferPair;
+
+// Where no store gave a type, the values' own bits say whether they are floats.
+Difference buffers_compare(const BufferPair *pair, const Tolerance *tolerance);
+
+// The difference of one buffer, given how far precise is from itself in the same buffer.
+Difference difference_beside_noise(Difference difference, const Difference *noise);
+
+// Keeps the worse verdict and difference, and adds the counts.
+void difference_add(Difference *total, const Difference *part);

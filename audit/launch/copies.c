@@ -1,0 +1,211 @@
+// Process N of a program writes copies.N, a row for each copy, and bytes.N, which the rows point
+// into.
+#include "launch/copies.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+typedef struct {
+    uint64_t buffer_size;
+    uint64_t offset;
+    uint64_t size;
+    uint32_t is_view;
+    uint32_t has_tags;
+    uint64_t start;  // of its bytes, which its tags follow
+    uint64_t source; // the process and thread that made it
+} CopyRow;
+
+struct CopyLog {
+    GChecksum *checksum;
+    char *folder;
+    int rows;
+    int bytes;
+    uint64_t written;
+};
+
+static int open_part(const char *folder, const char *name, int process) {
+    g_autofree char *path = g_strdup_printf("%s/%s.%d", folder, name, process);
+    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+}
+
+static bool fail_to_write(const char *folder, GError **error) {
+    return fail_measure(error,
+                        "cannot keep the program's results in %s: %s; set TMPDIR to a folder with "
+                        "more room, or give a smaller input",
+                        folder, g_strerror(errno));
+}
+
+CopyLog *copy_log_open(const char *folder, int process, GError **error) {
+    CopyLog *log = g_new(CopyLog, 1);
+    *log = (CopyLog){.checksum = g_checksum_new(G_CHECKSUM_SHA256),
+                     .folder = g_strdup(folder),
+                     .bytes = folder ? open_part(folder, "bytes", process) : -1,
+                     .rows = folder ? open_part(folder, "copies", process) : -1};
+    if (folder && (log->rows < 0 || log->bytes < 0)) {
+        fail_to_write(folder, error);
+        g_clear_pointer(&log, copy_log_free);
+    }
+    return log;
+}
+
+void copy_log_free(CopyLog *log) {
+    if (log->rows >= 0)
+        close(log->rows);
+    if (log->bytes >= 0)
+        close(log->bytes);
+    g_checksum_free(log->checksum);
+    g_free(log->folder);
+    g_free(log);
+}
+
+static bool write_all(int file, const void *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(file, (const char *)data + done, size - done);
+        if (count < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(count, 0);
+    }
+    return true;
+}
+
+bool copy_log_add(CopyLog *log, const Readback *readback, GError **error) {
+    if (!readback->is_view)
+        g_checksum_update(log->checksum, readback->bytes, (gssize)readback->size);
+    if (!log->folder)
+        return true;
+    CopyRow row = {readback->buffer_size,  readback->offset, readback->size,    readback->is_view,
+                   readback->tags != NULL, log->written,     (uint64_t)gettid()};
+    size_t tags = row.has_tags ? tag_count(row.size) : 0;
+    log->written += row.size + tags;
+    return (write_all(log->bytes, readback->bytes, row.size) &&
+            write_all(log->bytes, readback->tags, tags) &&
+            write_all(log->rows, &row, sizeof row)) ||
+           fail_to_write(log->folder, error);
+}
+
+void copy_log_sha256(const CopyLog *log, char text[static 65]) {
+    g_autoptr(GChecksum) so_far = g_checksum_copy(log->checksum);
+    g_strlcpy(text, g_checksum_get_string(so_far), 65);
+}
+
+typedef struct {
+    const CopyRow *row;
+    const uint8_t *bytes;
+} LoggedCopy;
+
+// The copies of one run, in queues of those with the same place and size.
+typedef struct {
+    GPtrArray *files;
+    GArray *copies;     // of LoggedCopy, in order
+    GHashTable *queues; // of LoggedCopy, by CopyRow
+    bool is_concurrent; // several threads or processes made copies
+} LoggedRun;
+
+static guint hash_row(const void *key) {
+    const CopyRow *row = key;
+    return (guint)((row->buffer_size * 1000003 + row->offset) * 1000003 + row->size);
+}
+
+static gboolean rows_pair(const void *a, const void *b) {
+    return memcmp(a, b, offsetof(CopyRow, has_tags)) == 0;
+}
+
+static void logged_run_clear(LoggedRun *run) {
+    g_clear_pointer(&run->queues, g_hash_table_unref);
+    g_clear_pointer(&run->copies, g_array_unref);
+    g_clear_pointer(&run->files, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LoggedRun, logged_run_clear)
+
+static GMappedFile *map_part(LoggedRun *run, const char *folder, const char *name, int process,
+                             GError **error) {
+    g_autofree char *path = g_strdup_printf("%s/%s.%d", folder, name, process);
+    GMappedFile *file = g_mapped_file_new(path, false, error);
+    if (file)
+        g_ptr_array_add(run->files, file);
+    return file;
+}
+
+static bool logged_run_read(LoggedRun *run, const char *folder, GError **error) {
+    *run = (LoggedRun){
+        .files = g_ptr_array_new_with_free_func((GDestroyNotify)g_mapped_file_unref),
+        .copies = g_array_new(false, false, sizeof(LoggedCopy)),
+        .queues = g_hash_table_new_full(hash_row, rows_pair, NULL, (GDestroyNotify)g_queue_free)};
+    GMappedFile *rows = NULL;
+    for (int process = 0; folder && (rows = map_part(run, folder, "copies", process, NULL));
+         process++) {
+        GMappedFile *bytes = map_part(run, folder, "bytes", process, error);
+        if (!bytes)
+            return false;
+        const CopyRow *row = (const void *)g_mapped_file_get_contents(rows);
+        for (size_t left = g_mapped_file_get_length(rows) / sizeof *row; left > 0; left--, row++) {
+            LoggedCopy copy = {row, (uint8_t *)g_mapped_file_get_contents(bytes) + row->start};
+            g_array_append_val(run->copies, copy);
+        }
+    }
+    const LoggedCopy *copies = (const void *)run->copies->data;
+    for (guint i = 0; i < run->copies->len; i++) {
+        GQueue *queue = g_hash_table_lookup(run->queues, copies[i].row);
+        if (!queue)
+            g_hash_table_insert(run->queues, (void *)copies[i].row, queue = g_queue_new());
+        g_queue_push_tail(queue, (void *)&copies[i]);
+        run->is_concurrent |= copies[i].row->source != copies[0].row->source;
+    }
+    return true;
+}
+
+// Compares a copy with its partner in `run`, and uses that up. Threads come in any order, so
+// among theirs the partner is the closest of the next few.
+static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance *tolerance,
+                         Difference *difference) {
+    enum { WINDOW = 64 };
+    GQueue *queue = g_hash_table_lookup(run->queues, copy->row);
+    GList *best = NULL;
+    int left = run->is_concurrent ? WINDOW : 1;
+    for (GList *link = queue ? queue->head : NULL; link && left > 0; link = link->next, left--) {
+        const LoggedCopy *other = link->data;
+        size_t size = copy->row->size;
+        BufferPair pair = {copy->bytes, other->bytes,
+                           copy->row->has_tags ? copy->bytes + size : NULL, size, false};
+        Difference found = buffers_compare(&pair, tolerance);
+        if (!best || found.verdict < difference->verdict ||
+            (found.verdict == difference->verdict && found.difference < difference->difference)) {
+            best = link;
+            *difference = found;
+        }
+        if (found.verdict == RUN_SAME)
+            break;
+    }
+    if (best)
+        g_queue_delete_link(queue, best);
+    return best != NULL;
+}
+
+bool copies_compare(const char *precise, const char *other, const char *again,
+                    const Tolerance *tolerance, EndToEnd *result, GError **error) {
+    g_auto(LoggedRun) first = {0};
+    g_auto(LoggedRun) second = {0};
+    g_auto(LoggedRun) repeat = {0};
+    if (!logged_run_read(&first, precise, error) || !logged_run_read(&second, other, error) ||
+        !logged_run_read(&repeat, again, error))
+        return false;
+    *result = (EndToEnd){0};
+    uint64_t repeated = 0;
+    for (guint i = 0; i < first.copies->len; i++) {
+        const LoggedCopy *copy = &g_array_index(first.copies, LoggedCopy, i);
+        Difference noise = {0};
+        Difference difference = {0};
+        repeated += take_partner(&repeat, copy, tolerance, &noise);
+        result->compared += take_partner(&second, copy, tolerance, &difference);
+        difference = difference_beside_noise(difference, &noise);
+        difference_add(&result->difference, &difference);
+        difference_add(&result->noise, &noise);
+    }
+    result->unmatched = first.copies->len + second.copies->len - 2 * result->compared;
+    bool path_varies = again && first.copies->len + repeat.copies->len > 2 * repeated;
+    if (result->unmatched)
+        result->difference.verdict =
+            MAX(result->difference.verdict, path_varies ? RUN_NOISY : RUN_DIFFERS);
+    return true;
+}

@@ -1,0 +1,36 @@
+// A log of what a program got back from the device, and the comparison of two runs by their logs.
+#pragma once
+
+#include "launch/compare.h"
+
+typedef struct {
+    Difference difference; // its verdict takes noise and `unmatched` into account
+    Difference noise;
+    uint64_t compared;  // copies, and looks at managed or mapped memory
+    uint64_t unmatched; // those that only one of the runs made: the program took another path
+} EndToEnd;
+
+// Compares the run in the folder `other` with that in `precise`. `again` holds a second run of
+// precise, or is NULL; where that differs too, a difference is only noise.
+bool copies_compare(const char *precise, const char *other, const char *again,
+                    const Tolerance *tolerance, EndToEnd *result, GError **error);
+
+// The side of the program.
+typedef struct CopyLog CopyLog;
+
+typedef struct {
+    const uint8_t *bytes;
+    const uint8_t *tags; // or NULL
+    size_t size;
+    size_t buffer_size; // with `offset`, what pairs it with the same copy of another run
+    size_t offset;
+    bool is_view; // of memory that the host reads in place, which is in no hash
+} Readback;
+
+// With no folder it only keeps the hash.
+CopyLog *copy_log_open(const char *folder, int process, GError **error);
+bool copy_log_add(CopyLog *log, const Readback *readback, GError **error);
+
+// Of every byte copied so far.
+void copy_log_sha256(const CopyLog *log, char text[static 65]);
+void copy_log_free(CopyLog *log);

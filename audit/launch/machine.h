@@ -1,0 +1,53 @@
+// What comparing launches needs of a back end, inside the user's process. The emulator's is in
+// cudart/machine.c; a GPU's would implement the same over the driver.
+#pragma once
+
+#include "launch/trace.h"
+
+typedef struct LoadedModule LoadedModule;
+
+// One way to run the launch that the program has just asked for.
+typedef struct {
+    LoadedModule *module;
+    const char *kernel; // its name there
+    bool is_replay;     // then what it prints is dropped
+    bool reordered;
+    bool counts;
+    uint64_t max_steps; // of a block; 0 for the back end's own limit
+} LaunchAttempt;
+
+typedef struct {
+    Stop *stop; // NULL if it ended; without its kernel and line, and valid until the next launch
+    const PtxInstruction *instruction; // where it stopped, or NULL
+    const PtxFunction *function;
+    PtxModule *ptx;
+
+    uint64_t longest; // the steps of the longest block
+    Workload work;    // without its instructions
+    GArray *counts;   // of EmuCount, or NULL; the caller frees it
+} LaunchResult;
+
+typedef struct LaunchMachine LaunchMachine;
+struct LaunchMachine {
+    // The module has the variables of `owner`, or for NULL its own.
+    LoadedModule *(*load)(LaunchMachine *machine, const char *ptx, bool fmad, LoadedModule *owner,
+                          GError **error);
+    void (*unload)(LaunchMachine *machine, LoadedModule *module);
+
+    // A host copy of a variable, valid until the next call.
+    const void *(*read_variable)(LaunchMachine *machine, LoadedModule *module, const char *name);
+
+    LaunchResult (*launch)(LaunchMachine *machine, const LaunchAttempt *attempt);
+
+    // A comparison calls `save`, launches precise and calls `keep`. Each replay is then `restore`,
+    // a launch and `read`, and at the end `resume` brings back what was kept and frees the copies.
+    // The first two give false if there is no room.
+    bool (*save)(LaunchMachine *machine);
+    bool (*keep)(LaunchMachine *machine);
+    void (*restore)(LaunchMachine *machine);
+    void (*resume)(LaunchMachine *machine);
+
+    // What was kept of a saved buffer, and what it holds now; empty if no launch wrote to it.
+    // False past the last buffer.
+    bool (*read)(LaunchMachine *machine, size_t index, BufferPair *pair);
+};

@@ -1,0 +1,203 @@
+// Noise, comparison and blame of one launch. Blame is by experiment: make some sites precise,
+// replay, and keep the fewest that cure it.
+#include "launch/replay.h"
+
+typedef struct {
+    LaunchAuditor *auditor;
+    AuditedKernel *kernel;
+    uint64_t max_steps;
+    GArray *noise; // a Difference for each buffer
+    int variant;
+    const char *name; // of the kernel in that variant
+} Replay;
+
+uint64_t steps_allowed(uint64_t precise_steps) {
+    enum { FACTOR = 100, SPARE = 1 << 22 };
+    return FACTOR * precise_steps + SPARE;
+}
+
+Stop *stop_kept(const LaunchResult *result, const AuditedKernel *kernel) {
+    Place place = {0};
+    if (result->instruction && result->instruction->location) {
+        const PtxFunction *function = result->function;
+        Provenance provenance = unit_provenance(kernel->unit);
+        g_autoptr(Locator) locator = locator_new(&provenance, result->ptx, function->body_text);
+        g_autoptr(Flow) flow = flow_new(function->body);
+        g_autofree Origin *origins = locator_origins(locator, function, flow);
+        place = origins[result->instruction - function->body->instructions].place;
+    }
+    return RECORD(Stop, result->stop->kind, kernel->name, place.file, place.line,
+                  text_keep(result->stop->text));
+}
+
+void workload_add_result(Workload *total, const LaunchResult *result) {
+    workload_add(total, &result->work);
+    for (guint i = 0; result->counts && i < result->counts->len; i++) {
+        const EmuCount *count = &g_array_index(result->counts, EmuCount, i);
+        if (!count->threads)
+            continue;
+        InstructionCount *sum = workload_count(total, count->instruction->mnemonic);
+        sum->threads += count->threads;
+        sum->warps += count->warps;
+    }
+}
+
+static LaunchResult run_again(const Replay *replay, LaunchAttempt attempt) {
+    LaunchMachine *machine = replay->auditor->machine;
+    attempt.kernel = replay->name;
+    attempt.is_replay = true;
+    attempt.max_steps = replay->max_steps;
+    replay->auditor->writer.heartbeat->variant = replay->variant;
+    machine->restore(machine);
+    return machine->launch(machine, &attempt);
+}
+
+// Each buffer is judged beside its own noise, so that a noisy one hides nothing in a quiet one.
+static Difference judged(const Replay *replay) {
+    LaunchMachine *machine = replay->auditor->machine;
+    Difference total = {0};
+    BufferPair pair;
+    for (guint i = 0; machine->read(machine, i, &pair); i++) {
+        Difference found = buffers_compare(&pair, &replay->auditor->job->tolerance);
+        if (i < replay->noise->len)
+            found = difference_beside_noise(found, &g_array_index(replay->noise, Difference, i));
+        difference_add(&total, &found);
+    }
+    return total;
+}
+
+static void measure_noise(Replay *replay) {
+    LaunchMachine *machine = replay->auditor->machine;
+    AuditedKernel *kernel = replay->kernel;
+    replay->name = unit_name(kernel->unit, 0, kernel->key, NULL);
+    LaunchAttempt attempt = {.module = unit_module(kernel->unit, 0, NULL), .reordered = true};
+    LaunchResult result = run_again(replay, attempt);
+    if (result.stop) {
+        g_autofree char *caveat = g_strdup_printf(
+            "%s does not end with its blocks and warps in another order, so its noise is not known",
+            kernel->name);
+        trace_add_caveat(&replay->auditor->writer.trace, caveat);
+    }
+    BufferPair pair;
+    for (guint i = 0; !result.stop && machine->read(machine, i, &pair); i++) {
+        Difference noise = buffers_compare(&pair, &replay->auditor->job->tolerance);
+        g_array_append_val(replay->noise, noise);
+        difference_add(&kernel->trace->noise, &noise);
+    }
+}
+
+static bool cures(MathSite **precise, void *context) {
+    const Replay *replay = context;
+    LaunchMachine *machine = replay->auditor->machine;
+    LoadedModule *module =
+        unit_load_mix(replay->kernel->unit, replay->variant, precise, NULL, NULL);
+    if (!module)
+        return false;
+    bool passes = !run_again(replay, (LaunchAttempt){.module = module}).stop &&
+                  judged(replay).verdict < RUN_DIFFERS;
+    machine->unload(machine, module);
+    return passes;
+}
+
+static SiteSighting **probe(const Replay *replay, const Mixer *mixer, MathSite **precise,
+                            MathSite **probed) {
+    LaunchMachine *machine = replay->auditor->machine;
+    LoadedModule *module =
+        unit_load_mix(replay->kernel->unit, replay->variant, precise, probed, NULL);
+    if (!module)
+        return NULL;
+    run_again(replay, (LaunchAttempt){.module = module});
+    SiteSighting **sightings =
+        mixer_sightings(mixer, probed, machine->read_variable(machine, module, PROBE_TABLE));
+    machine->unload(machine, module);
+    return sightings;
+}
+
+// Returns whether the trace changed.
+static bool blame(Replay *replay, VariantTrace *trace) {
+    replay->auditor->writer.heartbeat->phase = PHASE_BLAME;
+    if (trace->is_incurable || (trace->cure && cures(trace->cure, replay)))
+        return false;
+    const Mixer *mixer = unit_mixer(replay->kernel->unit, replay->variant, NULL);
+    MathSite **cure =
+        mixer ? smallest_cure(mixer_sites(mixer, replay->name), trace->cure, cures, replay) : NULL;
+    trace->is_incurable = !cure;
+    if (!cure)
+        return true;
+    FOR_EACH (site, cure)
+        APPEND(trace->cure, site);
+    SiteSighting **as_built = probe(replay, mixer, NULL, trace->cure);
+    bool all_seen =
+        list_length(as_built) == list_length(trace->cure) && !FIND(seen, as_built, !seen->got);
+    SiteSighting **guilty = blame_of_cure(
+        trace->cure, as_built, all_seen ? NULL : probe(replay, mixer, trace->cure, trace->cure));
+    FOR_EACH (sighting, guilty)
+        if (math_sites_have(cure, sighting->site))
+            APPEND(trace->blame, sighting);
+    return true;
+}
+
+static VariantTrace *trace_of(const LaunchAuditor *auditor, KernelTrace *kernel, int variant) {
+    while (list_length(kernel->variants) < (size_t)variant)
+        APPEND(kernel->variants,
+               RECORD(VariantTrace,
+                      .variant = auditor->job->variants[list_length(kernel->variants) + 1]));
+    return kernel->variants[variant - 1];
+}
+
+// Returns whether the verdict got worse.
+static bool note(VariantTrace *trace, const AuditedKernel *kernel, Difference found,
+                 const LaunchResult *result) {
+    const Stop *stop = result->stop;
+    if (stop)
+        found.verdict = stop->kind == STOP_UNSUPPORTED ? RUN_UNKNOWN : RUN_BREAKS;
+    bool is_worse = found.verdict > trace->difference.verdict;
+    if (is_worse)
+        trace->first_launch = kernel->trace->work.launches;
+    if (stop && (!trace->stop || is_worse))
+        trace->stop = stop_kept(result, kernel);
+    difference_add(&trace->difference, &found);
+    return is_worse;
+}
+
+static bool replay_variant(Replay *replay, const LaunchResult *precise) {
+    AuditedKernel *kernel = replay->kernel;
+    VariantTrace *trace = trace_of(replay->auditor, kernel->trace, replay->variant);
+    g_autoptr(GError) error = NULL;
+    replay->auditor->writer.heartbeat->phase = PHASE_REPLAY;
+    replay->name = unit_name(kernel->unit, replay->variant, kernel->key, &error);
+    LoadedModule *module = replay->name ? unit_module(kernel->unit, replay->variant, &error) : NULL;
+    if (!module)
+        return note(trace, kernel, (Difference){0}, NOT_RUN(error->message));
+    LaunchResult result = run_again(replay, (LaunchAttempt){.module = module, .counts = true});
+    g_autoptr(GArray) counts G_GNUC_UNUSED = result.counts;
+    Difference found = result.stop ? (Difference){0} : judged(replay);
+    bool is_new = note(trace, kernel, found, &result);
+    if (!result.stop) {
+        workload_add_result(&trace->work, &result);
+        workload_add_result(&trace->precise_work, precise);
+    }
+    if (result.stop ? result.stop->kind == STOP_UNSUPPORTED : found.verdict < RUN_DIFFERS)
+        return is_new;
+    // The search may outlast the user's patience, and the verdict is known already.
+    if (is_new)
+        trace_save(&replay->auditor->writer, true, NULL);
+    return blame(replay, trace);
+}
+
+bool replay_launch(LaunchAuditor *auditor, AuditedKernel *kernel, const LaunchResult *precise) {
+    g_autoptr(GArray) noise = g_array_new(false, false, sizeof(Difference));
+    Replay replay = {auditor, kernel, steps_allowed(precise->longest), .noise = noise};
+    auditor->writer.heartbeat->phase = PHASE_REPLAY;
+    measure_noise(&replay);
+    kernel->trace->compared++;
+    bool is_new = false;
+    for (replay.variant = 1; auditor->job->variants[replay.variant]; replay.variant++)
+        is_new |= replay_variant(&replay, precise);
+    return is_new;
+}
+
+void replay_refuse(LaunchAuditor *auditor, AuditedKernel *kernel, const char *reason) {
+    for (int variant = 1; auditor->job->variants[variant]; variant++)
+        note(trace_of(auditor, kernel->trace, variant), kernel, (Difference){0}, NOT_RUN(reason));
+}
