@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/floats.h"
-#include "reference/function.h"
+#include "core/function.h"
 
 typedef enum {
     MEANING_FUNCTION, // `function` of the operands

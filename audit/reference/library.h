@@ -2,8 +2,8 @@
 // device. The errors allowed for are above those that glibc's manual and CUDA's guide state.
 #pragma once
 
+#include "core/function.h"
 #include "reference/bessel.h"
-#include "reference/function.h"
 #include "reference/special.h"
 
 #ifdef REAL_IS_LONG

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/batch.h"
-#include "reference/function.h"
+#include "core/function.h"
 
 // Each register costs every thread of the GPU local memory. The host has enough for any expression.
 enum {

@@ -9,7 +9,7 @@
 
 typedef struct Reference Reference;
 
-// `function` is the double name of a function of the table in reference/function.h, such as "pow".
+// `function` is the double name of a function of the table in core/function.h, such as "pow".
 Reference *reference_of_function(const char *function, const Signature *signature);
 
 // `signature` has the expression's arity, and any types. The expression may be freed afterwards.

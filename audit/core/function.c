@@ -1,4 +1,4 @@
-#include "reference/function.h"
+#include "core/function.h"
 
 static const struct {
     const char *name;
