@@ -2,11 +2,11 @@
 // does.
 #pragma once
 
-#include "explain/lab.h"
+#include "explain/experiment.h"
 
-// Audits the accused and the precise build, gives the lab limits if it has none, and sets the
-// document's "fault". That is null if there is nothing to explain.
-void find_fault(Lab *lab, json_t *document);
+// Audits the accused and the precise build, gives the experiment limits if it has none, and sets
+// the document's "fault". That is null if there is nothing to explain.
+void find_fault(Experiment *experiment, json_t *document);
 
 // The largest error of any component of an audited build, or NULL.
-json_t *largest_error(const Evidence *evidence, Metric metric);
+json_t *largest_error(const TrialCode *code, Metric metric);

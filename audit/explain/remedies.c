@@ -8,36 +8,37 @@
 #include "sweep/fault.h"
 
 // A file's rows are drawn while it is swept.
-static bool draw_timing_inputs(Lab *lab, FileSurvey *survey) {
-    const Runner *runner = &lab_audited(lab)->runner;
-    if (!lab->request.inputs) {
-        survey->sample = timing_inputs_draw(lab->domain, runner->build->subject);
+static bool draw_timing_inputs(Experiment *experiment, FileSurvey *survey) {
+    const Runner *runner = &experiment_audited(experiment)->runner;
+    if (!experiment->request.inputs) {
+        survey->sample = timing_inputs_draw(experiment->domain, runner->build->subject);
         return true;
     }
-    g_autofree Tally *tally = tally_new(&lab->domain->signature, lab->domain->lead);
+    g_autofree Tally *tally = tally_new(&experiment->domain->signature, experiment->domain->lead);
     Sweep sweep = {
-        .domain = lab->domain,
+        .domain = experiment->domain,
         .contender_count = 1,
         .contenders = {{.runner = runner, .criteria = {.limits = LIMITS_NONE}, .tally = tally}}};
     double seconds = 0;
-    return sweep_file(&sweep, &lab->request, survey, &seconds, &lab->failure);
+    return sweep_file(&sweep, &experiment->request, survey, &seconds, &experiment->failure);
 }
 
 // Evaluations a second where they are measured, and else in no unit.
-static void find_rates(Lab *lab, const GPtrArray *trials, bool measured, double *rates) {
+static void find_rates(Experiment *experiment, const GPtrArray *trials, bool measured,
+                       double *rates) {
     g_autofree Runner *runners = g_new(Runner, trials->len);
     g_autofree Throughput *throughputs = g_new0(Throughput, trials->len);
     for (guint t = 0; t < trials->len; t++)
-        runners[t] = ((const Trial *)trials->pdata[t])->evidence->runner;
+        runners[t] = ((const Trial *)trials->pdata[t])->code->runner;
     FileSurvey survey = {0};
-    if (draw_timing_inputs(lab, &survey) && measured &&
-        check_returns(runners, trials->len, &survey.sample, &lab->failure))
-        throughput_measure(runners, trials->len, &survey.sample, throughputs, &lab->failure);
-    for (guint t = 0; t < trials->len && !lab->failure; t++) {
-        const Evidence *evidence = ((const Trial *)trials->pdata[t])->evidence;
-        rates[t] = measured           ? throughputs[t].compute.per_second
-                   : evidence->faults ? NAN
-                                      : 1 / cost_estimate(&evidence->build, &survey.sample);
+    if (draw_timing_inputs(experiment, &survey) && measured &&
+        check_returns(runners, trials->len, &survey.sample, &experiment->failure))
+        throughput_measure(runners, trials->len, &survey.sample, throughputs, &experiment->failure);
+    for (guint t = 0; t < trials->len && !experiment->failure; t++) {
+        const TrialCode *code = ((const Trial *)trials->pdata[t])->code;
+        rates[t] = measured       ? throughputs[t].compute.per_second
+                   : code->faults ? NAN
+                                  : 1 / cost_estimate(&code->build, &survey.sample);
     }
     file_survey_clear(&survey);
 }
@@ -52,8 +53,8 @@ static void add_parts(GString *words, Parts parts, const char *state) {
     g_string_append(words, parts ? state : "");
 }
 
-static char *description_of(const Lab *lab, const Candidate *candidate) {
-    Parts before = parts_of(lab->accused);
+static char *description_of(const Experiment *experiment, const Candidate *candidate) {
+    Parts before = parts_of(experiment->accused);
     Parts after = candidate->trial->parts;
     GString *words = g_string_new(candidate->changes);
     if (after == PARTS_PRECISE && (before != after || !words->len)) {
@@ -67,44 +68,46 @@ static char *description_of(const Lab *lab, const Candidate *candidate) {
     return g_string_free(words, FALSE);
 }
 
-static char *command_of(const Lab *lab, const Trial *trial, const char *options) {
-    const Subject *subject = trial_subject(lab, trial);
+static char *command_of(const Experiment *experiment, const Trial *trial, const char *options) {
+    const Subject *subject = trial_subject(experiment, trial);
     g_autofree char *flags = variant_flags_text(trial->variant);
     g_autofree char *definition = g_strconcat("remedy=", flags, NULL);
     g_autofree char *word = shell_word(definition);
     // A remedy for a vector holds for all its components.
-    const char *component =
-        lab->request.subjects->len > 1 ? g_strrstr(subject->selector, " --component ") : NULL;
+    const char *component = experiment->request.subjects->len > 1
+                                ? g_strrstr(subject->selector, " --component ")
+                                : NULL;
     g_autoptr(GString) selector = g_string_new(subject->selector);
     if (component)
         g_string_erase(selector, component - subject->selector, strlen(" --component x"));
     return g_strdup_printf("mathaudit %s%s --flags %s --gate remedy", selector->str, options, word);
 }
 
-static json_t *candidate_value(const Lab *lab, const Candidate *candidate, const char *options) {
+static json_t *candidate_value(const Experiment *experiment, const Candidate *candidate,
+                               const char *options) {
     const Trial *trial = candidate->trial;
-    const Subject *subject = lab->request.subjects->pdata[0];
+    const Subject *subject = experiment->request.subjects->pdata[0];
     const char *text = trial->rewritten ? trial->rewritten->name : NULL;
     json_t *value = json_object();
-    put(value, "description", text_taken(description_of(lab, candidate)));
-    put(value, "passes", json_boolean(trial->evidence->outcome == OUTCOME_PASSES));
+    put(value, "description", text_taken(description_of(experiment, candidate)));
+    put(value, "passes", json_boolean(trial->code->outcome == TRIAL_PASSES));
     put(value, "expr", text_value(text || !subject->expr ? text : subject->name));
-    put(value, "flags", text_taken(parts_flags(lab->accused, trial->parts)));
+    put(value, "flags", text_taken(parts_flags(experiment->accused, trial->parts)));
     put(value, "include", text_value(text && strstr(text, "safe_") ? "mathaudit/safe.cuh" : NULL));
-    put(value, "command", text_taken(command_of(lab, trial, options)));
+    put(value, "command", text_taken(command_of(experiment, trial, options)));
     return value;
 }
 
 // What the limits let through is worth knowing too.
-static void put_accuracy(json_t *remedy, const Evidence *evidence) {
+static void put_accuracy(json_t *remedy, const TrialCode *code) {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         put(remedy, metric_key(metric),
-            figure_value(figure_at(largest_error(evidence, metric), "error")));
-    const json_t *first = json_array_get(evidence->results, 0);
+            figure_value(figure_at(largest_error(code, metric), "error")));
+    const json_t *first = json_array_get(code->results, 0);
     put(remedy, "yardstick_nan", json_incref(member_at(first, "yardstick_nan")));
     json_t *findings = put_object(remedy, "findings");
-    for (size_t r = 0; r < json_array_size(evidence->results); r++) {
-        JSON_FOR_EACH (finding, json_array_get(evidence->results, r), "findings") {
+    for (size_t r = 0; r < json_array_size(code->results); r++) {
+        JSON_FOR_EACH (finding, json_array_get(code->results, r), "findings") {
             const char *kind = text_at(finding, "kind");
             put(findings, kind, count_value(count_at(findings, kind) + count_at(finding, "count")));
         }
@@ -123,26 +126,28 @@ static void insert_by_speed(json_t *remedies, json_t *remedy) {
 // Trials that compile to the same code are timed once, so that noise cannot set them apart.
 static guint place_among(GPtrArray *trials, Trial *trial) {
     for (guint t = 0; t < trials->len; t++)
-        if (((const Trial *)trials->pdata[t])->evidence == trial->evidence)
+        if (((const Trial *)trials->pdata[t])->code == trial->code)
             return t;
     g_ptr_array_add(trials, trial);
     return trials->len - 1;
 }
 
-void put_remedies(Lab *lab, GArray *candidates, bool timed, const char *options, json_t *document) {
+void put_remedies(Experiment *experiment, GArray *candidates, bool timed, const char *options,
+                  json_t *document) {
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
-    guint precise = place_among(trials, lab_build(lab, PARTS_PRECISE));
-    guint accused = place_among(trials, lab_build(lab, parts_of(lab->accused)));
+    guint precise = place_among(trials, experiment_build(experiment, PARTS_PRECISE));
+    guint accused =
+        place_among(trials, experiment_build(experiment, parts_of(experiment->accused)));
     for (guint c = 0; c < candidates->len; c++)
-        if (lab_passes(lab, g_array_index(candidates, Candidate, c).trial))
+        if (experiment_passes(experiment, g_array_index(candidates, Candidate, c).trial))
             place_among(trials, g_array_index(candidates, Candidate, c).trial);
-    if (lab->failure)
+    if (experiment->failure)
         return;
-    bool measured = timed && lab->backend->is_hardware;
+    bool measured = timed && experiment->backend->is_hardware;
     for (guint t = 0; t < trials->len; t++) // code that may not return cannot be timed
-        measured &= !((const Trial *)trials->pdata[t])->evidence->faults;
+        measured &= !((const Trial *)trials->pdata[t])->code->faults;
     g_autofree double *rates = g_new0(double, trials->len);
-    find_rates(lab, trials, measured, rates);
+    find_rates(experiment, trials, measured, rates);
     put(document, "speed_source", json_string(measured ? "measured" : "estimated"));
     put(document, "speedup", figure_value(rates[accused] / rates[precise]));
 
@@ -150,15 +155,15 @@ void put_remedies(Lab *lab, GArray *candidates, bool timed, const char *options,
     json_t *rejected = put_array(document, "rejected");
     for (guint c = 0; c < candidates->len; c++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, c);
-        const Evidence *evidence = candidate->trial->evidence;
-        json_t *value = candidate_value(lab, candidate, options);
-        if (evidence->outcome != OUTCOME_PASSES) {
-            put(value, "breach", json_incref(evidence->breach));
+        const TrialCode *code = candidate->trial->code;
+        json_t *value = candidate_value(experiment, candidate, options);
+        if (code->outcome != TRIAL_PASSES) {
+            put(value, "breach", json_incref(code->breach));
             json_array_append_new(rejected, value);
             continue;
         }
         double rate = rates[place_among(trials, candidate->trial)];
-        put_accuracy(value, evidence);
+        put_accuracy(value, code);
         put(value, "speedup", figure_value(rate / rates[precise]));
         put(value, "throughput", measured ? figure_value(rate) : NULL);
         insert_by_speed(remedies, value);

@@ -5,4 +5,5 @@
 
 // Sets the document's "remedies" and "rejected". `options` are the user's that every audit of a
 // remedy repeats, quoted for a shell, each after a space.
-void put_remedies(Lab *lab, GArray *candidates, bool timed, const char *options, json_t *document);
+void put_remedies(Experiment *experiment, GArray *candidates, bool timed, const char *options,
+                  json_t *document);

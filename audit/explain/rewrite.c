@@ -26,7 +26,7 @@ typedef struct {
     const GArray *sites;
     bool by_hand;
     GString *text;
-} Writer;
+} ExprWriter;
 
 static bool computes(const ExprNode *node, FunctionId function) {
     return (node->kind == NODE_CALL || node->kind == NODE_OPERATOR) && node->type == TYPE_F32 &&
@@ -79,28 +79,28 @@ static unsigned forms_of(const ExprNode *node) {
 static void collect(GArray *sites, const ExprNode *node) {
     for (int o = 0; o < node->count; o++)
         collect(sites, node->operands[o]);
-    Site site = {node, forms_of(node), FORM_KEPT};
+    RewriteSite site = {node, forms_of(node), FORM_KEPT};
     if (site.forms != 1U << FORM_KEPT)
         g_array_append_val(sites, site);
 }
 
 GArray *rewrite_sites(const Expr *expr) {
-    GArray *sites = g_array_new(FALSE, FALSE, sizeof(Site));
+    GArray *sites = g_array_new(FALSE, FALSE, sizeof(RewriteSite));
     collect(sites, expr->root);
     return sites;
 }
 
-bool sites_have_form(const GArray *sites, Form form) {
+bool sites_have_form(const GArray *sites, RewriteForm form) {
     for (guint s = 0; s < sites->len; s++)
-        if (g_array_index(sites, Site, s).form == form)
+        if (g_array_index(sites, RewriteSite, s).form == form)
             return true;
     return false;
 }
 
-static Form form_at(const GArray *sites, const ExprNode *node) {
+static RewriteForm form_at(const GArray *sites, const ExprNode *node) {
     for (guint s = 0; s < sites->len; s++)
-        if (g_array_index(sites, Site, s).node == node)
-            return g_array_index(sites, Site, s).form;
+        if (g_array_index(sites, RewriteSite, s).node == node)
+            return g_array_index(sites, RewriteSite, s).form;
     return FORM_KEPT;
 }
 
@@ -116,7 +116,7 @@ static bool is_library_call(const ExprNode *node) {
 }
 
 // The function that takes the node's place, or NULL if it stays or becomes a product.
-static char *new_name(const ExprNode *node, Form form, bool by_hand) {
+static char *new_name(const ExprNode *node, RewriteForm form, bool by_hand) {
     const Names *names = names_of(node);
     switch (form) {
     case FORM_PRODUCT:
@@ -134,13 +134,14 @@ static char *new_name(const ExprNode *node, Form form, bool by_hand) {
     }
 }
 
-static void copy(const Writer *writer, size_t from, size_t to) {
+static void copy(const ExprWriter *writer, size_t from, size_t to) {
     g_string_append_len(writer->text, writer->expr->text + from, (gssize)(to - from));
 }
 
-static void write_node(const Writer *writer, const ExprNode *node);
+static void write_node(const ExprWriter *writer, const ExprNode *node);
 
-static void write_call(const Writer *writer, const ExprNode *node, Form form, const char *name) {
+static void write_call(const ExprWriter *writer, const ExprNode *node, RewriteForm form,
+                       const char *name) {
     // -expm1f(a) would have the wrong zero.
     bool is_negated = form == FORM_STABLE && constant_of(node->operands[0]) == 1;
     g_string_append_printf(writer->text, "%s%s(", is_negated ? "(0.0f - " : "", name);
@@ -154,7 +155,7 @@ static void write_call(const Writer *writer, const ExprNode *node, Form form, co
     g_string_append(writer->text, is_negated ? "))" : ")");
 }
 
-static void write_factor(const Writer *writer, const ExprNode *node) {
+static void write_factor(const ExprWriter *writer, const ExprNode *node) {
     bool is_bare = node->kind == NODE_OPERATOR &&
                    node->span.start == MIN(node->head.start, node->operands[0]->span.start);
     g_string_append(writer->text, is_bare ? "(" : "");
@@ -162,7 +163,7 @@ static void write_factor(const Writer *writer, const ExprNode *node) {
     g_string_append(writer->text, is_bare ? ")" : "");
 }
 
-static void write_product(const Writer *writer, const ExprNode *node) {
+static void write_product(const ExprWriter *writer, const ExprNode *node) {
     bool is_whole = node == writer->expr->root;
     g_string_append(writer->text, is_whole ? "" : "(");
     for (int factor = 0; factor < small_exponent(node); factor++) {
@@ -172,8 +173,8 @@ static void write_product(const Writer *writer, const ExprNode *node) {
     g_string_append(writer->text, is_whole ? "" : ")");
 }
 
-static void write_node(const Writer *writer, const ExprNode *node) {
-    Form form = form_at(writer->sites, node);
+static void write_node(const ExprWriter *writer, const ExprNode *node) {
+    RewriteForm form = form_at(writer->sites, node);
     g_autofree char *name = new_name(node, form, writer->by_hand);
     if (name) {
         write_call(writer, node, form, name);
@@ -191,7 +192,7 @@ static void write_node(const Writer *writer, const ExprNode *node) {
 }
 
 char *rewritten_text(const Expr *expr, const GArray *sites, bool by_hand) {
-    Writer writer = {expr, sites, by_hand, g_string_new(NULL)};
+    ExprWriter writer = {expr, sites, by_hand, g_string_new(NULL)};
     copy(&writer, 0, expr->root->span.start);
     write_node(&writer, expr->root);
     copy(&writer, expr->root->span.end, strlen(expr->text));
@@ -201,7 +202,7 @@ char *rewritten_text(const Expr *expr, const GArray *sites, bool by_hand) {
 char *rewrite_in_words(const Expr *expr, const GArray *sites, bool by_hand) {
     g_autoptr(GString) words = g_string_new(NULL);
     for (guint s = 0; s < sites->len; s++) {
-        const Site *site = &g_array_index(sites, Site, s);
+        const RewriteSite *site = &g_array_index(sites, RewriteSite, s);
         g_autofree char *name = new_name(site->node, site->form, by_hand);
         if (!name && site->form != FORM_PRODUCT)
             continue;

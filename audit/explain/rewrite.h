@@ -11,18 +11,18 @@ typedef enum {
     FORM_PRECISE, // the library function, which takes a build without the flag's intrinsics
     FORM_STABLE,  // expm1f or log1pf, in place of a difference or a sum that cancels
     FORM_COUNT,
-} Form;
+} RewriteForm;
 
 typedef struct {
     const ExprNode *node;
-    unsigned forms; // a bit for each Form that it has
-    Form form;      // the one chosen
-} Site;
+    unsigned forms;   // a bit for each RewriteForm that it has
+    RewriteForm form; // the one chosen
+} RewriteSite;
 
-// An array of Site, all kept as they are, inner ones first.
+// An array of RewriteSite, all kept as they are, inner ones first.
 GArray *rewrite_sites(const Expr *expr);
 
-bool sites_have_form(const GArray *sites, Form form);
+bool sites_have_form(const GArray *sites, RewriteForm form);
 
 // With `by_hand`, the kept calls that the flag would replace are spelled as intrinsics.
 char *rewritten_text(const Expr *expr, const GArray *sites, bool by_hand);

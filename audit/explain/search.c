@@ -11,11 +11,11 @@ enum { MOST_ROUNDS = 4 };
 enum { MOST_GROUPS = 16 };
 
 typedef struct {
-    Lab *lab;
+    Experiment *experiment;
     const Subject *original;
     GArray *sites;
     Parts parts;
-} Search;
+} RewriteSearch;
 
 static void candidate_clear(void *candidate) {
     g_free(((Candidate *)candidate)->changes);
@@ -38,45 +38,46 @@ void candidates_add(GArray *candidates, Trial *trial, char *changes) {
 }
 
 // One precise call takes the intrinsics out of the flags, and so the others have them by hand.
-static bool is_by_hand(const Search *search) {
+static bool is_by_hand(const RewriteSearch *search) {
     return (search->parts & PARTS_INTRINSICS) && sites_have_form(search->sites, FORM_PRECISE);
 }
 
-static Trial *current(const Search *search) {
+static Trial *current(const RewriteSearch *search) {
     const Expr *expr = search->original->expr;
     bool by_hand = is_by_hand(search);
     g_autofree char *text = rewritten_text(expr, search->sites, by_hand);
-    return lab_rewriting(search->lab, search->original, g_str_equal(text, expr->text) ? NULL : text,
-                         by_hand ? search->parts & ~(Parts)PARTS_INTRINSICS : search->parts);
+    return experiment_rewriting(search->experiment, search->original,
+                                g_str_equal(text, expr->text) ? NULL : text,
+                                by_hand ? search->parts & ~(Parts)PARTS_INTRINSICS : search->parts);
 }
 
-static bool survives(const Search *search) {
-    return lab_screen(search->lab, current(search));
+static bool survives(const RewriteSearch *search) {
+    return experiment_screen(search->experiment, current(search));
 }
 
-static void record(const Search *search, GArray *candidates) {
+static void record(const RewriteSearch *search, GArray *candidates) {
     candidates_add(candidates, current(search),
                    rewrite_in_words(search->original->expr, search->sites, is_by_hand(search)));
 }
 
 // The wanted form if the site has it, else the next more accurate, else the most accurate.
-static Form form_near(const Site *site, Form wanted) {
+static RewriteForm form_near(const RewriteSite *site, RewriteForm wanted) {
     unsigned forms = wanted == FORM_STABLE ? site->forms : site->forms & ~(1U << FORM_STABLE);
     unsigned enough = forms >> wanted << wanted;
-    return (Form)(enough ? __builtin_ctz(enough) : 31 - __builtin_clz(forms));
+    return (RewriteForm)(enough ? __builtin_ctz(enough) : 31 - __builtin_clz(forms));
 }
 
 // Returns whether any site has the form itself.
-static bool set_all(const Search *search, Form wanted) {
+static bool set_all(const RewriteSearch *search, RewriteForm wanted) {
     for (guint s = 0; s < search->sites->len; s++) {
-        Site *site = &g_array_index(search->sites, Site, s);
+        RewriteSite *site = &g_array_index(search->sites, RewriteSite, s);
         site->form = form_near(site, wanted);
     }
     return sites_have_form(search->sites, wanted);
 }
 
-static void relax_parts(Search *search) {
-    FOR_EACH_PART (part, parts_of(search->lab->accused) & ~search->parts) {
+static void relax_parts(RewriteSearch *search) {
+    FOR_EACH_PART (part, parts_of(search->experiment->accused) & ~search->parts) {
         search->parts |= part;
         if (!survives(search))
             search->parts &= ~part;
@@ -85,10 +86,11 @@ static void relax_parts(Search *search) {
 
 // Moves the sites of a group to a quicker form, if the result still survives. That form has a
 // search of its own, so it may not oust `style` altogether.
-static void relax_group(const Search *search, Site *sites, guint count, Form quicker, Form style) {
-    g_autofree Site *before = g_memdup2(sites, count * sizeof *sites);
+static void relax_group(const RewriteSearch *search, RewriteSite *sites, guint count,
+                        RewriteForm quicker, RewriteForm style) {
+    g_autofree RewriteSite *before = g_memdup2(sites, count * sizeof *sites);
     bool moved = false;
-    for (Site *site = sites; site < sites + count; site++) {
+    for (RewriteSite *site = sites; site < sites + count; site++) {
         if (site->form > quicker && (site->forms >> quicker & 1)) {
             site->form = quicker;
             moved = true;
@@ -100,18 +102,18 @@ static void relax_group(const Search *search, Site *sites, guint count, Form qui
 }
 
 // Every site first gets the chance to be left as it was.
-static void relax_sites(const Search *search, Form style) {
+static void relax_sites(const RewriteSearch *search, RewriteForm style) {
     guint count = search->sites->len;
     guint group = (count + MOST_GROUPS - 1) / MOST_GROUPS;
-    for (Form quicker = FORM_KEPT; quicker < FORM_STABLE; quicker++)
+    for (RewriteForm quicker = FORM_KEPT; quicker < FORM_STABLE; quicker++)
         for (guint s = 0; s < count; s += group)
-            relax_group(search, &g_array_index(search->sites, Site, s), MIN(group, count - s),
-                        quicker, style);
+            relax_group(search, &g_array_index(search->sites, RewriteSite, s),
+                        MIN(group, count - s), quicker, style);
 }
 
 // The flags as they are or, failing that, with the parts off that no form makes up for.
-static bool find_start(Search *search) {
-    Parts accused = parts_of(search->lab->accused);
+static bool find_start(RewriteSearch *search) {
+    Parts accused = parts_of(search->experiment->accused);
     const Parts starts[] = {accused, accused & (PARTS_INTRINSICS | PARTS_FMA),
                             accused & PARTS_INTRINSICS};
     for (size_t s = 0; s < G_N_ELEMENTS(starts); s++) {
@@ -123,23 +125,23 @@ static bool find_start(Search *search) {
     return false;
 }
 
-static void search_style(Search *search, Form style, GArray *candidates) {
+static void search_style(RewriteSearch *search, RewriteForm style, GArray *candidates) {
     for (int round = 0; round < MOST_ROUNDS && set_all(search, style); round++) {
         bool can_pass = find_start(search);
         if (can_pass) {
             relax_parts(search);
             relax_sites(search, style);
         }
-        if (!can_pass || lab_passes(search->lab, current(search))) {
+        if (!can_pass || experiment_passes(search->experiment, current(search))) {
             record(search, candidates);
             return;
         }
     }
 }
 
-void search_rewritings(Lab *lab, const Subject *original, GArray *candidates) {
+void search_rewritings(Experiment *experiment, const Subject *original, GArray *candidates) {
     g_autoptr(GArray) sites = rewrite_sites(original->expr);
-    Search search = {lab, original, sites, 0};
-    for (Form style = FORM_PRODUCT; style < FORM_COUNT; style++)
+    RewriteSearch search = {experiment, original, sites, 0};
+    for (RewriteForm style = FORM_PRODUCT; style < FORM_COUNT; style++)
         search_style(&search, style, candidates);
 }

@@ -1,7 +1,7 @@
 // Searches for rewritings of an expression that meet the limits and change as little as they can.
 #pragma once
 
-#include "explain/lab.h"
+#include "explain/experiment.h"
 
 typedef struct {
     Trial *trial;
@@ -15,4 +15,4 @@ GArray *candidates_new(void);
 void candidates_add(GArray *candidates, Trial *trial, char *changes);
 
 // Adds the rewritings that pass, and the obvious ones that do not. `original` is an expression.
-void search_rewritings(Lab *lab, const Subject *original, GArray *candidates);
+void search_rewritings(Experiment *experiment, const Subject *original, GArray *candidates);

@@ -1,5 +1,5 @@
 #include "core/number.h"
-#include "result/stretches.h"
+#include "result/intervals.h"
 
 // Four digits, unless that would make two different ends look alike.
 static NumberText end_text(Type type, double value, double other_end) {
@@ -17,44 +17,45 @@ static char *between(Type type, const char *name, double low, double high) {
                            end_text(type, high, low).text);
 }
 
-static char *stretch_in_words(Type type, const char *name, Stretch stretch, Sign sign,
-                              double reach) {
+static char *interval_in_words(Type type, const char *name, MagnitudeInterval interval, Sign sign,
+                               double reach) {
     double normal = type_is_float(type) ? power_of_two(type_min_exponent(type)) : 1;
     double largest = type_is_float(type) ? value_of(type, type_infinity_bits(type) - 1) : reach;
     const char *side = sign == NEGATIVE ? " < 0" : sign == POSITIVE ? " > 0" : "";
     g_autofree char *term = sign == BOTH ? g_strdup_printf("|%s|", name) : g_strdup(name);
-    double low = sign == NEGATIVE ? -stretch.high : stretch.low;
-    double high = sign == NEGATIVE ? -stretch.low : stretch.high;
-    bool to_the_end = stretch.high >= fmin(reach, largest) && stretch.high <= fmax(reach, largest);
+    double low = sign == NEGATIVE ? -interval.high : interval.low;
+    double high = sign == NEGATIVE ? -interval.low : interval.high;
+    bool to_the_end =
+        interval.high >= fmin(reach, largest) && interval.high <= fmax(reach, largest);
 
-    if (stretch.low == stretch.high)
-        return between(type, stretch.low == 0 ? name : term, low, high);
-    if (stretch.high < normal && stretch.high > normal / 2 && stretch.low < normal / 64)
-        return g_strdup_printf("%ssubnormal %s%s", stretch.low == 0 ? "zero or " : "", name, side);
-    if (to_the_end && stretch.low == 0 && sign != BOTH)
+    if (interval.low == interval.high)
+        return between(type, interval.low == 0 ? name : term, low, high);
+    if (interval.high < normal && interval.high > normal / 2 && interval.low < normal / 64)
+        return g_strdup_printf("%ssubnormal %s%s", interval.low == 0 ? "zero or " : "", name, side);
+    if (to_the_end && interval.low == 0 && sign != BOTH)
         return g_strdup_printf("%s %s 0", name, sign == NEGATIVE ? "<=" : ">=");
-    if (to_the_end && stretch.low <= normal)
+    if (to_the_end && interval.low <= normal)
         return g_strdup_printf("%s%s%s%s", sign == BOTH ? "any " : "", name, side,
-                               stretch.low == normal && normal < 1 ? " (not subnormal)" : "");
-    if (stretch.high >= largest)
+                               interval.low == normal && normal < 1 ? " (not subnormal)" : "");
+    if (interval.high >= largest)
         return g_strdup_printf("%s %s %s", term, sign == NEGATIVE ? "<=" : ">=",
                                number_rounded(sign == NEGATIVE ? high : low, 4).text);
     return between(type, term, low, high);
 }
 
-// The ends of a scattered stretch are where the sweep happened to hit, so they need only be near.
-static bool are_mirrored(const Stretch *a, const Stretch *b) {
+// The ends of a scattered interval are where the sweep happened to hit, so they need only be near.
+static bool are_mirrored(const MagnitudeInterval *a, const MagnitudeInterval *b) {
     double tolerance = a->is_partial && b->is_partial ? 16 : 1.005;
     return fmax(a->low, b->low) <= fmin(a->low, b->low) * tolerance &&
            fmax(a->high, b->high) <= fmin(a->high, b->high) * tolerance;
 }
 
-static void add_phrase(GPtrArray *phrases, const Survey *survey, Stretch stretch, Sign sign,
-                       double reach, bool says_some) {
+static void add_phrase(GPtrArray *phrases, const Survey *survey, MagnitudeInterval interval,
+                       Sign sign, double reach, bool says_some) {
     int lead = survey->tally->lead;
     char *words =
-        stretch_in_words(survey->axes[lead].type, survey->names[lead], stretch, sign, reach);
-    if (says_some && stretch.is_partial && stretch.low != stretch.high) {
+        interval_in_words(survey->axes[lead].type, survey->names[lead], interval, sign, reach);
+    if (says_some && interval.is_partial && interval.low != interval.high) {
         g_autofree char *whole = words;
         words = g_str_has_prefix(whole, "any ") ? g_strconcat("some ", whole + 4, NULL)
                                                 : g_strconcat("among ", whole, NULL);
@@ -63,32 +64,32 @@ static void add_phrase(GPtrArray *phrases, const Survey *survey, Stretch stretch
 }
 
 static char *lead_in_words(const Survey *survey, Mark mark, bool says_some) {
-    Side negative = survey_side(survey, mark, NEGATIVE);
-    Side positive = survey_side(survey, mark, POSITIVE);
+    SideIntervals negative = survey_side(survey, mark, NEGATIVE);
+    SideIntervals positive = survey_side(survey, mark, POSITIVE);
     g_autoptr(GPtrArray) phrases = g_ptr_array_new_with_free_func(g_free);
-    bool told[MOST_STRETCHES] = {false};
-    // -0 alone needs no words beside a stretch that starts at 0.
-    bool only_zero = negative.count == 1 && negative.stretches[0].high == 0;
-    if (only_zero && positive.count > 0 && positive.stretches[0].low == 0)
+    bool told[MOST_INTERVALS] = {false};
+    // -0 alone needs no words beside an interval that starts at 0.
+    bool only_zero = negative.count == 1 && negative.intervals[0].high == 0;
+    if (only_zero && positive.count > 0 && positive.intervals[0].low == 0)
         negative.count = 0;
     for (int n = negative.count - 1; n >= 0; n--) {
         Sign sign = NEGATIVE;
         for (int p = 0; p < positive.count; p++) {
             if (sign != BOTH && !told[p] &&
-                are_mirrored(&negative.stretches[n], &positive.stretches[p])) {
+                are_mirrored(&negative.intervals[n], &positive.intervals[p])) {
                 told[p] = true;
-                Stretch *stretch = &negative.stretches[n];
-                stretch->low = fmin(stretch->low, positive.stretches[p].low);
-                stretch->high = fmax(stretch->high, positive.stretches[p].high);
+                MagnitudeInterval *interval = &negative.intervals[n];
+                interval->low = fmin(interval->low, positive.intervals[p].low);
+                interval->high = fmax(interval->high, positive.intervals[p].high);
                 sign = BOTH;
             }
         }
-        add_phrase(phrases, survey, negative.stretches[n], sign,
+        add_phrase(phrases, survey, negative.intervals[n], sign,
                    sign == BOTH ? fmax(negative.reach, positive.reach) : negative.reach, says_some);
     }
     for (int p = 0; p < positive.count; p++)
         if (!told[p])
-            add_phrase(phrases, survey, positive.stretches[p], POSITIVE, positive.reach, says_some);
+            add_phrase(phrases, survey, positive.intervals[p], POSITIVE, positive.reach, says_some);
     if (negative.has_nan || positive.has_nan)
         g_ptr_array_add(phrases, g_strdup_printf("NaN %s", survey->names[survey->tally->lead]));
     g_ptr_array_add(phrases, NULL);

@@ -1,10 +1,10 @@
-#include "result/stretches.h"
+#include "result/intervals.h"
 
-// A solid stretch of this many binades is worth telling apart from the scattered inputs beside it.
+// A solid interval of this many binades is worth telling apart from the scattered inputs beside it.
 enum { SOLID_BINADES = 4 };
 
 typedef struct {
-    Stretch stretch;
+    MagnitudeInterval interval;
     int first; // binades, counted from zero outwards
     int last;
 } Group;
@@ -30,13 +30,13 @@ static bool is_partial(const Survey *survey, const Binade *binade, Mark mark, bo
 }
 
 static bool is_solid(const Group *group) {
-    return !group->stretch.is_partial && group->last - group->first + 1 >= SOLID_BINADES;
+    return !group->interval.is_partial && group->last - group->first + 1 >= SOLID_BINADES;
 }
 
 // How much it would mislead to tell two neighbours as one; 0 if not at all.
 static int distance(const Group *inner, const Group *outer) {
     int gap = outer->first - inner->last - 1;
-    bool scattered = inner->stretch.is_partial || outer->stretch.is_partial;
+    bool scattered = inner->interval.is_partial || outer->interval.is_partial;
     if (is_solid(inner) || is_solid(outer))
         return gap == 0 && !scattered ? 0 : gap + 2 * SOLID_BINADES;
     return scattered ? MAX(gap - SOLID_BINADES, 0) : gap;
@@ -51,10 +51,10 @@ static void merge_nearest(GArray *groups) {
                 nearest = g;
         Group *inner = &all[nearest];
         const Group *outer = inner + 1;
-        if (groups->len <= MOST_STRETCHES && distance(inner, outer) > 0)
+        if (groups->len <= MOST_INTERVALS && distance(inner, outer) > 0)
             return;
-        inner->stretch.is_partial |= outer->stretch.is_partial || outer->first > inner->last + 1;
-        inner->stretch.high = outer->stretch.high;
+        inner->interval.is_partial |= outer->interval.is_partial || outer->first > inner->last + 1;
+        inner->interval.high = outer->interval.high;
         inner->last = outer->last;
         g_array_remove_index(groups, nearest + 1);
     }
@@ -63,19 +63,19 @@ static void merge_nearest(GArray *groups) {
 static void add_binade(GArray *groups, Group next) {
     Group *last = groups->len ? &g_array_index(groups, Group, groups->len - 1) : NULL;
     if (last && last->last + 1 == next.first &&
-        last->stretch.is_partial == next.stretch.is_partial) {
-        last->stretch.high = next.stretch.high;
+        last->interval.is_partial == next.interval.is_partial) {
+        last->interval.high = next.interval.high;
         last->last = next.last;
     } else {
         g_array_append_val(groups, next);
     }
 }
 
-Side survey_side(const Survey *survey, Mark mark, Sign sign) {
+SideIntervals survey_side(const Survey *survey, Mark mark, Sign sign) {
     const Tally *tally = survey->tally;
     const Axis *axis = &survey->axes[tally->lead];
     double end = value_of(axis->type, axis_bits(axis, sign == POSITIVE ? axis->last_position : 0));
-    Side side = {.reach = isnan(end) ? INFINITY : sign == POSITIVE ? end : -end};
+    SideIntervals side = {.reach = isnan(end) ? INFINITY : sign == POSITIVE ? end : -end};
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
     int half = tally_binade_count(tally) / 2;
     for (int step = 0; step < half; step++) {
@@ -95,6 +95,6 @@ Side survey_side(const Survey *survey, Mark mark, Sign sign) {
     }
     merge_nearest(groups);
     for (guint g = 0; g < groups->len; g++)
-        side.stretches[side.count++] = g_array_index(groups, Group, g).stretch;
+        side.intervals[side.count++] = g_array_index(groups, Group, g).interval;
     return side;
 }
