@@ -14,6 +14,7 @@ const Option option_table[] = {
     {"component", "x|y|z|w", GROUP_SUBJECT, ONCE, "just one component of a vector result"},
     {"I", "DIR", GROUP_SUBJECT, REPEATS, "an include path for that file"},
     {"D", "NAME[=VALUE]", GROUP_SUBJECT, REPEATS, "macros for that file, one or a list"},
+    {"set", "NAME=V[,V...]", GROUP_SUBJECT, REPEATS, "the value that the host would give a __constant__ or __device__ variable"},
     {"build", "NAME", GROUP_SUBJECT, ONCE, "with -p, just one of the project's builds, as a result names it"},
     {"build-flags", "FLAGS", GROUP_SUBJECT, ONCE, "without -p, the nvcc flags that the file is built with"},
     {"timeout", "SECONDS", GROUP_SUBJECT, ONCE, "after which that file's code is taken to hang (default 4)"},

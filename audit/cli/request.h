@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "compile/linkage.h"
 #include "plan/request.h"
 #include "project/builds.h"
 
@@ -28,6 +29,9 @@ bool has_flags_of_its_own(const Request *request);
 
 // The compilers, with their target.
 bool read_toolchain(const Options *options, Request *request, GError **error);
+
+// For the code of `build`, which may be NULL.
+Linkage *read_linkage(const Options *options, const UnitBuild *build, GError **error);
 
 // Refuses --allow and --gate where there is no limit for them to qualify.
 bool check_limits(const Options *options, const Request *request, GError **error);

@@ -142,6 +142,8 @@ bool read_for_each_build(const Options *options, Request *request, SubjectReader
     g_autoptr(GPtrArray) builds = !project ? NULL
                                   : file   ? builds_of_file(project, file, only, error)
                                            : builds_of_flags(project, only, error);
+    for (guint b = 0; builds && b < builds->len; b++)
+        ((UnitBuild *)builds->pdata[b])->project = project;
     bool has_many = builds && builds->len > 1;
     return builds && keep_chosen(options, builds, error) &&
            read_each(options, request, builds, has_many, read, error);

@@ -16,7 +16,7 @@ static void append_given(GString *selector, const Options *options, const char *
 
 static char *selector_of(const Options *options) {
     static const char *const names[] = {"source", "entry",    "expr", "arg", "reference",
-                                        "type",   "out-type", "I",    "D"};
+                                        "type",   "out-type", "I",    "D",   "set"};
     GString *selector = g_string_new(NULL);
     for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
         append_given(selector, options, names[n]);
@@ -77,6 +77,9 @@ bool read_source(const Options *options, const Request *request, const UnitBuild
         return false;
     g_auto(GStrv) of_nvrtc = build ? unit_options_for_nvrtc(build->unit) : NULL;
     g_auto(GStrv) for_nvrtc = compiler_options(options, of_nvrtc, NULL);
+    g_autoptr(Linkage) linkage = read_linkage(options, build, error);
+    if (!linkage)
+        return false;
     Architecture target = {.number = request->arch ? request->arch : MODELLED_ARCHITECTURE};
     target = build ? build->compiled_for : target;
     g_auto(GStrv) arguments = options_list(options, "arg");
@@ -93,6 +96,7 @@ bool read_source(const Options *options, const Request *request, const UnitBuild
                      .selector = selector,
                      .options = {[COMPILER_NVCC] = (const char *const *)for_nvcc,
                                  [COMPILER_NVRTC] = (const char *const *)for_nvrtc},
+                     .linkage = linkage,
                      .arch = target.number,
                      .arch_suffix = target.suffix[0],
                      .avoids_nvcc = !compilers[COMPILER_NVCC] && compilers[COMPILER_NVRTC]};

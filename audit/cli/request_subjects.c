@@ -41,8 +41,11 @@ static bool read_functions(const Options *options, GPtrArray *subjects, GError *
         Type stored = row->type;
         if (!read_stored_type(options, row->type, &stored, error))
             return false;
-        if (g_ptr_array_find(rows, row, &first) && first == r)
-            g_ptr_array_add(subjects, subject_of_row_stored_as(row, stored));
+        if (!g_ptr_array_find(rows, row, &first) || first != r)
+            continue;
+        Subject *subject = subject_of_row_stored_as(row, stored);
+        subject->is_optional = options_has(options, "all");
+        g_ptr_array_add(subjects, subject);
     }
     return true;
 }
@@ -60,7 +63,8 @@ static bool read_expression(const Options *options, GPtrArray *subjects, GError 
 }
 
 static bool check_needs_source(const Options *options, GError **error) {
-    static const char *const names[] = {"entry", "reference", "component", "build-flags", "I", "D"};
+    static const char *const names[] = {"entry", "reference", "component", "build-flags",
+                                        "I",     "D",         "set"};
     for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
         if (options_has(options, names[n]))
             return fail_input(error, "%s%s needs --source FILE", option_dashes(names[n]), names[n]);

@@ -1,6 +1,7 @@
 #include "compile/build.h"
 
 #include "compile/diagnostics.h"
+#include "compile/linkage.h"
 #include "compile/nvcc.h"
 #include "compile/nvcc_option.h"
 #include "compile/wrappers.h"
@@ -80,22 +81,21 @@ static void take_compiled(Build *build) {
                        : build->ptx;
 }
 
-static bool check_nothing_dropped(const Build *build, const char *source, int arch,
-                                  GError **error) {
+bool check_nothing_dropped(const Compiled *compiled, const char *source, char **options,
+                           char **flags, int arch, const char *root, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (char **option = build->subject->options[build->compiler]; option && *option; option++)
-        g_strv_builder_add(builder, *option);
-    for (char **flag = build->variant->flags; flag && *flag; flag++)
-        g_strv_builder_add(builder, *flag);
+    for (; options && *options; options++)
+        g_strv_builder_add(builder, *options);
+    for (; flags && *flags; flags++)
+        g_strv_builder_add(builder, *flags);
     g_strv_builder_add(builder, "-G");
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    const char *const *options = (const char *const *)words;
-    if (!build->subject->path || !diagnostics_suspect_dropped_code(&build->compiled, options))
+    g_auto(GStrv) all = g_strv_builder_end(builder);
+    const char *const *words = (const char *const *)all;
+    if (!diagnostics_suspect_dropped_code(compiled, words))
         return true;
-    g_autofree char *root = build_symbol(build, "subject");
     Compiled unoptimised = {0};
-    bool is_whole = compile_text(build->compiler, source, &(BuildTarget){.arch = arch}, options,
-                                 NULL, &unoptimised, error) &&
+    bool is_whole = compile_text(COMPILER_NVCC, source, &(BuildTarget){.arch = arch}, words, NULL,
+                                 &unoptimised, error) &&
                     diagnostics_check_dropped_code(&unoptimised, root, error);
     compiled_clear(&unoptimised);
     return is_whole;
@@ -103,10 +103,13 @@ static bool check_nothing_dropped(const Build *build, const char *source, int ar
 
 static bool compile_from_source(Build *build, const BuildTarget *target, GError **error) {
     g_autofree char *source = subject_source(build->subject);
+    g_autofree char *root = build_symbol(build, "subject");
     if (!compile_text(build->compiler, source, target,
                       (const char *const *)build->subject->options[build->compiler], build->variant,
                       &build->compiled, error) ||
-        !check_nothing_dropped(build, source, target->arch, error)) {
+        (build->subject->path &&
+         !check_nothing_dropped(&build->compiled, source, build->subject->options[build->compiler],
+                                build->variant->flags, target->arch, root, error))) {
         const Subject *subject = build->subject;
         bool mixes_types = subject->expr && type_bits(subject->expr->type) == 16;
         g_prefix_error(error, "%s, %s build%s: ", subject->name, build->variant->name,
@@ -121,8 +124,22 @@ static bool compile_from_source(Build *build, const BuildTarget *target, GError 
     return true;
 }
 
+// What is linked later is first compiled to PTX alone. Otherwise ptxas tells whether it has to be.
+static bool compile_users_file(Build *build, const BuildTarget *target, GError **error) {
+    const Subject *subject = build->subject;
+    BuildTarget unlinked = *target;
+    unlinked.needs_cubin = false;
+    bool may_be_whole = target->needs_cubin && subject->linkage->settings->len == 0 &&
+                        !options_are_relocatable(subject->options[build->compiler]) &&
+                        !options_are_relocatable(build->variant->flags);
+    return (may_be_whole && compile_from_source(build, target, NULL)) ||
+           compile_from_source(build, &unlinked, error);
+}
+
 // Code that calls a precise wrapper stays PTX, which the driver compiles on.
 static bool compile_and_link(Build *build, const BuildTarget *target, GError **error) {
+    if (build->subject->linkage)
+        return compile_users_file(build, target, error);
     GError *failure = NULL;
     if (!compile_from_source(build, target, &failure) && lacks_wrapper(failure->message)) {
         g_clear_error(&failure);
@@ -164,20 +181,34 @@ static const Build *first_with_code_of(const Build *builds, const Build *build) 
     return builds;
 }
 
+static bool link_users_file(Build *build, const BuildTarget *target, GError **error) {
+    if (!build->compiled.ptx || !build->subject->linkage)
+        return true;
+    BuildTarget own = subject_target(build->subject, target);
+    if (!link_build(build, &own, error)) {
+        g_prefix_error(error, "%s: ", build->subject->name);
+        return false;
+    }
+    take_compiled(build);
+    return true;
+}
+
 bool builds_compile(Build *builds, size_t count, const BuildTarget *target, GError **error) {
     g_autofree GError **failures = g_new0(GError *, count);
 #pragma omp parallel for schedule(dynamic)
     for (size_t b = 0; b < count; b++)
         if (builds[b].subject && first_with_code_of(builds, &builds[b]) == &builds[b])
             compile(&builds[b], target, &failures[b]);
+    bool sound = errors_propagate_first(failures, count, error);
     for (Build *build = builds; build < builds + count; build++) {
+        sound = sound && link_users_file(build, target, error);
         const Build *first = build->subject ? first_with_code_of(builds, build) : build;
         build->image = first->image;
         build->image_size = first->image_size;
         build->ptx = first->ptx;
         build->is_prebuilt = first->is_prebuilt;
     }
-    return errors_propagate_first(failures, count, error);
+    return sound;
 }
 
 void build_clear(Build *build) {

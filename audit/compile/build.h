@@ -35,6 +35,11 @@ bool compile_text(Compiler compiler, const char *text, const BuildTarget *target
 // `target`, unless the subject's project builds it for another.
 BuildTarget subject_target(const Subject *subject, const BuildTarget *target);
 
+// Fails if nvcc left out code that the function `root` reaches, or for NULL any code, when it made
+// `compiled` of `source`: see compile/diagnostics.h.
+bool check_nothing_dropped(const Compiled *compiled, const char *source, char **options,
+                           char **flags, int arch, const char *root, GError **error);
+
 // Whether nvcc built this into the program.
 bool build_is_prebuilt(const Subject *subject, const Variant *variant, const BuildTarget *target);
 

@@ -301,3 +301,40 @@ char *nvcc_preprocess_file(const char *path, const char *const *options, GError 
     g_clear_pointer(&folder, scratch_close);
     return text;
 }
+
+static GBytes *assemble_in(const char *folder, const char *ptx, char **flags, GError **error) {
+    const char *target = strstr(ptx, "\n.target ");
+    target = target ? target + strlen("\n.target ") : "";
+    g_autofree char *arch = g_strdup_printf("-arch=%.*s", (int)strcspn(target, ", \n"), target);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, nvcc.path);
+    g_strv_builder_addv(builder,
+                        (const char *[]){arch, "-lineinfo", "-cubin", "mathaudit.ptx", NULL});
+    for (NvccOption option; *flags; flags += option.words) {
+        option = nvcc_option_at((const char *const *)flags);
+        bool is_for_ptxas = option.kind == NVCC_FLOAT || option.kind == NVCC_FOR_PTXAS;
+        if (is_for_ptxas &&
+            !add_option(&(Command){.for_nvcc = builder}, (const char *const *)flags, option, error))
+            return NULL;
+    }
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    g_autofree char *log = NULL;
+    bool succeeded = false;
+    gsize size = 0;
+    char *cubin =
+        write_file(folder, "mathaudit.ptx", ptx, error) &&
+                run(argv, folder, &log, &succeeded, error) &&
+                (succeeded || fail_measure(error, "ptxas refused the linked code:\n%s", log))
+            ? read_output(folder, "mathaudit.cubin", &size, error)
+            : NULL;
+    return cubin ? g_bytes_new_take(cubin, size) : NULL;
+}
+
+GBytes *nvcc_assemble(const char *ptx, char **flags, GError **error) {
+    char *folder = nvcc_open(error) ? scratch_open(error) : NULL;
+    if (!folder)
+        return NULL;
+    GBytes *cubin = assemble_in(folder, ptx, flags, error);
+    scratch_close(folder);
+    return cubin;
+}

@@ -29,3 +29,6 @@ bool nvcc_compile(const char *source_text, const char *const *options, Compiled 
 // As above, for a file. It is read where it lies, and nothing is written beside it.
 bool nvcc_compile_file(const char *path, const char *const *options, Compiled *compiled,
                        GError **error);
+
+// Makes a cubin of PTX, for its own target, as a compilation with these flags would.
+GBytes *nvcc_assemble(const char *ptx, char **flags, GError **error);

@@ -2,6 +2,7 @@
 
 #include "compile/nvcc.h"
 #include "core/embedded.h"
+#include "ptx/link.h"
 
 #define WRAPPER "_ZN9mathaudit[0-9]+precise_"
 #define DECLARATION " \\.func\\s+\\([^)]*\\)\\s+" WRAPPER
@@ -13,23 +14,27 @@ bool lacks_wrapper(const char *text) {
                                 G_REGEX_RAW, 0);
 }
 
-static char *replaced(const char *text, const char *pattern, const char *replacement) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
-    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+bool is_wrapper(const char *symbol) {
+    return g_regex_match_simple("^" WRAPPER, symbol, G_REGEX_RAW, 0);
+}
+
+char *wrappers_ptx(Compiler compiler, int arch, GError **error) {
+    g_autofree char *target = g_strdup_printf("-arch=compute_%d", arch);
+    Compiled wrappers = {0};
+    (compiler == COMPILER_NVCC ? nvcc_compile : nvrtc_compile)(
+        wrappers_text.data, (const char *[]){target, "-rdc=true", NULL}, &wrappers, error);
+    char *ptx = g_steal_pointer(&wrappers.ptx);
+    compiled_clear(&wrappers);
+    return ptx;
 }
 
 bool link_wrappers(Compiled *compiled, Compiler compiler, int arch, GError **error) {
-    g_autofree char *target = g_strdup_printf("-arch=compute_%d", arch);
-    Compiled wrappers = {0};
-    if (!(compiler == COMPILER_NVCC ? nvcc_compile : nvrtc_compile)(
-            wrappers_text.data, (const char *[]){target, "-rdc=true", NULL}, &wrappers, error))
-        return false;
-    g_autofree char *headless = replaced(wrappers.ptx, "\\A.*?\\.address_size 64", "");
-    // Both units may hold the math library's tables and helpers.
-    g_autofree char *renamed = replaced(headless, "\\b__(cudart|internal)_", "__wrappers_\\1_");
-    g_autofree char *caller = replaced(compiled->ptx, "\\.extern(" DECLARATION ")", ".visible\\1");
-    compiled_clear(&wrappers);
+    g_autofree char *wrappers = wrappers_ptx(compiler, arch, error);
+    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
+    char *ptx =
+        wrappers ? ptx_link((const char *[]){compiled->ptx, wrappers, NULL}, NULL, missing, error)
+                 : NULL;
     compiled_clear(compiled);
-    compiled->ptx = g_strconcat(caller, renamed, NULL);
-    return true;
+    compiled->ptx = ptx;
+    return ptx != NULL;
 }

@@ -1,6 +1,7 @@
 // Of the builds that a project makes of a subject, explain takes the one that an audit finds worst.
 #include "explain/explain.h"
 
+#include "compile/linkage.h"
 #include "gate/verdict.h"
 
 // A broken limit, then one that was not measured, then findings, then the size of the error.
@@ -62,6 +63,27 @@ static bool keep_worst(Request *request, Variant *accused, Backend *backend, Rep
     return true;
 }
 
+// Each build that explain tries has one set of flags, in every unit that it links.
+static bool check_one_set_of_flags(const Request *request, const Variant *variant, GError **error) {
+    const Subject *subject = request->subjects->pdata[0];
+    if (!subject->linkage || subject->linkage->units->len == 0 ||
+        subject_variant(subject, variant) == variant)
+        return true;
+    bool is_nvrtc = request->compilers[COMPILER_NVRTC];
+    Build build = {.subject = subject,
+                   .variant = subject->built.variant,
+                   .compiler = is_nvrtc ? COMPILER_NVRTC : COMPILER_NVCC};
+    bool compiles = builds_compile(&build, 1, &(BuildTarget){0}, error);
+    build_clear(&build);
+    return compiles &&
+           (!subject->linkage->mixed ||
+            fail_measure(
+                error,
+                "%s calls into %s, which has other floating-point flags, and explain gives all "
+                "units the same: add --variants fast to explain the flag on all of them",
+                subject->name, subject->linkage->mixed));
+}
+
 bool explain_choose_build(Request *request, const Variant *accused, Backend *backend,
                           Reporter reporter, GError **error) {
     guint place = 0;
@@ -69,6 +91,8 @@ bool explain_choose_build(Request *request, const Variant *accused, Backend *bac
     Variant *variant = request->variants->pdata[place];
     if (subjects_of_first_build(request) < request->subjects->len &&
         !keep_worst(request, variant, backend, reporter, error))
+        return false;
+    if (!check_one_set_of_flags(request, variant, error))
         return false;
     const Subject *subject = request->subjects->pdata[0];
     char **flags = g_strdupv(subject_variant(subject, variant)->flags);

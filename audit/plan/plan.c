@@ -108,6 +108,48 @@ static void note_unverified_toolkit(const Plan *plan) {
                                         version));
 }
 
+static void note_driver_compilation(const Plan *plan) {
+    bool lacks_machine_code =
+        gpu_code_kind(plan->backend->arch, built_architectures) == GPU_CODE_PTX;
+    for (size_t b = 0; plan->backend->is_hardware && b < build_count(plan); b++) {
+        const Build *build = &plan->builds[b];
+        if (!build->subject ||
+            !(build->is_prebuilt ? lacks_machine_code : build->image == build->ptx))
+            continue;
+        g_ptr_array_add(
+            plan->notes,
+            g_strdup_printf(
+                "the driver compiles this code for sm_%d from PTX, and may fuse other products "
+                "than the toolkit's ptxas%s",
+                plan->backend->arch,
+                build->is_prebuilt ? ". With --nvcc nvcc, the toolkit compiles it" : ""));
+        return;
+    }
+}
+
+static bool keep_offered(Plan *plan, GError **error) {
+    const GPtrArray *all = plan->request->subjects;
+    plan->offered = *plan->request;
+    plan->offered.subjects = g_ptr_array_new();
+    plan->request = &plan->offered;
+    for (guint s = 0; s < all->len; s++) {
+        Subject *subject = all->pdata[s];
+        int arch = subject_target(subject, &plan->target).arch;
+        if (arch >= subject->least_arch) {
+            g_ptr_array_add(plan->offered.subjects, subject);
+            continue;
+        }
+        g_autofree char *lack =
+            g_strdup_printf("CUDA has no %s of %s for sm_%d, only from sm_%d on", subject->name,
+                            type_name(subject->signature.arguments[0]), arch, subject->least_arch);
+        if (!subject->is_optional)
+            return fail_input(error, "%s: give --arch sm_%d", lack, subject->least_arch);
+        g_ptr_array_add(plan->notes, g_strconcat(lack, ", so it is skipped", NULL));
+    }
+    return plan->offered.subjects->len > 0 || fail_input(error, "no function is left to audit: %s",
+                                                         (const char *)plan->notes->pdata[0]);
+}
+
 static bool make_builds(Plan *plan, GError **error) {
     const GPtrArray *variants = plan->request->variants;
     if (variants->len > MAX_BUILDS)
@@ -128,7 +170,7 @@ static bool make_builds(Plan *plan, GError **error) {
         plan->builds[groups * variants->len + g] = oracle_build(plan, subject, compiler);
     }
     bool sound = builds_compile(plan->builds, build_count(plan), &plan->target, error) &&
-                 plan_keep_distinct(plan, error);
+                 check_variables(plan, build_count(plan), error) && plan_keep_distinct(plan, error);
     plan->oracles = &plan->runners[plan->request->subjects->len * plan->builds_per_subject];
     for (size_t b = 0; sound && b < build_count(plan); b++)
         sound = !plan->builds[b].subject ||
@@ -136,8 +178,8 @@ static bool make_builds(Plan *plan, GError **error) {
     if (!sound)
         return false;
     note_approximate_oracle(plan);
-    note_unset_variables(plan);
     note_unverified_toolkit(plan);
+    note_driver_compilation(plan);
     return true;
 }
 
@@ -152,7 +194,8 @@ Plan *plan_new(const Request *request, Backend *backend, bool one_compiler, GErr
     plan->precise = variant_named("precise", NULL);
     plan->unfused = variant_named("no-fma", NULL);
     choose_target(plan);
-    bool ready = take_compilers(plan, one_compiler, error) && make_builds(plan, error);
+    bool ready = keep_offered(plan, error) && take_compilers(plan, one_compiler, error) &&
+                 make_builds(plan, error);
     if (!ready)
         g_clear_pointer(&plan, plan_free);
     return plan;
@@ -163,6 +206,7 @@ void plan_free(Plan *plan) {
         runner_clear(&plan->runners[b]);
         build_clear(&plan->builds[b]);
     }
+    g_ptr_array_unref(plan->offered.subjects);
     g_free(plan->runners);
     g_free(plan->builds);
     g_array_unref(plan->unswept);

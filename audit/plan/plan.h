@@ -7,6 +7,7 @@
 
 typedef struct {
     const Request *request; // points at `distinct`, once the builds are compiled
+    Request offered;        // without the functions that their target lacks
     Request distinct;       // without the subjects whose code another has: see plan/distinct.h
     GHashTable *same_code;  // from each of its subjects to a GPtrArray of those that it stands for
     GArray *unswept;        // of Build: those of the others

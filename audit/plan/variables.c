@@ -1,37 +1,150 @@
 #include "plan/variables.h"
 
+#include "compile/linkage.h"
+#include "compile/setting.h"
+#include "core/shell.h"
 #include "ptx/ptx.h"
+#include "subject/declarations.h"
 
-static bool is_unset(const PtxVariable *variable) {
-    return !variable->initializer &&
-           (g_str_equal(variable->space, "const") || g_str_equal(variable->space, "global"));
+// The names of the variables that the builds read, and that no --set gives.
+typedef struct {
+    GPtrArray *unset;
+    GPtrArray *initialised;
+} Readings;
+
+static void add_name(GPtrArray *names, const char *name) {
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        g_ptr_array_add(names, g_strdup(name));
 }
 
-static void list_unset(const PtxOperand *operands, int count, GHashTable *seen, GString *names) {
+static char *joined(GPtrArray *names, const char *separator) {
+    g_ptr_array_add(names, NULL);
+    char *text = g_strjoinv(separator, (char **)names->pdata);
+    names->len--;
+    return text;
+}
+
+static void list_variables(const PtxOperand *operands, int count, GPtrArray *variables) {
     for (const PtxOperand *operand = operands; count-- > 0; operand++) {
-        if (operand->kind == PTX_VARIABLE && is_unset(operand->variable) &&
-            g_hash_table_add(seen, (gpointer)operand->variable))
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", operand->name);
-        list_unset(operand->items, operand->count, seen, names);
+        const PtxVariable *variable = operand->kind == PTX_VARIABLE ? operand->variable : NULL;
+        if (variable &&
+            (g_str_equal(variable->space, "const") || g_str_equal(variable->space, "global")) &&
+            !g_ptr_array_find(variables, variable, NULL))
+            g_ptr_array_add(variables, (gpointer)variable);
+        list_variables(operand->items, operand->count, variables);
     }
 }
 
-void note_unset_variables(const Plan *plan) {
-    const Build *build = &plan->builds[0];
-    g_autoptr(PtxModule) module = build->subject->path ? ptx_module_read(build->ptx, NULL) : NULL;
+// Whatever the functions name, except as the place of a store, and what those point to. Functions
+// that are reached through a pointer could be any.
+static GPtrArray *variables_read(PtxModule *module, const Build *build) {
     g_autofree char *root = build_symbol(build, "subject");
-    g_autoptr(GPtrArray) functions = module ? ptx_read_functions(module, root, NULL) : NULL;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GPtrArray) functions =
+        ptx_read_functions(module, strstr(build->ptx, ".callprototype") ? NULL : root, NULL);
+    GPtrArray *variables = g_ptr_array_new();
     for (guint f = 0; functions && f < functions->len; f++) {
-        const PtxBody *body = ((const PtxFunction *)functions->pdata[f])->body;
-        for (int i = 0; i < body->count; i++)
-            list_unset(body->instructions[i].operands, body->instructions[i].count, seen, names);
+        const PtxFunction *function = functions->pdata[f];
+        for (int i = 0; !function->is_kernel && i < function->body->count; i++) {
+            const PtxInstruction *instruction = &function->body->instructions[i];
+            int skipped = ptx_has_form(instruction, "st red", 1);
+            list_variables(instruction->operands + skipped, instruction->count - skipped,
+                           variables);
+        }
     }
-    if (names->len)
+    for (guint v = 0; v < variables->len; v++) {
+        PtxOperand values;
+        if (ptx_initializer(module, variables->pdata[v], &values, NULL))
+            list_variables(values.items, values.count, variables);
+    }
+    return variables;
+}
+
+static bool is_set(const Linkage *linkage, const char *name) {
+    for (guint s = 0; s < linkage->settings->len; s++) {
+        const Setting *setting = linkage->settings->pdata[s];
+        if (g_strcmp0(setting->variable, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+// The PTX does not tell `= 0` from no initialiser, so the source has to.
+static void add_readings(const Build *build, Readings *readings) {
+    g_autoptr(PtxModule) module = ptx_module_read(build->ptx, NULL);
+    g_autoptr(GPtrArray) variables = module ? variables_read(module, build) : NULL;
+    g_autofree char *text = NULL;
+    const char *source = build->compiled.preprocessed;
+    if (!source && g_file_get_contents(build->subject->path, &text, NULL, NULL))
+        source = text;
+    for (guint v = 0; variables && v < variables->len; v++) {
+        const PtxVariable *variable = variables->pdata[v];
+        g_autofree char *name = host_name_of(variable->name);
+        if (!name || is_set(build->subject->linkage, name))
+            continue;
+        Initialisation declared = initialisation_of(source ? source : "", name);
+        if (declared == INITIALISED || (declared == UNINITIALISED && variable->initializer))
+            add_name(readings->initialised, name);
+        else if (declared == UNINITIALISED)
+            add_name(readings->unset, name);
+    }
+}
+
+static bool check_setting(const Plan *plan, size_t build_count, guint index, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    const Setting *setting = NULL;
+    for (const Build *build = plan->builds; build < plan->builds + build_count; build++) {
+        const Linkage *linkage = build->subject ? build->subject->linkage : NULL;
+        setting = linkage ? linkage->settings->pdata[index] : setting;
+        if (!setting || setting->variable)
+            return true;
+        for (guint v = 0; linkage && v < linkage->variables->len; v++)
+            add_name(names, linkage->variables->pdata[v]);
+    }
+    g_autofree char *list = joined(names, ", ");
+    return fail_input(error,
+                      "--set %s: the code has no __constant__, __device__ or __managed__ variable "
+                      "of that name%s%s",
+                      setting ? setting->name : "", *list ? ". It has " : "", list);
+}
+
+static char *advice_for(const GPtrArray *names) {
+    GString *advice = g_string_new(NULL);
+    for (guint n = 0; n < names->len; n++) {
+        g_autofree char *setting = g_strconcat(names->pdata[n], "=VALUE", NULL);
+        shell_append_option(advice, "--set", setting);
+    }
+    return g_string_free(advice, FALSE);
+}
+
+bool check_variables(const Plan *plan, size_t build_count, GError **error) {
+    const Linkage *linkage = plan->builds[0].subject->linkage;
+    if (!linkage)
+        return true;
+    for (guint s = 0; s < linkage->settings->len; s++)
+        if (!check_setting(plan, build_count, s, error))
+            return false;
+    g_autoptr(GPtrArray) unset = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) initialised = g_ptr_array_new_with_free_func(g_free);
+    for (size_t b = 0; b < build_count; b++)
+        if (plan->builds[b].compiled.ptx)
+            add_readings(&plan->builds[b], &(Readings){unset, initialised});
+    g_autofree char *zeros = joined(unset, ", ");
+    g_autofree char *advice = advice_for(unset);
+    if (unset->len && gate_is_set(&plan->request->gate, &plan->request->limits))
+        return fail_measure(error,
+                            "%s reads %s, which the host would set, and no host code runs here. "
+                            "Give%s, or in a gate file set = NAME=VALUE",
+                            plan->builds[0].subject->name, zeros, advice);
+    if (unset->len)
         g_ptr_array_add(
             plan->notes,
-            g_strdup_printf("the code reads %s as zero, since no host code runs. Give an "
-                            "initialiser, or pass the value as an argument",
-                            names->str));
+            g_strdup_printf("the code reads %s as zero, since no host code runs. Give%s", zeros,
+                            advice));
+    g_autofree char *kept = joined(initialised, ", ");
+    if (initialised->len)
+        g_ptr_array_add(plan->notes,
+                        g_strdup_printf("the code reads %s as initialised. If the host writes "
+                                        "another value, give that with --set",
+                                        kept));
+    return true;
 }

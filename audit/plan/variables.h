@@ -1,7 +1,9 @@
-// No host code runs in an audit, so a variable that the host would set stays zero.
+// No host code runs in an audit, so a variable that the host would set has to come from --set.
 #pragma once
 
 #include "plan/plan.h"
 
-// Adds a note to the plan if the user's code reads a device variable that has no initialiser.
-void note_unset_variables(const Plan *plan);
+// Refuses a --set that names no variable, and any limit on code that reads a variable without a
+// value. Otherwise it adds a note for such variables, and one for those that keep their
+// initialiser.
+bool check_variables(const Plan *plan, size_t build_count, GError **error);

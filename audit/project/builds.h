@@ -13,7 +13,8 @@ typedef struct {
 // One pass of nvcc over one unit.
 typedef struct {
     const Unit *unit;
-    Architecture target; // as the project asks for it
+    const Project *project; // NULL, unless the caller sets it for linking
+    Architecture target;    // as the project asks for it
     // The same, unless this nvcc lacks that target: then its nearest, and `options` set
     // __CUDA_ARCH__ as the project has it.
     Architecture compiled_for;

@@ -92,3 +92,8 @@ const Bound *catalogue_bound(const CatalogueRow *row, FloatMode mode) {
                           [PART_APPROX_SQRT] = mode.approx_sqrt};
     return is_on[row->changed_by] ? &row->changed_bound : &row->bound;
 }
+
+// As the #if of kernels/catalogue/f16.def has it.
+int catalogue_least_arch(const CatalogueRow *row) {
+    return row->type == TYPE_BF16 && g_str_equal(row->name, "__hfma") ? 80 : 0;
+}

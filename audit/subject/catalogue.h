@@ -29,3 +29,6 @@ bool catalogue_find(const char *name, const Type *type, GPtrArray *rows, GError 
 
 // The bound for a build of this mode.
 const Bound *catalogue_bound(const CatalogueRow *row, FloatMode mode);
+
+// 80 for a function that CUDA has from sm_80 on; 0 for one that every target has.
+int catalogue_least_arch(const CatalogueRow *row);

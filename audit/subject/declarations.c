@@ -135,6 +135,57 @@ GPtrArray *declarations_of(const char *path, const char *const *options) {
     return found;
 }
 
+static bool has_any(const Word *first, const Word *end, const char *const *texts) {
+    for (; *texts; texts++)
+        if (find_word(first, end, *texts))
+            return true;
+    return false;
+}
+
+// The first word of the statement, if `name` is outside parentheses in one that defines variables
+// on the device. The preprocessor turns __device__ into __attribute__((device)).
+static const Word *device_definition_of(const Word *start, const Word *name) {
+    static const char *const spaces[] = {"__device__", "__constant__", "__managed__", "device",
+                                         "constant",   "managed",      NULL};
+    const Word *first = name;
+    int depth = 0;
+    // Braces before a comma are the initialiser of an earlier name.
+    for (int braces = 0; first > start; first--) {
+        braces += word_is(first - 1, "}") && (braces > 0 || word_is(first, ","));
+        if (braces == 0 && strchr(";{}", *first[-1].start))
+            break;
+        braces -= word_is(first - 1, "{");
+        depth += word_is(first - 1, "(") - word_is(first - 1, ")");
+    }
+    bool is_declared = first < name && (word_is_name(name - 1) || strchr("*,>)", *name[-1].start));
+    return depth == 0 && is_declared && has_any(first, name, spaces) &&
+                   !find_word(first, name, "extern")
+               ? first
+               : NULL;
+}
+
+Initialisation initialisation_of(const char *source, const char *name) {
+    g_autofree char *wanted = simple_name(name);
+    g_autoptr(GArray) words = words_of(source);
+    const Word *start = (const Word *)words->data;
+    int least = INT_MAX;
+    for (const Word *word = start; word->length > 0; word++) {
+        const Word *first = word_is(word, wanted) ? device_definition_of(start, word) : NULL;
+        const Word *after = word + 1;
+        while (first && word_is(after, "["))
+            after = word_past_brackets(after);
+        if (!first || word_is(after, "("))
+            continue;
+        bool is_constant = has_any(first, word, (const char *[]){"const", "constexpr", NULL}) &&
+                           !find_word(first, word, "*");
+        Initialisation own = !word_is(after, "=") && !word_is(after, "{") ? UNINITIALISED
+                             : is_constant                                ? INITIALISED_CONSTANT
+                                                                          : INITIALISED;
+        least = MIN(least, (int)own);
+    }
+    return least == INT_MAX ? UNINITIALISED : (Initialisation)least;
+}
+
 char *simple_name(const char *name) {
     g_autoptr(GArray) words = words_of(name);
     const Word *last = NULL;

@@ -1,5 +1,5 @@
-// What only the text of the user's files can tell: the names of functions and of their parameters.
-// Types come from the compiler, so a misreading here costs a name and never a result.
+// What only the text of the user's files can tell: the names of functions and of their parameters,
+// and whether a zero was written. Types and values come from the compiler.
 #pragma once
 
 #include "core/error.h"
@@ -13,6 +13,11 @@ typedef struct {
 // The device functions and kernels that a file defines, then those of the files that it includes
 // in quotes. `options` give the include path.
 GPtrArray *declarations_of(const char *path, const char *const *options);
+
+typedef enum { UNINITIALISED, INITIALISED, INITIALISED_CONSTANT } Initialisation;
+
+// The least that any definition in `source` of a device variable with that name has.
+Initialisation initialisation_of(const char *source, const char *name);
 
 // The name without its qualifiers and template arguments.
 char *simple_name(const char *name);

@@ -1,5 +1,6 @@
 #include "subject/source.h"
 
+#include "compile/linkage.h"
 #include "core/types.h"
 #include "subject/parameters.h"
 #include "subject/prototype.h"
@@ -165,6 +166,7 @@ static Subject *subject_new(const Source *source, const UserCode *code, const Si
     subject->path = g_canonicalize_filename(source->path, NULL);
     for (size_t c = 0; c < G_N_ELEMENTS(subject->options); c++)
         subject->options[c] = g_strdupv((char **)source->options[c]);
+    subject->linkage = source->linkage ? linkage_ref(source->linkage) : NULL;
     g_autofree char *inclusion = source_inclusion(source);
     glue_attach(&(Glue){inclusion, &code->prototype, code->code, code->origin}, subject);
     return subject;

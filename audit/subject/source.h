@@ -16,6 +16,7 @@ typedef struct {
     const char *selector;
 
     const char *const *options[2]; // include paths and so on, by Compiler
+    Linkage *linkage;
     int arch;
     char arch_suffix; // 'a' for sm_90a, or 0
     bool avoids_nvcc;

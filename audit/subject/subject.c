@@ -1,5 +1,6 @@
 #include "subject/subject.h"
 
+#include "compile/linkage.h"
 #include "core/embedded.h"
 #include "core/types.h"
 #include "subject/glue.h"
@@ -38,6 +39,7 @@ static Subject *subject_of_row(const CatalogueRow *row) {
     subject->definition = g_strdup_printf("MA_FUNCTION(%s, %s, %s, %s)", row->id,
                                           type_cuda_name(row->type), arity, row->expression);
     subject->row = row;
+    subject->least_arch = catalogue_least_arch(row);
     subject->reference = reference_of_function(row->exact_function, &subject->signature);
     return subject;
 }
@@ -103,6 +105,7 @@ void subject_free(Subject *subject) {
     g_free(subject->path);
     for (size_t c = 0; c < G_N_ELEMENTS(subject->options); c++)
         g_strfreev(subject->options[c]);
+    g_clear_pointer(&subject->linkage, linkage_unref);
     expr_free(subject->expr);
     g_free(subject->built.name);
     g_clear_pointer(&subject->built.variant, variant_free);

@@ -13,6 +13,8 @@ typedef struct {
     char arch_suffix[2];
 } AsBuilt;
 
+typedef struct Linkage Linkage; // see compile/linkage.h
+
 typedef struct Subject Subject;
 struct Subject {
     char *name;
@@ -25,14 +27,17 @@ struct Subject {
     char *prelude;           // device text that precedes kernels/harness.cuh
     char *definition;        // device text that follows it: one MA_SUBJECT
     const CatalogueRow *row; // NULL for the user's own code
+    int least_arch;          // the oldest target that has it, or 0
     Reference *reference;    // NULL where the exact value is unknown
 
+    bool is_optional; // --all brought it, so it is left out where the target lacks it
     bool is_users_own;
     Expr *expr;         // the expression that `reference` is the value of, or NULL
     Subject *in_double; // the user's own reference, or NULL
     char *path;         // of the user's file, whose code may never return; or NULL
     char **options[2];  // what compiling that takes, by Compiler
     AsBuilt built;
+    Linkage *linkage; // and what running it takes
 };
 
 // The same function with its result stored in a narrower type, which no documented bound covers.

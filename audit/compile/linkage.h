@@ -1,0 +1,41 @@
+// What the user's file needs from outside it before it can run: the other units of its project that
+// it calls into, and the values that the host would give its variables. Both are written into the
+// PTX after the compiler has finished, so that nothing is folded and both back ends get the same.
+#pragma once
+
+#include "compile/build.h"
+
+// A source file, and how its project compiles it.
+typedef struct {
+    char *file;
+    char **options[COMPILER_COUNT]; // without a target or floating-point flags
+    char **float_flags;
+    GHashTable *exports; // the symbols that it defines for others; NULL until needed
+    char *problem;       // why it does not compile, or NULL
+} LinkUnit;
+
+// Subjects share one. It is not for several threads at once.
+struct Linkage {
+    GPtrArray *settings; // of Setting
+    GPtrArray *units;    // of LinkUnit: the project's others with relocatable device code
+    bool has_project;
+    GPtrArray *variables; // the names of all that have been met
+    const char *mixed;    // a unit that as-built has linked under other flags than its caller's
+    GHashTable *compiled; // the Compiled of each unit and probe, by its text and options
+};
+
+// Takes `settings`.
+Linkage *linkage_new(GPtrArray *settings, bool has_project);
+Linkage *linkage_ref(Linkage *linkage);
+void linkage_unref(Linkage *linkage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Linkage, linkage_unref)
+
+// Takes what `unit` points to.
+void linkage_add_unit(Linkage *linkage, LinkUnit unit);
+
+// Whether a compiler's options ask for relocatable device code. They may be NULL.
+bool options_are_relocatable(char **options);
+
+// Makes `build->compiled` whole: links what the subject reaches, and sets the variables. Another
+// unit gets the variant's flags, or under as-built its own. Code that needs nothing stays as it is.
+bool link_build(Build *build, const BuildTarget *target, GError **error);
