@@ -115,9 +115,14 @@ json_t *audit_run(const Request *request, Backend *backend, Reporter reporter, G
     meter.total *= (double)plan->compiler_count;
 
     g_autoptr(json_t) results = json_array();
-    for (guint s = 0; s < domains->len; s++)
-        if (!audit_subject(plan, plan_runners(plan, s), domains->pdata[s], &meter, results, error))
-            return NULL;
+    for (guint s = 0; s < domains->len; s++) {
+        const Subject *subject = plan->request->subjects->pdata[s];
+        if (audit_subject(plan, plan_runners(plan, s), domains->pdata[s], &meter, results, error))
+            continue;
+        if (subjects_of_first_build(request) < request->subjects->len)
+            g_prefix_error(error, "%s: ", subject->built.name);
+        return NULL;
+    }
     json_t *document = plan_document(plan, "audit");
     put(document, "results", g_steal_pointer(&results));
     compare_results(document);

@@ -137,7 +137,7 @@ static void add_other_command(Project *project, const char *const *folders,
         g_regex_match_simple(" (-x ?cu(da)?( |$)|--cuda-gpu-arch|--offload-arch=sm_|-nvcc_options)",
                              line, G_REGEX_RAW, 0);
     bool compiles = g_regex_match_simple(
-        "^(?=.* -d?c( |$))(\\$|.* -o|.*(cc|clang|\\+\\+|\\.sh|\\.py)[-.\\d]* )|^\\$.* -o|"
+        "^(?=.* -d?c( |$))(\\$|.* -o|.*(nvcc\\S*|cc|clang|\\+\\+|\\.sh|\\.py)[-.\\d]* )|^\\$.* -o|"
         " --?(use_fast_math|gencode|arch[= ](sm|compute)_)",
         line, G_REGEX_RAW, 0);
     if ((!says_cuda && !compiles) || strstr(line, "cicc") || strstr(line, "cudafe"))
@@ -170,6 +170,10 @@ void project_add_command(Project *project, const char *const *folders, const cha
         }
         variables_follow(&variables, (const char *[]){*words, NULL});
     }
+    // What `NVCC_APPEND_FLAGS=... make` or `then export ...` sets holds for the commands that follow.
+    for (const char *const *word = whole; !*words && *word; word++)
+        if (g_regex_match_simple("^" NVCC_VARIABLE "\\+?=", *word, G_REGEX_RAW, 0))
+            variables_follow(&project->variables, (const char *[]){*word, NULL});
     if (!*words)
         add_other_command(project, folders, whole);
     else if (words[1] && !g_strv_contains(diagnostics, words[1]))

@@ -10,6 +10,9 @@ void project_add_command(Project *project, const char *const *folders, const cha
 // Adds the commands of a line of shell, following its `cd`s. False if its quotes do not close.
 bool project_add_shell_line(Project *project, const char *const *folders, const char *line);
 
+// The variables that nvcc takes flags from, as a pattern.
+#define NVCC_VARIABLE "NVCC_(APPEND|PREPEND)_FLAGS"
+
 // Stands in front of each `$` or backtick whose value is not known.
 #define UNEXPANDED "\001"
 

@@ -61,7 +61,16 @@ static void add_language(Sorter *sorter, NvccOption option) {
         add_joined(sorter->language, option.name, path ? path : option.value);
 }
 
+static bool lowers_optimisation(NvccOption option) {
+    if (!option.value)
+        return false;
+    if (option.kind == NVCC_FOR_PTXAS)
+        return g_regex_match_simple("(-O|--opt-level)[= ,]*[012]", option.value, G_REGEX_RAW, 0);
+    return g_str_equal(option.name, "-Ofc") && !g_str_equal(option.value, "0");
+}
+
 static void sort_option(Sorter *sorter, NvccOption option) {
+    sorter->unit->is_lightly_optimised |= lowers_optimisation(option);
     switch (option.kind) {
     case NVCC_INCLUDE:
     case NVCC_DEFINITION:
@@ -234,7 +243,7 @@ bool unit_equal(const Unit *a, const Unit *b) {
     return strcmp(a->file, b->file) == 0 && same_words(a->includes, b->includes) &&
            same_words(a->definitions, b->definitions) && same_words(a->language, b->language) &&
            same_words(a->float_flags, b->float_flags) && g_strcmp0(a->problem, b->problem) == 0 &&
-           same_words(a->targets, b->targets) && a->is_debug == b->is_debug;
+           same_words(a->targets, b->targets) && a->is_debug == b->is_debug && a->is_lightly_optimised == b->is_lightly_optimised;
 }
 
 void unit_free(Unit *unit) {

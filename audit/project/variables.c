@@ -28,7 +28,10 @@ static const char *value_of_expansion(const char *c, size_t length, char **varia
     bool has_braces = c[1] == '{' && length > 2;
     g_autofree char *name = g_strndup(c + 1 + has_braces, length - 1 - 2 * (size_t)has_braces);
     bool is_plain = *c == '$' && *name && !name[strspn(name, NAME_CHARACTERS)];
-    return is_plain ? g_environ_getenv(variables, name) : NULL;
+    const char *value = is_plain ? g_environ_getenv(variables, name) : NULL;
+    if (value || !is_plain || !g_regex_match_simple("^" NVCC_VARIABLE "$", name, G_REGEX_RAW, 0))
+        return value;
+    return g_getenv(name) ? g_getenv(name) : ""; // as expanded_arguments() takes them
 }
 
 static void append_escaped(GString *text, const char *c, size_t length, const char *special) {

@@ -121,6 +121,7 @@ class Builds(Case):
             ("a.cu", honest + "nvcc $NVCCFLAGS -c a.cu", 2, "$NVCCFLAGS"),
             ("a.cu", honest + "for f in *.cu; do nvcc -use_fast_math -c $f; done", 2, "a shell"),
             ("a.cu", honest + "nvcc -use_fast_math -c $SRC/a.cu", 2, "$SRC"),
+            ("a.cu", honest + "ls *.cu | xargs nvcc -use_fast_math -c", 2, "a shell"),
             ("a.cu", honest + "$NVCC -c a.cu -o a.o", 3, "not nvcc's"),
             ("square.cuh", honest + "clang++ -x cuda -c b.cu", 3, "b.cu"),
             ("square.cuh", honest + "nvcc -c generated.cu", 3, "generated.cu"),

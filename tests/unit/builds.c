@@ -49,6 +49,8 @@ static void flags_are_found_wherever_they_come_from(void **state G_GNUC_UNUSED) 
         {"A=-arch=sm_80\nA+=\" -ftz=true\"\nnvcc ${A} -c a.cu -o $OUT", "sm_80 with -ftz=true"},
         {"env NVCC_APPEND_FLAGS=-ftz=true bash -ec 'nvcc -arch=sm_90 -c a.cu'",
          "sm_90 with -ftz=true"},
+        {"export NVCC_APPEND_FLAGS=\"$NVCC_APPEND_FLAGS -ftz=true\"\nnvcc -arch=sm_90 -c a.cu", "sm_90 with -ftz=true"},
+        {"12:00 NVCC_APPEND_FLAGS=-ftz=true make\nnvcc -arch=sm_90 -c a.cu", "sm_90 with -ftz=true"},
         {"(export NVCC_APPEND_FLAGS=-ftz=true); nvcc -arch=sm_90 -c a.cu", "sm_90"},
         {"export NVCC_APPEND_FLAGS=-ftz=true\nunset NVCC_APPEND_FLAGS\nnvcc -arch=sm_90 -c a.cu",
          "sm_90"},
