@@ -170,7 +170,8 @@ void project_add_command(Project *project, const char *const *folders, const cha
         }
         variables_follow(&variables, (const char *[]){*words, NULL});
     }
-    // What `NVCC_APPEND_FLAGS=... make` or `then export ...` sets holds for the commands that follow.
+    // What `NVCC_APPEND_FLAGS=... make` or `then export ...` sets holds for the commands that
+    // follow.
     for (const char *const *word = whole; !*words && *word; word++)
         if (g_regex_match_simple("^" NVCC_VARIABLE "\\+?=", *word, G_REGEX_RAW, 0))
             variables_follow(&project->variables, (const char *[]){*word, NULL});

@@ -9,7 +9,7 @@ typedef struct {
     GPtrArray *reached; // of char: the files to read, each once
     GHashTable *seen;
     Inclusion inclusion;
-} Walk;
+} IncludeWalk;
 
 GHashTable *inclusion_cache_new(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
@@ -39,7 +39,7 @@ static char **included_by(const char *file, GHashTable *cache) {
     return names;
 }
 
-static bool reach(Walk *walk, const char *folder, const char *name) {
+static bool reach(IncludeWalk *walk, const char *folder, const char *name) {
     g_autofree char *file = resolved_path(folder, name);
     if (!g_file_test(file, G_FILE_TEST_IS_REGULAR))
         return false;
@@ -51,7 +51,7 @@ static bool reach(Walk *walk, const char *folder, const char *name) {
 }
 
 // Every folder that has the name is followed, whichever the preprocessor would take.
-static void follow(Walk *walk, const char *folder, const char *name, bool is_quoted) {
+static void follow(IncludeWalk *walk, const char *folder, const char *name, bool is_quoted) {
     bool found = reach(walk, folder, name);
     for (char **option = walk->unit->includes; *option; option++)
         if (!g_str_has_prefix(*option, "-include="))
@@ -66,7 +66,7 @@ static void follow(Walk *walk, const char *folder, const char *name, bool is_quo
 Inclusion unit_inclusion(const Unit *unit, const char *path, GHashTable *cache) {
     g_autoptr(GPtrArray) reached = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Walk walk = {unit, path, cache, reached, seen, INCLUSION_NONE};
+    IncludeWalk walk = {unit, path, cache, reached, seen, INCLUSION_NONE};
     follow(&walk, unit->folder, unit->file, true);
     for (char **option = unit->includes; *option; option++)
         if (g_str_has_prefix(*option, "-include="))

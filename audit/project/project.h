@@ -16,7 +16,7 @@ typedef struct {
     char **targets;     // compute_75, sm_90a, all-major, native; none for nvcc's default
     bool is_debug;      // -G, without -dopt
     bool is_lightly_optimised; // by -Xptxas -O0 to -O2, or by --Ofast-compile
-    char *problem;      // why the flags are incomplete, such as a missing response file, or NULL
+    char *problem; // why the flags are incomplete, such as a missing response file, or NULL
 } Unit;
 
 typedef struct {

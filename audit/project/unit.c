@@ -243,7 +243,8 @@ bool unit_equal(const Unit *a, const Unit *b) {
     return strcmp(a->file, b->file) == 0 && same_words(a->includes, b->includes) &&
            same_words(a->definitions, b->definitions) && same_words(a->language, b->language) &&
            same_words(a->float_flags, b->float_flags) && g_strcmp0(a->problem, b->problem) == 0 &&
-           same_words(a->targets, b->targets) && a->is_debug == b->is_debug && a->is_lightly_optimised == b->is_lightly_optimised;
+           same_words(a->targets, b->targets) && a->is_debug == b->is_debug &&
+           a->is_lightly_optimised == b->is_lightly_optimised;
 }
 
 void unit_free(Unit *unit) {

@@ -37,6 +37,7 @@ static const Column columns[] = {
     {"caveat", {"caveat"}},
     {"verdict", {"gate", "verdict"}},
     {"over_limit", {"gate", "broken", "count"}},
+    {"label", {"label"}},
 };
 
 static void append_plain(GString *text, const json_t *value) {
