@@ -33,6 +33,11 @@ static void note_build(Request *request, const UnitBuild *build) {
                             "__CUDA_ARCH__ set to %d0",
                             build->target.number, build->compiled_for.number,
                             build->target.number));
+    if (build->unit->is_lightly_optimised)
+        g_ptr_array_add(
+            request->notes,
+            g_strdup("the project lowers the optimisation of device code, which is audited fully "
+                     "optimised: it may fuse fewer products, so gate the variant no-fma too"));
     if (build->unit->is_debug)
         g_ptr_array_add(
             request->notes,

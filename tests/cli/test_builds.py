@@ -115,6 +115,13 @@ class Builds(Case):
             (point["values"]["precise"], point["values"]["as-built"]), ("0x1p-24", "0x0p+0")
         )
 
+    def test_what_is_not_audited_as_it_is_built_is_noted(self):
+        folder = self.project("nvcc -arch=sm_80 -Xptxas -v,-O1 -c a.cu\n", a_cu="")
+        command = ("eval", "--expr", "x*x", "-p", "make.log", "--at", "1", "--backend", "emu")
+        text = self.output(*command, "--arch", "sm_90", cwd=folder)
+        self.assertIn("lowers the optimisation", text)
+        self.assertIn("no target of the project's", text)
+
     def test_what_is_not_known_is_refused(self):
         honest = "nvcc -arch=sm_90 -c a.cu\n"
         for source, log, status, cause in [
