@@ -112,7 +112,7 @@ static void append_margins(GString *text, const json_t *result, const json_t *ga
                                    number_grouped(excused).text, units[metric]);
     }
     if (count_at(gate, "unjudged") > 0)
-        g_string_append_printf(next_clause(text), "%s not judged, as that is NaN there",
+        g_string_append_printf(next_clause(text), "%s not judged, as what they are compared with is NaN",
                                number_grouped(count_at(gate, "unjudged")).text);
     if (member_at(gate, "readings"))
         g_string_append(next_clause(text), "the margin covers the emulator's caveat");

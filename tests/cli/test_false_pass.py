@@ -154,7 +154,7 @@ class EmulatorCaveats(Gates):
         self.check(self.GATE + "inputs = x.csv\nassert = r < 2\n", status=3)
         self.merged(self.GATE + "inputs = x.csv\nmax-ulp = 0\n", status=3)
         self.assertEveryFormatSays("a GPU settles it", "even of a NaN")
-        self.save(self.document("diff", "saved.json", "saved.json", cwd=self.here, status=3))
+        self.save(self.document("diff", "saved.json", "saved.json", cwd=self.here))
         self.assertEveryFormatSays("even of a NaN")
 
 
