@@ -48,6 +48,15 @@ static const char *why_incomparable(const json_t *old, const json_t *new) {
     return NULL;
 }
 
+// The most inputs that fail in any way that ptxas may compile the build.
+static uint64_t most_failing(const json_t *result, const char *breach_key) {
+    const json_t *gate = member_at(result, "gate");
+    uint64_t most = count_at(member_at(gate, breach_key), "count");
+    JSON_FOR_EACH (reading, gate, "readings")
+        most = MAX(most, count_at(reading, breach_key));
+    return most;
+}
+
 // Why there may be a regression that no change shows, or NULL.
 static const char *why_unknown(const json_t *old, const json_t *new) {
     bool has_same_bits = same_member(old, new, "digest");
@@ -60,6 +69,9 @@ static const char *why_unknown(const json_t *old, const json_t *new) {
         return "the bits changed, and the old result did not count the NaNs that every build gives";
     if (count_at(new, "unsettled") > (has_same_bits ? count_at(old, "unsettled") : 0))
         return "inputs whose exact value stayed unsettled may hide a regression";
+    if (member_at(member_at(new, "gate"), "readings") && result_fails(new) &&
+        (most_failing(new, "broken") > most_failing(old, "broken") || most_failing(new, "refuted") > most_failing(old, "refuted")))
+        return "more inputs may fail, by a choice of ptxas: a GPU settles it (--backend gpu)";
     if (result_lacks_measurement(new) && !result_lacks_measurement(old))
         return text_at(member_at(new, "gate"), "reason");
     return NULL;

@@ -14,6 +14,13 @@ char *yardstick_nan_in_words(const json_t *result) {
         number_grouped(count_at(result, "inputs")).text);
 }
 
+static char *missing_bound_in_words(const json_t *result) {
+    const json_t *gate = member_at(result, "gate");
+    if (!flag_at(gate, "binds") || !flag_at(member_at(gate, "limits"), "within_documented") || flag_at(gate, "has_bound"))
+        return NULL;
+    return g_strdup_printf("--within-documented checks nothing of a %s build for which NVIDIA documents no bound", text_at(result, "variant"));
+}
+
 // Takes `caveat`, which may be NULL.
 static void add_once(GPtrArray *caveats, char *caveat) {
     if (caveat && !g_ptr_array_find_with_equal_func(caveats, caveat, g_str_equal, NULL))
@@ -32,6 +39,7 @@ GPtrArray *caveats_of(const json_t *document, const json_t *only) {
         if (only && result != only)
             continue;
         add_once(caveats, yardstick_nan_in_words(result));
+        add_once(caveats, missing_bound_in_words(result));
         if (member_at(result, "caveat"))
             add_once(caveats,
                      g_strconcat("a GPU's bits may differ: ", text_at(result, "caveat"), NULL));

@@ -85,6 +85,10 @@ class NothingJudged(Gates):
         self.check(gate.replace("[a]", "[b]"), "--baseline=old.json", status=3)
         self.check(gate + gate.replace("[a]", "[b]"), "--baseline=old.json")
 
+    def test_a_build_without_a_bound_is_owned_to_in_every_format(self):
+        self.check("[g]\nfunc = powf\nrange = x=-2 y=2\nwithin-documented = true\n")
+        self.assertEveryFormatSays("checks nothing of a fast build")
+
     def test_a_gate_named_default_is_refused(self):
         other = "[b]\nrange = 1\nmax-abs = 1\n"
         self.check("[DEFAULT]\nfunc = sinf\n" + other)
@@ -156,6 +160,15 @@ class EmulatorCaveats(Gates):
         self.assertEveryFormatSays("a GPU settles it", "even of a NaN")
         self.save(self.document("diff", "saved.json", "saved.json", cwd=self.here))
         self.assertEveryFormatSays("even of a NaN")
+
+    def test_a_baseline_accepts_no_failure_that_may_have_grown(self):
+        (self.here / "x.csv").write_text("x\n0.5\nnan\n")
+        limit = "inputs = x.csv\nassert = r > 1\n"
+        certain = self.GATE.replace("x * x >= 0.0f", "x == x") + limit
+        self.save(self.check(certain, status=1), "old.json")
+        self.check(certain, "--baseline=old.json")
+        (gate,) = self.check(self.GATE + limit, "--baseline=old.json", status=1)["gates"]
+        self.assertIn("a GPU settles it", gate["comparisons"][0]["reason"])
 
 
 class Mutation(Gates):
