@@ -115,14 +115,31 @@ static void read_exports(const LinkJob *job, LinkUnit *unit) {
     compiled_clear(&compiled);
 }
 
+static bool fail_unread(const LinkUnit *unit, const char *name, GError **error) {
+    return fail_measure(error, "it uses %s, which may be defined in %s. But %s", name, unit->file,
+                        unit->problem);
+}
+
+// A unit that cannot be compiled may hold another definition of what its text names.
+static bool check_no_rival(const LinkUnit *unit, const char *symbol, GError **error) {
+    g_autofree char *text = NULL;
+    if (!unit->problem || !g_file_get_contents(unit->file, &text, NULL, NULL))
+        return true;
+    g_autofree char *name = ptx_source_name(symbol);
+    g_autofree char *head = g_strndup(name, strcspn(name, "<("));
+    const char *word = head + strlen(head);
+    while (word > head && !strchr(": ", word[-1]))
+        word--;
+    return !strstr(text, word) || fail_unread(unit, name, error);
+}
+
 static bool fail_undefined(const LinkJob *job, const char *symbol, GError **error) {
     g_autofree char *name = ptx_source_name(symbol);
     const GPtrArray *units = job->linkage->units;
     for (guint u = 0; u < units->len; u++) {
         const LinkUnit *unit = units->pdata[u];
         if (unit->problem)
-            return fail_measure(error, "it uses %s, which may be defined in %s. But %s", name,
-                                unit->file, unit->problem);
+            return fail_unread(unit, name, error);
     }
     return fail_measure(error, "it uses %s, which %s", name,
                         job->linkage->has_project
@@ -179,6 +196,8 @@ static const LinkUnit *find_definition(const LinkJob *job, const char *symbol, G
     g_autofree char *first_code = NULL;
     for (guint u = 0; u < units->len; u++) {
         const LinkUnit *unit = units->pdata[u];
+        if (!check_no_rival(unit, symbol, error))
+            return NULL;
         if (!g_hash_table_contains(unit->exports, symbol))
             continue;
         const Compiled *compiled = compile_unit(job, unit, error);

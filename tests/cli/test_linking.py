@@ -162,6 +162,8 @@ class Units(Case):
         options = ("--at", "1,1", "--variants", "no-fma", *QUICKLY)
         twice = self.project("-DK=1 a.cu", "-DK=2 b.cu", "-DK=3 b.cu")
         self.assertRefused(["eval", *twice, *options], "square(float)", "-DK=2", "-DK=3")
+        broken = self.project("-DK=1 a.cu", "-DK=2 b.cu", "b.cu")
+        self.assertRefused(["eval", *broken, *options], "may be defined in", status=3)
         alone = (*twice[:4], "-D", "K=1")
         self.assertRefused(["eval", *alone, *options], "square(float)", "-p BUILD_DIR", status=3)
         partly = self.project("-DK=1 a.cu", "-DK=2 b.cu")

@@ -2,6 +2,7 @@
 #include "compile/linkage.h"
 #include "compile/nvcc.h"
 #include "compile/setting.h"
+#include "compile/wrappers.h"
 #include "ptx/initializer.h"
 #include "ptx/link.h"
 #include "ptx/outline.h"
@@ -91,10 +92,25 @@ static void a_gpu_gets_the_value_in_a_linked_cubin(void **state G_GNUC_UNUSED) {
     build_clear(&build);
 }
 
+static void ptxas_takes_the_linked_wrappers(void **state G_GNUC_UNUSED) {
+    g_autoptr(GError) error = NULL;
+    Compiled compiled = {0};
+    assert_true(
+        nvrtc_compile("#include <mathaudit/precise.cuh>\n"
+                      "__global__ void k(float *p) { *p = mathaudit::precise_sinf(sinf(*p)); }",
+                      (const char *[]){"-arch=compute_90", "-lineinfo", NULL}, &compiled, &error));
+    assert_true(link_wrappers(&compiled, COMPILER_NVRTC, 90, &error));
+    g_autoptr(GBytes) cubin = nvcc_assemble(compiled.ptx, (char *[]){NULL}, &error);
+    assert_no_error(error);
+    assert_non_null(cubin);
+    compiled_clear(&compiled);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(relocatable_units_become_a_cubin_that_loads),
         cmocka_unit_test(a_gpu_gets_the_value_in_a_linked_cubin),
+        cmocka_unit_test(ptxas_takes_the_linked_wrappers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
