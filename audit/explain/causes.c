@@ -23,7 +23,7 @@ static void try_each_part(Experiment *experiment) {
 }
 
 static bool code_differs(const Trial *a, const Trial *b) {
-    return !g_str_equal(a->code->subject_checksum, b->code->subject_checksum);
+    return a->code != b->code;
 }
 
 // Turning off the intrinsics also changes how the flag divides, which is not their doing. So for

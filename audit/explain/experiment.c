@@ -1,11 +1,11 @@
 #include "explain/experiment.h"
 
 #include "core/fill.h"
-#include "explain/checksum.h"
 #include "explain/steps.h"
 #include "gate/verdict.h"
 #include "plan/coverage.h"
 #include "plan/oracle.h"
+#include "ptx/fingerprint.h"
 #include "result/summary.h"
 #include "subject/expression.h"
 #include "sweep/confirm.h"
@@ -19,7 +19,6 @@ static void trial_code_free(void *pointer) {
     build_clear(&code->build);
     json_decref(code->breach);
     json_decref(code->results);
-    g_free(code->subject_checksum);
     g_free(code);
 }
 
@@ -106,18 +105,27 @@ Trial *experiment_build(Experiment *experiment, Parts parts) {
     return experiment_rewriting(experiment, NULL, NULL, parts);
 }
 
+// Equal only for builds that compute alike, so that one audit serves both.
+static char *fingerprint_of(const Build *build, GError **error) {
+    g_autofree char *name = build_symbol(build, "subject");
+    g_autofree char *digest = ptx_fingerprint(build->ptx, name, error);
+    // The PTX of 16-bit arithmetic does not say whether ptxas may fuse it.
+    bool has_16_bits = strstr(build->ptx, ".f16") || strstr(build->ptx, ".bf16");
+    bool fuses_unseen = has_16_bits && variant_mode(build->variant).fma;
+    return digest ? g_strdup_printf("%s %d", digest, fuses_unseen) : NULL;
+}
+
 // Takes the build.
 static TrialCode *trial_code_of(Experiment *experiment, Build *build) {
-    g_autofree char *key = checksum_of_unit(build);
-    TrialCode *code = g_hash_table_lookup(experiment->codes, key);
-    if (code)
+    g_autofree char *key = fingerprint_of(build, &experiment->failure);
+    TrialCode *code = key ? g_hash_table_lookup(experiment->codes, key) : NULL;
+    if (code || !key)
         return code;
     code = g_new0(TrialCode, 1);
     code->build = *build;
     *build = (Build){0};
     g_hash_table_insert(experiment->codes, g_steal_pointer(&key), code);
-    if (runner_load(&code->runner, experiment->backend, &code->build, &experiment->failure))
-        code->subject_checksum = checksum_of_subject(&code->build, &experiment->failure);
+    runner_load(&code->runner, experiment->backend, &code->build, &experiment->failure);
     return code;
 }
 

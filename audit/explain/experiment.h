@@ -11,7 +11,6 @@ typedef enum { TRIAL_OPEN, TRIAL_FAILS, TRIAL_PASSES, TRIAL_UNDECIDED } TrialOut
 typedef struct {
     Build build;
     Runner runner;
-    char *subject_checksum; // see checksum_of_subject()
     TrialOutcome outcome;
     bool faults;     // it hangs or traps at the input of `breach`
     guint screened;  // how many of the experiment's probes it has survived
