@@ -4,6 +4,7 @@
 #include "core/number.h"
 #include "core/range.h"
 #include "core/sampling.h"
+#include "reference/tiers.h"
 
 #define GPU_EXHAUSTS (UINT64_C(1) << 32)
 
@@ -32,14 +33,14 @@ static bool is_cheap_to_exhaust(const Subject *subject, const Reference *exact, 
         domain_fill(pilot, first, PILOT_ROWS, &batch);
         reference_estimate(exact, &batch, values, radii);
         for (size_t row = 0; row < PILOT_ROWS; row++) {
-            Target target =
-                target_of_estimate(signature->result, (Estimate){values[row], radii[row]});
-            if (target.slack <= slack_tolerance(signature->result))
-                continue;
             Input input = batch_get(signature, &batch, row);
-            refined += weight;
-            target = reference_refine(exact, &input);
-            settled += target.slack <= slack_tolerance(signature->result) ? 0 : weight;
+            double tolerance = slack_tolerance(signature->result);
+            Tier tier = TIER_NONE;
+            Target target = reference_climb(exact, signature->result, &input,
+                                            (Estimate){values[row], radii[row]}, tolerance,
+                                            TIER_REFINED, &tier);
+            refined += tier == TIER_REFINED ? weight : 0;
+            settled += target.slack <= tolerance ? 0 : weight;
         }
     }
     batch_clear(&batch);

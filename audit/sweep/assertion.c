@@ -92,17 +92,12 @@ static Target target_of_row(AssertionJudge *judge, size_t row, const Input *inpu
         Type own = runner_result_type(oracle->build);
         return target_of_result(type, own, column_get(own, judge->oracle_results, row));
     }
-    Target target = {.slack = INFINITY};
-    if (type != TYPE_F64) {
-        if (!judge->has_estimates)
-            reference_estimate(oracle->exact, &judge->rows, judge->exact_values,
-                               judge->exact_radii);
-        judge->has_estimates = true;
-        target =
-            target_of_estimate(type, (Estimate){judge->exact_values[row], judge->exact_radii[row]});
-    }
-    target = target.slack == INFINITY ? reference_refine(oracle->exact, input) : target;
-    return target.slack == INFINITY ? reference_settle(oracle->exact, input) : target;
+    if (type != TYPE_F64 && !judge->has_estimates)
+        reference_estimate(oracle->exact, &judge->rows, judge->exact_values, judge->exact_radii);
+    judge->has_estimates = true;
+    return reference_climb(oracle->exact, type, input,
+                           (Estimate){judge->exact_values[row], judge->exact_radii[row]}, DBL_MAX,
+                           TIER_SETTLED, &(Tier){TIER_NONE});
 }
 
 // The marks of a row at which the condition is not true.

@@ -68,17 +68,12 @@ static void estimate_rows(HostJudge *judge) {
 
 PORTABLE void climb_tier(HostJudge *judge, Type type, size_t row, const Input *input) {
     const Oracle *oracle = &judge->sweep->oracle;
-    Tier tier = judge->tiers[row] + 1;
-    tier = oracle->build ? TIER_SETTLED : type == TYPE_F64 ? MAX(tier, TIER_REFINED) : tier;
+    Tier tier = oracle->build ? TIER_SETTLED : judge->tiers[row];
+    Estimate estimate = {judge->values[row], judge->radii[row]};
+    judge->targets[row] = oracle->build
+                              ? target_of_value(type, estimate.value)
+                              : reference_next_tier(oracle->exact, type, input, estimate, &tier);
     judge->tiers[row] = (uint8_t)tier;
-    if (oracle->build)
-        judge->targets[row] = target_of_value(type, judge->values[row]);
-    else if (tier == TIER_ESTIMATE)
-        judge->targets[row] =
-            target_of_estimate(type, (Estimate){judge->values[row], judge->radii[row]});
-    else
-        judge->targets[row] =
-            (tier == TIER_REFINED ? reference_refine : reference_settle)(oracle->exact, input);
 }
 
 PORTABLE void judge_row_as(HostJudge *self, Type type, int contender, size_t row) {

@@ -18,11 +18,13 @@ Ration ration_for(const Reference *reference, const Domain *domain) {
         batch_set(&domain->signature, &single, 0, &input);
         if (type != TYPE_F64)
             reference_estimate(reference, &single, &estimate.value, &estimate.radius);
-        if (type != TYPE_F64 && target_of_estimate(type, estimate).slack <= slack_tolerance(type))
-            continue;
-        hard++;
-        unsettled += reference_refine(reference, &input).slack == INFINITY &&
-                     reference_settle(reference, &input).slack == INFINITY;
+        Tier tier = TIER_NONE;
+        Target target = reference_climb(reference, type, &input, estimate, slack_tolerance(type),
+                                        TIER_REFINED, &tier);
+        hard += tier == TIER_REFINED;
+        unsettled +=
+            target.slack == INFINITY &&
+            reference_next_tier(reference, type, &input, estimate, &tier).slack == INFINITY;
     }
     batch_clear(&single);
     double one_in = (double)domain->count * unsettled / PILOT_INPUTS / MOST_FAILURES;

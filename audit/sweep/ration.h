@@ -4,9 +4,7 @@
 #pragma once
 
 #include "core/domain.h"
-#include "reference/reference.h"
-
-typedef enum { TIER_NONE, TIER_ESTIMATE, TIER_REFINED, TIER_SETTLED } Tier;
+#include "reference/tiers.h"
 
 typedef struct {
     uint64_t one_in; // 0 if every input may go to MPFR
