@@ -17,11 +17,12 @@ SUGGESTION = re.compile(
 )
 FEW = ["--samples", "2000"]
 
+QUICKLY = "--compiler nvrtc"
 LOSS = "--source examples/loss.cu --entry squared_error --range predicted=-4:4 --range wanted=0"
 BESIDE_THE_README = [
     "scan examples/shading.cu examples/remedies/by_hand.cu --arch sm_90",
-    f"explain {LOSS}",
-    "--source examples/shading.cu --entry shading::fresnel --range cosine=0:2 --range f0=0.04",
+    f"explain {LOSS} {QUICKLY}",
+    f"--source examples/shading.cu --entry shading::fresnel --range cosine=0:2 {QUICKLY}",
     "--func sinf --range 0:131072 --max-abs 1e-6",
     "check examples/mathaudit.ini",
     "doctor",
