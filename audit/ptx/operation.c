@@ -32,9 +32,9 @@ typedef struct {
     bool has_wanted;
     const char *exponential; // set if a product is that of expf or exp10f
     Operation power;
-} Search;
+} PowerSearch;
 
-static void add_power(Search *search, const PtxInstruction *lg2, float exponent) {
+static void add_power(PowerSearch *search, const PtxInstruction *lg2, float exponent) {
     Operation *power = &search->power;
     bool first = !power->function;
     power->function = "powf";
@@ -48,7 +48,7 @@ static void add_power(Search *search, const PtxInstruction *lg2, float exponent)
 
 // `scale` is NaN once it depends on a variable. One multiplication is allowed; the compiler writes
 // those by 2 and -1 as an addition and a negation, and merges the branches of a condition.
-static void search_back(Search *search, const PtxOperand *operand, float scale, bool scaled,
+static void search_back(PowerSearch *search, const PtxOperand *operand, float scale, bool scaled,
                         int steps) {
     for (const Link *w = flow_writers(search->flow, operand); w && steps > 0; w = w->next) {
         const PtxInstruction *writer = w->instruction;
@@ -77,17 +77,17 @@ static void search_back(Search *search, const PtxOperand *operand, float scale, 
 
 enum { MAX_STEPS = 5 };
 
-static Search search_from(const Recogniser *recogniser, const PtxInstruction *ex2,
-                          const PtxInstruction *wanted) {
-    Search search = {.flow = recogniser->flow, .wanted = wanted, .power.family = FAMILY_POW};
+static PowerSearch search_from(const Recogniser *recogniser, const PtxInstruction *ex2,
+                               const PtxInstruction *wanted) {
+    PowerSearch search = {.flow = recogniser->flow, .wanted = wanted, .power.family = FAMILY_POW};
     search_back(&search, &ex2->operands[1], 1, false, MAX_STEPS);
     if (!recogniser->is_power(ex2, recogniser->context))
-        return (Search){.exponential = search.exponential};
+        return (PowerSearch){.exponential = search.exponential};
     return search;
 }
 
 static Operation exponential_of(const Recogniser *recogniser, const PtxInstruction *ex2) {
-    Search search = search_from(recogniser, ex2, NULL);
+    PowerSearch search = search_from(recogniser, ex2, NULL);
     if (search.power.function)
         return search.power;
     return (Operation){.family = FAMILY_EXP,

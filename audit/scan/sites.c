@@ -142,7 +142,7 @@ json_t *sites_of(const GPtrArray *scanned_units, const char *root, const ScanReq
 static bool worst_spelled(Sources *sources, const char *code, Sighting *worst) {
     bool found = false;
     for (int i = 0; i < 2 * FAMILY_COUNT; i++) {
-        Sighting sighting = {.operation.family = i % FAMILY_COUNT,
+        Sighting sighting = {.operation.family = (Family)(i % FAMILY_COUNT),
                              .cause = i < FAMILY_COUNT ? CAUSE_FLAG : CAUSE_HAND};
         if (!source_spells(sources, code, sighting.operation.family,
                            sighting.cause == CAUSE_HAND) ||

@@ -32,7 +32,7 @@ static bool is_approximate_in_ptx(const Inventory *ptx, const Operation *operati
     return !ptx->keeps_subnormals || !(FAMILY_BIT(operation->family) & refined & line->flushed);
 }
 
-static void survey_ptx(Survey *survey, const Inventory *ptx) {
+static void survey_ptx(UnitSurvey *survey, const Inventory *ptx) {
     for (guint i = 0; i < ptx->operations->len; i++) {
         Sighting sighting = {g_array_index(ptx->operations, Operation, i), CAUSE_PTX, false};
         if (is_approximate_in_ptx(ptx, &sighting.operation))
@@ -40,7 +40,7 @@ static void survey_ptx(Survey *survey, const Inventory *ptx) {
     }
 }
 
-static void survey_builds(Survey *survey, const Inventory *precise, const Inventory *fast) {
+static void survey_builds(UnitSurvey *survey, const Inventory *precise, const Inventory *fast) {
     for (guint i = 0; i < fast->operations->len; i++) {
         Sighting sighting = {g_array_index(fast->operations, Operation, i), CAUSE_FLAG, false};
         if (is_brought_by_flag(precise, fast, &sighting.operation))
@@ -61,7 +61,7 @@ static void survey_builds(Survey *survey, const Inventory *precise, const Invent
     }
 }
 
-bool survey_unit(const Unit *unit, const Compiled *precise, const char *fast, Survey *survey,
+bool survey_unit(const Unit *unit, const Compiled *precise, const char *fast, UnitSurvey *survey,
                  GError **error) {
     g_autofree char *toolkit = toolkit_include_dir();
     Provenance provenance = {unit->folder, unit->file, unit->includes, toolkit,
@@ -73,10 +73,10 @@ bool survey_unit(const Unit *unit, const Compiled *precise, const char *fast, Su
     g_autoptr(Inventory) after = inventory_read(fast, &provenance, NULL, before, error);
     if (!after)
         return false;
-    *survey = (Survey){.sightings = g_array_new(false, false, sizeof(Sighting)),
-                       .flushing = g_array_new(false, false, sizeof(Place)),
-                       .has_device_code = after->has_device_code,
-                       .target = g_strdup(after->target)};
+    *survey = (UnitSurvey){.sightings = g_array_new(false, false, sizeof(Sighting)),
+                           .flushing = g_array_new(false, false, sizeof(Place)),
+                           .has_device_code = after->has_device_code,
+                           .target = g_strdup(after->target)};
     if (!before) {
         survey_ptx(survey, after);
         return true;
@@ -90,7 +90,7 @@ bool survey_unit(const Unit *unit, const Compiled *precise, const char *fast, Su
     return true;
 }
 
-void survey_clear(Survey *survey) {
+void survey_clear(UnitSurvey *survey) {
     g_clear_pointer(&survey->sightings, g_array_unref);
     g_clear_pointer(&survey->flushing, g_array_unref);
     g_clear_pointer(&survey->definitions, g_array_unref);

@@ -24,9 +24,9 @@ typedef struct {
     GHashTable *files;   // the interned paths of all that it includes; likewise
     bool has_device_code;
     char *target; // "sm_90"
-} Survey;
+} UnitSurvey;
 
 // `precise` is empty for a PTX file.
-bool survey_unit(const Unit *unit, const Compiled *precise, const char *fast, Survey *survey,
+bool survey_unit(const Unit *unit, const Compiled *precise, const char *fast, UnitSurvey *survey,
                  GError **error);
-void survey_clear(Survey *survey);
+void survey_clear(UnitSurvey *survey);

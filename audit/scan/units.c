@@ -17,7 +17,7 @@ typedef struct {
     Compiled compiled[VARIANTS];
     GError *failures[VARIANTS];
     int finished;
-} Job;
+} UnitJob;
 
 bool unit_is_ptx(const Unit *unit) {
     return g_str_has_suffix(unit->file, ".ptx");
@@ -40,14 +40,14 @@ static void scanned_unit_free(gpointer data) {
 }
 
 static void job_free(gpointer data) {
-    Job *job = data;
+    UnitJob *job = data;
     g_clear_pointer(&job->scanned, scanned_unit_free);
     g_clear_pointer(&job->builds, g_ptr_array_unref);
     g_free(job);
 }
 
-static Job *add_job(GPtrArray *jobs, const Unit *unit) {
-    Job *job = g_new0(Job, 1);
+static UnitJob *add_job(GPtrArray *jobs, const Unit *unit) {
+    UnitJob *job = g_new0(UnitJob, 1);
     job->scanned = g_new(ScannedUnit, 1);
     *job->scanned =
         (ScannedUnit){.unit = unit,
@@ -85,7 +85,7 @@ static GPtrArray *jobs_of(const Unit *unit, const Architecture *only, bool was_n
     for (guint b = 0; b < builds->len; b++) {
         if (chosen[b] != b)
             continue;
-        Job *job = add_job(jobs, unit);
+        UnitJob *job = add_job(jobs, unit);
         job->builds = g_ptr_array_ref(builds);
         job->build = builds->pdata[b];
         job->is_guess = is_guess;
@@ -102,8 +102,8 @@ static GPtrArray *jobs_of(const Unit *unit, const Architecture *only, bool was_n
     return jobs;
 }
 
-static bool compile_with(const Job *job, const char *first, const char *second, Compiled *compiled,
-                         GError **error) {
+static bool compile_with(const UnitJob *job, const char *first, const char *second,
+                         Compiled *compiled, GError **error) {
     g_auto(GStrv) options = scan_options_of(
         job->build, (const char *[]){first ? first : second, first ? second : NULL, NULL});
     if (nvcc_compile_file(job->scanned->unit->file, (const char *const *)options, compiled, error))
@@ -112,7 +112,7 @@ static bool compile_with(const Job *job, const char *first, const char *second, 
     return false;
 }
 
-static void compile_variant(Job *job, int variant, const char *option) {
+static void compile_variant(UnitJob *job, int variant, const char *option) {
     const Unit *unit = job->scanned->unit;
     if (unit_is_ptx(unit) && variant == FAST)
         job->compiled[FAST].ptx = read_build_text(unit->file, &job->failures[FAST]);
@@ -121,7 +121,7 @@ static void compile_variant(Job *job, int variant, const char *option) {
                      &job->compiled[variant], &job->failures[variant]);
 }
 
-static bool check_nothing_dropped(const Job *job, const char *option, GError **error) {
+static bool check_nothing_dropped(const UnitJob *job, const char *option, GError **error) {
     if (!diagnostics_suspect_dropped_code(&job->compiled[PRECISE], NULL))
         return true;
     Compiled unoptimised = {0};
@@ -131,7 +131,7 @@ static bool check_nothing_dropped(const Job *job, const char *option, GError **e
     return is_whole;
 }
 
-static void survey(Job *job, const char *option) {
+static void survey(UnitJob *job, const char *option) {
     ScannedUnit *scanned = job->scanned;
     job->did_not_compile = job->failures[PRECISE] || job->failures[FAST];
     // What is left of a unit whose code was dropped still has its sites.
@@ -148,7 +148,7 @@ static void survey(Job *job, const char *option) {
 }
 
 // A named file without a kernel is a library, whose functions are what the user asks about.
-static void finish(Job *job, bool was_named) {
+static void finish(UnitJob *job, bool was_named) {
     static const char keep[] = "--keep-device-functions";
     ScannedUnit *scanned = job->scanned;
     survey(job, NULL);
@@ -166,7 +166,7 @@ static void run_jobs(const GPtrArray *jobs, const ScanRequest *request) {
     int done = 0;
 #pragma omp parallel for schedule(dynamic)
     for (guint task = 0; task < jobs->len * VARIANTS; task++) {
-        Job *job = jobs->pdata[task / VARIANTS];
+        UnitJob *job = jobs->pdata[task / VARIANTS];
         compile_variant(job, (int)(task % VARIANTS), NULL);
         if (g_atomic_int_add(&job->finished, 1) < VARIANTS - 1)
             continue;
@@ -181,13 +181,13 @@ static void run_jobs(const GPtrArray *jobs, const ScanRequest *request) {
 // Code that does not compile for a target that was only guessed is not meant for it. Where it
 // compiles for none, one failure says why.
 static void collect(GPtrArray *all, const GPtrArray *jobs) {
-    const Job *main = jobs->pdata[0];
+    const UnitJob *main = jobs->pdata[0];
     for (guint j = 0; j < jobs->len; j++)
-        if (!((const Job *)jobs->pdata[j])->did_not_compile)
+        if (!((const UnitJob *)jobs->pdata[j])->did_not_compile)
             main = jobs->pdata[j];
     ScannedUnit *kept = main->scanned;
     for (guint j = 0; j < jobs->len; j++) {
-        Job *job = jobs->pdata[j];
+        UnitJob *job = jobs->pdata[j];
         const GArray *same = job->scanned->same_targets;
         if (job == main || !job->is_guess || !job->did_not_compile) {
             g_ptr_array_add(all, g_steal_pointer(&job->scanned));

@@ -12,7 +12,7 @@ typedef struct {
     GArray *same_targets;     // of Architecture
     GArray *targets_left_out; // of Architecture: by --arch, or only guessed and not compiling
     bool is_one_of_several;   // the unit has other code for another target
-    Survey survey;
+    UnitSurvey survey;
     char *failure; // NULL if it was surveyed
 } ScannedUnit;
 
