@@ -132,8 +132,10 @@ static bool compile_users_file(Build *build, const BuildTarget *target, GError *
     bool may_be_whole = target->needs_cubin && subject->linkage->settings->len == 0 &&
                         !options_are_relocatable(subject->options[build->compiler]) &&
                         !options_are_relocatable(build->variant->flags);
-    return (may_be_whole && compile_from_source(build, target, NULL)) ||
-           compile_from_source(build, &unlinked, error);
+    if (may_be_whole && compile_from_source(build, target, NULL))
+        return true;
+    compiled_clear(&build->compiled);
+    return compile_from_source(build, &unlinked, error);
 }
 
 // Code that calls a precise wrapper stays PTX, which the driver compiles on.

@@ -93,9 +93,9 @@ void audit_csv(Page *page, const json_t *document) {
             add_count(&grid, result, (Mark)kind);
         grid_add_taken(&grid, ranges_in_words(result));
         add_value(&grid, member_at(member_at(document, "environment"), "backend"));
+        add_count(&grid, result, KIND_INTEGER_CHANGE);
         add_value(&grid, member_at(member_at(result, "gate"), "reason"));
         grid_add_taken(&grid, caveats_in_words(document, result));
-        add_count(&grid, result, KIND_INTEGER_CHANGE);
     }
     page_add_grid(page, &grid);
 }
