@@ -1,30 +1,30 @@
+// Makes, copies and merges the frames of calls.
 #include "emu/frame.h"
 
-#include <stdlib.h>
-
-static size_t slot_bytes(const SlotPlan *plan) {
-    return plan->constant ? 0 : (TILE_CHUNKS + 1) * chunk_bytes(plan->wide);
+static size_t slot_bytes(const SlotPlan *plan, size_t chunks) {
+    return plan->constant ? 0 : (chunks + 1) * chunk_bytes(plan->wide);
 }
 
-Frame *frame_new(const Routine *routine) {
+Frame *frame_new(const Routine *routine, size_t chunks) {
     const SlotPlan *plans = &g_array_index(routine->slots, SlotPlan, 0);
     size_t bytes = 0;
     for (guint s = 0; s < routine->slots->len; s++)
-        bytes += slot_bytes(&plans[s]);
+        bytes += slot_bytes(&plans[s], chunks);
     Frame *frame = g_new(Frame, 1);
     *frame = (Frame){
+        .routine = routine,
+        .chunks = chunks,
         .slots = g_new(Slot, routine->slots->len),
-        .locals = {g_malloc0(routine->local_bytes * TILE_LANES), routine->local_bytes},
-        .waiting = g_new(Mask, routine->blocks->len),
+        .waiting = g_new(Lanes, routine->blocks->len),
         .has_waiting = g_malloc0(routine->blocks->len),
         .memory = g_malloc0(bytes + CACHE_LINE),
     };
     char *memory = frame->memory + (-(uintptr_t)frame->memory % CACHE_LINE);
     for (guint s = 0; s < routine->slots->len; s++) {
-        frame->slots[s] = (Slot){{plans[s].constant ? plans[s].constant : memory, 0}, memory};
-        if (!plans[s].constant)
-            frame->slots[s].row.stride = chunk_bytes(plans[s].wide);
-        memory += slot_bytes(&plans[s]);
+        size_t stride = chunk_bytes(plans[s].wide);
+        frame->slots[s] = plans[s].constant ? (Slot){{plans[s].constant, 0}, NULL}
+                                            : (Slot){{memory + stride, stride}, memory + stride};
+        memory += slot_bytes(&plans[s], chunks);
     }
     return frame;
 }
@@ -32,45 +32,66 @@ Frame *frame_new(const Routine *routine) {
 void frame_free(Frame *frame) {
     if (!frame)
         return;
-    frame_free(frame->deeper);
+    frame_free(frame->caller);
     g_free(frame->slots);
-    g_free(frame->locals.words);
     g_free(frame->waiting);
     g_free(frame->has_waiting);
     g_free(frame->memory);
     g_free(frame);
 }
 
-void frame_wait(Frame *frame, int block, const Mask *mask) {
-    Mask *waiting = &frame->waiting[block];
+void frame_wait(Frame *frame, int block, const Lanes *lanes) {
     if (frame->has_waiting[block]) {
-        for (size_t chunk = 0; chunk < TILE_CHUNKS; chunk++)
-            waiting->chunks[chunk] |= mask->chunks[chunk];
-        return;
+        lanes_add(&frame->waiting[block], lanes);
+    } else if (block != frame->routine->exit) {
+        frame->waiting[block] = *lanes;
+        frame->has_waiting[block] = 1;
+        frame->waiting_count++;
     }
-    *waiting = *mask;
-    frame->has_waiting[block] = 1;
-    frame->waiting_count++;
 }
 
-int frame_resume(Frame *frame, int from, Lanes *lanes) {
-    while (!frame->has_waiting[from])
-        from++;
-    frame->has_waiting[from] = 0;
+int frame_resume(Frame *frame, Lanes *lanes) {
+    if (!frame->waiting_count)
+        return frame->routine->exit;
+    int block = frame->at + 1;
+    while (!frame->has_waiting[block])
+        block++;
+    frame->has_waiting[block] = 0;
     frame->waiting_count--;
-    *lanes = lanes_of(&frame->waiting[from]);
-    return from;
+    *lanes = frame->waiting[block];
+    return block;
 }
 
-void slot_fill(Slot *slot, uint64_t bits, bool wide) {
-    chunk_fill(slot_shared_chunk(slot, wide), bits, wide);
-    slot->row = (Row){slot_shared_chunk(slot, wide), 0};
+void frame_copy(Frame *frame, const Frame *from) {
+    frame->at = from->at;
+    frame->step = from->step;
+    for (guint s = 0; s < frame->routine->slots->len; s++) {
+        Slot *slot = &frame->slots[s];
+        const Row *row = &from->slots[s].row;
+        bool wide = g_array_index(frame->routine->slots, SlotPlan, s).wide;
+        if (slot->memory && row->stride)
+            slot->row =
+                (Row){memcpy(slot->memory, row->data, frame->chunks * row->stride), row->stride};
+        else if (slot->memory)
+            slot_fill(slot, row_get(row, 0, wide), wide);
+    }
 }
 
-void slot_merge(Slot *slot, const Lanes *lanes, const Row *from, bool wide) {
+void frame_merge(Frame *frame, const Frame *from, const Lanes *lanes) {
+    for (guint s = 0; s < frame->routine->slots->len; s++) {
+        Slot *slot = &frame->slots[s];
+        const Row *row = &from->slots[s].row;
+        bool wide = g_array_index(frame->routine->slots, SlotPlan, s).wide;
+        if (row->stride || slot->row.stride ||
+            row_get(row, 0, wide) != row_get(&slot->row, 0, wide))
+            slot_merge(frame, slot, lanes, row, wide);
+    }
+}
+
+void slot_merge(const Frame *frame, Slot *slot, const Lanes *lanes, const Row *from, bool wide) {
     if (slot->row.data != slot->memory) {
         integer_loops[OP_COPY][wide ? TYPE_U64 : TYPE_U32].run(slot->memory, &slot->row, &slot->row,
-                                                               &slot->row, 0, TILE_CHUNKS);
+                                                               &slot->row, 0, frame->chunks);
         slot->row = (Row){slot->memory, chunk_bytes(wide)};
     }
     lanes_merge(lanes, slot->memory, from, wide);

@@ -33,7 +33,7 @@ BasicBlock *graph_new_block(Graph *graph) {
     *block = (BasicBlock){.index = -1,
                           .nodes = g_ptr_array_new(),
                           .predecessors = g_ptr_array_new(),
-                          .table_entry = -1,
+                          .table_entry = TEST_GUARD,
                           .variables = g_hash_table_new(NULL, NULL)};
     g_ptr_array_add(graph->all_blocks, block);
     return block;
@@ -76,6 +76,10 @@ bool node_is_within(const Node *node, uint32_t mask, uint32_t first, uint32_t en
 
 Type node_word(const Node *node) {
     return node->wide ? TYPE_U64 : TYPE_U32;
+}
+
+bool node_has_value(const Node *node) {
+    return node->op < OP_ASSIGN || node->op >= OP_FIRST_OF_THREADS;
 }
 
 Mode node_mode(const Node *node) {

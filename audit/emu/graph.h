@@ -2,8 +2,7 @@
 // passes over it. passes.c has their order.
 #pragma once
 
-#include "emu/ops.h"
-#include "ptx/ptx.h"
+#include "emu/memory.h"
 
 enum { NODE_INPUTS = 3 };
 
@@ -19,12 +18,13 @@ typedef struct Node {
     bool paired;       // an OP_JOIN_HALVES that stands for one instruction on both halves
     bool of_floats;    // an OP_SELECT that PTX wrote as selp.f32
     bool was_abs;      // an OP_PASS that stands for the absolute value of a square
-    bool in_bank;      // an OP_LOAD from a fixed place in constant memory
+    bool
+        in_bank; // an OP_LOAD from a fixed place in constant memory, or among a kernel's parameters
     struct Node *in[NODE_INPUTS];
-    uint64_t bits; // a constant, an SfuOp, an address's offset, a word's or a routine's number
-    int bytes;     // of a load or a store
-    int run;       // numbers the piece of code that ptxas sees as free of branches
-    int depth;     // how many branches lie before it, at most
+    uint64_t bits;     // a constant, an SfuOp, an address's offset, a word's or a routine's number
+    AccessPlan access; // of a load, a store or an atomic
+    int run;           // numbers the piece of code that ptxas sees as free of branches
+    int depth;         // how many branches lie before it, at most
     const PtxInstruction *source;
 
     struct Node *phi;         // which an OP_ASSIGN sets
@@ -46,12 +46,16 @@ typedef struct BasicBlock {
     int first;
     int end;
     const PtxInstruction *branch;
-    int table_entry; // -1 for a guard
+    int table_entry; // or one of the tests below
     GHashTable *variables;
     int last_run;
     int last_depth;
     const PtxInstruction *last_instruction; // its own, or else the last before it
 } BasicBlock;
+
+// Lanes call through a pointer in turns: those that have the lowest lane's pointer call, and the
+// others go round again.
+enum { TEST_GUARD = -1, TEST_SAME_CALLEE = -2, TEST_HAS_CALLED = -3 };
 
 typedef struct {
     GPtrArray *blocks; // those that can be reached, in order; the last one returns
@@ -107,11 +111,18 @@ Node *graph_select(Graph *graph, Node *condition, Node *if_true, Node *if_false)
 
 // The unsigned type of a node's width.
 Type node_word(const Node *node);
+bool node_has_value(const Node *node);
 Mode node_mode(const Node *node);
 Node *node_resolve(Node *node);
 
 // Follows replacements, drops needless phis and whatever has no effect, and counts uses.
 void graph_prune(Graph *graph);
+
+// Other guarded instructions run on every lane, and the guard selects the result.
+bool branches_on_guard(const PtxInstruction *instruction);
+
+// The register that a `call` goes through, or NULL.
+const PtxOperand *pointer_called(const PtxInstruction *instruction);
 
 // Makes the blocks of a body, with nothing in them yet. False if there are too many.
 enum { MAX_BLOCKS = 20000 };
@@ -157,6 +168,12 @@ GArray *graph_find_caveats(const Graph *graph);
 
 // Leaves only operations that have loops, with flushing and NaNs made explicit.
 void graph_expand(Graph *graph);
+
+// Tells from the operations that made each stored value what type it has.
+void graph_type_stores(Graph *graph);
+
+// Splits addresses into a base, an index of 32 bits and a scale, which are quicker to check.
+void graph_split_addresses(Graph *graph);
 
 // Appends the graph as text, a node to a line.
 void graph_print(const Graph *graph, GString *text);

@@ -10,7 +10,9 @@ static const char op_names[] =
     "less_greater ordered saturate sfu to_f16 to_bf16 to_f32 to_f64 to_i32 to_u32 to_i64 to_u64 "
     "copy select flush canonical_nan pick_odd mul_high mul_wide remainder and or xor not "
     "shift_left shift_right leading_zeros population reverse permute high_word join_words "
-    "join_halves - constant phi argument result frame load assign send store call trap assert";
+    "join_halves to_fp8 from_fp8 - constant phi argument result frame special first load assign "
+    "send store call trap assert unmodelled atomic volatile service exit active barrier warp_sync "
+    "shuffle ballot match redux";
 
 static void print_value(const Node *node, GString *text) {
     if (node->op == OP_CONSTANT)
@@ -77,7 +79,7 @@ static bool is_defined(const Verifier *v, const Node *value, const BasicBlock *b
                        int position) {
     if (!value || value->op == OP_CONSTANT || v->dominators[block->index] < 0)
         return true;
-    if (value->replacement || !v->positions[value->id] || value->op >= OP_ASSIGN)
+    if (value->replacement || !v->positions[value->id] || !node_has_value(value))
         return false;
     if (value->block == block)
         return value->op == OP_PHI || v->positions[value->id] < position;

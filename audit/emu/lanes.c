@@ -5,24 +5,38 @@
 #include <emmintrin.h>
 #endif
 
-Lanes lanes_first(size_t count) {
-    Lanes lanes = {.end = (count + CHUNK_LANES - 1) / CHUNK_LANES};
-    memset(lanes.mask.chunks, 0xff, lanes.end * sizeof *lanes.mask.chunks);
-    lanes.mask.chunks[lanes.end - 1] >>= lanes.end * CHUNK_LANES - count;
+PORTABLE void set_ends(Lanes *lanes, uint32_t occupied) {
+    lanes->first = occupied ? (size_t)__builtin_ctz(occupied) : 0;
+    lanes->end = occupied ? (size_t)(32 - __builtin_clz(occupied)) : 0;
+}
+
+VECTORIZED void lanes_trim(Lanes *lanes) {
+    uint32_t occupied = 0;
+    for (size_t chunk = 0; chunk < TILE_CHUNKS; chunk++)
+        occupied |= lane_bit(chunk) & (lanes->chunks[chunk] ? UINT32_MAX : 0);
+    set_ends(lanes, occupied);
+}
+
+Lanes lanes_range(size_t first, size_t end) {
+    Lanes lanes = {.first = first / CHUNK_LANES, .end = (end + CHUNK_LANES - 1) / CHUNK_LANES};
+    memset(lanes.chunks + lanes.first, 0xff, (lanes.end - lanes.first) * sizeof *lanes.chunks);
+    lanes.chunks[lanes.end - 1] >>= lanes.end * CHUNK_LANES - end;
+    lanes.chunks[lanes.first] &= UINT32_MAX << first % CHUNK_LANES;
     return lanes;
 }
 
-Lanes lanes_of(const Mask *mask) {
-    Lanes lanes = {*mask, 0, TILE_CHUNKS};
-    while (!mask->chunks[lanes.first])
-        lanes.first++;
-    while (!mask->chunks[lanes.end - 1])
-        lanes.end--;
-    return lanes;
+VECTORIZED void lanes_add(Lanes *restrict lanes, const Lanes *restrict more) {
+    for (size_t chunk = 0; chunk < TILE_CHUNKS; chunk++)
+        lanes->chunks[chunk] |= more->chunks[chunk];
+    if (more->end && (!lanes->end || more->first < lanes->first))
+        lanes->first = more->first;
+    lanes->end = lanes->end > more->end ? lanes->end : more->end;
 }
 
-size_t lanes_lowest(const Lanes *lanes) {
-    return lanes->first * CHUNK_LANES + (size_t)__builtin_ctz(lanes->mask.chunks[lanes->first]);
+void lanes_remove(Lanes *lanes, const Lanes *others) {
+    for (size_t chunk = others->first; chunk < others->end; chunk++)
+        lanes->chunks[chunk] &= ~others->chunks[chunk];
+    lanes_trim(lanes);
 }
 
 PORTABLE uint32_t gather_signs(const char *chunk) {
@@ -41,22 +55,24 @@ PORTABLE uint32_t gather_signs(const char *chunk) {
     return bits;
 }
 
-VECTORIZED int lanes_split(const Lanes *lanes, const Row *predicate, Mask sides[2]) {
-    uint32_t any[2] = {0};
-    memset(sides, 0, 2 * sizeof *sides);
-    for (size_t chunk = lanes->first; chunk < lanes->end; chunk++) {
+VECTORIZED void lanes_split(const Lanes *lanes, const Row *predicate, Lanes sides[2]) {
+    uint32_t occupied[2] = {0};
+    for (size_t chunk = 0; chunk < TILE_CHUNKS; chunk++)
+        sides[0].chunks[chunk] = sides[1].chunks[chunk] = lanes->chunks[chunk];
+    for (size_t chunk = lanes->first, end = lanes->end; chunk < end; chunk++) {
         uint32_t holds = gather_signs(predicate->data + chunk * predicate->stride);
-        any[0] |= sides[0].chunks[chunk] = lanes->mask.chunks[chunk] & holds;
-        any[1] |= sides[1].chunks[chunk] = lanes->mask.chunks[chunk] & ~holds;
+        occupied[0] |= (uint32_t)((sides[0].chunks[chunk] &= holds) != 0) << chunk;
+        occupied[1] |= (uint32_t)((sides[1].chunks[chunk] &= ~holds) != 0) << chunk;
     }
-    return (any[0] ? 1 : 0) | (any[1] ? 2 : 0);
+    set_ends(&sides[0], occupied[0]);
+    set_ends(&sides[1], occupied[1]);
 }
 
 #define MERGE(name, Word)                                                                          \
     VECTORIZED static void name(const Lanes *lanes, void *to, Row from) {                          \
         for (size_t chunk = lanes->first, end = lanes->end; chunk < end; chunk++) {                \
             const Word *source = (const Word *)(from.data + chunk * from.stride);                  \
-            uint32_t mask = lanes->mask.chunks[chunk];                                             \
+            uint32_t mask = lanes->chunks[chunk];                                                  \
             _Pragma("omp simd") for (size_t lane = 0; lane < CHUNK_LANES; lane++) {                \
                 const Word old = ((Word *)to)[chunk * CHUNK_LANES + lane];                         \
                 const Word idle = (Word)(mask & lane_bit(lane) ? 0 : -1);                          \
@@ -69,20 +85,4 @@ MERGE(merge_64, uint64_t)
 
 void lanes_merge(const Lanes *lanes, void *to, const Row *from, bool wide) {
     (wide ? merge_64 : merge_32)(lanes, to, *from);
-}
-
-uint64_t row_get(const Row *row, size_t lane, bool wide) {
-    const void *chunk = row->data + lane / CHUNK_LANES * row->stride;
-    return wide ? ((const uint64_t *)chunk)[lane % CHUNK_LANES]
-                : ((const uint32_t *)chunk)[lane % CHUNK_LANES];
-}
-
-VECTORIZED void chunk_fill(void *chunk, uint64_t bits, bool wide) {
-    if (wide) {
-        for (size_t lane = 0; lane < CHUNK_LANES; lane++)
-            ((uint64_t *)chunk)[lane] = bits;
-    } else {
-        for (size_t lane = 0; lane < CHUNK_LANES; lane++)
-            ((uint32_t *)chunk)[lane] = (uint32_t)bits;
-    }
 }

@@ -119,6 +119,7 @@ typedef struct {
     bool counts;            // for emu_kernel_take_counts()
     uint64_t max_work;      // of one block, in the unit of EmuOutcome; 0 for 2^30
     double max_seconds;     // of the launch; 0 for no limit
+    void *workspace;        // for a cooperative launch: an allocation of 8 zeroed bytes; else NULL
     EmuSampler sample;      // or NULL
     void *context;
     // Called about once a second on the calling thread, with the share of blocks done; or NULL.

@@ -8,12 +8,20 @@ typedef struct {
 } BlockLayout;
 
 static bool leaves(const PtxInstruction *instruction) {
-    return ptx_opcode_in(instruction, "bra brx ret");
+    return ptx_opcode_in(instruction, "bra brx ret exit");
 }
 
-// Other guarded instructions run on every lane, and the guard selects the result.
-static bool branches_on_guard(const PtxInstruction *instruction) {
-    return instruction->guard && ptx_opcode_in(instruction, "bra brx ret ld ldu st call trap");
+bool branches_on_guard(const PtxInstruction *instruction) {
+    return instruction->guard &&
+           ptx_opcode_in(instruction, "bra brx ret exit ld ldu st call trap atom red bar barrier "
+                                      "shfl vote match redux activemask cp tex");
+}
+
+const PtxOperand *pointer_called(const PtxInstruction *instruction) {
+    if (!ptx_has_form(instruction, "call", 1))
+        return NULL;
+    const PtxOperand *callee = &instruction->operands[instruction->operands[0].kind == PTX_LIST];
+    return callee->kind == PTX_REGISTER ? callee : NULL;
 }
 
 static void start_block_at(BlockLayout *layout, int index) {
@@ -25,7 +33,7 @@ static void find_starts(BlockLayout *layout) {
     start_block_at(layout, 0);
     for (int i = 0; i < layout->body->count; i++) {
         const PtxInstruction *instruction = &layout->body->instructions[i];
-        if (leaves(instruction) || branches_on_guard(instruction))
+        if (leaves(instruction) || branches_on_guard(instruction) || pointer_called(instruction))
             start_block_at(layout, i + 1);
         for (int o = 0; o < instruction->count; o++)
             if (instruction->operands[o].kind == PTX_LABEL)
@@ -59,6 +67,20 @@ static void link_table(BlockLayout *layout, BasicBlock *block, const PtxInstruct
     block->successors[0] = target_of(layout, table, MAX(table->count - 1, 0));
 }
 
+static void link_calls_in_turn(BlockLayout *layout, BasicBlock *block, const PtxInstruction *call,
+                               BasicBlock *next) {
+    int at = --block->end;
+    BasicBlock *test = block->successors[0] = block_at(layout, at);
+    BasicBlock *calling = test->successors[0] = block_at(layout, at);
+    BasicBlock *latch = test->successors[1] = calling->successors[0] = block_at(layout, at);
+    calling->end++;
+    test->branch = latch->branch = call;
+    test->table_entry = TEST_SAME_CALLEE;
+    latch->table_entry = TEST_HAS_CALLED;
+    latch->successors[0] = next;
+    latch->successors[1] = test;
+}
+
 static void link_block(BlockLayout *layout, BasicBlock *block) {
     const PtxInstruction *last = &layout->body->instructions[block->end - 1];
     BasicBlock *next = layout->starts[block->end];
@@ -70,7 +92,9 @@ static void link_block(BlockLayout *layout, BasicBlock *block) {
         block->successors[1] = next;
         block = guarded;
     }
-    if (g_str_equal(last->opcode, "brx"))
+    if (pointer_called(last))
+        link_calls_in_turn(layout, block, last, next);
+    else if (g_str_equal(last->opcode, "brx"))
         link_table(layout, block, last);
     else
         block->successors[0] = leaves(last) ? target_of(layout, last, 0) : next;

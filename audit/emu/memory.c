@@ -1,219 +1,442 @@
+// Loads and stores for all lanes at once. Bounds are checked on the extremes of the addresses, and
+// a warp's neighbouring words move together.
 #include "emu/memory.h"
-
-#include "core/batch.h"
 
 #include <inttypes.h>
 
-// Object 0 is the null pointer's. An address lies in the middle of its object's share, so that an
-// index of 32 bits, however wild, cannot reach another object.
-enum { OBJECT_SHIFT = 40, FIRST_LOCALS = 1, FIRST_TABLE = FIRST_LOCALS + MAX_CALL_DEPTH };
-
+// What an address points into. Outside the window of locals it is a region.
 typedef struct {
-    const char *name; // NULL if there is no such object
     uint64_t start;
-    size_t size;
-    const uint8_t *bytes; // of a table
-    uint32_t *words;      // of locals
+    size_t size; // 0 if there is nothing
+    const Region *region;
+    uint32_t *words;
+    size_t lanes;
 } Object;
 
-void table_free(gpointer table) {
-    g_free(((Table *)table)->name);
-    g_free(((Table *)table)->bytes);
-    g_free(table);
+PORTABLE Object object_of(const Region *region) {
+    return region ? (Object){region->start, region->allocation.size, region, NULL, 0} : (Object){0};
 }
 
-static uint64_t object_start(uint64_t number) {
-    return (2 * number + 1) << (OBJECT_SHIFT - 1);
+PORTABLE Object object_at(const Memory *memory, uint64_t address) {
+    uint64_t window = address >> WINDOW_SHIFT;
+    uint64_t depth = (address >> PART_SHIFT) - (window_address(WINDOW_LOCAL, 0) >> PART_SHIFT);
+    if (depth < memory->depth)
+        return (Object){window_address(WINDOW_LOCAL, depth), memory->stack[depth].size, NULL,
+                        memory->stack[depth].words, memory->lanes};
+    return object_of(window == WINDOW_SHARED       ? &memory->shared
+                     : window == WINDOW_PARAMETERS ? &memory->parameters
+                                                   : region_below(memory->device, address));
 }
 
-uint64_t table_address(size_t table) {
-    return object_start(FIRST_TABLE + table);
+PORTABLE bool holds(const Object *object, uint64_t address, size_t bytes) {
+    return object->size >= bytes && address - object->start <= object->size - bytes;
 }
 
-uint64_t locals_address(size_t depth) {
-    return object_start(FIRST_LOCALS + depth);
+PORTABLE bool allows(const Object *object, uint64_t address, const AccessPlan *plan, bool writes) {
+    return holds(object, address, plan->bytes) && !(address & (plan->alignment - 1U)) &&
+           !(writes && object->region && object->region->allocation.is_constant);
 }
 
-static Object object_at(const Memory *memory, uint64_t address) {
-    uint64_t number = address >> OBJECT_SHIFT;
-    if (number - FIRST_LOCALS < memory->depth) {
-        const Locals *locals = &memory->stack[number - FIRST_LOCALS];
-        return (Object){"local memory", object_start(number), locals->size, NULL, locals->words};
-    }
-    if (number - FIRST_TABLE >= memory->tables->len)
-        return (Object){0};
-    const Table *table = memory->tables->pdata[number - FIRST_TABLE];
-    return (Object){table->name, object_start(number), table->size, table->bytes, NULL};
+PORTABLE uint64_t address_of(const Access *access, size_t lane) {
+    uint64_t index = row_get(access->index, lane, false);
+    index = access->plan.is_signed ? (uint64_t)(int32_t)index : index;
+    return row_get(access->base, lane, true) + index * (uint64_t)access->plan.scale +
+           access->offset;
 }
 
-static bool holds(const Object *object, uint64_t address, size_t bytes) {
-    return object->size >= bytes && address - object->start <= object->size - bytes &&
-           (address & (bytes - 1)) == 0;
+PORTABLE Traffic *traffic_of(const Memory *memory, const Region *region) {
+    return memory->traffic && region && !(region->start >> WINDOW_SHIFT)
+               ? &memory->traffic[region->number]
+               : NULL;
+}
+
+// A thread must see its own atomics.
+PORTABLE void note_traffic(Memory *memory, const Object *object, size_t bytes, bool writes) {
+    Traffic *traffic = traffic_of(memory, object->region);
+    if (traffic && traffic->has_deferred)
+        memory->apply_deferred(memory->context);
+    if (traffic)
+        *(writes ? &traffic->written : &traffic->read) += bytes;
+}
+
+PORTABLE void note_stored(const Region *region, size_t offset, size_t bytes, uint8_t stored) {
+    if (region->allocation.stored)
+        memset(region->allocation.stored + offset / STORED_UNIT, stored,
+               (bytes + STORED_UNIT - 1) / STORED_UNIT);
 }
 
 PORTABLE uint32_t *word_of(const Object *object, size_t offset, size_t lane) {
-    return object->words + offset / 4 * TILE_LANES + lane;
+    return object->words + offset / 4 * object->lanes + lane;
+}
+
+PORTABLE uint64_t read_bytes(const void *from, size_t bytes) {
+    return bytes == 4   ? *(const uint32_t *)from
+           : bytes == 8 ? *(const uint64_t *)from
+           : bytes == 2 ? *(const uint16_t *)from
+                        : *(const uint8_t *)from;
+}
+
+PORTABLE void write_bytes(void *to, size_t bytes, uint64_t bits) {
+    if (bytes >= 4)
+        row_set(to, 0, bytes == 8, bits);
+    else if (bytes == 2)
+        *(uint16_t *)to = (uint16_t)bits;
+    else
+        *(uint8_t *)to = (uint8_t)bits;
 }
 
 PORTABLE uint64_t read_lane(const Object *object, size_t offset, size_t lane, size_t bytes) {
-    uint64_t bits = 0;
-    if (object->bytes) {
-        memcpy(&bits, object->bytes + offset, bytes);
-        return bits;
-    }
+    if (object->region)
+        return read_bytes(object->region->allocation.bytes + offset, bytes);
     const uint32_t *word = word_of(object, offset, lane);
-    if (bytes == 8)
-        return (uint64_t)word[TILE_LANES] << 32 | word[0];
-    memcpy(&bits, (const char *)word + offset % 4, bytes);
-    return bits;
+    return bytes == 8 ? (uint64_t)word[object->lanes] << 32 | word[0]
+                      : read_bytes((const char *)word + offset % 4, bytes);
 }
 
-static void write_lane(const Object *object, size_t offset, size_t lane, size_t bytes,
-                       uint64_t bits) {
+PORTABLE void write_lane(const Object *object, size_t offset, size_t lane, size_t bytes,
+                         uint8_t stored, uint64_t bits) {
+    if (object->region) {
+        write_bytes(object->region->allocation.bytes + offset, bytes, bits);
+        note_stored(object->region, offset, bytes, stored);
+        return;
+    }
     uint32_t *word = word_of(object, offset, lane);
     if (bytes == 8)
-        word[TILE_LANES] = (uint32_t)(bits >> 32);
-    if (bytes >= 4)
-        word[0] = (uint32_t)bits;
-    else
-        memcpy((char *)word + offset % 4, &bits, bytes);
+        word[object->lanes] = (uint32_t)(bits >> 32);
+    write_bytes((char *)word + offset % 4, MIN(bytes, 4), bits);
 }
 
-typedef enum { SPREAD_NONE, SPREAD_IN_OBJECT, SPREAD_ANYWHERE } Spread;
+// Loads into `out`, or stores `values`, when lanes point into different objects or outside one.
+static bool access_each(Memory *memory, const Access *access, const Lanes *lanes, void *out,
+                        const Row *values) {
+    size_t bytes = access->plan.bytes;
+    Object object = {0};
+    FOR_EACH_LANE(lane, lanes) {
+        uint64_t address = address_of(access, memory->bad_lane = lane);
+        if (!holds(&object, address, bytes))
+            object = object_at(memory, address);
+        if (!allows(&object, address, &access->plan, values))
+            return false;
+        note_traffic(memory, &object, bytes, values);
+        if (values)
+            write_lane(&object, address - object.start, lane, bytes, access->plan.stored,
+                       row_get(values, lane, bytes == 8));
+        else
+            row_set(out, lane, bytes == 8, read_lane(&object, address - object.start, lane, bytes));
+    }
+    return true;
+}
 
-// Finds each lane's offset in `object`. Idle lanes borrow `model`, the address of a running one.
-VECTORIZED static Spread find_offsets(const Object *object, Access access, const Lanes *lanes,
-                                      uint64_t model, uint32_t *offsets) {
-    uint64_t differences = 0;
-    uint64_t excess = 0;
-    uint64_t start = object->start;
-    uint64_t last = object->size - access.bytes;
+// Fills `distances` in units of the scale, from indices alone.
+PORTABLE void measure_indices(Spread *spread, const Access *access, const Lanes *lanes) {
+    // With this flipped, unsigned indices are ordered as signed ones are.
+    const uint32_t flip = access->plan.is_signed ? 0 : 1U << 31;
+    const uint32_t model = (uint32_t)row_get(access->index, lanes_lowest(lanes), false) ^ flip;
+    const uint32_t scale = (uint32_t)access->plan.scale;
+    const uint32_t *indices = (const uint32_t *)access->index->data;
+    int32_t low = (int32_t)model;
+    int32_t high = low;
     for (size_t chunk = lanes->first, end = lanes->end; chunk < end; chunk++) {
-        const uint64_t *bases = (const void *)(access.base->data + chunk * access.base->stride);
-        uint32_t mask = lanes->mask.chunks[chunk];
+        uint32_t mask = lanes->chunks[chunk];
+#pragma omp simd reduction(min : low) reduction(max : high)
         for (size_t lane = 0; lane < CHUNK_LANES; lane++) {
-            uint64_t running = mask & lane_bit(lane) ? UINT64_MAX : 0;
-            uint64_t difference = ((bases[lane] + access.offset) ^ model) & running;
-            uint64_t offset = (model ^ difference) - start;
-            differences |= difference;
-            excess |= offset | (last - offset);
-            offsets[chunk * CHUNK_LANES + lane] = (uint32_t)offset;
+            uint32_t running = mask & lane_bit(lane) ? UINT32_MAX : 0;
+            uint32_t distance = ((indices[chunk * CHUNK_LANES + lane] ^ flip) - model) & running;
+            low = MIN(low, (int32_t)(model + distance));
+            high = MAX(high, (int32_t)(model + distance));
+            spread->distances[chunk * CHUNK_LANES + lane] = (int32_t)(distance * scale);
         }
     }
-    if (excess >> 63 || differences & (access.bytes - 1))
-        return SPREAD_ANYWHERE;
-    return differences ? SPREAD_IN_OBJECT : SPREAD_NONE;
+    spread->is_near = ((int64_t)high - low) * scale <= INT32_MAX;
+    spread->low = (int32_t)(((uint32_t)low - model) * scale);
+    spread->high = (int32_t)(((uint32_t)high - model) * scale);
 }
 
-PORTABLE void gather(Object object, const Lanes *lanes, const uint32_t *offsets, size_t bytes,
-                     void *out) {
-    for (size_t lane = lanes->first * CHUNK_LANES, end = lanes->end * CHUNK_LANES; lane < end;
-         lane++)
-        column_set(bytes == 8 ? TYPE_U64 : TYPE_U32, out, lane,
-                   read_lane(&object, offsets[lane], lane, bytes));
-}
-
-// Loads into `out`, or stores `values`, when lanes point into different objects.
-static bool access_each(const Memory *memory, Access access, const Lanes *lanes, void *out,
-                        const Row *values) {
-    bool wide = access.bytes == 8;
-    for (size_t lane = lanes->first * CHUNK_LANES; lane < lanes->end * CHUNK_LANES; lane++) {
-        if (!lanes_hold(lanes, lane))
-            continue;
-        uint64_t address = row_get(access.base, lane, true) + access.offset;
-        Object object = object_at(memory, address);
-        if (!holds(&object, address, access.bytes) || (values && !object.words))
-            return false;
-        size_t offset = address - object.start;
-        if (out)
-            column_set(wide ? TYPE_U64 : TYPE_U32, out, lane,
-                       read_lane(&object, offset, lane, access.bytes));
-        else if (values)
-            write_lane(&object, offset, lane, access.bytes, row_get(values, lane, wide));
+PORTABLE void measure_addresses(Spread *spread, const Access *access, const Lanes *lanes) {
+    const uint32_t flip = access->plan.is_signed ? 1U << 31 : 0;
+    const uint64_t scale = (uint32_t)access->plan.scale;
+    const size_t lowest = lanes_lowest(lanes);
+    const uint64_t model = row_get(access->base, lowest, true) +
+                           (row_get(access->index, lowest, false) ^ flip) * scale;
+    uint64_t excess = 0;
+    for (size_t chunk = lanes->first, end = lanes->end; chunk < end; chunk++) {
+        const uint64_t *bases = (const void *)(access->base->data + chunk * access->base->stride);
+        const uint32_t *indices =
+            (const void *)(access->index->data + chunk * access->index->stride);
+        uint32_t mask = lanes->chunks[chunk];
+        for (size_t lane = 0; lane < CHUNK_LANES; lane++) {
+            uint64_t running = mask & lane_bit(lane) ? UINT64_MAX : 0;
+            uint64_t distance = (bases[lane] + (indices[lane] ^ flip) * scale - model) & running;
+            excess |= distance + (1U << 31);
+            spread->distances[chunk * CHUNK_LANES + lane] = (int32_t)distance;
+        }
     }
-    return true;
+    int32_t low = 0;
+    int32_t high = 0;
+    for (size_t lane = lanes->first * CHUNK_LANES; lane < lanes->end * CHUNK_LANES; lane++) {
+        low = MIN(low, spread->distances[lane]);
+        high = MAX(high, spread->distances[lane]);
+    }
+    spread->is_near = !(excess >> 32);
+    spread->low = low;
+    spread->high = high;
 }
 
-static uint64_t first_address(Access access, const Lanes *lanes) {
-    return row_get(access.base, lanes_lowest(lanes), true) + access.offset;
-}
-
-static Row row_at(const Object *object, size_t offset) {
-    return (Row){(const char *)word_of(object, offset, 0), chunk_bytes(false)};
-}
-
-static void load_rows(const Object *object, size_t offset, bool wide, const Lanes *lanes,
-                      void *out) {
-    Row low = row_at(object, offset);
-    Row high = wide ? row_at(object, offset + 4) : low;
-    integer_loops[wide ? OP_JOIN_WORDS : OP_COPY][TYPE_U32].run(out, &low, &high, &low,
-                                                                lanes->first, lanes->end);
-}
-
-bool memory_load(const Memory *memory, Access access, const Lanes *lanes, void *out, bool *uniform,
-                 uint64_t *bits) {
-    uint64_t address = first_address(access, lanes);
-    Object object = object_at(memory, address);
-    if (!holds(&object, address, access.bytes))
+PORTABLE bool has_pitch(const int32_t *distances, int32_t pitch) {
+    const uint32_t *d = (const uint32_t *)distances;
+    if (d[CHUNK_LANES - 1] - d[0] != (CHUNK_LANES - 1) * (uint32_t)pitch)
         return false;
-    uint32_t offsets[TILE_LANES];
-    Spread spread =
-        access.base->stride ? find_offsets(&object, access, lanes, address, offsets) : SPREAD_NONE;
-    *uniform = spread == SPREAD_NONE && object.bytes;
-    if (*uniform)
-        *bits = read_lane(&object, address - object.start, 0, access.bytes);
-    else if (spread == SPREAD_ANYWHERE || access.bytes < 4)
-        return access_each(memory, access, lanes, out, NULL);
-    else if (spread == SPREAD_NONE)
-        load_rows(&object, address - object.start, access.bytes == 8, lanes, out);
-    else if (access.bytes == 8)
-        gather(object, lanes, offsets, 8, out);
+    uint32_t misses = 0;
+#pragma omp simd reduction(| : misses)
+    for (uint32_t lane = 0; lane < CHUNK_LANES; lane++)
+        misses |= d[lane] - d[0] - lane * (uint32_t)pitch;
+    return !misses;
+}
+
+VECTORIZED static void measure(Spread *spread, const Access *access, const Lanes *lanes) {
+    if (access->base->stride)
+        measure_addresses(spread, access, lanes);
     else
-        gather(object, lanes, offsets, 4, out);
+        measure_indices(spread, access, lanes);
+    spread->pitch = access->plan.bytes;
+    spread->regular = spread->same = spread->bits = 0;
+    spread->count = 0;
+    for (size_t lane = lanes->first * CHUNK_LANES; lane < lanes->end * CHUNK_LANES; lane++)
+        spread->bits |= (uint32_t)spread->distances[lane];
+    for (size_t chunk = lanes->first; chunk < lanes->end; chunk++) {
+        const int32_t *distances = spread->distances + chunk * CHUNK_LANES;
+        bool is_same = has_pitch(distances, 0);
+        spread->same |= (uint32_t)is_same << chunk;
+        spread->regular |=
+            (uint32_t)(lanes->chunks[chunk] == UINT32_MAX && has_pitch(distances, spread->pitch))
+            << chunk;
+        spread->count +=
+            is_same ? lanes->chunks[chunk] != 0 : (size_t)__builtin_popcount(lanes->chunks[chunk]);
+    }
+}
+
+// NULL unless every lane's address is good and in the object. `is_uniform` if they are all one.
+PORTABLE const Spread *spread_in(Memory *memory, const Object *object, uint64_t address,
+                                 const Access *access, const Lanes *lanes) {
+    Spread *spread = &memory->spreads[access->plan.spread];
+    // Accesses with one index may have different bases.
+    bool can_share = !access->base->stride || !access->plan.scale;
+    if (!access->plan.repeats || !spread->is_known || !can_share)
+        measure(spread, access, lanes);
+    spread->is_known = can_share;
+    return spread->is_near && !(spread->bits & (access->plan.alignment - 1U)) &&
+                   holds(object, address + (uint64_t)spread->low, access->plan.bytes) &&
+                   holds(object, address + (uint64_t)spread->high, access->plan.bytes)
+               ? spread
+               : NULL;
+}
+
+PORTABLE bool is_uniform(Memory *memory, const Access *access) {
+    if (access->base->stride | access->index->stride)
+        return false;
+    memory->spreads[access->plan.spread].is_known &= access->plan.repeats;
     return true;
 }
 
-static void store_wide_rows(const Object *object, size_t offset, const Lanes *lanes,
-                            const Row *values) {
+PORTABLE void gather(const uint8_t *from, const Spread *spread, const Lanes *lanes, size_t bytes,
+                     char *out) {
+    const bool wide = bytes == 8;
+    const uint32_t regular = spread->pitch == (int32_t)bytes ? spread->regular : 0;
+    for (size_t chunk = lanes->first, end = lanes->end; chunk < end; chunk++) {
+        const int32_t *distances = spread->distances + chunk * CHUNK_LANES;
+        const uint8_t *first = from + distances[0];
+        void *to = out + chunk * chunk_bytes(wide);
+        if (regular >> chunk & 1) {
+#pragma omp simd
+            for (size_t lane = 0; lane < CHUNK_LANES; lane++)
+                row_set(to, lane, wide, read_bytes(first + lane * bytes, bytes));
+        } else if (spread->same >> chunk & 1) {
+            chunk_fill(to, read_bytes(first, bytes), wide);
+        } else {
+#pragma GCC unroll 8
+            for (size_t lane = 0; lane < CHUNK_LANES; lane++)
+                row_set(to, lane, wide, read_bytes(from + distances[lane], bytes));
+        }
+    }
+}
+
+static void load_locals(const Object *object, size_t offset, const Spread *spread,
+                        const Lanes *lanes, size_t bytes, void *out) {
+    if (spread || bytes < 4) {
+        for (size_t lane = lanes->first * CHUNK_LANES; lane < lanes->end * CHUNK_LANES; lane++) {
+            size_t own = offset + (size_t)(spread ? spread->distances[lane] : 0);
+            row_set(out, lane, bytes == 8, read_lane(object, own, lane, bytes));
+        }
+        return;
+    }
+    Row low = {(const char *)word_of(object, offset, 0), chunk_bytes(false)};
+    Row high = {(const char *)word_of(object, offset + bytes - 4, 0), low.stride};
+    integer_loops[bytes == 8 ? OP_JOIN_WORDS : OP_COPY][TYPE_U32].run(out, &low, &high, &low,
+                                                                      lanes->first, lanes->end);
+}
+
+VECTORIZED LoadResult memory_load(Memory *memory, const Access *access, const Lanes *lanes,
+                                  void *out, void *shared) {
+    const size_t bytes = access->plan.bytes;
+    uint64_t address = address_of(access, lanes_lowest(lanes));
+    Object object = object_at(memory, address);
+    const Spread *spread = NULL;
+    if (!allows(&object, address, &access->plan, false) ||
+        (!is_uniform(memory, access) &&
+         !(spread = spread_in(memory, &object, address, access, lanes))))
+        return access_each(memory, access, lanes, out, NULL) ? LOAD_ROW : LOAD_FAILED;
+    if (spread && !spread->bits)
+        spread = NULL;
+    if (!object.region) {
+        load_locals(&object, address - object.start, spread, lanes, bytes, out);
+        return LOAD_ROW;
+    }
+    note_traffic(memory, &object, bytes * (spread ? spread->count : 1), false);
+    const uint8_t *from = object.region->allocation.bytes + (address - object.start);
+    if (!spread)
+        chunk_fill(shared, read_bytes(from, bytes), bytes == 8);
+    else if (bytes == 4)
+        gather(from, spread, lanes, 4, out);
+    else if (bytes == 8)
+        gather(from, spread, lanes, 8, out);
+    else if (bytes == 2)
+        gather(from, spread, lanes, 2, out);
+    else
+        gather(from, spread, lanes, 1, out);
+    return spread ? LOAD_ROW : LOAD_UNIFORM;
+}
+
+static void store_rows(const Object *object, size_t offset, bool wide, const Lanes *lanes,
+                       const Row *values) {
     uint32_t words[TILE_LANES];
-    for (size_t part = 0; part < 2; part++) {
+    for (size_t part = 0; part < 2 && wide; part++) {
         integer_loops[part ? OP_HIGH_WORD : OP_TO_U32][TYPE_U64].run(words, values, values, values,
                                                                      lanes->first, lanes->end);
         lanes_merge(lanes, word_of(object, offset + 4 * part, 0),
                     &(Row){(const char *)words, chunk_bytes(false)}, false);
     }
+    if (!wide)
+        lanes_merge(lanes, word_of(object, offset, 0), values, false);
 }
 
-bool memory_store(const Memory *memory, Access access, const Lanes *lanes, const Row *values) {
-    uint64_t address = first_address(access, lanes);
+// Without a spread, all lanes have one address.
+PORTABLE void scatter(Memory *memory, Object object, size_t offset, const Spread *spread,
+                      const Lanes *lanes, const Row *values, size_t bytes, uint8_t stored) {
+    const bool wide = bytes == 8;
+    const uint32_t regular =
+        spread && object.region && spread->pitch == (int32_t)bytes ? spread->regular : 0;
+    for (size_t c = lanes->first; c < lanes->end; c++) {
+        size_t chunk = memory->reversed ? lanes->first + lanes->end - 1 - c : c;
+        const Row from = {values->data + chunk * values->stride, 0};
+        if (regular >> chunk & 1) {
+            size_t first = offset + (size_t)spread->distances[chunk * CHUNK_LANES];
+            uint8_t *to = object.region->allocation.bytes + first;
+#pragma omp simd
+            for (size_t lane = 0; lane < CHUNK_LANES; lane++)
+                write_bytes(to + lane * bytes, bytes, row_get(&from, lane, wide));
+            note_stored(object.region, first, CHUNK_LANES * bytes, stored);
+            continue;
+        }
+        uint32_t left = lanes->chunks[chunk];
+        bool is_same = object.region && (!spread || spread->same >> chunk & 1);
+        for (uint32_t rest = left; is_same && values->stride && rest; rest &= rest - 1)
+            memory->has_raced |= row_get(&from, (size_t)__builtin_ctz(rest), wide) !=
+                                 row_get(&from, (size_t)__builtin_ctz(left), wide);
+        while (left) {
+            size_t lane =
+                (size_t)(memory->reversed ? 31 - __builtin_clz(left) : __builtin_ctz(left));
+            left ^= 1U << lane;
+            size_t own =
+                offset + (size_t)(spread ? spread->distances[chunk * CHUNK_LANES + lane] : 0);
+            write_lane(&object, own, chunk * CHUNK_LANES + lane, bytes, stored,
+                       row_get(&from, lane, wide));
+        }
+    }
+}
+
+VECTORIZED bool memory_store(Memory *memory, const Access *access, const Lanes *lanes,
+                             const Row *values) {
+    const size_t bytes = access->plan.bytes;
+    uint64_t address = address_of(access, lanes_lowest(lanes));
     Object object = object_at(memory, address);
-    if (!holds(&object, address, access.bytes) || !object.words)
-        return false;
-    uint32_t offsets[TILE_LANES];
-    if (access.bytes < 4 ||
-        (access.base->stride && find_offsets(&object, access, lanes, address, offsets)))
+    const Spread *spread = NULL;
+    memory->stores++;
+    if (!allows(&object, address, &access->plan, true) ||
+        (!is_uniform(memory, access) &&
+         !(spread = spread_in(memory, &object, address, access, lanes))))
         return access_each(memory, access, lanes, NULL, values);
-    if (access.bytes == 8)
-        store_wide_rows(&object, address - object.start, lanes, values);
+    note_traffic(memory, &object, bytes * (spread ? spread->count : 1), true);
+    size_t offset = address - object.start;
+    uint8_t stored = access->plan.stored;
+    if (!object.region && bytes >= 4 && !(spread && spread->bits))
+        store_rows(&object, offset, bytes == 8, lanes, values);
+    else if (bytes == 4)
+        scatter(memory, object, offset, spread, lanes, values, 4, stored);
+    else if (bytes == 8)
+        scatter(memory, object, offset, spread, lanes, values, 8, stored);
     else
-        lanes_merge(lanes, word_of(&object, address - object.start, 0), values, false);
+        scatter(memory, object, offset, spread, lanes, values, bytes, stored);
     return true;
 }
 
-char *memory_explain(const Memory *memory, uint64_t address, size_t bytes, bool is_store) {
-    const char *verb = is_store ? "write" : "read";
-    Object object = object_at(memory, address);
-    if (!object.name)
-        return g_strdup_printf("a %s at the invalid address 0x%" PRIx64, verb, address);
-    if (holds(&object, address, bytes))
-        return g_strdup_printf("a write to %s, which the emulator keeps read-only", object.name);
-    return g_strdup_printf("a %s%s of %zu bytes at offset %" PRId64 " of %s, which has %zu",
-                           address & (bytes - 1) ? "misaligned " : "", verb, bytes,
-                           (int64_t)(address - object.start), object.name, object.size);
+uint8_t *memory_reach(Memory *memory, const Access *access, size_t lane, const Region **region) {
+    uint64_t address = address_of(access, memory->bad_lane = lane);
+    Object object = object_of(*region);
+    if (!holds(&object, address, access->plan.bytes))
+        object = object_at(memory, address);
+    *region = object.region;
+    if (!object.region || !allows(&object, address, &access->plan, true))
+        return NULL;
+    Traffic *traffic = traffic_of(memory, object.region);
+    if (traffic)
+        traffic->written += access->plan.bytes;
+    note_stored(object.region, address - object.start, access->plan.bytes, access->plan.stored);
+    return object.region->allocation.bytes + (address - object.start);
 }
 
-const char *memory_string(const Memory *memory, uint64_t address) {
+static uint64_t distance_from(const Object *object, uint64_t address) {
+    return address < object->start ? object->start - address
+                                   : address - MIN(address, object->start + object->size);
+}
+
+// What a bad address was likely meant for.
+static Object object_near(const Memory *memory, uint64_t address) {
+    Object best = object_at(memory, address);
+    uint64_t reach = address >> WINDOW_SHIFT ? UINT64_C(1) << (PART_SHIFT - 1) : 1 << 28;
+    for (guint r = 0; r < memory->device->regions->len; r++) {
+        Object other = object_of(memory->device->regions->pdata[r]);
+        if (distance_from(&other, address) < distance_from(&best, address))
+            best = other;
+    }
+    return distance_from(&best, address) < reach ? best : (Object){0};
+}
+
+char *memory_explain(const Memory *memory, const Access *access, bool is_store, EmuStatus *status) {
+    const char *verb = is_store ? "write" : "read";
+    uint64_t address = address_of(access, memory->bad_lane);
+    Object object = object_near(memory, address);
+    bool is_misaligned = object.start && address & (access->plan.alignment - 1U);
+    *status = is_misaligned ? LAUNCH_MISALIGNED : LAUNCH_OUT_OF_BOUNDS;
+    if (!object.start)
+        return g_strdup_printf("a %s at the invalid address 0x%" PRIx64, verb, address);
+    const char *name = object.region ? object.region->allocation.name : "local memory";
+    if (allows(&object, address, &access->plan, false))
+        return g_strdup_printf("a write to %s, which %s", name,
+                               memory->traffic ? "is constant" : "the emulator keeps read-only");
+    return g_strdup_printf("a %s%s of %d bytes at offset %" PRId64 " of %s, which has %zu",
+                           is_misaligned ? "misaligned " : "", verb, access->plan.alignment,
+                           (int64_t)(address - object.start), name, object.size);
+}
+
+uint64_t memory_peek(const Memory *memory, uint64_t address, size_t lane, size_t bytes) {
     Object object = object_at(memory, address);
-    bool valid = object.bytes && holds(&object, address, 1);
-    return valid ? (const char *)object.bytes + (address - object.start) : "";
+    bool is_good = holds(&object, address, bytes) && address % bytes == 0;
+    return is_good ? read_lane(&object, address - object.start, lane, bytes) : 0;
+}
+
+char *memory_string(const Memory *memory, uint64_t address, size_t lane) {
+    GString *text = g_string_new(NULL);
+    for (char c; (c = (char)memory_peek(memory, address + text->len, lane, 1));)
+        g_string_append_c(text, c);
+    return g_string_free(text, false);
 }

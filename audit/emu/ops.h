@@ -6,9 +6,10 @@
 
 #include <stddef.h>
 
-// A tile is large enough to hide the interpreter, and small enough for live values to stay in L1.
-enum { CHUNK_LANES = 32, TILE_CHUNKS = 16, TILE_LANES = CHUNK_LANES * TILE_CHUNKS };
-enum { CACHE_LINE = 64 };
+// A tile can hold the largest block.
+enum { CHUNK_LANES = 32, TILE_CHUNKS = 32, TILE_LANES = CHUNK_LANES * TILE_CHUNKS };
+// This many are enough to hide the interpreter, and few enough for live values to stay in L1.
+enum { USUAL_LANES = 512, CACHE_LINE = 64 };
 
 // One value in each lane, of 32 or 64 bits. A predicate is all ones or zero.
 typedef struct {
@@ -79,6 +80,8 @@ typedef enum {
     OP_HIGH_WORD,
     OP_JOIN_WORDS,
     OP_JOIN_HALVES,
+    OP_TO_FP8,   // from a float, saturating; b is the number of fraction bits
+    OP_FROM_FP8, // to a half
     OP_LOOP_COUNT,
 
     // The interpreter runs these itself.
@@ -87,15 +90,75 @@ typedef enum {
     OP_ARGUMENT, // a word that the caller sent
     OP_RESULT,   // a word that the callee sent
     OP_FRAME,    // the address of this call's local memory
-    OP_LOAD,
+    OP_SPECIAL,  // a register such as %tid.x
+    OP_FIRST,    // the lowest running lane's value
+    OP_LOAD,     // from a base and an index
     OP_ASSIGN,
     OP_SEND, // this and those below have effects
     OP_STORE,
-    OP_CALL,
+    OP_CALL, // of a routine, or for number 0 through a pointer
     OP_TRAP,
     OP_ASSERT,
+    OP_UNMODELLED, // `bits` is the message, as a GQuark
+
+    // These involve other threads, and block.c runs them.
+    OP_ATOMIC, // of an address, a value, and what to compare with
+    OP_FIRST_OF_THREADS = OP_ATOMIC,
+    OP_VOLATILE, // comes before such an access; `bits` is 1 for a load
+    OP_SERVICE,  // a call that the driver or a unit of the GPU would serve
+    OP_EXIT,
+    OP_ACTIVE,
+    OP_BARRIER,   // of a number, a count of threads or 0, and a predicate to count; `bits` is a
+                  // BarrierKind
+    OP_WARP_SYNC, // this and those below start with a mask of the lanes that take part
+    OP_SHUFFLE,   // of a value, and the lane to take it from
+    OP_BALLOT,
+    OP_MATCH,
+    OP_REDUX, // `bits` is an AtomicKind
     OP_COUNT,
 } Op;
+
+typedef enum {
+    SPECIAL_TID, // the first four have x, y and z
+    SPECIAL_NTID = 3,
+    SPECIAL_CTAID = 6,
+    SPECIAL_NCTAID = 9,
+    SPECIAL_LANE = 12,
+    SPECIAL_DYNAMIC_START, // of shared memory
+    SPECIAL_DYNAMIC_BYTES,
+    SPECIAL_WORKSPACE_HIGH,
+    SPECIAL_WORKSPACE_LOW,
+    SPECIAL_COUNT,
+} Special;
+
+typedef enum {
+    ATOMIC_ADD,
+    ATOMIC_MIN,
+    ATOMIC_MAX,
+    ATOMIC_AND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_INC,
+    ATOMIC_DEC,
+    ATOMIC_EXCH,
+    ATOMIC_CAS,
+} AtomicKind;
+
+// All threads of a block must meet at the same BARRIER_ALIGNED, as __syncthreads() asks.
+typedef enum { BARRIER_ALIGNED, BARRIER_ANYWHERE, BARRIER_ARRIVE } BarrierKind;
+
+typedef enum {
+    SERVICE_PRINTF,
+    SERVICE_MALLOC,
+    SERVICE_FREE,
+    SERVICE_CLOCK,
+    SERVICE_SM,
+    SERVICE_WARP,
+    SERVICE_FETCH_INDEX,
+    SERVICE_FETCH_1D,
+    SERVICE_FETCH_2D,
+    SERVICE_FETCH_3D,
+} Service;
 
 typedef struct {
     OpLoop run;

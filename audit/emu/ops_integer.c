@@ -18,6 +18,31 @@ PORTABLE uint32_t permute_bytes(uint32_t a, uint32_t b, uint32_t selector) {
     return result;
 }
 
+// E4M3 has no infinity, so its largest number is one step below its NaN.
+PORTABLE uint32_t narrow_to_fp8(uint32_t bits, uint32_t fraction) {
+    uint32_t magnitude = bits & 0x7fffffff;
+    uint32_t lowest = fraction == 3 ? 121 : 113; // the float exponent of the smallest normal number
+    uint32_t exponent = magnitude >> 23;
+    uint32_t below = exponent < lowest ? lowest - exponent : 0;
+    uint32_t shift = 23 - fraction + (below < 8 ? below : 8);
+    uint32_t scaled = below ? (magnitude & 0x7fffff) | 0x800000 : magnitude - ((lowest - 1) << 23);
+    uint32_t rounded = (scaled + (1U << (shift - 1)) - 1 + (scaled >> shift & 1)) >> shift;
+    uint32_t largest = fraction == 3 ? 0x7e : 0x7b;
+    return magnitude > 0x7f800000 ? 0x7f
+                                  : (rounded < largest ? rounded : largest) | (bits >> 24 & 0x80);
+}
+
+PORTABLE uint32_t half_of_fp8(uint32_t bits, uint32_t fraction) {
+    uint32_t magnitude = bits & 0x7f;
+    if (magnitude > (fraction == 3 ? 0x7eU : 0x7cU))
+        return 0x7fff;
+    uint32_t half = fraction == 2   ? magnitude << 8
+                    : magnitude > 7 ? (magnitude << 7) + 0x2000
+                    : magnitude     ? (float_bits((float)magnitude) >> 13) - (121 << 10)
+                                    : 0;
+    return half | (bits & 0x80) << 8;
+}
+
 // Division by zero gives all ones, as Hopper's routines do.
 #define INTEGER_LOOPS(n, U, I, WideU, WideI)                                                       \
     BINARY(add_##n, U, U, a + b)                                                                   \
@@ -78,6 +103,8 @@ UNARY(low_word, uint32_t, uint64_t, a)
 UNARY(high_word, uint32_t, uint64_t, a >> 32)
 BINARY(join_words, uint64_t, uint32_t, (uint64_t)b << 32 | a)
 BINARY(join_halves, uint32_t, uint32_t, b << 16 | a)
+BINARY(to_fp8, uint32_t, uint32_t, narrow_to_fp8(a, b == 3 ? 3 : 2))
+BINARY(from_fp8, uint32_t, uint32_t, half_of_fp8(a, b))
 UNARY(flush, uint32_t, uint32_t, a & 0x7f800000 ? a : a & 0x80000000)
 UNARY(canonical_nan, int32_t, int32_t, (a & 0x7fffffff) > 0x7f800000 ? 0x7fffffff : a)
 
@@ -122,6 +149,8 @@ const OpTable integer_loops = {
     [OP_HIGH_WORD] = {[TYPE_U64] = {high_word, false}},
     [OP_JOIN_WORDS] = {[TYPE_U32] = {join_words, true}},
     [OP_JOIN_HALVES] = {[TYPE_U32] = {join_halves, false}},
+    [OP_TO_FP8] = {[TYPE_U32] = {to_fp8, false}},
+    [OP_FROM_FP8] = {[TYPE_U32] = {from_fp8, false}},
     [OP_REVERSE] = {[TYPE_U32] = {reverse_32, false}},
     [OP_PERMUTE] = {[TYPE_U32] = {permute, false}},
     [OP_FLUSH] = {[TYPE_U32] = {flush, false}},

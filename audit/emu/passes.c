@@ -36,7 +36,8 @@ static const struct {
 } passes[] = {
     {"prune", graph_prune, NULL},          {"contract", graph_contract, NULL},
     {"masks", graph_convert_masks, NULL},  {"caveats", NULL, note_caveat},
-    {"results", drop_other_results, NULL}, {"expand", graph_expand, NULL},
+    {"results", drop_other_results, NULL}, {"types", graph_type_stores, NULL},
+    {"expand", graph_expand, NULL},        {"addresses", graph_split_addresses, NULL},
 };
 
 static bool run_passes(Linker *linker, const PtxFunction *function, Graph *graph, GError **error) {
@@ -64,17 +65,22 @@ static bool run_passes(Linker *linker, const PtxFunction *function, Graph *graph
     return true;
 }
 
-GPtrArray *routines_compile(Linker *linker, PtxFunction *entry, const Signature *signature,
-                            GError **error) {
-    g_autoptr(GPtrArray) routines = g_ptr_array_new_with_free_func(routine_free);
+bool program_compile(Program *program, Linker *linker, PtxFunction *entry,
+                     const Signature *signature, GError **error) {
+    *program =
+        (Program){linker->module, linker->device, g_ptr_array_new_with_free_func(routine_free), 0};
     g_autoptr(GPtrArray) functions = linker->functions = g_ptr_array_new();
     g_ptr_array_add(functions, entry);
     for (guint f = 0; f < functions->len; f++) {
         PtxFunction *function = functions->pdata[f];
         g_autoptr(Graph) graph = translate_function(linker, function, f ? NULL : signature, error);
         if (!graph || !run_passes(linker, function, graph, error))
-            return NULL;
-        g_ptr_array_add(routines, routine_new(graph, function));
+            return false;
+        Routine *routine = routine_new(graph, function);
+        routine->number = f;
+        routine->first_visit = program->blocks;
+        program->blocks += routine->blocks->len;
+        g_ptr_array_add(program->routines, routine);
     }
-    return g_steal_pointer(&routines);
+    return true;
 }

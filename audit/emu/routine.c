@@ -6,7 +6,9 @@
 typedef struct {
     Routine *routine;
     Liveness liveness;
-    uint32_t *slots; // by node
+    uint32_t *slots;               // by node
+    const Node *accesses[SPREADS]; // the last in this block to use each spread
+    uint8_t next_spread;
 } Writer;
 
 // A block's phis all change at once, so one that feeds another is copied before any is set.
@@ -60,7 +62,7 @@ static void assign_slots(Writer *writer, const Graph *graph) {
     Lifetime *lifetimes = writer->liveness.lifetimes;
     g_autoptr(GPtrArray) values = g_ptr_array_new();
     PTR_ARRAY_FOR_EACH (Node, node, graph->all_nodes)
-        if (lifetimes[node->id].start && node->op < OP_ASSIGN)
+        if (lifetimes[node->id].start && node_has_value(node))
             g_ptr_array_add(values, node);
     g_ptr_array_sort_with_data(values, compare_starts, lifetimes);
     // Slot 0 is the operand that a step does not have.
@@ -75,6 +77,22 @@ static void assign_slots(Writer *writer, const Graph *graph) {
             writer->slots[node->id] = add_constant(writer->routine, node->bits, node->wide);
 }
 
+static bool spread_alike(const Node *a, const Node *b) {
+    return a && a->in[1] == b->in[1] && a->access.scale == b->access.scale &&
+           a->access.is_signed == b->access.is_signed && (a->access.scale || a->in[0] == b->in[0]);
+}
+
+// Accesses such as a[i], b[i] and a[i + 1] need their addresses looked at only once.
+static AccessPlan plan_access(Writer *writer, const Node *node) {
+    AccessPlan plan = node->access;
+    while (plan.spread < SPREADS && !spread_alike(writer->accesses[plan.spread], node))
+        plan.spread++;
+    plan.repeats = plan.spread < SPREADS;
+    if (!plan.repeats)
+        writer->accesses[plan.spread = writer->next_spread++ % SPREADS] = node;
+    return plan;
+}
+
 static void write_step(Writer *writer, const Node *node, int position) {
     const Node *value = node->phi ? node->phi : node;
     Step step = {.loop = op_find(node->op, node->type, (SfuOp)node->bits).run,
@@ -83,12 +101,15 @@ static void write_step(Writer *writer, const Node *node, int position) {
                  .wide = value->wide,
                  .merges = writer->liveness.merges[node->id],
                  .out = writer->slots[value->id],
-                 .bytes = (uint32_t)node->bytes,
+                 .type = node->type,
+                 .is_wanted = node->uses > 1,
+                 .access = node->op == OP_LOAD || node->op == OP_STORE ? plan_access(writer, node)
+                                                                       : node->access,
                  .bits = node->bits,
                  .source = node->source};
     for (int i = 0; i < NODE_INPUTS && node->in[i]; i++)
         step.in[i] = writer->slots[node->in[i]->id];
-    if (node->op == OP_ASSIGN || node->op == OP_ARGUMENT || node->op == OP_RESULT)
+    if (node->op > OP_LOOP_COUNT)
         step.loop = op_find(OP_COPY, node_word(value), 0).run;
     if (node->op == OP_ASSIGN && node->in[0])
         step.takes = writer->liveness.lifetimes[node->in[0]->id].end == position;
@@ -101,6 +122,7 @@ static CodeBlock write_block(Writer *writer, const BasicBlock *block) {
                       .condition = block->condition ? (int)writer->slots[block->condition->id] : -1,
                       .first_instruction = block->first,
                       .end_instruction = block->end};
+    memset(writer->accesses, 0, sizeof writer->accesses);
     int position = writer->liveness.block_starts[block->index];
     PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
         write_step(writer, node, ++position);
@@ -131,13 +153,15 @@ Routine *routine_new(Graph *graph, const PtxFunction *function) {
         protect_phis(graph, block);
     Routine *routine = g_new(Routine, 1);
     *routine = (Routine){.function = function,
+                         .address = function_address(function),
+                         .exit = function->is_kernel ? (int)graph->blocks->len - 1 : -1,
                          .steps = g_array_new(false, false, sizeof(Step)),
                          .blocks = g_array_new(false, false, sizeof(CodeBlock)),
                          .slots = g_array_new(false, false, sizeof(SlotPlan)),
                          .allocations = g_ptr_array_new_with_free_func(free),
                          .local_bytes = graph->local_bytes};
     g_autofree uint32_t *slots = g_new0(uint32_t, graph->all_nodes->len);
-    Writer writer = {routine, liveness_find(graph), slots};
+    Writer writer = {routine, liveness_find(graph), .slots = slots};
     assign_slots(&writer, graph);
     PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
         CodeBlock code = write_block(&writer, block);
@@ -156,14 +180,13 @@ void routine_free(gpointer routine) {
     g_free(routine);
 }
 
-VECTORIZED void routine_visit(const Routine *routine G_GNUC_UNUSED, Visits *visits, int at,
-                              const Lanes *lanes) {
-    Visits sum = visits[at];
+VECTORIZED void routine_visit(const Routine *routine, Visits *visits, int at, const Lanes *lanes) {
+    Visits sum = visits[routine->first_visit + (size_t)at];
     for (size_t chunk = lanes->first; chunk < lanes->end; chunk++) {
-        sum.threads += (uint64_t)__builtin_popcount(lanes->mask.chunks[chunk]);
-        sum.warps += lanes->mask.chunks[chunk] != 0;
+        sum.threads += (uint64_t)__builtin_popcount(lanes->chunks[chunk]);
+        sum.warps += lanes->chunks[chunk] != 0;
     }
-    visits[at] = sum;
+    visits[routine->first_visit + (size_t)at] = sum;
 }
 
 void routine_visit_skipped(const Routine *routine, Visits *visits, int at, int side,
@@ -174,7 +197,7 @@ void routine_visit_skipped(const Routine *routine, Visits *visits, int at, int s
         routine_visit(routine, visits, b, lanes);
 }
 
-void routine_list_counts(const Routine *routine, const Visits *visits, GArray *counts) {
+static void list_counts(const Routine *routine, const Visits *visits, GArray *counts) {
     const PtxBody *body = routine->function->body;
     guint first = counts->len;
     for (int i = 0; i < body->count; i++)
@@ -187,4 +210,11 @@ void routine_list_counts(const Routine *routine, const Visits *visits, GArray *c
             g_array_index(counts, EmuCount, first + (guint)i).warps = visits[b].warps;
         }
     }
+}
+
+GArray *program_counts(const Program *program, const Visits *visits) {
+    GArray *counts = g_array_new(false, false, sizeof(EmuCount));
+    PTR_ARRAY_FOR_EACH (Routine, routine, program->routines)
+        list_counts(routine, visits + routine->first_visit, counts);
+    return counts;
 }

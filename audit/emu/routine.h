@@ -12,7 +12,9 @@ typedef struct {
     bool takes;  // an assignment may take its operand's memory, which nothing reads again
     uint32_t out;
     uint32_t in[NODE_INPUTS];
-    uint32_t bytes;
+    Type type;
+    bool is_wanted; // its result
+    AccessPlan access;
     uint64_t bits;
     const PtxInstruction *source;
 } Step;
@@ -35,6 +37,10 @@ typedef struct {
 
 typedef struct {
     const PtxFunction *function;
+    size_t number;
+    uint64_t address;
+    size_t first_visit; // where its blocks start among those of the program
+    int exit;           // a kernel's last block, or -1
     GArray *steps;
     GArray *blocks; // the last one returns
     GArray *slots;  // of SlotPlan
@@ -45,9 +51,17 @@ typedef struct {
 Routine *routine_new(Graph *graph, const PtxFunction *function);
 void routine_free(gpointer routine);
 
-// Compiles `entry` and all that it calls. For `signature`, see translate_function().
-GPtrArray *routines_compile(Linker *linker, PtxFunction *entry, const Signature *signature,
-                            GError **error);
+// A function or a kernel, and all that it calls.
+typedef struct {
+    const PtxModule *module;
+    const EmuMemory *device;
+    GPtrArray *routines; // the first is the entry
+    size_t blocks;
+} Program;
+
+// For `signature`, see translate_function().
+bool program_compile(Program *program, Linker *linker, PtxFunction *entry,
+                     const Signature *signature, GError **error);
 
 // How often a block ran.
 typedef struct {
@@ -60,17 +74,8 @@ void routine_visit(const Routine *routine, Visits *visits, int at, const Lanes *
 void routine_visit_skipped(const Routine *routine, Visits *visits, int at, int side,
                            const Lanes *lanes);
 
-// Appends an EmuCount for each instruction. `visits` is by block.
-void routine_list_counts(const Routine *routine, const Visits *visits, GArray *counts);
-
-struct EmuFunction {
-    char *text;
-    PtxModule *module;
-    Signature signature;
-    GPtrArray *routines; // the first is the function itself
-    GPtrArray *tables;
-    char *caveat;
-};
+// An EmuCount for each instruction. `visits` has an entry for each of the program's blocks.
+GArray *program_counts(const Program *program, const Visits *visits);
 
 // When a value occupies its slot, in positions that count every node and every block's two ends.
 typedef struct {

@@ -64,9 +64,9 @@ static bool fits(const Translator *t, const Form *form) {
 }
 
 static const Form *find_form(const Translator *t, Takes takes) {
-    const Form *const families[] = {float_forms,   integer_forms, memory_forms,
+    const Form *const families[] = {thread_forms,  float_forms,   integer_forms,    memory_forms,
                                     compare_forms, convert_forms, approximate_forms};
-    for (size_t f = 0; f < G_N_ELEMENTS(families); f++)
+    for (size_t f = !t->linker->for_kernels; f < G_N_ELEMENTS(families); f++)
         for (const Form *form = families[f]; form->opcode; form++)
             if (form->takes & takes && g_str_equal(form->opcode, t->instruction->opcode) &&
                 fits(t, form))
@@ -84,21 +84,39 @@ static void translate_instruction(Translator *t, const PtxInstruction *instructi
     take_in_hand(t, instruction);
     const Form *form = find_form(t, decode(t));
     if (!form) {
-        refuse(t, "only scalar arithmetic, tables and local memory are modelled");
+        refuse(t, t->linker->for_kernels
+                      ? "that instruction is not modelled"
+                      : "only scalar arithmetic, tables and local memory are modelled");
         return;
     }
-    if (instruction->guard)
+    if (instruction->guard && !branches_on_guard(instruction))
         t->guard = read_operand(t, instruction->guard, TYPE_BOOL);
     Node *value = form->translate(t, form->op);
+    if (t->error)
+        return;
     if (value && t->paired) {
         t->half = 1;
         Node pair = {.op = OP_JOIN_HALVES, .type = TYPE_U32, .paired = true};
-        pair.in[0] = value;
+        pair.in[0] = type_is_float(t->type) ? value : extend(t, TYPE_U16, value);
         pair.in[1] = form->translate(t, form->op);
         write_operand(t, &t->operands[0], TYPE_U32, graph_add(t->graph, pair));
     } else if (value) {
         write_operand(t, &t->operands[0], t->type, value);
     }
+}
+
+// A kernel is stopped by what is not modelled only if a thread gets there.
+static void translate_or_defer(Translator *t, const PtxInstruction *instruction) {
+    GPtrArray *nodes = t->graph->block->nodes;
+    guint before = nodes->len;
+    translate_instruction(t, instruction);
+    if (!t->error || !t->linker->for_kernels)
+        return;
+    graph_append(t->graph, (Node){.op = OP_UNMODELLED,
+                                  .type = TYPE_U32,
+                                  .bits = g_quark_from_string(t->error->message)});
+    g_ptr_array_insert(nodes, (gint)before, g_ptr_array_steal_index(nodes, nodes->len - 1));
+    g_clear_error(&t->error);
 }
 
 static void cut_edge(BasicBlock *block, int side) {
@@ -108,7 +126,15 @@ static void cut_edge(BasicBlock *block, int side) {
 
 static void translate_branch(Translator *t, BasicBlock *block) {
     take_in_hand(t, block->branch);
-    if (block->table_entry < 0) {
+    if (block->table_entry == TEST_SAME_CALLEE) {
+        Node *pointer = read_operand(t, pointer_called(block->branch), TYPE_U64);
+        Node first = {.op = OP_FIRST, .type = TYPE_U64, .wide = true, .in = {pointer}};
+        block->condition =
+            OPERATION(t->graph, OP_EQUAL, TYPE_U64, pointer, graph_add(t->graph, first));
+        variable_write(t, t->has_called, block->condition);
+    } else if (block->table_entry == TEST_HAS_CALLED) {
+        block->condition = variable_read(t, t->has_called, TYPE_U32);
+    } else if (block->table_entry == TEST_GUARD) {
         block->condition = read_operand(t, block->branch->guard, TYPE_BOOL);
     } else {
         Node *entry = constant32(t, (uint32_t)block->table_entry);
@@ -167,7 +193,7 @@ static void translate_body(Translator *t, const PtxBody *body, const Signature *
         if (block->index == 0)
             receive_arguments(t, body, signature);
         for (int i = block->first; i < block->end && !t->error; i++)
-            translate_instruction(t, &body->instructions[i]);
+            translate_or_defer(t, &body->instructions[i]);
         if (t->error)
             return;
         if (block->branch)
@@ -197,7 +223,8 @@ Graph *translate_function(Linker *linker, PtxFunction *function, const Signature
                     .function = function,
                     .graph = graph,
                     .carry = body->registers,
-                    .variable_count = body->registers + 1,
+                    .has_called = body->registers + 1,
+                    .variable_count = body->registers + 2,
                     .definitions = definitions,
                     .constants = constants,
                     .open_phis = open_phis,

@@ -17,6 +17,7 @@ typedef struct {
 
     // Variables are the registers, the carry flag, and the words of parameters.
     int carry;
+    int has_called; // whether a lane has had its turn at a call through a pointer
     int variable_count;
     int *definitions;     // how many instructions may write each register
     Node **constants;     // of registers that are written once
@@ -99,11 +100,27 @@ extern const Form integer_forms[];
 extern const Form compare_forms[];
 extern const Form convert_forms[];
 extern const Form memory_forms[];
+extern const Form thread_forms[]; // only for kernels
 
 Node *multiply(Translator *t, Node *a, Node *b, bool contractible);
 Node *clamp_float(Translator *t, Type type, Node *value);
 
 Node *local_address(Translator *t, const PtxVariable *variable);
+// In the variable's own space, which for shared memory gives 32 bits.
 Node *variable_address(Translator *t, const PtxVariable *variable);
+Node *read_special(Translator *t, Special special);
+Node *generic_of_shared(Translator *t, Node *offset);
+
+// Where `[name + offset]` points, in shared memory or else in any space. Its `bits` are the offset.
+Node read_address(Translator *t, const PtxOperand *address, bool is_shared);
+
+// Appends a load, or a store of `value`, `offset` bytes after such an address.
+Node *append_access(Translator *t, Node address, uint64_t offset, int bytes, Node *value);
+Stored stored_of(Type type);
+
+// Sends words to a service, and appends it. service_result() then gives each word of its answer.
+void append_service(Translator *t, Service service, Node *const *words, int count);
+Node *service_result(Translator *t, int word);
+
 void receive_arguments(Translator *t, const PtxBody *body, const Signature *signature);
 void send_results(Translator *t, const Signature *signature);

@@ -127,7 +127,7 @@ static bool is_packing(const Translator *t, const PtxOperand *operand) {
            type_bits(t->type) >= 8 * operand->count;
 }
 
-// Addresses are the same in every space, so `cvta` is a move too.
+// Outside shared memory, addresses are the same in every space, so `cvta` is a move too.
 static Node *move(Translator *t, Op op G_GNUC_UNUSED) {
     const PtxOperand *to = &t->operands[0];
     const PtxOperand *from = &t->operands[1];
@@ -141,9 +141,39 @@ static Node *move(Translator *t, Op op G_GNUC_UNUSED) {
     return NULL;
 }
 
+static Node *convert_fp8(Translator *t, Op op G_GNUC_UNUSED) {
+    Graph *g = t->graph;
+    const char *last =
+        t->instruction->modifiers[g_strv_length((char **)t->instruction->modifiers) - 1];
+    bool widens = last[0] == 'e';
+    if (t->paired != (t->instruction->count == 2) || (t->paired && t->type != TYPE_F16))
+        return refuse(t, "its operands do not suit its types");
+    Node *fraction = constant32(t, has(t, "e4m3x2") ? 3 : 2);
+    Node *parts[2];
+    for (t->half = 0; t->half < 2; t->half++) {
+        if (widens) {
+            Node *byte =
+                OPERATION(g, OP_SHIFT_RIGHT, TYPE_U32, read_operand(t, &t->operands[1], TYPE_U16),
+                          constant32(t, 8 * (uint32_t)t->half));
+            parts[t->half] =
+                clamp_float(t, TYPE_F16, OPERATION(g, OP_FROM_FP8, TYPE_U32, byte, fraction));
+        } else {
+            Node *value =
+                t->paired ? OPERATION(g, OP_TO_F32, TYPE_F16, input(t, 1)) : input(t, 2 - t->half);
+            parts[t->half] =
+                OPERATION(g, OP_TO_FP8, TYPE_U32, clamp_float(t, TYPE_F32, value), fraction);
+        }
+    }
+    Node *high = OPERATION(g, OP_SHIFT_LEFT, TYPE_U32, parts[1], constant32(t, widens ? 16 : 8));
+    write_register(t, &t->operands[0], OPERATION(g, OP_OR, TYPE_U32, parts[0], high));
+    return NULL;
+}
+
 const Form convert_forms[] = {
     {"mov", TAKES_NUMBER | TAKES_PREDICATE, 2, 2, OP_COPY, move, ""},
-    {"cvta", TAKES_INTEGER, 2, 2, OP_COPY, move, "to local global const "},
+    {"cvta", TAKES_INTEGER, 2, 2, OP_COPY, move, "to local global const param "},
+    {"cvt", TAKES_F32 | TAKES_HALF, 2, 3, OP_COPY, convert_fp8, "!e4m3x2 rn satfinite relu "},
+    {"cvt", TAKES_F32 | TAKES_HALF, 2, 3, OP_COPY, convert_fp8, "!e5m2x2 rn satfinite relu "},
     {"cvt", TAKES_NUMBER | TAKES_TWO_NUMBERS, 2, 3, OP_COPY, convert,
      "rn rz rm rp rni rzi rmi rpi ftz sat relu "},
     {0},

@@ -197,6 +197,94 @@ static Node *permute(Translator *t, Op op) {
     return WORD(op, count_operand(t, 1), count_operand(t, 2), count_operand(t, 3));
 }
 
+// The two low bits of the selector pick one of four fixed selectors.
+static Node *permute_by_mode(Translator *t, Op op) {
+    uint64_t selectors = has(t, "f4e")   ? 0x6543543243213210
+                         : has(t, "b4e") ? 0x0123701267015670
+                         : has(t, "rc8") ? 0x3333222211110000
+                         : has(t, "ecl") ? 0x3333322232113210
+                         : has(t, "ecr") ? 0x3210221011100000
+                                         : 0x3232101032321010;
+    Node *shift =
+        WORD(OP_MUL, WORD(OP_AND, count_operand(t, 3), constant32(t, 3)), constant32(t, 16));
+    Node *selector = OPERATION(t->graph, OP_SHIFT_RIGHT, TYPE_U64,
+                               graph_constant(t->graph, TYPE_U64, selectors), shift);
+    return WORD(op, count_operand(t, 1), count_operand(t, 2),
+                OPERATION(t->graph, OP_TO_U32, TYPE_U64, selector));
+}
+
+// Part `index` of an operand that holds several numbers of `bits` bits, with the sign of `type`.
+static Node *packed_part(Translator *t, int operand, int index, int bits, Type type) {
+    Node *top = WORD(OP_SHIFT_LEFT, count_operand(t, operand),
+                     constant32(t, (uint32_t)(32 - bits * (index + 1))));
+    return OPERATION(t->graph, OP_SHIFT_RIGHT, type, top, constant32(t, (uint32_t)(32 - bits)));
+}
+
+static Node *dot_product(Translator *t, Op op) {
+    int parts = g_str_equal(t->instruction->opcode, "dp4a") ? 4 : 2;
+    Node *total = count_operand(t, 3);
+    for (int i = 0; i < parts; i++)
+        total = WORD(op, total,
+                     WORD(OP_MUL, packed_part(t, 1, i, 32 / parts, t->type),
+                          packed_part(t, 2, has(t, "hi") ? i + 2 : i, 8, t->source_type)));
+    return total;
+}
+
+// vabsdiff2 and vabsdiff4 on all their parts, packed again or added up.
+static Node *packed_difference(Translator *t, Op op G_GNUC_UNUSED) {
+    int bits = g_str_has_suffix(t->instruction->opcode, "4") ? 8 : 16;
+    uint32_t largest = (1U << (bits - (has(t, "sat") && t->type == TYPE_I32))) - 1;
+    Node *total = has(t, "add") ? count_operand(t, 3) : constant32(t, 0);
+    if (g_strcmp0(t->instruction->modifiers[1], t->instruction->modifiers[2]) != 0)
+        return refuse(t, "its operands differ in sign");
+    for (int i = 0; i < 32 / bits; i++) {
+        Node *difference = WORD(OP_SUB, packed_part(t, 1, i, bits, t->source_type),
+                                packed_part(t, 2, i, bits, t->source_type));
+        Node *size = OPERATION(t->graph, OP_MAX, TYPE_I32, difference,
+                               WORD(OP_SUB, constant32(t, 0), difference));
+        size = WORD(OP_MIN, size, constant32(t, largest));
+        total = WORD(
+            OP_ADD, total,
+            WORD(OP_SHIFT_LEFT, size, constant32(t, has(t, "add") ? 0 : (uint32_t)(bits * i))));
+    }
+    return total;
+}
+
+static Node *bit_count_operand(Translator *t, int index) {
+    return has(t, "wrap") ? WORD(OP_AND, count_operand(t, index), constant32(t, 31))
+                          : WORD(OP_MIN, count_operand(t, index), constant32(t, 32));
+}
+
+static Node *bit_mask(Translator *t, Op op) {
+    return WORD(op, low_mask(t, bit_count_operand(t, 2)), bit_count_operand(t, 1));
+}
+
+static Node *extend_field(Translator *t, Op op) {
+    Node *spare = WORD(OP_SUB, constant32(t, 32), bit_count_operand(t, 2));
+    return TYPED(op, TYPED(OP_SHIFT_LEFT, input(t, 1), spare), spare);
+}
+
+// The place of the nth set bit from a base, upward or downward. For n = 0, only the base counts.
+static Node *find_nth_bit(Translator *t, Op op G_GNUC_UNUSED) {
+    Graph *g = t->graph;
+    Node *zero = constant32(t, 0);
+    Node *n = count_operand(t, 3);
+    Node *down = OPERATION(g, OP_LESS, TYPE_I32, n, zero);
+    Node *flip = WORD(OP_AND, down, constant32(t, 31));
+    Node *base = WORD(OP_XOR, count_operand(t, 2), flip);
+    Node *bits = graph_select(g, down, WORD(OP_REVERSE, input(t, 1)), input(t, 1));
+    Node *span = WORD(OP_OR, WORD(OP_NOT, WORD(OP_EQUAL, n, zero)), constant32(t, 1));
+    bits = WORD(OP_AND, bits, WORD(OP_SHIFT_LEFT, span, base));
+    n = WORD(OP_MAX, graph_select(g, down, WORD(OP_SUB, zero, n), n), constant32(t, 1));
+    Node *place = zero;
+    for (uint32_t step = 16; step; step /= 2) {
+        Node *further = WORD(OP_ADD, place, constant32(t, step));
+        Node *before = WORD(OP_POPULATION, WORD(OP_AND, bits, low_mask(t, further)));
+        place = graph_select(g, WORD(OP_LESS, before, n), further, place);
+    }
+    return WORD(OP_OR, WORD(OP_XOR, place, flip), WORD(OP_LESS, WORD(OP_POPULATION, bits), n));
+}
+
 // The table has a bit for each combination of the three operands.
 static Node *truth_table(Translator *t, Op op G_GNUC_UNUSED) {
     Node *result = constant32(t, 0);
@@ -248,5 +336,13 @@ const Form integer_forms[] = {
     {"bfe", TAKES_INTEGER, 4, 4, OP_AND, extract_field, ""},
     {"bfi", TAKES_INTEGER, 5, 5, OP_OR, insert_field, ""},
     {"prmt", TAKES_WORD, 4, 4, OP_PERMUTE, permute, ""},
+    {"prmt", TAKES_WORD, 4, 4, OP_PERMUTE, permute_by_mode, "f4e b4e rc8 ecl ecr rc16 "},
+    {"dp4a", TAKES_WORD | TAKES_TWO_NUMBERS, 4, 4, OP_ADD, dot_product, ""},
+    {"dp2a", TAKES_WORD | TAKES_TWO_NUMBERS, 4, 4, OP_ADD, dot_product, "lo hi "},
+    {"vabsdiff2", TAKES_WORD | TAKES_TWO_NUMBERS, 4, 4, OP_SUB, packed_difference, "sat add "},
+    {"vabsdiff4", TAKES_WORD | TAKES_TWO_NUMBERS, 4, 4, OP_SUB, packed_difference, "sat add "},
+    {"bmsk", TAKES_WORD, 3, 3, OP_SHIFT_LEFT, bit_mask, "wrap clamp "},
+    {"szext", TAKES_WORD, 3, 3, OP_SHIFT_RIGHT, extend_field, "wrap clamp "},
+    {"fns", TAKES_WORD, 4, 4, OP_POPULATION, find_nth_bit, ""},
     {0},
 };

@@ -52,13 +52,12 @@ static void write_parameter(Translator *t, const PtxVariable *parameter, uint64_
     variable_write(t, variable, value);
 }
 
-// NULL for a parameter that is kept in variables.
-static Node *base_address(Translator *t, PtxOperand place) {
-    if (place.kind == PTX_VARIABLE && g_str_equal(place.variable->space, "param") &&
-        !g_hash_table_contains(t->locals, place.variable))
-        return NULL;
-    place.bits = 0;
-    return read_operand(t, &place, TYPE_U64);
+static bool is_kept_in_variables(const Translator *t, const PtxOperand *address) {
+    const PtxOperand *place =
+        address->kind == PTX_ADDRESS && address->count == 1 ? address->items : NULL;
+    return place && place->kind == PTX_VARIABLE && g_str_equal(place->variable->space, "param") &&
+           !g_hash_table_contains(t->locals, place->variable) &&
+           !(t->function->is_kernel && g_hash_table_contains(t->linker->offsets, place->variable));
 }
 
 static void access_parameter(Translator *t, Op op, const PtxVariable *parameter, uint64_t offset,
@@ -70,39 +69,48 @@ static void access_parameter(Translator *t, Op op, const PtxVariable *parameter,
                       extend(t, t->type, read_parameter(t, parameter, offset, t->type)));
 }
 
-static void access_memory(Translator *t, Op op, Node *base, uint64_t offset,
-                          const PtxOperand *data) {
-    Node *stored = op == OP_STORE ? read_operand(t, data, t->type) : NULL;
-    Node *access =
-        graph_append(t->graph, (Node){.op = op,
-                                      .type = TYPE_U64,
-                                      .wide = type_bits(t->type) == 64,
-                                      .in_bank = has(t, "const") && base->op == OP_CONSTANT,
-                                      .in = {base, stored},
-                                      .bits = offset,
-                                      .bytes = type_bits(t->type) / 8});
-    if (op == OP_LOAD)
-        write_operand(t, data, t->type, access);
+// Other threads may be watching such an access, or be watched by it.
+static void note_if_volatile(Translator *t, Op op, Node address) {
+    if (!t->linker->for_kernels || has(t, "local") ||
+        !(has(t, "volatile") || has(t, "relaxed") || has(t, "acquire") || has(t, "release") ||
+          has(t, "cv")))
+        return;
+    graph_append(t->graph, (Node){.op = OP_VOLATILE,
+                                  .type = TYPE_U64,
+                                  .in = {address.in[0], address.in[1]},
+                                  .bits = op == OP_LOAD,
+                                  .access = address.access});
 }
 
 static Node *load_or_store(Translator *t, Op op) {
-    const PtxOperand *address = &t->operands[op == OP_LOAD];
+    const PtxOperand *place = &t->operands[op == OP_LOAD];
     const PtxOperand *data = &t->operands[op == OP_STORE];
-    if (address->kind != PTX_ADDRESS || address->count != 1 || t->paired)
-        return refuse(t, "its address is not a name plus an offset");
-    if (op == OP_STORE && has(t, "global"))
+    int count = data->kind == PTX_VECTOR ? data->count : 1;
+    int bytes = type_bits(t->type) / 8;
+    if (t->paired || count & (count - 1) || count > 8)
+        return refuse(t, "no access has that type");
+    if (!t->linker->for_kernels && has(t, "shared"))
+        return refuse(t, "shared memory is not modelled");
+    if (!t->linker->for_kernels && op == OP_STORE && has(t, "global"))
         return refuse(t, "a result must not depend on what other inputs wrote to global memory");
-    t->guard = NULL; // a branch has dealt with it
     // It is read once, since an element of a vector may be loaded into the address's own register.
-    Node *base = base_address(t, address->items[0]);
-    bool is_vector = data->kind == PTX_VECTOR;
-    for (int i = 0; i < (is_vector ? data->count : 1); i++) {
-        const PtxOperand *element = is_vector ? &data->items[i] : data;
-        uint64_t offset = address->items[0].bits + (uint64_t)(i * type_bits(t->type) / 8);
-        if (base)
-            access_memory(t, op, base, offset, element);
+    Node address =
+        is_kept_in_variables(t, place) ? (Node){0} : read_address(t, place, has(t, "shared"));
+    address.access.alignment = (uint8_t)(count * bytes);
+    address.in_bank =
+        address.in[0] && address.in[0]->op == OP_CONSTANT && (has(t, "const") || has(t, "param"));
+    if (address.in[0])
+        note_if_volatile(t, op, address);
+    for (int i = 0; i < count; i++) {
+        const PtxOperand *element = data->kind == PTX_VECTOR ? &data->items[i] : data;
+        uint64_t offset = (uint64_t)i * (uint64_t)bytes;
+        if (!address.in[0])
+            access_parameter(t, op, place->items[0].variable, place->items[0].bits + offset,
+                             element);
+        else if (op == OP_STORE)
+            append_access(t, address, offset, bytes, read_operand(t, element, t->type));
         else
-            access_parameter(t, op, address->items[0].variable, offset, element);
+            write_operand(t, element, t->type, append_access(t, address, offset, bytes, NULL));
     }
     return NULL;
 }
@@ -122,17 +130,42 @@ static void transfer(Translator *t, Op op, const PtxVariable *parameter, uint64_
     }
 }
 
-// `declared` is what the callee expects, which must be what it gets.
-static void transfer_list(Translator *t, Op op, const PtxOperand *list, const PtxVariable *declared,
-                          int count) {
-    uint64_t word = 0;
-    for (int i = 0; i < count; i++) {
+static bool list_fits(const PtxOperand *list, const PtxVariable *declared, int count) {
+    for (int i = 0; i < count; i++)
         if (!list || list->count != count || list->items[i].kind != PTX_VARIABLE ||
             word_count(list->items[i].variable) != word_count(&declared[i]))
-            refuse(t, "its arguments are not the parameters that the function declares");
-        else
+            return false;
+    return true;
+}
+
+static bool call_fits(const PtxFunction *callee, const PtxOperand *arguments,
+                      const PtxOperand *results) {
+    return list_fits(arguments, callee->parameters, callee->parameter_count) &&
+           (!results || (list_fits(results, callee->results, callee->result_count) &&
+                         results->count == callee->result_count));
+}
+
+static void transfer_list(Translator *t, Op op, const PtxOperand *list) {
+    uint64_t word = 0;
+    for (int i = 0; list && i < list->count; i++) {
+        if (list->items[i].kind == PTX_VARIABLE)
             transfer(t, op, list->items[i].variable, &word);
+        else
+            refuse(t, "its arguments are not parameters");
     }
+}
+
+static void link_possible_callees(Translator *t, const PtxOperand *arguments,
+                                  const PtxOperand *results) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) functions = linker_pointed_functions(t->linker, &error);
+    if (!functions) {
+        refuse(t, error->message);
+        return;
+    }
+    PTR_ARRAY_FOR_EACH (PtxFunction, function, functions)
+        if (call_fits(function, arguments, results))
+            linker_routine(t->linker, function);
 }
 
 static void call_assertion(Translator *t, const PtxOperand *arguments) {
@@ -145,33 +178,45 @@ static void call_assertion(Translator *t, const PtxOperand *arguments) {
 }
 
 static Node *call(Translator *t, Op op) {
+    static const char *const services[] = {
+        [SERVICE_PRINTF] = "vprintf", [SERVICE_MALLOC] = "malloc", [SERVICE_FREE] = "free"};
     const PtxOperand *results = t->operands[0].kind == PTX_LIST ? t->operands : NULL;
     int at = results && t->instruction->count > 1;
-    const PtxOperand *arguments = at + 1 < t->instruction->count ? &t->operands[at + 1] : NULL;
+    const PtxOperand *arguments =
+        at + 1 < t->instruction->count && t->operands[at + 1].kind == PTX_LIST
+            ? &t->operands[at + 1]
+            : NULL;
     PtxFunction *callee = t->operands[at].kind == PTX_NAME
                               ? ptx_find_function(t->linker->module, t->operands[at].name)
                               : NULL;
-    t->guard = NULL;
+    Node node = {.op = op, .type = TYPE_U32};
     end_run(t);
-    if (!callee) {
-        refuse(t, "calls through pointers are not modelled");
+    if (pointer_called(t->instruction) && t->linker->for_kernels) {
+        node.in[0] = read_operand(t, &t->operands[at], TYPE_U64);
+        link_possible_callees(t, arguments, results);
+    } else if (!callee) {
+        return refuse(t, "calls through pointers are not modelled");
     } else if (g_str_equal(callee->name, "__assertfail")) {
         call_assertion(t, arguments);
+        return NULL;
+    } else if (!call_fits(callee, arguments, results)) {
+        return refuse(t, "its arguments are not the parameters that the function declares");
     } else if (callee->body_text) {
-        // Routine 0 takes a signature's arguments, so a call of that function needs another.
-        guint routine = 1;
-        while (routine < t->linker->functions->len &&
-               t->linker->functions->pdata[routine] != callee)
-            routine++;
-        if (routine == t->linker->functions->len)
-            g_ptr_array_add(t->linker->functions, callee);
-        transfer_list(t, OP_SEND, arguments, callee->parameters, callee->parameter_count);
-        graph_append(t->graph, (Node){.op = op, .type = TYPE_U32, .bits = routine});
-        if (results)
-            transfer_list(t, OP_RESULT, results, callee->results, callee->result_count);
-    } else if (!g_str_equal(callee->name, "vprintf")) {
-        refuse(t, "the function is not defined in this unit");
+        node.bits = linker_routine(t->linker, callee);
+    } else {
+        node.op = OP_SERVICE;
+        while (node.bits < G_N_ELEMENTS(services) &&
+               !g_str_equal(callee->name, services[node.bits]))
+            node.bits++;
+        if (!t->linker->for_kernels && node.bits == SERVICE_PRINTF)
+            return NULL;
+        if (!t->linker->for_kernels || node.bits == G_N_ELEMENTS(services) ||
+            callee->parameter_count != 1 + (node.bits == SERVICE_PRINTF))
+            return refuse(t, "the function is not defined in this unit");
     }
+    transfer_list(t, OP_SEND, arguments);
+    graph_append(t->graph, node);
+    transfer_list(t, OP_RESULT, results);
     return NULL;
 }
 
@@ -184,14 +229,9 @@ static bool address_is_taken(const PtxBody *body, const PtxVariable *parameter) 
 }
 
 static void copy_to_local_memory(Translator *t, const PtxVariable *parameter) {
-    Node *address = local_address(t, parameter);
+    Node address = {.type = TYPE_U64, .in = {local_address(t, parameter), constant32(t, 0)}};
     for (uint64_t w = 0; w < word_count(parameter) && !t->error; w++)
-        graph_append(t->graph,
-                     (Node){.op = OP_STORE,
-                            .type = TYPE_U64,
-                            .in = {address, read_parameter(t, parameter, w * 4, TYPE_U32)},
-                            .bits = w * 4,
-                            .bytes = 4});
+        append_access(t, address, w * 4, 4, read_parameter(t, parameter, w * 4, TYPE_U32));
 }
 
 static void receive_typed(Translator *t, int index, Type type) {
@@ -206,7 +246,7 @@ static void receive_typed(Translator *t, int index, Type type) {
 void receive_arguments(Translator *t, const PtxBody *body, const Signature *signature) {
     t->frame = graph_append(t->graph, (Node){.op = OP_FRAME, .type = TYPE_U64, .wide = true});
     uint64_t word = 0;
-    for (int p = 0; p < t->function->parameter_count; p++) {
+    for (int p = 0; p < t->function->parameter_count && !t->function->is_kernel; p++) {
         const PtxVariable *parameter = &t->function->parameters[p];
         if (signature)
             receive_typed(t, p, signature->arguments[p]);
@@ -241,12 +281,14 @@ static Node *jump(Translator *t, Op op G_GNUC_UNUSED) {
     return NULL;
 }
 
-#define ACCESSES "param local global const v2 v4 volatile weak nc ca cg cs lu cv wb wt L1 L2 "
+#define ACCESSES                                                                                   \
+    "param local global const shared v2 v4 volatile weak relaxed acquire release cta gpu sys nc "  \
+    "ca cg cs lu cv wb wt L1 L2 "
 
 const Form memory_forms[] = {
-    {"ld", TAKES_NUMBER, 2, 2, OP_LOAD, load_or_store, ACCESSES},
+    {"ld", TAKES_NUMBER, 2, 3, OP_LOAD, load_or_store, ACCESSES},
     {"ldu", TAKES_NUMBER, 2, 2, OP_LOAD, load_or_store, ACCESSES},
-    {"st", TAKES_NUMBER, 2, 2, OP_STORE, load_or_store, ACCESSES},
+    {"st", TAKES_NUMBER, 2, 3, OP_STORE, load_or_store, ACCESSES},
     {"call", TAKES_NO_TYPE, 1, 4, OP_CALL, call, "uni "},
     {"trap", TAKES_NO_TYPE, 0, 0, OP_TRAP, trap, ""},
     {"bra", TAKES_NO_TYPE, 1, 1, OP_COPY, jump, "uni "},

@@ -149,20 +149,105 @@ static Node *read_register(Translator *t, const PtxOperand *operand, Type type) 
 }
 
 Node *local_address(Translator *t, const PtxVariable *variable) {
+    size_t limit = (t->linker->for_kernels ? 512 : 32) << 10;
     size_t offset = GPOINTER_TO_SIZE(g_hash_table_lookup(t->locals, variable));
     if (!offset) {
         offset = t->graph->local_bytes + 1;
-        t->graph->local_bytes +=
-            (MIN(variable_bytes(variable), MAX_LOCAL_BYTES + 1) + 15) / 16 * 16;
+        t->graph->local_bytes += (MIN(variable_bytes(variable), limit + 1) + 15) / 16 * 16;
         g_hash_table_insert(t->locals, (gpointer)variable, GSIZE_TO_POINTER(offset));
     }
-    if (t->graph->local_bytes > MAX_LOCAL_BYTES)
-        refuse(t, "the function has more than 32 KiB of local memory");
+    if (t->graph->local_bytes > limit)
+        refuse(t, t->linker->for_kernels ? "the function has more than 512 KiB of local memory"
+                                         : "the function has more than 32 KiB of local memory");
     return OPERATION(t->graph, OP_ADD, TYPE_U64, t->frame,
                      graph_constant(t->graph, TYPE_U64, offset - 1));
 }
 
+Node *read_special(Translator *t, Special special) {
+    return graph_append(t->graph, (Node){.op = OP_SPECIAL, .type = TYPE_U32, .bits = special});
+}
+
+void append_service(Translator *t, Service service, Node *const *words, int count) {
+    for (int w = 0; w < count; w++)
+        graph_append(
+            t->graph,
+            (Node){.op = OP_SEND, .type = TYPE_U32, .in = {words[w]}, .bits = (uint64_t)w});
+    graph_append(t->graph, (Node){.op = OP_SERVICE, .type = TYPE_U32, .bits = service});
+}
+
+Node *service_result(Translator *t, int word) {
+    return graph_append(t->graph,
+                        (Node){.op = OP_RESULT, .type = TYPE_U32, .bits = (uint64_t)word});
+}
+
+// Of 32 bits, or NULL if it is not modelled.
+static Node *read_special_register(Translator *t, const PtxOperand *operand) {
+    enum { H100_SMS = 132, GROUP_SCRATCH = 256 };
+    static const struct {
+        const char *name;
+        Op op;
+        uint32_t bits;
+    } registers[] = {
+        {"%tid", OP_SPECIAL, SPECIAL_TID},
+        {"%ntid", OP_SPECIAL, SPECIAL_NTID},
+        {"%ctaid", OP_SPECIAL, SPECIAL_CTAID},
+        {"%nctaid", OP_SPECIAL, SPECIAL_NCTAID},
+        {"%laneid", OP_SPECIAL, SPECIAL_LANE},
+        {"%dynamic_smem_size", OP_SPECIAL, SPECIAL_DYNAMIC_BYTES},
+        {"%envreg1", OP_SPECIAL, SPECIAL_WORKSPACE_HIGH},
+        {"%envreg2", OP_SPECIAL, SPECIAL_WORKSPACE_LOW},
+        {"%lanemask_eq", OP_SHIFT_LEFT, 1},
+        {"%lanemask_ge", OP_SHIFT_LEFT, UINT32_MAX},
+        {"%lanemask_gt", OP_SHIFT_LEFT, UINT32_MAX - 1},
+        {"%lanemask_lt", OP_NOT, UINT32_MAX},
+        {"%lanemask_le", OP_NOT, UINT32_MAX - 1},
+        {"%clock", OP_SERVICE, SERVICE_CLOCK},
+        {"%clock64", OP_SERVICE, SERVICE_CLOCK},
+        {"%globaltimer", OP_SERVICE, SERVICE_CLOCK},
+        {"%smid", OP_SERVICE, SERVICE_SM},
+        {"%warpid", OP_SERVICE, SERVICE_WARP},
+        {"%nsmid", OP_CONSTANT, H100_SMS},
+        {"%nwarpid", OP_CONSTANT, 64},
+        {"WARP_SZ", OP_CONSTANT, CHUNK_LANES},
+        {"%reserved_smem_offset_1", OP_CONSTANT, GROUP_SCRATCH},
+    };
+    size_t r = 0;
+    while (r < G_N_ELEMENTS(registers) && !g_str_equal(operand->name, registers[r].name))
+        r++;
+    uint32_t axis = operand->suffix ? (uint32_t)(operand->suffix[0] - 'x') : 0;
+    if (r == G_N_ELEMENTS(registers) || axis > 2 || !operand->suffix != (r >= 4))
+        return NULL;
+    Node *constant = constant32(t, registers[r].bits);
+    switch (registers[r].op) {
+    case OP_SPECIAL:
+        return read_special(t, registers[r].bits + axis);
+    case OP_SERVICE:
+        append_service(t, registers[r].bits, NULL, 0);
+        return service_result(t, 0);
+    case OP_CONSTANT:
+        t->linker->uses_reserved_shared |= registers[r].bits == GROUP_SCRATCH;
+        t->linker->uses_shared |= t->linker->uses_reserved_shared;
+        return constant;
+    default:
+        constant =
+            OPERATION(t->graph, OP_SHIFT_LEFT, TYPE_U32, constant, read_special(t, SPECIAL_LANE));
+        return registers[r].op == OP_NOT ? OPERATION(t->graph, OP_NOT, TYPE_U32, constant)
+                                         : constant;
+    }
+}
+
 Node *variable_address(Translator *t, const PtxVariable *variable) {
+    if (t->linker->for_kernels && g_str_equal(variable->space, "shared")) {
+        t->linker->uses_shared = true;
+        return variable->external ? read_special(t, SPECIAL_DYNAMIC_START)
+                                  : constant32(t, linker_shared_offset(t->linker, variable));
+    }
+    size_t offset = t->function->is_kernel
+                        ? GPOINTER_TO_SIZE(g_hash_table_lookup(t->linker->offsets, variable))
+                        : 0;
+    if (offset)
+        return graph_constant(t->graph, TYPE_U64,
+                              window_address(WINDOW_PARAMETERS, 0) + offset - 1);
     if (g_str_equal(variable->space, "local") || g_hash_table_contains(t->locals, variable))
         return local_address(t, variable);
     uint64_t address = 0;
@@ -177,13 +262,20 @@ Node *read_operand(Translator *t, const PtxOperand *operand, Type type) {
         return read_register(t, operand, type);
     if (operand->kind == PTX_INTEGER || operand->kind == PTX_F32 || operand->kind == PTX_F64)
         return extend(t, type, graph_constant(t->graph, type, immediate_bits(operand, type)));
-    if (operand->kind == PTX_VARIABLE) {
-        Node *address = variable_address(t, operand->variable);
-        if (type_bits(type) == 64)
-            return OPERATION(t->graph, OP_ADD, TYPE_U64, address,
-                             graph_constant(t->graph, TYPE_U64, operand->bits));
+    Node *value = operand->kind == PTX_VARIABLE ? variable_address(t, operand->variable) : NULL;
+    if (operand->kind == PTX_NAME && t->linker->for_kernels) {
+        const PtxFunction *function = ptx_find_function(t->linker->module, operand->name);
+        value = function ? graph_constant(t->graph, TYPE_U64, function_address(function))
+                         : read_special_register(t, operand);
     }
-    refuse(t, "thread numbers, clocks and pointers to functions are not modelled");
+    if (value && !value->wide && type_bits(type) == 64)
+        value = OPERATION(t->graph, OP_TO_U64, TYPE_U32, value);
+    if (value && value->wide == (type_bits(type) == 64))
+        return OPERATION(t->graph, OP_ADD, node_word(value), value,
+                         graph_constant(t->graph, node_word(value), operand->bits));
+    refuse(t, t->linker->for_kernels
+                  ? "one of its operands is not modelled"
+                  : "thread numbers, clocks and pointers to functions are not modelled");
     return graph_constant(t->graph, type, 0);
 }
 
@@ -191,10 +283,11 @@ Node *input(Translator *t, int index) {
     if (!t->paired)
         return read_operand(t, &t->operands[index], t->source_type);
     Node *pair = read_operand(t, &t->operands[index], TYPE_U32);
-    if (pair->paired)
+    if (pair->paired && type_is_float(t->source_type))
         return pair->in[t->half];
-    return t->half ? OPERATION(t->graph, OP_SHIFT_RIGHT, TYPE_U32, pair, constant32(t, 16))
-                   : keep_low_bits(t, pair, 16);
+    Node *half = t->half ? OPERATION(t->graph, OP_SHIFT_RIGHT, TYPE_U32, pair, constant32(t, 16))
+                         : keep_low_bits(t, pair, 16);
+    return t->source_type == TYPE_I16 ? extend(t, TYPE_I16, half) : half;
 }
 
 static bool is_sink(const PtxOperand *operand) {
@@ -220,4 +313,49 @@ void write_operand(Translator *t, const PtxOperand *operand, Type type, Node *va
     if (held > 1 && held < 32 && !value->wide && !type_is_float(type))
         value = keep_low_bits(t, value, held);
     write_register(t, operand, value);
+}
+
+static Node *shared_window(Translator *t) {
+    return graph_constant(t->graph, TYPE_U64, window_address(WINDOW_SHARED, 0));
+}
+
+Node *generic_of_shared(Translator *t, Node *offset) {
+    if (offset->wide)
+        offset = OPERATION(t->graph, OP_TO_U32, TYPE_U64, offset);
+    return OPERATION(t->graph, OP_ADD, TYPE_U64, shared_window(t),
+                     OPERATION(t->graph, OP_TO_U64, TYPE_I32, offset));
+}
+
+Node read_address(Translator *t, const PtxOperand *address, bool is_shared) {
+    Node node = {.type = TYPE_U64, .in = {shared_window(t), constant32(t, 0)}};
+    if (address->kind != PTX_ADDRESS || address->count != 1) {
+        refuse(t, "its address is not a name plus an offset");
+        return node;
+    }
+    PtxOperand place = address->items[0];
+    node.bits = place.bits;
+    place.bits = 0;
+    if (is_shared || (place.kind == PTX_VARIABLE && g_str_equal(place.variable->space, "shared"))) {
+        node.in[1] = read_operand(t, &place, TYPE_U32);
+        node.access = (AccessPlan){.is_signed = true, .scale = 1};
+    } else {
+        node.in[0] = read_operand(t, &place, TYPE_U64);
+    }
+    return node;
+}
+
+Stored stored_of(Type type) {
+    return type_is_float(type) ? STORED_F16 + (Stored)(type - TYPE_F16) : STORED_BITS;
+}
+
+Node *append_access(Translator *t, Node address, uint64_t offset, int bytes, Node *value) {
+    address.op = value ? OP_STORE : OP_LOAD;
+    address.wide = bytes == 8;
+    address.in[2] = value;
+    address.bits += offset;
+    address.access.bytes = (uint8_t)bytes;
+    if (offset || !address.access.alignment)
+        address.access.alignment = (uint8_t)bytes;
+    address.access.stored = (uint8_t)stored_of(t->type);
+    return graph_append(t->graph, address);
 }
