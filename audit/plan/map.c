@@ -96,11 +96,9 @@ static void aim_cheaply(const Reference *exact, const Signature *signature, cons
         reference_estimate(exact, &part, values, radii);
         for (size_t row = 0; row < part.count; row++) {
             Input input = batch_get(signature, &part, row);
-            Target *target = &targets[first + row];
-            if (type != TYPE_F64)
-                *target = target_of_estimate(type, (Estimate){values[row], radii[row]});
-            if (type == TYPE_F64 || !(target->slack <= slack_tolerance(type)))
-                *target = reference_refine(exact, &input);
+            targets[first + row] =
+                reference_climb(exact, type, &input, (Estimate){values[row], radii[row]},
+                                slack_tolerance(type), TIER_REFINED, &(Tier){TIER_NONE});
         }
     }
 }
