@@ -201,10 +201,10 @@ static void run_screen(Experiment *experiment, TrialCode *code) {
     g_autofree Tally *tally = tally_new(&domain->signature, domain->lead);
     Sweep sweep = {.domain = domain,
                    .oracle = plan_oracle(experiment->plan, plan_runners(experiment->plan, 0)),
-                   .contender_count = 1,
-                   .contenders = {{.runner = &code->runner,
-                                   .criteria = {.limits = experiment->request.limits},
-                                   .tally = tally}}};
+                   .swept_count = 1,
+                   .swept = {{.runner = &code->runner,
+                              .criteria = {.limits = experiment->request.limits},
+                              .tally = tally}}};
     const Input *unseen = &g_array_index(experiment->probes, Input, code->screened);
     guint count = experiment->probes->len - code->screened;
     code->screened = experiment->probes->len;

@@ -17,8 +17,8 @@ static bool draw_timing_inputs(Experiment *experiment, FileSurvey *survey) {
     g_autofree Tally *tally = tally_new(&experiment->domain->signature, experiment->domain->lead);
     Sweep sweep = {
         .domain = experiment->domain,
-        .contender_count = 1,
-        .contenders = {{.runner = runner, .criteria = {.limits = LIMITS_NONE}, .tally = tally}}};
+        .swept_count = 1,
+        .swept = {{.runner = runner, .criteria = {.limits = LIMITS_NONE}, .tally = tally}}};
     double seconds = 0;
     return sweep_file(&sweep, &experiment->request, survey, &seconds, &experiment->failure);
 }

@@ -148,9 +148,9 @@ static char *code_checksum(const Build *build) {
 }
 
 void put_shard(json_t *result, uint64_t index, uint64_t count, const Sweep *sweep,
-               const Contender *contender) {
+               const SweptBuild *swept) {
     const Domain *domain = sweep->domain;
-    const Build *build = contender->runner->build;
+    const Build *build = swept->runner->build;
     const char *const *names = (const char *const *)build->subject->argument_names;
     bool is_file = member_at(result, "inputs_file");
     json_t *shard = put_object(result, "shard");
@@ -165,6 +165,6 @@ void put_shard(json_t *result, uint64_t index, uint64_t count, const Sweep *swee
     for (int a = 0; a < domain->signature.arity; a++)
         json_array_append_new(
             axes, json_pack("{s:o}", "range", text_taken(range_echo(&domain->axes[a], names))));
-    put(shard, "tally", tally_value(contender->tally));
-    put(shard, "assertion", contender->asserted ? tally_value(contender->asserted) : NULL);
+    put(shard, "tally", tally_value(swept->tally));
+    put(shard, "assertion", swept->asserted ? tally_value(swept->asserted) : NULL);
 }

@@ -8,7 +8,7 @@
 
 // Sets a result's "shard", once its heading is complete.
 void put_shard(json_t *result, uint64_t index, uint64_t count, const Sweep *sweep,
-               const Contender *contender);
+               const SweptBuild *swept);
 
 // Merges a shard's "tally" or "assertion" into a tally of the same signature. False if it is
 // malformed.

@@ -109,7 +109,7 @@ static bool evaluate(void *opened, const Batch *batch, void *results, GError **e
 }
 
 static bool prepare(const Sweep *sweep, GError **error) {
-    const Runner *runner = sweep->contenders[0].runner;
+    const Runner *runner = sweep->swept[0].runner;
     return (!runner->build->subject->path ||
             guard_rehearse(((GpuBackend *)runner->backend)->guard, sweep, error)) &&
            gpu_prepare(sweep, error);

@@ -70,8 +70,8 @@ static bool run_stretch(const Order *order, const Runner *runner, GError **error
     Sweep sweep = {.domain = domain,
                    .first = order->first,
                    .count = order->count,
-                   .contender_count = 1,
-                   .contenders = {{runner, {.limits = LIMITS_NONE}, tally, NULL}}};
+                   .swept_count = 1,
+                   .swept = {{runner, {.limits = LIMITS_NONE}, tally, NULL}}};
     return runner->backend->prepare(&sweep, error) && answer(NULL) &&
            runner->backend->sweep(&sweep, error) && answer(NULL);
 }

@@ -12,7 +12,7 @@ typedef struct {
     cudaKernel_t judge;
 } Kernels;
 
-// A sweep of at most JUDGE_BUILDS contenders.
+// A sweep of at most JUDGE_BUILDS swept builds.
 typedef struct {
     const Sweep *sweep;
     const Workspace *workspace;
@@ -21,7 +21,7 @@ typedef struct {
 } Pass;
 
 static GpuBackend *gpu_of(const Sweep *sweep) {
-    return (GpuBackend *)sweep->contenders[0].runner->backend;
+    return (GpuBackend *)sweep->swept[0].runner->backend;
 }
 
 bool gpu_can_judge(const Sweep *sweep) {
@@ -89,10 +89,10 @@ static bool evaluate_and_judge(Pass *pass, struct ma_tile *inputs, int stream, G
     const Workspace *workspace = pass->workspace;
     inputs->count = pass->tile.count;
     for (int b = 0; b < JUDGE_BUILDS; b++) {
-        inputs->results = workspace->results[stream][MIN(b, sweep->contender_count - 1)];
+        inputs->results = workspace->results[stream][MIN(b, sweep->swept_count - 1)];
         pass->tile.results[b] = inputs->results;
-        if (b < sweep->contender_count && !gpu_evaluate_tile(sweep->contenders[b].runner, inputs,
-                                                             workspace->streams[stream], error))
+        if (b < sweep->swept_count &&
+            !gpu_evaluate_tile(sweep->swept[b].runner, inputs, workspace->streams[stream], error))
             return false;
     }
     if (sweep->oracle.build) {
@@ -138,13 +138,13 @@ static bool settle_doubts(const Pass *pass, uint64_t count, GError **error) {
     if (count > 0 && !CUDA_CALL(error, cudaMemcpy, entries, pass->workspace->doubts->entries,
                                 count * sizeof *entries, cudaMemcpyDeviceToHost))
         return false;
-    for (int b = 0; count > 0 && b < pass->sweep->contender_count; b++) {
+    for (int b = 0; count > 0 && b < pass->sweep->swept_count; b++) {
         Sweep single = {.domain = pass->sweep->domain,
                         .oracle = pass->sweep->oracle,
-                        .contender_count = 1,
-                        .contenders = {pass->sweep->contenders[b]}};
+                        .swept_count = 1,
+                        .swept = {pass->sweep->swept[b]}};
         DoubtReader reader = {single.domain, entries, entries + count, (uint64_t)b};
-        Tally *tally = pass->sweep->contenders[b].tally;
+        Tally *tally = pass->sweep->swept[b].tally;
         uint64_t digest = tally->digest; // it has these results already
         if (!sweep_feed(&single, (Feed){next_doubts, &reader, count}, error))
             return false;
@@ -199,8 +199,8 @@ static bool add_run(const Sweep *sweep, const Run *run, const RunTally *tallies,
         return sweep_on_host(&again, error);
     }
     Input member = domain_input(sweep->domain, run->first_index);
-    for (int b = 0; b < sweep->contender_count; b++)
-        tally_add_run(sweep->contenders[b].tally, sweep->domain, &member,
+    for (int b = 0; b < sweep->swept_count; b++)
+        tally_add_run(sweep->swept[b].tally, sweep->domain, &member,
                       run->count - tallies[b].counts[MARK_UNSETTLED], &tallies[b]);
     progress_advance(&sweep->progress, run->count);
     return true;
@@ -257,16 +257,16 @@ static bool sweep_scattered(Pass *pass, GError **error) {
                            cudaMemcpyHostToDevice);
     for (int a = 0; sound && a < domain->signature.arity; a++)
         pass->tile.inputs.columns[a] = memory + column * (size_t)a;
-    for (int b = 0; sound && b < sweep->contender_count; b++) {
+    for (int b = 0; sound && b < sweep->swept_count; b++) {
         pass->tile.tallies[b] = (Tally *)(memory + columns + size * (size_t)b);
         sound =
             CUDA_CALL(error, cudaMemcpy, pass->tile.tallies[b], copy, size, cudaMemcpyHostToDevice);
     }
     sound = sound && judge_scattered_tiles(pass, error);
-    for (int b = 0; sound && b < sweep->contender_count; b++) {
+    for (int b = 0; sound && b < sweep->swept_count; b++) {
         sound =
             CUDA_CALL(error, cudaMemcpy, copy, pass->tile.tallies[b], size, cudaMemcpyDeviceToHost);
-        tally_merge(sweep->contenders[b].tally, copy);
+        tally_merge(sweep->swept[b].tally, copy);
     }
     cudaFree(memory);
     return sound;
@@ -276,11 +276,11 @@ static bool sweep_pass(const Sweep *sweep, GError **error) {
     const Workspace *workspace = gpu_of(sweep)->workspace;
     Pass pass = {.sweep = sweep,
                  .workspace = workspace,
-                 .tile = {.builds = sweep->contender_count,
+                 .tile = {.builds = sweep->swept_count,
                           .doubts = workspace->doubts,
                           .domain = workspace->domain}};
     for (int b = 0; b < JUDGE_BUILDS; b++)
-        pass.tile.criteria[b] = sweep->contenders[MIN(b, sweep->contender_count - 1)].criteria;
+        pass.tile.criteria[b] = sweep->swept[MIN(b, sweep->swept_count - 1)].criteria;
     if (sweep->oracle.build)
         pass.tile.oracle_type = runner_result_type(sweep->oracle.build);
     if (sweep->oracle.exact) {
@@ -296,11 +296,10 @@ static bool sweep_pass(const Sweep *sweep, GError **error) {
 }
 
 bool gpu_sweep(const Sweep *sweep, GError **error) {
-    for (int first = 0; first < sweep->contender_count; first += JUDGE_BUILDS) {
+    for (int first = 0; first < sweep->swept_count; first += JUDGE_BUILDS) {
         Sweep part = *sweep;
-        part.contender_count = MIN(JUDGE_BUILDS, sweep->contender_count - first);
-        memcpy(part.contenders, &sweep->contenders[first],
-               sizeof(Contender) * (size_t)part.contender_count);
+        part.swept_count = MIN(JUDGE_BUILDS, sweep->swept_count - first);
+        memcpy(part.swept, &sweep->swept[first], sizeof(SweptBuild) * (size_t)part.swept_count);
         if (first > 0) // progress counts each input once
             part.progress = (Progress){0};
         if (!sweep_pass(&part, error))
@@ -312,15 +311,13 @@ bool gpu_sweep(const Sweep *sweep, GError **error) {
 // The first launch and the first lane each cost milliseconds of start-up. One input pays for that.
 static bool warm_up(const Sweep *sweep, GError **error) {
     const Domain *domain = sweep->domain;
-    Sweep brief = {.domain = domain,
-                   .count = 1,
-                   .oracle = sweep->oracle,
-                   .contender_count = sweep->contender_count};
+    Sweep brief = {
+        .domain = domain, .count = 1, .oracle = sweep->oracle, .swept_count = sweep->swept_count};
     g_autofree Tally *scratch = tally_new(&domain->signature, domain->lead);
-    for (int b = 0; b < sweep->contender_count; b++)
-        brief.contenders[b] = (Contender){.runner = sweep->contenders[b].runner,
-                                          .criteria = sweep->contenders[b].criteria,
-                                          .tally = scratch};
+    for (int b = 0; b < sweep->swept_count; b++)
+        brief.swept[b] = (SweptBuild){.runner = sweep->swept[b].runner,
+                                      .criteria = sweep->swept[b].criteria,
+                                      .tally = scratch};
     brief.first = sweep->first;
     return sweep->count == 0 || (gpu_sweep(&brief, error) && sweep_on_host(&brief, error));
 }

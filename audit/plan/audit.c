@@ -33,8 +33,8 @@ static void blame_fault(const Plan *plan, const Sweep *sweep, GError **error) {
     const FaultRecord *record = &plan->backend->first_fault;
     const Runner *standard = sweep->oracle.build;
     bool is_audited = false;
-    for (int b = 0; b < sweep->contender_count; b++) {
-        const Runner *runner = sweep->contenders[b].runner;
+    for (int b = 0; b < sweep->swept_count; b++) {
+        const Runner *runner = sweep->swept[b].runner;
         is_audited |= runner->build->variant == record->variant;
         standard = g_str_equal(runner->build->variant->name, "precise") ? runner : standard;
     }
@@ -78,7 +78,7 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
             json_t *result = measurement_result(plan, &measurements[c], (int)v);
             json_array_append_new(results, result);
             sound = plan->request->inputs ||
-                    search_own_witnesses(sweep, &sweep->contenders[v], result, error);
+                    search_own_witnesses(sweep, &sweep->swept[v], result, error);
         }
         if (sound && plan->request->mapped)
             sound = put_maps(&measurements[c].inside, plan->request->seed, results, error);

@@ -92,10 +92,9 @@ static void see_row(Reading *reading, const Input *input) {
         see_value(&reading->seen[a], signature->arguments[a], input->bits[a]);
         survey->checksum = random_at(survey->checksum ^ input->bits[a], 0);
     }
-    for (int b = 0; b < reading->sweep->contender_count; b++)
-        survey->is_bounded[b] =
-            survey->is_bounded[b] ||
-            is_bounded(signature, &reading->sweep->contenders[b].criteria, input);
+    for (int b = 0; b < reading->sweep->swept_count; b++)
+        survey->is_bounded[b] = survey->is_bounded[b] ||
+                                is_bounded(signature, &reading->sweep->swept[b].criteria, input);
     uint64_t place = survey->rows < TIMING_INPUTS
                          ? survey->sample.count++
                          : multiply_high(random_at(0, survey->rows), survey->rows + 1);
@@ -148,7 +147,7 @@ static void finish_survey(const Reading *reading, FileSurvey *survey) {
 
 bool sweep_file(Sweep *sweep, const Request *request, FileSurvey *survey, double *seconds,
                 GError **error) {
-    const Subject *subject = sweep->contenders[0].runner->build->subject;
+    const Subject *subject = sweep->swept[0].runner->build->subject;
     const Signature *signature = &subject->signature;
     *survey = (FileSurvey){.sample = batch_new(signature, TIMING_INPUTS),
                            .specials = g_array_new(FALSE, FALSE, sizeof(Input))};
@@ -176,7 +175,7 @@ void file_survey_clear(FileSurvey *survey) {
 }
 
 void put_file_coverage(json_t *result, const Request *request, const FileSurvey *survey,
-                       int contender) {
+                       int build) {
     const char *names[MAX_ARGUMENTS] = {NULL};
     JSON_FOR_EACH (argument, result, "arguments")
         names[argument_index] = text_at(argument, "name");
@@ -187,8 +186,7 @@ void put_file_coverage(json_t *result, const Request *request, const FileSurvey 
     put(result, "domain_size", text_value(number_decimal(TYPE_U64, survey->rows).text));
     put(result, "exhaustive", json_boolean(request->shard_count == 1));
     if (member_at(result, "documented"))
-        put(member_at(result, "documented"), "applies",
-            json_boolean(survey->is_bounded[contender]));
+        put(member_at(result, "documented"), "applies", json_boolean(survey->is_bounded[build]));
     put(result, "inputs_file", text_value(request->inputs));
     put(put_object(result, "sample"), "checksum",
         text_taken(g_strdup_printf("%016" PRIx64, survey->checksum)));

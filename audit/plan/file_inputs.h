@@ -25,7 +25,7 @@ typedef struct {
     uint64_t checksum;           // of the inputs and their order, however the file spells them
     Axis hull[MAX_ARGUMENTS];    // from each argument's least value to its greatest
     Batch sample;                // rows drawn evenly, to time
-    bool is_bounded[MAX_BUILDS]; // whether a contender's documented bound covers some row
+    bool is_bounded[MAX_BUILDS]; // whether a build's documented bound covers some row
     GArray *specials;            // of Input: special values that the file lacks, in its first row
 } FileSurvey;
 
@@ -35,5 +35,4 @@ bool sweep_file(Sweep *sweep, const Request *request, FileSurvey *survey, double
 void file_survey_clear(FileSurvey *survey);
 
 // Replaces what a result's heading says of its inputs.
-void put_file_coverage(json_t *result, const Request *request, const FileSurvey *survey,
-                       int contender);
+void put_file_coverage(json_t *result, const Request *request, const FileSurvey *survey, int build);

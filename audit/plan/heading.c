@@ -79,7 +79,7 @@ static void put_coverage(json_t *result, const Request *request, const Sweep *sw
         put(argument, "default", json_boolean(!axis->given));
     }
     put(result, "lead", text_value(names[domain->lead]));
-    uint64_t searched = choose_search_inputs(request, domain, sweep->contenders[0].runner->backend);
+    uint64_t searched = choose_search_inputs(request, domain, sweep->swept[0].runner->backend);
     put(result, "inputs", count_value(sweep->count + searched));
     put(result, "search", searched ? json_pack("{s:o}", "inputs", count_value(searched)) : NULL);
     put(result, "domain_size", text_taken(axes_size_text(domain->axes, domain->signature.arity)));
@@ -91,8 +91,8 @@ static void put_coverage(json_t *result, const Request *request, const Sweep *sw
                                        "may_repeat", domain->kind == DOMAIN_SCATTER));
 }
 
-json_t *result_heading(const Plan *plan, const Sweep *sweep, const Contender *contender) {
-    const Build *build = contender->runner->build;
+json_t *result_heading(const Plan *plan, const Sweep *sweep, const SweptBuild *swept) {
+    const Build *build = swept->runner->build;
     const Runner *oracle = sweep->oracle.build;
     json_t *result = json_object();
     put_subject(result, build->subject);
@@ -104,11 +104,9 @@ json_t *result_heading(const Plan *plan, const Sweep *sweep, const Contender *co
     put(result, "reference", text_value(oracle_name(&sweep->oracle, build->subject)));
     put(result, "replay", text_taken(replay_command(plan, build)));
     put(result, "caveat",
-        text_value(contender->runner->caveat || !oracle ? contender->runner->caveat
-                                                        : oracle->caveat));
+        text_value(swept->runner->caveat || !oracle ? swept->runner->caveat : oracle->caveat));
     put_coverage(result, plan->request, sweep, build->subject);
-    put(result, "documented",
-        documented_value(&contender->criteria, sweep->domain, build->subject));
+    put(result, "documented", documented_value(&swept->criteria, sweep->domain, build->subject));
     put(result, "gate",
         gate_value(&plan->request->gate, &plan->request->limits, build->variant->name));
     return result;

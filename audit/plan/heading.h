@@ -4,4 +4,4 @@
 #include "plan/plan.h"
 #include "sweep/sweep.h"
 
-json_t *result_heading(const Plan *plan, const Sweep *sweep, const Contender *contender);
+json_t *result_heading(const Plan *plan, const Sweep *sweep, const SweptBuild *swept);

@@ -168,9 +168,9 @@ bool put_maps(const Sweep *sweep, uint64_t seed, json_t *results, GError **error
         sound = oracle_targets(&sweep->oracle, &domain->signature, &batch, targets, error);
     else
         aim_cheaply(sweep->oracle.exact, &domain->signature, &batch, targets);
-    size_t first = json_array_size(results) - (size_t)sweep->contender_count;
-    for (int b = 0; sound && b < sweep->contender_count; b++) {
-        const Runner *runner = sweep->contenders[b].runner;
+    size_t first = json_array_size(results) - (size_t)sweep->swept_count;
+    for (int b = 0; sound && b < sweep->swept_count; b++) {
+        const Runner *runner = sweep->swept[b].runner;
         sound = runner_evaluate(runner, &batch, column, error);
         if (sound)
             put(json_array_get(results, first + (size_t)b), "map",

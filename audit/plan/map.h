@@ -5,6 +5,6 @@
 #include "result/document.h"
 #include "sweep/sweep.h"
 
-// Sets the key "map" of each contender's result: the last of `results`, in the same order.
+// Sets the key "map" of each swept build's result: the last of `results`, in the same order.
 // Does nothing unless the sweep is judged and exactly two of its arguments are free.
 bool put_maps(const Sweep *sweep, uint64_t seed, json_t *results, GError **error);

@@ -30,35 +30,34 @@ void measurement_init(Measurement *measurement, const Plan *plan, const Domain *
     const Request *request = plan->request;
     Sweep sweep = {.domain = domain,
                    .first = shard_start(request, domain, request->shard),
-                   .contender_count = (int)request->variants->len};
+                   .swept_count = (int)request->variants->len};
     sweep.count = shard_start(request, domain, request->shard + 1) - sweep.first;
     sweep.oracle = plan_oracle(plan, runners);
     *measurement = (Measurement){.inside = sweep, .outside = sweep};
     if (sweep.oracle.exact && !runners[0].build->subject->row)
-        measurement->inside.oracle.ration = ration_for(sweep.oracle.exact, domain);
+        measurement->inside.oracle.budget = mpfr_budget_for(sweep.oracle.exact, domain);
     measurement->inside.assertion = assertion;
     measurement->inside.progress = progress;
     measurement->inside.censuses = measurement->censuses;
-    for (int b = 0; b < sweep.contender_count; b++) {
-        measurement->inside.contenders[b] =
-            (Contender){&runners[b], criteria_of(request, runners[b].build),
-                        tally_new(&domain->signature, domain->lead),
-                        assertion ? tally_new(&domain->signature, domain->lead) : NULL};
-        measurement->outside.contenders[b] =
-            (Contender){&runners[b],
-                        {.limits = LIMITS_NONE},
-                        tally_new(&domain->signature, domain->lead),
-                        NULL};
+    for (int b = 0; b < sweep.swept_count; b++) {
+        measurement->inside.swept[b] =
+            (SweptBuild){&runners[b], criteria_of(request, runners[b].build),
+                         tally_new(&domain->signature, domain->lead),
+                         assertion ? tally_new(&domain->signature, domain->lead) : NULL};
+        measurement->outside.swept[b] = (SweptBuild){&runners[b],
+                                                     {.limits = LIMITS_NONE},
+                                                     tally_new(&domain->signature, domain->lead),
+                                                     NULL};
     }
 }
 
 void measurement_clear(Measurement *measurement) {
     file_survey_clear(&measurement->file);
     json_decref(measurement->outside_faults);
-    for (int b = 0; b < measurement->inside.contender_count; b++) {
-        g_free(measurement->inside.contenders[b].tally);
-        g_free(measurement->inside.contenders[b].asserted);
-        g_free(measurement->outside.contenders[b].tally);
+    for (int b = 0; b < measurement->inside.swept_count; b++) {
+        g_free(measurement->inside.swept[b].tally);
+        g_free(measurement->inside.swept[b].asserted);
+        g_free(measurement->outside.swept[b].tally);
     }
 }
 
@@ -73,19 +72,18 @@ static bool adopt_if_equal(Measurement *measurement, const Measurement *earlier,
     if (!sweep_run(&digests, &measurement->seconds, error))
         return false;
     *equal = true;
-    for (int b = 0; b < digests.contender_count; b++)
-        *equal &=
-            digests.contenders[b].tally->digest == earlier->inside.contenders[b].tally->digest;
-    for (int b = 0; b < digests.contender_count; b++) {
-        Tally **tally = &measurement->inside.contenders[b].tally;
+    for (int b = 0; b < digests.swept_count; b++)
+        *equal &= digests.swept[b].tally->digest == earlier->inside.swept[b].tally->digest;
+    for (int b = 0; b < digests.swept_count; b++) {
+        Tally **tally = &measurement->inside.swept[b].tally;
         g_free(*tally);
         *tally = tally_new(&digests.domain->signature, digests.domain->lead);
         if (*equal)
-            tally_merge(*tally, earlier->inside.contenders[b].tally);
+            tally_merge(*tally, earlier->inside.swept[b].tally);
         if (*equal)
             measurement->censuses[b] = earlier->censuses[b];
         if (*equal && earlier->inside.assertion)
-            tally_merge(digests.contenders[b].asserted, earlier->inside.contenders[b].asserted);
+            tally_merge(digests.swept[b].asserted, earlier->inside.swept[b].asserted);
     }
     return true;
 }
@@ -94,7 +92,7 @@ bool sweep_requested(Sweep *sweep, const Request *request, FileSurvey *file, dou
                      GError **error) {
     if (request->inputs)
         return sweep_file(sweep, request, file, seconds, error);
-    const Runner *runner = sweep->contenders[0].runner;
+    const Runner *runner = sweep->swept[0].runner;
     uint64_t searched = choose_search_inputs(request, sweep->domain, runner->backend);
     return sweep_run(sweep, seconds, error) &&
            (searched == 0 ||
@@ -122,34 +120,34 @@ bool measurement_take(Measurement *measurement, const Measurement *earlier, cons
 
 json_t *measurement_result(const Plan *plan, const Measurement *measurement, int build) {
     const Sweep *sweep = &measurement->inside;
-    const Contender *contender = &sweep->contenders[build];
-    json_t *result = result_heading(plan, sweep, contender);
+    const SweptBuild *swept = &sweep->swept[build];
+    json_t *result = result_heading(plan, sweep, swept);
     if (plan->request->inputs)
         put_file_coverage(result, plan->request, &measurement->file, build);
-    Survey survey = {contender->tally, sweep->domain->axes,
-                     (const char *const *)contender->runner->build->subject->argument_names};
+    Survey survey = {swept->tally, sweep->domain->axes,
+                     (const char *const *)swept->runner->build->subject->argument_names};
     summarize_tally(result, &survey);
-    const Axis *swept = plan->request->inputs ? measurement->file.hull : survey.axes;
-    gate_summarize(result, &(Survey){survey.tally, swept, survey.names}, contender->asserted);
-    put_census(result, &measurement->censuses[build], &contender->criteria.limits,
+    const Axis *covered = plan->request->inputs ? measurement->file.hull : survey.axes;
+    gate_summarize(result, &(Survey){survey.tally, covered, survey.names}, swept->asserted);
+    put_census(result, &measurement->censuses[build], &swept->criteria.limits,
                sweep->oracle.build != NULL);
     if (flag_at(member_at(result, "gate"), "binds"))
         put(member_at(result, "gate"), "readings",
             readings_value(measurement, build, plan->request));
-    survey.tally = measurement->outside.contenders[build].tally;
+    survey.tally = measurement->outside.swept[build].tally;
     put(result, "outside",
         oracle_is_set(&sweep->oracle) ? findings_value(&survey, text_at(result, "replay")) : NULL);
-    const Contender *precise = precise_contender(sweep);
+    const SweptBuild *precise = precise_swept(sweep);
     if (precise) {
-        choose_own_witnesses(result, "findings", contender->tally, precise->tally);
+        choose_own_witnesses(result, "findings", swept->tally, precise->tally);
         choose_own_witnesses(result, "outside", survey.tally,
-                             precise_contender(&measurement->outside)->tally);
+                             precise_swept(&measurement->outside)->tally);
     }
     if (measurement->outside_faults)
         put(result, "outside_faults", json_deep_copy(measurement->outside_faults));
     put(result, "sweep_seconds", figure_value(measurement->seconds));
     put(result, "throughput", NULL);
     if (plan->request->is_shard)
-        put_shard(result, plan->request->shard, plan->request->shard_count, sweep, contender);
+        put_shard(result, plan->request->shard, plan->request->shard_count, sweep, swept);
     return result;
 }

@@ -9,11 +9,11 @@
 // A larger sweep is searched in runs that are spread over it.
 enum { RUN_ROWS = 4096, MOST_RUNS = 4096, MOST_JUDGED_IN_RUN = 4 };
 
-const Contender *precise_contender(const Sweep *sweep) {
-    for (int b = 0; b < sweep->contender_count; b++) {
-        FloatMode mode = variant_mode(sweep->contenders[b].runner->build->variant);
+const SweptBuild *precise_swept(const Sweep *sweep) {
+    for (int b = 0; b < sweep->swept_count; b++) {
+        FloatMode mode = variant_mode(sweep->swept[b].runner->build->variant);
         if (mode.fma && !mode.intrinsics && !mode.ftz && !mode.approx_div && !mode.approx_sqrt)
-            return &sweep->contenders[b];
+            return &sweep->swept[b];
     }
     return NULL;
 }
@@ -69,19 +69,19 @@ static bool search_kind(const Sweep *sweep, const Runner *own, const Runner *pre
     return sound;
 }
 
-bool search_own_witnesses(const Sweep *sweep, const Contender *contender, json_t *result,
+bool search_own_witnesses(const Sweep *sweep, const SweptBuild *swept, json_t *result,
                           GError **error) {
     const Signature *signature = &sweep->domain->signature;
-    const Contender *precise = precise_contender(sweep);
+    const SweptBuild *precise = precise_swept(sweep);
     for (Mark kind = 0; precise && (int)kind < KIND_COUNT; kind++) {
         json_t *finding =
             find_finding(result, "findings", kind_name(kind_of_mark(signature->result, kind)));
         uint64_t shared = tally_count(precise->tally, kind);
         if (!flag_at(finding, "witness_may_be_shared") || shared == 0 ||
-            tally_count(contender->tally, kind) <= shared)
+            tally_count(swept->tally, kind) <= shared)
             continue;
         Witness witness = {0};
-        if (!search_kind(sweep, contender->runner, precise->runner, kind, &witness, error))
+        if (!search_kind(sweep, swept->runner, precise->runner, kind, &witness, error))
             return false;
         if (witness.rank)
             put_own_witness(finding, signature, &witness, text_at(result, "replay"));

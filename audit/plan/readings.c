@@ -17,14 +17,14 @@ static json_t *sweep_reading(const Sweep *own, int build, int reading, int oracl
     Runner runner = {0};
     Runner oracle = {0};
     Sweep sweep = *own;
-    sweep.contender_count = 1;
-    sweep.contenders[0] = (Contender){&runner, own->contenders[build].criteria, tally, asserted};
+    sweep.swept_count = 1;
+    sweep.swept[0] = (SweptBuild){&runner, own->swept[build].criteria, tally, asserted};
     sweep.oracle.build = oracle_reading ? &oracle : own->oracle.build;
     sweep.progress = (Progress){0};
     sweep.censuses = NULL;
     FileSurvey file = {0};
     bool ran = (!request->inputs || g_file_test(request->inputs, G_FILE_TEST_IS_REGULAR)) &&
-               runner_load_reading(&runner, own->contenders[build].runner, reading, NULL) &&
+               runner_load_reading(&runner, own->swept[build].runner, reading, NULL) &&
                (!oracle_reading ||
                 runner_load_reading(&oracle, own->oracle.build, oracle_reading, NULL)) &&
                sweep_requested(&sweep, request, &file, &(double){0}, NULL);
@@ -37,7 +37,7 @@ static json_t *sweep_reading(const Sweep *own, int build, int reading, int oracl
 
 json_t *readings_value(const Measurement *measurement, int build, const Request *request) {
     const Sweep *sweep = &measurement->inside;
-    const Runner *runner = sweep->contenders[build].runner;
+    const Runner *runner = sweep->swept[build].runner;
     const Runner *oracle = sweep->oracle.build;
     // Reading 1 takes every caveat the other way, and is the only one tried of the oracle.
     int oracle_readings = oracle && oracle->other_readings > 0;

@@ -71,14 +71,14 @@ void assertion_free(Assertion *assertion) {
 AssertionJudge *assertion_judge_new(const Sweep *sweep) {
     AssertionJudge *judge = g_new0(AssertionJudge, 1);
     judge->sweep = sweep;
-    for (int b = 0; b < sweep->contender_count; b++)
+    for (int b = 0; b < sweep->swept_count; b++)
         judge->tallies[b] = tally_new(&sweep->domain->signature, sweep->domain->lead);
     return judge;
 }
 
 void assertion_judge_finish(AssertionJudge *judge) {
-    for (int b = 0; b < judge->sweep->contender_count; b++) {
-        tally_merge(judge->sweep->contenders[b].asserted, judge->tallies[b]);
+    for (int b = 0; b < judge->sweep->swept_count; b++) {
+        tally_merge(judge->sweep->swept[b].asserted, judge->tallies[b]);
         g_free(judge->tallies[b]);
     }
     g_free(judge);
@@ -137,10 +137,10 @@ static void count_input(Tally *tally, const Batch *rows, size_t row, uint64_t co
         count;
 }
 
-static void judge_block(AssertionJudge *judge, int contender, void *results, bool is_run) {
+static void judge_block(AssertionJudge *judge, int build, void *results, bool is_run) {
     const Assertion *assertion = judge->sweep->assertion;
     const Signature *signature = &judge->sweep->domain->signature;
-    Tally *tally = judge->tallies[contender];
+    Tally *tally = judge->tallies[build];
     Batch named = judge->rows;
     for (int n = 0; n < assertion->signature.arity; n++)
         named.columns[n] = assertion->source[n] == THE_RESULT
@@ -165,8 +165,8 @@ static void judge_block(AssertionJudge *judge, int contender, void *results, boo
         } else {
             Input input = batch_get(signature, &judge->rows, row);
             uint64_t got = column_get(signature->result, results, row);
-            uint32_t marks = marks_of_row(judge, &judge->sweep->contenders[contender].criteria, row,
-                                          &input, got, truth);
+            uint32_t marks =
+                marks_of_row(judge, &judge->sweep->swept[build].criteria, row, &input, got, truth);
             tally_add(tally, &input,
                       &(Verdict){marks, {NOT_COVERED, NOT_COVERED, NOT_COVERED}, INFINITY, 0});
         }
@@ -183,8 +183,8 @@ void assertion_judge_batch(AssertionJudge *judge, const Batch *batch, void *cons
         judge->has_estimates = false;
         if (sweep->oracle.build)
             judge->oracle_results = column_from(runner_result_type(sweep->oracle.build),
-                                                results[sweep->contender_count], start);
-        for (int b = 0; b < sweep->contender_count; b++)
+                                                results[sweep->swept_count], start);
+        for (int b = 0; b < sweep->swept_count; b++)
             judge_block(judge, b, column_from(signature->result, results[b], start), is_run);
     }
 }

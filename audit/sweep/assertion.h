@@ -23,5 +23,5 @@ AssertionJudge *assertion_judge_new(const Sweep *sweep);
 void assertion_judge_batch(AssertionJudge *judge, const Batch *batch, void *const *results,
                            bool is_run);
 
-// Merges its tallies into the contenders' and frees it. One thread at a time may call it.
+// Merges its tallies into the swept builds' and frees it. One thread at a time may call it.
 void assertion_judge_finish(AssertionJudge *judge);

@@ -58,12 +58,11 @@ static GArray *list_claims(Tally *tally, size_t *rows) {
     return claims;
 }
 
-static bool holds_up(const Claim *claim, const Contender *contender, const Target *target) {
-    const Signature *signature = &contender->tally->signature;
+static bool holds_up(const Claim *claim, const SweptBuild *swept, const Target *target) {
+    const Signature *signature = &swept->tally->signature;
     Witness *witness = claim->witness;
-    Verdict verdict =
-        judge_result(signature->result, &contender->criteria, target, witness->got,
-                     circumstances_of(signature, &contender->criteria, &witness->input));
+    Verdict verdict = judge_result(signature->result, &swept->criteria, target, witness->got,
+                                   circumstances_of(signature, &swept->criteria, &witness->input));
     witness->error = verdict.errors[claim->of_mark ? METRIC_ULP : claim->index];
     if (verdict.marks == MARK_BIT(MARK_UNSETTLED)) { // MPFR gave up, so the cheap figure stands
         witness->error = claim->of_mark ? NOT_COVERED : double_of_bits(witness->rank - 1);
@@ -74,14 +73,14 @@ static bool holds_up(const Claim *claim, const Contender *contender, const Targe
                : witness->error >= 0;
 }
 
-static bool check_claims(const GArray *claims, const Contender *contender, const Target *targets,
+static bool check_claims(const GArray *claims, const SweptBuild *swept, const Target *targets,
                          GError **error) {
-    const Signature *signature = &contender->tally->signature;
+    const Signature *signature = &swept->tally->signature;
     for (guint c = 0; c < claims->len; c++) {
         const Claim *claim = &g_array_index(claims, Claim, c);
-        if (holds_up(claim, contender, &targets[claim->row]))
+        if (holds_up(claim, swept, &targets[claim->row]))
             continue;
-        const Build *build = contender->runner->build;
+        const Build *build = swept->runner->build;
         g_autofree char *point = point_text(signature, &claim->witness->input, ",");
         return fail_measure(error,
                             "%s, %s build: the verdict at %s did not repeat under MPFR. Either the "
@@ -114,29 +113,27 @@ static Target *replay(const Oracle *oracle, const Runner *runner, const GArray *
     return sound ? g_steal_pointer(&targets) : NULL;
 }
 
-static bool confirm_verdicts(const Oracle *oracle, const Contender *contender, GError **error) {
+static bool confirm_verdicts(const Oracle *oracle, const SweptBuild *swept, GError **error) {
     size_t rows = 0;
-    g_autoptr(GArray) claims = list_claims(contender->tally, &rows);
+    g_autoptr(GArray) claims = list_claims(swept->tally, &rows);
     if (rows == 0)
         return true;
-    g_autofree Target *targets = replay(oracle, contender->runner, claims, rows, error);
-    return targets && check_claims(claims, contender, targets, error);
+    g_autofree Target *targets = replay(oracle, swept->runner, claims, rows, error);
+    return targets && check_claims(claims, swept, targets, error);
 }
 
-static bool replay_assertions(const Oracle *oracle, const Contender *contender, GError **error) {
+static bool replay_assertions(const Oracle *oracle, const SweptBuild *swept, GError **error) {
     size_t rows = 0;
-    g_autoptr(GArray) claims = list_claims(contender->asserted, &rows);
-    g_autofree Target *targets =
-        rows ? replay(oracle, contender->runner, claims, rows, error) : NULL;
+    g_autoptr(GArray) claims = list_claims(swept->asserted, &rows);
+    g_autofree Target *targets = rows ? replay(oracle, swept->runner, claims, rows, error) : NULL;
     return rows == 0 || targets;
 }
 
 bool confirm_witnesses(const Sweep *sweep, GError **error) {
-    for (int b = 0; b < sweep->contender_count; b++) {
-        const Contender *contender = &sweep->contenders[b];
-        if ((oracle_is_set(&sweep->oracle) &&
-             !confirm_verdicts(&sweep->oracle, contender, error)) ||
-            (sweep->assertion && !replay_assertions(&sweep->oracle, contender, error)))
+    for (int b = 0; b < sweep->swept_count; b++) {
+        const SweptBuild *swept = &sweep->swept[b];
+        if ((oracle_is_set(&sweep->oracle) && !confirm_verdicts(&sweep->oracle, swept, error)) ||
+            (sweep->assertion && !replay_assertions(&sweep->oracle, swept, error)))
             return false;
     }
     return true;

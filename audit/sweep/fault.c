@@ -85,7 +85,7 @@ static bool try_input(const Sweep *sweep, const Input *input, const Runner **run
 
 static json_t *fault_value(const Sweep *sweep, const Runner *runner, const Input *input,
                            const Fault *fault) {
-    bool is_reference = runner->build->subject != sweep->contenders[0].runner->build->subject;
+    bool is_reference = runner->build->subject != sweep->swept[0].runner->build->subject;
     return json_pack("{s:s, s:o, s:o, s:o}", "kind", kind_names[fault->kind], "variant",
                      text_value(is_reference ? "user" : runner->build->variant->name), "at",
                      point_value(&sweep->domain->signature, input), "detail",
@@ -93,7 +93,7 @@ static json_t *fault_value(const Sweep *sweep, const Runner *runner, const Input
 }
 
 bool screen_inputs(const Sweep *sweep, GArray *inputs, json_t **faults, GError **error) {
-    const Runner *runner = sweep->contenders[0].runner;
+    const Runner *runner = sweep->swept[0].runner;
     *faults = NULL;
     if (!runner->build->subject->path)
         return true;

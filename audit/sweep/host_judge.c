@@ -32,17 +32,17 @@ HostJudge *host_judge_new(const Sweep *sweep) {
         highest.bits[a] =
             bits_at_ordinal(signature->arguments[a], type_mask(signature->arguments[a]));
     }
-    for (int b = 0; b < sweep->contender_count; b++) {
+    for (int b = 0; b < sweep->swept_count; b++) {
         judge->tallies[b] = tally_new(signature, sweep->domain->lead);
-        judge->any_input[b] = screen_before_limits(signature, &sweep->contenders[b].criteria,
-                                                   &lowest, &highest, false);
+        judge->any_input[b] =
+            screen_before_limits(signature, &sweep->swept[b].criteria, &lowest, &highest, false);
     }
     return judge;
 }
 
 void host_judge_finish(HostJudge *judge) {
-    for (int b = 0; b < judge->sweep->contender_count; b++) {
-        tally_merge(judge->sweep->contenders[b].tally, judge->tallies[b]);
+    for (int b = 0; b < judge->sweep->swept_count; b++) {
+        tally_merge(judge->sweep->swept[b].tally, judge->tallies[b]);
         g_free(judge->tallies[b]);
         if (judge->sweep->censuses)
             census_merge(&judge->sweep->censuses[b], &judge->censuses[b]);
@@ -55,7 +55,7 @@ static void estimate_rows(HostJudge *judge) {
     Type result = judge->sweep->domain->signature.result;
     if (oracle->build) {
         Type type = runner_result_type(oracle->build);
-        const void *column = judge->results[judge->sweep->contender_count];
+        const void *column = judge->results[judge->sweep->swept_count];
         for (size_t row = 0; row < judge->rows.count; row++)
             judge->values[row] = column_value(type, column, row);
     } else if (result != TYPE_F64) {
@@ -76,21 +76,21 @@ PORTABLE void climb_tier(HostJudge *judge, Type type, size_t row, const Input *i
     judge->tiers[row] = (uint8_t)tier;
 }
 
-PORTABLE void judge_row_as(HostJudge *self, Type type, int contender, size_t row) {
+PORTABLE void judge_row_as(HostJudge *self, Type type, int build, size_t row) {
     const Signature *signature = &self->sweep->domain->signature;
-    const Criteria *criteria = &self->sweep->contenders[contender].criteria;
+    const Criteria *criteria = &self->sweep->swept[build].criteria;
     Input input = batch_get(signature, &self->rows, row);
     Circumstances circumstances = circumstances_of(signature, criteria, &input);
-    double got = column_value(type, self->results[contender], row);
+    double got = column_value(type, self->results[build], row);
     if (self->tiers[row] == TIER_NONE)
         climb_tier(self, type, row, &input);
     for (;;) {
         Verdict verdict = judge(type, criteria, &self->targets[row], got, circumstances);
         if (verdict.marks != MARK_BIT(MARK_UNSETTLED) ||
-            !ration_allows_more(self->sweep->oracle.ration, self->tiers[row], &input)) {
-            tally_add(self->tallies[contender], &input, &verdict);
+            !mpfr_budget_allows_more(self->sweep->oracle.budget, self->tiers[row], &input)) {
+            tally_add(self->tallies[build], &input, &verdict);
             if (limits_are_several(&criteria->limits))
-                census_count_excuse(&self->censuses[contender], type, &criteria->limits,
+                census_count_excuse(&self->censuses[build], type, &criteria->limits,
                                     &self->targets[row], got, verdict.marks);
             return;
         }
@@ -99,35 +99,35 @@ PORTABLE void judge_row_as(HostJudge *self, Type type, int contender, size_t row
 }
 
 // The whole judge, on every row or on those that the shortcut declined.
-VECTORIZED static void judge_in_full(HostJudge *judge, int contender) {
+VECTORIZED static void judge_in_full(HostJudge *judge, int build) {
     Type type = judge->sweep->domain->signature.result;
     for (size_t row = 0; row < judge->rows.count; row++) {
         if (type != TYPE_F32)
-            judge_row_as(judge, type, contender, row);
+            judge_row_as(judge, type, build, row);
         else if (judge->vector.marks[row] == DECLINED)
-            judge_row_as(judge, TYPE_F32, contender, row);
+            judge_row_as(judge, TYPE_F32, build, row);
     }
 }
 
-static void judge_integers(HostJudge *judge, int contender) {
+static void judge_integers(HostJudge *judge, int build) {
     const Signature *signature = &judge->sweep->domain->signature;
-    const Criteria *criteria = &judge->sweep->contenders[contender].criteria;
-    const void *wanted = judge->results[judge->sweep->contender_count];
+    const Criteria *criteria = &judge->sweep->swept[build].criteria;
+    const void *wanted = judge->results[judge->sweep->swept_count];
     Type type = signature->result;
     for (size_t row = 0; row < judge->rows.count; row++) {
         Input input = batch_get(signature, &judge->rows, row);
         Target target = target_of_result(type, type, column_get(type, wanted, row));
         Verdict verdict =
-            judge_result(type, criteria, &target, column_get(type, judge->results[contender], row),
+            judge_result(type, criteria, &target, column_get(type, judge->results[build], row),
                          circumstances_of(signature, criteria, &input));
-        tally_add(judge->tallies[contender], &input, &verdict);
+        tally_add(judge->tallies[build], &input, &verdict);
     }
 }
 
 // Most rows have no finding and beat no maximum, and then their input need not even be read.
-static void tally_scattered(HostJudge *judge, int contender) {
+static void tally_scattered(HostJudge *judge, int build) {
     const VectorJudge *vector = &judge->vector;
-    Tally *tally = judge->tallies[contender];
+    Tally *tally = judge->tallies[build];
     Type lead_type = tally->signature.arguments[tally->lead];
     for (size_t row = 0; row < vector->count; row++) {
         uint32_t marks = vector->marks[row];
@@ -158,7 +158,7 @@ VECTORIZED static void sum_scattered_digests(HostJudge *judge) {
     uint64_t keys[VECTOR_ROWS];
     for (size_t row = 0; row < judge->rows.count; row++)
         keys[row] = domain_input_key(domain, &judge->rows, row);
-    for (int b = 0; b < judge->sweep->contender_count; b++) {
+    for (int b = 0; b < judge->sweep->swept_count; b++) {
         uint64_t digest = 0;
         for (size_t row = 0; type == TYPE_F32 && row < judge->rows.count; row++)
             digest += mix(keys[row] ^ canonical(((const uint32_t *)judge->results[b])[row]));
@@ -169,9 +169,9 @@ VECTORIZED static void sum_scattered_digests(HostJudge *judge) {
 }
 
 // The shortcut. It counts its excused rows in `census`.
-static void judge_quickly(HostJudge *judge, int contender, const Screen *screen, Census *census) {
-    const Limits *limits = &judge->sweep->contenders[contender].criteria.limits;
-    vector_judge_results(&judge->vector, screen, judge->results[contender]);
+static void judge_quickly(HostJudge *judge, int build, const Screen *screen, Census *census) {
+    const Limits *limits = &judge->sweep->swept[build].criteria.limits;
+    vector_judge_results(&judge->vector, screen, judge->results[build]);
     decline_near_limits(&judge->vector, limits);
     if (limits_are_several(limits))
         count_excused_rows(&judge->vector, limits, census->excused);
@@ -180,7 +180,7 @@ static void judge_quickly(HostJudge *judge, int contender, const Screen *screen,
 static void judge_scattered(HostJudge *judge) {
     const Sweep *sweep = judge->sweep;
     sum_scattered_digests(judge);
-    for (int b = 0; oracle_is_set(&sweep->oracle) && b < sweep->contender_count; b++) {
+    for (int b = 0; oracle_is_set(&sweep->oracle) && b < sweep->swept_count; b++) {
         if (sweep->domain->signature.result == TYPE_F32) {
             judge_quickly(judge, b, &judge->any_input[b], &judge->censuses[b]);
             tally_scattered(judge, b);
@@ -198,14 +198,14 @@ static void judge_run(HostJudge *judge) {
     Input last = batch_get(&domain->signature, &judge->rows, count - 1);
     RunTally tally = {0};
     Census census = {0};
-    for (int b = 0; b < sweep->contender_count; b++) {
+    for (int b = 0; b < sweep->swept_count; b++) {
         // Over most of a domain the builds agree, and where they are also unmarked so do the
         // tallies.
         bool same =
             b > 0 && !memcmp(judge->results[b], judge->results[b - 1], count * sizeof(float));
         uint64_t digest = same ? tally.digest : run_digest(inputs, judge->results[b], count);
         if (oracle_is_set(&sweep->oracle) && !(same && judge->vector.marks_present == 0)) {
-            Screen screen = screen_before_limits(&domain->signature, &sweep->contenders[b].criteria,
+            Screen screen = screen_before_limits(&domain->signature, &sweep->swept[b].criteria,
                                                  &first, &last, true);
             census = (Census){0};
             judge_quickly(judge, b, &screen, &census);
@@ -230,8 +230,8 @@ void host_judge_batch(HostJudge *judge, const Batch *batch, void *const *results
                 column_from(runner_result_type(sweep_runner(sweep, b)), results[b], start);
         if (oracle_is_set(&sweep->oracle))
             estimate_rows(judge);
-        for (int b = 0; sweep->oracle.build && b < sweep->contender_count; b++)
-            census_count_nans(&judge->censuses[b], signature, &sweep->contenders[b].criteria,
+        for (int b = 0; sweep->oracle.build && b < sweep->swept_count; b++)
+            census_count_nans(&judge->censuses[b], signature, &sweep->swept[b].criteria,
                               &judge->rows, judge->values, judge->results[b]);
         (is_run ? judge_run : judge_scattered)(judge);
     }

@@ -7,7 +7,7 @@ typedef struct HostJudge HostJudge;
 
 HostJudge *host_judge_new(const Sweep *sweep);
 
-// `results` holds a column for each contender, then one for the oracle's build if there is one.
+// `results` holds a column for each swept build, then one for the oracle's build if there is one.
 // A run is a batch from one piece of a domain for which domain_has_runs() holds.
 void host_judge_batch(HostJudge *judge, const Batch *batch, void *const *results, bool is_run);
 

@@ -25,9 +25,9 @@ static void add_centres(Domain *domain, const Tally *tally, int most) {
 static Domain *domain_of_round(const Sweep *climb, const Domain *sample, const Interval *typical,
                                uint64_t count, uint64_t seed, int round) {
     Domain *domain = domain_new(&sample->signature, sample->axes, typical, count, seed);
-    int most = MAX(FEWEST_CENTRES, (MAX_CENTRES / climb->contender_count) >> (round / 2));
-    for (int b = 0; round > 0 && b < climb->contender_count; b++)
-        add_centres(domain, climb->contenders[b].tally, most);
+    int most = MAX(FEWEST_CENTRES, (MAX_CENTRES / climb->swept_count) >> (round / 2));
+    for (int b = 0; round > 0 && b < climb->swept_count; b++)
+        add_centres(domain, climb->swept[b].tally, most);
     if (domain->centre_count > 0)
         domain->kind = DOMAIN_NEAR;
     return domain;
@@ -36,8 +36,8 @@ static Domain *domain_of_round(const Sweep *climb, const Domain *sample, const I
 static bool climb_once(const Sweep *sweep, const Interval *typical, uint64_t inputs, uint64_t seed,
                        double *seconds, GError **error) {
     Sweep climb = *sweep;
-    for (int b = 0; b < climb.contender_count; b++)
-        climb.contenders[b].tally = tally_new(&sweep->domain->signature, sweep->domain->lead);
+    for (int b = 0; b < climb.swept_count; b++)
+        climb.swept[b].tally = tally_new(&sweep->domain->signature, sweep->domain->lead);
     bool sound = true;
     for (int round = 0; sound && round < ROUNDS_PER_CLIMB; round++) {
         uint64_t count = inputs / (uint64_t)(ROUNDS_PER_CLIMB - round);
@@ -48,10 +48,10 @@ static bool climb_once(const Sweep *sweep, const Interval *typical, uint64_t inp
         inputs -= count;
         sound = sweep_run(&climb, seconds, error);
     }
-    for (int b = 0; b < climb.contender_count; b++) {
-        climb.contenders[b].tally->digest = 0;
-        tally_merge(sweep->contenders[b].tally, climb.contenders[b].tally);
-        g_free(climb.contenders[b].tally);
+    for (int b = 0; b < climb.swept_count; b++) {
+        climb.swept[b].tally->digest = 0;
+        tally_merge(sweep->swept[b].tally, climb.swept[b].tally);
+        g_free(climb.swept[b].tally);
     }
     return sound;
 }

@@ -20,7 +20,7 @@ typedef struct {
     bool only_asserts; // the back end has judged the rest
 } Work;
 
-// One thread's lanes and columns. The oracle's build, if any, comes after the contenders.
+// One thread's lanes and columns. The oracle's build, if any, comes after the swept builds.
 typedef struct {
     int count;
     const Runner *runners[MAX_BUILDS + 1];
@@ -128,7 +128,7 @@ static bool share_work(Work *work, uint64_t inputs, GError **error) {
     uint64_t threads =
         CLAMP(inputs / (FEWEST_ROWS * turns * 4), 1, (uint64_t)omp_get_max_threads());
     work->rows = CLAMP(inputs / (threads * turns * 4), FEWEST_ROWS,
-                       work->sweep->contenders[0].runner->backend->batch_rows);
+                       work->sweep->swept[0].runner->backend->batch_rows);
     g_autofree GError **failures = g_new0(GError *, threads);
 #pragma omp parallel num_threads((int)threads)
     work_until_done(work, &failures[omp_get_thread_num()]);
@@ -168,22 +168,22 @@ static bool sweep_on_backend(const Sweep *sweep, GError **error) {
     Sweep judged = *sweep;
     judged.assertion = NULL;
     judged.progress = sweep->assertion ? (Progress){0} : sweep->progress;
-    return sweep->contenders[0].runner->backend->sweep(&judged, error) &&
+    return sweep->swept[0].runner->backend->sweep(&judged, error) &&
            (!sweep->assertion ||
             share_work(&(Work){.sweep = sweep, .only_asserts = true}, sweep->count, error));
 }
 
 static bool needs_census(const Sweep *sweep) {
     return sweep->censuses &&
-           (sweep->oracle.build || limits_are_several(&sweep->contenders[0].criteria.limits));
+           (sweep->oracle.build || limits_are_several(&sweep->swept[0].criteria.limits));
 }
 
 bool sweep_run(const Sweep *sweep, double *seconds, GError **error) {
-    const Backend *backend = sweep->contenders[0].runner->backend;
+    const Backend *backend = sweep->swept[0].runner->backend;
     bool own_judge = backend->can_judge && backend->can_judge(sweep);
     // A census is worth the host's slower judge, but not over billions of inputs.
     own_judge &= !needs_census(sweep) || sweep->domain->count > MOST_IN_CENSUS;
-    for (int b = 0; own_judge && needs_census(sweep) && b < sweep->contender_count; b++)
+    for (int b = 0; own_judge && needs_census(sweep) && b < sweep->swept_count; b++)
         sweep->censuses[b].is_incomplete = true;
     if (own_judge && !backend->prepare(sweep, error))
         return false;

@@ -4,7 +4,7 @@
 #include "core/tally.h"
 #include "sweep/backend.h"
 #include "sweep/census.h"
-#include "sweep/ration.h"
+#include "sweep/mpfr_budget.h"
 
 enum { MAX_BUILDS = 16 };
 
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const Reference *exact;
     const Runner *build;
-    Ration ration;
+    MpfrBudget budget;
 } Oracle;
 
 typedef struct Assertion Assertion;
@@ -29,7 +29,7 @@ typedef struct {
     Criteria criteria;
     Tally *tally;    // the sweep adds to it
     Tally *asserted; // and to this, if it has an assertion
-} Contender;
+} SweptBuild;
 
 struct Sweep {
     const Domain *domain;
@@ -37,10 +37,10 @@ struct Sweep {
     uint64_t count;
     Oracle oracle;
     const Assertion *assertion; // or NULL
-    int contender_count;
-    Contender contenders[MAX_BUILDS];
+    int swept_count;
+    SweptBuild swept[MAX_BUILDS];
     Progress progress;
-    Census *censuses; // one for each contender, which the sweep adds to; or NULL
+    Census *censuses; // one for each swept, which the sweep adds to; or NULL
 };
 
 // Hands out inputs that no domain holds. `next` sets `batch->count` to at most `rows`, and to 0 at
@@ -66,13 +66,13 @@ PORTABLE bool oracle_is_set(const Oracle *oracle) {
     return oracle->exact || oracle->build;
 }
 
-// The contenders' builds, and after them the oracle's if it has one.
+// The swept builds' builds, and after them the oracle's if it has one.
 PORTABLE int sweep_runner_count(const Sweep *sweep) {
-    return sweep->contender_count + (sweep->oracle.build != NULL);
+    return sweep->swept_count + (sweep->oracle.build != NULL);
 }
 
 PORTABLE const Runner *sweep_runner(const Sweep *sweep, int index) {
-    return index < sweep->contender_count ? sweep->contenders[index].runner : sweep->oracle.build;
+    return index < sweep->swept_count ? sweep->swept[index].runner : sweep->oracle.build;
 }
 
 void progress_advance(const Progress *progress, uint64_t inputs);

@@ -1,13 +1,13 @@
-#include "sweep/ration.h"
+#include "sweep/mpfr_budget.h"
 
 enum { PILOT_INPUTS = 256 };
 
 // About a second of MPFR's failures.
 #define MOST_FAILURES 0x1p14
 
-Ration ration_for(const Reference *reference, const Domain *domain) {
+MpfrBudget mpfr_budget_for(const Reference *reference, const Domain *domain) {
     if ((double)domain->count <= 2 * MOST_FAILURES)
-        return (Ration){0};
+        return (MpfrBudget){0};
     const Type type = domain->signature.result;
     int hard = 0;
     int unsettled = 0;
@@ -29,11 +29,11 @@ Ration ration_for(const Reference *reference, const Domain *domain) {
     batch_clear(&single);
     double one_in = (double)domain->count * unsettled / PILOT_INPUTS / MOST_FAILURES;
     bool refining_pays = type == TYPE_F64 || hard > 2 * unsettled;
-    return (Ration){one_in > 2 ? (uint64_t)one_in : 0,
-                    refining_pays ? TIER_REFINED : TIER_ESTIMATE};
+    return (MpfrBudget){one_in > 2 ? (uint64_t)one_in : 0,
+                        refining_pays ? TIER_REFINED : TIER_ESTIMATE};
 }
 
-bool ration_allows_more(Ration ration, Tier reached, const Input *input) {
-    return reached < TIER_SETTLED && (ration.one_in == 0 || reached < ration.tier_of_others ||
-                                      input_hash(input) % ration.one_in == 0);
+bool mpfr_budget_allows_more(MpfrBudget budget, Tier reached, const Input *input) {
+    return reached < TIER_SETTLED && (budget.one_in == 0 || reached < budget.tier_of_others ||
+                                      input_hash(input) % budget.one_in == 0);
 }

@@ -9,10 +9,10 @@
 typedef struct {
     uint64_t one_in; // 0 if every input may go to MPFR
     Tier tier_of_others;
-} Ration;
+} MpfrBudget;
 
 // Tries a few inputs, spread over the whole domain.
-Ration ration_for(const Reference *reference, const Domain *domain);
+MpfrBudget mpfr_budget_for(const Reference *reference, const Domain *domain);
 
 // Whether this input may go on from the tier that it has reached.
-bool ration_allows_more(Ration ration, Tier reached, const Input *input);
+bool mpfr_budget_allows_more(MpfrBudget budget, Tier reached, const Input *input);
