@@ -70,7 +70,8 @@ static const char *why_unknown(const json_t *old, const json_t *new) {
     if (count_at(new, "unsettled") > (has_same_bits ? count_at(old, "unsettled") : 0))
         return "inputs whose exact value stayed unsettled may hide a regression";
     if (member_at(member_at(new, "gate"), "readings") && result_fails(new) &&
-        (most_failing(new, "broken") > most_failing(old, "broken") || most_failing(new, "refuted") > most_failing(old, "refuted")))
+        (most_failing(new, "broken") > most_failing(old, "broken") ||
+         most_failing(new, "refuted") > most_failing(old, "refuted")))
         return "more inputs may fail, by a choice of ptxas: a GPU settles it (--backend gpu)";
     if (result_lacks_measurement(new) && !result_lacks_measurement(old))
         return text_at(member_at(new, "gate"), "reason");

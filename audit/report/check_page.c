@@ -36,17 +36,22 @@ static char *limit_in_words(const json_t *gate, const json_t *limit) {
                     flag_at(limit, "inherited") ? "defaults" : text_at(gate, "name"),
                     (unsigned)count_at(limit, "line"));
     bool is_exemption = text_is(limit, "key", "allow");
-    g_autofree char *key = g_strdelimit(g_strdup(is_exemption ? "exempt" : text_at(limit, "key")), "-", '_');
+    g_autofree char *key =
+        g_strdelimit(g_strdup(is_exemption ? "exempt" : text_at(limit, "key")), "-", '_');
     const json_t *audit = member_at(gate, "result");
     size_t length = text->len;
     JSON_FOR_EACH (result, audit, "results") {
-        const json_t *excused = is_exemption ? member_at(result, "gate") : member_at(member_at(result, "gate"), "excused");
+        const json_t *excused = is_exemption ? member_at(result, "gate")
+                                             : member_at(member_at(result, "gate"), "excused");
         if (!member_at(excused, key) || !is_told(audit, result) ||
             (count_at(excused, key) == 0 && !has_one_subject(audit)))
             continue;
         g_autofree char *label = result_label(audit, result);
         bool is_first = text->len == length;
-        g_string_append_printf(text, "%s %s%s of %s", !is_first ? "," : is_exemption ? ": exempts" : ": alone excuses",
+        g_string_append_printf(text, "%s %s%s of %s",
+                               !is_first      ? ","
+                               : is_exemption ? ": exempts"
+                                              : ": alone excuses",
                                number_grouped(count_at(excused, key)).text,
                                is_first ? " inputs" : "", label);
     }

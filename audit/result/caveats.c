@@ -16,9 +16,12 @@ char *yardstick_nan_in_words(const json_t *result) {
 
 static char *missing_bound_in_words(const json_t *result) {
     const json_t *gate = member_at(result, "gate");
-    if (!flag_at(gate, "binds") || !flag_at(member_at(gate, "limits"), "within_documented") || flag_at(gate, "has_bound"))
+    if (!flag_at(gate, "binds") || !flag_at(member_at(gate, "limits"), "within_documented") ||
+        flag_at(gate, "has_bound"))
         return NULL;
-    return g_strdup_printf("--within-documented checks nothing of a %s build for which NVIDIA documents no bound", text_at(result, "variant"));
+    return g_strdup_printf(
+        "--within-documented checks nothing of a %s build for which NVIDIA documents no bound",
+        text_at(result, "variant"));
 }
 
 // Takes `caveat`, which may be NULL.
