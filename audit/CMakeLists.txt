@@ -1,8 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/audit/cli/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/audit/(cli|cudart)/[^/]*$")
 add_library(mathaudit_audit STATIC ${sources})
 target_link_libraries(mathaudit_audit PUBLIC mathaudit_settings)
+# The stand-in for the CUDA runtime is a shared library of the same objects, and exports none of them.
+set_target_properties(mathaudit_audit PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 mathaudit_precompile_headers(mathaudit_audit)
+mathaudit_embed_compiled(mathaudit_audit precise_routines_ptx "${CMAKE_CURRENT_SOURCE_DIR}/launch/routines.cu"
+  routines.ptx -ptx -rdc=true -arch=compute_${MATHAUDIT_MODELLED_ARCHITECTURE})
 mathaudit_device_image(mathaudit_audit sfu_probe_image gpu/sfu_probe.cu PTX_FOR 90)
 mathaudit_device_image(mathaudit_audit texture_image ../kernels/texture/fetch.cu)
 mathaudit_embed(mathaudit_audit recorded_textures ../results/texture-timings.json)
@@ -44,6 +48,7 @@ mathaudit_embed(mathaudit completion_script cli/completion.bash)
 target_link_libraries(mathaudit PRIVATE mathaudit_audit)
 set_target_properties(mathaudit PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 mathaudit_precompile_headers(mathaudit)
+include(../cmake/StandIn.cmake)
 
 # These folders run once a command, not once an input, and compile in half the time at -O1.
 if(NOT MATHAUDIT_OPTIMIZATION AND (CMAKE_BUILD_TYPE MATCHES "^Rel" OR NOT PROJECT_IS_TOP_LEVEL))

@@ -11,6 +11,7 @@ set_target_properties(mathaudit PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries
 target_link_options(mathaudit PRIVATE LINKER:--disable-new-dtags)
 
 install(TARGETS mathaudit RUNTIME_DEPENDENCY_SET libraries)
+install(TARGETS mathaudit-cudart mathaudit-driver DESTINATION "${library_folder}/stand-in")
 # The C library and the system's C++ runtime must be the machine's own, as the driver uses them too.
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION "${library_folder}"
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|resolv|util)\\.so"

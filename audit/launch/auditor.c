@@ -86,6 +86,12 @@ const Stop *auditor_launch(LaunchAuditor *auditor, AuditedKernel *kernel) {
     workload_add_result(&kernel->trace->work, &result);
     kernel->trace->longest = MAX(kernel->trace->longest, result.longest);
     note_sites_run(job, kernel, counts);
+    if (result.order_matters) {
+        g_autofree char *caveat = g_strdup_printf(
+            "%s has atomics whose results depend on their order, and a GPU takes another",
+            kernel->name);
+        trace_add_caveat(&auditor->writer.trace, caveat);
+    }
     const Stop *stop = result.stop ? stopped(auditor, kernel, &result) : NULL;
     if (!stop && is_saved && machine->keep(machine))
         is_new |= replay_launch(auditor, kernel, &result);

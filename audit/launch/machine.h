@@ -22,9 +22,10 @@ typedef struct {
     const PtxFunction *function;
     PtxModule *ptx;
 
-    uint64_t longest; // the steps of the longest block
-    Workload work;    // without its instructions
-    GArray *counts;   // of EmuCount, or NULL; the caller frees it
+    bool order_matters; // it ran atomics whose results depend on their order
+    uint64_t longest;   // the steps of the longest block
+    Workload work;      // without its instructions
+    GArray *counts;     // of EmuCount, or NULL; the caller frees it
 } LaunchResult;
 
 typedef struct LaunchMachine LaunchMachine;

@@ -1,0 +1,288 @@
+// The emulator as a LaunchMachine: it loads modules, runs launches, and saves and restores memory.
+#include "cudart/runtime.h"
+
+#include "launch/names.h"
+
+#include <fenv.h>
+#include <stdio.h>
+
+struct LoadedModule {
+    EmuModule *emulated;
+    LoadedModule *owner;
+    GHashTable *variables; // of an owner: their names, by key
+    GHashTable *initial;   // of an owner: what each EmuAllocation held at first
+};
+
+typedef struct {
+    EmuAllocation *allocation;
+    uint8_t *before;
+    uint8_t *kept; // or NULL if precise did not write to it
+    bool is_dirty; // it may differ from `before`
+} SavedBuffer;
+
+static const EmuLaunch *in_hand;
+static GArray *saved; // of SavedBuffer, during a comparison
+static bool has_kept;
+static EmuStatus driving_status;
+
+// Pages that are equal already are not written, so memory that was never touched stays so.
+static void copy_changed(uint8_t *to, const uint8_t *from, size_t size) {
+    enum { PAGE = 4096 };
+    for (size_t at = 0; at < size; at += PAGE)
+        if (memcmp(to + at, from + at, MIN(PAGE, size - at)) != 0)
+            memcpy(to + at, from + at, MIN(PAGE, size - at));
+}
+
+static uint8_t *copy_of(const EmuAllocation *allocation) {
+    uint8_t *copy = g_try_malloc0(allocation->size + 1);
+    if (copy)
+        copy_changed(copy, allocation->bytes, allocation->size);
+    return copy;
+}
+
+static void *bind(const char *name, size_t size, void *context) {
+    LoadedModule *module = context;
+    if (g_str_has_prefix(name, "mathaudit_"))
+        return NULL;
+    if (!module->owner) {
+        g_hash_table_insert(module->variables, symbol_key(name), g_strdup(name));
+        return NULL;
+    }
+    const EmuAllocation *shared = emu_module_variable(module->owner->emulated, name);
+    g_autofree char *key = shared ? NULL : symbol_key(name);
+    const char *alias = key ? g_hash_table_lookup(module->owner->variables, key) : NULL;
+    shared = alias ? emu_module_variable(module->owner->emulated, alias) : shared;
+    return shared && shared->size == size ? shared->bytes : NULL;
+}
+
+static void unload(LaunchMachine *machine G_GNUC_UNUSED, LoadedModule *module) {
+    g_clear_pointer(&module->emulated, emu_module_free);
+    g_hash_table_unref(module->variables);
+    g_hash_table_unref(module->initial);
+    g_free(module);
+}
+
+static LoadedModule *load(LaunchMachine *machine, const char *ptx, bool fmad, LoadedModule *owner,
+                          GError **error) {
+    LoadedModule *module = g_new(LoadedModule, 1);
+    *module =
+        (LoadedModule){NULL, owner, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                       g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    module->emulated =
+        emu_module_load(ptx, runtime.memory, (EmuOptions){.fmad = fmad}, bind, module, error);
+    if (!module->emulated) {
+        unload(machine, module);
+        return NULL;
+    }
+    g_autoptr(GList) names = g_hash_table_get_values(module->variables);
+    for (const GList *name = names; name; name = name->next) {
+        EmuAllocation *variable = emu_module_variable(module->emulated, name->data);
+        if (variable)
+            g_hash_table_insert(module->initial, buffer_adopt(variable)->allocation,
+                                copy_of(variable));
+    }
+    return module;
+}
+
+EmuModule *module_emulated(const LoadedModule *module) {
+    return module->emulated;
+}
+
+static void reset_variable(void *variable, void *initial, void *unused G_GNUC_UNUSED) {
+    if (initial)
+        copy_changed(((EmuAllocation *)variable)->bytes, initial,
+                     ((EmuAllocation *)variable)->size);
+}
+
+void module_reset_variables(const LoadedModule *module) {
+    g_hash_table_foreach(module->initial, reset_variable, NULL);
+}
+
+static const void *read_variable(LaunchMachine *machine G_GNUC_UNUSED, LoadedModule *module,
+                                 const char *name) {
+    return emu_module_variable(module->emulated, name)->bytes;
+}
+
+static SavedBuffer *saved_at(size_t index) {
+    return saved && index < saved->len ? &g_array_index(saved, SavedBuffer, index) : NULL;
+}
+
+static bool save(LaunchMachine *machine G_GNUC_UNUSED) {
+    const GPtrArray *all = emu_memory_allocations(runtime.memory);
+    saved = g_array_new(false, false, sizeof(SavedBuffer));
+    for (guint i = 0; i < all->len; i++) {
+        EmuAllocation *allocation = all->pdata[i];
+        const DeviceBuffer *known = buffer_at(allocation->bytes);
+        if (allocation->is_constant || (known && known->kind == BUFFER_ARRAY))
+            continue;
+        SavedBuffer buffer = {allocation, copy_of(allocation), NULL, false};
+        if (!buffer.before)
+            return false;
+        g_array_append_val(saved, buffer);
+        for (size_t t = 0; allocation->stored && t < tag_count(allocation->size); t++)
+            if (allocation->stored[t] && allocation->stored[t] < TAG_OLD)
+                allocation->stored[t] |= TAG_OLD;
+    }
+    return true;
+}
+
+static bool keep(LaunchMachine *machine G_GNUC_UNUSED) {
+    SavedBuffer *buffer = NULL;
+    for (size_t i = 0; (buffer = saved_at(i)); i++)
+        if (buffer->is_dirty && !(buffer->kept = copy_of(buffer->allocation)))
+            return false;
+    return has_kept = true;
+}
+
+static void restore(LaunchMachine *machine G_GNUC_UNUSED) {
+    SavedBuffer *buffer = NULL;
+    for (size_t i = 0; (buffer = saved_at(i)); i++) {
+        if (buffer->is_dirty)
+            copy_changed(buffer->allocation->bytes, buffer->before, buffer->allocation->size);
+        buffer->is_dirty = false;
+    }
+}
+
+static void resume(LaunchMachine *machine G_GNUC_UNUSED) {
+    SavedBuffer *buffer = NULL;
+    for (size_t i = 0; (buffer = saved_at(i)); i++) {
+        if (has_kept && (buffer->kept || buffer->is_dirty))
+            copy_changed(buffer->allocation->bytes, buffer->kept ? buffer->kept : buffer->before,
+                         buffer->allocation->size);
+        g_free(buffer->before);
+        g_free(buffer->kept);
+    }
+    g_clear_pointer(&saved, g_array_unref);
+    has_kept = false;
+}
+
+static bool read_buffer(LaunchMachine *machine G_GNUC_UNUSED, size_t index, BufferPair *pair) {
+    const SavedBuffer *buffer = saved_at(index);
+    if (buffer) {
+        const EmuAllocation *now = buffer->allocation;
+        *pair = (BufferPair){buffer->kept ? buffer->kept : buffer->before, now->bytes, now->stored,
+                             buffer->kept || buffer->is_dirty ? now->size : 0, now->stored != NULL};
+    }
+    return buffer != NULL;
+}
+
+static void note_traffic(Workload *work, bool is_replay) {
+    const GPtrArray *all = emu_memory_allocations(runtime.memory);
+    for (guint i = 0; i < all->len; i++) {
+        const EmuAllocation *allocation = all->pdata[i];
+        work->bytes_read += allocation->bytes_read;
+        work->bytes_written += allocation->bytes_written;
+        if (allocation->bytes_written && !is_replay)
+            buffer_note_written(buffer_at(allocation->bytes));
+    }
+    SavedBuffer *buffer = NULL;
+    for (size_t i = 0; (buffer = saved_at(i)); i++)
+        buffer->is_dirty |= buffer->allocation->bytes_written > 0;
+}
+
+static Stop *stop_saying(StopKind kind, char *text) {
+    static Stop stop;
+    g_free((char *)stop.text);
+    stop = (Stop){kind, .text = text};
+    return &stop;
+}
+
+static Stop *stop_of(const EmuOutcome *outcome) {
+    const EmuDim *block = &outcome->block;
+    const EmuDim *thread = &outcome->thread;
+    return outcome->status == LAUNCH_NOT_MODELLED
+               ? stop_saying(STOP_UNSUPPORTED, g_strdup(outcome->message))
+               : stop_saying(outcome->status >= LAUNCH_ENDLESS ? STOP_HANG : STOP_FAULT,
+                             g_strdup_printf("%s, in thread (%u, %u, %u) of block (%u, %u, %u)",
+                                             outcome->message, thread->x, thread->y, thread->z,
+                                             block->x, block->y, block->z));
+}
+
+static void show_progress(double share, void *context G_GNUC_UNUSED) {
+    runtime.auditor.writer.heartbeat->share_done = share;
+}
+
+static uint64_t volume(EmuDim size) {
+    return (uint64_t)size.x * size.y * size.z;
+}
+
+static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAttempt *attempt) {
+    g_autoptr(GError) error = NULL;
+    EmuKernel *kernel = emu_module_kernel(attempt->module->emulated, attempt->kernel, &error);
+    if (!kernel)
+        return (LaunchResult){.stop = stop_saying(STOP_UNSUPPORTED, g_strdup(error->message))};
+    EmuLaunch request = *in_hand;
+    request.threads = runtime.auditor.job->threads;
+    request.reversed = attempt->reordered;
+    request.counts = attempt->counts;
+    request.max_work = attempt->max_steps;
+    request.sample = texture_sample;
+    request.progress = show_progress;
+    show_progress(0, NULL);
+    int64_t start = g_get_monotonic_time();
+    EmuOutcome outcome = emu_launch(kernel, &request);
+    LaunchResult result = {
+        .stop = outcome.status ? stop_of(&outcome) : NULL,
+        .instruction = outcome.status ? outcome.instruction : NULL,
+        .function = outcome.function,
+        .ptx = emu_module_ptx(attempt->module->emulated),
+        .order_matters = outcome.order_matters,
+        .longest = outcome.work,
+        .work = {1, volume(request.grid), volume(request.grid) * volume(request.block),
+                 .seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC},
+        .counts = attempt->counts ? emu_kernel_take_counts(kernel) : NULL};
+    note_traffic(&result.work, attempt->is_replay);
+    // Only the user's own builds are counted, and the caveats of a mix are of no interest.
+    for (guint i = 0; attempt->counts && outcome.caveats && i < outcome.caveats->len; i++)
+        trace_add_caveat(&runtime.auditor.writer.trace, outcome.caveats->pdata[i]);
+    if (!attempt->is_replay) {
+        driving_status = outcome.status;
+        if (outcome.printed)
+            g_string_append_len(runtime.printed, outcome.printed->str,
+                                (gssize)outcome.printed->len);
+    }
+    emu_outcome_clear(&outcome);
+    return result;
+}
+
+LaunchMachine *emulator_machine(void) {
+    static LaunchMachine machine = {load, unload,  read_variable, launch,     save,
+                                    keep, restore, resume,        read_buffer};
+    return &machine;
+}
+
+// Launches run on a thread of their own, so that the program's rounding mode, its flushing of
+// subnormals (a host -ffast-math), its small stacks and its OpenMP teams do not reach the emulator.
+static GAsyncQueue *requests;
+static GAsyncQueue *answers;
+
+G_NORETURN static void *serve(void *unused G_GNUC_UNUSED) {
+    fesetenv(FE_DFL_ENV);
+    for (;;) {
+        AuditedKernel *kernel = g_async_queue_pop(requests);
+        const Stop *stop = auditor_launch(&runtime.auditor, kernel);
+        g_async_queue_push(answers, stop ? (void *)stop : kernel);
+    }
+}
+
+cudaError_t machine_run(AuditedKernel *kernel, const EmuLaunch *launch) {
+    if (!requests) {
+        requests = g_async_queue_new();
+        answers = g_async_queue_new();
+        g_thread_unref(g_thread_new("mathaudit", serve, NULL));
+    }
+    textures_prepare();
+    in_hand = launch;
+    g_async_queue_push(requests, kernel);
+    const Stop *stop = g_async_queue_pop(answers);
+    if ((const void *)stop == kernel)
+        return cudaSuccess;
+    if (stop->kind != STOP_FAULT)
+        runtime_exit();
+    if (driving_status == LAUNCH_ASSERT)
+        fprintf(stderr, "%s: %s\n", stop->kernel, stop->text);
+    return driving_status == LAUNCH_OUT_OF_BOUNDS ? cudaErrorIllegalAddress
+           : driving_status == LAUNCH_MISALIGNED  ? cudaErrorMisalignedAddress
+           : driving_status == LAUNCH_ASSERT      ? cudaErrorAssert
+                                                  : cudaErrorLaunchFailure;
+}

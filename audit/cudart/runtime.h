@@ -1,0 +1,173 @@
+// A stand-in for the shared CUDA runtime, which `mathaudit run` loads into a user's program. Every
+// call is carried out at once under one lock, which is one of the orders that streams allow.
+#pragma once
+
+#include "launch/auditor.h"
+#include "launch/copies.h"
+
+#include <cuda_runtime_api.h>
+
+// As an H100 has them.
+enum {
+    DEVICE_SM_COUNT = 132,
+    DEVICE_BLOCK_THREADS = 1024,
+    DEVICE_SM_THREADS = 2048,
+    DEVICE_SM_BLOCKS = 32,
+    DEVICE_BLOCK_SHARED = 48 << 10,
+    DEVICE_OPT_IN_SHARED = 227 << 10,
+    DEVICE_SM_SHARED = 228 << 10,
+    DEVICE_RESERVED_SHARED = 1 << 10,
+    DEVICE_TEXTURE_ALIGNMENT = 512,
+};
+#define DEVICE_MEMORY_BYTES ((size_t)81079 << 20)
+
+typedef struct {
+    LaunchAuditor auditor;
+    EmuMemory *memory;
+    CopyLog *copies;
+    GString *printed;   // by kernels, and held back until the host waits for them
+    cudaError_t sticky; // of a fault, after which every call fails
+} Runtime;
+
+extern Runtime runtime;
+
+// runtime.c
+
+GRecMutexLocker *runtime_lock(void);
+
+// Locks, and starts the runtime at the first call.
+GRecMutexLocker *runtime_enter(void);
+
+// Makes an error the thread's last, and returns it.
+cudaError_t answer(cudaError_t status);
+
+#define ENTER()                                                                                    \
+    g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = runtime_enter();                             \
+    REQUIRE(!runtime.sticky, runtime.sticky)
+
+#define REQUIRE(condition, status)                                                                 \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            return answer(status);                                                                 \
+    } while (0)
+
+#define REQUIRE_VALID(condition) REQUIRE(condition, cudaErrorInvalidValue)
+#define REQUIRE_DEVICE(device) REQUIRE((device) == 0, cudaErrorInvalidDevice)
+#define REQUIRE_STREAM(stream) REQUIRE(stream_exists(stream), cudaErrorInvalidResourceHandle)
+
+// The host has waited for the device: it now sees what kernels printed and wrote in its memory.
+cudaError_t runtime_synchronize(void);
+
+// Ends the program. The first also puts the reason in the trace, which makes the verdict `unknown`.
+G_NORETURN void runtime_give_up(const char *kernel, const char *format, ...) G_GNUC_PRINTF(2, 3);
+G_NORETURN void runtime_exit(void);
+
+// What a generated stub does for each function that is not modelled.
+G_NORETURN void runtime_lacks(const char *function);
+
+// memory.c
+
+typedef enum {
+    BUFFER_DEVICE,
+    BUFFER_VARIABLE,
+    BUFFER_ARRAY,
+    BUFFER_MANAGED,
+    BUFFER_PINNED,
+    BUFFER_REGISTERED,
+} BufferKind;
+
+typedef struct {
+    EmuAllocation *allocation;
+    BufferKind kind;
+    unsigned flags;
+    bool is_variable; // its module owns the bytes
+    bool is_unseen;   // the device has written to it since the host last looked
+} DeviceBuffer;
+
+cudaError_t buffer_new(void **address, size_t size, BufferKind kind, unsigned flags);
+cudaError_t buffer_free(void *address, BufferKind kind);
+DeviceBuffer *buffer_adopt(EmuAllocation *variable);
+
+// The buffer that holds the address, or NULL.
+DeviceBuffer *buffer_at(const void *address);
+
+void buffer_note_written(DeviceBuffer *buffer);
+
+// Logs the managed and mapped memory that the device has written, as the host may now read it.
+void buffers_show(bool is_last);
+void buffers_reset(void);
+
+// copy.c
+
+// Rows of bytes, in slices.
+typedef struct {
+    const void *start;
+    size_t pitch;
+    size_t slice_pitch;
+} ByteBox;
+
+cudaError_t copy_box(ByteBox to, ByteBox from, struct cudaExtent extent, enum cudaMemcpyKind kind);
+void log_readback(const Readback *readback);
+
+// stream.c
+
+bool stream_exists(cudaStream_t stream);
+
+// For a call that does not wait: the status of its work, unless the stream is no stream.
+#define ON_STREAM(stream, work)                                                                    \
+    ENTER();                                                                                       \
+    REQUIRE_STREAM(stream);                                                                        \
+    return work
+
+// For one that does.
+#define AND_WAIT(work)                                                                             \
+    ENTER();                                                                                       \
+    cudaError_t status = work;                                                                     \
+    return status ? status : runtime_synchronize()
+
+// module.c
+
+typedef struct RegisteredModule RegisteredModule;
+
+typedef struct {
+    RegisteredModule *module;
+    const char *symbol;
+    AuditedKernel audited;
+    int max_dynamic_shared; // or -1 for the default
+    int carveout;
+} RegisteredKernel;
+
+// By the address of its host stub or by its handle, ready to launch; NULL if it is neither.
+RegisteredKernel *kernel_of(const void *function);
+
+// By the address of its host shadow, or NULL.
+EmuAllocation *variable_of(const void *symbol);
+void variables_reset(void);
+
+// machine.c
+
+LaunchMachine *emulator_machine(void);
+EmuModule *module_emulated(const LoadedModule *module);
+void module_reset_variables(const LoadedModule *module);
+
+// Runs the launch as the job asks. Returns the sticky error of a fault.
+cudaError_t machine_run(AuditedKernel *kernel, const EmuLaunch *launch);
+
+// texture.c
+
+void textures_prepare(void);
+const char *texture_sample(const EmuFetch *fetch, uint32_t channels[4], void *context);
+
+// array.c
+
+struct cudaArray {
+    struct cudaChannelFormatDesc format;
+    struct cudaExtent extent; // in elements, with 0 for a dimension that it lacks
+    unsigned flags;
+    void *bytes;
+};
+
+bool array_exists(cudaArray_const_t array);
+
+// 0 if CUDA has no such format.
+size_t format_bytes(const struct cudaChannelFormatDesc *format);
