@@ -1,6 +1,6 @@
 #include "bench/throughput.h"
 
-#include "gpu/backend.h"
+#include "sweep/gpu_backend.h"
 
 enum {
     COMPUTE_ROUNDS = 64,

@@ -3,7 +3,7 @@
 #include "cli/output.h"
 #include "config.h"
 #include "core/spelling.h"
-#include "gpu/guard.h"
+#include "sweep/gpu_guard.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,6 @@
 #include "cli/machine.h"
 #include "cli/progress.h"
 #include "compile/nvcc_option.h"
-#include "scan/folders.h"
 
 static char **words_of(const GPtrArray *list) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();

@@ -15,10 +15,10 @@
 typedef struct {
     const char *name;
     Callee callee;
-} Row;
+} CalleeRow;
 
 // Each of these also has a float form, with an `f` after its name.
-static const Row overloaded[] = {
+static const CalleeRow overloaded[] = {
     {"ilogb", {CALL(LOGB, 1), OVERLOADED_TO(I32)}},
     {"ldexp", {MEANS(LDEXP, 2), OVERLOADED_TO(COUNT)}},
     {"llrint", {CALL(RINT, 1), OVERLOADED_TO(I64)}},
@@ -29,7 +29,7 @@ static const Row overloaded[] = {
 };
 
 // Each of these may end in _rn, _rz, _ru or _rd.
-static const Row rounded[] = {
+static const CalleeRow rounded[] = {
     {"__dadd", {CALL(ADD, 2), OF(F64)}},          {"__ddiv", {CALL(DIV, 2), OF(F64)}},
     {"__dmul", {CALL(MUL, 2), OF(F64)}},          {"__drcp", {CALL(RCP, 1), OF(F64)}},
     {"__dsqrt", {CALL(SQRT, 1), OF(F64)}},        {"__dsub", {CALL(SUB, 2), OF(F64)}},
@@ -42,7 +42,7 @@ static const Row rounded[] = {
     {"__hsub", {CALL(SUB, 2), NARROW_TO(COUNT)}},
 };
 
-static const Row others[] = {
+static const CalleeRow others[] = {
     {"__cosf", {CALL(COS, 1), OF(F32), .approximate = true}},
     {"__exp10f", {CALL(EXP10, 1), OF(F32), .approximate = true}},
     {"__expf", {CALL(EXP, 1), OF(F32), .approximate = true}},
@@ -134,7 +134,7 @@ static const struct {
                  {"_ru", FUNCTION_CEIL},
                  {"_rd", FUNCTION_FLOOR}};
 
-static bool find_row(const Row *rows, size_t count, const char *name, Callee *callee) {
+static bool find_row(const CalleeRow *rows, size_t count, const char *name, Callee *callee) {
     for (size_t r = 0; r < count; r++) {
         if (strcmp(rows[r].name, name) == 0) {
             *callee = rows[r].callee;

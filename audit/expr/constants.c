@@ -1,4 +1,5 @@
-#include "expr/constants.h"
+// The named constants that an expression may use.
+#include "expr/prelude.h"
 
 #include <float.h>
 #include <glib.h>

@@ -1,4 +1,5 @@
-#include "expr/lexer.h"
+// Cuts an expression into tokens, and words errors that point into it.
+#include "expr/parser.h"
 
 #include "core/number.h"
 
@@ -68,7 +69,7 @@ static size_t number_length(const char *at) {
     return n;
 }
 
-static size_t token_length(const char *at, TokenKind *kind) {
+static size_t token_length(const char *at, ExprTokenKind *kind) {
     if (g_ascii_isdigit(at[0]) || (at[0] == '.' && g_ascii_isdigit(at[1]))) {
         *kind = TOKEN_NUMBER;
         return number_length(at);
@@ -112,7 +113,7 @@ GArray *tokens_of(const Expr *expr, GError **error) {
             expr_fail(expr, (TextSpan){at, at + 2}, error, "this comment is not closed with */");
             return NULL;
         }
-        TokenKind kind;
+        ExprTokenKind kind;
         length = token_length(expr->text + at, &kind);
         if (length == 0) {
             refuse_character(expr, at, error);

@@ -1,8 +1,8 @@
+// Builds the syntax tree of an expression.
 #include "expr/parser.h"
 
 #include "core/types.h"
 #include "expr/prelude.h"
-#include "expr/typing.h"
 
 #define NEEDS_SOURCE "put the code in a file and audit it with --source"
 
@@ -12,7 +12,7 @@ typedef struct {
     GString *prelude;
     int depth;
     GError **error;
-} Parser;
+} ExprParser;
 
 typedef struct {
     const char *sign;
@@ -83,25 +83,25 @@ static const char *const keywords[] = {"auto",
                                        "while",
                                        NULL};
 
-static ExprNode *parse_conditional(Parser *parser);
-static ExprNode *parse_unary(Parser *parser);
+static ExprNode *parse_conditional(ExprParser *parser);
+static ExprNode *parse_unary(ExprParser *parser);
 
 static bool is(const Token *token, const char *text) {
     return strcmp(token->text, text) == 0;
 }
 
-static bool accept(Parser *parser, const char *text) {
+static bool accept(ExprParser *parser, const char *text) {
     bool found = is(parser->next, text);
     parser->next += found;
     return found;
 }
 
 // From the start of `first` to the end of the last token taken.
-static TextSpan span_from(const Parser *parser, const Token *first) {
+static TextSpan span_from(const ExprParser *parser, const Token *first) {
     return (TextSpan){first->span.start, parser->next[-1].span.end};
 }
 
-static bool fail_expected(const Parser *parser, const char *wanted) {
+static bool fail_expected(const ExprParser *parser, const char *wanted) {
     const Token *token = parser->next;
     const char *advice = "";
     if (is(token, "**"))
@@ -120,26 +120,26 @@ static bool fail_expected(const Parser *parser, const char *wanted) {
                      token->text, advice);
 }
 
-static bool expect(Parser *parser, const char *sign) {
+static bool expect(ExprParser *parser, const char *sign) {
     g_autofree char *quoted = g_strdup_printf("'%s'", sign);
     return accept(parser, sign) || fail_expected(parser, quoted);
 }
 
-static ExprNode *node_new(const Parser *parser, NodeKind kind, TextSpan span) {
+static ExprNode *node_new(const ExprParser *parser, NodeKind kind, TextSpan span) {
     ExprNode *node = g_new0(ExprNode, 1);
     *node = (ExprNode){.kind = kind, .span = span, .head = span};
     g_ptr_array_add(parser->expr->nodes, node);
     return node;
 }
 
-static ExprNode *constant_new(const Parser *parser, TextSpan span, Type type, uint64_t bits) {
+static ExprNode *constant_new(const ExprParser *parser, TextSpan span, Type type, uint64_t bits) {
     ExprNode *node = node_new(parser, NODE_CONSTANT, span);
     node->type = type;
     node->bits = bits;
     return node;
 }
 
-static ExprNode *named_constant(const Parser *parser, TextSpan span, const Constant *constant) {
+static ExprNode *named_constant(const ExprParser *parser, TextSpan span, const Constant *constant) {
     prelude_add_constant(parser->prelude, constant);
     uint64_t bits = type_is_float(constant->type)
                         ? bits_of(constant->type, constant->value)
@@ -147,7 +147,7 @@ static ExprNode *named_constant(const Parser *parser, TextSpan span, const Const
     return constant_new(parser, span, constant->type, bits);
 }
 
-static ExprNode *resolved(const Parser *parser, ExprNode *node) {
+static ExprNode *resolved(const ExprParser *parser, ExprNode *node) {
     if (!node_set_type(parser->expr, node, parser->error))
         return NULL;
     prelude_add_type(parser->prelude, node->type);
@@ -155,7 +155,7 @@ static ExprNode *resolved(const Parser *parser, ExprNode *node) {
     return node;
 }
 
-static ExprNode *apply(const Parser *parser, const Operator *op, const Token *sign,
+static ExprNode *apply(const ExprParser *parser, const Operator *op, const Token *sign,
                        ExprNode *const *operands, int count) {
     TextSpan span = {MIN(sign->span.start, operands[0]->span.start), operands[count - 1]->span.end};
     ExprNode *node = node_new(parser, NODE_OPERATOR, span);
@@ -175,7 +175,7 @@ static ExprNode *apply(const Parser *parser, const Operator *op, const Token *si
     return resolved(parser, node);
 }
 
-static ExprNode *cast(const Parser *parser, const Token *first, Type type, ExprNode *operand) {
+static ExprNode *cast(const ExprParser *parser, const Token *first, Type type, ExprNode *operand) {
     ExprNode *node = node_new(parser, NODE_CAST, span_from(parser, first));
     node->count = 1;
     node->operands[0] = operand;
@@ -190,7 +190,7 @@ static bool is_type_word(const Token *token) {
            (g_str_has_suffix(token->text, "_t") && type_parse(token->text, &type, NULL));
 }
 
-static bool parse_type(Parser *parser, Type *type) {
+static bool parse_type(ExprParser *parser, Type *type) {
     const Token *first = parser->next;
     g_autoptr(GString) words = g_string_new(NULL);
     for (; is_type_word(parser->next); parser->next++)
@@ -208,7 +208,7 @@ static bool parse_type(Parser *parser, Type *type) {
     return true;
 }
 
-static ExprNode *parse_parenthesised(Parser *parser) {
+static ExprNode *parse_parenthesised(ExprParser *parser) {
     const Token *first = parser->next;
     ExprNode *node = expect(parser, "(") ? parse_conditional(parser) : NULL;
     if (!node || !expect(parser, ")"))
@@ -217,12 +217,12 @@ static ExprNode *parse_parenthesised(Parser *parser) {
     return node;
 }
 
-static bool parse_type_argument(Parser *parser, Type *type) {
+static bool parse_type_argument(ExprParser *parser, Type *type) {
     return expect(parser, "<") && parse_type(parser, type) && expect(parser, ">");
 }
 
 // static_cast<T>(x) or T(x).
-static ExprNode *parse_named_cast(Parser *parser) {
+static ExprNode *parse_named_cast(ExprParser *parser) {
     const Token *first = parser->next;
     Type type;
     if (!(accept(parser, "static_cast") ? parse_type_argument : parse_type)(parser, &type))
@@ -232,7 +232,7 @@ static ExprNode *parse_named_cast(Parser *parser) {
 }
 
 // The rest of numeric_limits<T>::member(), which becomes a constant's name in the source.
-static ExprNode *parse_limit(Parser *parser, const Token *first) {
+static ExprNode *parse_limit(ExprParser *parser, const Token *first) {
     Type type;
     if (!parse_type_argument(parser, &type) || !expect(parser, "::"))
         return NULL;
@@ -250,7 +250,7 @@ static ExprNode *parse_limit(Parser *parser, const Token *first) {
     return named_constant(parser, span, constant);
 }
 
-static bool parse_operands(Parser *parser, ExprNode *node, const char *name) {
+static bool parse_operands(ExprParser *parser, ExprNode *node, const char *name) {
     if (!expect(parser, "("))
         return false;
     int count = 0;
@@ -271,7 +271,7 @@ static bool parse_operands(Parser *parser, ExprNode *node, const char *name) {
                      name, node->count, node->count == 1 ? "" : "s", count);
 }
 
-static ExprNode *parse_call(Parser *parser, const Token *first, bool in_std) {
+static ExprNode *parse_call(ExprParser *parser, const Token *first, bool in_std) {
     const Token *token = parser->next - 1;
     ExprNode *node = node_new(parser, NODE_CALL, span_from(parser, first));
     g_autofree char *name = g_strconcat("std__", token->text, NULL);
@@ -298,7 +298,7 @@ static ExprNode *parse_call(Parser *parser, const Token *first, bool in_std) {
     return resolved(parser, node);
 }
 
-static ExprNode *argument(const Parser *parser, const Token *token) {
+static ExprNode *argument(const ExprParser *parser, const Token *token) {
     Expr *expr = parser->expr;
     int index = 0;
     while (index < expr->arity && !is(token, expr->names[index]))
@@ -319,7 +319,7 @@ static ExprNode *argument(const Parser *parser, const Token *token) {
 
 // Takes ::, mathaudit::, std:: or cuda::std::, which NVRTC does not know, and blanks it. Returns
 // whether it names the standard library.
-static bool skip_qualifier(Parser *parser) {
+static bool skip_qualifier(ExprParser *parser) {
     const Token *first = parser->next;
     accept(parser, "::");
     if ((is(parser->next, "cuda") || is(parser->next, "mathaudit")) && is(parser->next + 1, "::"))
@@ -331,7 +331,7 @@ static bool skip_qualifier(Parser *parser) {
     return in_std;
 }
 
-static ExprNode *parse_name(Parser *parser) {
+static ExprNode *parse_name(ExprParser *parser) {
     const Token *first = parser->next;
     bool in_std = skip_qualifier(parser);
     const Token *token = parser->next;
@@ -366,7 +366,7 @@ static const Operator *find_operator(const Operator *table, const Token *token) 
     return table->sign ? table : NULL;
 }
 
-static ExprNode *parse_operand(Parser *parser) {
+static ExprNode *parse_operand(ExprParser *parser) {
     const Token *first = parser->next;
     const Operator *op = find_operator(unary_operators, first);
     Type type;
@@ -391,7 +391,7 @@ static ExprNode *parse_operand(Parser *parser) {
     return constant_new(parser, first->span, type, bits);
 }
 
-static ExprNode *nested(Parser *parser, ExprNode *(*parse)(Parser *)) {
+static ExprNode *nested(ExprParser *parser, ExprNode *(*parse)(ExprParser *)) {
     if (parser->depth > EXPR_MAX_NESTING) {
         expr_fail(parser->expr, parser->next->span, parser->error,
                   "it nests more than %d deep here; " NEEDS_SOURCE, EXPR_MAX_NESTING);
@@ -403,11 +403,11 @@ static ExprNode *nested(Parser *parser, ExprNode *(*parse)(Parser *)) {
     return node;
 }
 
-static ExprNode *parse_unary(Parser *parser) {
+static ExprNode *parse_unary(ExprParser *parser) {
     return nested(parser, parse_operand);
 }
 
-static ExprNode *parse_binary(Parser *parser, int least_precedence) {
+static ExprNode *parse_binary(ExprParser *parser, int least_precedence) {
     enum { ORDERING_PRECEDENCE = 7 };
     int last_precedence = 0;
     ExprNode *left = parse_unary(parser);
@@ -429,7 +429,7 @@ static ExprNode *parse_binary(Parser *parser, int least_precedence) {
     return left;
 }
 
-static ExprNode *parse_conditional(Parser *parser) {
+static ExprNode *parse_conditional(ExprParser *parser) {
     ExprNode *operands[3] = {parse_binary(parser, 1)};
     const Token *sign = parser->next;
     if (!operands[0] || !accept(parser, "?"))
@@ -441,7 +441,7 @@ static ExprNode *parse_conditional(Parser *parser) {
 
 bool parse_tokens(Expr *expr, const Token *tokens, GError **error) {
     g_autoptr(GString) prelude = g_string_new(NULL);
-    Parser parser = {expr, tokens, prelude, 0, error};
+    ExprParser parser = {expr, tokens, prelude, 0, error};
     prelude_add_type(prelude, expr->type);
     if (accept(&parser, "return"))
         expr_blank(expr, tokens->span);

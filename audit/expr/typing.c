@@ -1,7 +1,7 @@
-#include "expr/typing.h"
+// C++'s rules for the types of an expression, and for what it computes on constants.
 
 #include "core/types.h"
-#include "expr/lexer.h"
+#include "expr/parser.h"
 
 static Type promoted(Type type) {
     return !type_is_float(type) && type_bits(type) < 32 ? TYPE_I32 : type;

@@ -1,5 +1,5 @@
-// The runtime has no such allocation, so this goes through the driver.
-#include "gpu/compressible.h"
+// Allocates device memory that the GPU compresses. The runtime cannot, so this asks the driver.
+#include "gpu/device.h"
 
 #include <cuda.h>
 

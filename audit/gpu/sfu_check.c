@@ -1,4 +1,5 @@
-// Only digests leave the GPU, until a block differs.
+// Runs the GPU's approximate instructions beside a model of them. Only digests leave the GPU, until
+// a block differs.
 #include "gpu/sfu_check.h"
 
 #include "core/embedded.h"
@@ -27,21 +28,21 @@ typedef struct {
     uint32_t step;
     uint32_t block_size; // a multiple of BATCH
     uint32_t blocks;
-} Plan;
+} SfuBlocks;
 
-static Plan plan_for(SfuOp op, SfuCoverage coverage) {
+static SfuBlocks plan_for(SfuOp op, SfuCoverage coverage) {
     if (op >= SFU_EX2_F16)
-        return (Plan){.step = 1, .block_size = 1 << 12, .blocks = 1 << 4};
+        return (SfuBlocks){.step = 1, .block_size = 1 << 12, .blocks = 1 << 4};
     if (coverage == SFU_SAMPLE)
-        return (Plan){.step = (1 << 14) + 1, .block_size = 1 << 12, .blocks = 1 << 6};
-    return (Plan){.step = 1, .block_size = LARGEST_BLOCK, .blocks = MOST_BLOCKS};
+        return (SfuBlocks){.step = (1 << 14) + 1, .block_size = 1 << 12, .blocks = 1 << 6};
+    return (SfuBlocks){.step = 1, .block_size = LARGEST_BLOCK, .blocks = MOST_BLOCKS};
 }
 
 static SfuInputs part_of(SfuInputs inputs, uint32_t from, uint32_t count) {
     return (SfuInputs){inputs.first + from * inputs.step, inputs.step, count};
 }
 
-static SfuInputs block_of(Plan plan, uint32_t block) {
+static SfuInputs block_of(SfuBlocks plan, uint32_t block) {
     return (SfuInputs){block * plan.block_size * plan.step, plan.step, plan.block_size};
 }
 
@@ -121,7 +122,7 @@ static bool find_difference(const Checker *checker, SfuOp op, SfuInputs block,
                         sfu_name(op), block.first);
 }
 
-static bool compare(const Checker *checker, SfuOp op, Plan plan, SfuComparison *comparison,
+static bool compare(const Checker *checker, SfuOp op, SfuBlocks plan, SfuComparison *comparison,
                     GError **error) {
     uint64_t digests[MOST_BLOCKS];
     if (!probe(checker, op, block_of(plan, 0), plan.blocks, error) ||

@@ -1,8 +1,7 @@
 // The device memory, streams and kernels that sweeps on one GPU reuse.
 #pragma once
 
-#include "gpu/backend.h"
-#include "gpu/compressible.h"
+#include "gpu/device.h"
 #include "gpu/judge_tile.h"
 
 enum {
@@ -19,7 +18,7 @@ enum {
 G_STATIC_ASSERT((SHORT_TILE_ROWS * JUDGE_BUILDS) <= DOUBT_CAPACITY);
 
 // All but the modules and the streams are device pointers.
-struct Workspace {
+typedef struct {
     cudaLibrary_t judge;
     cudaLibrary_t oracle;
     cudaStream_t streams[STREAM_COUNT];
@@ -32,7 +31,7 @@ struct Workspace {
     RunTally *runs;
     CompressibleMemory tiles; // holds the results and the estimates
     GPtrArray *allocations;
-};
+} Workspace;
 
 Workspace *workspace_new(GError **error);
 void workspace_free(Workspace *workspace);

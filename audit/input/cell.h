@@ -1,4 +1,4 @@
-// The number in a cell, with a decimal point or a decimal comma.
+// Reads the number in a CSV file's cell, with a decimal point or a decimal comma.
 #pragma once
 
 #include "core/error.h"

@@ -1,7 +1,6 @@
 #include "input/csv.h"
 
 #include "input/cell.h"
-#include "input/csv_header.h"
 #include "input/record.h"
 #include "input/stream.h"
 
@@ -62,7 +61,7 @@ CsvRows *csv_rows_open(GInputStream *stream, const InputColumns *columns, GError
     return g_steal_pointer(&rows);
 }
 
-const Layout *csv_rows_layout(const CsvRows *rows) {
+const ColumnLayout *csv_rows_layout(const CsvRows *rows) {
     return &rows->header.layout;
 }
 

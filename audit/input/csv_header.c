@@ -1,4 +1,5 @@
-#include "input/csv_header.h"
+// Finds a CSV file's header, its delimiter, and the column of each argument.
+#include "input/csv.h"
 
 #include "input/cell.h"
 #include "input/record.h"
@@ -29,7 +30,7 @@ typedef struct {
     int repeated; // an argument that the header names twice, or -1
     Line nearest; // the line most like a header, for the message when there is none
     int nearest_names;
-} Search;
+} HeaderSearch;
 
 static bool is_argument(const InputColumns *columns, const char *name) {
     for (int a = 0; a < columns->signature.arity; a++)
@@ -39,7 +40,7 @@ static bool is_argument(const InputColumns *columns, const char *name) {
 }
 
 // Counts the cells that name an argument. Letter case only tells arguments such as n and N apart.
-static int find_column(const Search *search, const char *name, int *column) {
+static int find_column(const HeaderSearch *search, const char *name, int *column) {
     int exact = 0;
     int loose = 0;
     *column = NO_COLUMN;
@@ -63,7 +64,7 @@ static bool split_line(Record *record, const char *text, size_t size, char delim
            (record->size < reach || reach == size);
 }
 
-static void try_header(Search *search, Line line, char delimiter) {
+static void try_header(HeaderSearch *search, Line line, char delimiter) {
     size_t mark = line_is_comment(line.text, line.size) ? 1 : 0;
     Record *record = &search->record;
     if (!split_line(record, line.text + mark, line.size - mark, delimiter))
@@ -120,7 +121,7 @@ static bool is_blank(Line line) {
     return true;
 }
 
-static bool fail_no_header(const Search *search, GError **error) {
+static bool fail_no_header(const HeaderSearch *search, GError **error) {
     g_autofree char *names = layout_wanted_names(search->columns);
     Line line = search->nearest;
     g_autofree char *excerpt = text_excerpt(line.text, line_size(line.text, line.size));
@@ -129,7 +130,7 @@ static bool fail_no_header(const Search *search, GError **error) {
         line.number, excerpt, names);
 }
 
-static bool use_positions(Search *search, Line first, CsvHeader *header, GError **error) {
+static bool use_positions(HeaderSearch *search, Line first, CsvHeader *header, GError **error) {
     *header =
         (CsvHeader){.line = first.number, .data_offset = first.offset, .data_line = first.number};
     if (!split_numbers(&search->record, first, &header->delimiter))
@@ -145,7 +146,7 @@ static bool use_positions(Search *search, Line first, CsvHeader *header, GError 
 }
 
 // Returns the first line that is neither blank nor a comment, if there is one.
-static Line scan_lines(Search *search, Line line) {
+static Line scan_lines(HeaderSearch *search, Line line) {
     Line first = {0};
     bool in_rows = false;
     while (line.size > 0 && line.number <= MAX_TITLE_LINES && line.offset < MAX_RECORD_BYTES &&
@@ -176,7 +177,7 @@ static Line scan_lines(Search *search, Line line) {
 bool csv_header_find(const char *text, size_t size, const InputColumns *columns, CsvHeader *header,
                      GError **error) {
     g_auto(Record) record = record_new();
-    Search search = {.columns = columns, .record = record};
+    HeaderSearch search = {.columns = columns, .record = record};
     Line first = scan_lines(&search, (Line){text, size, 0, 1});
     if (search.likelihood == NOT_A_HEADER) {
         if (!first.text)

@@ -1,7 +1,7 @@
 #include "input/inputs.h"
 
 #include "input/csv.h"
-#include "input/npy_rows.h"
+#include "input/npy.h"
 
 struct InputFile {
     char *name;
@@ -49,7 +49,7 @@ InputFile *input_file_open(const char *path, const InputColumns *columns, GError
 }
 
 bool input_file_has_column(const InputFile *file, int argument) {
-    const Layout *layout = file->csv ? csv_rows_layout(file->csv) : &file->npy.layout;
+    const ColumnLayout *layout = file->csv ? csv_rows_layout(file->csv) : &file->npy.layout;
     return layout->column[argument] != NO_COLUMN;
 }
 

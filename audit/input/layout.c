@@ -7,7 +7,7 @@ static size_t count_required(const InputColumns *columns) {
     return count;
 }
 
-bool layout_by_position(const InputColumns *columns, size_t width, Layout *layout) {
+bool layout_by_position(const InputColumns *columns, size_t width, ColumnLayout *layout) {
     bool all = width == (size_t)columns->signature.arity;
     if (width == 0 || (!all && width != count_required(columns)))
         return false;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "core/floats.h"
+#include "input/layout.h"
+#include "input/npy.h"
 #include "input/stream.h"
 
 #define NPY_MAGIC "\x93NUMPY"
@@ -30,3 +32,14 @@ char *npy_shape_text(const NpyArray *array);
 
 // Rounds an element once to a floating type. An integer type must hold it exactly.
 bool npy_convert(Type from, Type to, uint64_t *bits, GError **error);
+
+typedef struct {
+    NpyArray array;
+    ColumnLayout layout;
+    uint64_t rows_read;
+} NpyRows;
+
+bool npy_rows_open(NpyRows *rows, GInputStream *stream, const InputColumns *columns,
+                   GError **error);
+bool npy_rows_read(NpyRows *rows, const InputColumns *columns, Batch *batch, size_t capacity,
+                   GError **error);

@@ -1,4 +1,5 @@
-#include "input/npy_rows.h"
+// A .npy array as rows of arguments.
+#include "input/npy.h"
 
 #include <inttypes.h>
 
@@ -14,7 +15,7 @@ bool npy_rows_open(NpyRows *rows, GInputStream *stream, const InputColumns *colu
         return true;
     g_autofree char *shape = npy_shape_text(array);
     g_autofree char *names = layout_wanted_names(columns);
-    Layout other;
+    ColumnLayout other;
     const char *advice = "stack the arguments with numpy.column_stack";
     if (layout_by_position(columns, 1, &other))
         advice = "save one column, or every element with a.reshape(-1)";

@@ -1,4 +1,4 @@
-// Splits one record of delimited text into cells.
+// Splits one record of a CSV file into cells.
 #pragma once
 
 #include "core/error.h"

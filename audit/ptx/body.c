@@ -1,4 +1,4 @@
-// A function's body: instructions, with each name resolved in its scope.
+// Parses the body of a PTX function into instructions, with each name resolved in its scope.
 #include "ptx/parser.h"
 
 #include <stdlib.h>

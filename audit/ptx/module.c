@@ -1,4 +1,4 @@
-// A module's top level: functions, variables, files and debug strings.
+// Parses the top level of a PTX module: functions, variables, files and debug strings.
 #include "ptx/parser.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-// Operands, and the constant expressions in them.
+// Parses the operands of PTX instructions, and the constant expressions in them.
 #include "core/floats.h"
 #include "ptx/parser.h"
 

@@ -1,4 +1,4 @@
-// Questions about code that has been read.
+// Looks things up in a parsed PTX module.
 #include "ptx/parser.h"
 
 #include <string.h>

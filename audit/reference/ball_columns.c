@@ -1,4 +1,6 @@
-#include "reference/ball_columns.h"
+// Estimates an expression's exact values on the host, by ball arithmetic over many inputs at a
+// time.
+#include "reference/columns.h"
 
 #include "reference/program_run.h"
 

@@ -1,7 +1,8 @@
-// Tier 1 on the host, a column at a time.
+// Estimates exact values on the host, many inputs at a time: the first and cheapest tier.
 #pragma once
 
 #include "core/batch.h"
+#include "reference/columns.h"
 #include "reference/program.h"
 
 // Before a loop whose columns do not overlap.
@@ -20,3 +21,9 @@ void column_load(Type type, const void *bits, size_t first, size_t count, double
 // function_estimate() of each row.
 void column_estimate(FunctionId function, Type result, Column *arguments, size_t count,
                      double *values, double *radii);
+
+// program_estimate() of each row, for code of any size.
+void code_estimate(Code code, Column *arguments, size_t count, double *values, double *radii);
+
+// program_holds(), for code of any size.
+Truth code_truth(Code code, const double *arguments);

@@ -1,8 +1,9 @@
-// Interval arithmetic over MPFR, for tier 3.
+// Interval arithmetic over MPFR, which gives exact values where the cheaper tiers cannot.
 #pragma once
 
 #include "core/floats.h"
 #include "core/function.h"
+#include "reference/interval.h"
 
 #include <mpfr.h>
 
@@ -78,3 +79,12 @@ void interval_scale(MpInterval *x, long exponent);
 
 // Any function of the table. nextafter steps in `type`.
 void interval_call(MpInterval *out, FunctionId function, Type type, const MpInterval *arguments);
+
+// The functions of CUDA that MPFR 4.1 lacks, each at one point. `out` does not hold `x`.
+void enclose_sinpi(MpInterval *out, mpfr_srcptr x);
+void enclose_cospi(MpInterval *out, mpfr_srcptr x);
+void enclose_erfcx(MpInterval *out, mpfr_srcptr x);
+void enclose_erfinv(MpInterval *out, mpfr_srcptr x);
+void enclose_erfcinv(MpInterval *out, mpfr_srcptr x);
+void enclose_bessel_i0(MpInterval *out, mpfr_srcptr x);
+void enclose_bessel_i1(MpInterval *out, mpfr_srcptr x);

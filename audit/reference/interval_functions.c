@@ -1,8 +1,7 @@
-// The functions of the table over intervals.
+// Every function of core/function.h over MPFR intervals.
 #include "reference/interval.h"
 
 #include "reference/library.h"
-#include "reference/missing.h"
 
 // Reducing a larger angle than 2 to this power takes too long, and no type holds one.
 enum { MAX_ANGLE_EXPONENT = 1 << 13 };
@@ -31,10 +30,10 @@ typedef enum {
     SHAPE_STEPS,
     SHAPE_WAVE,
     SHAPE_GAMMA,
-} Shape;
+} CurveShape;
 
 static const struct {
-    Shape shape;
+    CurveShape shape;
     UnaryFunction direct; // or else
     Enclosure enclose;
     double steady; // a wave is monotone from 0 to here, and no steeper than 4 beyond
@@ -162,7 +161,7 @@ static bool gamma_is_monotone(const MpInterval *x) {
 }
 
 static void call_unary(MpInterval *out, FunctionId function, const MpInterval *x) {
-    Shape shape = unary[function].shape;
+    CurveShape shape = unary[function].shape;
     out->kind = INTERVAL_UNKNOWN;
     if (x->kind == INTERVAL_POINT) {
         if (shape != SHAPE_WAVE || !is_vast(x->low))

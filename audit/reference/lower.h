@@ -1,4 +1,4 @@
-// Turns a syntax tree into steps.
+// Compiles an expression's syntax tree into the steps that compute its exact value.
 #pragma once
 
 #include "expr/expr.h"

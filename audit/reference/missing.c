@@ -1,4 +1,5 @@
-#include "reference/missing.h"
+// Encloses the functions of CUDA that MPFR 4.1 lacks, such as erfinv and Bessel I.
+#include "reference/interval.h"
 
 // Series and iterations carry this many more bits than they return, which covers their roundings.
 enum { GUARD_BITS = 64 };

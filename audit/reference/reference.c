@@ -1,7 +1,6 @@
 #include "reference/reference.h"
 
-#include "reference/ball_columns.h"
-#include "reference/refine.h"
+#include "reference/columns.h"
 #include "reference/settle.h"
 
 // The ladder of MPFR's precision. Each top holds the fourth power of the least float, or the square

@@ -1,5 +1,6 @@
+// Exact values in long double: the second tier, between double and MPFR.
 #define REAL_IS_LONG
-#include "reference/refine.h"
+#include "reference/settle.h"
 
 #include "reference/ball_run.h"
 

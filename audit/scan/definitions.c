@@ -1,4 +1,6 @@
-#include "scan/definitions.h"
+// The device functions that a unit's own files define. nvcc compiles only those that a kernel
+// uses, so this is how a scan knows what it has not seen.
+#include "scan/occurrences.h"
 
 #include "compile/preprocessed.h"
 #include "subject/words.h"

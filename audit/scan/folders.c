@@ -1,4 +1,5 @@
-#include "scan/folders.h"
+// Finds the CUDA files under the folders that `scan` is given.
+#include "scan/scan.h"
 
 #include "core/path.h"
 #include "project/project.h"

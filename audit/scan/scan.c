@@ -27,13 +27,13 @@ static json_t *targets_to_json(const GArray *targets) {
 
 static json_t *unit_to_json(const ScannedUnit *scanned, const char *root) {
     const Unit *unit = scanned->unit;
-    const char *status = scanned->failure                  ? "failed"
-                         : scanned->survey.has_device_code ? "scanned"
-                                                           : "no device code";
+    const char *status = scanned->failure                    ? "failed"
+                         : scanned->contents.has_device_code ? "scanned"
+                                                             : "no device code";
     json_t *json = json_pack("{s:o, s:s, s:o, s:o}", "file", shown_path(root, unit->file), "status",
                              status, "error", text_value(scanned->failure), "arch",
                              scanned->target.number ? text_taken(target_name(scanned->target))
-                                                    : text_value(scanned->survey.target));
+                                                    : text_value(scanned->contents.target));
     if (unit_is_ptx(unit))
         return json;
     const char *const *flags = (const char *const *)unit->float_flags;
@@ -80,7 +80,7 @@ static json_t *flushing_by_file(const GPtrArray *scanned, const char *root) {
     g_autoptr(GHashTable) seen = g_hash_table_new(place_hash, place_equal);
     g_autoptr(GTree) counts = g_tree_new((GCompareFunc)strcmp);
     for (guint i = 0; i < scanned->len; i++) {
-        const GArray *places = ((const ScannedUnit *)scanned->pdata[i])->survey.flushing;
+        const GArray *places = ((const ScannedUnit *)scanned->pdata[i])->contents.flushing;
         for (guint k = 0; places && k < places->len; k++) {
             Place *place = &g_array_index(places, Place, k);
             int count = GPOINTER_TO_INT(g_tree_lookup(counts, place->file));

@@ -1,6 +1,7 @@
 // Finds the lines of a project that --use_fast_math changes, from the PTX of both builds.
 #pragma once
 
+#include "core/error.h"
 #include "project/project.h"
 #include "result/document.h"
 
@@ -23,3 +24,10 @@ Status scan_status(const json_t *document);
 
 // Why the scan cannot pass, whatever its sites; or NULL.
 const char *scan_gap(const json_t *document);
+
+// The NULL-terminated `paths`, with each folder replaced by the CUDA sources and headers under it.
+// Hidden folders and CMake's own are passed over. A folder without any is bad input.
+char **cuda_files_of(const char *const *paths, GError **error);
+
+// Whether the name is one that a build would include, and not compile.
+bool is_header_name(const char *path);

@@ -1,4 +1,4 @@
-// Joins the sightings of all units into one site for each line and rule.
+// Joins the occurrences of all units into one site for each line and rule.
 #pragma once
 
 #include "scan/units.h"

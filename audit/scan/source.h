@@ -1,5 +1,5 @@
-// The text of the user's files. It finds no site: it shows one, says where in a long statement it
-// is, settles a doubt about an intrinsic, and holds the comments that accept it.
+// Reads the user's files for a scan: to show a site's line, to place it within a long statement, to
+// tell an intrinsic from libdevice's own steps, and to find the comments that accept it.
 #pragma once
 
 #include "scan/rules.h"

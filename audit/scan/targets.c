@@ -1,4 +1,5 @@
-#include "scan/targets.h"
+// Chooses the targets that a unit is compiled for: one for each version of the user's code.
+#include "scan/units.h"
 
 #include "compile/nvcc.h"
 #include "compile/preprocessed.h"

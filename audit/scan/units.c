@@ -2,12 +2,11 @@
 
 #include "compile/diagnostics.h"
 #include "compile/nvcc.h"
-#include "scan/folders.h"
-#include "scan/targets.h"
+#include "scan/scan.h"
 
 enum { PRECISE, FAST, VARIANTS };
 
-// What is needed until a ScannedUnit has its survey.
+// What is needed until a ScannedUnit has its contents.
 typedef struct {
     ScannedUnit *scanned;
     GPtrArray *builds;      // all those of its unit, or NULL
@@ -32,7 +31,7 @@ bool project_needs_nvcc(const Project *project) {
 
 static void scanned_unit_free(gpointer data) {
     ScannedUnit *scanned = data;
-    survey_clear(&scanned->survey);
+    unit_contents_clear(&scanned->contents);
     g_array_unref(scanned->same_targets);
     g_array_unref(scanned->targets_left_out);
     g_free(scanned->failure);
@@ -131,13 +130,13 @@ static bool check_nothing_dropped(const UnitJob *job, const char *option, GError
     return is_whole;
 }
 
-static void survey(UnitJob *job, const char *option) {
+static void contents(UnitJob *job, const char *option) {
     ScannedUnit *scanned = job->scanned;
     job->did_not_compile = job->failures[PRECISE] || job->failures[FAST];
     // What is left of a unit whose code was dropped still has its sites.
     if (!job->did_not_compile &&
-        survey_unit(scanned->unit, &job->compiled[PRECISE], job->compiled[FAST].ptx,
-                    &scanned->survey, &job->failures[FAST]))
+        unit_contents_read(scanned->unit, &job->compiled[PRECISE], job->compiled[FAST].ptx,
+                           &scanned->contents, &job->failures[FAST]))
         check_nothing_dropped(job, option, &job->failures[FAST]);
     for (int variant = 0; variant < VARIANTS; variant++) {
         if (job->failures[variant] && !scanned->failure)
@@ -151,17 +150,17 @@ static void survey(UnitJob *job, const char *option) {
 static void finish(UnitJob *job, bool was_named) {
     static const char keep[] = "--keep-device-functions";
     ScannedUnit *scanned = job->scanned;
-    survey(job, NULL);
-    if (!was_named || !job->build || scanned->failure || scanned->survey.has_device_code ||
-        scanned->survey.definitions->len == 0)
+    contents(job, NULL);
+    if (!was_named || !job->build || scanned->failure || scanned->contents.has_device_code ||
+        scanned->contents.definitions->len == 0)
         return;
-    survey_clear(&scanned->survey);
+    unit_contents_clear(&scanned->contents);
     for (int variant = 0; variant < VARIANTS; variant++)
         compile_variant(job, variant, keep);
-    survey(job, keep);
+    contents(job, keep);
 }
 
-// Each variant is a task, and whichever ends last surveys the unit, so little PTX is held at once.
+// Each variant is a task, and whichever ends last reads the unit, so little PTX is held at once.
 static void run_jobs(const GPtrArray *jobs, const ScanRequest *request) {
     int done = 0;
 #pragma omp parallel for schedule(dynamic)
@@ -218,8 +217,8 @@ static bool is_included(const GPtrArray *all, const Unit *header) {
     const char *file = g_intern_string(header->file);
     for (guint i = 0; i < all->len; i++) {
         const ScannedUnit *scanned = all->pdata[i];
-        if (scanned->unit != header && scanned->survey.files &&
-            g_hash_table_contains(scanned->survey.files, file))
+        if (scanned->unit != header && scanned->contents.files &&
+            g_hash_table_contains(scanned->contents.files, file))
             return true;
     }
     return false;
@@ -258,7 +257,7 @@ GPtrArray *scan_units(const Project *project, const ScanRequest *request, GError
     // A file need not compile by itself if it was seen inside another.
     for (guint i = all->len; request->names_files && i-- > 0;) {
         const ScannedUnit *scanned = all->pdata[i];
-        if (!scanned->survey.sightings && is_included(all, scanned->unit))
+        if (!scanned->contents.approximate && is_included(all, scanned->unit))
             g_ptr_array_remove_index(all, i);
     }
     return all;

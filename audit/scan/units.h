@@ -1,9 +1,9 @@
-// Compiles and surveys every distinct build of every unit of a project, in parallel.
+// Compiles and reads every distinct build of every unit of a project, in parallel.
 #pragma once
 
 #include "project/builds.h"
+#include "scan/occurrences.h"
 #include "scan/scan.h"
-#include "scan/survey.h"
 
 // A unit, as it is built for one target and for those that have the same code of the user's.
 typedef struct {
@@ -12,8 +12,8 @@ typedef struct {
     GArray *same_targets;     // of Architecture
     GArray *targets_left_out; // of Architecture: by --arch, or only guessed and not compiling
     bool is_one_of_several;   // the unit has other code for another target
-    UnitSurvey survey;
-    char *failure; // NULL if it was surveyed
+    UnitContents contents;
+    char *failure; // NULL if it was scanned
 } ScannedUnit;
 
 bool unit_is_ptx(const Unit *unit);
@@ -22,3 +22,10 @@ bool project_needs_nvcc(const Project *project);
 // A list of ScannedUnit, in the project's order. Where files were named, headers come last, and
 // those that another file includes are left out.
 GPtrArray *scan_units(const Project *project, const ScanRequest *request, GError **error);
+
+// The options that compile a build for a scan, with no floating-point flag but `extra`, which is
+// NULL-terminated.
+char **scan_options_of(const UnitBuild *build, const char *const *extra);
+
+// `builds` are those of one unit. Returns, for each, the index of the build that stands for it.
+guint *representatives_of(const GPtrArray *builds);

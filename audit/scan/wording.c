@@ -17,20 +17,20 @@ static bool has_fractional_exponent(const Operation *power) {
     return power->has_constant && power->constant != truncf(power->constant);
 }
 
-const ScanRule *sighting_rule(const Sighting *sighting) {
-    return &scan_rules[sighting->cause == CAUSE_HAND ? RULE_HAND : sighting->operation.family];
+const ScanRule *occurrence_rule(const Occurrence *occurrence) {
+    return &scan_rules[occurrence->cause == CAUSE_HAND ? RULE_HAND : occurrence->operation.family];
 }
 
-Severity sighting_severity(const Sighting *sighting) {
-    const Operation *operation = &sighting->operation;
+Severity occurrence_severity(const Occurrence *occurrence) {
+    const Operation *operation = &occurrence->operation;
     if (operation->never_negative)
         return SEVERITY_NOTE;
     if (operation->truncated)
         return SEVERITY_WARNING;
     if (operation->family == FAMILY_POW &&
-        (sighting->cause == CAUSE_HAND || has_fractional_exponent(operation)))
+        (occurrence->cause == CAUSE_HAND || has_fractional_exponent(operation)))
         return SEVERITY_WARNING;
-    return sighting_rule(sighting)->severity;
+    return occurrence_rule(occurrence)->severity;
 }
 
 static char *literal_of(const Operation *operation) {
@@ -40,9 +40,9 @@ static char *literal_of(const Operation *operation) {
     return g_strconcat(number.text, strpbrk(number.text, ".e") ? "f" : ".0f", NULL);
 }
 
-static char *expression_of(const Sighting *sighting) {
-    const Operation *operation = &sighting->operation;
-    bool by_hand = sighting->cause == CAUSE_HAND;
+static char *expression_of(const Occurrence *occurrence) {
+    const Operation *operation = &occurrence->operation;
+    bool by_hand = occurrence->cause == CAUSE_HAND;
     g_autofree char *second = literal_of(operation);
     const char *prefix = by_hand ? "__" : "";
     if (operation->mnemonic)
@@ -81,21 +81,21 @@ static const char *risk_of(const Operation *operation) {
     return scan_rules[operation->family].risk;
 }
 
-char *sighting_message(const Sighting *sighting) {
+char *occurrence_message(const Occurrence *occurrence) {
     static const char *const when[] = {[CAUSE_FLAG] = "under --use_fast_math",
                                        [CAUSE_HAND] = "with or without the flag",
                                        [CAUSE_PTX] = "in this PTX"};
-    g_autofree char *expression = expression_of(sighting);
-    const Origin *origin = &sighting->operation.origin;
+    g_autofree char *expression = expression_of(occurrence);
+    const Origin *origin = &occurrence->operation.origin;
     g_autofree char *header = origin->library ? g_filename_display_basename(origin->library) : NULL;
     g_autofree char *where = header ? g_strdup_printf(" in <%s>", header)
                                     : g_strdup(origin->in_assembly ? " in assembly" : "");
     return g_strdup_printf("%s%s is approximate %s: it %s", expression, where,
-                           when[sighting->cause], risk_of(&sighting->operation));
+                           when[occurrence->cause], risk_of(&occurrence->operation));
 }
 
-char *sighting_remedy(const Sighting *sighting) {
-    const Operation *operation = &sighting->operation;
+char *occurrence_remedy(const Occurrence *occurrence) {
+    const Operation *operation = &occurrence->operation;
     if (operation->inner)
         return g_strdup("stay with logarithms: logf(expf(x) * s) is x + logf(s)");
     if (operation->family == FAMILY_POW && operation->has_constant) {
@@ -106,11 +106,11 @@ char *sighting_remedy(const Sighting *sighting) {
         if (operation->constant == 0.5f)
             return g_strdup("write sqrtf(x)");
     }
-    if (operation->family == FAMILY_POW && sighting->cause != CAUSE_HAND &&
+    if (operation->family == FAMILY_POW && occurrence->cause != CAUSE_HAND &&
         (operation->never_negative || has_fractional_exponent(operation)))
         return g_strdup(
             "if the accuracy is not enough, call powf in a unit built without the flag");
-    return g_strdup(sighting_rule(sighting)->remedy);
+    return g_strdup(occurrence_rule(occurrence)->remedy);
 }
 
 // A range that shows the operation's risk.
@@ -130,11 +130,11 @@ static const char *telling_range(const Operation *operation) {
     return ranges[operation->family];
 }
 
-char *sighting_command(const Sighting *sighting) {
-    const Operation *operation = &sighting->operation;
+char *occurrence_command(const Occurrence *occurrence) {
+    const Operation *operation = &occurrence->operation;
     if (operation->mnemonic) // no expression stands for it
-        return g_strconcat("mathaudit rules ", sighting_rule(sighting)->name, NULL);
-    g_autofree char *expression = expression_of(sighting);
+        return g_strconcat("mathaudit rules ", occurrence_rule(occurrence)->name, NULL);
+    g_autofree char *expression = expression_of(occurrence);
     const char *range = telling_range(operation);
     GString *command = g_string_new(NULL);
     g_string_printf(
@@ -206,12 +206,12 @@ static void append_unit_options(GString *command, const Unit *unit) {
 }
 
 // It names the unit and not the site's file, since a header need not compile by itself.
-char *sighting_function_command(const Sighting *sighting, const ScannedUnit *scanned,
-                                const char *root, const ScanRequest *request) {
-    const Origin *origin = &sighting->operation.origin;
+char *occurrence_function_command(const Occurrence *occurrence, const ScannedUnit *scanned,
+                                  const char *root, const ScanRequest *request) {
+    const Origin *origin = &occurrence->operation.origin;
     size_t parameters = 0;
     g_autofree char *name = plain_function_name(origin->function, &parameters);
-    if (!name || sighting->cause == CAUSE_PTX || parameters > MAX_ARGUMENTS || scanned->failure ||
+    if (!name || occurrence->cause == CAUSE_PTX || parameters > MAX_ARGUMENTS || scanned->failure ||
         !is_only_and_gives_number(origin->place.file, scanned->unit, name))
         return NULL;
     g_autofree char *file = path_shown(root, scanned->unit->file);

@@ -1,4 +1,5 @@
-// Judges both ways of fetching against exact interpolation.
+// Measures the errors of a texture's fetches, by the hardware and by float arithmetic, against
+// exact interpolation.
 #pragma once
 
 #include "core/criteria.h"

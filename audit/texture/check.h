@@ -1,6 +1,7 @@
 // One check of the conformance run: many fetches, compared with what they ought to give.
 #pragma once
 
+#include "texture/check.h"
 #include "texture/unit.h"
 
 typedef struct {
@@ -19,3 +20,8 @@ bool check_exact(Check *check, TextureUnit *unit, const Texture *texture, const 
 // Both ways against the model, bit for bit.
 bool check_model(Check *check, TextureUnit *unit, const Texture *texture, const Coordinate *at,
                  size_t count, GError **error);
+
+// Gives an array of Check. A fault is a failed check; an error means that the run broke off.
+GArray *texture_conformance(TextureUnit *unit, GError **error);
+
+bool check_against_model(Check *check, TextureUnit *unit, GError **error);

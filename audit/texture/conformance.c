@@ -1,7 +1,7 @@
-#include "texture/conformance.h"
+// Checks a texture unit and its driver against CUDA's documented behaviour.
+#include "texture/check.h"
 
 #include "core/sampling.h"
-#include "texture/model_check.h"
 #include "texture/validity.h"
 
 enum {

@@ -1,3 +1,4 @@
+// Fetches from textures on a real GPU.
 #include "texture/gpu_unit.h"
 
 #include "core/embedded.h"

@@ -1,4 +1,5 @@
-#include "texture/model_check.h"
+// Compares a texture unit with the model on seeded random descriptors, texels and coordinates.
+#include "texture/check.h"
 
 #include "core/sampling.h"
 #include "texture/accuracy.h"

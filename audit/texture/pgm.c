@@ -1,4 +1,5 @@
-#include "texture/pgm.h"
+// Netpbm's grey images, plain (P2) and raw (P5).
+#include "texture/texels.h"
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-// What the user asked of one texture.
+// The options of `mathaudit texture`: which texture to audit, where, and to what limits.
 #pragma once
 
 #include "gate/gate.h"

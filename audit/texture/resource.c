@@ -1,4 +1,5 @@
-#include "texture/resource.h"
+// Creates a texture's memory and its texture objects on the GPU.
+#include "texture/gpu_unit.h"
 
 enum { UPLOAD_BYTES = 1 << 24, PADDING_BYTE = 0x5a };
 

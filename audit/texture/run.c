@@ -2,11 +2,11 @@
 
 #include "config.h"
 #include "gate/verdict.h"
-#include "gpu/backend.h"
 #include "result/compare.h"
-#include "texture/conformance.h"
+#include "sweep/gpu_backend.h"
+#include "texture/check.h"
+#include "texture/gpu_unit.h"
 #include "texture/result.h"
-#include "texture/timing.h"
 #include "texture/validity.h"
 
 static TextureUnit *unit_of(const Backend *backend, GError **error) {

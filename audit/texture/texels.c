@@ -2,7 +2,6 @@
 
 #include "core/number.h"
 #include "input/npy.h"
-#include "texture/pgm.h"
 
 #include <inttypes.h>
 

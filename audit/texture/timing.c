@@ -1,4 +1,4 @@
-#include "texture/timing.h"
+// The throughput of both ways of fetching, in fetches a second.
 
 #include "texture/gpu_unit.h"
 

@@ -1,5 +1,5 @@
 // Any bytes give a whole image within its header's range, or an error that blames the input.
-#include "texture/pgm.h"
+#include "texture/texels.h"
 
 #include <stdint.h>
 

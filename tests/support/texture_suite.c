@@ -3,8 +3,7 @@
 #include "core/judge.h"
 #include "support/test.h"
 #include "texture/accuracy.h"
-#include "texture/conformance.h"
-#include "texture/model_check.h"
+#include "texture/check.h"
 
 #include <stdlib.h>
 

@@ -18,7 +18,7 @@ void guard_free(Guard *guard);
 bool guard_attempt(Guard *guard, const Runner *runner, const Batch *batch, void *results,
                    Fault *fault, GError **error);
 
-// Runs each build of the sweep over its stretch. Fails, naming the input, if one does not return.
+// Runs each build of the sweep over its chunk. Fails, naming the input, if one does not return.
 bool guard_rehearse(Guard *guard, const Sweep *sweep, GError **error);
 
 // The child's main(). Its standard input is a socket to the parent.

@@ -1,6 +1,5 @@
-#include "gpu/backend.h"
+#include "sweep/gpu_backend.h"
 
-#include "gpu/workspace.h"
 #include "sweep/fault.h"
 
 G_STATIC_ASSERT((int)MA_ARGUMENTS == (int)MAX_ARGUMENTS);
@@ -10,7 +9,7 @@ typedef struct {
     cudaStream_t stream;
     char *memory; // the results, then each argument, `stride` bytes apart
     size_t stride;
-} Lane;
+} GpuLane;
 
 static bool module_of(GpuBackend *gpu, const Build *build, GpuCode *code, cudaLibrary_t *module,
                       GError **error) {
@@ -50,26 +49,17 @@ static void unload(Runner *runner) {
     g_free(code);
 }
 
-bool gpu_evaluate_tile(const Runner *runner, struct ma_tile *tile, cudaStream_t stream,
-                       GError **error) {
-    const GpuCode *code = runner->code;
-    unsigned rows_per_block = MA_BLOCK * MA_PACKS_PER_THREAD * MA_PACK;
-    tile->component = (unsigned)runner->build->subject->signature.component;
-    return device_launch(code->evaluate, (tile->count + rows_per_block - 1) / rows_per_block,
-                         MA_BLOCK, tile, stream, error);
-}
-
 static void close_lane(void *opened) {
-    Lane *lane = opened;
+    GpuLane *lane = opened;
     if (lane->memory)
         cudaFreeAsync(lane->memory, lane->stream);
     g_free(lane);
 }
 
 static void *open_lane(const Runner *runner, size_t rows, GError **error) {
-    Lane *lane = g_new(Lane, 1);
-    *lane = (Lane){runner, cudaStreamPerThread, NULL,
-                   (rows / MA_PACK + 1) * MA_PACK * sizeof(uint64_t)};
+    GpuLane *lane = g_new(GpuLane, 1);
+    *lane = (GpuLane){runner, cudaStreamPerThread, NULL,
+                      (rows / MA_PACK + 1) * MA_PACK * sizeof(uint64_t)};
     size_t columns = (size_t)runner->build->subject->signature.arity + 1;
     if (CUDA_CALL(error, cudaSetDevice, ((GpuBackend *)runner->backend)->device_index) &&
         CUDA_CALL(error, cudaMallocAsync, (void **)&lane->memory, columns * lane->stride,
@@ -86,7 +76,7 @@ static bool attempt(const Runner *runner, const Batch *batch, void *results, Fau
 }
 
 static bool evaluate(void *opened, const Batch *batch, void *results, GError **error) {
-    const Lane *lane = opened;
+    const GpuLane *lane = opened;
     Fault fault;
     if (lane->runner->build->subject->path)
         return attempt(lane->runner, batch, results, &fault, error) &&

@@ -1,4 +1,4 @@
-// What passes between a guard and its child. The child answers each order twice: when it is ready
+// What passes between a guard and its child. The child answers each request twice: when it is ready
 // to launch, which starts the clock, and when it is done.
 #pragma once
 
@@ -15,12 +15,12 @@ typedef struct {
     bool has_domain;
     uint64_t first;
     uint64_t count;
-} Order;
+} GuardRequest;
 
-// The second is followed by the column of results, if the order was for rows and succeeded.
+// The second is followed by the column of results, if the request was for rows and succeeded.
 typedef struct {
     char failure[256]; // empty on success
-} Answer;
+} GuardReply;
 
 // Both return false if the other side has gone.
 bool channel_send(int channel, const void *bytes, size_t size);

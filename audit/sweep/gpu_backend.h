@@ -1,12 +1,10 @@
-// What the parts of the GPU back end share.
+// The back end that runs builds on a real GPU: its state, and the sweeps that it judges there.
 #pragma once
 
-#include "gpu/device.h"
-#include "gpu/guard.h"
+#include "gpu/workspace.h"
+#include "sweep/gpu_guard.h"
 
 #include "abi.h"
-
-typedef struct Workspace Workspace;
 
 typedef struct {
     Backend base;

@@ -1,5 +1,5 @@
 // Sweeps on the GPU: builds fill tiles of results, the judge reads them, and tallies come back.
-#include "gpu/workspace.h"
+#include "sweep/gpu_backend.h"
 
 // Consecutive inputs of one piece, judged by one launch.
 typedef struct {
@@ -22,6 +22,15 @@ typedef struct {
 
 static GpuBackend *gpu_of(const Sweep *sweep) {
     return (GpuBackend *)sweep->swept[0].runner->backend;
+}
+
+bool gpu_evaluate_tile(const Runner *runner, struct ma_tile *tile, cudaStream_t stream,
+                       GError **error) {
+    const GpuCode *code = runner->code;
+    unsigned rows_per_block = MA_BLOCK * MA_PACKS_PER_THREAD * MA_PACK;
+    tile->component = (unsigned)runner->build->subject->signature.component;
+    return device_launch(code->evaluate, (tile->count + rows_per_block - 1) / rows_per_block,
+                         MA_BLOCK, tile, stream, error);
 }
 
 bool gpu_can_judge(const Sweep *sweep) {

@@ -1,6 +1,7 @@
-// The two builds are compared by what each line holds. How much it holds says little, since the
-// smaller fast code is inlined and unrolled more.
-#include "scan/survey.h"
+// Finds a unit's approximate operations by comparing its PTX with and without the flag. Lines are
+// compared by what they hold, not by how much, since the smaller fast code is inlined and unrolled
+// more.
+#include "scan/occurrences.h"
 
 #include "compile/preprocessed.h"
 #include "compile/toolkit.h"
@@ -32,37 +33,38 @@ static bool is_approximate_in_ptx(const Inventory *ptx, const Operation *operati
     return !ptx->keeps_subnormals || !(FAMILY_BIT(operation->family) & refined & line->flushed);
 }
 
-static void survey_ptx(UnitSurvey *survey, const Inventory *ptx) {
+static void add_from_ptx(UnitContents *contents, const Inventory *ptx) {
     for (guint i = 0; i < ptx->operations->len; i++) {
-        Sighting sighting = {g_array_index(ptx->operations, Operation, i), CAUSE_PTX, false};
-        if (is_approximate_in_ptx(ptx, &sighting.operation))
-            g_array_append_val(survey->sightings, sighting);
+        Occurrence occurrence = {g_array_index(ptx->operations, Operation, i), CAUSE_PTX, false};
+        if (is_approximate_in_ptx(ptx, &occurrence.operation))
+            g_array_append_val(contents->approximate, occurrence);
     }
 }
 
-static void survey_builds(UnitSurvey *survey, const Inventory *precise, const Inventory *fast) {
+static void add_from_builds(UnitContents *contents, const Inventory *precise,
+                            const Inventory *fast) {
     for (guint i = 0; i < fast->operations->len; i++) {
-        Sighting sighting = {g_array_index(fast->operations, Operation, i), CAUSE_FLAG, false};
-        if (is_brought_by_flag(precise, fast, &sighting.operation))
-            g_array_append_val(survey->sightings, sighting);
+        Occurrence occurrence = {g_array_index(fast->operations, Operation, i), CAUSE_FLAG, false};
+        if (is_brought_by_flag(precise, fast, &occurrence.operation))
+            g_array_append_val(contents->approximate, occurrence);
     }
     for (guint i = 0; i < precise->operations->len; i++) {
         const Operation *operation = &g_array_index(precise->operations, Operation, i);
-        Sighting sighting = {*operation, CAUSE_HAND, may_be_libdevice(precise, operation)};
+        Occurrence occurrence = {*operation, CAUSE_HAND, may_be_libdevice(precise, operation)};
         if (is_written_by_hand(operation))
-            g_array_append_val(survey->sightings, sighting);
+            g_array_append_val(contents->approximate, occurrence);
     }
     GHashTableIter lines;
     g_hash_table_iter_init(&lines, fast->lines);
     for (gpointer key; g_hash_table_iter_next(&lines, &key, NULL);) {
         const LineContents *line = key;
         if (line->flushes)
-            g_array_append_val(survey->flushing, line->place);
+            g_array_append_val(contents->flushing, line->place);
     }
 }
 
-bool survey_unit(const Unit *unit, const Compiled *precise, const char *fast, UnitSurvey *survey,
-                 GError **error) {
+bool unit_contents_read(const Unit *unit, const Compiled *precise, const char *fast,
+                        UnitContents *contents, GError **error) {
     g_autofree char *toolkit = toolkit_include_dir();
     Provenance provenance = {unit->folder, unit->file, unit->includes, toolkit,
                              .is_ptx_file = !precise->ptx};
@@ -73,27 +75,27 @@ bool survey_unit(const Unit *unit, const Compiled *precise, const char *fast, Un
     g_autoptr(Inventory) after = inventory_read(fast, &provenance, NULL, before, error);
     if (!after)
         return false;
-    *survey = (UnitSurvey){.sightings = g_array_new(false, false, sizeof(Sighting)),
-                           .flushing = g_array_new(false, false, sizeof(Place)),
-                           .has_device_code = after->has_device_code,
-                           .target = g_strdup(after->target)};
+    *contents = (UnitContents){.approximate = g_array_new(false, false, sizeof(Occurrence)),
+                               .flushing = g_array_new(false, false, sizeof(Place)),
+                               .has_device_code = after->has_device_code,
+                               .target = g_strdup(after->target)};
     if (!before) {
-        survey_ptx(survey, after);
+        add_from_ptx(contents, after);
         return true;
     }
-    survey_builds(survey, before, after);
+    add_from_builds(contents, before, after);
     g_autoptr(GArray) passages = passages_of(precise->preprocessed, unit->folder);
-    survey->definitions = definitions_of(passages, &provenance, before);
-    survey->files = g_hash_table_new(NULL, NULL);
+    contents->definitions = definitions_of(passages, &provenance, before);
+    contents->files = g_hash_table_new(NULL, NULL);
     for (guint p = 0; p < passages->len; p++)
-        g_hash_table_add(survey->files, (gpointer)g_array_index(passages, Passage, p).file);
+        g_hash_table_add(contents->files, (gpointer)g_array_index(passages, Passage, p).file);
     return true;
 }
 
-void survey_clear(UnitSurvey *survey) {
-    g_clear_pointer(&survey->sightings, g_array_unref);
-    g_clear_pointer(&survey->flushing, g_array_unref);
-    g_clear_pointer(&survey->definitions, g_array_unref);
-    g_clear_pointer(&survey->files, g_hash_table_unref);
-    g_clear_pointer(&survey->target, g_free);
+void unit_contents_clear(UnitContents *contents) {
+    g_clear_pointer(&contents->approximate, g_array_unref);
+    g_clear_pointer(&contents->flushing, g_array_unref);
+    g_clear_pointer(&contents->definitions, g_array_unref);
+    g_clear_pointer(&contents->files, g_hash_table_unref);
+    g_clear_pointer(&contents->target, g_free);
 }

@@ -1,8 +1,8 @@
-#include "gpu/guard.h"
+#include "sweep/gpu_guard.h"
 
 #include "core/fill.h"
-#include "gpu/backend.h"
-#include "gpu/guard_protocol.h"
+#include "sweep/gpu_backend.h"
+#include "sweep/gpu_guard_protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 // How much of a rehearsal the child runs at once, and so within one timeout.
-#define STRETCH (UINT64_C(1) << 24)
+#define CHUNK (UINT64_C(1) << 24)
 
 struct Guard {
     GMutex lock;
@@ -42,6 +42,26 @@ static const struct {
     {"cudaErrorHardwareStackError", FAULT_MEMORY, "a stack overflow"},
     {"cudaErrorLaunchTimeout", FAULT_HANG, "the display's watchdog stopped it"},
 };
+
+bool channel_send(int channel, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t sent = send(channel, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(sent, 0);
+    }
+    return true;
+}
+
+bool channel_receive(int channel, void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t received = recv(channel, (char *)bytes + done, size - done, MSG_WAITALL);
+        if (received == 0 || (received < 0 && errno != EINTR))
+            return false;
+        done += (size_t)MAX(received, 0);
+    }
+    return true;
+}
 
 Guard *guard_new(int device_index) {
     Guard *guard = g_new0(Guard, 1);
@@ -133,40 +153,41 @@ static bool await_answer(const Guard *guard, double seconds, Fault *fault, GErro
         g_snprintf(fault->detail, sizeof fault->detail, "it had not ended after %g s", seconds);
         return true;
     }
-    Answer answer;
+    GuardReply answer;
     if (!channel_receive(guard->channel, &answer, sizeof answer))
         return fail_measure(error, "the child process that runs the code ended without a word");
     return !*answer.failure || read_failure(guard, answer.failure, fault, error);
 }
 
 // A failure to send shows in the answer.
-static void send_order(Guard *guard, const Runner *runner, Order order, const Domain *domain,
-                       const Batch *batch) {
+static void send_request(Guard *guard, const Runner *runner, GuardRequest request,
+                         const Domain *domain, const Batch *batch) {
     const Build *build = runner->build;
-    order.device_index = guard->device_index;
-    order.serial = ((const GpuCode *)runner->code)->serial;
-    order.image_size =
-        g_hash_table_add(guard->loaded, GINT_TO_POINTER(order.serial)) ? build->image_size : 0;
-    g_strlcpy(order.id, build->subject->id, sizeof order.id);
-    order.signature = build->subject->signature;
-    channel_send(guard->channel, &order, sizeof order);
-    channel_send(guard->channel, build->image, order.image_size);
+    request.device_index = guard->device_index;
+    request.serial = ((const GpuCode *)runner->code)->serial;
+    request.image_size =
+        g_hash_table_add(guard->loaded, GINT_TO_POINTER(request.serial)) ? build->image_size : 0;
+    g_strlcpy(request.id, build->subject->id, sizeof request.id);
+    request.signature = build->subject->signature;
+    channel_send(guard->channel, &request, sizeof request);
+    channel_send(guard->channel, build->image, request.image_size);
     if (domain)
         channel_send(guard->channel, domain, sizeof *domain);
-    for (int a = 0; batch && a < order.signature.arity; a++)
+    for (int a = 0; batch && a < request.signature.arity; a++)
         channel_send(guard->channel, batch->columns[a],
-                     batch->count * column_width(order.signature.arguments[a]));
+                     batch->count * column_width(request.signature.arguments[a]));
 }
 
-// Runs a stretch of `domain`, or else `batch`. A fault's row is not set.
-static bool run_in_child(Guard *guard, const Runner *runner, Order order, const Domain *domain,
-                         const Batch *batch, void *results, Fault *fault, GError **error) {
+// Runs a chunk of `domain`, or else `batch`. A fault's row is not set.
+static bool run_in_child(Guard *guard, const Runner *runner, GuardRequest request,
+                         const Domain *domain, const Batch *batch, void *results, Fault *fault,
+                         GError **error) {
     *fault = (Fault){0};
     size_t size = batch ? batch->count * column_width(runner_result_type(runner)) : 0;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&guard->lock);
     if (!guard->child && !start_child(guard, error))
         return false;
-    send_order(guard, runner, order, domain, batch);
+    send_request(guard, runner, request, domain, batch);
     bool sound = await_answer(guard, 0, fault, error) &&
                  (fault->kind || await_answer(guard, runner->backend->timeout, fault, error)) &&
                  (fault->kind || channel_receive(guard->channel, results, size) ||
@@ -178,8 +199,8 @@ static bool run_in_child(Guard *guard, const Runner *runner, Order order, const 
 
 static bool run_rows(Guard *guard, const Runner *runner, const Batch *batch, void *results,
                      Fault *fault, GError **error) {
-    return run_in_child(guard, runner, (Order){.count = batch->count}, NULL, batch, results, fault,
-                        error);
+    return run_in_child(guard, runner, (GuardRequest){.count = batch->count}, NULL, batch, results,
+                        fault, error);
 }
 
 // A batch that fails is run again row by row. If it was only slow, that gives its results.
@@ -207,15 +228,15 @@ bool guard_attempt(Guard *guard, const Runner *runner, const Batch *batch, void 
                         whole.detail);
 }
 
-// Finds the input behind a stretch's fault, and fails with it, unless the stretch was only slow.
-static bool locate(const Runner *runner, const Domain *domain, Order order, const Fault *fault,
-                   GError **error) {
+// Finds the input behind a chunk's fault, and fails with it, unless the chunk was only slow.
+static bool locate(const Runner *runner, const Domain *domain, GuardRequest request,
+                   const Fault *fault, GError **error) {
     size_t rows = runner->backend->batch_rows;
     Batch batch = batch_new(&domain->signature, rows);
     g_autofree uint64_t *results = g_new(uint64_t, rows);
     bool sound = true;
-    for (uint64_t done = 0; sound && done < order.count; done += batch.count) {
-        domain_fill(domain, order.first + done, MIN(rows, order.count - done), &batch);
+    for (uint64_t done = 0; sound && done < request.count; done += batch.count) {
+        domain_fill(domain, request.first + done, MIN(rows, request.count - done), &batch);
         sound = runner_evaluate(runner, &batch, results, error);
     }
     batch_clear(&batch);
@@ -229,13 +250,13 @@ static bool locate(const Runner *runner, const Domain *domain, Order order, cons
 bool guard_rehearse(Guard *guard, const Sweep *sweep, GError **error) {
     for (int b = 0; b < sweep_runner_count(sweep); b++) {
         const Runner *runner = sweep_runner(sweep, b);
-        for (uint64_t done = 0; done < sweep->count; done += STRETCH) {
-            Order order = {.has_domain = true,
-                           .first = sweep->first + done,
-                           .count = MIN(STRETCH, sweep->count - done)};
+        for (uint64_t done = 0; done < sweep->count; done += CHUNK) {
+            GuardRequest request = {.has_domain = true,
+                                    .first = sweep->first + done,
+                                    .count = MIN(CHUNK, sweep->count - done)};
             Fault fault;
-            if (!run_in_child(guard, runner, order, sweep->domain, NULL, NULL, &fault, error) ||
-                (fault.kind && !locate(runner, sweep->domain, order, &fault, error)))
+            if (!run_in_child(guard, runner, request, sweep->domain, NULL, NULL, &fault, error) ||
+                (fault.kind && !locate(runner, sweep->domain, request, &fault, error)))
                 return false;
         }
     }

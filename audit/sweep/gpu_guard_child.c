@@ -1,34 +1,15 @@
-#include "gpu/guard.h"
-#include "gpu/guard_protocol.h"
+// The child process in which a user's code first runs on the GPU, since it may trap or hang.
+#include "sweep/gpu_guard.h"
+#include "sweep/gpu_guard_protocol.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-bool channel_send(int channel, const void *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t sent = send(channel, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR)
-            return false;
-        done += (size_t)MAX(sent, 0);
-    }
-    return true;
-}
-
-bool channel_receive(int channel, void *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t received = recv(channel, (char *)bytes + done, size - done, MSG_WAITALL);
-        if (received == 0 || (received < 0 && errno != EINTR))
-            return false;
-        done += (size_t)MAX(received, 0);
-    }
-    return true;
-}
-
 // As much of a build as the back end reads. The child keeps each until it ends.
 typedef struct {
-    Order order;
+    GuardRequest request;
     Subject subject;
     Variant variant;
     Build build;
@@ -40,45 +21,45 @@ static bool take(void *bytes, size_t size, GError **error) {
 }
 
 static bool answer(const GError *failure) {
-    Answer reply = {{0}};
+    GuardReply reply = {{0}};
     if (failure)
         g_strlcpy(reply.failure, failure->message, sizeof reply.failure);
     return channel_send(STDIN_FILENO, &reply, sizeof reply);
 }
 
-static bool load(const Order *order, Backend **backend, GHashTable *all, GError **error) {
-    Loaded *loaded = g_malloc0(sizeof *loaded + order->image_size);
-    g_hash_table_insert(all, GINT_TO_POINTER(order->serial), loaded);
-    loaded->order = *order;
+static bool load(const GuardRequest *request, Backend **backend, GHashTable *all, GError **error) {
+    Loaded *loaded = g_malloc0(sizeof *loaded + request->image_size);
+    g_hash_table_insert(all, GINT_TO_POINTER(request->serial), loaded);
+    loaded->request = *request;
     loaded->subject =
-        (Subject){.name = "the code", .id = loaded->order.id, .signature = order->signature};
+        (Subject){.name = "the code", .id = loaded->request.id, .signature = request->signature};
     loaded->variant = (Variant){.name = "child's"};
     loaded->build =
         (Build){.subject = &loaded->subject, .variant = &loaded->variant, .image = loaded + 1};
-    if (!take(loaded + 1, order->image_size, error))
+    if (!take(loaded + 1, request->image_size, error))
         return false;
     if (!*backend)
-        *backend = gpu_backend_new(order->device_index, error);
+        *backend = gpu_backend_new(request->device_index, error);
     return *backend && runner_load(&loaded->runner, *backend, &loaded->build, error);
 }
 
-static bool run_stretch(const Order *order, const Runner *runner, GError **error) {
+static bool run_chunk(const GuardRequest *request, const Runner *runner, GError **error) {
     g_autofree Domain *domain = g_new(Domain, 1);
     if (!take(domain, sizeof *domain, error))
         return false;
     g_autofree Tally *tally = tally_new(&domain->signature, domain->lead);
     Sweep sweep = {.domain = domain,
-                   .first = order->first,
-                   .count = order->count,
+                   .first = request->first,
+                   .count = request->count,
                    .swept_count = 1,
                    .swept = {{runner, {.limits = LIMITS_NONE}, tally, NULL}}};
     return runner->backend->prepare(&sweep, error) && answer(NULL) &&
            runner->backend->sweep(&sweep, error) && answer(NULL);
 }
 
-static bool run_rows(const Order *order, const Runner *runner, GError **error) {
-    const Signature *signature = &order->signature;
-    Batch batch = batch_new(signature, order->count);
+static bool run_rows(const GuardRequest *request, const Runner *runner, GError **error) {
+    const Signature *signature = &request->signature;
+    Batch batch = batch_new(signature, request->count);
     uint64_t *results = g_new(uint64_t, batch.count);
     bool sound = true;
     for (int a = 0; sound && a < signature->arity; a++)
@@ -104,11 +85,11 @@ int guard_serve(void) {
     g_autoptr(GHashTable) all = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GError) failure = NULL;
     Backend *backend = NULL;
-    for (Order order; take(&order, sizeof order, &failure);) {
-        if (order.image_size > 0 && !load(&order, &backend, all, &failure))
+    for (GuardRequest request; take(&request, sizeof request, &failure);) {
+        if (request.image_size > 0 && !load(&request, &backend, all, &failure))
             break;
-        const Loaded *loaded = g_hash_table_lookup(all, GINT_TO_POINTER(order.serial));
-        if (!(order.has_domain ? run_stretch : run_rows)(&order, &loaded->runner, &failure))
+        const Loaded *loaded = g_hash_table_lookup(all, GINT_TO_POINTER(request.serial));
+        if (!(request.has_domain ? run_chunk : run_rows)(&request, &loaded->runner, &failure))
             break;
     }
     answer(failure);
