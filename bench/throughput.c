@@ -117,7 +117,8 @@ static bool time_runners(const Runner *runners, size_t count, const Device *devi
     if (!time_on_gpu(cases, 2 * count, error))
         return false;
     for (size_t r = 0; r < count; r++)
-        throughputs[r] = (Throughput){cases[2 * r].rate, cases[2 * r + 1].rate};
+        throughputs[r] =
+            (Throughput){.compute = cases[2 * r].rate, .memory = cases[2 * r + 1].rate};
     return true;
 }
 

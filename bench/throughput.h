@@ -8,11 +8,6 @@
 // Builds are timed on this many inputs, repeated to fill the GPU.
 enum { TIMING_INPUTS = 1 << 14 };
 
-typedef struct {
-    Rate compute; // arguments and results stay in registers
-    Rate memory;  // the first argument streams in from device memory, and the result out
-} Throughput;
-
 // Draws uniformly from each range that was given, and else from the subject's typical range.
 Batch timing_inputs_draw(const Domain *domain, const Subject *subject);
 

@@ -12,9 +12,6 @@
 // An idle GPU needs a while under load to reach its clock.
 #define WARM_UP_SECONDS 20e-3
 
-// No difference smaller than this is called real, however steady the repetitions were.
-#define NOISE_FLOOR 0.01
-
 typedef struct {
     cudaEvent_t start;
     cudaEvent_t stop;
@@ -86,8 +83,4 @@ bool time_on_gpu(GpuCase *cases, size_t count, GError **error) {
     }
     cudaEventDestroy(stopwatch.start);
     return errors_propagate_first(&stopwatch.failure, 1, error);
-}
-
-bool rates_are_within_noise(Rate a, Rate b) {
-    return fabs(a.per_second / b.per_second - 1) <= fmax(a.spread + b.spread, NOISE_FLOOR);
 }

@@ -42,5 +42,5 @@ const Command audit_command = {
     .groups = GROUP_SUBJECT | GROUP_DOMAIN | GROUP_BUILDS | GROUP_MACHINE | GROUP_AUDIT |
               GROUP_LIMITS | GROUP_GATE | GROUP_SHARD,
     .is_gate = true,
-    .run = run,
+    .run_json = run,
 };

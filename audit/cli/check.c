@@ -4,8 +4,8 @@
 #include "cli/output.h"
 #include "cli/request.h"
 #include "core/spelling.h"
-#include "gate/saved.h"
 #include "gate/verdict.h"
+#include "saved/saved.h"
 
 #include <omp.h>
 
@@ -58,7 +58,8 @@ static json_t *run_job(const GateFile *file, const Job *job) {
     double start = omp_get_wtime();
     Status status = STATUS_OK;
     g_autoptr(GError) error = NULL;
-    json_t *result = job->command->run(job->options, &status, &error);
+    json_t *result =
+        json_incref(json_of_document(command_run(job->command, job->options, &status, &error)));
     put(gate, "seconds", figure_value(omp_get_wtime() - start));
     omp_set_num_threads(threads);
     if (result) {
@@ -77,7 +78,7 @@ static bool read_baseline(const Options *options, json_t **baseline, GError **er
         return true;
     if (options_has(options, "shard"))
         return fail_input(error, "--baseline needs whole results: merge the shards, then use diff");
-    *baseline = saved_load(path, error);
+    *baseline = saved_load_json(path, error);
     return *baseline &&
            (member_at(*baseline, "gates") ||
             fail_input(error, "--baseline %s is a result of '%s': save one with check --output",
@@ -133,5 +134,5 @@ const Command check_command = {
                 "  mathaudit check --baseline accepted.json\n",
     .groups = GROUP_CHECK | GROUP_MACHINE | GROUP_SHARD,
     .takes_operands = true,
-    .run = run,
+    .run_json = run,
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "result/document.h"
+#include "saved/saved.h"
 
 typedef struct {
     const char *name; // also the kind of its document; "audit" need not be typed
@@ -14,8 +14,13 @@ typedef struct {
     bool is_gate;        // a section of a gate file may run it
     bool makes_any_kind; // its document has the kind of one that it reads
     // Returns NULL with an error, or a document, and then may set `status` to other than OK.
-    json_t *(*run)(const Options *options, Status *status, GError **error);
+    Document *(*run)(const Options *options, Status *status, GError **error);
+    json_t *(*run_json)(const Options *options, Status *status, GError **error);
 } Command;
+
+// A bridge: calls whichever of the two it has.
+Document *command_run(const Command *command, const Options *options, Status *status,
+                      GError **error);
 
 extern const Command audit_command, eval_command, explain_command, scan_command, rules_command,
     check_command, diff_command, merge_command, report_command, texture_command, list_command,

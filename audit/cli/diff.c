@@ -1,7 +1,7 @@
 #include "gate/diff.h"
 #include "cli/command.h"
-#include "gate/saved.h"
 #include "gate/verdict.h"
+#include "saved/saved.h"
 
 static json_t *run(const Options *options, Status *status, GError **error) {
     g_auto(GStrv) paths = options_files(options);
@@ -9,8 +9,8 @@ static json_t *run(const Options *options, Status *status, GError **error) {
         fail_input(error, "diff takes two saved results: mathaudit diff OLD NEW");
         return NULL;
     }
-    g_autoptr(json_t) old = saved_load(paths[0], error);
-    g_autoptr(json_t) new = old ? saved_load(paths[1], error) : NULL;
+    g_autoptr(json_t) old = saved_load_json(paths[0], error);
+    g_autoptr(json_t) new = old ? saved_load_json(paths[1], error) : NULL;
     json_t *document = new ? diff_documents(old, new, error) : NULL;
     *status = verdict_status(document);
     return document;
@@ -22,5 +22,5 @@ const Command diff_command = {
     .summary = "Compares two saved results, and fails on a regression.",
     .examples = "  mathaudit diff cuda-12.json cuda-13.json\n",
     .takes_operands = true,
-    .run = run,
+    .run_json = run,
 };

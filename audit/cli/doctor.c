@@ -16,5 +16,5 @@ const Command doctor_command = {
     .examples = "  mathaudit doctor\n"
                 "  mathaudit doctor --nvcc /usr/local/cuda-12.9/bin/nvcc\n",
     .groups = GROUP_DOCTOR,
-    .run = run,
+    .run_json = run,
 };

@@ -93,5 +93,5 @@ const Command eval_command = {
     .examples = "  mathaudit eval --func powf --at -0.5,2\n"
                 "  mathaudit eval --func sinf --at 1e-10 --at 0x1p20 --format json\n",
     .groups = GROUP_SUBJECT | GROUP_POINTS | GROUP_BUILDS | GROUP_MACHINE,
-    .run = run,
+    .run_json = run,
 };

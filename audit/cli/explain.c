@@ -113,5 +113,5 @@ const Command explain_command = {
                 "  mathaudit explain --func sinf --range -1e5:1e5 --max-abs 1e-6\n",
     .groups = GROUP_SUBJECT | GROUP_DOMAIN | GROUP_BUILDS | GROUP_MACHINE | GROUP_AUDIT |
               GROUP_LIMITS | GROUP_GATE,
-    .run = run,
+    .run_json = run,
 };

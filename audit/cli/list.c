@@ -37,5 +37,5 @@ const Command list_command = {
     .examples = "  mathaudit list\n"
                 "  mathaudit list --type bf16\n",
     .groups = GROUP_LIST,
-    .run = run,
+    .run_json = run,
 };

@@ -31,6 +31,12 @@ void say(const char *format, ...) {
     fprintf(stderr, "mathaudit: %s\n", message);
 }
 
+Document *command_run(const Command *command, const Options *options, Status *status,
+                      GError **error) {
+    return command->run ? command->run(options, status, error)
+                        : document_of_json(command->run_json(options, status, error), error);
+}
+
 static const Command *command_named(const char *name, GError **error) {
     const char *names[G_N_ELEMENTS(commands)] = {NULL};
     for (size_t c = 0; commands[c]; c++) {
@@ -76,7 +82,7 @@ static bool run_command(const Command *command, const Options *options, Status *
     if (!check_operands(command, options, error) ||
         !output_choose(&output, options, command->makes_any_kind ? NULL : command->name, error))
         return false;
-    g_autoptr(json_t) document = command->run(options, status, error);
+    const Document *document = command_run(command, options, status, error);
     if (document && output.is_baseline && *status != STATUS_OK) {
         say("the run did not pass, so its baseline %s stays as it was. To accept the change, run "
             "without --baseline",
@@ -85,8 +91,8 @@ static bool run_command(const Command *command, const Options *options, Status *
     }
     if (!document || !output_write(&output, document, error))
         return false;
-    if (output.path && *status != STATUS_OK && member_at(document, "verdict"))
-        say("the verdict is '%s': %s says why", text_at(document, "verdict"), output.path);
+    if (output.path && *status != STATUS_OK && document->verdict)
+        say("the verdict is '%s': %s says why", verdict_names[document->verdict], output.path);
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "gate/merge.h"
 #include "cli/command.h"
-#include "gate/saved.h"
 #include "gate/verdict.h"
+#include "saved/saved.h"
 
 static json_t *run(const Options *options, Status *status, GError **error) {
     g_auto(GStrv) paths = options_files(options);
@@ -13,7 +13,7 @@ static json_t *run(const Options *options, Status *status, GError **error) {
     g_autoptr(json_t) documents = json_array();
     g_autofree Part *parts = g_new(Part, count);
     for (guint p = 0; p < count; p++) {
-        json_t *document = saved_load(paths[p], error);
+        json_t *document = saved_load_json(paths[p], error);
         if (!document)
             return NULL;
         json_array_append_new(documents, document);
@@ -33,5 +33,5 @@ const Command merge_command = {
                 "  mathaudit merge part0.json part1.json\n",
     .takes_operands = true,
     .makes_any_kind = true,
-    .run = run,
+    .run_json = run,
 };

@@ -206,8 +206,8 @@ bool output_write_text(const Output *output, const char *text, GError **error) {
                         : write_standard_output(text, error);
 }
 
-bool output_write(const Output *output, const json_t *document, GError **error) {
-    if (!report_supports(text_at(document, "kind"), output->format, error))
+bool output_write(const Output *output, const Document *document, GError **error) {
+    if (!report_supports(document_kind_names[document->kind], output->format, error))
         return false;
     bool has_colour = !output->path && isatty(STDOUT_FILENO) && !g_getenv("NO_COLOR") &&
                       g_strcmp0(g_getenv("TERM"), "dumb") != 0;

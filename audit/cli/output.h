@@ -25,7 +25,7 @@ bool output_spares_file(const Options *command_line, const char *input, const ch
 bool output_spares_inputs(const Options *command_line, const Options *options, GError **error);
 
 // A file is replaced whole or not at all, and keeps its permissions.
-bool output_write(const Output *output, const json_t *document, GError **error);
+bool output_write(const Output *output, const Document *document, GError **error);
 bool output_write_text(const Output *output, const char *text, GError **error);
 
 bool write_standard_output(const char *text, GError **error);

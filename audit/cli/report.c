@@ -1,7 +1,7 @@
 #include "cli/command.h"
-#include "gate/saved.h"
+#include "saved/saved.h"
 
-static json_t *run(const Options *options, Status *status G_GNUC_UNUSED, GError **error) {
+static Document *run(const Options *options, Status *status G_GNUC_UNUSED, GError **error) {
     g_auto(GStrv) paths = options_files(options);
     if (g_strv_length(paths) == 1)
         return saved_load(paths[0], error);

@@ -25,5 +25,5 @@ const Command rules_command = {
     .examples = "  mathaudit rules\n"
                 "  mathaudit rules pow-negative-base\n",
     .takes_operands = true,
-    .run = run,
+    .run_json = run,
 };

@@ -96,5 +96,5 @@ const Command scan_command = {
                 "  mathaudit scan -p build --fail-on error --output scan.sarif\n",
     .groups = GROUP_SCAN,
     .takes_operands = true,
-    .run = run,
+    .run_json = run,
 };

@@ -59,5 +59,5 @@ const Command texture_command = {
                 "  mathaudit texture\n",
     .groups = GROUP_TEXTURE | GROUP_MACHINE | GROUP_LIMITS,
     .is_gate = true,
-    .run = run,
+    .run_json = run,
 };

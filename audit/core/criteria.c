@@ -3,7 +3,7 @@
 #include "core/integer_judge.h"
 #include "core/number.h"
 
-static const char *const kind_names[NAMED_KIND_COUNT + 1] = {
+const char *const kind_names[NAMED_KIND_COUNT + 1] = {
     "spurious_nan", "missed_nan", "spurious_inf", "missed_inf",     "spurious_zero",
     "flushed",      "wrong_sign", "zero_sign",    "integer_change",
 };

@@ -90,6 +90,13 @@ static bool is_plain_zero(const Field *field, const json_t *value) {
 json_t *fields_write(const Schema *schema, const void *record) {
     json_t *object = record ? json_object() : NULL;
     for (const Field *field = schema->fields; record && field->key; field++) {
+        if (field->form == FORM_ABSENT_KEYS) {
+            const char *const *key = *(const char *const *const *)((char *)record + field->offset);
+            for (; key && *key; key++)
+                if (json_is_null(json_object_get(object, *key)))
+                    json_object_del(object, *key);
+            break;
+        }
         json_t *value = write_member(field, record);
         if (field->traits & INLINED)
             json_object_update(object, value);
@@ -104,11 +111,11 @@ static bool read_enum(const Field *field, const char *text, int *at, const char 
                       GError **error) {
     g_autoptr(GString) names = g_string_new(NULL);
     for (*at = 0; field->names[*at]; ++*at) {
-        if (text_equal(field->names[*at], text))
+        if (text_equal(field->names[*at], text) && *text)
             return true;
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", field->names[*at]);
     }
-    return fail_input(error, "%s is none of %s", place, names->str);
+    return fail_input(error, "%s is not a %s: it is none of %s", place, field->key, names->str);
 }
 
 static bool read_value(const Field *field, const json_t *value, void *at, const char *place,
@@ -188,6 +195,8 @@ static bool read_list(const Field *field, const json_t *value, char **list, cons
         return fail_input(error, "%s is not a list", place);
     if (field->traits & FILLED && !json_array_size(value))
         return fail_input(error, "%s is empty", place);
+    if (field->traits & PAIRED && json_array_size(value) != 2)
+        return fail_input(error, "%s is not a pair", place);
     *list = list_grown(NULL, item_size(field), json_array_size(value));
     for (size_t i = 0; i < json_array_size(value); i++) {
         g_autofree char *inner = g_strdup_printf("%s[%zu]", place, i);
@@ -201,10 +210,10 @@ static bool read_list(const Field *field, const json_t *value, char **list, cons
 // Zero would read as a figure that was measured.
 static void leave_unset(const Field *field, char *record) {
     if (field->traits & (LISTED | POINTED))
-        return;
-    if (field->form == FORM_FIGURE)
+        *(void **)(record + field->offset) = NULL;
+    else if (field->form == FORM_FIGURE)
         *(double *)(record + field->offset) = NAN;
-    if (field->form == FORM_STRUCT)
+    else if (field->form == FORM_STRUCT)
         for (const Field *inner = field->schema()->fields; inner->key; inner++)
             leave_unset(inner, record + field->offset);
 }
@@ -225,9 +234,9 @@ static bool read_member(const Field *field, const json_t *value, char *record, c
                                   : read_value(field, value, at, place, error);
 }
 
-// An inlined struct that is pointed to may be absent. Its first key tells.
+// An inlined struct that is pointed to may be absent, unless it is required. Its first key tells.
 static const json_t *inlined_value(const Field *field, const json_t *object) {
-    bool may_lack = field->traits & POINTED;
+    bool may_lack = (field->traits & (POINTED | LISTED | REQUIRED)) == POINTED;
     return may_lack && !json_object_get(object, field->schema()->fields->key) ? NULL : object;
 }
 
@@ -236,12 +245,23 @@ bool fields_read(const Schema *schema, const json_t *object, void *record, const
     if (!json_is_object(object))
         return fail_input(error, "%s is not an object", *place ? place : "it");
     for (const Field *field = schema->fields; field->key; field++) {
+        if (field->form == FORM_ABSENT_KEYS) {
+            for (const Field *other = schema->fields; other < field; other++)
+                if (!(other->traits & OMITTED) && !json_object_get(object, other->key))
+                    APPEND(*(const char ***)((char *)record + field->offset), other->key);
+            break;
+        }
+        bool is_lenient = field->traits & LENIENT;
         bool is_inlined = field->traits & INLINED;
         g_autofree char *inner = g_strconcat(place, *place ? "." : "", field->key, NULL);
         const json_t *value =
             is_inlined ? inlined_value(field, object) : json_object_get(object, field->key);
-        if (!read_member(field, value, record, is_inlined ? place : inner, error))
+        if (read_member(field, value, record, is_inlined ? place : inner,
+                        is_lenient ? NULL : error))
+            continue;
+        if (!is_lenient)
             return false;
+        leave_unset(field, record);
     }
     return true;
 }

@@ -15,17 +15,19 @@
 // written as null, or for a list as [], and a key that is null or missing is read as unset.
 // Keys that no table names are passed over, so that a later release can add some.
 enum {
-    REQUIRED = 1,  // reading fails if the key is missing or null
-    PRESENT = 2,   // reading fails if the key is missing, but it may be null
-    OMITTED = 4,   // not written if unset, or if it is a plain count that is 0 or a false flag
-    NULLABLE = 8,  // a list that is NULL is written as null
-    FILLED = 16,   // reading fails if the list is empty
-    AUDITED = 32,  // the text is an audited value, such as "0x1p-2" or "nan"
-    SIGNED = 64,   // the figure may be negative, and the count may use all 64 bits
-    INLINED = 128, // a nested struct's keys stand among its parent's
-    MAPPED = 256,  // a list of structs is an object, from each first field to the second
-    LISTED = 512,  // set by the macros, as is the next
-    POINTED = 1024,
+    REQUIRED = 1,   // reading fails if the key is missing or null
+    PRESENT = 2,    // reading fails if the key is missing, but it may be null
+    OMITTED = 4,    // not written if unset, or if it is a plain count that is 0 or a false flag
+    NULLABLE = 8,   // a list that is NULL is written as null
+    FILLED = 16,    // reading fails if the list is empty
+    AUDITED = 32,   // the text is an audited value, such as "0x1p-2" or "nan"
+    SIGNED = 64,    // the figure may be negative, and the count may use all 64 bits
+    INLINED = 128,  // a nested struct's keys stand among its parent's
+    MAPPED = 256,   // a list of structs is an object, from each first field to the second
+    PAIRED = 512,   // reading fails unless the list has two items
+    LENIENT = 1024, // what is malformed is read as unset: for the data of a chart
+    LISTED = 2048,  // set by the macros, as is the next
+    POINTED = 4096,
 };
 
 typedef enum {
@@ -39,6 +41,7 @@ typedef enum {
     FORM_ENUM,
     FORM_STRUCT,
     FORM_CUSTOM,
+    FORM_ABSENT_KEYS,
 } FieldForm;
 
 // For a member that no table can describe. `write` may give NULL, and `read` gets no null.
@@ -67,9 +70,12 @@ struct Schema {
 // clang-format off
 #define SCHEMA_OF(Type) schema_of_##Type
 #define DECLARE_SCHEMA(Type) const Schema *SCHEMA_OF(Type)(void)
-#define DESCRIBE(Type, ...)                                                                        \
-    DECLARE_SCHEMA(Type);                                                                          \
-    DECLARE_SCHEMA(Type) {                                                                         \
+#define DESCRIBE(Type, ...) DESCRIBE_VIEW(Type, Type, __VA_ARGS__)
+
+// Another table for the same struct, under a name of its own.
+#define DESCRIBE_VIEW(View, Type, ...)                                                             \
+    DECLARE_SCHEMA(View);                                                                          \
+    DECLARE_SCHEMA(View) {                                                                         \
         typedef Type Described;                                                                    \
         static const Field fields[] = {__VA_ARGS__, {0}};                                          \
         static const Schema schema = {sizeof(Described), fields};                                  \
@@ -96,11 +102,21 @@ struct Schema {
      FORM_ENUM, .names = (texts)}
 
 // A described struct, a pointer to one, or a list of pointers.
-#define NESTED(member, Type, traits)                                                               \
-    {#member, offsetof(Described, member),                                                         \
+#define NESTED(member, Type, traits) NESTED_AS(#member, member, Type, traits)
+#define NESTED_AS(key, member, Type, traits)                                                       \
+    {key, offsetof(Described, member),                                                         \
      (traits) | _Generic(MEMBER_OF(member), Type: 0, Type *: POINTED, const Type *: POINTED, /* NOLINT */ \
                          Type **: LISTED | POINTED, const Type **: LISTED | POINTED), /* NOLINT */ \
-     FORM_STRUCT, .schema = SCHEMA_OF(Type)}
+     FORM_STRUCT, .schema = schema_of_##Type}
+
+// A member by a view, with POINTED and LISTED as fit it; and a view of the struct itself as one key.
+#define VIEWED(member, View, traits)                                                               \
+    {#member, offsetof(Described, member), (traits), FORM_STRUCT, .schema = SCHEMA_OF(View)}
+#define GROUPED(key, View, traits) {key, 0, (traits), FORM_STRUCT, .schema = SCHEMA_OF(View)}
+
+// The struct's `absent` is a string vector of keys that are left out while unset, instead of being
+// null. Reading fills it, so that a file of an earlier release gains no keys. It comes last.
+#define ABSENT_KEYS {"", offsetof(Described, absent), 0, .form = FORM_ABSENT_KEYS}
 
 #define CUSTOM(member, coder, traits)                                                              \
     {#member, offsetof(Described, member), (traits), FORM_CUSTOM, .codec = &(coder)}

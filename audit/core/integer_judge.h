@@ -9,6 +9,7 @@
 #define MARK_INTEGER_CHANGE MARK_SPURIOUS_NAN
 #define KIND_INTEGER_CHANGE ((Mark)KIND_COUNT)
 enum { NAMED_KIND_COUNT = KIND_COUNT + 1 };
+extern const char *const kind_names[NAMED_KIND_COUNT + 1];
 
 // What a finding's mark stands for in the tally of a result of this type.
 Mark kind_of_mark(Type result, Mark mark);

@@ -59,6 +59,15 @@ const char **list_of_texts(const char *const *texts) {
     return list;
 }
 
+void list_add_once(const char ***list, const char *text) {
+    if (text && !(*list && g_strv_contains(*list, text)))
+        APPEND(*list, text);
+}
+
+const char *text_join(const char *separator, const char **list) {
+    return list ? text_take(g_strjoinv(separator, (char **)list)) : "";
+}
+
 void list_sort(void *list, GCompareFunc compare) {
     void **items = list;
     GSList *chain = NULL;

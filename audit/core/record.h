@@ -48,6 +48,15 @@ void *list_grown(void *list, size_t item_size, size_t more) __attribute__((retur
         (list)[list_length(list) - 1] = (held);                                                    \
     })
 
+// The item at an index, or zero past the end.
+#define ITEM_AT(list, index) ((size_t)(index) < list_length(list) ? (list)[index] : 0)
+
+// Adds a text to a list, unless it is NULL or there already.
+void list_add_once(const char ***list, const char *text);
+
+// The texts of a list as one.
+const char *text_join(const char *separator, const char **list);
+
 // A list of copies of the texts of a string vector, which may be NULL.
 const char **list_of_texts(const char *const *texts);
 

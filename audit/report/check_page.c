@@ -4,6 +4,7 @@
 #include "report/report.h"
 #include "result/caveats.h"
 #include "result/compare.h"
+#include "saved/saved.h"
 
 static bool is_audit(const json_t *result) {
     return text_is(result, "kind", "audit");
@@ -95,7 +96,8 @@ void add_gate_detail(Page *page, const json_t *gate) {
         add_terms(page, result);
         add_rulings(page, result, !flag_at(gate, "expect_failure"));
     } else if (result && report_supports(text_at(result, "kind"), FORMAT_TABLE, NULL)) {
-        g_autoptr(GString) text = report_render(result, FORMAT_TABLE, false);
+        g_autoptr(GString) text =
+            report_render(document_of_json((json_t *)result, NULL), FORMAT_TABLE, false);
         page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", g_strchomp(text->str));
     }
     JSON_FOR_EACH (limit, gate, "limits") {

@@ -5,6 +5,7 @@
 #include "report/report.h"
 #include "result/caveats.h"
 #include "result/compare.h"
+#include "saved/saved.h"
 
 static void outcome_clear(gpointer data) {
     Outcome *outcome = data;
@@ -83,10 +84,12 @@ static Outcome outcome_of_result(const json_t *document, const json_t *result) {
 }
 
 static Outcome outcome_of_document(const json_t *document, char *message) {
-    return (Outcome){.name = g_strdup(text_at(document, "kind")),
-                     .fate = fate_of(document),
-                     .message = message,
-                     .detail = g_string_free(report_render(document, FORMAT_TABLE, false), FALSE)};
+    return (Outcome){
+        .name = g_strdup(text_at(document, "kind")),
+        .fate = fate_of(document),
+        .message = message,
+        .detail = g_string_free(
+            report_render(document_of_json((json_t *)document, NULL), FORMAT_TABLE, false), FALSE)};
 }
 
 static bool has_trouble(const GArray *outcomes) {

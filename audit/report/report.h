@@ -27,15 +27,16 @@ Format format_of_path(const char *path);
 bool report_supports(const char *kind, Format format, GError **error);
 
 // The format must be one that report_supports().
-GString *report_render(const json_t *document, Format format, bool has_colour);
+GString *report_render(const Document *document, Format format, bool has_colour);
 
 // A renderer writes through the page's style, or for a format that has none, straight to its text.
-typedef void Renderer(Page *page, const json_t *document);
+typedef void Renderer(Page *page, const Document *document);
+typedef void JsonRenderer(Page *page, const json_t *document);
 
-Renderer render_json;
-Renderer check_page, check_csv, diff_page, diff_csv, outcome_junit, outcome_sarif;
-Renderer audit_page, audit_csv, eval_page, eval_csv, list_page, doctor_page;
-Renderer explain_page;
-Renderer scan_text, scan_page, scan_sarif, rules_page;
-Renderer audit_html, check_html;
-Renderer texture_page, texture_csv;
+JsonRenderer render_json;
+JsonRenderer check_page, check_csv, diff_page, diff_csv, outcome_junit, outcome_sarif;
+JsonRenderer audit_page, audit_csv, eval_page, eval_csv, list_page, doctor_page;
+JsonRenderer explain_page;
+JsonRenderer scan_text, scan_page, scan_sarif, rules_page;
+JsonRenderer audit_html, check_html;
+JsonRenderer texture_page, texture_csv;

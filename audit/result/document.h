@@ -1,64 +1,156 @@
-// Every command's result is a JSON document, which the renderers read. docs/json.md has the keys.
+// A Document is what any command makes, `report` renders and saved/ stores. Here too are the
+// results of eval, check and diff, which follow the rules at the top of result/audit.h.
 #pragma once
 
-#include "core/batch.h"
-#include "core/error.h"
+#include "result/audit.h"
+#include "result/json_bridge.h"
 
-#include <jansson.h>
+typedef struct Document Document;
 
-enum { DOCUMENT_FORMAT = 1 };
+typedef struct {
+    const char *name, *text;
+} NamedText;
 
-// Figures are held to the digits that are saved, so that a document equals its saved copy.
-#define FIGURE_DIGITS 15
+typedef struct {
+    const char *name;
+    double figure;
+} NamedFigure;
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+// The entry with this name, or else NULL and NaN.
+const char *named_text(NamedText **entries, const char *name);
+double named_figure(NamedFigure **entries, const char *name);
 
-// `kind` says which renderers suit it: "audit", "eval" and so on.
-json_t *document_new(const char *kind);
+// Each list is by variant. One that did not return has a fault, and NULL for its value.
+typedef struct {
+    const char **at;
+    const char *want;
+    NamedText **values, **findings, **faults;
+    NamedFigure **ulp;
+} EvalPoint;
 
-// Sets a key to `value`, whose reference it takes. NULL is stored as null.
-void put(json_t *object, const char *key, json_t *value);
+typedef struct {
+    Environment *environment;
+    const char *subject;
+    Type type;
+    Argument **arguments;
+    const char *compiler, *reference;
+    NamedText **caveats; // by variant
+    EvalPoint **points;
+} Eval;
 
-// Sets a key to a new, empty container, and returns that.
-json_t *put_array(json_t *object, const char *key);
-json_t *put_object(json_t *object, const char *key);
+typedef enum {
+    CHANGE_NEW,
+    CHANGE_MORE,
+    CHANGE_MOVED,
+    CHANGE_FEWER,
+    CHANGE_GONE,
+    CHANGE_LARGER,
+    CHANGE_SMALLER,
+    CHANGE_TOO_SLOW,
+    CHANGE_SLOWER,
+    CHANGE_FASTER,
+    CHANGE_BITS,
+} ChangeKind;
 
-// These make values. NULL, and a figure that is not finite, become null.
-json_t *text_value(const char *text);
-json_t *text_taken(char *text); // and frees it
-json_t *figure_value(double figure);
-json_t *count_value(uint64_t count);
-json_t *number_value(Type type, uint64_t bits);
-json_t *point_value(const Signature *signature, const Input *input);
+// At most one is set.
+typedef struct {
+    OptionalCount count;
+    bool is_figure;
+    double figure;
+    const char *text;
+} ChangedValue;
 
-// These read them, and take anything: what is missing is "", NaN, 0 or false.
-const char *text_at(const json_t *object, const char *key);
-double figure_at(const json_t *object, const char *key);
-uint64_t count_at(const json_t *object, const char *key);
-bool flag_at(const json_t *object, const char *key);
+typedef struct {
+    ChangeKind change;
+    const char *key; // a kind of finding, a metric, a mode of timing, "digest" and so on
+    ChangedValue old, new;
+    bool regression;
+    const Finding *witness; // only its `where` and `witness` count
+} Change;
 
-// The value of a key, or NULL if it is missing or null.
-json_t *member_at(const json_t *object, const char *key);
+typedef enum {
+    COMPARED_SAME,
+    COMPARED_CHANGED,
+    COMPARED_REGRESSED,
+    COMPARED_ADDED,
+    COMPARED_MISSING,
+    COMPARED_INCOMPARABLE,
+} ComparedState;
 
-// Whether two values are equal. NULL equals only NULL.
-bool same_value(const json_t *a, const json_t *b);
-bool same_member(const json_t *a, const json_t *b, const char *key);
+// An old result against a new one. For a gate without results, `subject` to `compiler` are NULL.
+typedef struct {
+    const char *gate, *subject, *label, *type;
+    Argument **arguments;
+    const char *variant, *compiler;
+    ComparedState state;
+    const char *reason;
+    Change **changes;
+    const char *caveat;
+    const char *const *absent;
+} ResultComparison;
 
-// Whether the text at a key is this one.
-bool text_is(const json_t *object, const char *key, const char *text);
+typedef struct {
+    Environment *old, *new; // NULL for runs of check
+    ResultComparison **comparisons;
+} Diff;
 
-// The first of a document's "results", or NULL.
-json_t *first_result(const json_t *document);
+// A limit as the gate file gives it.
+typedef struct {
+    const char *key, *value;
+    int line;
+    bool inherited;
+} LimitLine;
 
-// The signature that the keys "arguments" and "type" of a result describe.
-Signature signature_at(const json_t *result);
+typedef struct {
+    const char *name;
+    int line;
+    bool expect_failure;
+    LimitLine **limits;
+    double seconds;
+    Document *result; // NULL if its command failed
+    GateVerdict verdict;
+    const char *reason;
+    ResultComparison **comparisons; // with the baseline
+} CheckedGate;
 
-// The inverses of number_value() and point_value(). What cannot be read is 0.
-uint64_t number_of_value(Type type, const json_t *value);
-Input point_of_value(const Signature *signature, const json_t *value);
+typedef struct {
+    uint64_t index, count;
+} CheckShard;
 
-// for each `item` of the array at `key`
-#define JSON_FOR_EACH(item, object, key)                                                           \
-    for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)                   \
-        for (json_t * (item); ((item) = json_array_get(member_at(object, key), item##_index));     \
-             item##_index++)
+typedef struct {
+    const char *file, *baseline;
+    CheckShard *shard;
+    CheckedGate **gates;
+    const char **dropped; // the baseline's gates that the file no longer has
+} CheckRun;
+
+typedef enum {
+    DOCUMENT_AUDIT,
+    DOCUMENT_EVAL,
+    DOCUMENT_CHECK,
+    DOCUMENT_DIFF,
+    DOCUMENT_EXPLAIN,
+    DOCUMENT_SCAN,
+    DOCUMENT_RULES,
+    DOCUMENT_TEXTURE,
+    DOCUMENT_LIST,
+    DOCUMENT_DOCTOR,
+    DOCUMENT_KIND_COUNT,
+} DocumentKind;
+
+// Kinds are named as the commands are.
+extern const char *const document_kind_names[], *const change_names[], *const compared_names[];
+
+// Only the pointer of its kind is set, but a texture has an audit too.
+struct Document {
+    DocumentKind kind;
+    GateVerdict verdict;
+    Audit *audit;
+    Eval *eval;
+    CheckRun *check;
+    Diff *diff;
+
+    // The JSON that it was read from, which is written again in its stead, with any keys of a later
+    // release. To change a document, make a new one.
+    void *source;
+};

@@ -5,13 +5,13 @@
 // On a GPU each fault costs a new process, and anywhere a hang costs the whole timeout.
 enum { MOST_FAULTS_ON_GPU = 8, MOST_FAULTS_EMULATED = 1024, MOST_HANGS = 2, MOST_LISTED = 16 };
 
-static const char *const kind_names[] = {[FAULT_TRAP] = "trap",
-                                         [FAULT_ASSERT] = "assert",
-                                         [FAULT_MEMORY] = "memory",
-                                         [FAULT_HANG] = "hang"};
+static const char *const fault_names[] = {[FAULT_TRAP] = "trap",
+                                          [FAULT_ASSERT] = "assert",
+                                          [FAULT_MEMORY] = "memory",
+                                          [FAULT_HANG] = "hang"};
 
 const char *fault_kind_name(FaultKind kind) {
-    return kind_names[kind];
+    return fault_names[kind];
 }
 
 char *fault_in_words(const FaultRecord *record) {
@@ -86,7 +86,7 @@ static bool try_input(const Sweep *sweep, const Input *input, const Runner **run
 static json_t *fault_value(const Sweep *sweep, const Runner *runner, const Input *input,
                            const Fault *fault) {
     bool is_reference = runner->build->subject != sweep->swept[0].runner->build->subject;
-    return json_pack("{s:s, s:o, s:o, s:o}", "kind", kind_names[fault->kind], "variant",
+    return json_pack("{s:s, s:o, s:o, s:o}", "kind", fault_names[fault->kind], "variant",
                      text_value(is_reference ? "user" : runner->build->variant->name), "at",
                      point_value(&sweep->domain->signature, input), "detail",
                      text_value(fault->detail));

@@ -58,7 +58,8 @@ static bool time_ways(const GpuUnit *gpu, const Coordinate *at, uint32_t *values
     if (!time_on_gpu(cases, G_N_ELEMENTS(cases), error))
         return false;
     for (int way = 0; way < WAY_COUNT; way++)
-        throughputs[way] = (Throughput){cases[way].rate, cases[WAY_COUNT + way].rate};
+        throughputs[way] =
+            (Throughput){.compute = cases[way].rate, .memory = cases[WAY_COUNT + way].rate};
     return true;
 }
 

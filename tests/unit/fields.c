@@ -66,7 +66,7 @@ static void faults_are_named(void **state G_GNUC_UNUSED) {
         {"{'maybe':1}", "count is missing"},
         {"{'count':1}", "maybe is missing"},
         {"{'count':-1}", "count is not a count"},
-        {"{'count':1,'maybe':1,'shade':'red'}", "shade is none of dark, light"},
+        {"{'count':1,'maybe':1,'shade':'red'}", "shade is not a shade: it is none of dark, light"},
         {"{'count':1,'maybe':1,'values':['1','x']}", "values[1] is not a value"},
         {"{'count':1,'maybe':1,'pairs':[{'name':'a'},{}]}", "pairs[1].name is missing"},
         {"{'count':1,'maybe':1,'map':{'a':'b'}}", "map.a is not a figure"}};

@@ -201,7 +201,7 @@ static void begin_explain(Page *page, const json_t *document) {
 void html_add_verdict(Page *page, const json_t *document) {
     static const struct {
         const char *kind;
-        Renderer *begin;
+        JsonRenderer *begin;
     } openings[] = {{"audit", begin_audit},     {"check", begin_check}, {"diff", begin_diff},
                     {"explain", begin_explain}, {"scan", begin_scan},   {"texture", begin_texture}};
     for (size_t o = 0; o < G_N_ELEMENTS(openings); o++) {

@@ -1,0 +1,31 @@
+// The tables that map results to JSON, for other tables to nest and for comparing by
+// fields_equal().
+#pragma once
+
+#include "core/fields.h"
+#include "result/document.h"
+
+DECLARE_SCHEMA(Environment);
+DECLARE_SCHEMA(Argument);
+DECLARE_SCHEMA(WitnessText);
+DECLARE_SCHEMA(Maximum);
+DECLARE_SCHEMA(Region);
+DECLARE_SCHEMA(Finding);
+DECLARE_SCHEMA(Breach);
+DECLARE_SCHEMA(Speedups);
+DECLARE_SCHEMA(Throughput);
+DECLARE_SCHEMA(GateLimits);
+DECLARE_SCHEMA(InputSample);
+DECLARE_SCHEMA(Result);
+DECLARE_SCHEMA(NamedText);
+DECLARE_SCHEMA(NamedFigure);
+
+// For a member that is a Type, and one that points to a Document.
+extern const FieldCodec type_codec, document_codec;
+
+// Each kind of Document has a table of all its keys but "format" and "kind".
+DECLARE_SCHEMA(AuditDocument);
+DECLARE_SCHEMA(EvalDocument);
+DECLARE_SCHEMA(CheckDocument);
+DECLARE_SCHEMA(DiffDocument);
+DECLARE_SCHEMA(TextureDocument);
