@@ -1,6 +1,10 @@
+// Records in a result what its limits are, and which of the swept inputs break them.
 #include "gate/gate.h"
 
+#include "core/fields.h"
 #include "core/integer_judge.h"
+#include "result/summary.h"
+#include "saved/schemas.h"
 
 void gate_clear(Gate *gate) {
     g_strfreev(gate->variants);
@@ -17,30 +21,72 @@ bool gate_binds(const Gate *gate, const char *variant) {
     return !gate->variants || g_strv_contains((const char *const *)gate->variants, variant);
 }
 
-static json_t *kinds_value(uint32_t kinds, bool subnormal_input) {
-    json_t *names = json_array();
+static const char **names_of_kinds(uint32_t kinds) {
+    const char **names = NULL;
     for (int kind = 0; kind < NAMED_KIND_COUNT; kind++)
         if (kinds & MARK_BIT(kind))
-            json_array_append_new(names, json_string(kind_name((Mark)kind)));
-    if (subnormal_input)
-        json_array_append_new(names, json_string("subnormal_input"));
+            APPEND(names, kind_names[kind]);
     return names;
 }
 
-json_t *gate_value(const Gate *gate, const Limits *limits, const char *variant) {
+GateResult *gate_result_new(const Gate *gate, const Limits *limits, const char *variant) {
     if (!gate_is_set(gate, limits))
         return NULL;
-    json_t *value = json_object();
-    json_t *terms = put_object(value, "limits");
+    GateLimits terms = {.allow = names_of_kinds(limits->allowed_kinds),
+                        .deny = names_of_kinds(limits->denied_kinds),
+                        .within_documented = limits->within_documented,
+                        .assertion = text_keep(gate->assertion),
+                        .min_speedup =
+                            gate->min_speedup > 0 ? figure_as_saved(gate->min_speedup) : NAN};
+    if (limits->allows_subnormal_input)
+        APPEND(terms.allow, "subnormal_input");
     for (int metric = 0; metric < METRIC_COUNT; metric++)
-        put(terms, metric_key((Metric)metric),
-            limits->max[metric] >= 0 ? figure_value(limits->max[metric]) : NULL);
-    put(terms, "allow", kinds_value(limits->allowed_kinds, limits->allows_subnormal_input));
-    put(terms, "deny", kinds_value(limits->denied_kinds, false));
-    put(terms, "within_documented", json_boolean(limits->within_documented));
-    put(terms, "assert", text_value(gate->assertion));
-    put(terms, "min_speedup", gate->min_speedup > 0 ? figure_value(gate->min_speedup) : NULL);
-    put(value, "is_named", json_boolean(gate->variants && gate_binds(gate, variant)));
-    put(value, "binds", json_boolean(gate_binds(gate, variant)));
-    return value;
+        terms.max[metric] = limits->max[metric] >= 0 ? figure_as_saved(limits->max[metric]) : NAN;
+    bool binds = gate_binds(gate, variant);
+    return RECORD(GateResult, terms, .is_named = ANSWER(gate->variants && binds), .binds = binds);
+}
+
+static Breach *breach_of(const Survey *survey, const Result *result) {
+    g_autoptr(json_t) marked = marked_value(survey, MARK_OVER_LIMIT, result->replay);
+    Breach *breach = marked ? RECORD(Breach, 0) : NULL;
+    if (breach && fields_read(SCHEMA_OF(Breach)(), marked, breach, "", NULL))
+        breach->holds = passing_ranges(survey, !result->exhaustive);
+    return breach;
+}
+
+static bool has_bound(const DocumentedBound *documented, const Survey *survey) {
+    for (int a = 0; documented && a < survey->tally->signature.arity; a++)
+        if (documented->subnormals_exempt && axis_is_subnormal(&survey->axes[a]))
+            return false;
+    return documented && documented->applies;
+}
+
+void gate_add_tallies(Result *result, const Survey *survey, const Tally *assertion) {
+    GateResult *gate = result->gate;
+    if (!gate)
+        return;
+    gate->has_bound = ANSWER(has_bound(result->documented, survey));
+    gate->exempt = tally_count(survey->tally, MARK_EXEMPT);
+    gate->broken = breach_of(survey, result);
+    if (assertion) {
+        gate->refuted = breach_of(&(Survey){assertion, survey->axes, survey->names}, result);
+        gate->undecided = KNOWN_COUNT(tally_count(assertion, MARK_UNSETTLED));
+    }
+}
+
+void gate_add_census(Result *result, const Census *census, const Limits *limits,
+                     bool has_yardstick) {
+    GateResult *gate = result->gate;
+    if (census->is_incomplete)
+        return;
+    if (has_yardstick)
+        result->yardstick_nan = KNOWN_COUNT(census->yardstick_nan);
+    if (has_yardstick && gate)
+        gate->unjudged = KNOWN_COUNT(census->unjudged);
+    if (!gate || !limits_are_several(limits) || !type_is_float(result->type))
+        return;
+    gate->excused = record_copy(NULL, sizeof *gate->excused);
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        if (limits->max[metric] >= 0)
+            gate->excused->inputs[metric] = KNOWN_COUNT(census->excused[metric]);
 }

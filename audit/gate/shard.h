@@ -2,9 +2,7 @@
 #pragma once
 
 #include "result/document.h"
-#include "sweep/sweep.h"
-
-#define MAX_SHARDS (UINT64_C(1) << 16)
+#include "shard/shard.h"
 
 // Sets a result's "shard", once its heading is complete.
 void put_shard(json_t *result, uint64_t index, uint64_t count, const Sweep *sweep,
