@@ -1,7 +1,6 @@
 // What an audit's results say of each other: whose doing a finding is, and what a build gains.
 #pragma once
 
-#include "bench/timer.h"
 #include "result/document.h"
 
 // Adds "cause" to each finding and "speedup" to each throughput, both against the precise build of

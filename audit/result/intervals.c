@@ -1,4 +1,5 @@
-#include "result/intervals.h"
+// Groups the marked inputs of a tally into the few intervals that region_words.c describes.
+#include "result/regions.h"
 
 // A solid interval of this many binades is worth telling apart from the scattered inputs beside it.
 enum { SOLID_BINADES = 4 };
@@ -14,11 +15,11 @@ static double magnitude_at(Type type, uint64_t ordinal) {
 }
 
 // The binade of subnormals holds a zero too, which seldom shares their fate.
-static bool is_partial(const Survey *survey, const Binade *binade, Mark mark, bool holds_zero) {
-    const Axis *axis = &survey->axes[survey->tally->lead];
+static bool is_partial(const TallyView *view, const Binade *binade, Mark mark, bool holds_zero) {
+    const Axis *axis = &view->axes[view->tally->lead];
     const Cell *cell = &binade->cells[mark];
-    uint64_t low = bits_at_ordinal(axis->type, ~cell->inverted_low[survey->tally->lead]);
-    uint64_t high = bits_at_ordinal(axis->type, cell->high[survey->tally->lead]);
+    uint64_t low = bits_at_ordinal(axis->type, ~cell->inverted_low[view->tally->lead]);
+    uint64_t high = bits_at_ordinal(axis->type, cell->high[view->tally->lead]);
     uint64_t hull = axis_position(axis, high) - axis_position(axis, low) + 1;
     if (cell->count + holds_zero >= binade->inputs || cell->count == hull)
         return false;
@@ -71,9 +72,9 @@ static void add_binade(GArray *groups, Group next) {
     }
 }
 
-SideIntervals survey_side(const Survey *survey, Mark mark, Sign sign) {
-    const Tally *tally = survey->tally;
-    const Axis *axis = &survey->axes[tally->lead];
+SideIntervals intervals_of_side(const TallyView *view, Mark mark, Sign sign) {
+    const Tally *tally = view->tally;
+    const Axis *axis = &view->axes[tally->lead];
     double end = value_of(axis->type, axis_bits(axis, sign == POSITIVE ? axis->last_position : 0));
     SideIntervals side = {.reach = isnan(end) ? INFINITY : sign == POSITIVE ? end : -end};
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
@@ -89,8 +90,8 @@ SideIntervals survey_side(const Survey *survey, Mark mark, Sign sign) {
             continue;
         bool is_infinity = step == half - 1;
         // With a second free argument nearly every binade is partial, which is said of that one.
-        bool partial = survey_free_count(survey) > 1 ||
-                       (!is_infinity && is_partial(survey, binade, mark, step == 0));
+        bool partial = view_free_count(view) > 1 ||
+                       (!is_infinity && is_partial(view, binade, mark, step == 0));
         add_binade(groups, (Group){{fmin(a, b), fmax(a, b), partial}, step, step});
     }
     merge_nearest(groups);

@@ -1,5 +1,6 @@
+// Says where the marked inputs lie, in words such as "subnormal x" and "some |x| >= 2.6e7".
 #include "core/number.h"
-#include "result/intervals.h"
+#include "result/regions.h"
 
 // Four digits, unless that would make two different ends look alike.
 static NumberText end_text(Type type, double value, double other_end) {
@@ -50,11 +51,11 @@ static bool are_mirrored(const MagnitudeInterval *a, const MagnitudeInterval *b)
            fmax(a->high, b->high) <= fmin(a->high, b->high) * tolerance;
 }
 
-static void add_phrase(GPtrArray *phrases, const Survey *survey, MagnitudeInterval interval,
+static void add_phrase(GPtrArray *phrases, const TallyView *view, MagnitudeInterval interval,
                        Sign sign, double reach, bool says_some) {
-    int lead = survey->tally->lead;
+    int lead = view->tally->lead;
     char *words =
-        interval_in_words(survey->axes[lead].type, survey->names[lead], interval, sign, reach);
+        interval_in_words(view->axes[lead].type, view->names[lead], interval, sign, reach);
     if (says_some && interval.is_partial && interval.low != interval.high) {
         g_autofree char *whole = words;
         words = g_str_has_prefix(whole, "any ") ? g_strconcat("some ", whole + 4, NULL)
@@ -63,9 +64,9 @@ static void add_phrase(GPtrArray *phrases, const Survey *survey, MagnitudeInterv
     g_ptr_array_add(phrases, words);
 }
 
-static char *lead_in_words(const Survey *survey, Mark mark, bool says_some) {
-    SideIntervals negative = survey_side(survey, mark, NEGATIVE);
-    SideIntervals positive = survey_side(survey, mark, POSITIVE);
+static char *lead_in_words(const TallyView *view, Mark mark, bool says_some) {
+    SideIntervals negative = intervals_of_side(view, mark, NEGATIVE);
+    SideIntervals positive = intervals_of_side(view, mark, POSITIVE);
     g_autoptr(GPtrArray) phrases = g_ptr_array_new_with_free_func(g_free);
     bool told[MOST_INTERVALS] = {false};
     // -0 alone needs no words beside an interval that starts at 0.
@@ -84,22 +85,22 @@ static char *lead_in_words(const Survey *survey, Mark mark, bool says_some) {
                 sign = BOTH;
             }
         }
-        add_phrase(phrases, survey, negative.intervals[n], sign,
+        add_phrase(phrases, view, negative.intervals[n], sign,
                    sign == BOTH ? fmax(negative.reach, positive.reach) : negative.reach, says_some);
     }
     for (int p = 0; p < positive.count; p++)
         if (!told[p])
-            add_phrase(phrases, survey, positive.intervals[p], POSITIVE, positive.reach, says_some);
+            add_phrase(phrases, view, positive.intervals[p], POSITIVE, positive.reach, says_some);
     if (negative.has_nan || positive.has_nan)
-        g_ptr_array_add(phrases, g_strdup_printf("NaN %s", survey->names[survey->tally->lead]));
+        g_ptr_array_add(phrases, g_strdup_printf("NaN %s", view->names[view->tally->lead]));
     g_ptr_array_add(phrases, NULL);
     return g_strjoinv(", ", (char **)phrases->pdata);
 }
 
 // Says nothing of an argument that is tied, or at the one value that it was given.
-static char *other_in_words(const Survey *survey, int argument, const Cell *hull) {
-    const Axis *axis = &survey->axes[argument];
-    const char *name = survey->names[argument];
+static char *other_in_words(const TallyView *view, int argument, const Cell *hull) {
+    const Axis *axis = &view->axes[argument];
+    const char *name = view->names[argument];
     uint64_t low = bits_at_ordinal(axis->type, ~hull->inverted_low[argument]);
     uint64_t high = bits_at_ordinal(axis->type, hull->high[argument]);
     double from = value_of(axis->type, low);
@@ -118,17 +119,17 @@ static char *other_in_words(const Survey *survey, int argument, const Cell *hull
     return g_strconcat(from == to ? "" : "some ", span, NULL);
 }
 
-char *regions_in_words(const Survey *survey, Mark mark) {
-    const Tally *tally = survey->tally;
+char *regions_in_words(const TallyView *view, Mark mark) {
+    const Tally *tally = view->tally;
     Cell hull = {0};
     for (int b = 0; b < tally_binade_count(tally); b++)
         cell_merge(&hull, &tally->binades[b].cells[mark]);
     g_autoptr(GString) others = g_string_new(NULL);
     for (int a = 0; a < tally->signature.arity; a++) {
-        g_autofree char *words = a == tally->lead ? NULL : other_in_words(survey, a, &hull);
+        g_autofree char *words = a == tally->lead ? NULL : other_in_words(view, a, &hull);
         if (words)
             g_string_append_printf(others, "%s%s", others->len ? " and " : "; for ", words);
     }
-    g_autofree char *lead = lead_in_words(survey, mark, !strstr(others->str, "some "));
+    g_autofree char *lead = lead_in_words(view, mark, !strstr(others->str, "some "));
     return g_strconcat(lead, others->str, NULL);
 }

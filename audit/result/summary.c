@@ -1,21 +1,21 @@
 #include "result/summary.h"
 
+#include "core/fields.h"
 #include "core/integer_judge.h"
 #include "core/number.h"
-#include "result/compare.h"
 
 #include <inttypes.h>
 
 // With more magnitudes than this, several share a band.
 enum { MOST_SINGLE_BANDS = 40 };
 
-static void put_witness(json_t *object, const Signature *signature, const Witness *witness,
-                        const char *replay) {
+WitnessText witness_in_text(const Signature *signature, const Witness *witness,
+                            const char *replay) {
     g_autofree char *point = point_text(signature, &witness->input, ",");
-    put(object, "at", point_value(signature, &witness->input));
-    put(object, "got", number_value(signature->result, witness->got));
-    put(object, "want", number_value(signature->result, witness->want));
-    put(object, "replay", text_taken(g_strdup_printf("%s --at %s", replay, point)));
+    return (WitnessText){.at = point_to_texts(signature, &witness->input),
+                         .got = value_to_text(signature->result, witness->got),
+                         .want = value_to_text(signature->result, witness->want),
+                         .replay = text_format("%s --at %s", replay, point)};
 }
 
 // Whether the input lies among those of the binade that have a finding.
@@ -54,56 +54,46 @@ static const Witness *clearest_witness(const Tally *tally, Mark mark, const Tall
     return best;
 }
 
-json_t *marked_value(const Survey *survey, Mark mark, const char *replay) {
-    const Witness *witness = clearest_witness(survey->tally, mark, NULL);
+Breach *breach_of_mark(const TallyView *view, Mark mark, const char *replay) {
+    const Tally *tally = view->tally;
+    const Witness *witness = clearest_witness(tally, mark, NULL);
     if (!witness)
         return NULL;
-    json_t *marked = json_object();
-    if ((int)mark < KIND_COUNT)
-        put(marked, "kind",
-            json_string(kind_name(kind_of_mark(survey->tally->signature.result, mark))));
-    put(marked, "count", count_value(tally_count(survey->tally, mark)));
-    put(marked, "where", text_taken(regions_in_words(survey, mark)));
-    put(marked, "regions", regions_value(survey, mark));
-    put_witness(marked, &survey->tally->signature, witness, replay);
-    return marked;
+    return RECORD(Breach, .kind = kind_of_mark(tally->signature.result, mark),
+                  .count = tally_count(tally, mark),
+                  .where = text_take(regions_in_words(view, mark)),
+                  .regions = regions_of_mark(view, mark),
+                  .witness = witness_in_text(&tally->signature, witness, replay));
 }
 
 const Mark kinds_worst_first[KIND_COUNT] = {
     MARK_SPURIOUS_NAN,  MARK_MISSED_NAN, MARK_SPURIOUS_INF, MARK_MISSED_INF,
     MARK_SPURIOUS_ZERO, MARK_WRONG_SIGN, MARK_FLUSHED,      MARK_ZERO_SIGN};
 
-json_t *findings_value(const Survey *survey, const char *replay) {
-    json_t *findings = json_array();
+Finding **findings_of_tally(const TallyView *view, const char *replay) {
+    Finding **findings = EMPTY_LIST;
     for (int k = 0; k < KIND_COUNT; k++) {
-        json_t *finding = marked_value(survey, kinds_worst_first[k], replay);
+        Finding *finding = breach_of_mark(view, kinds_worst_first[k], replay);
         if (finding)
-            json_array_append_new(findings, finding);
+            APPEND(findings, finding);
     }
     return findings;
 }
 
-void put_own_witness(json_t *finding, const Signature *signature, const Witness *witness,
-                     const char *replay) {
-    put_witness(finding, signature, witness, replay);
-    json_object_del(finding, "witness_may_be_shared");
-}
-
-void choose_own_witnesses(json_t *result, const char *key, const Tally *tally,
-                          const Tally *precise) {
+void findings_choose_witnesses(Finding **findings, const Tally *tally, const Tally *precise,
+                               const char *replay) {
     for (Mark kind = 0; precise != tally && (int)kind < KIND_COUNT; kind++) {
-        json_t *finding =
-            find_finding(result, key, kind_name(kind_of_mark(tally->signature.result, kind)));
+        Finding *finding = finding_of_kind(findings, kind_of_mark(tally->signature.result, kind));
         const Witness *witness = finding ? clearest_witness(tally, kind, precise) : NULL;
         if (witness)
-            put_own_witness(finding, &tally->signature, witness, text_at(result, "replay"));
-        else if (finding)
-            put(finding, "witness_may_be_shared", json_true());
+            finding->witness = witness_in_text(&tally->signature, witness, replay);
+        if (finding)
+            finding->witness_may_be_shared = !witness;
     }
 }
 
 // Between binades the confirmed errors decide, so that an exact tie is seen as one.
-static json_t *maximum_value(const Tally *tally, Metric metric, const json_t *result) {
+static Maximum *maximum_of(const Tally *tally, Metric metric, const Result *result) {
     Witness worst = {0};
     for (int b = 0; b < tally_binade_count(tally); b++) {
         const Witness *witness = &tally->binades[b].worst[metric];
@@ -116,11 +106,9 @@ static json_t *maximum_value(const Tally *tally, Metric metric, const json_t *re
     bool is_partial = tally_count(tally, MARK_UNSETTLED) > 0;
     if (worst.rank == 0 || (is_partial && worst.error == 0))
         return NULL;
-    json_t *maximum = json_object();
-    put(maximum, "error", figure_value(worst.error));
-    put(maximum, "lower_bound", json_boolean(is_partial || !flag_at(result, "exhaustive")));
-    put_witness(maximum, &tally->signature, &worst, text_at(result, "replay"));
-    return maximum;
+    return RECORD(Maximum, .error = figure_as_saved(worst.error),
+                  .lower_bound = ANSWER(is_partial || !result->exhaustive),
+                  .witness = witness_in_text(&tally->signature, &worst, result->replay));
 }
 
 // Bands are single binades near 1, and widen away from it.
@@ -148,7 +136,7 @@ static void add_to_band(Band *band, const Binade *binade) {
 }
 
 // Error by the magnitude of the lead argument. Infinities and NaN are in no band.
-static json_t *magnitudes_value(const Tally *tally) {
+static MagnitudeBand **magnitudes_of(const Tally *tally) {
     Type lead = tally->signature.arguments[tally->lead];
     Type type = type_is_float(lead) ? lead : TYPE_F32;
     int half = tally_binade_count(tally) / 2;
@@ -156,7 +144,7 @@ static json_t *magnitudes_value(const Tally *tally) {
     for (int m = 0; m < half - 1; m++)
         populated += tally->binades[half + m].inputs || tally->binades[half - 1 - m].inputs;
 
-    json_t *bands = json_array();
+    MagnitudeBand **bands = EMPTY_LIST;
     Band band = {0};
     int first = 0;
     int last = 0;
@@ -177,20 +165,17 @@ static json_t *magnitudes_value(const Tally *tally) {
         for (int metric = 0; band.unsettled > 0 && metric < METRIC_COUNT; metric++)
             band.errors[metric] = band.errors[metric] > 0 ? band.errors[metric] : NAN;
         uint64_t step = type_min_normal_bits(type);
-        json_array_append_new(bands, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "from",
-                                               number_value(type, (uint64_t)first * step), "below",
-                                               number_value(type, (uint64_t)(last + 1) * step),
-                                               "inputs", count_value(band.inputs), "findings",
-                                               count_value(band.findings), "max_ulp",
-                                               figure_value(band.errors[METRIC_ULP]), "max_abs",
-                                               figure_value(band.errors[METRIC_ABS])));
+        APPEND(bands, RECORD(MagnitudeBand, value_to_text(type, (uint64_t)first * step),
+                             value_to_text(type, (uint64_t)(last + 1) * step), band.inputs,
+                             band.findings, figure_as_saved(band.errors[METRIC_ULP]),
+                             figure_as_saved(band.errors[METRIC_ABS])));
         band.inputs = 0;
     }
     return bands;
 }
 
 // First the results within half an ULP, then each bin up to the last that is not empty.
-static json_t *histogram_value(const Tally *tally) {
+static uint64_t *histogram_of(const Tally *tally) {
     uint64_t rounded = tally_inputs(tally) - tally_count(tally, MARK_UNSETTLED);
     for (int kind = 0; kind < KIND_COUNT; kind++)
         rounded -= tally_count(tally, (Mark)kind);
@@ -199,31 +184,30 @@ static json_t *histogram_value(const Tally *tally) {
         rounded -= tally->counts[MARK_FIRST_BIN + bin];
         bins = tally->counts[MARK_FIRST_BIN + bin] ? bin + 1 : bins;
     }
-    json_t *histogram = json_pack("[o]", count_value(rounded));
+    uint64_t *histogram = NULL;
+    APPEND(histogram, rounded);
     for (int bin = 0; bin < bins; bin++)
-        json_array_append_new(histogram, count_value(tally->counts[MARK_FIRST_BIN + bin]));
+        APPEND(histogram, tally->counts[MARK_FIRST_BIN + bin]);
     return histogram;
 }
 
-void summarize_tally(json_t *result, const Survey *survey) {
-    const Tally *tally = survey->tally;
-    const char *replay = text_at(result, "replay");
-    bool judged = member_at(result, "reference") != NULL;
-    put(result, "digest", text_taken(g_strdup_printf("%016" PRIx64, tally->digest)));
-    put(result, "unsettled", judged ? count_value(tally_count(tally, MARK_UNSETTLED)) : NULL);
-    put(result, "unsettled_inputs", marked_value(survey, MARK_UNSETTLED, replay));
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        put(result, metric_key((Metric)metric), maximum_value(tally, (Metric)metric, result));
-    put(result, "findings", judged ? findings_value(survey, replay) : NULL);
-    put(result, "magnitudes", judged ? magnitudes_value(tally) : NULL);
-    put(result, "histogram",
-        judged && type_is_float(tally->signature.result) ? histogram_value(tally) : NULL);
+void result_summarize(Result *result, const TallyView *view) {
+    const Tally *tally = view->tally;
+    result->digest = text_format("%016" PRIx64, tally->digest);
+    if (!result->reference)
+        return;
+    result->unsettled = KNOWN_COUNT(tally_count(tally, MARK_UNSETTLED));
+    result->unsettled_inputs = breach_of_mark(view, MARK_UNSETTLED, result->replay);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        result->max[metric] = maximum_of(tally, metric, result);
+    result->findings = findings_of_tally(view, result->replay);
+    result->magnitudes = magnitudes_of(tally);
+    result->histogram = type_is_float(result->type) ? histogram_of(tally) : NULL;
 
-    json_t *documented = member_at(result, "documented");
-    if (documented && flag_at(documented, "applies")) {
-        json_t *broken = marked_value(survey, MARK_OVER_DOCUMENTED, replay);
-        bool unknown = !broken && count_at(result, "unsettled") > 0;
-        put(documented, "kept", unknown ? NULL : json_boolean(!broken));
-        put(documented, "broken", broken);
+    DocumentedBound *documented = result->documented;
+    if (documented && documented->applies) {
+        documented->broken = breach_of_mark(view, MARK_OVER_DOCUMENTED, result->replay);
+        bool is_unknown = !documented->broken && result->unsettled.value > 0;
+        documented->kept = is_unknown ? ANSWER_UNKNOWN : ANSWER(!documented->broken);
     }
 }

@@ -1,23 +1,31 @@
-// Turns a confirmed tally into the figures of a result.
+// Turns confirmed tallies into the figures of results, and compares the results of an audit.
 #pragma once
 
 #include "result/regions.h"
 
-// Sets every key of `result` that depends on the tally. Its key "replay" must be set.
-// A tally that holds only a digest leaves the figures null.
-void summarize_tally(json_t *result, const Survey *survey);
+// Sets all that depends on the tally. `reference`, `replay`, `exhaustive` and `documented` must be
+// set. A tally that holds only a digest leaves the figures unset.
+void result_summarize(Result *result, const TallyView *view);
 
 extern const Mark kinds_worst_first[KIND_COUNT];
 
-// The findings of a survey, worst kind first.
-json_t *findings_value(const Survey *survey, const char *replay);
+// Worst kind first, and never NULL.
+Finding **findings_of_tally(const TallyView *view, const char *replay);
 
 // The count, regions and witness of the inputs that bear a mark, or NULL if none does.
-json_t *marked_value(const Survey *survey, Mark mark, const char *replay);
+Breach *breach_of_mark(const TallyView *view, Mark mark, const char *replay);
 
-// Gives each finding at `key` ("findings" or "outside") a witness at which the precise build has
-// none. Where the tallies show no such input, it is marked "witness_may_be_shared".
-void choose_own_witnesses(json_t *result, const char *key, const Tally *tally,
-                          const Tally *precise);
-void put_own_witness(json_t *finding, const Signature *signature, const Witness *witness,
-                     const char *replay);
+// `replay` is the command that lacks only --at.
+WitnessText witness_in_text(const Signature *signature, const Witness *witness, const char *replay);
+
+// Gives each finding a witness at which the precise build has none. Where the tallies show no such
+// input, it sets `witness_may_be_shared`.
+void findings_choose_witnesses(Finding **findings, const Tally *tally, const Tally *precise,
+                               const char *replay);
+
+// Sets each finding's cause and each throughput's speedup, both against the precise build of the
+// same subject and compiler; and `compilers_agree` and `comparable`.
+void audit_compare(Audit *audit);
+
+// A result's throughput, from the rates that were just measured on `device`.
+Throughput *throughput_measured(Throughput rates, const char *device);
