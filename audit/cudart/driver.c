@@ -1,5 +1,6 @@
 // A stand-in for the driver, libcuda, that only refuses. cuBLAS and the other host libraries, a
 // static runtime and a program that uses the driver API all end up here, and never pass unnoticed.
+#include "config.h"
 #include "launch/job.h"
 #include "launch/trace.h"
 
@@ -25,16 +26,26 @@ static const char *library_call(void) {
     return NULL;
 }
 
-void runtime_lacks(const char *function) {
+static const char *refusal(const char *function) {
     const char *caller = library_call();
-    bool is_start = g_str_has_prefix(function, "cuGetProcAddress") ||
-                    g_str_equal(function, "cuDriverGetVersion");
-    const char *text =
-        !caller && is_start
-            ? "the program has the static CUDA runtime, which only a GPU can serve: link it with "
-              "`-cudart shared` (in CMake, set CMAKE_CUDA_RUNTIME_LIBRARY to Shared)"
-            : text_format("the program calls %s, and the emulator does not model %s",
-                          caller ? caller : function, caller ? "that library" : "the driver API");
+    if (caller && (g_str_has_prefix(caller, "cuda") || strstr(caller, "cudart") ||
+                   g_str_has_prefix(caller, "__cuda")))
+        return "the program loads the runtime of another major version of CUDA "
+               "than " BUILD_CUDA_VERSION
+               ", which mathaudit stands in for: build both with one toolkit";
+    if (caller)
+        return text_format("the program calls %s, and the emulator does not model that library",
+                           caller);
+    if (g_str_has_prefix(function, "cuGetProcAddress") ||
+        g_str_equal(function, "cuDriverGetVersion"))
+        return "the program has the static CUDA runtime, which only a GPU can serve: link it with "
+               "`-cudart shared` (in CMake, set CMAKE_CUDA_RUNTIME_LIBRARY to Shared)";
+    return text_format("the program calls %s, and the emulator does not model the driver API",
+                       function);
+}
+
+void runtime_lacks(const char *function) {
+    const char *text = refusal(function);
     TraceWriter writer;
     const RunJob *job = job_of_process(NULL);
     bool is_open = job && trace_open(&writer, job->folder, NULL);

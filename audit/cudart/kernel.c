@@ -36,16 +36,6 @@ static EmuModule *module_of(const RegisteredKernel *kernel) {
     return module_emulated(unit_module(kernel->audited.unit, runtime.auditor.job->driving, NULL));
 }
 
-static const EmuKernelInfo *info_of(const RegisteredKernel *kernel) {
-    GError *error = NULL;
-    const char *name =
-        unit_name(kernel->audited.unit, runtime.auditor.job->driving, kernel->audited.key, &error);
-    const EmuKernel *code = name ? emu_module_kernel(module_of(kernel), name, &error) : NULL;
-    if (!code)
-        runtime_give_up(kernel->audited.name, "%s", error->message);
-    return emu_kernel_info(code);
-}
-
 #define ENTER_KERNEL(kernel, function)                                                             \
     ENTER();                                                                                       \
     RegisteredKernel *(kernel) = kernel_of(function);                                              \
@@ -54,12 +44,12 @@ static const EmuKernelInfo *info_of(const RegisteredKernel *kernel) {
 static size_t dynamic_limit(const RegisteredKernel *kernel) {
     return kernel->max_dynamic_shared >= 0
                ? (size_t)kernel->max_dynamic_shared
-               : DEVICE_BLOCK_SHARED - MIN(info_of(kernel)->shared_bytes, DEVICE_BLOCK_SHARED);
+               : DEVICE_BLOCK_SHARED - MIN(kernel->info->shared_bytes, DEVICE_BLOCK_SHARED);
 }
 
 static int blocks_per_sm(const RegisteredKernel *kernel, unsigned threads, size_t dynamic_shared) {
     enum { WARP = 32, SHARED_STEP = 128 };
-    const EmuKernelInfo *info = info_of(kernel);
+    const EmuKernelInfo *info = kernel->info;
     if (threads > info->max_threads || dynamic_shared > dynamic_limit(kernel))
         return 0;
     size_t steps =
@@ -82,7 +72,7 @@ static cudaError_t launch_kernel(const void *func, dim3 gridDim, dim3 blockDim, 
                 is_within(blockDim, DEVICE_BLOCK_THREADS, DEVICE_BLOCK_THREADS, 64) &&
                 threads <= DEVICE_BLOCK_THREADS,
             cudaErrorInvalidConfiguration);
-    const EmuKernelInfo *info = info_of(kernel);
+    const EmuKernelInfo *info = kernel->info;
     REQUIRE_VALID(threads <= info->max_threads && sharedMem <= dynamic_limit(kernel) &&
                   (args || !info->parameter_count));
     g_autofree uint8_t *parameters = g_malloc0(info->parameter_bytes + 1);
@@ -150,7 +140,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func) {
     ENTER_KERNEL(kernel, func);
     REQUIRE_VALID(attr);
-    const EmuKernelInfo *info = info_of(kernel);
+    const EmuKernelInfo *info = kernel->info;
     const char *target = ptx_target(emu_module_ptx(module_of(kernel)));
     // CUB chooses on the host the tuning that the device code was compiled with, by `ptxVersion`.
     *attr = (struct cudaFuncAttributes){
@@ -169,7 +159,7 @@ cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, 
     ENTER_KERNEL(kernel, func);
     if (attr == cudaFuncAttributeMaxDynamicSharedMemorySize) {
         REQUIRE_VALID(value >= 0 &&
-                      (size_t)value + info_of(kernel)->shared_bytes <= DEVICE_OPT_IN_SHARED);
+                      (size_t)value + kernel->info->shared_bytes <= DEVICE_OPT_IN_SHARED);
         kernel->max_dynamic_shared = value;
     } else if (attr == cudaFuncAttributePreferredSharedMemoryCarveout) {
         REQUIRE_VALID(value >= -1 && value <= 100);

@@ -170,8 +170,9 @@ static void note_traffic(Workload *work, bool is_replay) {
     const GPtrArray *all = emu_memory_allocations(runtime.memory);
     for (guint i = 0; i < all->len; i++) {
         const EmuAllocation *allocation = all->pdata[i];
-        work->bytes_read += allocation->bytes_read;
-        work->bytes_written += allocation->bytes_written;
+        // What a launch touches twice is in a cache the second time.
+        work->bytes_read += MIN(allocation->bytes_read, allocation->size);
+        work->bytes_written += MIN(allocation->bytes_written, allocation->size);
         if (allocation->bytes_written && !is_replay)
             buffer_note_written(buffer_at(allocation->bytes));
     }
@@ -251,31 +252,59 @@ LaunchMachine *emulator_machine(void) {
     return &machine;
 }
 
-// Launches run on a thread of their own, so that the program's rounding mode, its flushing of
-// subnormals (a host -ffast-math), its small stacks and its OpenMP teams do not reach the emulator.
-static GAsyncQueue *requests;
-static GAsyncQueue *answers;
+typedef struct {
+    const void *(*work)(AuditedKernel *kernel, GError **error);
+    AuditedKernel *kernel;
+    GError **error;
+    const void *result;
+} Errand;
+
+static GAsyncQueue *asked;
+static GAsyncQueue *done;
 
 G_NORETURN static void *serve(void *unused G_GNUC_UNUSED) {
     fesetenv(FE_DFL_ENV);
     for (;;) {
-        AuditedKernel *kernel = g_async_queue_pop(requests);
-        const Stop *stop = auditor_launch(&runtime.auditor, kernel);
-        g_async_queue_push(answers, stop ? (void *)stop : kernel);
+        Errand *errand = g_async_queue_pop(asked);
+        errand->result = errand->work(errand->kernel, errand->error);
+        g_async_queue_push(done, errand);
     }
 }
 
-cudaError_t machine_run(AuditedKernel *kernel, const EmuLaunch *launch) {
-    if (!requests) {
-        requests = g_async_queue_new();
-        answers = g_async_queue_new();
+// The emulator has a thread of its own, so that the program's rounding mode, its flushing of
+// subnormals (a host -ffast-math), its small stacks and its OpenMP teams do not reach it.
+static const void *in_own_thread(Errand errand) {
+    if (!asked) {
+        asked = g_async_queue_new();
+        done = g_async_queue_new();
         g_thread_unref(g_thread_new("mathaudit", serve, NULL));
     }
+    g_async_queue_push(asked, &errand);
+    g_async_queue_pop(done);
+    return errand.result;
+}
+
+static const void *translate(AuditedKernel *kernel, GError **error) {
+    int driving = runtime.auditor.job->driving;
+    const char *name = unit_name(kernel->unit, driving, kernel->key, error);
+    const LoadedModule *module = name ? unit_module(kernel->unit, driving, error) : NULL;
+    const EmuKernel *code = module ? emu_module_kernel(module->emulated, name, error) : NULL;
+    return code ? emu_kernel_info(code) : NULL;
+}
+
+const EmuKernelInfo *machine_translate(AuditedKernel *kernel, GError **error) {
+    return in_own_thread((Errand){translate, kernel, error, NULL});
+}
+
+static const void *audit(AuditedKernel *kernel, GError **error G_GNUC_UNUSED) {
+    return auditor_launch(&runtime.auditor, kernel);
+}
+
+cudaError_t machine_run(AuditedKernel *kernel, const EmuLaunch *request) {
     textures_prepare();
-    in_hand = launch;
-    g_async_queue_push(requests, kernel);
-    const Stop *stop = g_async_queue_pop(answers);
-    if ((const void *)stop == kernel)
+    in_hand = request;
+    const Stop *stop = in_own_thread((Errand){.work = audit, .kernel = kernel});
+    if (!stop)
         return cudaSuccess;
     if (stop->kind != STOP_FAULT)
         runtime_exit();

@@ -117,9 +117,10 @@ RegisteredKernel *kernel_of(const void *function) {
     GError *error = NULL;
     kernel->audited.name = text_take(symbol_demangled(kernel->symbol));
     kernel->audited.key = text_take(symbol_key(kernel->symbol));
-    if (!load(kernel->module, &error))
+    kernel->audited.unit = load(kernel->module, &error) ? kernel->module->unit : NULL;
+    kernel->info = kernel->audited.unit ? machine_translate(&kernel->audited, &error) : NULL;
+    if (!kernel->info)
         runtime_give_up(kernel->audited.name, "%s", error->message);
-    kernel->audited.unit = kernel->module->unit;
     return kernel;
 }
 

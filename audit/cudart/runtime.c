@@ -1,6 +1,7 @@
 // The stand-in's start and end, and the errors that calls leave behind.
 #include "cudart/runtime.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -18,6 +19,11 @@ G_NORETURN static void die(const GError *error) {
     _exit(STATUS_NOT_MEASURED);
 }
 
+// As on a GPU, a child that does not exec cannot use what its parent has started.
+static void after_fork(void) {
+    runtime.sticky = cudaErrorInitializationError;
+}
+
 GRecMutexLocker *runtime_lock(void) {
     return g_rec_mutex_locker_new(&lock);
 }
@@ -33,6 +39,7 @@ GRecMutexLocker *runtime_enter(void) {
     if (!job || !auditor_open(&runtime.auditor, job, emulator_machine(), &error))
         die(error);
     owner = getpid();
+    pthread_atfork(NULL, NULL, after_fork);
     runtime.copies =
         copy_log_open(job->logs_copies ? job->folder : NULL, runtime.auditor.writer.number, &error);
     if (!runtime.copies)
@@ -87,6 +94,7 @@ cudaError_t answer(cudaError_t status) {
 }
 
 cudaError_t runtime_synchronize(void) {
+    REQUIRE(runtime.sticky != cudaErrorInitializationError, runtime.sticky);
     if (runtime.printed->len) {
         fwrite(runtime.printed->str, 1, runtime.printed->len, stdout);
         g_string_truncate(runtime.printed, 0);
@@ -139,6 +147,7 @@ const char *cudaGetErrorString(cudaError_t error) {
         {cudaSuccess, "no error"},
         {cudaErrorInvalidValue, "invalid argument"},
         {cudaErrorMemoryAllocation, "out of memory"},
+        {cudaErrorInitializationError, "initialization error"},
         {cudaErrorInvalidConfiguration, "invalid configuration argument"},
         {cudaErrorInvalidPitchValue, "invalid pitch argument"},
         {cudaErrorInvalidSymbol, "invalid device symbol"},

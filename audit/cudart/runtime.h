@@ -133,6 +133,7 @@ typedef struct {
     RegisteredModule *module;
     const char *symbol;
     AuditedKernel audited;
+    const EmuKernelInfo *info;
     int max_dynamic_shared; // or -1 for the default
     int carveout;
 } RegisteredKernel;
@@ -150,8 +151,10 @@ LaunchMachine *emulator_machine(void);
 EmuModule *module_emulated(const LoadedModule *module);
 void module_reset_variables(const LoadedModule *module);
 
+const EmuKernelInfo *machine_translate(AuditedKernel *kernel, GError **error);
+
 // Runs the launch as the job asks. Returns the sticky error of a fault.
-cudaError_t machine_run(AuditedKernel *kernel, const EmuLaunch *launch);
+cudaError_t machine_run(AuditedKernel *kernel, const EmuLaunch *request);
 
 // texture.c
 

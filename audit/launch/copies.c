@@ -16,17 +16,27 @@ typedef struct {
     uint64_t source; // the process and thread that made it
 } CopyRow;
 
+static guint hash_row(const void *key) {
+    const CopyRow *row = key;
+    return (guint)((row->buffer_size * 1000003 + row->offset) * 1000003 + row->size);
+}
+
+static gboolean rows_pair(const void *a, const void *b) {
+    return memcmp(a, b, offsetof(CopyRow, has_tags)) == 0;
+}
+
 struct CopyLog {
     GChecksum *checksum;
     char *folder;
     int rows;
     int bytes;
     uint64_t written;
+    CopyRow recent[61]; // by hash_row()
 };
 
 static int open_part(const char *folder, const char *name, int process) {
     g_autofree char *path = g_strdup_printf("%s/%s.%d", folder, name, process);
-    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    return open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 }
 
 static bool fail_to_write(const char *folder, GError **error) {
@@ -69,6 +79,17 @@ static bool write_all(int file, const void *data, size_t size) {
     return true;
 }
 
+static bool file_holds(int file, uint64_t start, const uint8_t *bytes, size_t size) {
+    uint8_t piece[1 << 14];
+    for (size_t at = 0; at < size; at += sizeof piece) {
+        size_t count = MIN(sizeof piece, size - at);
+        if (pread(file, piece, count, (off_t)(start + at)) != (ssize_t)count ||
+            memcmp(piece, bytes + at, count) != 0)
+            return false;
+    }
+    return true;
+}
+
 bool copy_log_add(CopyLog *log, const Readback *readback, GError **error) {
     if (!readback->is_view)
         g_checksum_update(log->checksum, readback->bytes, (gssize)readback->size);
@@ -76,12 +97,20 @@ bool copy_log_add(CopyLog *log, const Readback *readback, GError **error) {
         return true;
     CopyRow row = {readback->buffer_size,  readback->offset, readback->size,    readback->is_view,
                    readback->tags != NULL, log->written,     (uint64_t)gettid()};
-    size_t tags = row.has_tags ? tag_count(row.size) : 0;
-    log->written += row.size + tags;
-    return (write_all(log->bytes, readback->bytes, row.size) &&
-            write_all(log->bytes, readback->tags, tags) &&
-            write_all(log->rows, &row, sizeof row)) ||
-           fail_to_write(log->folder, error);
+    // Benchmarks fetch the same results again and again.
+    CopyRow *last = &log->recent[hash_row(&row) % G_N_ELEMENTS(log->recent)];
+    if (rows_pair(last, &row) && last->has_tags == row.has_tags &&
+        file_holds(log->bytes, last->start, readback->bytes, row.size)) {
+        row.start = last->start;
+    } else {
+        size_t tags = row.has_tags ? tag_count(row.size) : 0;
+        if (!write_all(log->bytes, readback->bytes, row.size) ||
+            !write_all(log->bytes, readback->tags, tags))
+            return fail_to_write(log->folder, error);
+        log->written += row.size + tags;
+    }
+    *last = row;
+    return write_all(log->rows, &row, sizeof row) || fail_to_write(log->folder, error);
 }
 
 void copy_log_sha256(const CopyLog *log, char text[static 65]) {
@@ -101,15 +130,6 @@ typedef struct {
     GHashTable *queues; // of LoggedCopy, by CopyRow
     bool is_concurrent; // several threads or processes made copies
 } LoggedRun;
-
-static guint hash_row(const void *key) {
-    const CopyRow *row = key;
-    return (guint)((row->buffer_size * 1000003 + row->offset) * 1000003 + row->size);
-}
-
-static gboolean rows_pair(const void *a, const void *b) {
-    return memcmp(a, b, offsetof(CopyRow, has_tags)) == 0;
-}
 
 static void logged_run_clear(LoggedRun *run) {
     g_clear_pointer(&run->queues, g_hash_table_unref);

@@ -32,7 +32,9 @@ static __device__ __forceinline__ float badness(float got, float want, uint32_t 
     if (measure == PROBE_TRUNCATED && truncf(got) != truncf(want) && fabsf(want) < 0x1p20f)
         return 0x1p100f;
     float size = fmaxf(fabsf(want), measure == PROBE_ABSOLUTE ? 1 : 0x1p-149f);
-    return fminf(fabsf(got - want) / size, 0x1p99f);
+    // Among errors in the last place, one that misses a whole number is the likeliest to matter.
+    float least = want == truncf(want) && fabsf(want) < 0x1p10f ? 0x1p-18f : 0;
+    return fminf(fmaxf(fabsf(got - want) / size, least), 0x1p99f);
 }
 
 static __device__ __forceinline__ void keep_larger(uint32_t *largest, uint32_t value) {

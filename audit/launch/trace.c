@@ -138,6 +138,9 @@ static void join_kernel(Trace *trace, KernelTrace *part) {
     total->longest = MAX(total->longest, part->longest);
     total->compared += part->compared;
     difference_add(&total->noise, &part->noise);
+    FOR_EACH (site, part->sites)
+        if (!math_sites_have(total->sites, site))
+            APPEND(total->sites, site);
     FOR_EACH (variant, part->variants) {
         if (variant_index < list_length(total->variants))
             join_variants(total->variants[variant_index], variant);

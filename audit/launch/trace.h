@@ -31,7 +31,7 @@ typedef struct {
     uint64_t blocks;
     uint64_t threads;
     InstructionCount **instructions;
-    uint64_t bytes_read; // of global memory
+    uint64_t bytes_read; // of global memory, and at most its size for each buffer and launch
     uint64_t bytes_written;
     double seconds; // on the back end
 } Workload;

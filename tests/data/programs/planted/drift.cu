@@ -13,8 +13,8 @@ __global__ void turn(float *x, float *y, float *radius, const float *angle) {
 
 int main() {
     float *x = ramp(32, 1, 2), *y = zeros<float>(32), *radius = zeros<float>(32);
-    float *angle = ramp(32, 1e-4f, 1e-3f);
-    for (int step = 0; step < 2000; step++)
+    float *angle = ramp(32, 4e-3f, 1e-2f);
+    for (int step = 0; step < 3000; step++)
         turn<<<1, 32>>>(x, y, radius, angle);
     return report(x, 32) | report(y, 32) | report(radius, 32);
 }
