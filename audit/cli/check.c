@@ -1,10 +1,10 @@
+// `mathaudit check`: runs the command of each section of a gate file, and gives one verdict.
 #include "gate/check.h"
 #include "cli/check_section.h"
 #include "cli/machine.h"
 #include "cli/output.h"
 #include "cli/request.h"
 #include "core/spelling.h"
-#include "gate/verdict.h"
 #include "saved/saved.h"
 
 #include <omp.h>
@@ -16,9 +16,9 @@ static bool is_chosen(const Options *options, const char *name) {
 }
 
 static bool check_chosen(const GateFile *file, const Options *options, GError **error) {
-    g_autofree const char **names = g_new0(const char *, file->gates->len + 1);
-    for (guint g = 0; g < file->gates->len; g++)
-        names[g] = ((const Section *)file->gates->pdata[g])->name;
+    const char **names = NULL;
+    FOR_EACH (section, file->gates)
+        APPEND(names, section->name);
     for (const char *const *text = options_texts(options, "only"); *text; text++) {
         g_auto(GStrv) items = g_strsplit(**text ? *text : " ", ",", -1);
         for (char **item = items; !g_strv_contains(names, *text) && *item; item++)
@@ -30,37 +30,29 @@ static bool check_chosen(const GateFile *file, const Options *options, GError **
 }
 
 // Every section is read before any runs, so that a slip in the last does not cost the whole run.
-static GPtrArray *read_jobs(const GateFile *file, const Options *options, GError **error) {
-    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free);
+static Job **read_jobs(const GateFile *file, const Options *options, GError **error) {
+    Job **jobs = NULL;
     if (!check_defaults_name(file, error) ||
         !output_spares_file(options, file->path, "its gate file", error))
         return NULL;
-    for (guint g = 0; g < file->gates->len; g++) {
-        Job *job = job_of_section(file, file->gates->pdata[g], options, error);
-        if (!job)
+    FOR_EACH (section, file->gates) {
+        Job *job = APPEND(jobs, job_of_section(file, section, options, error));
+        if (!job || !(output_spares_inputs(options, job->options, error) ||
+                      fail_at_line(file, section->line, error)))
             return NULL;
-        g_ptr_array_add(jobs, job);
-        if (!output_spares_inputs(options, job->options, error)) {
-            fail_at_line(file, job->section->line, error);
-            return NULL;
-        }
     }
-    return check_chosen(file, options, error) ? g_steal_pointer(&jobs) : NULL;
+    return check_chosen(file, options, error) ? jobs : NULL;
 }
 
-static json_t *run_job(const GateFile *file, const Job *job) {
-    json_t *gate = json_object();
-    put(gate, "name", text_value(job->section->name));
-    put(gate, "line", count_value((uint64_t)job->section->line));
-    put(gate, "expect_failure", json_boolean(job->expects_failure));
-    put(gate, "limits", json_incref(job->limits));
+static CheckedGate *run_job(const GateFile *file, const Job *job) {
+    CheckedGate *gate = RECORD(CheckedGate, job->section->name, job->section->line,
+                               job->expects_failure, .limits = job->limits);
     int threads = omp_get_max_threads();
     double start = omp_get_wtime();
     Status status = STATUS_OK;
     g_autoptr(GError) error = NULL;
-    json_t *result =
-        json_incref(json_of_document(command_run(job->command, job->options, &status, &error)));
-    put(gate, "seconds", figure_value(omp_get_wtime() - start));
+    Document *result = command_run(job->command, job->options, &status, &error);
+    gate->seconds = omp_get_wtime() - start;
     omp_set_num_threads(threads);
     if (result) {
         check_take_result(gate, result, status);
@@ -68,21 +60,22 @@ static json_t *run_job(const GateFile *file, const Job *job) {
     }
     fail_at_line(file, job_line_of_error(file, job, error->message), &error);
     say("%s", error->message);
-    check_take_error(gate, status_of_error(error), error->message);
+    gate->verdict = verdict_of_status(status_of_error(error));
+    gate->reason = text_keep(error->message);
     return gate;
 }
 
-static bool read_baseline(const Options *options, json_t **baseline, GError **error) {
+static bool read_baseline(const Options *options, const Document **baseline, GError **error) {
     const char *path = options_text(options, "baseline");
     if (!path)
         return true;
     if (options_has(options, "shard"))
         return fail_input(error, "--baseline needs whole results: merge the shards, then use diff");
-    *baseline = saved_load_json(path, error);
+    *baseline = saved_load(path, error);
     return *baseline &&
-           (member_at(*baseline, "gates") ||
+           ((*baseline)->check ||
             fail_input(error, "--baseline %s is a result of '%s': save one with check --output",
-                       path, text_at(*baseline, "kind")));
+                       path, document_kind_names[(*baseline)->kind]));
 }
 
 static GateFile *read_file(const Options *options, GError **error) {
@@ -98,29 +91,25 @@ static GateFile *read_file(const Options *options, GError **error) {
     return gate_file_read(*paths ? *paths : "mathaudit.ini", error);
 }
 
-static json_t *run(const Options *options, Status *status, GError **error) {
-    g_autoptr(GateFile) file = read_file(options, error);
-    g_autoptr(GPtrArray) jobs = file ? read_jobs(file, options, error) : NULL;
-    g_autoptr(json_t) baseline = NULL;
+static Document *run(const Options *options, Status *status, GError **error) {
+    const GateFile *file = read_file(options, error);
+    Job **jobs = file ? read_jobs(file, options, error) : NULL;
+    const Document *baseline = NULL;
     g_autoptr(Request) whole = request_new();
     if (!jobs || !read_baseline(options, &baseline, error) || !read_shard(options, whole, error) ||
         !machine_configure(options, error))
         return NULL;
-    json_t *document = document_new("check");
-    put(document, "file", text_value(file->path));
-    put(document, "baseline", text_value(options_text(options, "baseline")));
+    CheckRun *check =
+        RECORD(CheckRun, file->path, .baseline = text_keep(options_text(options, "baseline")));
     if (whole->is_shard)
-        put(document, "shard",
-            json_pack("{s:o, s:o}", "index", count_value(whole->shard), "count",
-                      count_value(whole->shard_count)));
-    json_t *gates = put_array(document, "gates");
-    for (guint j = 0; j < jobs->len; j++)
-        if (is_chosen(options, ((const Job *)jobs->pdata[j])->section->name))
-            json_array_append_new(gates, run_job(file, jobs->pdata[j]));
+        check->shard = RECORD(CheckShard, whole->shard, whole->shard_count);
+    FOR_EACH (job, jobs)
+        if (is_chosen(options, job->section->name))
+            APPEND(check->gates, run_job(file, job));
     if (baseline)
-        check_apply_baseline(document, baseline, !options_has(options, "only"));
-    check_decide(document);
-    *status = verdict_status(document);
+        check_apply_baseline(check, baseline->check, !options_has(options, "only"));
+    Document *document = check_decide(check);
+    *status = status_of_verdict(document->verdict);
     return document;
 }
 
@@ -134,5 +123,5 @@ const Command check_command = {
                 "  mathaudit check --baseline accepted.json\n",
     .groups = GROUP_CHECK | GROUP_MACHINE | GROUP_SHARD,
     .takes_operands = true,
-    .run_json = run,
+    .run = run,
 };

@@ -1,3 +1,5 @@
+// Turns the keys of a gate file's section, with the file's defaults, into the options that the same
+// command would take on a command line.
 #include "cli/check_section.h"
 
 #include "cli/output.h"
@@ -13,7 +15,7 @@ static const char *const reserved_keys[] = {"nvcc", "output", "format", "shard",
 static const char *const subject_keys[] = {"func", "all", "expr", "entry", NULL};
 
 // In each list, a key of a section sets aside the others' defaults.
-static const char *const *const rivals[] = {
+static const char *const *const alternatives[] = {
     (const char *const[]){"samples", "exhaustive", NULL},
     subject_keys,
 };
@@ -29,15 +31,13 @@ static unsigned groups_of_gates(void) {
 }
 
 static bool fail_unknown_key(const char *key, unsigned groups, GError **error) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    const char **names = NULL;
     for (const Option *option = option_table; option->name; option++)
         if ((option->groups & groups) && !g_strv_contains(reserved_keys, option->name))
-            g_strv_builder_add(builder, option->name);
+            APPEND(names, option->name);
     for (const char *const *own = own_keys; *own; own++)
-        g_strv_builder_add(builder, *own);
-    g_auto(GStrv) names = g_strv_builder_end(builder);
-    return fail_input(error, "unknown key '%s': did you mean %s?", key,
-                      nearest_name(key, (const char *const *)names));
+        APPEND(names, *own);
+    return fail_input(error, "unknown key '%s': did you mean %s?", key, nearest_name(key, names));
 }
 
 static bool read_switch(const Entry *entry, bool *on, GError **error) {
@@ -109,10 +109,10 @@ static bool add_option(const GateFile *file, Options *options, const Option *opt
     return true;
 }
 
-static bool has_rival(const char *key, const Section *section) {
-    for (size_t r = 0; r < G_N_ELEMENTS(rivals); r++)
-        for (const char *const *other = rivals[r]; g_strv_contains(rivals[r], key) && *other;
-             other++)
+static bool overrides(const Section *section, const char *key) {
+    for (size_t r = 0; r < G_N_ELEMENTS(alternatives); r++)
+        for (const char *const *other = alternatives[r];
+             g_strv_contains(alternatives[r], key) && *other; other++)
             if (section_find(section, *other))
                 return true;
     return section_find(section, key);
@@ -139,7 +139,7 @@ static bool take_entry(const GateFile *file, Job *job, const Section *section, c
                    : fail_unknown_key(entry->key, groups, error);
     if (first != entry && !(option && option->repeats))
         return fail_input(error, "%s is repeated from line %d: keep one", entry->key, first->line);
-    if (is_default && has_rival(entry->key, job->section))
+    if (is_default && overrides(job->section, entry->key))
         return true;
     if (g_str_equal(entry->key, "expect-failure"))
         return read_switch(entry, &job->expects_failure, error);
@@ -151,35 +151,26 @@ static bool take_entry(const GateFile *file, Job *job, const Section *section, c
         return false;
     if (is_limit(option) &&
         g_strv_length((char **)options_texts(job->options, option->name)) > before)
-        json_array_append_new(job->limits,
-                              json_pack("{s:s, s:o, s:i, s:b}", "key", entry->key, "value",
-                                        text_value(option->value ? entry->value : "true"), "line",
-                                        entry->line, "inherited", is_default));
+        APPEND(job->limits, RECORD(LimitLine, entry->key, option->value ? entry->value : "true",
+                                   entry->line, is_default));
     return true;
 }
 
 static bool take_section(const GateFile *file, Job *job, const Section *section,
                          const Options *command_line, GError **error) {
-    for (guint e = 0; section && e < section->entries->len; e++) {
-        const Entry *entry = section->entries->pdata[e];
+    FOR_EACH (entry, section->entries)
         if (!take_entry(file, job, section, entry, command_line, error))
             return fail_at_line(file, entry->line, error);
-    }
     return true;
 }
 
 // Without `command`, the first one that takes every key of the section.
 static const Command *likely_command(const Section *section) {
-    for (const Command *const *command = commands; *command; command++) {
-        bool fits = (*command)->is_gate;
-        for (guint e = 0; fits && e < section->entries->len; e++) {
-            const char *key = ((const Entry *)section->entries->pdata[e])->key;
-            fits = option_find(key, (*command)->groups, NULL) ||
-                   !option_find(key, groups_of_gates(), NULL);
-        }
-        if (fits)
+    for (const Command *const *command = commands; *command; command++)
+        if ((*command)->is_gate && !FIND(entry, section->entries,
+                                         !option_find(entry->key, (*command)->groups, NULL) &&
+                                             option_find(entry->key, groups_of_gates(), NULL)))
             return *command;
-    }
     return commands[0];
 }
 
@@ -202,21 +193,20 @@ static const Command *command_of(const GateFile *file, const Section *section, G
 
 bool check_defaults_name(const GateFile *file, GError **error) {
     const Section *defaults = file->defaults;
-    if (!defaults || g_ascii_strcasecmp(defaults->name, "default") != 0)
+    if (!defaults->name || g_ascii_strcasecmp(defaults->name, "default") != 0)
         return true;
     bool has_limit = false;
     bool has_subject = false;
-    bool is_lent = false;
-    for (guint e = 0; e < defaults->entries->len; e++) {
-        const char *key = ((const Entry *)defaults->entries->pdata[e])->key;
+    bool is_inherited = false;
+    FOR_EACH (entry, defaults->entries) {
+        const char *key = entry->key;
         bool is_subject = g_strv_contains(subject_keys, key) || g_str_equal(key, "texel") ||
                           g_str_equal(key, "texels");
         has_limit |= is_limit(option_find(key, groups_of_gates(), NULL));
         has_subject |= is_subject;
-        for (guint g = 0; is_subject && g < file->gates->len; g++)
-            is_lent |= !has_rival(key, file->gates->pdata[g]);
+        is_inherited |= is_subject && FIND(gate, file->gates, !overrides(gate, key));
     }
-    if (!has_subject || (is_lent && !has_limit))
+    if (!has_subject || (is_inherited && !has_limit))
         return true;
     fail_input(error,
                "[%s] reads like a gate, but that name holds the keys of every gate and never runs: "
@@ -230,25 +220,17 @@ Job *job_of_section(const GateFile *file, const Section *section, const Options 
     const Command *command = command_of(file, section, error);
     if (!command)
         return NULL;
-    Job *job = g_new(Job, 1);
-    *job = (Job){section, command, options_new(), json_array(), false};
+    Job *job = RECORD(Job, section, command, options_new(), EMPTY_LIST, false);
     for (const Option *option = option_table; option->name; option++)
         if ((option->groups & command->groups) && options_has(command_line, option->name))
             options_add(job->options, option, options_text(command_line, option->name), NULL);
     // A gate measures what only a chart needs just when the chart is drawn.
     options_add(job->options, option_find("format", GROUP_OUTPUT, NULL),
                 output_format(command_line) == FORMAT_HTML ? "html" : "table", NULL);
-    if (take_section(file, job, file->defaults, command_line, error) &&
-        take_section(file, job, section, command_line, error))
-        return job;
-    job_free(job);
-    return NULL;
-}
-
-void job_free(Job *job) {
-    options_free(job->options);
-    json_decref(job->limits);
-    g_free(job);
+    return take_section(file, job, file->defaults, command_line, error) &&
+                   take_section(file, job, section, command_line, error)
+               ? job
+               : NULL;
 }
 
 static bool is_named_in(const Entry *entry, const char *message) {
@@ -259,15 +241,8 @@ static bool is_named_in(const Entry *entry, const char *message) {
            (g_str_equal(entry->key, "range") && strstr(message, "range '"));
 }
 
-static const Entry *entry_named_in(const Section *section, const char *message) {
-    for (guint e = 0; section && e < section->entries->len; e++)
-        if (is_named_in(section->entries->pdata[e], message))
-            return section->entries->pdata[e];
-    return NULL;
-}
-
 int job_line_of_error(const GateFile *file, const Job *job, const char *message) {
-    const Entry *entry = entry_named_in(job->section, message);
-    entry = entry ? entry : entry_named_in(file->defaults, message);
+    const Entry *entry = FIND(own, job->section->entries, is_named_in(own, message));
+    entry = entry ? entry : FIND(shared, file->defaults->entries, is_named_in(shared, message));
     return entry ? entry->line : job->section->line;
 }

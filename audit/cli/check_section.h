@@ -2,13 +2,13 @@
 #pragma once
 
 #include "cli/command.h"
-#include "gate/file.h"
+#include "gate/check.h"
 
 typedef struct {
     const Section *section;
     const Command *command;
     Options *options;
-    json_t *limits; // each key that sets or qualifies one, and its line
+    LimitLine **limits; // each key that sets or qualifies one, and its line
     bool expects_failure;
 } Job;
 
@@ -18,7 +18,6 @@ bool check_defaults_name(const GateFile *file, GError **error);
 // The options of `command_line` outrank the section's keys, which outrank the file's defaults.
 Job *job_of_section(const GateFile *file, const Section *section, const Options *command_line,
                     GError **error);
-void job_free(Job *job);
 
 // The line of the key that a command's error speaks of, or else that of the section.
 int job_line_of_error(const GateFile *file, const Job *job, const char *message);

@@ -1,26 +1,20 @@
-#include "gate/merge.h"
+// `mathaudit merge`: joins the saved shards of a sweep.
 #include "cli/command.h"
-#include "gate/verdict.h"
 #include "saved/saved.h"
+#include "shard/shard.h"
 
-static json_t *run(const Options *options, Status *status, GError **error) {
+static Document *run(const Options *options, Status *status, GError **error) {
     g_auto(GStrv) paths = options_files(options);
-    guint count = g_strv_length(paths);
-    if (count == 0) {
+    if (!*paths) {
         fail_input(error, "merge takes the saved result of every shard: mathaudit merge PART...");
         return NULL;
     }
-    g_autoptr(json_t) documents = json_array();
-    g_autofree Part *parts = g_new(Part, count);
-    for (guint p = 0; p < count; p++) {
-        json_t *document = saved_load_json(paths[p], error);
-        if (!document)
+    ShardFile **parts = NULL;
+    for (char **path = paths; *path; path++)
+        if (!APPEND(parts, RECORD(ShardFile, text_keep(*path), saved_load(*path, error)))->document)
             return NULL;
-        json_array_append_new(documents, document);
-        parts[p] = (Part){paths[p], document};
-    }
-    json_t *merged = merge_parts(parts, count, error);
-    *status = verdict_status(merged);
+    Document *merged = merge_shards(parts, error);
+    *status = merged ? status_of_verdict(merged->verdict) : STATUS_OK;
     return merged;
 }
 
@@ -33,5 +27,5 @@ const Command merge_command = {
                 "  mathaudit merge part0.json part1.json\n",
     .takes_operands = true,
     .makes_any_kind = true,
-    .run_json = run,
+    .run = run,
 };

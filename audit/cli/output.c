@@ -1,3 +1,5 @@
+// Writes a command's output safely: it refuses an --output that would overwrite an input, and
+// replaces a file whole or not at all.
 #include "cli/output.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+// `mathaudit report`: opens a saved result, for main() to render like a fresh one.
 #include "cli/command.h"
 #include "saved/saved.h"
 

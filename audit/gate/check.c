@@ -1,105 +1,78 @@
+// The verdicts of `mathaudit check`: on each gate of a gate file, from its command's result and
+// from a baseline, and on the whole run.
 #include "gate/check.h"
+#include "diff/diff.h"
 
-#include "gate/diff.h"
-#include "gate/verdict.h"
-
-static void rule(json_t *gate, const char *verdict, const char *reason) {
-    put(gate, "verdict", json_string(verdict));
-    put(gate, "reason", text_value(reason));
+static void rule(CheckedGate *gate, GateVerdict verdict, const char *reason) {
+    gate->verdict = verdict;
+    gate->reason = reason;
 }
 
-static bool has_bound_result(const json_t *audit, const char *verdict) {
-    JSON_FOR_EACH (result, audit, "results") {
-        const json_t *gate = member_at(result, "gate");
-        if (flag_at(gate, "binds") && text_is(gate, "verdict", verdict))
-            return true;
-    }
-    return false;
+static bool binds_a_build_with(Result **results, GateVerdict verdict) {
+    return FIND(one, results, one->gate && one->gate->binds && one->gate->verdict == verdict);
 }
 
-static void decide_expected_failure(json_t *gate, const json_t *result, Status status) {
-    if (status == STATUS_OK || has_bound_result(result, "pass"))
-        rule(gate, "fail", "every build was expected to fail, but one passes");
-    else if (status == STATUS_NOT_MEASURED || has_bound_result(result, "unmeasured"))
-        rule(gate, "unmeasured", "every build was expected to fail, but one was not measured");
+void check_take_result(CheckedGate *gate, Document *result, Status status) {
+    gate->result = result;
+    Result **results = document_results(result);
+    bool is_shard = list_length(results) && results[0]->shard;
+    bool is_as_wanted =
+        status == STATUS_OK || (gate->expect_failure && status == STATUS_LIMIT_BROKEN);
+    if (status == STATUS_OK && !result->verdict)
+        rule(gate, VERDICT_UNMEASURED,
+             "it checks nothing: add a limit, or compare with a --baseline");
+    else if (is_shard || !gate->expect_failure)
+        rule(gate, is_shard && is_as_wanted ? VERDICT_PARTIAL : verdict_of_status(status), NULL);
+    else if (status == STATUS_OK || binds_a_build_with(results, VERDICT_PASS))
+        rule(gate, VERDICT_FAIL, "every build was expected to fail, but one passes");
+    else if (status == STATUS_NOT_MEASURED || binds_a_build_with(results, VERDICT_UNMEASURED))
+        rule(gate, VERDICT_UNMEASURED,
+             "every build was expected to fail, but one was not measured");
     else
-        rule(gate, "pass", "fails as expected");
+        rule(gate, VERDICT_PASS, "fails as expected");
 }
 
-void check_take_result(json_t *gate, json_t *result, Status status) {
-    put(gate, "result", result);
-    bool expects_failure = flag_at(gate, "expect_failure");
-    bool is_part = member_at(first_result(result), "shard");
-    if (status == STATUS_OK && !member_at(result, "verdict"))
-        rule(gate, "unmeasured", "it checks nothing: add a limit, or compare with a --baseline");
-    else if (is_part && (status == STATUS_OK || (expects_failure && status == STATUS_LIMIT_BROKEN)))
-        rule(gate, "partial", NULL);
-    else if (expects_failure && !is_part)
-        decide_expected_failure(gate, result, status);
-    else
-        rule(gate, verdict_name(status), NULL);
-}
-
-void check_take_error(json_t *gate, Status status, const char *message) {
-    put(gate, "result", NULL);
-    rule(gate, verdict_name(status), message);
-}
-
-json_t *find_gate(const json_t *document, const char *name) {
-    JSON_FOR_EACH (gate, document, "gates")
-        if (text_is(gate, "name", name))
-            return gate;
-    return NULL;
-}
-
-static void accept_failure(json_t *gate) {
-    rule(gate, "pass", "fails as in the baseline, which accepts it");
-    JSON_FOR_EACH (result, member_at(gate, "result"), "results")
-        if (result_lacks_measurement(result))
-            rule(gate, "unmeasured", "fails as in the baseline, and a limit was not measured");
-}
-
-static void compare_gate(json_t *gate, const json_t *old) {
-    const json_t *result = member_at(gate, "result");
-    if (!result || !old)
-        return;
-    json_t *comparisons = put_array(gate, "comparisons");
-    compare_gates(comparisons, old, gate);
-    Status change = comparisons_status(gate);
-    Status own = verdict_status(gate);
-    bool only_records = !member_at(result, "verdict");
+static void compare_gate(CheckedGate *gate, const CheckedGate *old) {
+    compare_gates(&gate->comparisons, old, gate);
+    Status change = comparisons_status(gate->comparisons);
+    Status own = status_of_verdict(gate->verdict);
+    bool only_records = !gate->result->verdict;
+    bool is_accepted = change == STATUS_OK && own == STATUS_LIMIT_BROKEN && !gate->expect_failure;
     if (change == STATUS_LIMIT_BROKEN)
-        rule(gate, "fail", "worse than the baseline");
+        rule(gate, VERDICT_FAIL, "worse than the baseline");
     else if (change == STATUS_NOT_MEASURED && (own == STATUS_OK || only_records))
-        rule(gate, "unmeasured", "it cannot be compared with the baseline: save a new one");
+        rule(gate, VERDICT_UNMEASURED, "it cannot be compared with the baseline: save a new one");
     else if (change == STATUS_OK && only_records)
-        rule(gate, "pass", "no worse than the baseline");
-    else if (change == STATUS_OK && own == STATUS_LIMIT_BROKEN && !flag_at(gate, "expect_failure"))
-        accept_failure(gate);
+        rule(gate, VERDICT_PASS, "no worse than the baseline");
+    else if (is_accepted && FIND(one, document_results(gate->result), result_is_unmeasured(one)))
+        rule(gate, VERDICT_UNMEASURED, "fails as in the baseline, and a limit was not measured");
+    else if (is_accepted)
+        rule(gate, VERDICT_PASS, "fails as in the baseline, which accepts it");
 }
 
-void check_apply_baseline(json_t *document, const json_t *baseline, bool is_whole) {
-    json_t *dropped = put_array(document, "dropped");
-    JSON_FOR_EACH (old, is_whole ? baseline : NULL, "gates")
-        if (!find_gate(document, text_at(old, "name")))
-            json_array_append_new(dropped, text_value(text_at(old, "name")));
-    bool is_unrelated = json_array_size(dropped) == json_array_size(member_at(baseline, "gates"));
-    JSON_FOR_EACH (gate, document, "gates") {
-        const json_t *old = find_gate(baseline, text_at(gate, "name"));
-        compare_gate(gate, old);
-        if (old || verdict_status(gate) != STATUS_OK)
+void check_apply_baseline(CheckRun *run, const CheckRun *baseline, bool is_whole) {
+    run->dropped = EMPTY_LIST;
+    FOR_EACH (old, baseline->gates)
+        if (is_whole && !check_find_gate(run, old->name))
+            APPEND(run->dropped, old->name);
+    bool is_unrelated = list_length(run->dropped) == list_length(baseline->gates);
+    FOR_EACH (gate, run->gates) {
+        const CheckedGate *old = check_find_gate(baseline, gate->name);
+        if (old && gate->result)
+            compare_gate(gate, old);
+        if (old || status_of_verdict(gate->verdict) != STATUS_OK)
             continue;
-        if (is_unrelated)
-            rule(gate, "unmeasured", "the baseline has none of this file's gates: save a new one");
-        else
-            rule(gate, "pass", "not in the baseline, so only its own limits were checked");
+        rule(gate, is_unrelated ? VERDICT_UNMEASURED : VERDICT_PASS,
+             is_unrelated ? "the baseline has none of this file's gates: save a new one"
+                          : "not in the baseline, so only its own limits were checked");
     }
 }
 
-void check_decide(json_t *document) {
+Document *check_decide(CheckRun *run) {
     Status status = STATUS_OK;
-    JSON_FOR_EACH (gate, document, "gates")
-        status = status_worst(status, verdict_status(gate));
-    bool is_part = status == STATUS_OK && member_at(document, "shard");
-    put(document, "verdict", json_string(is_part ? "partial" : verdict_name(status)));
+    FOR_EACH (gate, run->gates)
+        status = status_worst(status, status_of_verdict(gate->verdict));
+    return RECORD(Document, DOCUMENT_CHECK,
+                  status == STATUS_OK && run->shard ? VERDICT_PARTIAL : verdict_of_status(status),
+                  .check = run);
 }

@@ -1,16 +1,10 @@
-// What changed between two saved results, and whether that is a regression.
+// A bridge, while the page of a diff reads JSON.
 #pragma once
 
 #include "result/document.h"
 
-// Both are audits, or both are runs of a gate file.
-json_t *diff_documents(const json_t *old, const json_t *new, GError **error);
-
-// Appends a comparison for each result of one gate. Either entry may be NULL.
-void compare_gates(json_t *comparisons, const json_t *old, const json_t *new);
-
-// A regression breaks a limit, and what is missing or incomparable is not measured.
-Status comparison_status(const json_t *comparison);
-
-// The worst of those. A list in which nothing was compared is not measured.
-Status comparisons_status(const json_t *holder);
+#define comparison_status(comparison)                                                              \
+    (text_is(comparison, "state", "regressed") ? STATUS_LIMIT_BROKEN                               \
+     : text_is(comparison, "state", "missing") || text_is(comparison, "state", "incomparable")     \
+         ? STATUS_NOT_MEASURED                                                                     \
+         : STATUS_OK)

@@ -1,4 +1,6 @@
-#include "gate/file.h"
+// Reads a gate file: INI, with the line of every section and key kept for messages. GKeyFile keeps
+// no lines, and merges repeated sections silently.
+#include "gate/check.h"
 
 #include "input/text_file.h"
 
@@ -12,34 +14,10 @@ typedef struct {
     Entry *entry; // the one that a line indented further would continue
     size_t indent;
     int line;
-} Reader;
-
-static void entry_free(gpointer data) {
-    Entry *entry = data;
-    g_free(entry->key);
-    g_free(entry->value);
-    g_free(entry);
-}
-
-static void section_free(gpointer data) {
-    Section *section = data;
-    g_free(section->name);
-    g_ptr_array_unref(section->entries);
-    g_free(section);
-}
-
-void gate_file_free(GateFile *file) {
-    g_clear_pointer(&file->defaults, section_free);
-    g_ptr_array_unref(file->gates);
-    g_free(file->path);
-    g_free(file);
-}
+} IniReader;
 
 const Entry *section_find(const Section *section, const char *key) {
-    for (guint e = 0; section && e < section->entries->len; e++)
-        if (g_str_equal(((const Entry *)section->entries->pdata[e])->key, key))
-            return section->entries->pdata[e];
-    return NULL;
+    return FIND(entry, section->entries, text_equal(entry->key, key));
 }
 
 bool fail_at_line(const GateFile *file, int line, GError **error) {
@@ -72,7 +50,7 @@ static int open_braces(const Entry *entry) {
     return braces;
 }
 
-static bool start_section(Reader *reader, char *text, GError **error) {
+static bool start_section(IniReader *reader, char *text, GError **error) {
     if (!g_str_has_suffix(text, "]"))
         return fail_input(error, "a section's name stands alone between [ and ]");
     text[strlen(text) - 1] = '\0';
@@ -83,16 +61,15 @@ static bool start_section(Reader *reader, char *text, GError **error) {
         is_defaults ? reader->file->defaults : g_hash_table_lookup(reader->sections, name);
     if (!*name)
         return fail_input(error, "the section has no name: write it as [NAME]");
-    if (earlier)
+    if (earlier && earlier->name)
         return fail_input(error, "the section [%s] is repeated from line %d: rename or join them",
                           name, earlier->line);
-    Section *section = g_new(Section, 1);
-    *section = (Section){g_strdup(name), reader->line, g_ptr_array_new_with_free_func(entry_free)};
-    g_hash_table_insert(reader->sections, section->name, section);
+    Section *section = RECORD(Section, text_keep(name), reader->line, NULL);
+    g_hash_table_insert(reader->sections, (char *)section->name, section);
     if (is_defaults)
         reader->file->defaults = section;
     else
-        g_ptr_array_add(reader->file->gates, section);
+        APPEND(reader->file->gates, section);
     reader->section = section;
     reader->entry = NULL;
     return true;
@@ -112,7 +89,7 @@ static const char *after_key(const char *text) {
     return rest > text && (!*sign || *sign == '=' || *sign == ':') ? sign : NULL;
 }
 
-static bool add_entry(Reader *reader, const char *text, GError **error) {
+static bool add_entry(IniReader *reader, const char *text, GError **error) {
     text += g_str_has_prefix(text, "--") ? 2 : 0;
     const char *sign = after_key(text);
     if (!sign)
@@ -121,20 +98,19 @@ static bool add_entry(Reader *reader, const char *text, GError **error) {
     if (!reader->section)
         return fail_input(error, "'%.60s' is in no section: put [NAME] or [defaults] above it",
                           text);
-    Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){g_ascii_strdown(text, (gssize)strspn(text, KEY_CHARACTERS)),
-                     *sign ? unquoted(sign + 1 + strspn(sign + 1, " \t")) : NULL, reader->line};
+    Entry *entry =
+        RECORD(Entry, g_ascii_strdown(text, (gssize)strspn(text, KEY_CHARACTERS)),
+               *sign ? unquoted(sign + 1 + strspn(sign + 1, " \t")) : NULL, reader->line);
     g_strdelimit(entry->key, "_", '-');
     if (g_str_equal(entry->key, "i") || g_str_equal(entry->key, "d"))
         entry->key[0] = g_ascii_toupper(entry->key[0]);
-    g_ptr_array_add(reader->section->entries, entry);
-    reader->entry = entry;
+    reader->entry = APPEND(reader->section->entries, entry);
     return true;
 }
 
 // Keys are often indented unevenly, so a line that looks like one continues only a body in braces
 // or a list of ranges, and there only as the `y=2` that no key is written as.
-static bool continues(const Reader *reader, const char *text, size_t indent) {
+static bool continues(const IniReader *reader, const char *text, size_t indent) {
     const Entry *entry = reader->entry;
     if (indent <= reader->indent)
         return open_braces(entry) > 0 && *text == '}';
@@ -143,7 +119,7 @@ static bool continues(const Reader *reader, const char *text, size_t indent) {
            (g_str_equal(entry->key, "range") && *sign == '=' && sign[-1] != ' ');
 }
 
-static bool read_line(Reader *reader, char *line, GError **error) {
+static bool read_line(IniReader *reader, char *line, GError **error) {
     size_t indent = strspn(line, " \t");
     strip_comment(line, open_braces(reader->entry));
     char *text = g_strstrip(line);
@@ -164,21 +140,20 @@ GateFile *gate_file_read(const char *path, GError **error) {
     g_autofree char *text = text_file_read(path, MOST_BYTES, error);
     if (!text)
         return NULL;
-    g_autoptr(GateFile) file = g_new(GateFile, 1);
-    *file = (GateFile){g_strdup(path), NULL, g_ptr_array_new_with_free_func(section_free)};
+    GateFile *file = RECORD(GateFile, text_keep(path), RECORD(Section, 0), NULL);
     g_autoptr(GHashTable) sections = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) plain = g_string_new(text);
     g_string_replace(plain, "\r\n", "\n", 0);
     g_string_replace(plain, "\xc2\xa0", " ", 0); // a no-break space, pasted from a web page
     g_auto(GStrv) lines = g_strsplit_set(g_strchomp(plain->str), "\r\n", -1);
-    Reader reader = {.file = file, .sections = sections};
+    IniReader reader = {.file = file, .sections = sections};
     bool sound = true;
     for (char **line = lines; sound && *line; line++) {
         reader.line++;
         sound = read_line(&reader, *line, error);
     }
-    if (sound && file->gates->len == 0)
+    if (sound && !file->gates)
         sound = fail_input(error, "the file ends without a gate: add a section such as [softmax], "
                                   "with a subject and a limit");
-    return sound || fail_at_line(file, MAX(reader.line, 1), error) ? g_steal_pointer(&file) : NULL;
+    return sound || fail_at_line(file, MAX(reader.line, 1), error) ? file : NULL;
 }

@@ -4,7 +4,6 @@
 #include "core/fields.h"
 #include "core/integer_judge.h"
 #include "result/summary.h"
-#include "saved/schemas.h"
 
 void gate_clear(Gate *gate) {
     g_strfreev(gate->variants);
@@ -46,30 +45,29 @@ GateResult *gate_result_new(const Gate *gate, const Limits *limits, const char *
     return RECORD(GateResult, terms, .is_named = ANSWER(gate->variants && binds), .binds = binds);
 }
 
-static Breach *breach_of(const Survey *survey, const Result *result) {
-    g_autoptr(json_t) marked = marked_value(survey, MARK_OVER_LIMIT, result->replay);
-    Breach *breach = marked ? RECORD(Breach, 0) : NULL;
-    if (breach && fields_read(SCHEMA_OF(Breach)(), marked, breach, "", NULL))
-        breach->holds = passing_ranges(survey, !result->exhaustive);
+static Breach *breach_of(const TallyView *view, const Result *result) {
+    Breach *breach = breach_of_mark(view, MARK_OVER_LIMIT, result->replay);
+    if (breach)
+        breach->holds = passing_ranges(view, !result->exhaustive);
     return breach;
 }
 
-static bool has_bound(const DocumentedBound *documented, const Survey *survey) {
-    for (int a = 0; documented && a < survey->tally->signature.arity; a++)
-        if (documented->subnormals_exempt && axis_is_subnormal(&survey->axes[a]))
+static bool has_bound(const DocumentedBound *documented, const TallyView *view) {
+    for (int a = 0; documented && a < view->tally->signature.arity; a++)
+        if (documented->subnormals_exempt && axis_is_subnormal(&view->axes[a]))
             return false;
     return documented && documented->applies;
 }
 
-void gate_add_tallies(Result *result, const Survey *survey, const Tally *assertion) {
+void gate_add_tallies(Result *result, const TallyView *view, const Tally *assertion) {
     GateResult *gate = result->gate;
     if (!gate)
         return;
-    gate->has_bound = ANSWER(has_bound(result->documented, survey));
-    gate->exempt = tally_count(survey->tally, MARK_EXEMPT);
-    gate->broken = breach_of(survey, result);
+    gate->has_bound = ANSWER(has_bound(result->documented, view));
+    gate->exempt = tally_count(view->tally, MARK_EXEMPT);
+    gate->broken = breach_of(view, result);
     if (assertion) {
-        gate->refuted = breach_of(&(Survey){assertion, survey->axes, survey->names}, result);
+        gate->refuted = breach_of(&(TallyView){assertion, view->axes, view->names}, result);
         gate->undecided = KNOWN_COUNT(tally_count(assertion, MARK_UNSETTLED));
     }
 }

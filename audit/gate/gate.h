@@ -24,7 +24,7 @@ GateResult *gate_result_new(const Gate *gate, const Limits *limits, const char *
 
 // Adds what a confirmed tally says to the result's gate, if it has one. `assertion` is the tally
 // of the asserted condition, or NULL.
-void gate_add_tallies(Result *result, const Survey *survey, const Tally *assertion);
+void gate_add_tallies(Result *result, const TallyView *view, const Tally *assertion);
 
 // Sets `yardstick_nan`, and the gate's `unjudged` and `excused`, where they were counted.
 void gate_add_census(Result *result, const Census *census, const Limits *limits,
@@ -32,7 +32,7 @@ void gate_add_census(Result *result, const Census *census, const Limits *limits,
 
 // For each argument that has one, its widest range in which no swept input is over the limit or
 // unsettled, whatever the other arguments are.
-ArgumentRange **passing_ranges(const Survey *survey, bool is_sample);
+ArgumentRange **passing_ranges(const TallyView *view, bool is_sample);
 
 // Gives each result's gate a verdict, and returns the audit's. Speedups must be set by then.
 GateVerdict audit_decide(Audit *audit);

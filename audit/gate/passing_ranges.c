@@ -106,9 +106,9 @@ static void widen_over_gaps(Cell *hull, const Axis *axis, int argument, int bina
 }
 
 // The lead has a hull in each binade, and every other argument one in all.
-static RangeSearch search_argument(const Survey *survey, int argument, bool has_gaps) {
-    const Tally *tally = survey->tally;
-    RangeSearch search = {.axis = &survey->axes[argument],
+static RangeSearch search_argument(const TallyView *view, int argument, bool has_gaps) {
+    const Tally *tally = view->tally;
+    RangeSearch search = {.axis = &view->axes[argument],
                           .tally = argument == tally->lead ? tally : NULL};
     Cell hull = {0};
     for (int b = 0; b < tally_binade_count(tally); b++) {
@@ -126,19 +126,19 @@ static RangeSearch search_argument(const Survey *survey, int argument, bool has_
     return search;
 }
 
-ArgumentRange **passing_ranges(const Survey *survey, bool is_sample) {
-    const Tally *tally = survey->tally;
+ArgumentRange **passing_ranges(const TallyView *view, bool is_sample) {
+    const Tally *tally = view->tally;
     ArgumentRange **holds = EMPTY_LIST;
-    int free_count = survey_free_count(survey);
+    int free_count = view_free_count(view);
     bool some_pass = tally_count(tally, MARK_OVER_LIMIT) + tally_count(tally, MARK_UNSETTLED) <
                      tally_inputs(tally);
     for (int a = 0; some_pass && a < tally->signature.arity; a++) {
-        if (!axis_is_free(&survey->axes[a]))
+        if (!axis_is_free(&view->axes[a]))
             continue;
-        RangeSearch search = search_argument(survey, a, is_sample && free_count == 1);
-        Type type = survey->axes[a].type;
+        RangeSearch search = search_argument(view, a, is_sample && free_count == 1);
+        Type type = view->axes[a].type;
         if (search.found && (free_count == 1 || !search.is_sliver))
-            APPEND(holds, argument_range_new(survey->names[a], type, search.low, search.high));
+            APPEND(holds, argument_range_new(view->names[a], type, search.low, search.high));
     }
     return holds;
 }

@@ -162,7 +162,7 @@ typedef struct {
     const char *const *absent;
 } GateResult;
 
-// A Tally as lines of hexadecimal words: see gate/shard.c.
+// A Tally as lines of hexadecimal words: see shard/shard.c.
 typedef struct {
     uint64_t layout;
     const char *totals;

@@ -16,3 +16,11 @@ double named_figure(NamedFigure **entries, const char *name) {
     const NamedFigure *found = FIND(entry, entries, text_equal(entry->name, name));
     return found ? found->figure : NAN;
 }
+
+Result **document_results(const Document *document) {
+    return document && document->audit ? document->audit->results : NULL;
+}
+
+CheckedGate *check_find_gate(const CheckRun *run, const char *name) {
+    return FIND(gate, run->gates, text_equal(gate->name, name));
+}

@@ -154,3 +154,9 @@ struct Document {
     // release. To change a document, make a new one.
     void *source;
 };
+
+// The results of an audit or a texture. NULL for another kind, and for NULL.
+Result **document_results(const Document *document);
+
+// The gate with this name, or NULL.
+CheckedGate *check_find_gate(const CheckRun *run, const char *name);

@@ -39,11 +39,12 @@ static json_t *write_document(const void *member) {
 }
 
 // What is asked of a result beyond the form of each key.
-static bool check_result(const Result *result, const char *place, GError **error) {
-    const char *lacking = !result->reference            ? NULL
-                          : !result->findings           ? "findings"
-                          : !result->unsettled.is_known ? "unsettled"
-                                                        : NULL;
+static bool check_result(const Result *result, Result **all, const char *place, GError **error) {
+    const char *lacking = !result->shard && FIND(other, all, other->shard) ? "shard"
+                          : !result->reference                             ? NULL
+                          : !result->findings                              ? "findings"
+                          : !result->unsettled.is_known                    ? "unsettled"
+                                                                           : NULL;
     if (lacking)
         return fail_input(error, "%s.%s is missing", place, lacking);
     FOR_EACH (argument, result->arguments)
@@ -63,9 +64,9 @@ static bool read_document(const json_t *value, void *member, const char *place, 
                                              : SCHEMA_OF(OtherDocument)(),
                      value, document, place, error))
         return false;
-    Result **results = document->audit ? document->audit->results : NULL;
+    Result **results = document_results(document);
     FOR_EACH (result, results)
-        if (!check_result(result,
+        if (!check_result(result, results,
                           text_format("%s%sresults[%zu]", place, *place ? "." : "", result_index),
                           error))
             return false;
@@ -117,9 +118,8 @@ static bool check_format(const char *path, const json_t *object, GError **error)
                       kind);
 }
 
-Document *saved_load(const char *path, GError **error) {
-    g_autofree char *text = text_file_read(path, MOST_BYTES, error);
-    json_t *object = text ? parse(path, text, error) : NULL;
+Document *saved_parse(const char *path, const char *text, GError **error) {
+    json_t *object = parse(path, text, error);
     if (!json_object_get(object, "kind") && json_object_get(object, "results"))
         json_object_set_new(object, "kind", json_string("audit"));
     Document *document = NULL;
@@ -133,6 +133,11 @@ Document *saved_load(const char *path, GError **error) {
     return NULL;
 }
 
+Document *saved_load(const char *path, GError **error) {
+    g_autofree char *text = text_file_read(path, MOST_BYTES, error);
+    return text ? saved_parse(path, text, error) : NULL;
+}
+
 Document *document_of_json(json_t *json, GError **error) {
     Document *document = NULL;
     return json && read_document(json, &document, "", error) ? document : NULL;
@@ -140,8 +145,4 @@ Document *document_of_json(json_t *json, GError **error) {
 
 json_t *json_of_document(const Document *document) {
     return RECORD(Document, .source = write_document(&document))->source;
-}
-
-json_t *saved_load_json(const char *path, GError **error) {
-    return json_incref(json_of_document(saved_load(path, error)));
 }

@@ -6,6 +6,7 @@
 
 // Refuses a file that is truncated, malformed or of a newer format, and names the key at fault.
 Document *saved_load(const char *path, GError **error);
+Document *saved_parse(const char *path, const char *text, GError **error);
 
 char *saved_text(const Document *document);
 
@@ -13,4 +14,3 @@ char *saved_text(const Document *document);
 // NULL.
 Document *document_of_json(json_t *json, GError **error);
 json_t *json_of_document(const Document *document); // never freed
-json_t *saved_load_json(const char *path, GError **error);
