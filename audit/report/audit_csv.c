@@ -1,101 +1,92 @@
-// An audit as one row for each result, with full figures. An empty cell was not measured.
-#include "core/criteria.h"
+// An audit as CSV: a row for each result, with full figures. An empty cell was not measured.
 #include "core/integer_judge.h"
+#include "core/types.h"
 #include "report/phrases.h"
 #include "report/report.h"
-#include "result/caveats.h"
-#include "result/compare.h"
 
-typedef struct {
-    const char *name;
-    const char *path[4]; // keys from the result down
-} Column;
+static const char *const answers[] = {[ANSWER_NO] = "false", [ANSWER_YES] = "true"};
 
-static const Column columns[] = {
-    {"subject", {"subject"}},
-    {"type", {"type"}},
-    {"variant", {"variant"}},
-    {"compiler", {"compiler"}},
-    {"reference", {"reference"}},
-    {"inputs", {"inputs"}},
-    {"domain_size", {"domain_size"}},
-    {"exhaustive", {"exhaustive"}},
-    {"unsettled", {"unsettled"}},
-    {"digest", {"digest"}},
-    {"max_ulp", {"max_ulp", "error"}},
-    {"max_ulp_at", {"max_ulp", "at"}},
-    {"max_abs", {"max_abs", "error"}},
-    {"max_rel", {"max_rel", "error"}},
-    {"documented_bound", {"documented", "bound"}},
-    {"documented_kept", {"documented", "kept"}},
-    {"sweep_seconds", {"sweep_seconds"}},
-    {"compute", {"throughput", "compute"}},
-    {"compute_spread", {"throughput", "spread", "compute"}},
-    {"memory", {"throughput", "memory"}},
-    {"memory_spread", {"throughput", "spread", "memory"}},
-    {"throughput_source", {"throughput", "source"}},
-    {"caveat", {"caveat"}},
-    {"verdict", {"gate", "verdict"}},
-    {"over_limit", {"gate", "broken", "count"}},
-    {"label", {"label"}},
-};
-
-static void append_plain(GString *text, const json_t *value) {
-    if (json_is_string(value))
-        g_string_append(text, json_string_value(value));
-    else if (json_is_boolean(value))
-        g_string_append(text, json_is_true(value) ? "true" : "false");
-    else if (json_is_integer(value))
-        g_string_append_printf(text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    else if (json_is_real(value))
-        g_string_append_printf(text, "%.9g", json_real_value(value));
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        g_string_append(text, i ? " " : "");
-        append_plain(text, json_array_get(value, i));
-    }
+static const char *figure(double value) {
+    return isfinite(value) ? text_format("%.9g", value) : NULL;
 }
 
-static void add_value(Grid *grid, const json_t *value) {
-    GString *text = g_string_new(NULL);
-    append_plain(text, value);
-    grid_add_taken(grid, g_string_free(text, FALSE));
+static const char *count(uint64_t value) {
+    return text_keep(number_decimal(TYPE_U64, value).text);
 }
 
-static void add_count(Grid *grid, const json_t *result, Mark kind) {
-    bool is_judged = member_at(result, "findings") && count_at(result, "unsettled") == 0;
-    g_autoptr(json_t) zero = is_judged ? json_integer(0) : NULL;
-    const json_t *finding = find_finding(result, "findings", kind_name(kind));
-    add_value(grid, finding ? member_at(finding, "count") : zero);
+static const char *finding_count(const Result *result, Mark kind) {
+    const Finding *finding = finding_of_kind(result->findings, kind);
+    bool is_judged = result->findings && result->unsettled.value == 0;
+    return finding ? count(finding->count) : is_judged ? "0" : NULL;
 }
 
-void audit_csv(Page *page, const json_t *document) {
-    g_autofree char *alignments = g_strnfill(G_N_ELEMENTS(columns) + NAMED_KIND_COUNT + 4, 'l');
-    Grid grid = grid_new(alignments);
+// The counts of findings say more than a figure that leaves those inputs out.
+static const Maximum *fair_maximum(const Audit *audit, const Result *result, Metric metric) {
+    return maximum_is_flattering(audit, result, metric) ? NULL : result->max[metric];
+}
+
+#define KIND(kind)                                                                                 \
+    { kind_name(kind), finding_count(result, kind) }
+
+// Adds the headings, or with a `result` its cells. Users count columns, so new ones go at the end.
+static void add_row(Grid *grid, const Audit *audit, const Result *result) {
+    bool is_header = !result;
+    result = result ?: RECORD(Result, 0);
+    const Maximum *ulp = fair_maximum(audit, result, METRIC_ULP);
+    const Maximum *relative = fair_maximum(audit, result, METRIC_REL);
+    const DocumentedBound *documented = result->documented;
+    const GateResult *gate = result->gate;
+    const char *columns[][2] = {
+        {"subject", result->subject},
+        {"type", type_name(result->type)},
+        {"variant", result->variant},
+        {"compiler", result->compiler},
+        {"reference", result->reference},
+        {"inputs", count(result->inputs)},
+        {"domain_size", result->domain_size},
+        {"exhaustive", answers[ANSWER(result->exhaustive)]},
+        {"unsettled", result->unsettled.is_known ? count(result->unsettled.value) : NULL},
+        {"digest", result->digest},
+        {"max_ulp", ulp ? figure(ulp->error) : NULL},
+        {"max_ulp_at", ulp ? text_join(" ", ulp->witness.at) : NULL},
+        {"max_abs", figure(result_error(result, METRIC_ABS))},
+        {"max_rel", relative ? figure(relative->error) : NULL},
+        {"documented_bound", documented ? documented->bound : NULL},
+        {"documented_kept", documented ? answers[documented->kept] : NULL},
+        {"sweep_seconds", figure(result->sweep_seconds)},
+        {"compute", figure(rate_of(result, TIMING_COMPUTE).per_second)},
+        {"compute_spread", figure(rate_of(result, TIMING_COMPUTE).spread)},
+        {"memory", figure(rate_of(result, TIMING_MEMORY).per_second)},
+        {"memory_spread", figure(rate_of(result, TIMING_MEMORY).spread)},
+        {"throughput_source", result->throughput ? result->throughput->source : NULL},
+        {"caveat", result->caveat},
+        {"verdict", gate ? verdict_names[gate->verdict] : NULL},
+        {"over_limit", gate && gate->broken ? count(gate->broken->count) : NULL},
+        KIND(MARK_SPURIOUS_NAN),
+        KIND(MARK_MISSED_NAN),
+        KIND(MARK_SPURIOUS_INF),
+        KIND(MARK_MISSED_INF),
+        KIND(MARK_SPURIOUS_ZERO),
+        KIND(MARK_FLUSHED),
+        KIND(MARK_WRONG_SIGN),
+        KIND(MARK_ZERO_SIGN),
+        {"ranges", ranges_in_words(result)},
+        {"backend", audit->environment->backend},
+        KIND(KIND_INTEGER_CHANGE),
+        {"reason", gate ? gate->reason : NULL},
+        {"caveats", audit_caveats_line(audit, result)},
+        {"label", result->label},
+    };
+    if (is_header)
+        *grid = grid_new(text_take(g_strnfill(G_N_ELEMENTS(columns), 'l')));
     for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
-        grid_add(&grid, "%s", columns[c].name);
-    for (int kind = 0; kind < KIND_COUNT; kind++)
-        grid_add(&grid, "%s", kind_name((Mark)kind));
-    grid_add_each(&grid, (const char *[]){"ranges", "backend", kind_name(KIND_INTEGER_CHANGE),
-                                          "reason", "caveats", NULL});
+        GRID_ADD(grid, columns[c][!is_header]);
+}
 
-    JSON_FOR_EACH (result, document, "results") {
-        for (size_t c = 0; c < G_N_ELEMENTS(columns); c++) {
-            const json_t *value = result;
-            for (const char *const *key = columns[c].path; *key; key++)
-                value = member_at(value, *key);
-            // The counts of findings say more than a figure that leaves those inputs out.
-            const char *key = columns[c].path[0];
-            bool flatters = (g_str_equal(key, "max_ulp") || g_str_equal(key, "max_rel")) &&
-                            maximum_flatters(document, result, key);
-            add_value(&grid, flatters ? NULL : value);
-        }
-        for (int kind = 0; kind < KIND_COUNT; kind++)
-            add_count(&grid, result, (Mark)kind);
-        grid_add_taken(&grid, ranges_in_words(result));
-        add_value(&grid, member_at(member_at(document, "environment"), "backend"));
-        add_count(&grid, result, KIND_INTEGER_CHANGE);
-        add_value(&grid, member_at(member_at(result, "gate"), "reason"));
-        grid_add_taken(&grid, caveats_in_words(document, result));
-    }
+void audit_csv(Page *page, const Document *document) {
+    Grid grid;
+    add_row(&grid, document->audit, NULL);
+    FOR_EACH (result, document->audit->results)
+        add_row(&grid, document->audit, result);
     page_add_grid(page, &grid);
 }

@@ -1,85 +1,69 @@
-// Many subjects of an audit, a row for each build.
+// The page of an audit of many subjects: a table with a row for each build, and remarks.
 #include "report/audit_page.h"
 
-#include "result/compare.h"
-
-static char *findings_in_short(const json_t *result) {
-    if (!member_at(result, "reference"))
-        return g_strdup_printf("digest %s", text_at(result, "digest"));
-    GString *text = g_string_new(NULL);
-    JSON_FOR_EACH (finding, result, "findings")
-        g_string_append_printf(text, "%s%s%s", finding_index ? ", " : "", text_at(finding, "kind"),
-                               text_is(finding, "cause", "flag") ? "!" : "");
-    return g_string_free(text, FALSE);
+static const char *findings_in_short(const Result *result) {
+    const char **kinds = NULL;
+    FOR_EACH (finding, result->findings)
+        APPEND(kinds, text_format("%s%s", kind_name(finding->kind),
+                                  finding->cause == BLAME_FLAG ? "!" : ""));
+    return result->reference ? text_join(", ", kinds) : text_format("digest %s", result->digest);
 }
 
-static void add_row(Grid *grid, const SubjectView *view, const json_t *result, bool is_named) {
-    const json_t *throughput = member_at(result, "throughput");
-    grid_add(grid, "%s", is_named ? subject_label(result) : "");
-    grid_add_taken(grid, build_label(view, result));
-    g_autofree char *bound = g_strconcat(documented_in_words(result),
-                                         has_measured_bound(result) ? " (our own)" : "", NULL);
-    grid_add_each(grid,
-                  (const char *[]){flag_at(result, "exhaustive") ? "all"
-                                   : member_at(result, "shard")  ? "shard"
-                                                                 : "sample",
-                                   fair_maximum_in_words(view->document, result, "max_ulp").text,
-                                   maximum_in_words(result, "max_abs").text, bound,
-                                   rate_in_words(figure_at(throughput, "compute")).text,
-                                   speedup_in_words(result, "compute").text,
-                                   speedup_in_words(result, "memory").text, NULL});
-    grid_add_taken(grid, findings_in_short(result));
+static const char *part_swept(const Result *result) {
+    return result->exhaustive ? "all" : result->shard ? "shard" : "sample";
 }
 
-static void add_remarks(Page *page, const GArray *views) {
+static void add_row(Grid *grid, const SubjectView *view, const Result *result, bool is_named) {
+    GRID_ADD(grid, is_named ? result_name(result) : "", build_label(view, result),
+             part_swept(result), fair_maximum_in_words(view->audit, result, METRIC_ULP),
+             maximum_in_words(result, METRIC_ABS).text,
+             text_format("%s%s", documented_in_words(result),
+                         has_measured_bound(result) ? " (our own)" : ""),
+             rate_in_words(rate_of(result, TIMING_COMPUTE).per_second).text,
+             speedup_in_words(result, TIMING_COMPUTE).text,
+             speedup_in_words(result, TIMING_MEMORY).text, findings_in_short(result));
+}
+
+static void add_remarks(Page *page, SubjectView **views) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Remarks");
     page_add(
         page, BLOCK_ITEM, TONE_PLAIN,
         "'!' marks a finding that is the flag's doing. Audit one function to see where it lies.");
-    const json_t *sampled = NULL;
-    for (guint v = 0; v < views->len; v++) {
-        const SubjectView *view = &g_array_index(views, SubjectView, v);
-        g_autofree char *prefix = g_strdup_printf("%s, ", subject_label(view->first));
-        add_reservations(page, view, prefix);
-        add_broken_bounds(page, view, prefix);
-        sampled = flag_at(view->first, "exhaustive") ? sampled : view->first;
+    const Result *sampled = NULL;
+    FOR_EACH (view, views) {
+        add_subject_warnings(page, view, text_format("%s, ", result_name(view->first)));
+        sampled = view->first->exhaustive ? sampled : view->first;
     }
     if (sampled)
         page_add(page, BLOCK_ITEM, TONE_PLAIN,
-                 "A %s has %s inputs, and its errors are lower bounds.",
-                 member_at(sampled, "shard") ? "shard" : "sample",
-                 number_grouped(count_at(sampled, "inputs")).text);
+                 "A %s has %s inputs, and its errors are lower bounds.", part_swept(sampled),
+                 number_grouped(sampled->inputs).text);
 }
 
 // Without it, "all" in the table would read as every value of the type.
-static void add_inputs(Page *page, const json_t *result) {
-    if (member_at(result, "inputs_file")) {
+static void add_inputs(Page *page, const Result *result) {
+    if (result->inputs_file)
         page_add(page, BLOCK_LINE, TONE_PLAIN, "The inputs are the rows of %s",
-                 text_at(result, "inputs_file"));
-        return;
-    }
-    JSON_FOR_EACH (argument, result, "arguments")
-        if (!flag_at(argument, "default"))
-            page_add(page, BLOCK_LINE, TONE_PLAIN, "The range of %s is %s",
-                     text_at(argument, "name"), text_at(argument, "range"));
+                 result->inputs_file);
+    FOR_EACH (argument, result->arguments)
+        if (!result->inputs_file && argument->is_default != ANSWER_YES)
+            page_add(page, BLOCK_LINE, TONE_PLAIN, "The range of %s is %s", argument->name,
+                     argument->range);
 }
 
-void add_overview(Page *page, const GArray *views) {
-    add_reference(page, g_array_index(views, SubjectView, 0).first);
-    add_inputs(page, g_array_index(views, SubjectView, 0).first);
+void add_overview(Page *page, SubjectView **views) {
+    add_reference(page, views[0]->first->reference);
+    add_inputs(page, views[0]->first);
     add_gain_chart(page, views);
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Accuracy and throughput");
     bool is_sortable = page->style == &html_style;
-    Grid grid = grid_new("lllrrlrlll");
-    grid_add_each(&grid, (const char *[]){"function", "build", "inputs", "ULP", "absolute",
-                                          "NVIDIA's bound", "compute-bound", "gain",
-                                          "memory-bound gain", "findings", NULL});
-    const json_t *timed = NULL;
-    for (guint v = 0; v < views->len; v++) {
-        const SubjectView *view = &g_array_index(views, SubjectView, v);
-        timed = timed ? timed : timed_result(view);
-        for (guint r = 0; r < view->shown->len; r++)
-            add_row(&grid, view, view->shown->pdata[r], r == 0 || is_sortable);
+    Grid grid = GRID("lllrrlrlll", "function", "build", "inputs", "ULP", "absolute",
+                     "NVIDIA's bound", "compute-bound", "gain", "memory-bound gain", "findings");
+    const Throughput *timed = NULL;
+    FOR_EACH (view, views) {
+        timed = timed ?: any_throughput(view);
+        FOR_EACH (result, view->shown)
+            add_row(&grid, view, result, result_index == 0 || is_sortable);
     }
     page_add_grid(page, &grid);
     add_throughput_source(page, timed);

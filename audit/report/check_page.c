@@ -1,189 +1,158 @@
-#include "report/check_page.h"
-
-#include "gate/verdict.h"
+// The page and the CSV of `check`: a verdict for each gate of a file, and why.
+#include "report/gate_page.h"
 #include "report/report.h"
-#include "result/caveats.h"
-#include "result/compare.h"
 #include "saved/saved.h"
 
-static bool is_audit(const json_t *result) {
-    return text_is(result, "kind", "audit");
+const Audit *audit_of_gate(const CheckedGate *gate) {
+    static Environment nowhere;
+    static const Audit none = {.environment = &nowhere};
+    return gate->result && gate->result->audit ? gate->result->audit : &none;
 }
 
-static const json_t *first_with_state(const json_t *gate, const char *state) {
-    JSON_FOR_EACH (comparison, gate, "comparisons")
-        if (text_is(comparison, "state", state))
-            return comparison;
-    return NULL;
+static const ResultComparison *first_with_state(const CheckedGate *gate, ComparedState state) {
+    return FIND(comparison, gate->comparisons, comparison->state == state);
 }
 
-char *gate_in_words(const json_t *gate) {
-    const json_t *result = member_at(gate, "result");
-    const json_t *regressed = first_with_state(gate, "regressed");
-    g_autofree char *own = regressed ? comparison_in_words(regressed)
-                           : is_audit(result) && member_at(result, "verdict")
-                               ? audit_verdict_in_words(result)
-                               : g_strdup(text_at(result, "message"));
-    const char *reason = text_at(gate, "reason");
-    return g_strdup_printf("%.*s%s%s", (int)strcspn(reason, "\n"), reason,
-                           *reason && *own ? "; " : "", own);
+const char *gate_in_words(const CheckedGate *gate) {
+    const Document *result = gate->result;
+    const ResultComparison *regressed = first_with_state(gate, COMPARED_REGRESSED);
+    const char *own = "";
+    if (regressed)
+        own = comparison_in_words(regressed);
+    else if (result && result->kind == DOCUMENT_AUDIT && result->verdict)
+        own = audit_verdict_in_words(result);
+    else if (result && result->kind == DOCUMENT_TEXTURE)
+        own = text_at(json_of_document(result), "message");
+    const char *reason = gate->reason ?: "";
+    return text_format("%.*s%s%s", (int)strcspn(reason, "\n"), reason, *reason && *own ? "; " : "",
+                       own);
+}
+
+// How many inputs pass only by the limit with this key of a gate file.
+static OptionalCount excused_by(const char *key, const GateResult *gate) {
+    g_autofree char *name = g_strdelimit(g_strdup(key), "-", '_');
+    for (Metric metric = 0; gate->excused && metric < METRIC_COUNT; metric++)
+        if (g_str_equal(name, metric_key(metric)))
+            return gate->excused->inputs[metric];
+    return (OptionalCount){g_str_equal(key, "allow"), gate->exempt};
 }
 
 // "max-abs = 1e-6, from [defaults], line 2: alone excuses 20 inputs of precise, 3,629 of fast"
-static char *limit_in_words(const json_t *gate, const json_t *limit) {
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s = %s, from [%s], line %u", text_at(limit, "key"),
-                    text_at(limit, "value"),
-                    flag_at(limit, "inherited") ? "defaults" : text_at(gate, "name"),
-                    (unsigned)count_at(limit, "line"));
-    bool is_exemption = text_is(limit, "key", "allow");
-    g_autofree char *key =
-        g_strdelimit(g_strdup(is_exemption ? "exempt" : text_at(limit, "key")), "-", '_');
-    const json_t *audit = member_at(gate, "result");
-    size_t length = text->len;
-    JSON_FOR_EACH (result, audit, "results") {
-        const json_t *excused = is_exemption ? member_at(result, "gate")
-                                             : member_at(member_at(result, "gate"), "excused");
-        if (!member_at(excused, key) || !is_told(audit, result) ||
-            (count_at(excused, key) == 0 && !has_one_subject(audit)))
+static const char *limit_in_words(const CheckedGate *gate, const LimitLine *limit) {
+    const Audit *audit = audit_of_gate(gate);
+    const char **counts = NULL;
+    FOR_EACH (result, audit->results) {
+        if (!is_reported(audit, result))
             continue;
-        g_autofree char *label = result_label(audit, result);
-        bool is_first = text->len == length;
-        g_string_append_printf(text, "%s %s%s of %s",
-                               !is_first      ? ","
-                               : is_exemption ? ": exempts"
-                                              : ": alone excuses",
-                               number_grouped(count_at(excused, key)).text,
-                               is_first ? " inputs" : "", label);
+        OptionalCount excused = excused_by(limit->key, result->gate);
+        if (excused.is_known && (excused.value > 0 || audit_has_one_subject(audit)))
+            APPEND(counts, text_format("%s%s of %s", number_grouped(excused.value).text,
+                                       counts ? "" : " inputs", distinct_label(audit, result)));
     }
-    return g_string_free(text, FALSE);
-}
-
-static char *gate_limits_in_words(const json_t *gate) {
-    GString *text = g_string_new(NULL);
-    JSON_FOR_EACH (limit, gate, "limits") {
-        g_autofree char *words = limit_in_words(gate, limit);
-        g_string_append_printf(text, "%s%s", limit_index ? "; " : "", words);
-    }
-    return g_string_free(text, FALSE);
+    const char *verb = g_str_equal(limit->key, "allow") ? ": exempts " : ": alone excuses ";
+    return text_format("%s = %s, from [%s], line %d%s%s", limit->key, limit->value ?: "",
+                       limit->inherited ? "defaults" : gate->name, limit->line, counts ? verb : "",
+                       text_join(", ", counts));
 }
 
 // Whether a pass means less than its own section seems to say.
-static bool has_fine_print(const json_t *gate) {
-    JSON_FOR_EACH (limit, gate, "limits")
-        if (flag_at(limit, "inherited"))
-            return true;
-    g_autoptr(GPtrArray) caveats = caveats_of(member_at(gate, "result"), NULL);
-    return caveats->len > 0 ||
-           member_at(member_at(first_result(member_at(gate, "result")), "gate"), "excused");
+static bool is_qualified(const CheckedGate *gate) {
+    const Audit *audit = audit_of_gate(gate);
+    const Result *first = ITEM_AT(audit->results, 0);
+    return FIND(limit, gate->limits, limit->inherited) || audit_caveats_line(audit, NULL) ||
+           (first && first->gate && first->gate->excused);
 }
 
-static void add_terms(Page *page, const json_t *audit) {
-    const json_t *first = first_result(audit);
-    g_autofree char *limits = limits_in_words(member_at(member_at(first, "gate"), "limits"));
-    g_autofree char *ranges = ranges_in_words(first);
-    page_add(page, BLOCK_LINE, TONE_PLAIN, "%s%s, %s%s%s", subject_label(first),
-             has_one_subject(audit) ? "" : " and others", ranges, *limits ? ": " : "", limits);
+static void add_subject_and_limits(Page *page, const Audit *audit) {
+    const Result *first = audit->results[0];
+    const char *limits = first->gate ? limits_in_words(&first->gate->limits) : "";
+    page_add(page, BLOCK_LINE, TONE_PLAIN, "%s%s, %s%s%s", result_name(first),
+             audit_has_one_subject(audit) ? "" : " and others", ranges_in_words(first),
+             *limits ? ": " : "", limits);
 }
 
-void add_gate_detail(Page *page, const json_t *gate) {
-    const json_t *result = member_at(gate, "result");
-    const char *reason = text_at(gate, "reason");
-    if (*reason)
-        page_add(page, strchr(reason, '\n') ? BLOCK_COMMAND : BLOCK_LINE, verdict_tone(gate), "%s",
-                 reason);
-    if (is_audit(result)) {
-        add_terms(page, result);
-        add_rulings(page, result, !flag_at(gate, "expect_failure"));
-    } else if (result && report_supports(text_at(result, "kind"), FORMAT_TABLE, NULL)) {
-        g_autoptr(GString) text =
-            report_render(document_of_json((json_t *)result, NULL), FORMAT_TABLE, false);
+void add_gate_detail(Page *page, const CheckedGate *gate) {
+    if (gate->reason)
+        page_add(page, strchr(gate->reason, '\n') ? BLOCK_COMMAND : BLOCK_LINE,
+                 verdict_tone(gate->verdict), "%s", gate->reason);
+    if (gate->result && gate->result->kind == DOCUMENT_AUDIT) {
+        add_subject_and_limits(page, gate->result->audit);
+        add_result_verdicts(page, gate->result->audit, !gate->expect_failure);
+    } else if (gate->result) {
+        g_autoptr(GString) text = report_render(gate->result, FORMAT_TABLE, false);
         page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", g_strchomp(text->str));
     }
-    JSON_FOR_EACH (limit, gate, "limits") {
-        g_autofree char *words = limit_in_words(gate, limit);
-        page_add(page, BLOCK_ITEM, TONE_PLAIN, "%s", words);
-    }
-    JSON_FOR_EACH (comparison, gate, "comparisons")
-        if (!text_is(comparison, "state", "same"))
+    FOR_EACH (limit, gate->limits)
+        page_add(page, BLOCK_ITEM, TONE_PLAIN, "%s", limit_in_words(gate, limit));
+    FOR_EACH (comparison, gate->comparisons)
+        if (comparison->state != COMPARED_SAME)
             add_comparison(page, comparison);
 }
 
-// Gates usually share one environment, which is then told once.
-static void add_environments(Page *page, const json_t *document) {
-    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
-    JSON_FOR_EACH (gate, document, "gates") {
-        const json_t *environment = member_at(member_at(gate, "result"), "environment");
-        if (!environment || !g_hash_table_add(told, (gpointer)text_at(environment, "backend")))
-            continue;
-        g_autoptr(json_t) shared =
-            json_pack("{s:o}", "environment", json_copy((json_t *)environment));
-        json_object_del(member_at(shared, "environment"), "notes"); // each gate tells its own
-        add_environment(page, shared);
+// Gates usually share one back end, which is then named once. Each gate gives its own notes.
+static void add_environments(Page *page, const CheckRun *check) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (gate, check->gates) {
+        Environment environment = *audit_of_gate(gate)->environment;
+        environment.notes = NULL;
+        if (environment.backend && g_hash_table_add(seen, (gpointer)environment.backend))
+            add_environment(page, &environment);
     }
 }
 
-char *check_verdict_in_words(const json_t *document) {
-    static const char *const verdicts[][2] = {{"pass", "passed"},
-                                              {"fail", "failed"},
-                                              {"error", "in error"},
-                                              {"unmeasured", "not measured"},
-                                              {"partial", "to merge"}};
-    GString *text = g_string_new(NULL);
-    for (size_t v = 0; v < G_N_ELEMENTS(verdicts); v++) {
+const char *check_verdict_in_words(const Document *document) {
+    static const char *const words[] = {[VERDICT_PASS] = "passed",
+                                        [VERDICT_FAIL] = "failed",
+                                        [VERDICT_ERROR] = "in error",
+                                        [VERDICT_UNMEASURED] = "not measured",
+                                        [VERDICT_PARTIAL] = "to merge"};
+    const char **counts = NULL;
+    for (GateVerdict verdict = VERDICT_PASS; verdict <= VERDICT_PARTIAL; verdict++) {
         int count = 0;
-        JSON_FOR_EACH (gate, document, "gates")
-            count += text_is(gate, "verdict", verdicts[v][0]);
+        FOR_EACH (gate, document->check->gates)
+            count += gate->verdict == verdict;
         if (count > 0)
-            g_string_append_printf(text, "%s%d %s", text->len ? ", " : "", count, verdicts[v][1]);
+            APPEND(counts, text_format("%d %s", count, words[verdict]));
     }
-    return g_string_free(text, FALSE);
+    return text_join(", ", counts);
 }
 
-void check_page(Page *page, const json_t *document) {
-    page_add(page, BLOCK_TITLE, TONE_PLAIN, "Gates of %s%s%s", text_at(document, "file"),
-             member_at(document, "baseline") ? ", against " : "", text_at(document, "baseline"));
-    add_environments(page, document);
-    Grid grid = grid_new("lll");
-    grid_add_each(&grid, (const char *[]){"gate", "verdict", "why", NULL});
-    JSON_FOR_EACH (gate, document, "gates") {
-        grid_add_each(&grid, (const char *[]){text_at(gate, "name"), verdict_in_words(gate), NULL});
-        grid_add_taken(&grid, gate_in_words(gate));
-    }
+void check_page(Page *page, const Document *document) {
+    const CheckRun *check = document->check;
+    page_add(page, BLOCK_TITLE, TONE_PLAIN, "Gates of %s%s%s", check->file,
+             check->baseline ? ", against " : "", check->baseline ?: "");
+    add_environments(page, check);
+    Grid grid = GRID("lll", "gate", "verdict", "why");
+    FOR_EACH (gate, check->gates)
+        GRID_ADD(&grid, gate->name, verdict_in_words(gate->verdict), gate_in_words(gate));
     page_add_grid(page, &grid);
-    JSON_FOR_EACH (gate, document, "gates") {
-        if (verdict_status(gate) == STATUS_OK && !first_with_state(gate, "changed") &&
-            !has_fine_print(gate))
+    FOR_EACH (gate, check->gates) {
+        if (status_of_verdict(gate->verdict) == STATUS_OK &&
+            !first_with_state(gate, COMPARED_CHANGED) && !is_qualified(gate))
             continue;
-        page_add(page, BLOCK_HEADING, verdict_tone(gate), "%s [%s], line %u",
-                 verdict_in_words(gate), text_at(gate, "name"), (unsigned)count_at(gate, "line"));
+        page_add(page, BLOCK_HEADING, verdict_tone(gate->verdict), "%s [%s], line %d",
+                 verdict_in_words(gate->verdict), gate->name, gate->line);
         add_gate_detail(page, gate);
-        g_autoptr(GPtrArray) caveats = caveats_of(member_at(gate, "result"), NULL);
-        for (guint c = 0; c < caveats->len; c++)
-            page_add(page, BLOCK_ITEM, TONE_WARNING, "Caveat: %s", (const char *)caveats->pdata[c]);
+        const char **caveats = audit_caveats(audit_of_gate(gate), NULL);
+        FOR_EACH (caveat, caveats)
+            page_add(page, BLOCK_ITEM, TONE_WARNING, "Caveat: %s", caveat);
     }
-    JSON_FOR_EACH (name, document, "dropped")
-        if (json_is_string(name))
-            page_add(page, BLOCK_LINE, TONE_WARNING,
-                     "The baseline has a gate [%s], which the file no longer has.",
-                     json_string_value(name));
-    g_autofree char *tally = check_verdict_in_words(document);
-    page_add(page, BLOCK_HEADING, verdict_tone(document), "%s: %s", verdict_in_words(document),
-             tally);
+    FOR_EACH (name, check->dropped)
+        page_add(page, BLOCK_LINE, TONE_WARNING,
+                 "The baseline has a gate [%s], which the file no longer has.", name);
+    page_add(page, BLOCK_HEADING, verdict_tone(document->verdict), "%s: %s",
+             verdict_in_words(document->verdict), check_verdict_in_words(document));
 }
 
-void check_csv(Page *page, const json_t *document) {
-    Grid grid = grid_new("lllllll");
-    grid_add_each(&grid, (const char *[]){"gate", "line", "verdict", "seconds", "why", "limits",
-                                          "caveats", NULL});
-    JSON_FOR_EACH (gate, document, "gates") {
-        grid_add(&grid, "%s", text_at(gate, "name"));
-        grid_add(&grid, "%u", (unsigned)count_at(gate, "line"));
-        grid_add(&grid, "%s", text_at(gate, "verdict"));
-        grid_add(&grid, "%.3f", figure_at(gate, "seconds"));
-        grid_add_taken(&grid, gate_in_words(gate));
-        grid_add_taken(&grid, gate_limits_in_words(gate));
-        grid_add_taken(&grid, caveats_in_words(member_at(gate, "result"), NULL));
+void check_csv(Page *page, const Document *document) {
+    Grid grid = GRID("lllllll", "gate", "line", "verdict", "seconds", "why", "limits", "caveats");
+    FOR_EACH (gate, document->check->gates) {
+        const char **limits = NULL;
+        FOR_EACH (limit, gate->limits)
+            APPEND(limits, limit_in_words(gate, limit));
+        GRID_ADD(&grid, gate->name, text_format("%d", gate->line), verdict_names[gate->verdict],
+                 text_format("%.3f", gate->seconds), gate_in_words(gate), text_join("; ", limits),
+                 audit_caveats_line(audit_of_gate(gate), NULL));
     }
     page_add_grid(page, &grid);
 }

@@ -1,32 +1,42 @@
-// What an audit's limits came to, in words.
+// Verdicts in words: on an audit's limits, on a gate file's gates, and on the changes in a diff.
 #pragma once
 
 #include "report/phrases.h"
 
-// "PASS", "FAIL" and so on, and their tone, for anything with a "verdict".
-const char *verdict_in_words(const json_t *holder);
-Tone verdict_tone(const json_t *holder);
-
 // "at most 200 ULP; allowing flushed"
-char *limits_in_words(const json_t *limits);
+const char *limits_in_words(const GateLimits *limits);
 
-// "fast" or "powf, fast (nvrtc)": as much as tells the result from the document's others.
-char *result_label(const json_t *document, const json_t *result);
+// "fast" or "powf, fast (nvrtc)": as much as tells the result from the audit's others.
+const char *distinct_label(const Audit *audit, const Result *result);
 
 // Whether limits bind a result and it is more than a second compiler's copy of another.
-bool is_told(const json_t *document, const json_t *result);
+bool is_reported(const Audit *audit, const Result *result);
 
 // One line on a result with a gate: what it covers, what fails, or why it was not decided.
-char *ruling_in_words(const json_t *result);
+const char *result_verdict_in_words(const Result *result);
 
-// One line on a whole audit with a verdict, which also owns to what the verdict leaves out.
-char *audit_verdict_in_words(const json_t *document);
+// That line, then the worst input, its replay, and where the limit holds.
+void add_result_verdict(Page *page, const Audit *audit, const Result *result);
 
-// That line for a result, then the worst input, its replay, and where the limit holds.
-void add_ruling(Page *page, const json_t *document, const json_t *result);
-
-// The rulings of an audit's bound results; with `failures_only`, just those behind its verdict.
-void add_rulings(Page *page, const json_t *document, bool failures_only);
+// The same for all reported results, or with `failures_only` just those behind the verdict.
+void add_result_verdicts(Page *page, const Audit *audit, bool failures_only);
 
 // The end of an audit's page, if it has limits.
-void add_limits(Page *page, const json_t *document);
+void add_limits(Page *page, const Document *document);
+
+// One line on a whole document. An audit's also says what its verdict leaves out.
+const char *audit_verdict_in_words(const Document *document);
+const char *check_verdict_in_words(const Document *document); // "3 passed, 1 failed"
+const char *diff_verdict_in_words(const Document *document);
+
+// One line on a gate; and its limits, its failures and its changes from the baseline.
+const char *gate_in_words(const CheckedGate *gate);
+void add_gate_detail(Page *page, const CheckedGate *gate);
+
+// The audit that a gate made. It is empty for a gate that made none.
+const Audit *audit_of_gate(const CheckedGate *gate);
+
+// "[softmax] expf, fast (nvcc)"; its changes on one line, or why there was no comparison; and all.
+const char *comparison_label(const ResultComparison *comparison);
+const char *comparison_in_words(const ResultComparison *comparison);
+void add_comparison(Page *page, const ResultComparison *comparison);

@@ -1,4 +1,4 @@
-// A document as a flat list of things that passed or did not, for the formats that CI reads.
+// A document as a flat list of things that passed or did not, for JUnit and SARIF.
 #pragma once
 
 #include "result/document.h"
@@ -10,19 +10,19 @@ typedef enum {
     OUTCOME_UNMEASURED,
     OUTCOME_SKIPPED, // no limit applies, or it is a shard's pass
     OUTCOME_FINDING, // the same, but with something to see
-} Fate;
+} OutcomeKind;
 
 typedef struct {
-    char *name;
-    Fate fate;
-    char *message; // one line
-    char *detail;  // plain text
+    const char *name;
+    OutcomeKind kind;
+    const char *message; // one line
+    const char *detail;  // plain text
+    const char *caveats; // one line, or NULL
     double seconds;
-    int line;            // in the document's "file", or 0
-    const json_t *place; // the "file" and "line" of the user's code, or NULL
-    char *caveats;       // one line, which may be empty
+    int line;               // in the gate file, or 0
+    const CodePlace *place; // in the user's code, or NULL
 } Outcome;
 
-// An array of Outcome: one for each gate of a check, each comparison of a diff and each result of
-// an audit. Any other document is one outcome, by its "verdict" and its "message".
-GArray *outcomes_of(const json_t *document);
+// One for each gate of a check, each comparison of a diff and each result of an audit. Any other
+// document is one outcome.
+Outcome **outcomes_of(const Document *document);

@@ -21,10 +21,7 @@ static const struct {
 };
 
 static json_t *location_in_code(const Outcome *outcome) {
-    return outcome->place
-               ? sarif_location(text_at(outcome->place, "file"),
-                                (int)MIN(count_at(outcome->place, "line"), INT_MAX), NULL)
-               : NULL;
+    return outcome->place ? sarif_location(outcome->place->file, outcome->place->line, NULL) : NULL;
 }
 
 // GitHub refuses a whole log for one result without a location, so one that has no file says so.
@@ -58,18 +55,18 @@ static void add_outcome(json_t *log, const char *file, const Outcome *outcome, i
         sarif_add_notification(log, "error", text->str, NULL);
 }
 
-void outcome_sarif(Page *page, const json_t *document) {
+void outcome_sarif(Page *page, const Document *document) {
     g_autoptr(json_t) log = sarif_new(NULL);
     for (size_t r = 0; r < G_N_ELEMENTS(rules); r++)
         if (rules[r].id)
             sarif_add_rule(log, rules[r].id, rules[r].level, rules[r].summary, NULL);
-    g_autoptr(GArray) outcomes = outcomes_of(document);
-    for (guint o = 0; o < outcomes->len; o++) {
-        const Outcome *outcome = &g_array_index(outcomes, Outcome, o);
-        if (rules[outcome->fate].id)
-            add_outcome(log, text_at(document, "file"), outcome, (int)outcome->fate);
-        if (*outcome->caveats)
-            add_outcome(log, text_at(document, "file"), outcome, CAVEAT);
+    const char *file = document->check ? document->check->file : "";
+    Outcome **outcomes = outcomes_of(document);
+    FOR_EACH (outcome, outcomes) {
+        if (rules[outcome->kind].id)
+            add_outcome(log, file, outcome, (int)outcome->kind);
+        if (outcome->caveats)
+            add_outcome(log, file, outcome, CAVEAT);
     }
     render_json(page, log);
 }

@@ -24,6 +24,12 @@ void grid_add_taken(Grid *grid, char *text) {
     g_ptr_array_add(grid->cells, text);
 }
 
+Grid grid_add_texts(Grid *grid, const char *const *texts, size_t count) {
+    for (size_t t = 0; t < count; t++)
+        g_ptr_array_add(grid->cells, g_strdup(texts[t] ?: ""));
+    return *grid;
+}
+
 void grid_add_each(Grid *grid, const char *const *texts) {
     for (; *texts; texts++)
         grid_add_taken(grid, g_strdup(*texts));

@@ -46,6 +46,14 @@ void page_add(Page *page, Block block, Tone tone, const char *format, ...) G_GNU
 // `alignments` must outlive the grid.
 Grid grid_new(const char *alignments);
 void grid_add(Grid *grid, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Adds cells, of which NULL is an empty one. GRID makes a new grid with such cells as its header.
+#define GRID_ADD(grid, ...)                                                                        \
+    grid_add_texts(grid, (const char *[]){__VA_ARGS__},                                            \
+                   sizeof(const char *[]){__VA_ARGS__} / sizeof(char *))
+#define GRID(alignments, ...) GRID_ADD((Grid[]){grid_new(alignments)}, __VA_ARGS__)
+Grid grid_add_texts(Grid *grid, const char *const *texts, size_t count);
+
 void grid_add_taken(Grid *grid, char *text);
 void grid_add_each(Grid *grid, const char *const *texts); // NULL-terminated
 

@@ -121,7 +121,7 @@ bool report_supports(const char *kind, Format format, GError **error) {
 GString *report_render(const Document *document, Format format, bool has_colour) {
     Page page = {g_string_new(NULL), formats[format].style, has_colour, BLOCK_TITLE, 0};
     if (format == FORMAT_HTML)
-        html_begin(&page, json_of_document(document));
+        html_begin(&page, document);
     const AnyRenderer *renderer = renderer_for(document_kind_names[document->kind], format);
     if (renderer->typed)
         renderer->typed(&page, document);

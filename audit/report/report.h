@@ -34,9 +34,10 @@ typedef void Renderer(Page *page, const Document *document);
 typedef void JsonRenderer(Page *page, const json_t *document);
 
 JsonRenderer render_json;
-JsonRenderer check_page, check_csv, diff_page, diff_csv, outcome_junit, outcome_sarif;
-JsonRenderer audit_page, audit_csv, eval_page, eval_csv, list_page, doctor_page;
-JsonRenderer explain_page;
+Renderer check_page, check_csv, diff_page, diff_csv, outcome_junit, outcome_sarif;
+Renderer audit_page, audit_csv, eval_page, eval_csv;
+JsonRenderer list_page, doctor_page;
+Renderer explain_page;
 JsonRenderer scan_text, scan_page, scan_sarif, rules_page;
-JsonRenderer audit_html, check_html;
+Renderer audit_html, check_html;
 JsonRenderer texture_page, texture_csv;

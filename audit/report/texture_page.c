@@ -4,6 +4,19 @@
 #include "gate/verdict.h"
 #include "report/gate_page.h"
 #include "report/report.h"
+#include "saved/saved.h"
+#include "saved/schemas.h"
+
+// Bridges, while this page reads JSON.
+static void *typed(const Schema *schema, const json_t *json) {
+    void *record = record_copy(NULL, schema->size);
+    fields_read(schema, json, record, "", NULL);
+    return record;
+}
+#define RESULT(json) ((Result *)typed(SCHEMA_OF(Result)(), json))
+#define DOCUMENT(json) document_of_json((json_t *)(json), NULL)
+#define witness_in_words(r, w)                                                                     \
+    g_strdup(witness_in_words(RESULT(r), typed(SCHEMA_OF(WitnessText)(), w)))
 
 static void add_checks(Page *page, const json_t *document) {
     Grid grid = grid_new("llrrl");
@@ -26,7 +39,7 @@ static void add_checks(Page *page, const json_t *document) {
 
 static void conformance_page(Page *page, const json_t *document) {
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "Texture conformance");
-    add_environment(page, document);
+    add_environment(page, DOCUMENT(document)->audit->environment);
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Checks");
     add_checks(page, document);
     JSON_FOR_EACH (check, document, "checks") {
@@ -118,11 +131,12 @@ static void add_accuracy(Page *page, const json_t *document) {
     JSON_FOR_EACH (result, document, "results") {
         const json_t *worst = member_at(result, "max_abs");
         bool integers = signature_at(result).result != TYPE_F32;
-        grid_add_each(
-            &grid,
-            (const char *[]){text_at(result, "variant"), maximum_in_words(result, "max_abs").text,
-                             maximum_in_words(result, "max_rel").text,
-                             integers ? "-" : maximum_in_words(result, "max_ulp").text, NULL});
+        grid_add_each(&grid, (const char *[]){
+                                 text_at(result, "variant"),
+                                 maximum_in_words(RESULT(result), METRIC_ABS).text,
+                                 maximum_in_words(RESULT(result), METRIC_REL).text,
+                                 integers ? "-" : maximum_in_words(RESULT(result), METRIC_ULP).text,
+                                 NULL});
         grid_add_taken(&grid, figure_at(worst, "error") > 0 ? witness_in_words(result, worst)
                                                             : g_strdup("-"));
     }
@@ -130,7 +144,7 @@ static void add_accuracy(Page *page, const json_t *document) {
 }
 
 static void add_coverage(Page *page, const json_t *result) {
-    g_autofree char *ranges = ranges_in_words(result);
+    const char *ranges = ranges_in_words(RESULT(result));
     page_add(page, BLOCK_LINE, TONE_FAINT,
              "%s of %s coordinates, sampled (seed %s), half of them on the hardware's ties: %s",
              number_grouped(count_at(result, "inputs")).text,
@@ -167,11 +181,12 @@ static void add_throughput(Page *page, const json_t *document, const json_t *fir
                   (const char *[]){"build", "from cache", "gain", "through memory", "gain", NULL});
     JSON_FOR_EACH (result, document, "results") {
         const json_t *throughput = member_at(result, "throughput");
-        grid_add_each(&grid, (const char *[]){text_at(result, "variant"),
-                                              rate_in_words(figure_at(throughput, "compute")).text,
-                                              speedup_in_words(result, "compute").text,
-                                              rate_in_words(figure_at(throughput, "memory")).text,
-                                              speedup_in_words(result, "memory").text, NULL});
+        grid_add_each(&grid,
+                      (const char *[]){text_at(result, "variant"),
+                                       rate_in_words(figure_at(throughput, "compute")).text,
+                                       speedup_in_words(RESULT(result), TIMING_COMPUTE).text,
+                                       rate_in_words(figure_at(throughput, "memory")).text,
+                                       speedup_in_words(RESULT(result), TIMING_MEMORY).text, NULL});
     }
     page_add_grid(page, &grid);
     if (text_is(first, "source", "recorded"))
@@ -188,7 +203,7 @@ static void descriptor_page(Page *page, const json_t *document) {
              text_at(descriptor, "memory"), text_at(descriptor, "read"),
              text_at(descriptor, "filter"), text_at(descriptor, "address"),
              flag_at(descriptor, "normalized_coords") ? ", normalized coordinates" : "");
-    add_environment(page, document);
+    add_environment(page, DOCUMENT(document)->audit->environment);
     if (member_at(document, "error")) {
         add_refusal(page, document);
         return;
@@ -209,7 +224,7 @@ static void descriptor_page(Page *page, const json_t *document) {
     } else {
         add_points(page, document, result);
     }
-    add_limits(page, document);
+    add_limits(page, DOCUMENT(document));
 }
 
 char *texture_verdict_in_words(const json_t *document) {
@@ -222,7 +237,7 @@ char *texture_verdict_in_words(const json_t *document) {
     if (member_at(document, "error"))
         return g_strdup_printf("%s. %s", text_at(document, "error"), text_at(document, "cause"));
     if (member_at(first_result(document), "gate"))
-        return audit_verdict_in_words(document);
+        return g_strdup(audit_verdict_in_words(DOCUMENT(document)));
     return g_strdup("the descriptor is valid; no limit binds its accuracy");
 }
 
@@ -269,5 +284,5 @@ void texture_csv(Page *page, const json_t *document) {
     else if (json_array_size(member_at(document, "points")) > 0)
         points_csv(page, document);
     else
-        audit_csv(page, document);
+        audit_csv(page, DOCUMENT(document));
 }

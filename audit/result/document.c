@@ -6,6 +6,7 @@ const char *const change_names[] = {"new",     "more",     "moved",  "fewer",  "
                                     "smaller", "too_slow", "slower", "faster", "bits", NULL};
 const char *const compared_names[] = {"same",    "changed",      "regressed", "added",
                                       "missing", "incomparable", NULL};
+const char *const trial_names[] = {"undecided", "fails", "passes", "undecided", NULL};
 
 const char *named_text(NamedText **entries, const char *name) {
     const NamedText *found = FIND(entry, entries, text_equal(entry->name, name));

@@ -149,6 +149,7 @@ struct Document {
     Eval *eval;
     CheckRun *check;
     Diff *diff;
+    struct Explanation *explanation;
 
     // The JSON that it was read from, which is written again in its stead, with any keys of a later
     // release. To change a document, make a new one.

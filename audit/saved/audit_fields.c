@@ -43,8 +43,6 @@ DESCRIBE(Throughput, FIELD_AS("compute", compute.per_second, 0), GROUPED("spread
          FIELD_AS("memory", memory.per_second, 0), FIELD(source, REQUIRED), FIELD(device, 0),
          FIELD(size, OMITTED), NESTED(speedup, Speedups, OMITTED))
 
-#define BY_METRIC(array, traits) FIELD_AS("max_ulp", array[METRIC_ULP], traits), /* NOLINT */ \
-    FIELD_AS("max_abs", array[METRIC_ABS], traits), FIELD_AS("max_rel", array[METRIC_REL], traits) // NOLINT
 DESCRIBE(GateLimits, BY_METRIC(max, PRESENT), FIELD(allow, REQUIRED), FIELD(deny, REQUIRED),
          FIELD(within_documented, REQUIRED), FIELD_AS("assert", assertion, PRESENT),
          FIELD(min_speedup, PRESENT))

@@ -9,8 +9,11 @@
 #define MOST_BYTES ((size_t)512 << 20)
 
 static const Schema *(*const schemas[DOCUMENT_KIND_COUNT])(void) = {
-    [DOCUMENT_AUDIT] = SCHEMA_OF(AuditDocument),     [DOCUMENT_EVAL] = SCHEMA_OF(EvalDocument),
-    [DOCUMENT_CHECK] = SCHEMA_OF(CheckDocument),     [DOCUMENT_DIFF] = SCHEMA_OF(DiffDocument),
+    [DOCUMENT_AUDIT] = SCHEMA_OF(AuditDocument),
+    [DOCUMENT_EVAL] = SCHEMA_OF(EvalDocument),
+    [DOCUMENT_CHECK] = SCHEMA_OF(CheckDocument),
+    [DOCUMENT_DIFF] = SCHEMA_OF(DiffDocument),
+    [DOCUMENT_EXPLAIN] = SCHEMA_OF(ExplainDocument),
     [DOCUMENT_TEXTURE] = SCHEMA_OF(TextureDocument),
 };
 

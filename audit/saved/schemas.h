@@ -20,6 +20,11 @@ DECLARE_SCHEMA(Result);
 DECLARE_SCHEMA(NamedText);
 DECLARE_SCHEMA(NamedFigure);
 
+// clang-format off
+#define BY_METRIC(array, traits) FIELD_AS("max_ulp", array[METRIC_ULP], traits), /* NOLINT */ \
+    FIELD_AS("max_abs", array[METRIC_ABS], traits), FIELD_AS("max_rel", array[METRIC_REL], traits) // NOLINT
+// clang-format on
+
 // For a member that is a Type, and one that points to a Document.
 extern const FieldCodec type_codec, document_codec;
 
@@ -28,4 +33,5 @@ DECLARE_SCHEMA(AuditDocument);
 DECLARE_SCHEMA(EvalDocument);
 DECLARE_SCHEMA(CheckDocument);
 DECLARE_SCHEMA(DiffDocument);
+DECLARE_SCHEMA(ExplainDocument);
 DECLARE_SCHEMA(TextureDocument);

@@ -1,13 +1,7 @@
 // The histogram of errors, and throughput with its spread.
 #include "report/html/chart.h"
 
-#include "result/compare.h"
-
 enum { HISTOGRAM_HEIGHT = 200, FEWEST_BINS = 4, BAR_PITCH = 38 };
-
-static uint64_t bin_count(const json_t *result, size_t bin) {
-    return (uint64_t)json_integer_value(json_array_get(member_at(result, "histogram"), bin));
-}
 
 static NumberText bin_in_words(size_t bin) {
     NumberText words;
@@ -17,15 +11,15 @@ static NumberText bin_in_words(size_t bin) {
     return words;
 }
 
-static void draw_bins(Page *page, const SubjectView *view, guint build, size_t bins, Scale up) {
-    const json_t *result = view->shown->pdata[build];
-    g_autofree char *label = build_label(view, result);
-    double width = 80.0 / (double)bins / view->shown->len;
+static void draw_bins(Page *page, const SubjectView *view, size_t build, size_t bins, Scale up) {
+    const Result *result = view->shown[build];
+    const char *label = build_label(view, result);
+    double width = 80.0 / (double)bins / (double)list_length(view->shown);
     for (size_t bin = 0; bin < bins; bin++) {
-        uint64_t count = bin_count(result, bin);
-        double left = (100 * (double)bin + 10) / (double)bins + width * build;
-        g_autofree char *tooltip = g_strdup_printf(
-            "%s, %s ULP: %s results", label, bin_in_words(bin).text, number_grouped(count).text);
+        uint64_t count = ITEM_AT(result->histogram, bin);
+        double left = (100 * (double)bin + 10) / (double)bins + width * (double)build;
+        const char *tooltip = text_format("%s, %s ULP: %s results", label, bin_in_words(bin).text,
+                                          number_grouped(count).text);
         if (count > 0)
             plot_box(page,
                      (Box){left, 100 - scale_place(up, log2((double)count)), left + width, 100},
@@ -36,10 +30,10 @@ static void draw_bins(Page *page, const SubjectView *view, guint build, size_t b
 void draw_histogram(Page *page, const SubjectView *view) {
     size_t bins = FEWEST_BINS;
     Scale up = {-1, -1};
-    for (guint r = 0; r < view->shown->len; r++) {
-        JSON_FOR_EACH (count, view->shown->pdata[r], "histogram") {
-            bins = CLAMP(count_index + 1, bins, BIN_COUNT + 1);
-            scale_include(&up, log2(json_number_value(count)) + 1);
+    FOR_EACH (result, view->shown) {
+        for (size_t bin = 0; bin < list_length(result->histogram); bin++) {
+            bins = CLAMP(bin + 1, bins, BIN_COUNT + 1);
+            scale_include(&up, log2((double)result->histogram[bin]) + 1);
         }
     }
     if (up.high < 0)
@@ -51,21 +45,21 @@ void draw_histogram(Page *page, const SubjectView *view) {
     size_t stride = (bins + 5) / 6;
     for (size_t bin = 0; bin < bins; bin += stride)
         plot_x_tick(page, 100 * ((double)bin + 0.5) / (double)bins, bin_in_words(bin).text, false);
-    for (guint r = 0; r < view->shown->len; r++)
-        draw_bins(page, view, r, bins, up);
+    FOR_EACH (result, view->shown)
+        draw_bins(page, view, result_index, bins, up);
     plot_titles(page, "error in ULP", "results");
     plot_end(page);
     figure_end(page, "Each bin ends at twice the error of the one before. Results with a finding "
                      "are in no bin.");
 }
 
-static void draw_rate(Page *page, const SubjectView *view, guint build, const char *mode,
+static void draw_rate(Page *page, const SubjectView *view, size_t build, TimingMode mode,
                       double most) {
-    const json_t *result = view->shown->pdata[build];
-    Rate rate = rate_at(member_at(result, "throughput"), mode);
+    const Result *result = view->shown[build];
+    Rate rate = rate_of(result, mode);
     if (!(rate.per_second > 0))
         return;
-    g_autofree char *label = build_label(view, result);
+    const char *label = build_label(view, result);
     NumberText gain = speedup_in_words(result, mode);
     double length = 100 * rate.per_second / most;
     html_add(page, "<svg class='lane' width='100%%' height='%d'><text class='label' y='13'>%s: %s",
@@ -83,29 +77,29 @@ static void draw_rate(Page *page, const SubjectView *view, guint build, const ch
     html_add(page, "</svg>\n");
 }
 
-static void draw_rates(Page *page, const SubjectView *view, const char *mode) {
-    const json_t *timed = NULL;
+static void draw_rates(Page *page, const SubjectView *view, TimingMode mode) {
+    const Throughput *timed = NULL;
     double most = 0;
-    for (guint r = 0; r < view->shown->len; r++) {
-        const json_t *throughput = member_at(view->shown->pdata[r], "throughput");
-        Rate rate = rate_at(throughput, mode);
-        timed = rate.per_second > 0 ? throughput : timed;
+    FOR_EACH (result, view->shown) {
+        Rate rate = rate_of(result, mode);
+        timed = rate.per_second > 0 ? result->throughput : timed;
         most = fmax(most, rate.per_second * (1 + fmax(rate.spread, 0)));
     }
     if (!timed)
         return;
-    g_autofree char *title = g_strdup_printf("Evaluations a second, %s-bound", mode);
-    g_autofree char *note =
-        g_strdup_printf("Medians, %s on an %s. Whiskers are as long as the 10th to the 90th "
-                        "percentile.",
-                        text_at(timed, "source"), text_at(timed, "device"));
+    const char *title = text_format("Evaluations a second, %s-bound",
+                                    mode == TIMING_COMPUTE ? "compute" : "memory");
+    const char *note =
+        text_format("Medians, %s on an %s. Whiskers are as long as the 10th to the 90th "
+                    "percentile.",
+                    timed->source, timed->device);
     figure_begin(page, "throughput", title);
-    for (guint r = 0; r < view->shown->len; r++)
-        draw_rate(page, view, r, mode, most);
+    FOR_EACH (result, view->shown)
+        draw_rate(page, view, result_index, mode, most);
     figure_end(page, note);
 }
 
 void draw_throughput(Page *page, const SubjectView *view) {
-    draw_rates(page, view, "compute");
-    draw_rates(page, view, "memory");
+    draw_rates(page, view, TIMING_COMPUTE);
+    draw_rates(page, view, TIMING_MEMORY);
 }

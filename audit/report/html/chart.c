@@ -58,16 +58,16 @@ void plot_y_tick(Page *page, double y, const char *label) {
 typedef struct {
     double base;
     int stride;
-} Ruling;
+} TickSpacing;
 
-static Ruling ruling_of(Scale scale, double gap) {
+static TickSpacing spacing_of(Scale scale, double gap) {
     static const int strides[] = {1, 2, 3, 5, 10};
     double length = scale.high - scale.low;
     size_t s = 0;
     while (!scale_is_stretched(scale) && s + 1 < G_N_ELEMENTS(strides) &&
            100 * strides[s] * log2(10) / length < gap)
         s++;
-    return (Ruling){length <= LONGEST_BINARY_SCALE ? 2 : 10, strides[s]};
+    return (TickSpacing){length <= LONGEST_BINARY_SCALE ? 2 : 10, strides[s]};
 }
 
 static bool is_round(int power) {
@@ -76,17 +76,17 @@ static bool is_round(int power) {
 
 // Walks from 1 to either end, and leaves `gap` between ticks.
 static void add_ticks(Page *page, Scale scale, double gap, bool is_x) {
-    Ruling ruling = ruling_of(scale, gap);
+    TickSpacing spacing = spacing_of(scale, gap);
     for (int sign = 1; sign >= -1; sign -= 2) {
         double last = NAN;
         int count = 0;
-        for (int power = 0; power <= DBL_MAX_EXP + DBL_MANT_DIG; power += ruling.stride) {
-            double value = sign * power * log2(ruling.base);
+        for (int power = 0; power <= DBL_MAX_EXP + DBL_MANT_DIG; power += spacing.stride) {
+            double value = sign * power * log2(spacing.base);
             double place = scale_place(scale, value);
             if (!(value >= scale.low && value <= scale.high) || fabs(place - last) < gap ||
                 (scale_is_stretched(scale) && !is_round(power)))
                 continue;
-            NumberText label = number_rounded(pow(ruling.base, sign * power), 3);
+            NumberText label = number_rounded(pow(spacing.base, sign * power), 3);
             bool is_drawn = sign < 0 && power == 0;
             if (!is_drawn && is_x)
                 plot_x_tick(page, place, label.text, count % 2);
@@ -125,7 +125,7 @@ void plot_box(Page *page, Box box, const char *look, const char *tooltip) {
         g_string_append(page->out, "/>\n");
 }
 
-const char *series_class(guint build) {
+const char *series_class(size_t build) {
     static const char *const classes[] = {"series s0", "series s1", "series s2", "series s3",
                                           "series s4", "series s5", "series s6", "series s7"};
     return classes[build % G_N_ELEMENTS(classes)];
@@ -140,15 +140,15 @@ void add_legend_swatch(Page *page, const char *look, const char *label) {
 
 void add_series_legend(Page *page, const SubjectView *view, bool as_bars) {
     html_add(page, "<p class='legend'>");
-    for (guint r = 0; r < view->shown->len; r++) {
-        g_autofree char *label = build_label(view, view->shown->pdata[r]);
+    FOR_EACH (result, view->shown) {
+        const char *label = build_label(view, result);
         if (as_bars)
-            add_legend_swatch(page, series_class(r), label);
+            add_legend_swatch(page, series_class(result_index), label);
         else
             html_add(page,
                      "<span><svg width='32' height='12'><path class='%s' d='M0 6H32'/></svg>"
                      "%s</span>\n",
-                     series_class(r), label);
+                     series_class(result_index), label);
     }
     html_add(page, "</p>\n");
 }
@@ -165,7 +165,7 @@ void add_subject_charts(Page *page, const SubjectView *view) {
         return;
     html_add(page, "<div class='charts'>\n");
     draw_maps(page, view);
-    if (!gives_integer(view->first)) {
+    if (type_is_float(view->first->type)) {
         draw_errors(page, view, METRIC_ULP);
         draw_errors(page, view, METRIC_ABS);
         draw_histogram(page, view);

@@ -48,7 +48,7 @@ typedef struct {
 void plot_box(Page *page, Box box, const char *look, const char *tooltip);
 
 // The CSS class of a subject's nth build. Builds differ in dashes and fill as well as in colour.
-const char *series_class(guint build);
+const char *series_class(size_t build);
 
 // A key to the builds, as lines or as bars.
 void add_series_legend(Page *page, const SubjectView *view, bool as_bars);

@@ -1,35 +1,32 @@
 // Error against the magnitude of the lead argument, with the regions of the findings shaded.
 #include "report/html/chart.h"
 
-#include "result/regions.h"
-
 enum { PLOT_HEIGHT = 200, LANE_HEIGHT = 34 };
 
 // The least width at which a region can be seen.
 #define NARROWEST_REGION 0.8
 
-static Type lead_type(const json_t *result) {
-    Signature signature = signature_at(result);
-    return signature.arguments[lead_at(result)];
+static Type lead_type(const Result *result) {
+    return result->arguments[result_lead(result)]->type;
 }
 
 // Zero has no place on the axis, so its band starts at the smallest subnormal.
-static Scale band_span(const json_t *result, const json_t *band) {
+static Scale band_span(const Result *result, const MagnitudeBand *band) {
     Type type = lead_type(result);
     type = type_is_float(type) ? type : TYPE_F32;
-    return (Scale){fmax(log2(band_end(band, "from")), log2(value_of(type, 1))),
-                   fmin(log2(band_end(band, "below")), type_max_exponent(type) + 1)};
+    return (Scale){fmax(log2(band_ends(band).from), log2(value_of(type, 1))),
+                   fmin(log2(band_ends(band).below), type_max_exponent(type) + 1)};
 }
 
 // Among whole numbers the first band holds zero alone, and would take most of the axis.
-static bool is_lone_zero(const json_t *result, const json_t *band) {
-    const json_t *next = json_array_get(member_at(result, "magnitudes"), 1);
-    return band_end(band, "from") == 0 && next && band_end(next, "from") > band_end(band, "below");
+static bool is_lone_zero(const Result *result, const MagnitudeBand *band) {
+    const MagnitudeBand *next = ITEM_AT(result->magnitudes, 1);
+    return band_ends(band).from == 0 && next && band_ends(next).from > band_ends(band).below;
 }
 
-static Scale input_scale(const json_t *result) {
+static Scale input_scale(const Result *result) {
     Scale scale = SCALE_EMPTY;
-    JSON_FOR_EACH (band, result, "magnitudes") {
+    FOR_EACH (band, result->magnitudes) {
         if (is_lone_zero(result, band))
             continue;
         scale_include(&scale, band_span(result, band).low);
@@ -40,27 +37,26 @@ static Scale input_scale(const json_t *result) {
 
 static Scale error_scale(const SubjectView *view, Metric metric) {
     Scale scale = SCALE_EMPTY;
-    for (guint r = 0; r < view->shown->len; r++)
-        JSON_FOR_EACH (band, view->shown->pdata[r], "magnitudes")
-            scale_include(&scale, log2(figure_at(band, metric_key(metric))));
-    scale.low = fmax(scale.low, log2(value_of(signature_at(view->first).result, 1)) - 1);
+    FOR_EACH (result, view->shown)
+        FOR_EACH (band, result->magnitudes)
+            scale_include(&scale, log2(band_maximum(band, metric)));
+    scale.low = fmax(scale.low, log2(value_of(view->first->type, 1)) - 1);
     if (metric == METRIC_ULP) // less than half an ULP is as good as none
         scale = (Scale){-2, fmax(scale.high, 1)};
     double margin = fmax((scale.high - scale.low) / 24, metric == METRIC_ULP ? 0.25 : 1);
     return (Scale){scale.low - (metric == METRIC_ULP ? 0 : margin), scale.high + margin};
 }
 
-static void draw_steps(Page *page, const SubjectView *view, guint build, Metric metric,
+static void draw_steps(Page *page, const SubjectView *view, size_t build, Metric metric,
                        Scale across, Scale up) {
-    const json_t *result = view->shown->pdata[build];
+    const Result *result = view->shown[build];
     g_autoptr(GString) path = g_string_new(NULL);
     double end = NAN;
-    JSON_FOR_EACH (band, result, "magnitudes") {
-        double error = figure_at(band, metric_key(metric));
+    FOR_EACH (band, result->magnitudes) {
+        double error = band_maximum(band, metric);
         Scale span = band_span(result, band);
         if (isnan(error) || is_lone_zero(result, band) ||
-            band_error(view, result, metric, band_end(band, "from"), band_end(band, "below"))
-                .flatters)
+            band_error(view, result, metric, band_ends(band)).is_flattering)
             continue;
         g_string_append_printf(path, "%c%.2f %.2fH%.2f", span.low == end ? 'L' : 'M',
                                scale_place(across, span.low), 100 - scale_place(up, log2(error)),
@@ -74,26 +70,26 @@ static void draw_steps(Page *page, const SubjectView *view, guint build, Metric 
 }
 
 // The part of a region whose lead has this sign, as magnitudes. It is empty if low > high.
-static Scale region_part(const json_t *result, const json_t *finding, const json_t *region,
+static Scale region_part(const Result *result, const Finding *finding, const Region *region,
                          int sign) {
-    if (region_is_nan_alone(result, finding, region))
+    if (region_holds_only_nan(result, finding, region))
         return SCALE_EMPTY;
     Type type = lead_type(result);
-    const json_t *ends = member_at(region, text_at(result, "lead"));
-    double low = value_of(type, number_of_value(type, json_array_get(ends, 0)));
-    double high = value_of(type, number_of_value(type, json_array_get(ends, 1)));
+    const char **ends = region_ends(region, result->lead);
+    double low = value_of(type, value_from_text(type, ITEM_AT(ends, 0)));
+    double high = value_of(type, value_from_text(type, ITEM_AT(ends, 1)));
     double near = sign > 0 ? fmax(low, -INFINITY) : -fmin(high, INFINITY);
     double far = sign > 0 ? fmin(high, INFINITY) : -fmax(low, -INFINITY);
     return signbit(far) ? SCALE_EMPTY : (Scale){log2(fmax(near, 0)), log2(far)};
 }
 
 // Shades from `top` to `bottom`, and says whether the finding has any region of this sign.
-static bool shade_regions(Page *page, const json_t *result, const json_t *finding, int sign,
+static bool shade_regions(Page *page, const Result *result, const Finding *finding, int sign,
                           Box box, const char *look) {
     Scale across = input_scale(result);
     bool any = false;
     box.right = -1;
-    JSON_FOR_EACH (region, finding, "regions") {
+    FOR_EACH (region, finding->regions) {
         Scale part = region_part(result, finding, region, sign);
         if (part.low > part.high)
             continue;
@@ -111,12 +107,12 @@ static bool shade_regions(Page *page, const json_t *result, const json_t *findin
     return any;
 }
 
-static void draw_lane(Page *page, const SubjectView *view, const json_t *result,
-                      const json_t *finding) {
-    g_autofree char *builds = sharers_of(view, result, finding);
-    const char *kind = text_at(finding, "kind");
+static void draw_lane(Page *page, const SubjectView *view, const Result *result,
+                      const Finding *finding) {
+    const char *builds = builds_with_finding(view, result, finding);
+    const char *kind = kind_name(finding->kind);
     html_add(page, "<svg class='lane' width='100%%' height='%d' role='img' aria-label='%s: %s'>",
-             LANE_HEIGHT, builds, text_at(finding, "where"));
+             LANE_HEIGHT, builds, finding->where);
     plot_box(page, (Box){0, 48, 100, 96}, "track", NULL);
     bool positive = shade_regions(page, result, finding, 1, (Box){0, 48, 0, 72}, kind_class(kind));
     bool negative = shade_regions(page, result, finding, -1, (Box){0, 72, 0, 96}, kind_class(kind));
@@ -127,26 +123,26 @@ static void draw_lane(Page *page, const SubjectView *view, const json_t *result,
     if (positive && negative)
         html_add(page, "either sign");
     else
-        html_add(page, "%s %s", text_at(result, "lead"),
+        html_add(page, "%s %s", result->lead,
                  positive   ? "positive"
                  : negative ? "negative"
                             : "NaN");
-    html_add(page, "</text><title>%s</title></svg>\n", text_at(finding, "where"));
+    html_add(page, "</text><title>%s</title></svg>\n", finding->where);
 }
 
 // In lanes, or else as a backdrop. Returns how many there are.
 static int draw_findings(Page *page, const SubjectView *view, bool in_lanes) {
     int count = 0;
-    for (guint r = view->shown->len; r-- > 0;) {
-        const json_t *result = view->shown->pdata[r];
-        JSON_FOR_EACH (finding, result, "findings") {
-            if (is_told_of_precise(result, finding))
+    for (size_t r = list_length(view->shown); r-- > 0;) {
+        const Result *result = view->shown[r];
+        FOR_EACH (finding, result->findings) {
+            if (is_shared_with_precise(result, finding))
                 continue;
             if (in_lanes)
                 draw_lane(page, view, result, finding);
             for (int sign = -1; !in_lanes && sign <= 1; sign += 2)
                 shade_regions(page, result, finding, sign, (Box){0, 0, 0, 100},
-                              kind_class(text_at(finding, "kind")));
+                              kind_class(kind_name(finding->kind)));
             count++;
         }
     }
@@ -154,10 +150,10 @@ static int draw_findings(Page *page, const SubjectView *view, bool in_lanes) {
 }
 
 // A region then spans inputs of which few have the finding, and as a backdrop it would mislead.
-static bool has_second_free_argument(const json_t *result) {
+static bool has_second_free_argument(const Result *result) {
     int count = 0;
-    JSON_FOR_EACH (argument, result, "arguments")
-        count += range_is_span(text_at(argument, "range"));
+    FOR_EACH (argument, result->arguments)
+        count += range_is_span(argument->range);
     return count > 1;
 }
 
@@ -167,9 +163,9 @@ void draw_errors(Page *page, const SubjectView *view, Metric metric) {
     if (!(across.low < across.high && up.low < up.high))
         return;
     bool is_ulp = metric == METRIC_ULP;
-    g_autofree char *input = g_strdup_printf("|%s|", text_at(view->first, "lead"));
-    g_autofree char *title =
-        g_strdup_printf("Largest %s by %s", is_ulp ? "error in ULP" : "absolute error", input);
+    const char *input = text_format("|%s|", view->first->lead);
+    const char *title =
+        text_format("Largest %s by %s", is_ulp ? "error in ULP" : "absolute error", input);
     figure_begin(page, is_ulp ? "errors wide" : "errors", title);
     add_series_legend(page, view, false);
     plot_begin(page, PLOT_HEIGHT, title);
@@ -179,8 +175,8 @@ void draw_errors(Page *page, const SubjectView *view, Metric metric) {
     html_add(page, "</g>");
     plot_x_axis(page, across);
     plot_y_axis(page, up);
-    for (guint r = 0; r < view->shown->len; r++)
-        draw_steps(page, view, r, metric, across, up);
+    FOR_EACH (result, view->shown)
+        draw_steps(page, view, result_index, metric, across, up);
     plot_titles(page, input, is_ulp ? "ULP" : "absolute error");
     plot_end(page);
     int findings = 0;
@@ -189,13 +185,13 @@ void draw_errors(Page *page, const SubjectView *view, Metric metric) {
         findings = draw_findings(page, view, true);
         html_add(page, "</div>");
     }
-    g_autofree char *note = g_strconcat(
+    const char *note = text_format(
+        "%s%s%s",
         scale_is_stretched(across) || scale_is_stretched(up) ? "Log axes, stretched around 1. "
                                                              : "Log axes. ",
         "A step covers both signs, and smaller errors lie at the foot.",
         findings ? " Shading spans the inputs with a finding, which have no error in "
                    "ULP; not every input under it has one."
-                 : "",
-        NULL);
+                 : "");
     figure_end(page, note);
 }

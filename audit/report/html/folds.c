@@ -1,46 +1,40 @@
-// A browser has room for what the other pages leave out: every subject, and every gate, in full.
-#include "report/html/html.h"
-#include "result/compare.h"
-
+// The HTML pages of audits and checks, which add every subject and gate in full, folded away.
 #include "report/gate_page.h"
+#include "report/html/html.h"
 #include "report/report.h"
+#include "saved/saved.h"
 
-static void add_subject_fold(Page *page, const SubjectView *view) {
-    const json_t *result = NULL;
-    const json_t *finding = own_finding(view, &result);
-    g_autofree char *witness = finding ? witness_in_words(result, finding) : NULL;
-    g_autofree char *label = finding ? build_label(view, result) : NULL;
-    g_autofree char *summary = finding ? g_strdup_printf("%s: %s", label, witness) : g_strdup("");
-    g_autofree char *ranges = ranges_in_words(view->first);
-    html_begin_fold(page, subject_label(view->first), finding_tone(finding), summary);
-    page_add(page, BLOCK_LINE, TONE_PLAIN, "%s", ranges);
-    add_subject_detail(page, view);
-    html_end_fold(page);
-}
-
-void audit_html(Page *page, const json_t *document) {
+void audit_html(Page *page, const Document *document) {
     audit_page(page, document);
-    g_autoptr(GArray) views = subject_views(document);
-    if (views->len <= MOST_IN_DETAIL)
+    SubjectView **views = subject_views(document->audit);
+    if (list_length(views) <= MOST_IN_DETAIL)
         return;
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "Each function");
-    for (guint v = 0; v < views->len; v++)
-        add_subject_fold(page, &g_array_index(views, SubjectView, v));
+    FOR_EACH (view, views) {
+        BuildFinding worst = gravest_finding(view);
+        html_begin_fold(
+            page, result_name(view->first), worst.finding ? finding_tone(worst.finding) : TONE_BAD,
+            worst.finding ? text_format("%s: %s", build_label(view, worst.result),
+                                        witness_in_words(worst.result, &worst.finding->witness))
+                          : "");
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "%s", ranges_in_words(view->first));
+        add_subject_detail(page, view);
+        html_end_fold(page);
+    }
 }
 
-void check_html(Page *page, const json_t *document) {
+void check_html(Page *page, const Document *document) {
     check_page(page, document);
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "Each gate");
-    JSON_FOR_EACH (gate, document, "gates") {
-        const json_t *result = member_at(gate, "result");
-        const char *kind = text_at(result, "kind");
-        html_begin_fold(page, text_at(gate, "name"), verdict_tone(gate), verdict_in_words(gate));
-        if (g_str_equal(kind, "audit"))
-            audit_html(page, result);
-        else if (g_str_equal(kind, "texture"))
-            texture_page(page, result);
+    FOR_EACH (gate, document->check->gates) {
+        html_begin_fold(page, gate->name, verdict_tone(gate->verdict),
+                        verdict_in_words(gate->verdict));
+        if (gate->result && gate->result->kind == DOCUMENT_AUDIT)
+            audit_html(page, gate->result);
+        else if (gate->result && gate->result->kind == DOCUMENT_TEXTURE)
+            texture_page(page, json_of_document(gate->result));
         else
-            page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", text_at(gate, "reason"));
+            page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", gate->reason ?: "");
         html_end_fold(page);
     }
 }

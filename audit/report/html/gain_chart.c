@@ -1,8 +1,6 @@
 // Speed-up against error, a point for each build of many subjects.
 #include "report/html/chart.h"
 
-#include "result/compare.h"
-
 enum { PLOT_HEIGHT = 420 };
 
 // The room of a label, in percent of the narrowest plot that shows labels.
@@ -10,36 +8,33 @@ enum { PLOT_HEIGHT = 420 };
 #define LABEL_HEIGHT 3.0
 
 typedef struct {
-    guint subject;
-    const json_t *result;
+    const SubjectView *view;
+    size_t subject;
+    const Result *result;
     double gain; // logarithms
     double error;
-} Point;
+} GainPoint;
 
-static bool has_grave_finding(const json_t *result) {
-    JSON_FOR_EACH (finding, result, "findings")
-        if (finding_tone(finding) == TONE_BAD && !is_told_of_precise(result, finding))
-            return true;
-    return false;
+static bool has_grave_finding(const Result *result) {
+    return FIND(finding, result->findings,
+                finding_tone(finding) == TONE_BAD && !is_shared_with_precise(result, finding));
 }
 
 static int by_falling_gain(gconstpointer a, gconstpointer b) {
-    double difference = ((const Point *)b)->gain - ((const Point *)a)->gain;
+    double difference = ((const GainPoint *)b)->gain - ((const GainPoint *)a)->gain;
     return (difference > 0) - (difference < 0);
 }
 
-static GArray *points_of(const GArray *views) {
-    GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
-    for (guint v = 0; v < views->len; v++) {
-        const GPtrArray *shown = g_array_index(views, SubjectView, v).shown;
-        for (guint r = 0; r < shown->len; r++) {
-            Point point = {v, shown->pdata[r], log2(speedup_of(shown->pdata[r])),
-                           log2(figure_at(member_at(shown->pdata[r], "max_ulp"), "error"))};
-            if (isfinite(point.gain) && !isnan(point.error))
-                g_array_append_val(points, point);
+static GainPoint **points_of(SubjectView **views) {
+    GainPoint **points = NULL;
+    FOR_EACH (view, views)
+        FOR_EACH (result, view->shown) {
+            double gain = log2(result_speedup(result));
+            double error = log2(result_error(result, METRIC_ULP));
+            if (isfinite(gain) && !isnan(error))
+                APPEND(points, RECORD(GainPoint, view, view_index, result, gain, error));
         }
-    }
-    g_array_sort(points, by_falling_gain);
+    list_sort((void *)points, by_falling_gain);
     return points;
 }
 
@@ -76,30 +71,26 @@ static void draw_label(Page *page, GArray *taken, double x, double y, const char
     }
 }
 
-static void draw_points(Page *page, const GArray *views, const GArray *points, Scale across,
-                        Scale up) {
+static void draw_points(Page *page, GainPoint **points, Scale across, Scale up) {
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(Box));
-    for (guint p = 0; p < points->len; p++) {
-        const Point *point = &g_array_index(points, Point, p);
+    FOR_EACH (point, points) {
         double x = scale_place(across, point->gain);
         double y = 100 - scale_place(up, point->error);
         g_array_append_vals(taken, &(Box){x - 0.6, y - 1, x + 0.6, y + 1}, 1);
     }
-    for (guint p = 0; p < points->len; p++) {
-        const Point *point = &g_array_index(points, Point, p);
-        const SubjectView *view = &g_array_index(views, SubjectView, point->subject);
-        Box mark = g_array_index(taken, Box, p);
+    FOR_EACH (point, points) {
+        Box mark = g_array_index(taken, Box, point_index);
         double x = (mark.left + mark.right) / 2;
         double y = (mark.top + mark.bottom) / 2;
-        const char *subject = subject_label(point->result);
-        g_autofree char *build = build_label(view, point->result);
-        g_autofree char *label =
-            view->shown->len > 2 ? g_strdup_printf("%s, %s", subject, build) : g_strdup(subject);
+        const char *subject = result_name(point->result);
+        const char *build = build_label(point->view, point->result);
+        const char *label =
+            list_length(point->view->shown) > 2 ? text_format("%s, %s", subject, build) : subject;
         html_add(page,
-                 "<a href='#part%u'><title>%s, %s: %.2fx, %s ULP</title>"
+                 "<a href='#part%zu'><title>%s, %s: %.2fx, %s ULP</title>"
                  "<use href='#%s' x='%.2f%%' y='%.2f%%'/>",
                  page->folds + point->subject, subject, build, exp2(point->gain),
-                 maximum_in_words(point->result, "max_ulp").text,
+                 maximum_in_words(point->result, METRIC_ULP).text,
                  has_grave_finding(point->result) ? "grave" : "sound", x, y);
         draw_label(page, taken, x, y, label);
         html_add(page, "</a>\n");
@@ -118,37 +109,36 @@ static void add_marker_legend(Page *page) {
     html_add(page, "</p>\n");
 }
 
-void add_gain_chart(Page *page, const GArray *views) {
+void add_gain_chart(Page *page, SubjectView **views) {
     if (page->style != &html_style)
         return;
-    g_autoptr(GArray) points = points_of(views);
-    if (points->len == 0) {
+    GainPoint **points = points_of(views);
+    if (!points) {
         page_add(page, BLOCK_LINE, TONE_FAINT,
                  "There is no chart of speed-up against error: no build has both figures.");
         return;
     }
     Scale across = {-0.2, 1};
     Scale up = {-2, 2};
-    for (guint p = 0; p < points->len; p++) {
-        const Point *point = &g_array_index(points, Point, p);
+    FOR_EACH (point, points) {
         scale_include(&across, point->gain - 0.1);
         scale_include(&across, point->gain + 0.3);
         scale_include(&up, fmax(point->error, 0) * 1.15 + 1);
     }
     const char *title = "Speed-up against error";
-    const json_t *throughput = member_at(g_array_index(points, Point, 0).result, "throughput");
-    g_autofree char *note =
-        g_strdup_printf("Log axes%s; smaller errors lie at the foot. Throughput is compute-bound, "
-                        "%s on an %s. A point links to its function.",
-                        scale_is_stretched(up) ? ", stretched around 1 ULP" : "",
-                        text_at(throughput, "source"), text_at(throughput, "device"));
+    const Throughput *throughput = points[0]->result->throughput;
+    const char *note =
+        text_format("Log axes%s; smaller errors lie at the foot. Throughput is compute-bound, "
+                    "%s on an %s. A point links to its function.",
+                    scale_is_stretched(up) ? ", stretched around 1 ULP" : "", throughput->source,
+                    throughput->device);
     figure_begin(page, "gains wide", title);
     add_marker_legend(page);
     plot_begin(page, PLOT_HEIGHT, title);
     plot_x_axis(page, across);
     plot_y_axis(page, up);
     plot_titles(page, "times as fast as precise", "largest error in ULP");
-    draw_points(page, views, points, across, up);
+    draw_points(page, points, across, up);
     plot_end(page);
     figure_end(page, note);
 }

@@ -14,27 +14,25 @@ static const struct {
               {'b', "e3", "≤1024"},
               {'z', "e4", ">1024 ULP"}};
 
-static const char *shade_of(const json_t *map G_GNUC_UNUSED, char digit) {
+static const char *shade_of(const ErrorMap *map G_GNUC_UNUSED, char digit) {
     for (size_t s = 0; digit >= '0' && s < G_N_ELEMENTS(shades); s++)
         if (digit <= shades[s].last_digit)
             return shades[s].look;
     return NULL;
 }
 
-static const char *pattern_of(const json_t *map, char digit) {
-    const char *kind =
-        json_string_value(json_array_get(member_at(map, "kinds"), (size_t)(digit - '0')));
+static const char *pattern_of(const ErrorMap *map, char digit) {
+    const char *kind = ITEM_AT(map->kinds, digit - '0');
     return kind ? kind_class(kind) : NULL;
 }
 
 // Neighbours in a row that look alike are one box.
-static void draw_layer(Page *page, const json_t *map, const char *key,
-                       const char *(*look_of)(const json_t *, char)) {
-    double height = 100 / (double)json_array_size(member_at(map, key));
-    JSON_FOR_EACH (row, map, key) {
-        const char *cells = json_is_string(row) ? json_string_value(row) : "";
+static void draw_layer(Page *page, const ErrorMap *map, const char **rows,
+                       const char *(*look_of)(const ErrorMap *, char)) {
+    double height = 100 / (double)list_length(rows);
+    FOR_EACH (cells, rows) {
         double width = 100 / (double)strlen(cells);
-        double bottom = 100 - height * (double)row_index;
+        double bottom = 100 - height * (double)cells_index;
         for (int first = 0, next = 0; cells[first]; first = next) {
             const char *look = look_of(map, cells[first]);
             while (cells[next] && g_strcmp0(look_of(map, cells[next]), look) == 0)
@@ -46,25 +44,21 @@ static void draw_layer(Page *page, const json_t *map, const char *key,
     }
 }
 
-static double edge_at(const json_t *edges, size_t index) {
-    const char *text = json_string_value(json_array_get(edges, index));
-    return text ? g_ascii_strtod(text, NULL) : NAN;
-}
-
 // The ticks are counted from zero where that is an edge, so that both signs get the same ones.
-static void draw_edges(Page *page, const json_t *axis, bool is_x) {
-    const json_t *edges = member_at(axis, "edges");
-    size_t count = json_array_size(edges);
+static void draw_edges(Page *page, const MapAxis *axis, bool is_x) {
+    const char **edges = axis->edges;
+    size_t count = list_length(edges);
     size_t stride = count / (is_x ? 8 : 9) + 1;
     size_t zero = 0;
     for (size_t e = 0; e < count; e++)
-        zero = edge_at(edges, e) == 0 ? e : zero;
+        zero = g_ascii_strtod(edges[e], NULL) == 0 ? e : zero;
     for (size_t e = zero % stride; count > 1 && e < count; e += stride) {
         double place = 100 * (double)e / (double)(count - 1);
-        double size = fabs(edge_at(edges, e));
-        NumberText label = number_rounded(edge_at(edges, e), size >= 0.1 && size < 1e4 ? 4
-                                                             : size < 1e-4             ? 1
-                                                                                       : 2);
+        double size = fabs(g_ascii_strtod(edges[e], NULL));
+        NumberText label =
+            number_rounded(g_ascii_strtod(edges[e], NULL), size >= 0.1 && size < 1e4 ? 4
+                                                           : size < 1e-4             ? 1
+                                                                                     : 2);
         if (is_x)
             plot_x_tick(page, place, label.text, (e / stride + zero / stride) % 2);
         else
@@ -84,31 +78,30 @@ static void add_map_legend(Page *page) {
     html_add(page, "</p>\n");
 }
 
-static void draw_map(Page *page, const SubjectView *view, const json_t *result) {
-    const json_t *map = member_at(result, "map");
-    const json_t *columns = member_at(map, "columns");
-    const json_t *rows = member_at(map, "rows");
-    g_autofree char *label = build_label(view, result);
-    g_autofree char *title = g_strdup_printf("%s, over %s and %s", label, text_at(columns, "name"),
-                                             text_at(rows, "name"));
-    g_autofree char *note = g_strdup_printf(
+static void draw_map(Page *page, const SubjectView *view, const Result *result) {
+    const ErrorMap *map = result->map;
+    const MapAxis *columns = &map->columns;
+    const MapAxis *rows = &map->rows;
+    const char *label = build_label(view, result);
+    const char *title = text_format("%s, over %s and %s", label, columns->name, rows->name);
+    const char *note = text_format(
         "The worst of %s sampled inputs a cell (seed %s), which count in no figure. A blank cell "
         "had no finite result to measure.",
-        number_grouped(count_at(map, "samples")).text, text_at(map, "seed"));
+        number_grouped(map->samples).text, map->seed);
     figure_begin(page, "map", title);
     add_map_legend(page);
     plot_begin(page, MAP_HEIGHT, title);
-    draw_layer(page, map, "ulp", shade_of);
-    draw_layer(page, map, "findings", pattern_of);
+    draw_layer(page, map, map->ulp, shade_of);
+    draw_layer(page, map, map->findings, pattern_of);
     draw_edges(page, columns, true);
     draw_edges(page, rows, false);
-    plot_titles(page, text_at(columns, "name"), text_at(rows, "name"));
+    plot_titles(page, columns->name, rows->name);
     plot_end(page);
     figure_end(page, note);
 }
 
 void draw_maps(Page *page, const SubjectView *view) {
-    for (guint r = 0; r < view->shown->len; r++)
-        if (member_at(view->shown->pdata[r], "map"))
-            draw_map(page, view, view->shown->pdata[r]);
+    FOR_EACH (result, view->shown)
+        if (result->map)
+            draw_map(page, view, result);
 }

@@ -1,8 +1,7 @@
-// The style of a browser.
+// Sets a page's headings, lines and tables as HTML, with its style sheet and script inline.
 #include "report/html/html.h"
 
 #include "core/embedded.h"
-#include "result/compare.h"
 
 extern const Embedded html_css;
 extern const Embedded html_script;
@@ -80,20 +79,24 @@ void html_end_fold(Page *page) {
     html_add(page, "</details>\n");
 }
 
-static const char *topic_of(const json_t *document) {
-    if (first_result(document))
-        return has_one_subject(document) ? text_at(first_result(document), "subject") : "";
-    return text_at(document, member_at(document, "file") ? "file" : "subject");
+static const char *topic_of(const Document *document) {
+    const Audit *audit = document->audit;
+    if (audit && list_length(audit->results) && audit_has_one_subject(audit))
+        return audit->results[0]->subject;
+    return document->check         ? document->check->file
+           : document->eval        ? document->eval->subject
+           : document->explanation ? document->explanation->accused.subject
+                                   : "";
 }
 
-void html_begin(Page *page, const json_t *document) {
+void html_begin(Page *page, const Document *document) {
     html_add(page,
              "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
              "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
              "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
              "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
              "<title>mathaudit %s %s</title>\n",
-             text_at(document, "kind"), topic_of(document));
+             document_kind_names[document->kind], topic_of(document));
     g_string_append_printf(page->out, "<style>\n%s</style>\n</head>\n<body>\n%s<main>\n",
                            html_css.data, html_symbols.data);
     html_add_verdict(page, document);
