@@ -7,7 +7,8 @@ static Stored kind_of_type(Type type) {
 }
 
 static bool is_shared(const Node *access) {
-    return node_is_constant(access->in[0], window_address(WINDOW_SHARED, 0));
+    const Node *base = access->in[0];
+    return node_is_constant(base->op == OP_ADD ? base->in[1] : base, window_address(WINDOW_SHARED, 0));
 }
 
 // Bit operations move halves about and change signs, but to shift a float makes it an integer.
@@ -148,13 +149,15 @@ static bool take_index(Node *access, const Node *term) {
 static void split_address(Node *access) {
     while (access->in[0]->op == OP_ADD && access->in[0]->type != TYPE_F64) {
         Node *const *terms = access->in[0]->in;
-        int kept = 0;
-        if (terms[1]->op == OP_CONSTANT && terms[1]->bits + (1U << 31) <= UINT32_MAX)
+        if (!access->access.scale && take_index(access, terms[0])) {
+            access->in[0] = terms[1];
+            continue;
+        }
+        if (terms[1]->op == OP_CONSTANT)
             access->bits += terms[1]->bits;
-        else if (access->access.scale ||
-                 (!take_index(access, terms[1]) && !(kept = take_index(access, terms[0]))))
+        else if (access->access.scale || !take_index(access, terms[1]))
             return;
-        access->in[0] = terms[kept];
+        access->in[0] = terms[0];
     }
 }
 

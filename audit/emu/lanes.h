@@ -50,10 +50,12 @@ PORTABLE void row_set(void *row, size_t lane, bool wide, uint64_t bits) {
 }
 
 PORTABLE void chunk_fill(void *chunk, uint64_t bits, bool wide) {
-    for (size_t lane = 0; lane < CHUNK_LANES && wide; lane++)
-        ((uint64_t *)chunk)[lane] = bits;
-    for (size_t lane = 0; lane < CHUNK_LANES && !wide; lane++)
-        ((uint32_t *)chunk)[lane] = (uint32_t)bits;
+    bits = wide ? bits : (uint32_t)bits * UINT64_C(0x100000001);
+    typedef uint64_t Words __attribute__((vector_size(32), aligned(4), may_alias));
+    for (size_t at = 0; at < CHUNK_LANES / 8; at++)
+        ((Words *)chunk)[at] = (Words){bits, bits, bits, bits};
+    for (size_t at = CHUNK_LANES / 8; wide && at < CHUNK_LANES / 4; at++)
+        ((Words *)chunk)[at] = (Words){bits, bits, bits, bits};
 }
 
 PORTABLE size_t chunk_bytes(bool wide) {

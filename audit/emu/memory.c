@@ -62,7 +62,7 @@ PORTABLE void note_traffic(Memory *memory, const Object *object, size_t bytes, b
 PORTABLE void note_stored(const Region *region, size_t offset, size_t bytes, uint8_t stored) {
     if (region->allocation.stored)
         memset(region->allocation.stored + offset / STORED_UNIT, stored,
-               (bytes + STORED_UNIT - 1) / STORED_UNIT);
+               (offset % STORED_UNIT + bytes + STORED_UNIT - 1) / STORED_UNIT);
 }
 
 PORTABLE uint32_t *word_of(const Object *object, size_t offset, size_t lane) {
@@ -193,12 +193,57 @@ PORTABLE bool has_pitch(const int32_t *distances, int32_t pitch) {
     return !misses;
 }
 
-VECTORIZED static void measure(Spread *spread, const Access *access, const Lanes *lanes) {
+// Whether running lanes hold `model` plus `step` for each lane after the lowest.
+#define STEPS_EVENLY(name, Word)                                                                   \
+    PORTABLE bool name(const Word *row, const Lanes *lanes, size_t highest, Word step) {           \
+        size_t lowest = lanes_lowest(lanes);                                                       \
+        Word model = row[lowest] - (Word)lowest * step;                                            \
+        Word misses = row[highest] - (Word)highest * step - model;                                 \
+        for (size_t chunk = lanes->first; chunk < lanes->end && !misses; chunk++) {                \
+            const Word *words = row + chunk * CHUNK_LANES;                                         \
+            Word wanted = model + (Word)(chunk * CHUNK_LANES) * step;                              \
+            uint32_t mask = lanes->chunks[chunk];                                                  \
+            _Pragma("omp simd reduction(| : misses) linear(wanted : step)")                        \
+            for (size_t lane = 0; lane < CHUNK_LANES; lane++) {                                    \
+                misses |= (words[lane] ^ wanted) & (Word)(mask & lane_bit(lane) ? -1 : 0);         \
+                wanted += step;                                                                    \
+            }                                                                                      \
+        }                                                                                          \
+        return !misses;                                                                            \
+    }
+STEPS_EVENLY(indices_step_evenly, uint32_t)
+STEPS_EVENLY(bases_step_evenly, uint64_t)
+
+// The usual case, a[i] for neighbouring i, needs no distances.
+PORTABLE bool measure_dense(Spread *spread, const Access *access, const Lanes *lanes) {
+    uint32_t bytes = access->plan.bytes;
+    uint32_t scale = (uint32_t)access->plan.scale;
+    size_t highest = lanes->end * CHUNK_LANES - 1 - (size_t)__builtin_clz(lanes->chunks[lanes->end - 1]);
+    const uint32_t *indices = (const uint32_t *)access->index->data;
+    if (access->base->stride
+            ? access->index->stride || !bases_step_evenly((const uint64_t *)access->base->data, lanes, highest, bytes)
+            : (scale != bytes && scale != 1) || indices[lanes_lowest(lanes)] >> 30 ||
+                  !indices_step_evenly(indices, lanes, highest, scale == 1 ? bytes : 1))
+        return false;
+    spread->high = (int32_t)((highest - lanes_lowest(lanes)) * bytes);
+    spread->bits = spread->high ? bytes : 0;
+    spread->is_near = true;
+    spread->low = 0;
+    spread->count = 0;
+    for (size_t chunk = lanes->first; chunk < lanes->end; chunk++)
+        spread->count += (size_t)__builtin_popcount(lanes->chunks[chunk]);
+    return true;
+}
+
+VECTORIZED static void measure(Spread *spread, const Access *access, const Lanes *lanes, bool may_be_dense) {
+    spread->pitch = access->plan.bytes;
+    spread->is_dense = may_be_dense && measure_dense(spread, access, lanes);
+    if (spread->is_dense)
+        return;
     if (access->base->stride)
         measure_addresses(spread, access, lanes);
     else
         measure_indices(spread, access, lanes);
-    spread->pitch = access->plan.bytes;
     spread->regular = spread->same = spread->bits = 0;
     spread->count = 0;
     for (size_t lane = lanes->first * CHUNK_LANES; lane < lanes->end * CHUNK_LANES; lane++)
@@ -215,14 +260,15 @@ VECTORIZED static void measure(Spread *spread, const Access *access, const Lanes
     }
 }
 
-// NULL unless every lane's address is good and in the object. `is_uniform` if they are all one.
+// NULL unless every lane's address is good and in the object.
 PORTABLE const Spread *spread_in(Memory *memory, const Object *object, uint64_t address,
                                  const Access *access, const Lanes *lanes) {
     Spread *spread = &memory->spreads[access->plan.spread];
     // Accesses with one index may have different bases.
     bool can_share = !access->base->stride || !access->plan.scale;
-    if (!access->plan.repeats || !spread->is_known || !can_share)
-        measure(spread, access, lanes);
+    if (!access->plan.repeats || !spread->is_known || !can_share ||
+        (spread->is_dense && (spread->pitch != access->plan.bytes || !object->region)))
+        measure(spread, access, lanes, object->region);
     spread->is_known = can_share;
     return spread->is_near && !(spread->bits & (access->plan.alignment - 1U)) &&
                    holds(object, address + (uint64_t)spread->low, access->plan.bytes) &&
@@ -241,6 +287,14 @@ PORTABLE bool is_uniform(Memory *memory, const Access *access) {
 PORTABLE void gather(const uint8_t *from, const Spread *spread, const Lanes *lanes, size_t bytes,
                      char *out) {
     const bool wide = bytes == 8;
+    if (spread->is_dense) {
+        size_t lowest = lanes_lowest(lanes);
+        if (bytes >= 4)
+            memcpy(out + lowest * bytes, from, (size_t)spread->high + bytes);
+        for (size_t at = 0; at <= (size_t)spread->high / bytes && bytes < 4; at++)
+            row_set(out, lowest + at, false, read_bytes(from + at * bytes, bytes));
+        return;
+    }
     const uint32_t regular = spread->pitch == (int32_t)bytes ? spread->regular : 0;
     for (size_t chunk = lanes->first, end = lanes->end; chunk < end; chunk++) {
         const int32_t *distances = spread->distances + chunk * CHUNK_LANES;
@@ -319,12 +373,36 @@ static void store_rows(const Object *object, size_t offset, bool wide, const Lan
         lanes_merge(lanes, word_of(object, offset, 0), values, false);
 }
 
+// `start` is where lane 0 would write. Each run of neighbouring lanes is one copy.
+PORTABLE void store_dense(const Region *region, size_t start, const Lanes *lanes, const Row *values,
+                          size_t bytes, uint8_t stored) {
+    for (size_t chunk = lanes->first; chunk < lanes->end; chunk++) {
+        const Row from = {values->data + chunk * values->stride, 0};
+        for (uint64_t left = lanes->chunks[chunk]; left; left &= left + (left & -left)) {
+            size_t first = (size_t)__builtin_ctzll(left);
+            size_t count = (size_t)__builtin_ctzll(~(left >> first));
+            size_t offset = start + (chunk * CHUNK_LANES + first) * bytes;
+            uint8_t *to = region->allocation.bytes + offset;
+            if (bytes >= 4 && count == CHUNK_LANES)
+                memcpy(to, from.data, CHUNK_LANES * bytes);
+            else if (bytes >= 4)
+                memcpy(to, from.data + first * bytes, count * bytes);
+            for (size_t lane = 0; lane < count && bytes < 4; lane++)
+                write_bytes(to + lane * bytes, bytes, row_get(&from, first + lane, false));
+            note_stored(region, offset, count * bytes, stored);
+        }
+    }
+}
+
 // Without a spread, all lanes have one address.
 PORTABLE void scatter(Memory *memory, Object object, size_t offset, const Spread *spread,
                       const Lanes *lanes, const Row *values, size_t bytes, uint8_t stored) {
     const bool wide = bytes == 8;
-    const uint32_t regular =
-        spread && object.region && spread->pitch == (int32_t)bytes ? spread->regular : 0;
+    if (spread && spread->is_dense) {
+        store_dense(object.region, offset - lanes_lowest(lanes) * bytes, lanes, values, bytes, stored);
+        return;
+    }
+    const uint32_t regular = spread && object.region && spread->pitch == (int32_t)bytes ? spread->regular : 0;
     for (size_t c = lanes->first; c < lanes->end; c++) {
         size_t chunk = memory->reversed ? lanes->first + lanes->end - 1 - c : c;
         const Row from = {values->data + chunk * values->stride, 0};

@@ -60,6 +60,7 @@ typedef struct {
 // How the addresses of an access lie, in bytes from that of the lowest lane.
 typedef struct {
     bool is_known;
+    bool is_dense; // each lane is `pitch` after the one before, and there are no distances
     bool is_near; // all fit in `distances`
     int32_t low, high;
     uint32_t bits;    // that any distance has

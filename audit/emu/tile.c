@@ -199,13 +199,16 @@ PORTABLE bool load(Tile *tile, Frame *frame, const Step *step) {
     char *whole = merges ? (char *)tile->scratch : out->memory;
     char *shared = merges ? whole : slot_shared_chunk(out, step->wide);
     LoadResult result = memory_load(&tile->memory, &access, &tile->lanes, whole, shared);
-    Row row = result == LOAD_UNIFORM ? (Row){shared, 0} : (Row){whole, chunk_bytes(step->wide)};
     if (result == LOAD_FAILED)
         return tile_fail_access(tile, &access, false);
-    if (merges)
+    bool uniform = result == LOAD_UNIFORM;
+    if (merges) {
+        Row row = scratch_row(tile, uniform, step->wide);
         slot_merge(frame, out, &tile->lanes, &row, step->wide);
-    else
-        out->row = row;
+    } else {
+        out->row.data = uniform ? shared : whole;
+        out->row.stride = uniform ? 0 : chunk_bytes(step->wide);
+    }
     return true;
 }
 

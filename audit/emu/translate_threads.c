@@ -20,6 +20,11 @@ static Node *nothing(Translator *t G_GNUC_UNUSED, Op op G_GNUC_UNUSED) {
     return NULL;
 }
 
+static Node *fence(Translator *t, Op op G_GNUC_UNUSED) {
+    end_run(t);
+    return NULL;
+}
+
 static Node *without_operands(Translator *t, Op op) {
     Node *value = append(t, op, 0, NULL, NULL, NULL);
     return t->instruction->count ? value : NULL;
@@ -115,6 +120,10 @@ static const PtxOperand *element_of(const PtxOperand *operand, int index) {
     return operand->kind == PTX_VECTOR ? &operand->items[MIN(index, operand->count - 1)] : operand;
 }
 
+static Node *generic_base(Translator *t, const Node *address) {
+    return address->access.scale ? generic_of_shared(t, address->in[1]) : address->in[0];
+}
+
 // Each element of a vector or a pair is an atomic of its own, which is all that PTX promises.
 static Node *atomic(Translator *t, Op op) {
     Graph *g = t->graph;
@@ -127,7 +136,7 @@ static Node *atomic(Translator *t, Op op) {
         (t->operands[0].kind == PTX_VECTOR && !t->operands[0].count))
         return refuse(t, "that atomic is not modelled");
     Node place = read_address(t, &t->operands[at], has(t, "shared"));
-    Node *base = place.access.scale ? generic_of_shared(t, place.in[1]) : place.in[0];
+    Node *base = generic_base(t, &place);
     uint8_t bytes = (uint8_t)(type_bits(t->type) / 8);
     Node node = {.op = op,
                  .type = t->type,
@@ -189,7 +198,7 @@ static Node *copy_to_shared(Translator *t, Op op G_GNUC_UNUSED) {
     for (uint32_t offset = 0; offset < size; offset += (uint32_t)bytes) {
         Node *is_read = WORD(OP_LESS, constant32(t, offset), wanted);
         Node source = from;
-        Node *harmless = OPERATION(g, OP_ADD, TYPE_U64, generic_of_shared(t, to.in[1]),
+        Node *harmless = OPERATION(g, OP_ADD, TYPE_U64, generic_base(t, &to),
                                    graph_constant(g, TYPE_U64, to.bits - from.bits));
         source.in[0] = graph_select(g, is_read, from.in[0], harmless);
         append_access(t, to, offset, bytes,
@@ -244,8 +253,8 @@ const Form thread_forms[] = {
     {"cp", TAKES_NO_TYPE, 3, 4, OP_STORE, copy_to_shared, "!async ca cg shared global L2 "},
     {"cp", TAKES_NO_TYPE, 0, 1, OP_COPY, nothing, "!async commit_group wait_group wait_all "},
     {"tex", TAKES_F32 | TAKES_WORD | TAKES_TWO_NUMBERS, 2, 2, OP_SERVICE, fetch, "!v4 1d 2d 3d "},
-    {"membar", TAKES_NO_TYPE, 0, 0, OP_COPY, nothing, "cta gl sys "},
-    {"fence", TAKES_NO_TYPE, 0, 0, OP_COPY, nothing, SCOPES},
+    {"membar", TAKES_NO_TYPE, 0, 0, OP_COPY, fence, "cta gl sys "},
+    {"fence", TAKES_NO_TYPE, 0, 0, OP_COPY, fence, SCOPES},
     {"nanosleep", TAKES_WORD, 1, 1, OP_COPY, nothing, ""},
     {"prefetch", TAKES_NO_TYPE, 1, 1, OP_COPY, nothing, "global local L1 L2 "},
     {"griddepcontrol", TAKES_NO_TYPE, 0, 0, OP_COPY, nothing, "launch_dependents wait "},
