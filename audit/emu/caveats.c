@@ -7,6 +7,7 @@ typedef struct {
     int last_use;    // the greatest depth at which the value is used
     int reach;       // and at which a sum of it is
     int other_uses;  // by anything but sums
+    int first_apart; // 1 + the least depth of a use that could not absorb it, or 0
     uint64_t digest; // equal for values that are computed alike
 } Facts;
 
@@ -31,6 +32,10 @@ static void gather_facts(const Graph *graph, Facts *facts) {
                 Facts *operand = &facts[node_behind_signs(node->in[i])->id];
                 operand->last_use = MAX(operand->last_use, node->depth);
                 operand->other_uses += !node_is_open_sum(node);
+                bool is_carried = node->phi && node->phi->block->index <= block->index;
+                int apart = 1 + (is_carried ? 0 : node->depth);
+                if (!node_is_open_sum(node) || node->run != node_behind_signs(node->in[i])->run)
+                    operand->first_apart = operand->first_apart ? MIN(operand->first_apart, apart) : apart;
             }
         }
     }
@@ -48,7 +53,7 @@ static void gather_facts(const Graph *graph, Facts *facts) {
 // Whether ptxas could have the value at hand after `depth` without keeping it for the purpose.
 static bool is_at_hand(const Facts *facts, Node *value, int depth, int steps) {
     value = node_behind_signs(value);
-    if (value->op == OP_CONSTANT || value->op == OP_ARGUMENT || facts[value->id].last_use > depth)
+    if (value->op == OP_CONSTANT || value->op == OP_ARGUMENT || value->in_bank || facts[value->id].last_use > depth)
         return true;
     bool is_cheap = value->op <= OP_MUL || value->op == OP_TO_BF16 || value->op == OP_TO_F16;
     return steps > 0 && is_cheap && is_at_hand(facts, value->in[0], depth, steps - 1) &&
@@ -81,9 +86,70 @@ static bool is_carried_product(Node *value) {
     return false;
 }
 
+// The test that alone leads to the block, or NULL.
+static Node *condition_before(const BasicBlock *block) {
+    while (block->predecessors->len == 1) {
+        const BasicBlock *before = block->predecessors->pdata[0];
+        if (before->condition || before->index >= block->index)
+            return before->condition;
+        block = before;
+    }
+    return NULL;
+}
+
+// Whether the loop that this block closes counts between constants, in few enough turns for ptxas
+// to unroll it wholly.
+static bool has_few_turns(const BasicBlock *latch) {
+    enum { FEW = 128 };
+    const Node *test = condition_before(latch);
+    if (!test || (test->op != OP_EQUAL && test->op != OP_LESS))
+        return false;
+    const Node *limit = test->in[test->in[1]->op == OP_CONSTANT];
+    const Node *counter = test->in[test->in[1]->op != OP_CONSTANT];
+    counter = counter->op == OP_ADD ? counter->in[0] : counter;
+    double start = NAN;
+    double step = 1;
+    for (const Node *assign = counter->op == OP_PHI ? counter->next_assign : NULL; assign; assign = assign->next_assign) {
+        const Node *value = assign->in[0];
+        if (value->op == OP_CONSTANT)
+            start = (int32_t)value->bits;
+        else if (value->op == OP_ADD && value->in[1]->op == OP_CONSTANT)
+            step = (int32_t)value->in[1]->bits;
+        else
+            step = INFINITY;
+    }
+    return limit->op == OP_CONSTANT && fabs((int32_t)limit->bits - start) <= FEW * fabs(step);
+}
+
+// Unrolled wholly, a loop no longer parts a product from a sum. Unrolled at all, it has turns whose
+// products are not needed after it.
+static bool may_meet_unrolled(const Graph *graph, const Facts *facts, const Node *product, const Node *sum) {
+    PTR_ARRAY_FOR_EACH (BasicBlock, latch, graph->blocks) {
+        const BasicBlock *head = latch->successors[0];
+        if (!head || head->index > latch->index || latch->index < product->block->index || head->index > sum->block->index)
+            continue;
+        if (sum->depth <= product->depth + 1 && product->run != sum->run && has_few_turns(latch))
+            return true;
+        if (product->run == sum->run && head->index <= product->block->index && facts[product->id].first_apart > latch->last_depth)
+            return true;
+    }
+    return false;
+}
+
+// The product that an operand is on the first turn of a loop, or NULL.
+static const Node *first_turns_product(Node *value) {
+    const Node *phi = node_behind_signs(value);
+    for (const Node *assign = phi->op == OP_PHI ? phi->next_assign : NULL; assign; assign = assign->next_assign) {
+        const Node *first = node_behind_signs(assign->in[0]);
+        if (first->op == OP_MUL && first->contractible && phi->depth == first->depth)
+            return first;
+    }
+    return NULL;
+}
+
 // A product left unfused may be fused after all, once ptxas has moved it or merged equal sums.
 // Gives that operand, or NONE.
-static int may_fuse_later(const Facts *facts, const Node *node, GHashTable *sums) {
+static int may_fuse_later(const Graph *graph, const Facts *facts, const Node *node, GHashTable *sums) {
     if (node->op == OP_FMA && node->contractible) {
         const Node *addend = node_term(node, 2).product;
         return addend && addend->run != node->run && may_be_recomputed(facts, addend) ? 2 : NONE;
@@ -95,6 +161,9 @@ static int may_fuse_later(const Facts *facts, const Node *node, GHashTable *sums
         if (is_carried_product(node->in[i]))
             return i;
         const Node *product = node_term(node, i).product;
+        const Node *first = product ? product : first_turns_product(node->in[i]);
+        if (first && may_meet_unrolled(graph, facts, first, node))
+            return i;
         if (product && !is_infinite(node->in[1 - i], node->type) &&
             (may_be_recomputed(facts, product) || (repeated && !facts[product->id].other_uses)))
             return i;
@@ -274,17 +343,6 @@ static bool may_forget_flush(const Node *node) {
     return computes_here && is_unsure_of_subnormals(test);
 }
 
-// The test that alone leads to the block, or NULL.
-static Node *condition_before(const BasicBlock *block) {
-    while (block->predecessors->len == 1) {
-        const BasicBlock *before = block->predecessors->pdata[0];
-        if (before->condition || before->index >= block->index)
-            return before->condition;
-        block = before;
-    }
-    return NULL;
-}
-
 // A branch that only picks 0 or 1 becomes a mask too.
 static bool may_become_mask(const Node *node) {
     if (node_is_lossy_mask(node))
@@ -301,6 +359,7 @@ static bool may_become_mask(const Node *node) {
 
 // What a walk through the graph has met so far.
 typedef struct {
+    const Graph *graph;
     const Facts *facts;
     GHashTable *sums;
     int unsure_run; // the last whose end ptxas may not see as one
@@ -308,7 +367,7 @@ typedef struct {
 } Walk;
 
 static Caveat caveat_at(const Walk *walk, Node *node) {
-    int operand = may_fuse_later(walk->facts, node, walk->sums);
+    int operand = may_fuse_later(walk->graph, walk->facts, node, walk->sums);
     if (operand != NONE)
         return (Caveat){node, fuse_after_all, operand,
                         "ptxas may fuse a product with this sum after moving it, which can change "
@@ -344,7 +403,7 @@ GArray *graph_find_caveats(const Graph *graph) {
     g_autoptr(GHashTable) sums = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     GArray *caveats = g_array_new(FALSE, FALSE, sizeof(Caveat));
-    Walk walk = {facts, sums, -1, false};
+    Walk walk = {graph, facts, sums, -1, false};
     int furthest_jump = 0;
     PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
         walk.is_conditional = furthest_jump > block->index && !block->condition;
