@@ -8,7 +8,8 @@ static Stored kind_of_type(Type type) {
 
 static bool is_shared(const Node *access) {
     const Node *base = access->in[0];
-    return node_is_constant(base->op == OP_ADD ? base->in[1] : base, window_address(WINDOW_SHARED, 0));
+    return node_is_constant(base->op == OP_ADD ? base->in[1] : base,
+                            window_address(WINDOW_SHARED, 0));
 }
 
 // Bit operations move halves about and change signs, but to shift a float makes it an integer.
@@ -107,6 +108,12 @@ static void spread_all(const Graph *graph, uint8_t *kinds, unsigned *staged) {
     }
 }
 
+static Stored with_width(Stored kind, int bytes) {
+    if (kind != STORED_INTEGER || bytes == 4)
+        return kind;
+    return bytes == 8 ? STORED_INT64 : bytes == 2 ? STORED_INT16 : STORED_INT8;
+}
+
 void graph_type_stores(Graph *graph) {
     g_autofree uint8_t *kinds = g_malloc0(graph->all_nodes->len);
     unsigned staged[sizeof(uint64_t) + 1] = {0};
@@ -124,7 +131,8 @@ void graph_type_stores(Graph *graph) {
     PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks)
         PTR_ARRAY_FOR_EACH (Node, node, block->nodes)
             if (node->op == OP_STORE || node->op == OP_ATOMIC)
-                node->access.stored = (uint8_t)kind_stored(node, kinds);
+                node->access.stored =
+                    (uint8_t)with_width(kind_stored(node, kinds), node->access.bytes);
 }
 
 // Takes `term` as the access's index, if it is a word times a constant.

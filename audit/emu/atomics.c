@@ -16,6 +16,15 @@ static uint64_t flushed(uint64_t bits) {
     return bits_are_subnormal(TYPE_F32, bits) ? bits & type_sign_bit(TYPE_F32) : bits;
 }
 
+// The phase turns once no threads and no bytes are awaited.
+static uint64_t changed_mbarrier(uint64_t old, uint64_t change) {
+    const uint64_t phase = UINT64_C(1) << MBARRIER_PHASE;
+    uint64_t fields = (old + change) & ~phase;
+    uint64_t threads = fields % (UINT64_C(1) << MBARRIER_BYTES) >> MBARRIER_THREADS;
+    return fields == threads << MBARRIER_THREADS ? (~old & phase) | fields | threads
+                                                 : (old & phase) | fields;
+}
+
 uint64_t atomic_result(AtomicKind kind, Type type, uint64_t old, uint64_t value,
                        uint64_t compared) {
     uint64_t sign = type_is_signed_integer(type) ? type_sign_bit(type) : 0;
@@ -43,6 +52,8 @@ uint64_t atomic_result(AtomicKind kind, Type type, uint64_t old, uint64_t value,
         return old >= value ? 0 : old + 1;
     case ATOMIC_DEC:
         return old == 0 || old > value ? value : old - 1;
+    case ATOMIC_MBARRIER:
+        return changed_mbarrier(old, value);
     case ATOMIC_EXCH:
         return value;
     default:
@@ -122,8 +133,9 @@ bool run_atomic(Block *block) {
     uint64_t mask = type_mask(step->type);
     bool changes = false;
     mode_set(tile->mode = MODE_NEAREST);
-    host->order_matters |=
-        step->is_wanted || type_is_float(step->type) || step->bits >= ATOMIC_EXCH;
+    if (step->bits != ATOMIC_MBARRIER)
+        host->order_matters |=
+            step->is_wanted || type_is_float(step->type) || step->bits >= ATOMIC_EXCH;
     for (size_t at = lanes->first * CHUNK_LANES; at < lanes->end * CHUNK_LANES; at++) {
         size_t lane =
             tile->memory.reversed ? (lanes->first + lanes->end) * CHUNK_LANES - 1 - at : at;

@@ -35,7 +35,8 @@ static void gather_facts(const Graph *graph, Facts *facts) {
                 bool is_carried = node->phi && node->phi->block->index <= block->index;
                 int apart = 1 + (is_carried ? 0 : node->depth);
                 if (!node_is_open_sum(node) || node->run != node_behind_signs(node->in[i])->run)
-                    operand->first_apart = operand->first_apart ? MIN(operand->first_apart, apart) : apart;
+                    operand->first_apart =
+                        operand->first_apart ? MIN(operand->first_apart, apart) : apart;
             }
         }
     }
@@ -53,7 +54,8 @@ static void gather_facts(const Graph *graph, Facts *facts) {
 // Whether ptxas could have the value at hand after `depth` without keeping it for the purpose.
 static bool is_at_hand(const Facts *facts, Node *value, int depth, int steps) {
     value = node_behind_signs(value);
-    if (value->op == OP_CONSTANT || value->op == OP_ARGUMENT || value->in_bank || facts[value->id].last_use > depth)
+    if (value->op == OP_CONSTANT || value->op == OP_ARGUMENT || value->in_bank ||
+        facts[value->id].last_use > depth)
         return true;
     bool is_cheap = value->op <= OP_MUL || value->op == OP_TO_BF16 || value->op == OP_TO_F16;
     return steps > 0 && is_cheap && is_at_hand(facts, value->in[0], depth, steps - 1) &&
@@ -109,7 +111,8 @@ static bool has_few_turns(const BasicBlock *latch) {
     counter = counter->op == OP_ADD ? counter->in[0] : counter;
     double start = NAN;
     double step = 1;
-    for (const Node *assign = counter->op == OP_PHI ? counter->next_assign : NULL; assign; assign = assign->next_assign) {
+    for (const Node *assign = counter->op == OP_PHI ? counter->next_assign : NULL; assign;
+         assign = assign->next_assign) {
         const Node *value = assign->in[0];
         if (value->op == OP_CONSTANT)
             start = (int32_t)value->bits;
@@ -123,14 +126,17 @@ static bool has_few_turns(const BasicBlock *latch) {
 
 // Unrolled wholly, a loop no longer parts a product from a sum. Unrolled at all, it has turns whose
 // products are not needed after it.
-static bool may_meet_unrolled(const Graph *graph, const Facts *facts, const Node *product, const Node *sum) {
+static bool may_meet_unrolled(const Graph *graph, const Facts *facts, const Node *product,
+                              const Node *sum) {
     PTR_ARRAY_FOR_EACH (BasicBlock, latch, graph->blocks) {
         const BasicBlock *head = latch->successors[0];
-        if (!head || head->index > latch->index || latch->index < product->block->index || head->index > sum->block->index)
+        if (!head || head->index > latch->index || latch->index < product->block->index ||
+            head->index > sum->block->index)
             continue;
         if (sum->depth <= product->depth + 1 && product->run != sum->run && has_few_turns(latch))
             return true;
-        if (product->run == sum->run && head->index <= product->block->index && facts[product->id].first_apart > latch->last_depth)
+        if (product->run == sum->run && head->index <= product->block->index &&
+            facts[product->id].first_apart > latch->last_depth)
             return true;
     }
     return false;
@@ -139,7 +145,8 @@ static bool may_meet_unrolled(const Graph *graph, const Facts *facts, const Node
 // The product that an operand is on the first turn of a loop, or NULL.
 static const Node *first_turns_product(Node *value) {
     const Node *phi = node_behind_signs(value);
-    for (const Node *assign = phi->op == OP_PHI ? phi->next_assign : NULL; assign; assign = assign->next_assign) {
+    for (const Node *assign = phi->op == OP_PHI ? phi->next_assign : NULL; assign;
+         assign = assign->next_assign) {
         const Node *first = node_behind_signs(assign->in[0]);
         if (first->op == OP_MUL && first->contractible && phi->depth == first->depth)
             return first;
@@ -149,7 +156,8 @@ static const Node *first_turns_product(Node *value) {
 
 // A product left unfused may be fused after all, once ptxas has moved it or merged equal sums.
 // Gives that operand, or NONE.
-static int may_fuse_later(const Graph *graph, const Facts *facts, const Node *node, GHashTable *sums) {
+static int may_fuse_later(const Graph *graph, const Facts *facts, const Node *node,
+                          GHashTable *sums) {
     if (node->op == OP_FMA && node->contractible) {
         const Node *addend = node_term(node, 2).product;
         return addend && addend->run != node->run && may_be_recomputed(facts, addend) ? 2 : NONE;

@@ -240,6 +240,32 @@ static void count_uses(Graph *graph) {
     }
 }
 
+static void mark_reachable(const BasicBlock *block, bool *reached) {
+    for (; block && !reached[block->index]; block = block->successors[0]) {
+        reached[block->index] = true;
+        mark_reachable(block->successors[1], reached);
+    }
+}
+
+void graph_drop_unreachable(Graph *graph) {
+    g_autofree bool *reached = g_new0(bool, graph->blocks->len);
+    mark_reachable(graph->blocks->pdata[0], reached);
+    reached[graph->blocks->len - 1] = true;
+    PTR_ARRAY_FOR_EACH (Node, node, graph->all_nodes)
+        while (node->next_assign && !reached[node->next_assign->block->index])
+            node->next_assign = node->next_assign->next_assign;
+    PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks) {
+        if (reached[block->index])
+            continue;
+        for (int s = 0; s < 2 && block->successors[s]; s++)
+            g_ptr_array_remove(block->successors[s]->predecessors, block);
+        block->successors[0] = block->successors[1] = NULL;
+        block->condition = NULL;
+        g_ptr_array_set_size(block->nodes, 0);
+    }
+    graph_prune(graph);
+}
+
 void graph_prune(Graph *graph) {
     replace_needless_phis(graph);
     count_uses(graph);

@@ -118,6 +118,9 @@ Node *node_resolve(Node *node);
 // Follows replacements, drops needless phis and whatever has no effect, and counts uses.
 void graph_prune(Graph *graph);
 
+// Empties the loops that a constant branch has cut off, and prunes.
+void graph_drop_unreachable(Graph *graph);
+
 // Other guarded instructions run on every lane, and the guard selects the result.
 bool branches_on_guard(const PtxInstruction *instruction);
 

@@ -13,6 +13,9 @@ typedef enum {
     STORED_BF16,
     STORED_F32,
     STORED_F64,
+    STORED_INT8, // STORED_INTEGER has 32 bits
+    STORED_INT16,
+    STORED_INT64,
 } Stored;
 
 enum { STORED_UNIT = 2 }; // bytes of memory for each entry of `stored`

@@ -13,8 +13,9 @@ static bool leaves(const PtxInstruction *instruction) {
 
 bool branches_on_guard(const PtxInstruction *instruction) {
     return instruction->guard &&
-           ptx_opcode_in(instruction, "bra brx ret exit ld ldu st call trap atom red bar barrier "
-                                      "shfl vote match redux activemask cp tex");
+           ptx_opcode_in(instruction,
+                         "bra brx ret exit ld ldu st call trap atom red bar barrier "
+                         "shfl vote match redux activemask cp tex mbarrier elect brkpt");
 }
 
 const PtxOperand *pointer_called(const PtxInstruction *instruction) {

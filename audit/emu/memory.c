@@ -203,8 +203,10 @@ PORTABLE bool has_pitch(const int32_t *distances, int32_t pitch) {
             const Word *words = row + chunk * CHUNK_LANES;                                         \
             Word wanted = model + (Word)(chunk * CHUNK_LANES) * step;                              \
             uint32_t mask = lanes->chunks[chunk];                                                  \
-            _Pragma("omp simd reduction(| : misses) linear(wanted : step)")                        \
-            for (size_t lane = 0; lane < CHUNK_LANES; lane++) {                                    \
+            _Pragma("omp simd reduction(| : misses) linear(wanted : step)") for (size_t lane = 0;  \
+                                                                                 lane <            \
+                                                                                 CHUNK_LANES;      \
+                                                                                 lane++) {         \
                 misses |= (words[lane] ^ wanted) & (Word)(mask & lane_bit(lane) ? -1 : 0);         \
                 wanted += step;                                                                    \
             }                                                                                      \
@@ -218,10 +220,12 @@ STEPS_EVENLY(bases_step_evenly, uint64_t)
 PORTABLE bool measure_dense(Spread *spread, const Access *access, const Lanes *lanes) {
     uint32_t bytes = access->plan.bytes;
     uint32_t scale = (uint32_t)access->plan.scale;
-    size_t highest = lanes->end * CHUNK_LANES - 1 - (size_t)__builtin_clz(lanes->chunks[lanes->end - 1]);
+    size_t highest =
+        lanes->end * CHUNK_LANES - 1 - (size_t)__builtin_clz(lanes->chunks[lanes->end - 1]);
     const uint32_t *indices = (const uint32_t *)access->index->data;
     if (access->base->stride
-            ? access->index->stride || !bases_step_evenly((const uint64_t *)access->base->data, lanes, highest, bytes)
+            ? access->index->stride ||
+                  !bases_step_evenly((const uint64_t *)access->base->data, lanes, highest, bytes)
             : (scale != bytes && scale != 1) || indices[lanes_lowest(lanes)] >> 30 ||
                   !indices_step_evenly(indices, lanes, highest, scale == 1 ? bytes : 1))
         return false;
@@ -235,7 +239,8 @@ PORTABLE bool measure_dense(Spread *spread, const Access *access, const Lanes *l
     return true;
 }
 
-VECTORIZED static void measure(Spread *spread, const Access *access, const Lanes *lanes, bool may_be_dense) {
+VECTORIZED static void measure(Spread *spread, const Access *access, const Lanes *lanes,
+                               bool may_be_dense) {
     spread->pitch = access->plan.bytes;
     spread->is_dense = may_be_dense && measure_dense(spread, access, lanes);
     if (spread->is_dense)
@@ -399,10 +404,12 @@ PORTABLE void scatter(Memory *memory, Object object, size_t offset, const Spread
                       const Lanes *lanes, const Row *values, size_t bytes, uint8_t stored) {
     const bool wide = bytes == 8;
     if (spread && spread->is_dense) {
-        store_dense(object.region, offset - lanes_lowest(lanes) * bytes, lanes, values, bytes, stored);
+        store_dense(object.region, offset - lanes_lowest(lanes) * bytes, lanes, values, bytes,
+                    stored);
         return;
     }
-    const uint32_t regular = spread && object.region && spread->pitch == (int32_t)bytes ? spread->regular : 0;
+    const uint32_t regular =
+        spread && object.region && spread->pitch == (int32_t)bytes ? spread->regular : 0;
     for (size_t c = lanes->first; c < lanes->end; c++) {
         size_t chunk = memory->reversed ? lanes->first + lanes->end - 1 - c : c;
         const Row from = {values->data + chunk * values->stride, 0};
@@ -470,6 +477,21 @@ uint8_t *memory_reach(Memory *memory, const Access *access, size_t lane, const R
         traffic->written += access->plan.bytes;
     note_stored(object.region, address - object.start, access->plan.bytes, access->plan.stored);
     return object.region->allocation.bytes + (address - object.start);
+}
+
+bool memory_copy(Memory *memory, uint64_t to, uint64_t from, size_t bytes) {
+    Object target = object_at(memory, to);
+    Object source = object_at(memory, from);
+    if (!target.region || !source.region || target.region->allocation.is_constant ||
+        !holds(&target, to, bytes) || !holds(&source, from, bytes) || (to | from | bytes) % 16)
+        return !bytes;
+    note_traffic(memory, &source, bytes, false);
+    note_traffic(memory, &target, bytes, true);
+    note_stored(target.region, to - target.start, bytes, STORED_BITS);
+    memmove(target.region->allocation.bytes + (to - target.start),
+            source.region->allocation.bytes + (from - source.start), bytes);
+    memory->stores++;
+    return true;
 }
 
 static uint64_t distance_from(const Object *object, uint64_t address) {

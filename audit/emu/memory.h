@@ -61,7 +61,7 @@ typedef struct {
 typedef struct {
     bool is_known;
     bool is_dense; // each lane is `pitch` after the one before, and there are no distances
-    bool is_near; // all fit in `distances`
+    bool is_near;  // all fit in `distances`
     int32_t low, high;
     uint32_t bits;    // that any distance has
     int32_t pitch;    // from a lane to the next, in the chunks of `regular`
@@ -122,6 +122,9 @@ char *memory_explain(const Memory *memory, const Access *access, bool is_store, 
 
 // The bytes that an atomic of one lane changes, or NULL if it may not. `region` keeps the last one.
 uint8_t *memory_reach(Memory *memory, const Access *access, size_t lane, const Region **region);
+
+// Copies between regions. False if either part is out of bounds, or not aligned to 16 bytes.
+bool memory_copy(Memory *memory, uint64_t to, uint64_t from, size_t bytes);
 
 // One lane's view of memory. A bad address reads as 0, and text ends at one.
 uint64_t memory_peek(const Memory *memory, uint64_t address, size_t lane, size_t bytes);

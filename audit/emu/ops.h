@@ -142,7 +142,11 @@ typedef enum {
     ATOMIC_DEC,
     ATOMIC_EXCH,
     ATOMIC_CAS,
+    ATOMIC_MBARRIER,
 } AtomicKind;
+
+// Where the fields of an mbarrier's word start. The lowest counts the threads yet to arrive.
+enum { MBARRIER_THREADS = 20, MBARRIER_BYTES = 40, MBARRIER_PHASE = 63 };
 
 // All threads of a block must meet at the same BARRIER_ALIGNED, as __syncthreads() asks.
 typedef enum { BARRIER_ALIGNED, BARRIER_ANYWHERE, BARRIER_ARRIVE } BarrierKind;
@@ -151,6 +155,7 @@ typedef enum {
     SERVICE_PRINTF,
     SERVICE_MALLOC,
     SERVICE_FREE,
+    SERVICE_COPY,
     SERVICE_CLOCK,
     SERVICE_SM,
     SERVICE_WARP,

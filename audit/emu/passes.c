@@ -34,10 +34,10 @@ static const struct {
     void (*rewrite)(Graph *graph);
     void (*with_linker)(Graph *graph, Linker *linker);
 } passes[] = {
-    {"prune", graph_prune, NULL},          {"contract", graph_contract, NULL},
-    {"masks", graph_convert_masks, NULL},  {"caveats", NULL, note_caveat},
-    {"results", drop_other_results, NULL}, {"types", graph_type_stores, NULL},
-    {"expand", graph_expand, NULL},        {"addresses", graph_split_addresses, NULL},
+    {"prune", graph_drop_unreachable, NULL}, {"contract", graph_contract, NULL},
+    {"masks", graph_convert_masks, NULL},    {"caveats", NULL, note_caveat},
+    {"results", drop_other_results, NULL},   {"types", graph_type_stores, NULL},
+    {"expand", graph_expand, NULL},          {"addresses", graph_split_addresses, NULL},
 };
 
 static bool run_passes(Linker *linker, const PtxFunction *function, Graph *graph, GError **error) {

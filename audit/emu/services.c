@@ -154,6 +154,7 @@ static bool fetch(Block *block, size_t lane, uint32_t *answer) {
 static bool serve(Block *block, size_t lane, uint32_t *answer) {
     const Step *step = tile_step(block->tile);
     const Grid *grid = block->host->grid;
+    const Row *sent = block->tile->sent;
     size_t warp = lane / CHUNK_LANES;
     switch ((Service)step->bits) {
     case SERVICE_PRINTF:
@@ -162,6 +163,11 @@ static bool serve(Block *block, size_t lane, uint32_t *answer) {
     case SERVICE_MALLOC:
     case SERVICE_FREE:
         return use_heap(block, lane, answer);
+    case SERVICE_COPY:
+        return memory_copy(&block->tile->memory, row_get(&sent[0], lane, true),
+                           row_get(&sent[1], lane, true), row_get(&sent[2], lane, false)) ||
+               tile_fail(block->tile, LAUNCH_OUT_OF_BOUNDS, lane, step->source,
+                         "a bulk copy that is out of bounds or misaligned,");
     case SERVICE_CLOCK:
         // Slow enough to be plausible, and fast enough to end a loop that waits for it.
         *answer = (uint32_t)(block->work - (uint64_t)block->tile->steps_left) * 32;

@@ -64,9 +64,9 @@ static bool fits(const Translator *t, const Form *form) {
 }
 
 static const Form *find_form(const Translator *t, Takes takes) {
-    const Form *const families[] = {thread_forms,  float_forms,   integer_forms,    memory_forms,
-                                    compare_forms, convert_forms, approximate_forms};
-    for (size_t f = !t->linker->for_kernels; f < G_N_ELEMENTS(families); f++)
+    const Form *const families[] = {thread_forms, async_forms,   float_forms,   integer_forms,
+                                    memory_forms, compare_forms, convert_forms, approximate_forms};
+    for (size_t f = t->linker->for_kernels ? 0 : 2; f < G_N_ELEMENTS(families); f++)
         for (const Form *form = families[f]; form->opcode; form++)
             if (form->takes & takes && g_str_equal(form->opcode, t->instruction->opcode) &&
                 fits(t, form))
@@ -155,7 +155,7 @@ static void translate_branch(Translator *t, BasicBlock *block) {
     }
 }
 
-// A loop that is never entered keeps its own edge, and stays.
+// A loop that is never entered keeps its own edge, and stays until the first pass.
 static bool drop_if_unreachable(BasicBlock *block) {
     if (block->index == 0 || block->predecessors->len || !block->successors[0])
         return false;

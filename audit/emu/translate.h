@@ -100,7 +100,8 @@ extern const Form integer_forms[];
 extern const Form compare_forms[];
 extern const Form convert_forms[];
 extern const Form memory_forms[];
-extern const Form thread_forms[]; // only for kernels
+extern const Form thread_forms[]; // this and the next are only for kernels
+extern const Form async_forms[];
 
 Node *multiply(Translator *t, Node *a, Node *b, bool contractible);
 Node *clamp_float(Translator *t, Type type, Node *value);
@@ -113,6 +114,13 @@ Node *generic_of_shared(Translator *t, Node *offset);
 
 // Where `[name + offset]` points, in shared memory or else in any space. Its `bits` are the offset.
 Node read_address(Translator *t, const PtxOperand *address, bool is_shared);
+Node *generic_base(Translator *t, const Node *address); // of such an address
+
+// Comes before an access that other threads may be watching, or that may watch them.
+void append_volatile(Translator *t, Node address, bool is_load);
+
+// For fences and hints: each thread's accesses take effect at once and in order.
+Node *translate_as_nothing(Translator *t, Op op);
 
 // Appends a load, or a store of `value`, `offset` bytes after such an address.
 Node *append_access(Translator *t, Node address, uint64_t offset, int bytes, Node *value);

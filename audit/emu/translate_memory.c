@@ -69,17 +69,10 @@ static void access_parameter(Translator *t, Op op, const PtxVariable *parameter,
                       extend(t, t->type, read_parameter(t, parameter, offset, t->type)));
 }
 
-// Other threads may be watching such an access, or be watched by it.
-static void note_if_volatile(Translator *t, Op op, Node address) {
-    if (!t->linker->for_kernels || has(t, "local") ||
-        !(has(t, "volatile") || has(t, "relaxed") || has(t, "acquire") || has(t, "release") ||
-          has(t, "cv")))
-        return;
-    graph_append(t->graph, (Node){.op = OP_VOLATILE,
-                                  .type = TYPE_U64,
-                                  .in = {address.in[0], address.in[1]},
-                                  .bits = op == OP_LOAD,
-                                  .access = address.access});
+static bool is_volatile(const Translator *t) {
+    return t->linker->for_kernels && !has(t, "local") &&
+           (has(t, "volatile") || has(t, "relaxed") || has(t, "acquire") || has(t, "release") ||
+            has(t, "cv"));
 }
 
 static Node *load_or_store(Translator *t, Op op) {
@@ -99,8 +92,8 @@ static Node *load_or_store(Translator *t, Op op) {
     address.access.alignment = (uint8_t)(count * bytes);
     address.in_bank =
         address.in[0] && address.in[0]->op == OP_CONSTANT && (has(t, "const") || has(t, "param"));
-    if (address.in[0])
-        note_if_volatile(t, op, address);
+    if (address.in[0] && is_volatile(t))
+        append_volatile(t, address, op == OP_LOAD);
     for (int i = 0; i < count; i++) {
         const PtxOperand *element = data->kind == PTX_VECTOR ? &data->items[i] : data;
         uint64_t offset = (uint64_t)i * (uint64_t)bytes;

@@ -8,7 +8,12 @@ Node *refuse(Translator *t, const char *reason) {
 }
 
 bool has(const Translator *t, const char *modifier) {
-    return ptx_has_modifier(t->instruction, modifier);
+    // Without clusters, shared::cta and shared::cluster are both plain shared memory.
+    size_t length = strlen(modifier);
+    for (const char *const *own = t->instruction->modifiers; *own; own++)
+        if (strncmp(*own, modifier, length) == 0 && (!(*own)[length] || (*own)[length] == ':'))
+            return true;
+    return false;
 }
 
 void end_run(Translator *t) {
@@ -326,6 +331,10 @@ Node *generic_of_shared(Translator *t, Node *offset) {
                      OPERATION(t->graph, OP_TO_U64, TYPE_I32, offset));
 }
 
+Node *generic_base(Translator *t, const Node *address) {
+    return address->access.scale ? generic_of_shared(t, address->in[1]) : address->in[0];
+}
+
 Node read_address(Translator *t, const PtxOperand *address, bool is_shared) {
     Node node = {.type = TYPE_U64, .in = {shared_window(t), constant32(t, 0)}};
     if (address->kind != PTX_ADDRESS || address->count != 1) {
@@ -337,7 +346,8 @@ Node read_address(Translator *t, const PtxOperand *address, bool is_shared) {
     place.bits = 0;
     if (is_shared || (place.kind == PTX_VARIABLE && g_str_equal(place.variable->space, "shared"))) {
         if (register_bits(&place) == 64) {
-            node.in[0] = OPERATION(t->graph, OP_ADD, TYPE_U64, read_operand(t, &place, TYPE_U64), node.in[0]);
+            node.in[0] = OPERATION(t->graph, OP_ADD, TYPE_U64, read_operand(t, &place, TYPE_U64),
+                                   node.in[0]);
             return node;
         }
         node.in[1] = read_operand(t, &place, TYPE_U32);
@@ -362,4 +372,14 @@ Node *append_access(Translator *t, Node address, uint64_t offset, int bytes, Nod
         address.access.alignment = (uint8_t)bytes;
     address.access.stored = (uint8_t)stored_of(t->type);
     return graph_append(t->graph, address);
+}
+
+void append_volatile(Translator *t, Node address, bool is_load) {
+    address.op = OP_VOLATILE;
+    address.bits = is_load;
+    graph_append(t->graph, address);
+}
+
+Node *translate_as_nothing(Translator *t G_GNUC_UNUSED, Op op G_GNUC_UNUSED) {
+    return NULL;
 }

@@ -15,11 +15,6 @@ static Node *is_zero(Translator *t, Node *value) {
     return WORD(OP_EQUAL, value, constant32(t, 0));
 }
 
-// Each thread's accesses take effect at once and in order, so fences and hints have nothing to do.
-static Node *nothing(Translator *t G_GNUC_UNUSED, Op op G_GNUC_UNUSED) {
-    return NULL;
-}
-
 static Node *fence(Translator *t, Op op G_GNUC_UNUSED) {
     end_run(t);
     return NULL;
@@ -103,6 +98,12 @@ static Node *match(Translator *t, Op op) {
     return write_with_predicate(t, WORD(OP_AND, present, all), all);
 }
 
+static Node *elect(Translator *t, Op op) {
+    Node *present = append(t, op, 0, word_operand(t, 1), constant32(t, UINT32_MAX), NULL);
+    Node *lowest = WORD(OP_LEADING_ZEROS, WORD(OP_REVERSE, present));
+    return write_with_predicate(t, lowest, WORD(OP_EQUAL, lowest, read_special(t, SPECIAL_LANE)));
+}
+
 static AtomicKind atomic_kind(const Translator *t) {
     static const char *const names[] = {"add", "min", "max", "and", "or",
                                         "xor", "inc", "dec", "exch"};
@@ -118,10 +119,6 @@ static Node *reduce_warp(Translator *t, Op op) {
 
 static const PtxOperand *element_of(const PtxOperand *operand, int index) {
     return operand->kind == PTX_VECTOR ? &operand->items[MIN(index, operand->count - 1)] : operand;
-}
-
-static Node *generic_base(Translator *t, const Node *address) {
-    return address->access.scale ? generic_of_shared(t, address->in[1]) : address->in[0];
 }
 
 // Each element of a vector or a pair is an atomic of its own, which is all that PTX promises.
@@ -180,33 +177,6 @@ static Node *test_space(Translator *t, Op op) {
     return NULL;
 }
 
-// The copy is made at once. Bytes past the source's size are zero, and must not be read.
-static Node *copy_to_shared(Translator *t, Op op G_GNUC_UNUSED) {
-    Graph *g = t->graph;
-    uint64_t size = t->operands[2].bits;
-    const PtxOperand *limit = &t->operands[t->instruction->count - 1];
-    if (t->operands[2].kind != PTX_INTEGER || (size != 4 && size != 8 && size != 16))
-        return refuse(t, "it copies 4, 8 or 16 bytes");
-    Node *wanted =
-        limit->kind == PTX_REGISTER && g_str_equal(limit->variable->type, "pred")
-            ? WORD(OP_AND, WORD(OP_NOT, read_operand(t, limit, TYPE_BOOL)), word_operand(t, 2))
-            : read_operand(t, limit, TYPE_U32);
-    Node to = read_address(t, &t->operands[0], true);
-    Node from = read_address(t, &t->operands[1], false);
-    to.access.alignment = (uint8_t)size;
-    int bytes = wanted->op == OP_CONSTANT && wanted->bits % 4 == 0 ? 4 : 1;
-    for (uint32_t offset = 0; offset < size; offset += (uint32_t)bytes) {
-        Node *is_read = WORD(OP_LESS, constant32(t, offset), wanted);
-        Node source = from;
-        Node *harmless = OPERATION(g, OP_ADD, TYPE_U64, generic_base(t, &to),
-                                   graph_constant(g, TYPE_U64, to.bits - from.bits));
-        source.in[0] = graph_select(g, is_read, from.in[0], harmless);
-        append_access(t, to, offset, bytes,
-                      WORD(OP_AND, append_access(t, source, offset, bytes, NULL), is_read));
-    }
-    return NULL;
-}
-
 static Node *fetch(Translator *t, Op op G_GNUC_UNUSED) {
     int dimensions = has(t, "3d") ? 3 : has(t, "2d") ? 2 : 1;
     const PtxOperand *channels = &t->operands[0];
@@ -244,19 +214,21 @@ const Form thread_forms[] = {
     {"vote", TAKES_WORD | TAKES_PREDICATE, 3, 3, OP_BALLOT, vote, "!sync all any uni ballot "},
     {"match", TAKES_INTEGER, 3, 3, OP_MATCH, match, "!sync any all "},
     {"redux", TAKES_WORD, 3, 3, OP_REDUX, reduce_warp, "!sync add min max and or xor "},
+    {"elect", TAKES_NO_TYPE, 2, 2, OP_BALLOT, elect, "!sync "},
+    {"brkpt", TAKES_NO_TYPE, 0, 0, OP_TRAP, without_operands, ""},
     {"activemask", TAKES_WORD, 1, 1, OP_ACTIVE, without_operands, ""},
     {"exit", TAKES_NO_TYPE, 0, 0, OP_EXIT, without_operands, ""},
     {"atom", TAKES_NUMBER, 3, 4, OP_ATOMIC, atomic, ATOMICS},
     {"red", TAKES_NUMBER, 2, 2, OP_ATOMIC, atomic, ATOMICS},
     {"cvta", TAKES_INTEGER, 2, 2, OP_COPY, convert_shared_address, "!shared to "},
     {"isspacep", TAKES_NO_TYPE, 2, 2, OP_EQUAL, test_space, "global shared local "},
-    {"cp", TAKES_NO_TYPE, 3, 4, OP_STORE, copy_to_shared, "!async ca cg shared global L2 "},
-    {"cp", TAKES_NO_TYPE, 0, 1, OP_COPY, nothing, "!async commit_group wait_group wait_all "},
     {"tex", TAKES_F32 | TAKES_WORD | TAKES_TWO_NUMBERS, 2, 2, OP_SERVICE, fetch, "!v4 1d 2d 3d "},
     {"membar", TAKES_NO_TYPE, 0, 0, OP_COPY, fence, "cta gl sys "},
-    {"fence", TAKES_NO_TYPE, 0, 0, OP_COPY, fence, SCOPES},
-    {"nanosleep", TAKES_WORD, 1, 1, OP_COPY, nothing, ""},
-    {"prefetch", TAKES_NO_TYPE, 1, 1, OP_COPY, nothing, "global local L1 L2 "},
-    {"griddepcontrol", TAKES_NO_TYPE, 0, 0, OP_COPY, nothing, "launch_dependents wait "},
+    {"fence", TAKES_NO_TYPE, 0, 0, OP_COPY, fence,
+     SCOPES "proxy async shared global cluster mbarrier_init "},
+    {"nanosleep", TAKES_WORD, 1, 1, OP_COPY, translate_as_nothing, ""},
+    {"prefetch", TAKES_NO_TYPE, 1, 1, OP_COPY, translate_as_nothing, "global local L1 L2 "},
+    {"griddepcontrol", TAKES_NO_TYPE, 0, 0, OP_COPY, translate_as_nothing,
+     "launch_dependents wait "},
     {0},
 };

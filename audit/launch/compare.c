@@ -56,11 +56,10 @@ static bool pair_looks_like(Type type, const BufferPair *pair, size_t at) {
 }
 
 static Type type_at(const BufferPair *pair, size_t at, Stored tag) {
-    static const Type types[] = {[STORED_INTEGER] = TYPE_U32,
-                                 [STORED_F16] = TYPE_F16,
-                                 [STORED_BF16] = TYPE_BF16,
-                                 [STORED_F32] = TYPE_F32,
-                                 [STORED_F64] = TYPE_F64};
+    static const Type types[] = {
+        [STORED_INTEGER] = TYPE_U32, [STORED_F16] = TYPE_F16,  [STORED_BF16] = TYPE_BF16,
+        [STORED_F32] = TYPE_F32,     [STORED_F64] = TYPE_F64,  [STORED_INT8] = TYPE_U8,
+        [STORED_INT16] = TYPE_U16,   [STORED_INT64] = TYPE_U64};
     if (tag > STORED_BITS)
         return types[tag];
     // The low word of a double is noise, so two words that both pass for floats are floats.

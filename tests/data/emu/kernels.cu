@@ -4,6 +4,7 @@
 #include <cooperative_groups/reduce.h>
 #include <cub/block/block_radix_sort.cuh>
 #include <cub/block/block_scan.cuh>
+#include <cuda/barrier>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
@@ -246,6 +247,36 @@ CASE(sorting_and_groups, 2, 128) {
     o[0] = keys[T];
     o[4] = T % 4 == 1 ? T % 32 / 4 : 0;
     o[5] = WORD(4 * (I - T + 127 - T) + 2) & 65535;
+#endif
+}
+
+CASE(barriers_in_shared_memory, 3, 96) {
+#ifdef __CUDACC__
+#pragma nv_diag_suppress static_var_with_dynamic_init
+    __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+    __shared__ alignas(16) unsigned s[96];
+    if (T == 0)
+        init(&barrier, 96);
+    __syncthreads();
+    for (int round = 0; round < 3; round++) {
+        if (T == 70)
+            cuda::memcpy_async(s, in + 96 * (B + round), cuda::aligned_size_t<16>(sizeof s), barrier);
+        barrier.arrive_and_wait();
+        out[I] += s[95 - T];
+        barrier.arrive_and_wait();
+    }
+    // Warp 0 hands a word to warp 1 at a numbered barrier, and does not wait.
+    if (T < 32) {
+        s[T] = T * T;
+        asm volatile("bar.arrive 3, 64;" ::: "memory");
+    } else if (T < 64) {
+        asm volatile("bar.sync 3, 64;" ::: "memory");
+        out[I] += s[T - 32];
+    }
+#else
+    for (int round = 0; round < 3; round++)
+        out[I] += WORD(96 * (B + round) + 95 - T);
+    out[I] += T / 32 == 1 ? (T - 32) * (T - 32) : 0;
 #endif
 }
 
