@@ -8,19 +8,13 @@
 #include <stdio.h>
 
 const Command *const commands[] = {
-    &audit_command,
-    &eval_command,
-    &explain_command,
-    &scan_command,
-    &rules_command,
-    &check_command,
-    &diff_command,
-    &merge_command,
-    &report_command,
-    &texture_command,
-    &list_command,
-    &doctor_command,
-    NULL,
+    &audit_command,   &run_command,
+    &eval_command,    &explain_command,
+    &scan_command,    &rules_command,
+    &check_command,   &diff_command,
+    &merge_command,   &report_command,
+    &texture_command, &list_command,
+    &doctor_command,  NULL,
 };
 
 void say(const char *format, ...) {
@@ -68,8 +62,7 @@ static bool generate(const Options *options, GError **error) {
     return output_choose(&output, options, NULL, error) && output_write_text(&output, text, error);
 }
 
-static bool run_command(const Command *command, const Options *options, Status *status,
-                        GError **error) {
+static bool obey(const Command *command, const Options *options, Status *status, GError **error) {
     if (options_has(options, "help")) {
         g_autofree char *help = help_text(command);
         return write_standard_output(help, error);
@@ -103,7 +96,7 @@ static bool run(int argc, char **argv, Status *status, GError **error) {
     return command &&
            options_parse(options, argc - is_named, argv + is_named, command->groups | GROUP_OUTPUT,
                          error) &&
-           run_command(command, options, status, error);
+           obey(command, options, status, error);
 }
 
 int main(int argc, char **argv) {

@@ -22,6 +22,7 @@ typedef enum {
     GROUP_SHARD = 1 << 12,
     GROUP_CHECK = 1 << 13,
     GROUP_OUTPUT = 1 << 14,
+    GROUP_RUN = 1 << 15,
 } OptionGroup;
 
 typedef struct {

@@ -118,7 +118,8 @@ bool output_choose(Output *output, const Options *options, const char *kind, GEr
     const char *format = options_text(options, "format");
     const char *path = options_text(options, "output");
     *output = (Output){output_format(options), g_strcmp0(path, "-") == 0 ? NULL : path,
-                       is_same_file(path, options_text(options, "baseline"))};
+                       is_same_file(path, options_text(options, "baseline")),
+                       options_has(options, "details")};
     return (!format || format_parse(format, &output->format, error)) &&
            (!kind || report_supports(kind, output->format, error)) &&
            (!output->path ||
@@ -213,6 +214,8 @@ bool output_write(const Output *output, const Document *document, GError **error
         return false;
     bool has_colour = !output->path && isatty(STDOUT_FILENO) && !g_getenv("NO_COLOR") &&
                       g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    g_autoptr(GString) text = report_render(document, output->format, has_colour);
+    g_autoptr(GString) text =
+        report_render(document, output->format,
+                      (has_colour ? IN_COLOUR : 0) | (output->shows_details ? IN_DETAIL : 0));
     return output_write_text(output, text->str, error);
 }

@@ -8,6 +8,7 @@ typedef struct {
     Format format;
     const char *path; // NULL for standard output
     bool is_baseline; // the run compares with this very file, so only a pass may replace it
+    bool shows_details;
 } Output;
 
 // The format that the options ask for. An unknown one is left for output_choose() to refuse.

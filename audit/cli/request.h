@@ -41,5 +41,9 @@ char **default_variants(const Options *options, const Request *request);
 
 bool has_variant(const Request *request, const char *name);
 
+// Takes what a range's end takes, and 2^N as NVIDIA writes its bounds. Leaves `figure` alone if the
+// option was not given.
+bool read_figure(const Options *options, const char *name, double *figure, GError **error);
+
 // --type, which must be a floating type. Leaves `type` alone if it was not given.
 bool read_float_type(const Options *options, const char *name, Type *type, GError **error);

@@ -3,8 +3,7 @@
 #include "core/integer_judge.h"
 #include "core/number.h"
 
-// Takes what a range's end takes, and 2^N as NVIDIA writes its bounds.
-static bool read_figure(const Options *options, const char *name, double *figure, GError **error) {
+bool read_figure(const Options *options, const char *name, double *figure, GError **error) {
     const char *text = options_text(options, name);
     if (!text)
         return true;

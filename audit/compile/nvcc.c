@@ -20,8 +20,9 @@ static struct {
     GError *failure;
 } nvcc;
 
-// Runs `argv` in `folder`, or here if that is NULL. `output` gets both streams, errors first.
-static bool run(char **argv, const char *folder, char **output, bool *succeeded, GError **error) {
+// Temporary files go in `folder`, if there is one. `output` gets both streams, errors first.
+static bool run_from(const char *from, char **argv, const char *folder, char **output,
+                     bool *succeeded, GError **error) {
     if (folder && strpbrk(folder, SPECIAL_IN_QUOTES))
         return fail_measure(error, "nvcc would hand '%s' to a shell: set TMPDIR to a plainer path",
                             folder);
@@ -34,13 +35,18 @@ static bool run(char **argv, const char *folder, char **output, bool *succeeded,
     g_autofree char *err = NULL;
     g_autoptr(GError) failure = NULL;
     int status = 0;
-    if (!g_spawn_sync(folder, argv, environment, G_SPAWN_DEFAULT, NULL, NULL, &out, &err, &status,
+    if (!g_spawn_sync(from, argv, environment, G_SPAWN_DEFAULT, NULL, NULL, &out, &err, &status,
                       &failure))
         return fail_measure(error, "%s could not be run: %s", argv[0], failure->message);
     g_autofree char *both = g_strconcat(err, out, NULL);
     *output = g_strstrip(g_utf8_make_valid(both, -1));
     *succeeded = status == 0;
     return true;
+}
+
+// Runs `argv` in `folder`, or here if that is NULL.
+static bool run(char **argv, const char *folder, char **output, bool *succeeded, GError **error) {
+    return run_from(folder, argv, folder, output, succeeded, error);
 }
 
 static char *ask(char *question) {
@@ -151,8 +157,8 @@ static bool offer_public_headers(Command *command, const char *folder, GError **
 }
 
 // Returns nvcc's arguments, having written the response file that they name.
-static char **prepare(const char *folder, const char *path, const char *const *options,
-                      bool *wants_cubin, GError **error) {
+static char **prepare(const char *folder, const char *stub, const char *path,
+                      const char *const *options, bool *wants_cubin, GError **error) {
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
     g_autoptr(GString) responses = g_string_new(NULL);
     Command command = {argv, responses, false};
@@ -171,7 +177,7 @@ static char **prepare(const char *folder, const char *path, const char *const *o
         return NULL;
     *wants_cubin = command.wants_cubin;
     g_strv_builder_add(argv, "-Xcompiler=@preprocessor.rsp");
-    g_strv_builder_add(argv, "mathaudit.cu");
+    g_strv_builder_add_many(argv, "-x=cu", stub, NULL);
     g_strv_builder_add(argv, *wants_cubin ? "-cubin" : "-ptx");
     g_strv_builder_add(argv, "-keep");
     return write_file(folder, "preprocessor.rsp", responses->str, error) ? g_strv_builder_end(argv)
@@ -194,22 +200,29 @@ static bool report_log(const char *log, const char *path, GError **error) {
     return fail_input(error, "nvcc could not compile it:\n%s", text->str);
 }
 
-static bool compile_in(const char *folder, const char *text, const char *path,
+static char *read_kept(const char *folder, const char *stub, const char *suffix, gsize *size,
+                       GError **error) {
+    g_autofree char *name = g_strdup_printf("%.*s%s", (int)strcspn(stub, "."), stub, suffix);
+    return read_output(folder, name, size, error);
+}
+
+// `stub` names the file that nvcc is given, which holds `text` or stands for `path`.
+static bool compile_in(const char *folder, const char *stub, const char *text, const char *path,
                        const char *const *options, Compiled *compiled, GError **error) {
     bool wants_cubin = false;
     bool succeeded = false;
-    g_auto(GStrv) argv = prepare(folder, path, options, &wants_cubin, error);
+    g_auto(GStrv) argv = prepare(folder, stub, path, options, &wants_cubin, error);
     g_autofree char *log = NULL;
-    if (!argv || !write_file(folder, "mathaudit.cu", text, error) ||
+    if (!argv || !write_file(folder, stub, text, error) ||
         !run(argv, folder, &log, &succeeded, error))
         return false;
     if (!succeeded)
         return report_log(log, path, error);
 
     gsize size = 0;
-    g_autofree char *ptx = read_output(folder, "mathaudit.ptx", NULL, error);
-    g_autofree char *seen = ptx ? read_output(folder, "mathaudit.cpp1.ii", NULL, error) : NULL;
-    char *cubin = seen && wants_cubin ? read_output(folder, "mathaudit.cubin", &size, error) : NULL;
+    g_autofree char *ptx = read_kept(folder, stub, ".ptx", NULL, error);
+    g_autofree char *seen = ptx ? read_kept(folder, stub, ".cpp1.ii", NULL, error) : NULL;
+    char *cubin = seen && wants_cubin ? read_kept(folder, stub, ".cubin", &size, error) : NULL;
     if (!seen || (wants_cubin && !cubin))
         return false;
     *compiled = (Compiled){g_steal_pointer(&ptx), cubin ? g_bytes_new_take(cubin, size) : NULL,
@@ -217,26 +230,62 @@ static bool compile_in(const char *folder, const char *text, const char *path,
     return true;
 }
 
-static bool compile(const char *text, const char *path, const char *const *options,
-                    Compiled *compiled, GError **error) {
+static bool compile(const char *stub, const char *text, const char *path,
+                    const char *const *options, Compiled *compiled, GError **error) {
     char *folder = nvcc_open(error) ? scratch_open(error) : NULL;
     if (!folder)
         return false;
-    bool done = compile_in(folder, text, path, options, compiled, error);
+    bool done = compile_in(folder, stub, text, path, options, compiled, error);
     scratch_close(folder);
     return done;
 }
 
 bool nvcc_compile(const char *source_text, const char *const *options, Compiled *compiled,
                   GError **error) {
-    return compile(source_text, NULL, options, compiled, error);
+    return compile("mathaudit.cu", source_text, NULL, options, compiled, error);
+}
+
+static bool compile_file(const char *stub, const char *path, const char *const *options,
+                         Compiled *compiled, GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail_input(error, "there is no such file; if the build generates it, build first");
+    return compile(stub, "", path, options, compiled, error);
 }
 
 bool nvcc_compile_file(const char *path, const char *const *options, Compiled *compiled,
                        GError **error) {
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail_input(error, "there is no such file; if the build generates it, build first");
-    return compile("", path, options, compiled, error);
+    return compile_file("mathaudit.cu", path, options, compiled, error);
+}
+
+// In a symbol, nvcc spells every character of the name but letters and digits as _.
+bool nvcc_compile_unit(const char *path, const char *const *options, Compiled *compiled,
+                       GError **error) {
+    g_autofree char *stub = g_path_get_basename(path);
+    g_strcanon(stub, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    char *dot = strrchr(stub, '_');
+    if (dot && dot > stub && dot[1])
+        *dot = '.';
+    return compile_file(stub, path, options, compiled, error);
+}
+
+bool nvcc_run(const char *const *words, const char *folder, GError **error) {
+    if (!nvcc_open(error))
+        return false;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, nvcc.path);
+    for (NvccOption option; *words; words += option.words) {
+        option = nvcc_option_at(words);
+        if (option.kind == NVCC_FILE && strpbrk(*words, SPECIAL_IN_QUOTES))
+            return fail_input(error, "nvcc would hand '%s' to a shell: give it a plainer path",
+                              *words);
+        for (int i = 0; i < option.words; i++)
+            g_strv_builder_add(builder, words[i]);
+    }
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    g_autofree char *log = NULL;
+    bool succeeded = false;
+    return run_from(NULL, argv, folder, &log, &succeeded, error) &&
+           (succeeded || fail_input(error, "nvcc could not build it:\n%s", log));
 }
 
 static int *ask_architectures(const char *word, GError **error) {
@@ -281,7 +330,7 @@ static char *preprocess_in(const char *folder, const char *path, const char *con
                            GError **error) {
     bool wants_cubin = false;
     bool succeeded = false;
-    g_auto(GStrv) argv = prepare(folder, path, options, &wants_cubin, error);
+    g_auto(GStrv) argv = prepare(folder, "mathaudit.cu", path, options, &wants_cubin, error);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (char **word = argv; word && *word; word++)
         g_strv_builder_add(words, g_str_equal(*word, "-ptx") ? "-E" : *word);

@@ -30,5 +30,13 @@ bool nvcc_compile(const char *source_text, const char *const *options, Compiled 
 bool nvcc_compile_file(const char *path, const char *const *options, Compiled *compiled,
                        GError **error);
 
+// The same, with the file's own name in the symbols of static and anonymous things, as the user's
+// build has it.
+bool nvcc_compile_unit(const char *path, const char *const *options, Compiled *compiled,
+                       GError **error);
+
+// Runs nvcc here with these very words, as the user would. Its temporary files go in `folder`.
+bool nvcc_run(const char *const *words, const char *folder, GError **error);
+
 // Makes a cubin of PTX, for its own target, as a compilation with these flags would.
 GBytes *nvcc_assemble(const char *ptx, char **flags, GError **error);

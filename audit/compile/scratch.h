@@ -7,5 +7,8 @@
 // close.
 char *scratch_open(GError **error);
 
+// Whether such a signal is waiting, so that long work should give up.
+bool scratch_is_interrupted(void);
+
 // Removes the folder with all that it holds, and frees the path.
 void scratch_close(char *folder);

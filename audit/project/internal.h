@@ -32,11 +32,6 @@ void project_add_foreign(Project *project, Unit *unit);
 bool project_add_database(Project *project, const char *path, const char *text, GError **error);
 bool project_add_log(Project *project, const char *path, const char *text, GError **error);
 
-// nvcc's `arguments` with the environment's flags and the response files put in. Flags that could
-// not be read are left out, and the first such failure is in `error`.
-char **expanded_arguments(const char *folder, const char *const *arguments,
-                          const char *const *assignments, GError **error);
-
 // `flags` are already expanded.
 Unit *unit_new(const char *folder, const char *file, const char *const *flags);
 bool unit_equal(const Unit *a, const Unit *b);

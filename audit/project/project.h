@@ -9,6 +9,7 @@
 typedef struct {
     char *folder; // where the command runs
     char *file;
+    char *output;       // of -o, or NULL
     char **includes;    // -I/a, -isystem=/b, -include=/c.h
     char **definitions; // -DA=1, -UB
     char **language;    // -std=c++17, -extended-lambda, -Xcompiler=-fopenmp
@@ -32,6 +33,11 @@ Project *project_read(const char *path, GError **error);
 
 // The units of `nvcc FLAGS FILE`, for each of the NULL-terminated `files`, whatever its suffix.
 Project *project_of_files(const char *const *files, const char *const *flags, GError **error);
+
+// nvcc's `arguments` with the environment's flags and the response files put in. Flags that could
+// not be read are left out, and the first such failure is in `error`.
+char **expanded_arguments(const char *folder, const char *const *arguments,
+                          const char *const *assignments, GError **error);
 
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)

@@ -71,6 +71,8 @@ static bool lowers_optimisation(NvccOption option) {
 
 static void sort_option(Sorter *sorter, NvccOption option) {
     sorter->unit->is_lightly_optimised |= lowers_optimisation(option);
+    if (g_str_equal(option.name, "-o") && option.value && !sorter->unit->output)
+        sorter->unit->output = resolved_path(sorter->unit->folder, option.value);
     switch (option.kind) {
     case NVCC_INCLUDE:
     case NVCC_DEFINITION:
@@ -250,6 +252,7 @@ bool unit_equal(const Unit *a, const Unit *b) {
 void unit_free(Unit *unit) {
     g_free(unit->folder);
     g_free(unit->file);
+    g_free(unit->output);
     g_strfreev(unit->includes);
     g_strfreev(unit->definitions);
     g_strfreev(unit->language);

@@ -34,6 +34,7 @@ struct Page {
     bool has_colour;
     Block last;
     unsigned folds; // how many parts HTML has folded away so far
+    bool shows_details;
 };
 
 extern const PageStyle text_style;

@@ -57,6 +57,7 @@ static const struct {
       [FORMAT_MARKDOWN] = EITHER(scan_page),
       [FORMAT_HTML] = EITHER(scan_page),
       [FORMAT_SARIF] = EITHER(scan_sarif)}},
+    {"run", {AS_PAGE(run_page), [FORMAT_CSV] = EITHER(run_csv)}},
     {"rules", {AS_TEXT(rules_page)}},
     {"list", {AS_PAGE(list_page), [FORMAT_CSV] = EITHER(list_page)}},
     {"texture", {AS_PAGE(texture_page), AS_OUTCOME, [FORMAT_CSV] = EITHER(texture_csv)}},
@@ -118,8 +119,9 @@ bool report_supports(const char *kind, Format format, GError **error) {
                       formats[format].name, names);
 }
 
-GString *report_render(const Document *document, Format format, bool has_colour) {
-    Page page = {g_string_new(NULL), formats[format].style, has_colour, BLOCK_TITLE, 0};
+GString *report_render(const Document *document, Format format, unsigned manner) {
+    Page page = {g_string_new(NULL), formats[format].style, manner & IN_COLOUR, BLOCK_TITLE, 0,
+                 manner & IN_DETAIL};
     if (format == FORMAT_HTML)
         html_begin(&page, document);
     const AnyRenderer *renderer = renderer_for(document_kind_names[document->kind], format);

@@ -26,8 +26,10 @@ Format format_of_path(const char *path);
 // Whether documents of this kind can be rendered so. The error lists the formats that can.
 bool report_supports(const char *kind, Format format, GError **error);
 
-// The format must be one that report_supports().
-GString *report_render(const Document *document, Format format, bool has_colour);
+enum { IN_COLOUR = 1, IN_DETAIL = 2 };
+
+// The format must be one that report_supports(). `manner` holds any of the above.
+GString *report_render(const Document *document, Format format, unsigned manner);
 
 // A renderer writes through the page's style, or for a format that has none, straight to its text.
 typedef void Renderer(Page *page, const Document *document);
@@ -41,3 +43,4 @@ Renderer explain_page;
 JsonRenderer scan_text, scan_page, scan_sarif, rules_page;
 Renderer audit_html, check_html;
 JsonRenderer texture_page, texture_csv;
+Renderer run_page, run_csv;

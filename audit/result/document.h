@@ -135,6 +135,7 @@ typedef enum {
     DOCUMENT_TEXTURE,
     DOCUMENT_LIST,
     DOCUMENT_DOCTOR,
+    DOCUMENT_RUN,
     DOCUMENT_KIND_COUNT,
 } DocumentKind;
 
@@ -150,6 +151,7 @@ struct Document {
     CheckRun *check;
     Diff *diff;
     struct Explanation *explanation;
+    struct RunResult *run;
 
     // The JSON that it was read from, which is written again in its stead, with any keys of a later
     // release. To change a document, make a new one.

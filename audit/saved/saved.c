@@ -15,6 +15,7 @@ static const Schema *(*const schemas[DOCUMENT_KIND_COUNT])(void) = {
     [DOCUMENT_DIFF] = SCHEMA_OF(DiffDocument),
     [DOCUMENT_EXPLAIN] = SCHEMA_OF(ExplainDocument),
     [DOCUMENT_TEXTURE] = SCHEMA_OF(TextureDocument),
+    [DOCUMENT_RUN] = SCHEMA_OF(RunDocument),
 };
 
 DESCRIBE(Document, NAMED(kind, DocumentKind, document_kind_names, REQUIRED))
@@ -61,7 +62,8 @@ static bool read_document(const json_t *value, void *member, const char *place, 
     Document *document = *(Document **)member = RECORD(Document, .source = (json_t *)value);
     if (!fields_read(SCHEMA_OF(Document)(), value, document, place, error))
         return false;
-    if (*place && document->kind != DOCUMENT_AUDIT && document->kind != DOCUMENT_TEXTURE)
+    if (*place && document->kind != DOCUMENT_AUDIT && document->kind != DOCUMENT_TEXTURE &&
+        document->kind != DOCUMENT_RUN)
         return fail_input(error, "%s is no result of a gate", place);
     if (!fields_read(schemas[document->kind] ? schemas[document->kind]()
                                              : SCHEMA_OF(OtherDocument)(),

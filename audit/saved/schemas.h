@@ -35,3 +35,4 @@ DECLARE_SCHEMA(CheckDocument);
 DECLARE_SCHEMA(DiffDocument);
 DECLARE_SCHEMA(ExplainDocument);
 DECLARE_SCHEMA(TextureDocument);
+DECLARE_SCHEMA(RunDocument);

@@ -1,0 +1,220 @@
+// `mathaudit run`: reads its options, and audits a whole program.
+#include "cli/run.h"
+
+#include "cli/command.h"
+#include "cli/machine.h"
+#include "cli/progress.h"
+#include "cli/request.h"
+#include "core/shell.h"
+
+static const char **words_of(const GPtrArray *array) {
+    const char **words = EMPTY_LIST;
+    for (guint i = 0; i < array->len; i++)
+        APPEND(words, text_keep(array->pdata[i]));
+    return words;
+}
+
+static const char *subject_of(const ProgramRequest *program) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    FOR_EACH (file, program->files)
+        g_string_append_printf(text, " %s", text_take(shell_word(file)));
+    if (!program->project && list_length(program->words))
+        g_string_append(text, " --");
+    FOR_EACH (word, program->words)
+        g_string_append_printf(text, " %s", text_take(shell_word(word)));
+    return text_take(g_utf8_make_valid(text->str + 1, -1));
+}
+
+static bool read_program(const Options *options, ProgramRequest *program, GError **error) {
+    const char *build = options_text(options, "p");
+    const char *flags = options_text(options, "build-flags");
+    *program = (ProgramRequest){.files = words_of(options->operands),
+                                .words = words_of(options->passthrough)};
+    if (!build && !*program->files)
+        return fail_input(error, "nothing to run: name a program's .cu files, or give "
+                                 "-p BUILD_DIR -- COMMAND");
+    if (build && (*program->files || !*program->words))
+        return fail_input(error, "with -p the program is built already: give its command after "
+                                 "--, as in -p build -- ./build/program");
+    if (build && flags)
+        return fail_input(error, "with -p the build gives the flags: drop --build-flags");
+    if (build)
+        return (program->project = project_read(build, error)) != NULL;
+    g_auto(GStrv) words = NULL;
+    if (flags && flags[strspn(flags, " \t\r\n")] &&
+        !g_shell_parse_argv(flags, NULL, &words, error)) {
+        g_prefix_error(error, "--build-flags: ");
+        return false;
+    }
+    program->build_flags = words ? list_of_texts((const char *const *)words) : EMPTY_LIST;
+    return true;
+}
+
+static bool names_variant(Variant **variants, const char *name) {
+    return FIND(variant, variants, g_str_equal(variant->name, name)) != NULL;
+}
+
+static bool read_variants(const Options *options, RunRequest *request, GError **error) {
+    Variant **own = NULL;
+    for (const char *const *text = options_texts(options, "flags"); *text; text++) {
+        Variant *variant = variant_of_definition(*text, error);
+        bool repeats = variant && names_variant(own, variant->name);
+        if (!APPEND(own, variant) || repeats)
+            return variant && fail_input(error, "--flags defines %s twice", variant->name);
+    }
+    g_auto(GStrv) names = options_has(options, "variants") ? options_list(options, "variants")
+                                                           : g_strsplit("precise,fast", ",", -1);
+    Variant **all = NULL;
+    for (char **name = names; *name; name++)
+        if (!names_variant(own, *name) && !names_variant(all, *name) &&
+            !APPEND(all, g_str_equal(*name, "as-built") ? variant_as_built((char *[]){NULL})
+                                                        : variant_named(*name, error)))
+            return false;
+    FOR_EACH (variant, own)
+        APPEND(all, variant);
+    Variant *first =
+        list_length(all) == 1 ? all[0] : FIND(variant, all, g_str_equal(variant->name, "precise"));
+    APPEND(request->variants, first ? first : variant_named("precise", NULL));
+    FOR_EACH (variant, all)
+        if (variant != first)
+            APPEND(request->variants, variant);
+    return true;
+}
+
+static bool read_fail_on(const Options *options, RunLimits *limits, GError **error) {
+    const Tolerance *given = &limits->tolerance;
+    const char *name = options_text(options, "fail-on");
+    bool judges_elements =
+        !isnan(given->max_ulp) || !isnan(given->max_abs) || !isnan(given->max_rel);
+    if (judges_elements && !isnan(given->tolerance))
+        return fail_input(error, "--max-ulp, --max-abs and --max-rel take the place of "
+                                 "--tolerance: give one or the other");
+    if (name && !g_str_equal(name, "differs") && !g_str_equal(name, "breaks"))
+        return fail_input(error, "--fail-on '%s': use differs or breaks", name);
+    limits->fail_on = text_equal(name, "breaks")                            ? FAIL_ON_BREAKS
+                      : name || judges_elements || !isnan(given->tolerance) ? FAIL_ON_DIFFERS
+                                                                            : FAIL_ON_NOTHING;
+    return true;
+}
+
+static bool read_run_limits(const Options *options, RunRequest *request, GError **error) {
+    RunLimits *limits = &request->limits;
+    *limits = (RunLimits){.tolerance = DEFAULT_TOLERANCE, .min_speedup = NAN};
+    if (!read_figure(options, "tolerance", &limits->tolerance.tolerance, error) ||
+        !read_figure(options, "max-ulp", &limits->tolerance.max_ulp, error) ||
+        !read_figure(options, "max-abs", &limits->tolerance.max_abs, error) ||
+        !read_figure(options, "max-rel", &limits->tolerance.max_rel, error) ||
+        !read_figure(options, "min-speedup", &limits->min_speedup, error) ||
+        !read_fail_on(options, limits, error))
+        return false;
+    if (limits->min_speedup == 0)
+        return fail_input(error, "--min-speedup 0 asks for nothing: give a ratio, such as 1.5");
+    g_auto(GStrv) allowed = options_list(options, "allow");
+    for (char **kind = allowed; *kind; kind++)
+        if (!(limits->tolerance.allows_integer_change = g_str_equal(*kind, "integer_change")))
+            return fail_input(error, "--allow '%s': a program takes only integer_change", *kind);
+    g_auto(GStrv) gated = options_list(options, "gate");
+    for (char **name = gated; *name; name++) {
+        if (!names_variant(request->variants, *name) || g_str_equal(*name, "precise"))
+            return fail_input(error, "--gate '%s': name one of --variants other than precise",
+                              *name);
+        APPEND(limits->gated, text_keep(*name));
+    }
+    if (limits->gated && !run_limits_are_set(limits))
+        return fail_input(error,
+                          "--gate only qualifies a limit: add one, such as --fail-on differs");
+    return !run_limits_are_set(limits) || request->variants[1] ||
+           fail_input(error, "one variant is compared with nothing, so it takes no limits: give "
+                             "--variants precise and one more");
+}
+
+static bool read_launches(const Options *options, RunRequest *request, GError **error) {
+    const char *text = options_text(options, "launches");
+    uint64_t launches = LAUNCHES_DEFAULT;
+    if (!text_equal(text, "all") &&
+        !options_count(options, "launches", 1, INT_MAX, &launches, NULL))
+        return fail_input(error, "--launches '%s': give a whole number from 1, or all", text);
+    request->launches = text_equal(text, "all") ? LAUNCHES_ALL : (int)launches;
+    request->kernel_globs = list_of_texts(options_texts(options, "kernel"));
+    return true;
+}
+
+static bool read_machine(const Options *options, RunRequest *request, GError **error) {
+    const char *backend = options_text(options, "backend");
+    uint64_t threads = 0;
+    request->timeout = NAN;
+    if (!machine_configure(options, error) ||
+        !options_count(options, "threads", 1, INT_MAX, &threads, error) ||
+        !read_figure(options, "timeout", &request->timeout, error))
+        return false;
+    request->threads = (int)threads;
+    if (request->timeout == 0)
+        return fail_input(error, "--timeout 0 leaves no time: give seconds, such as 60");
+    if (text_equal(backend, "emu"))
+        return true;
+    if (text_equal(backend, "gpu") || options_has(options, "device"))
+        return fail_measure(error, "whole programs run only on the emulator so far: give "
+                                   "--backend emu, which has a Hopper GPU's bits");
+    if (backend && !g_str_equal(backend, "auto"))
+        return fail_input(error, "unknown back end '%s': use auto, gpu or emu", backend);
+    static bool is_told; // every gate of a file comes here
+    if (!is_told)
+        say("whole programs run only on the emulator so far, so a Hopper GPU is emulated");
+    is_told = true;
+    return true;
+}
+
+bool run_request_read(const Options *options, RunRequest *request, GError **error) {
+    *request = (RunRequest){0};
+    if (!read_variants(options, request, error) || !read_run_limits(options, request, error) ||
+        !read_launches(options, request, error) || !read_program(options, &request->program, error))
+        return false;
+    request->subject = subject_of(&request->program);
+    return read_machine(options, request, error);
+}
+
+void run_request_clear(RunRequest *request) {
+    FOR_EACH (variant, request->variants)
+        variant_free(variant);
+    g_clear_pointer(&request->program.project, project_free);
+}
+
+static void tell(void *bar, const char *message) {
+    progress_bar_finish(bar);
+    say("%s", message);
+}
+
+RunProgress run_progress_start(ProgressBar *bar) {
+    return (RunProgress){progress_bar_start(bar).show, tell, bar};
+}
+
+static Document *run(const Options *options, Status *status, GError **error) {
+    g_auto(RunRequest) request = {0};
+    if (!run_request_read(options, &request, error))
+        return NULL;
+    ProgressBar bar;
+    request.progress = run_progress_start(&bar);
+    RunResult *result = run_audit(&request, error);
+    progress_bar_finish(&bar);
+    if (!result)
+        return NULL;
+    *status = run_status(result);
+    if (*status == STATUS_NOT_MEASURED)
+        say("%s", run_gap(result));
+    bool is_judged = *status != STATUS_OK || run_limits_are_set(&result->limits);
+    return RECORD(Document, DOCUMENT_RUN, is_judged ? verdict_of_status(*status) : VERDICT_NONE,
+                  .run = result);
+}
+
+const Command run_command = {
+    .name = "run",
+    .usage = "run FILE... [--build-flags 'FLAGS'] [OPTIONS] [-- ARGUMENT...]\n"
+             "       mathaudit run -p BUILD_DIR [OPTIONS] -- COMMAND...",
+    .summary = "Runs a whole program with and without --use_fast_math, and compares its kernels.",
+    .examples = "  mathaudit run examples/train.cu -- 20\n"
+                "  mathaudit run -p build -- ./build/train --steps 20\n"
+                "  mathaudit run main.cpp kernels.cu --build-flags '-Iinclude' --tolerance 1e-5\n",
+    .groups = GROUP_RUN | GROUP_MACHINE,
+    .takes_operands = true,
+    .run = run,
+};

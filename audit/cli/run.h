@@ -1,0 +1,14 @@
+// The options of the commands that run a whole program.
+#pragma once
+
+#include "cli/options.h"
+#include "cli/progress.h"
+#include "run/run.h"
+
+// Also applies --nvcc and --threads. Clear the request even if this fails.
+bool run_request_read(const Options *options, RunRequest *request, GError **error);
+void run_request_clear(RunRequest *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunRequest, run_request_clear)
+
+// End it with progress_bar_finish().
+RunProgress run_progress_start(ProgressBar *bar);

@@ -1,0 +1,89 @@
+// The verdict and the exit status that the rows of a whole program's result add up to.
+#include "result/run.h"
+
+#include "core/number.h"
+
+bool run_sites_equal(const RunSite *a, const RunSite *b) {
+    return a->line == b->line && a->cause == b->cause && text_equal(a->file, b->file) &&
+           text_equal(a->operation, b->operation);
+}
+
+const char *run_verdict_name(RunVerdict verdict) {
+    return verdict == RUN_NOT_COMPARED ? "not compared" : RUN_VERDICT_NAMES[verdict];
+}
+
+RunVerdict run_verdict_of(const RunResult *result, const ProgramRow *program) {
+    RunVerdict verdict = program->comparison.verdict;
+    FOR_EACH (kernel, result->kernels)
+        if (text_equal(kernel->variant, program->variant))
+            verdict = MAX(verdict, kernel->comparison.verdict);
+    return verdict;
+}
+
+bool run_limits_are_set(const RunLimits *limits) {
+    return limits->fail_on != FAIL_ON_NOTHING || !isnan(limits->min_speedup);
+}
+
+static bool is_gated(const RunLimits *limits, const char *variant) {
+    return !list_length(limits->gated) || g_strv_contains(limits->gated, variant);
+}
+
+static void check_limits(RunResult *result, const ProgramRow *program) {
+    const RunLimits *limits = &result->limits;
+    RunVerdict verdict = run_verdict_of(result, program);
+    if (limits->fail_on &&
+        verdict >= (limits->fail_on == FAIL_ON_BREAKS ? RUN_BREAKS : RUN_DIFFERS))
+        APPEND(result->failures,
+               text_format("%s %s", program->variant,
+                           verdict == RUN_BREAKS ? "breaks the program" : "differs from precise"));
+    if (program->comparison.speedup < limits->min_speedup)
+        APPEND(result->failures,
+               text_format("%s is %s times as fast (%s), and --min-speedup is %g", program->variant,
+                           number_rounded(program->comparison.speedup, 3).text,
+                           program->comparison.speedup_source, limits->min_speedup));
+}
+
+void run_conclude(RunResult *result) {
+    bool compares = list_length(result->programs) > 1;
+    result->verdict = result->reason ? RUN_UNKNOWN : compares ? RUN_SAME : RUN_NOT_COMPARED;
+    result->failures = NULL;
+    FOR_EACH (program, result->programs) {
+        if (program->comparison.verdict == RUN_NOT_COMPARED)
+            continue;
+        result->verdict = MAX(result->verdict, run_verdict_of(result, program));
+        if (is_gated(&result->limits, program->variant))
+            check_limits(result, program);
+    }
+}
+
+// A worse verdict hides a noisy one in the summary, but not from a limit.
+static const char *gap_of(const RunLimits *limits, const char *name, const char *variant,
+                          const RunComparison *comparison) {
+    if (comparison->verdict == RUN_UNKNOWN)
+        return text_format("%s could not be compared: %s", name, comparison->reason);
+    if (comparison->verdict == RUN_NOISY && run_limits_are_set(limits) && is_gated(limits, variant))
+        return text_format("%s differs from itself under precise, so no limit can pass: fix its "
+                           "seed, or raise --tolerance above its noise",
+                           name);
+    return NULL;
+}
+
+const char *run_gap(const RunResult *result) {
+    const RunLimits *limits = &result->limits;
+    const char *gap = result->reason;
+    FOR_EACH (kernel, result->kernels)
+        gap = gap ? gap : gap_of(limits, kernel->name, kernel->variant, &kernel->comparison);
+    FOR_EACH (program, result->programs) {
+        gap = gap ? gap : gap_of(limits, "the program", program->variant, &program->comparison);
+        if (!gap && program_index && !isnan(limits->min_speedup) &&
+            isnan(program->comparison.speedup) && is_gated(limits, program->variant))
+            gap = text_format("the speed of %s is not known", program->variant);
+    }
+    return gap;
+}
+
+Status run_status(const RunResult *result) {
+    return list_length(result->failures) ? STATUS_LIMIT_BROKEN
+           : run_gap(result)             ? STATUS_NOT_MEASURED
+                                         : STATUS_OK;
+}

@@ -1,0 +1,101 @@
+// The result of `mathaudit run`: how a whole program and each of its kernels fare in each variant.
+#pragma once
+
+#include "launch/compare.h"
+#include "launch/site.h"
+#include "result/audit.h"
+
+// The verdict of precise's own row, and of a run with one variant.
+#define RUN_NOT_COMPARED ((RunVerdict)(RUN_BREAKS + 1))
+
+// A line of the user's whose math the flag changes.
+typedef struct {
+    const char *file;
+    int line;
+    SiteCause cause;
+    const char *operation; // NULL for a line that flushes or fuses, if nothing more is known
+    // The rest is for a guilty line.
+    const char *source;
+    const char **at; // the operands at which it was furthest from the precise result
+    const char *got;
+    const char *want;
+    const char *command; // of `mathaudit eval`, which shows that; or NULL
+} RunSite;
+
+// What a kernel or a whole program does in one variant, beside precise.
+typedef struct {
+    RunVerdict verdict;
+    const char *reason; // why it is unknown, or how it failed
+    double difference;
+    double noise;
+    uint64_t new_nan;
+    uint64_t new_inf;
+    uint64_t specials_lost;
+    uint64_t integers_changed;
+    uint64_t over_limit;
+    double speedup; // of the time in kernels, with enough work to fill the GPU
+    const char *speedup_source;
+    RunSite **blame;
+} RunComparison;
+
+typedef struct {
+    const char *variant;
+    OptionalCount exit; // 128 and the number, for a signal; unknown if mathaudit ended it
+    const char *stdout_sha256;
+    const char *copies_sha256;
+    double kernel_seconds;
+    RunComparison comparison;    // end to end
+    double speedup_at_this_size; // with the launches as they were, and their overhead
+    double no_fma_difference;    // measured only where the variant differs
+    bool is_ill_conditioned;     // no-fma is about as far from precise
+    RunSite **reached;           // calls, divisions and roots that the variant changes
+    RunSite **unreached;
+} ProgramRow;
+
+typedef struct {
+    const char *name;
+    const char *variant;
+    uint64_t launches;
+    uint64_t compared;
+    uint64_t first_launch; // that had the verdict, counted from 1
+    double share;
+    RunComparison comparison; // launch by launch
+} KernelRow;
+
+typedef enum { FAIL_ON_NOTHING, FAIL_ON_DIFFERS, FAIL_ON_BREAKS } FailOn;
+
+typedef struct {
+    FailOn fail_on;
+    Tolerance tolerance;
+    double min_speedup; // or NaN
+    const char **gated; // the variants that they bind; none for all
+} RunLimits;
+
+typedef struct RunResult {
+    Environment *environment;
+    const char *subject; // the files or the command, and the arguments
+    RunVerdict verdict;
+    const char *reason; // why some or all of it could not be compared
+    RunLimits limits;
+    const char **failures; // a sentence for each limit that is broken
+    ProgramRow **programs;
+    KernelRow **kernels;
+    const char **caveats;
+} RunResult;
+
+bool run_sites_equal(const RunSite *a, const RunSite *b);
+
+const char *run_verdict_name(RunVerdict verdict);
+
+// The worst of a variant's kernels and of its end-to-end comparison.
+RunVerdict run_verdict_of(const RunResult *result, const ProgramRow *program);
+
+bool run_limits_are_set(const RunLimits *limits);
+
+// Sets the verdict and the failures from the rows and the limits.
+void run_conclude(RunResult *result);
+
+// Why the result cannot pass, whatever limits are broken; or NULL.
+const char *run_gap(const RunResult *result);
+
+Status run_status(const RunResult *result);

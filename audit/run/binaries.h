@@ -1,0 +1,24 @@
+// Tells which of a project's units went into the executable and libraries of a command.
+#pragma once
+
+#include "core/record.h"
+#include "project/project.h"
+
+// An ELF file with device code.
+typedef struct {
+    const char *path;
+    const char **marks; // the name of nvcc's temporary file for each unit; none if it is stripped
+} BinaryFile;
+
+// Those among the executable, the files that the arguments name, and the libraries that they need.
+BinaryFile **binaries_of_command(const char *executable, const char *const *arguments);
+
+typedef enum {
+    UNIT_PRESENT,
+    UNIT_UNSEEN, // a child process, a plug-in or a stripped binary may still have it
+    UNIT_ABSENT, // the binaries have another build of the same source
+} UnitPresence;
+
+// `units` are all the project's. `holder` gets the binary of a unit that is present.
+UnitPresence unit_presence(BinaryFile **binaries, const GPtrArray *units, const Unit *unit,
+                           const BinaryFile **holder);

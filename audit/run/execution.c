@@ -1,0 +1,179 @@
+// Hands a job to the program, follows its heartbeat, and reads what it left.
+#include "run/execution.h"
+
+#include "compile/toolkit.h"
+#include "core/number.h"
+#include "launch/copies.h"
+
+#include <glib/gstdio.h>
+#include <stdlib.h>
+
+enum { FIRST_WORD_SECONDS = 5, LONG_SECONDS = 20 };
+
+typedef struct {
+    const ExecutionRequest *request;
+    Execution *execution;
+    double moved; // when it last went on to another launch or variant
+    bool has_warned;
+} RunWatch;
+
+// Nothing is known of a first run but its pace.
+static void warn_if_long(RunWatch *watch, double seconds) {
+    const Heartbeat *now = &watch->execution->last;
+    double launch = (seconds - watch->moved) / now->share_done;
+    bool launch_is_long = now->phase == PHASE_LAUNCH && now->share_done > 0 &&
+                          seconds - watch->moved > 2 && launch > LONG_SECONDS;
+    if (watch->has_warned || !watch->request->progress.tell || watch->request->earlier ||
+        !(launch_is_long || seconds > 2 * FIRST_WORD_SECONDS))
+        return;
+    watch->has_warned = true;
+    watch->request->progress.tell(
+        watch->request->progress.context,
+        text_format("this will take long: %s, and each kernel runs about 5 times. A smaller input "
+                    "gives the "
+                    "answer sooner",
+                    launch_is_long
+                        ? text_format("one launch of %.*s needs about %.0f s on the emulator",
+                                      (int)strcspn(now->kernel, "("), now->kernel, launch)
+                        : text_format("the first run has taken %.0f s so far", seconds)));
+}
+
+static bool watch_run(double seconds, void *context) {
+    RunWatch *watch = context;
+    const ExecutionRequest *request = watch->request;
+    Heartbeat *now = &watch->execution->last;
+    Heartbeat before = *now;
+    heartbeat_read(watch->execution->folder, now);
+    if (now->launches != before.launches || now->phase != before.phase ||
+        now->variant != before.variant)
+        watch->moved = seconds;
+    double done = (double)now->launches - (now->phase == PHASE_HOST ? 0 : 1 - now->share_done);
+    double all = (double)(request->earlier ? request->earlier->launches : now->launches);
+    if (request->progress.show)
+        request->progress.show(request->progress.context, all > 0 ? done / all : 0, request->title);
+    warn_if_long(watch, seconds);
+    return watch->moved == seconds || now->phase != PHASE_HOST;
+}
+
+static RunJob job_of(UserProgram *program, const ExecutionRequest *request) {
+    RunJob job = request->job;
+    job.folder = user_program_new_path(program, "");
+    job.toolkit = text_take(toolkit_include_dir());
+    job.units_in_link_order = !program->is_prebuilt;
+    job.earlier = request->earlier ? request->earlier->folder : NULL;
+    FOR_EACH (build, request->builds)
+        APPEND(job.variants, build->name);
+    FOR_EACH (module, program->modules) {
+        const Unit *first = module->sources[0]->build->unit;
+        JobUnit *unit = APPEND(job.units, RECORD(JobUnit, first->file, .folder = first->folder));
+        FOR_EACH (source, module->sources)
+            for (char **word = source->build->unit->includes; *word; word++)
+                APPEND(unit->includes, *word);
+        FOR_EACH (build, request->builds)
+            APPEND(unit->images, build->images[module_index]);
+    }
+    return job;
+}
+
+const Execution *execute(UserProgram *program, const ExecutionRequest *request, GError **error) {
+    RunJob job = job_of(program, request);
+    g_mkdir(job.folder, 0700);
+    g_auto(GStrv) environment = job_environment(&job, g_get_environ(), error);
+    Execution *execution = RECORD(Execution, .folder = job.folder);
+    RunWatch watch = {request, .execution = execution};
+    ProcessRequest process = {program->command, environment, request->timeout, watch_run, &watch};
+    if (!environment || !process_run(&process, &execution->end, error) ||
+        !(execution->trace = trace_read(job.folder, error)))
+        return NULL;
+    heartbeat_read(job.folder, &execution->last);
+    execution->stuck_seconds = execution->end.seconds - watch.moved;
+    FOR_EACH (kernel, execution->trace->kernels) {
+        execution->launches += kernel->work.launches;
+        execution->kernel_seconds += kernel->work.seconds;
+    }
+    return execution;
+}
+
+void execution_drop_copies(const Execution *execution) {
+    for (int process = 0; process < execution->trace->processes; process++)
+        g_remove(text_format("%s/bytes.%d", execution->folder, process));
+}
+
+const char *stop_in_words(const Stop *stop) {
+    g_autofree char *here = resolved_path(".", ".");
+    g_autofree char *prefix = g_strconcat(" ", here, "/", NULL);
+    GString *text = g_string_new(stop->text);
+    g_string_replace(text, prefix, " ", 0);
+    return text_take(g_string_free(text, false));
+}
+
+const char *execution_failure(const Execution *execution) {
+    const Stop *stop = execution->trace->stop;
+    const ProcessEnd *end = &execution->end;
+    if (stop)
+        return stop->kernel ? text_format("%s: %s", stop->kernel, stop_in_words(stop))
+                            : stop_in_words(stop);
+    const char *kernel = execution->last.kernel;
+    const char *where = !*kernel                              ? ""
+                        : execution->last.phase == PHASE_HOST ? ", after a launch of "
+                                                              : ", in a launch of ";
+    if (!end->exit.is_known)
+        return text_format("the program had not ended after %s s%s%s",
+                           number_rounded(end->seconds, 3).text, where, kernel);
+    if (!end->exit.value)
+        return NULL;
+    const char *words = end->last_words ? text_format(", saying \"%s\"", end->last_words) : "";
+    if (end->signal)
+        return text_format("the program ends with signal %d (%s)%s%s%s", end->signal,
+                           g_strsignal(end->signal), where, kernel, words);
+    return text_format("the program exits with status %d%s", (int)end->exit.value, words);
+}
+
+size_t module_of_kernel(const KernelTrace *kernel) {
+    return strtoul(kernel->key, NULL, 10);
+}
+
+RunComparison comparison_new(RunVerdict verdict, const char *reason) {
+    return (RunComparison){verdict, reason, NAN, NAN, .speedup = NAN};
+}
+
+RunComparison comparison_of(const Difference *difference, double noise) {
+    return (RunComparison){.verdict = difference->verdict,
+                           .difference = figure_as_saved(difference->difference),
+                           .noise = figure_as_saved(noise),
+                           .new_nan = difference->new_nan,
+                           .new_inf = difference->new_inf,
+                           .specials_lost = difference->specials_lost,
+                           .integers_changed = difference->integers_changed,
+                           .over_limit = difference->over_limit,
+                           .speedup = NAN};
+}
+
+static RunVerdict verdict_of_failure(const Execution *precise, const Execution *other,
+                                     const Execution *again) {
+    enum { SLOWER_THAN_ANY_BUILD = 3 };
+    const Stop *stop = other->trace->stop;
+    bool had_little_time = !stop && !other->end.exit.is_known &&
+                           other->end.seconds < SLOWER_THAN_ANY_BUILD * precise->end.seconds;
+    if (had_little_time || (stop && stop->kind == STOP_UNSUPPORTED))
+        return RUN_UNKNOWN;
+    return again && again->end.exit.is_known && execution_failure(again) ? RUN_NOISY : RUN_BREAKS;
+}
+
+bool executions_compare(const Execution *precise, const Execution *other, const Execution *again,
+                        const Tolerance *tolerance, RunComparison *comparison, GError **error) {
+    EndToEnd found;
+    if (!copies_compare(precise->folder, other->folder, again ? again->folder : NULL, tolerance,
+                        &found, error))
+        return false;
+    *comparison = comparison_of(&found.difference, again ? found.noise.difference : NAN);
+    if ((comparison->reason = execution_failure(other)))
+        comparison->verdict = verdict_of_failure(precise, other, again);
+    else if (found.unmatched)
+        comparison->reason = text_format(
+            "the program takes another path: %s of its copies from the device are in one run only",
+            number_grouped(found.unmatched).text);
+    if (!found.compared && comparison->reason)
+        comparison->difference = NAN;
+    return true;
+}

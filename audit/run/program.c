@@ -1,0 +1,181 @@
+// Finds the sources that make up a program, and the modules that it will register.
+#include "run/program.h"
+
+#include "compile/nvcc.h"
+#include "compile/scratch.h"
+#include "run/binaries.h"
+
+#include <sys/stat.h>
+
+enum { HOPPER = 90 };
+
+const char *user_program_new_path(UserProgram *program, const char *suffix) {
+    return text_format("%s/%d%s", program->folder, ++program->files_made, suffix);
+}
+
+// A Hopper GPU takes the code of the newest target that is no newer than itself.
+static ProgramSource *source_of(UserProgram *program, const Unit *unit, GError **error) {
+    bool names_targets = program->is_prebuilt || *unit->targets;
+    g_autoptr(GPtrArray) own = names_targets ? builds_of_unit(unit, NULL, error) : NULL;
+    if (names_targets && !own) {
+        g_prefix_error(error, "%s: ", unit->file);
+        return NULL;
+    }
+    Architecture target = {0};
+    for (guint b = 0; own && b < own->len; b++) {
+        const UnitBuild *build = own->pdata[b];
+        target = build->target.number <= HOPPER ? build->target : target;
+    }
+    GPtrArray *builds =
+        builds_of_unit(unit, target.number ? &target : &(Architecture){.number = HOPPER}, error);
+    if (!builds)
+        return NULL;
+    g_ptr_array_add(program->unit_builds, builds);
+    return RECORD(ProgramSource, .build = builds->pdata[0]);
+}
+
+static bool is_relocatable(const ProgramSource *source) {
+    bool is_so = false;
+    for (char **word = source->build->unit->language; *word; word++)
+        is_so = g_str_has_prefix(*word, "-rdc=") ? g_str_has_suffix(*word, "true") : is_so;
+    return is_so;
+}
+
+static void take_sources(UserProgram *program, ProgramSource **sources) {
+    FOR_EACH (source, sources) {
+        APPEND(program->sources, source);
+        ProgramModule *module = FIND(other, program->modules,
+                                     is_relocatable(source) && is_relocatable(other->sources[0]) &&
+                                         text_equal(other->sources[0]->binary, source->binary));
+        if (!module)
+            module = APPEND(program->modules, RECORD(ProgramModule, NULL));
+        APPEND(module->sources, source);
+        const UnitBuild *build = source->build;
+        if (*build->unit->targets && !build_has_own_target(build))
+            APPEND(program->caveats,
+                   text_format("%s is built only for GPUs newer than Hopper, and ran as for sm_90",
+                               build->unit->file));
+        if (build->unit->is_debug)
+            APPEND(program->caveats,
+                   text_format("%s is built with -G, and ran optimised", build->unit->file));
+    }
+}
+
+bool user_program_widen(UserProgram *program) {
+    ProgramSource **spare = g_steal_pointer(&program->spare);
+    take_sources(program, spare);
+    return spare != NULL;
+}
+
+static bool open_prebuilt(UserProgram *program, const ProgramRequest *request, GError **error) {
+    g_autofree char *executable = g_find_program_in_path(request->words[0]);
+    if (!executable)
+        return fail_input(error, "%s: there is no such program; build it first, and give its path",
+                          request->words[0]);
+    program->command = request->words;
+    BinaryFile **binaries = binaries_of_command(executable, request->words + 1);
+    FOR_EACH (binary, binaries)
+        APPEND(program->binaries, binary->path);
+    ProgramSource **held = NULL;
+    const GPtrArray *units = request->project->units;
+    for (guint u = 0; u < units->len; u++) {
+        const BinaryFile *holder = NULL;
+        UnitPresence presence = unit_presence(binaries, units, units->pdata[u], &holder);
+        if (presence == UNIT_ABSENT)
+            continue;
+        ProgramSource *source = source_of(program, units->pdata[u], error);
+        if (!source)
+            return false;
+        source->binary = holder ? holder->path : NULL;
+        if (presence == UNIT_PRESENT)
+            APPEND(held, source);
+        else
+            APPEND(program->spare, source);
+    }
+    take_sources(program, held);
+    if (!held)
+        user_program_widen(program);
+    return true;
+}
+
+static bool open_files(UserProgram *program, const ProgramRequest *request, GError **error) {
+    g_auto(GStrv) flags = expanded_arguments(".", request->build_flags, NULL, NULL);
+    g_autofree char *all = g_strjoinv(" ", flags);
+    bool all_are_cuda = g_regex_match_simple("(^| )--?x[ =]cu( |$)", all, G_REGEX_RAW, 0);
+    const char **cuda = NULL;
+    program->link = list_of_texts((const char *const *)flags);
+    FOR_EACH (file, request->files) {
+        if (!g_file_test(file, G_FILE_TEST_IS_REGULAR))
+            return fail_input(error, "%s: %s", file,
+                              g_file_test(file, G_FILE_TEST_IS_DIR)
+                                  ? "this is a folder; name its files, or give a build folder to -p"
+                                  : "there is no such file; the program's arguments come after --");
+        bool is_host = g_regex_match_simple("\\.(c|cc|cpp|cxx)$", file, G_REGEX_RAW, 0);
+        bool is_built = g_regex_match_simple("\\.(o|a|so)$", file, G_REGEX_RAW, 0);
+        if (g_str_has_suffix(file, ".cu") || (all_are_cuda && !is_built))
+            APPEND(cuda, file);
+        else if (is_host || is_built)
+            APPEND(program->link, text_take(g_canonicalize_filename(file, NULL)));
+        else
+            return fail_input(error,
+                              "%s is no .cu, .c, .cpp, .o, .a or .so file. A program that is built "
+                              "already needs -p BUILD_DIR -- COMMAND",
+                              file);
+    }
+    if (!cuda)
+        return fail_input(error, "none of the files is a .cu file; if they hold CUDA code all the "
+                                 "same, give --build-flags '-x cu'");
+    program->own_project = project_of_files(cuda, request->build_flags, error);
+    ProgramSource **sources = NULL;
+    for (guint u = 0; program->own_project && u < program->own_project->units->len; u++)
+        if (!APPEND(sources, source_of(program, program->own_project->units->pdata[u], error)))
+            return false;
+    take_sources(program, sources);
+    APPEND(program->command, text_format("%s/program", program->folder));
+    FOR_EACH (word, request->words)
+        APPEND(program->command, word);
+    return sources != NULL;
+}
+
+UserProgram *user_program_open(const ProgramRequest *request, GError **error) {
+    char *folder = nvcc_open(error) ? scratch_open(error) : NULL;
+    if (!folder)
+        return NULL;
+    g_autoptr(UserProgram) program =
+        RECORD(UserProgram, folder, .is_prebuilt = request->project != NULL,
+               .unit_builds = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+               .compiled = g_hash_table_new(g_str_hash, g_str_equal));
+    return (request->project ? open_prebuilt : open_files)(program, request, error)
+               ? g_steal_pointer(&program)
+               : NULL;
+}
+
+void user_program_close(UserProgram *program) {
+    g_ptr_array_unref(program->unit_builds);
+    g_hash_table_unref(program->compiled);
+    g_clear_pointer(&program->own_project, project_free);
+    scratch_close(program->folder);
+}
+
+// In nanoseconds, or 0 if there is no such file.
+static int64_t time_written(const char *path) {
+    struct stat about;
+    return path && stat(path, &about) == 0
+               ? about.st_mtim.tv_sec * INT64_C(1000000000) + about.st_mtim.tv_nsec
+               : 0;
+}
+
+// Where no binary is known to hold the source, its object and the newest binary stand in for one.
+bool user_program_check_fresh(const UserProgram *program, const ProgramSource *source,
+                              GError **error) {
+    const char *built = source->binary;
+    FOR_EACH (binary, program->binaries)
+        if (!source->binary && time_written(binary) > time_written(built))
+            built = binary;
+    const char *object = source->build->unit->output;
+    if (!built && time_written(object))
+        built = object;
+    const char *newer = FIND(file, source->files, time_written(file) > time_written(built));
+    return !program->is_prebuilt || !built || !newer ||
+           fail_input(error, "%s has changed since %s was built: build it again", newer, built);
+}

@@ -1,0 +1,76 @@
+// A user's whole program: the command that runs it, its CUDA sources, and their PTX in any build.
+#pragma once
+
+#include "compile/variant.h"
+#include "launch/job.h"
+#include "project/builds.h"
+
+typedef struct {
+    Project *project;   // with -p; NULL if the program is to be built from `files`
+    const char **files; // CUDA and host sources, objects and libraries
+    const char **build_flags;
+    const char **words; // with -p the whole command, or else the arguments
+} ProgramRequest;
+
+typedef struct {
+    const UnitBuild *build;
+    const char *binary; // the executable or library that is known to hold it, or NULL
+    const char **files; // the user's own that it reads, once it has been compiled
+} ProgramSource;
+
+// What the program registers as one: a source, or those that -rdc links together.
+typedef struct {
+    ProgramSource **sources;
+} ProgramModule;
+
+typedef struct {
+    char *folder; // for all that is made; it goes with the program
+    const char **command;
+    bool is_prebuilt;
+    ProgramSource **sources;
+    ProgramSource **spare; // the project's other units, which a child or a plug-in may yet hold
+    ProgramModule **modules;
+    const char **binaries; // with device code, among those that the command names or needs
+    const char **caveats;
+
+    Project *own_project;
+    GPtrArray *unit_builds;
+    GHashTable *compiled; // the path of a PTX file, by all that it was made from
+    const char **link;    // of a program of files: its flags, and its files other than CUDA sources
+    int files_made;
+} UserProgram;
+
+// How to compile one source: an edited copy may stand in for it, under the same base name.
+typedef struct {
+    const ProgramSource *source;
+    const char *file;
+    const char **flags;
+} SourceRecipe;
+
+// The device code of the whole program, in one variant.
+typedef struct {
+    const char *name;
+    const Variant *variant; // for the sources with no recipe; as-built gives each its own flags
+    SourceRecipe **recipes;
+    JobImage **images; // one for each module, once it is compiled
+} ProgramBuild;
+
+// Compiles nothing yet.
+UserProgram *user_program_open(const ProgramRequest *request, GError **error);
+void user_program_close(UserProgram *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UserProgram, user_program_close)
+
+// Takes in the spare units, after which every build has to be compiled again. False if none is
+// left.
+bool user_program_widen(UserProgram *program);
+
+// Compiles in parallel what the builds need, and nothing twice. The first call also links a program
+// that is built from files.
+bool user_program_compile(UserProgram *program, ProgramBuild **builds, GError **error);
+
+// Fails if a compiled source has changed since the user built it into the program.
+bool user_program_check_fresh(const UserProgram *program, const ProgramSource *source,
+                              GError **error);
+
+// A new name in the program's folder.
+const char *user_program_new_path(UserProgram *program, const char *suffix);

@@ -1,0 +1,310 @@
+// Runs a program in each variant, and sets down the rows of the result.
+#include "run/run.h"
+
+#include "compile/nvcc.h"
+#include "config.h"
+#include "launch/names.h"
+#include "result/speed.h"
+
+typedef struct {
+    RunSession session;
+    const Execution *replays; // or NULL
+    RunResult *result;
+} ProgramAudit;
+
+static void add_caveats(RunResult *result, const Execution *execution) {
+    FOR_EACH (caveat, execution->trace->caveats)
+        list_add_once(&result->caveats, caveat);
+}
+
+static GpuLoad load_of(const Workload *work) {
+    GpuLoad load = {.bytes = (double)(work->bytes_read + work->bytes_written)};
+    FOR_EACH (count, work->instructions)
+        gpu_load_add(&load, count->mnemonic, (double)count->warps);
+    return load;
+}
+
+double estimated_seconds(const Workload *work) {
+    GpuLoad load = load_of(work);
+    return gpu_load_seconds(&load);
+}
+
+static double seconds_at_this_size(const Execution *execution) {
+    double seconds = 0;
+    FOR_EACH (kernel, execution->trace->kernels) {
+        GpuLoad load = load_of(&kernel->work);
+        seconds +=
+            gpu_launch_seconds(&load, (double)kernel->work.launches, (double)kernel->work.blocks);
+    }
+    return seconds;
+}
+
+static const KernelTrace *kernel_in(const Execution *execution, const KernelTrace *kernel) {
+    return execution ? FIND(other, execution->trace->kernels, text_equal(other->key, kernel->key))
+                     : NULL;
+}
+
+static const VariantTrace *replays_of(const ProgramAudit *audit, const KernelTrace *kernel,
+                                      const ProgramBuild *build) {
+    const KernelTrace *replayed = kernel_in(audit->replays, kernel);
+    return replayed ? FIND(trace, replayed->variants, text_equal(trace->variant, build->name))
+                    : NULL;
+}
+
+// From launches on the same data where there are any, or else from the whole runs.
+static double speedup_of(const KernelTrace *kernel, const VariantTrace *replays,
+                         const KernelTrace *whole) {
+    bool is_replayed = replays && replays->work.launches;
+    if (!is_replayed && (!whole || (replays && replays->stop)))
+        return NAN;
+    const Workload *before = is_replayed ? &replays->precise_work : &kernel->work;
+    const Workload *after = is_replayed ? &replays->work : &whole->work;
+    double seconds = estimated_seconds(after) / (double)after->launches;
+    return seconds > 0 ? estimated_seconds(before) / (double)before->launches / seconds : 1;
+}
+
+static void set_speedup(RunComparison *comparison, double speedup) {
+    comparison->speedup = figure_as_saved(speedup);
+    comparison->speedup_source = isnan(speedup) ? NULL : "estimated";
+}
+
+// A replay that was still running at the timeout, long after precise would have ended.
+static bool hung_in_replay(const ProgramAudit *audit, const KernelTrace *kernel,
+                           const ProgramBuild *build) {
+    const Execution *run = audit->replays;
+    return run && !run->end.exit.is_known && run->last.phase == PHASE_REPLAY &&
+           audit->session.builds[run->last.variant] == build &&
+           g_str_has_prefix(kernel->name, run->last.kernel) &&
+           run->stuck_seconds > 3 * audit->session.precise->end.seconds;
+}
+
+static KernelRow *kernel_row(const ProgramAudit *audit, const KernelTrace *kernel,
+                             const ProgramBuild *build) {
+    const char *reason = audit->result->reason;
+    KernelRow *row =
+        RECORD(KernelRow, kernel->name, build->name, kernel->work.launches, .share = NAN,
+               .comparison = comparison_new(
+                   RUN_UNKNOWN, reason ? reason : "the program did not launch it when run again"));
+    const VariantTrace *replays = replays_of(audit, kernel, build);
+    if (replays) {
+        const KernelTrace *replayed = kernel_in(audit->replays, kernel);
+        row->compared = replayed->compared;
+        row->first_launch = replays->first_launch;
+        row->comparison = comparison_of(&replays->difference, replayed->noise.difference);
+        row->comparison.reason = replays->stop ? stop_in_words(replays->stop) : NULL;
+        if (!replays->work.launches)
+            row->comparison.difference = NAN;
+        FOR_EACH (sighting, replays->blame)
+            APPEND(row->comparison.blame, guilty_site(sighting, build->variant));
+    }
+    const Stop *stop = audit->session.precise->trace->stop;
+    bool hung = hung_in_replay(audit, kernel, build);
+    if (hung ||
+        (stop && text_equal(stop->kernel, kernel->name) && row->comparison.verdict < RUN_UNKNOWN)) {
+        row->comparison.verdict = hung ? RUN_BREAKS : RUN_UNKNOWN;
+        row->comparison.reason =
+            hung ? "a launch had not ended at the timeout" : stop_in_words(stop);
+    }
+    return row;
+}
+
+static void add_blame(RunComparison *comparison, RunSite *site) {
+    if (!FIND(known, comparison->blame, run_sites_equal(known, site)))
+        APPEND(comparison->blame, site);
+}
+
+// `whole` is the variant's own run, or NULL. `late` is the blame that only it has shown.
+static void add_kernels(ProgramAudit *audit, const ProgramBuild *build, const Execution *whole,
+                        SiteSighting **late, ProgramRow *program) {
+    KernelTrace **kernels = audit->session.precise->trace->kernels;
+    double total = 0;
+    double total_after = 0;
+    FOR_EACH (kernel, kernels)
+        total += estimated_seconds(&kernel->work);
+    FOR_EACH (kernel, kernels) {
+        const KernelTrace *own = kernel_in(whole, kernel);
+        double seconds = estimated_seconds(&kernel->work);
+        double speedup = speedup_of(kernel, replays_of(audit, kernel, build), own);
+        total_after += seconds / speedup;
+        if (!kernel_is_chosen(kernel->name, audit->session.request->kernel_globs))
+            continue;
+        KernelRow *row = APPEND(audit->result->kernels, kernel_row(audit, kernel, build));
+        row->share = figure_as_saved(seconds / total);
+        set_speedup(&row->comparison, speedup);
+        FOR_EACH (site, row->comparison.blame)
+            if (program->comparison.verdict >= RUN_DIFFERS && whole)
+                add_blame(&program->comparison, site);
+        FOR_EACH (sighting, late)
+            if (own && math_sites_have(own->sites, sighting->site))
+                add_blame(&row->comparison, guilty_site(sighting, build->variant));
+    }
+    FOR_EACH (sighting, late)
+        add_blame(&program->comparison, guilty_site(sighting, build->variant));
+    if (whole)
+        set_speedup(&program->comparison, total > 0 ? total / total_after : 1);
+}
+
+// `execution` is NULL for a variant that did not run.
+static ProgramRow *add_program(ProgramAudit *audit, const ProgramBuild *build,
+                               const Execution *execution) {
+    ProgramRow *row = RECORD(ProgramRow, build->name, .kernel_seconds = NAN,
+                             .comparison = comparison_new(RUN_NOT_COMPARED, NULL),
+                             .speedup_at_this_size = NAN, .no_fma_difference = NAN);
+    if (execution) {
+        row->exit = execution->end.exit;
+        row->stdout_sha256 = execution->end.stdout_sha256;
+        row->copies_sha256 = execution->trace->copies_sha256;
+        row->kernel_seconds = figure_as_saved(execution->kernel_seconds);
+        add_caveats(audit->result, execution);
+    }
+    return APPEND(audit->result->programs, row);
+}
+
+// Precise is only one way of rounding. Where another is as far from it, the flag is not the cause.
+static bool measure_conditioning(ProgramAudit *audit, ProgramRow *row, GError **error) {
+    enum { SAME_ORDER = 10 };
+    RunSession *session = &audit->session;
+    Variant *variant = variant_named("no-fma", NULL);
+    ProgramBuild **builds = NULL;
+    APPEND(builds, RECORD(ProgramBuild, "no-fma", .variant = variant));
+    const Execution *unfused = user_program_compile(session->program, builds, error)
+                                   ? run_build(session, builds[0], NULL, NULL, error)
+                                   : NULL;
+    variant_free(variant);
+    RunComparison comparison;
+    if (!unfused || !executions_compare(session->precise, unfused, session->again,
+                                        &session->request->limits.tolerance, &comparison, error))
+        return false;
+    execution_drop_copies(unfused);
+    row->no_fma_difference = comparison.difference;
+    row->is_ill_conditioned =
+        comparison.verdict == RUN_DIFFERS &&
+        SAME_ORDER * comparison.difference >= row->comparison.difference &&
+        SAME_ORDER * comparison.integers_changed >= row->comparison.integers_changed;
+    return true;
+}
+
+static bool explain_difference(ProgramAudit *audit, ProgramBuild *build, const Execution *whole,
+                               ProgramRow *row, SiteSighting ***late, GError **error) {
+    if (row->comparison.verdict == RUN_DIFFERS && variant_mode(build->variant).fma &&
+        !measure_conditioning(audit, row, error))
+        return false;
+    MathSite **known = NULL;
+    FOR_EACH (kernel, audit->session.precise->trace->kernels) {
+        const VariantTrace *replays = replays_of(audit, kernel, build);
+        FOR_EACH (site, replays ? replays->cure : NULL)
+            if (!math_sites_have(known, site))
+                APPEND(known, site);
+    }
+    const char *note = NULL;
+    bool is_done = row->is_ill_conditioned ||
+                   blame_end_to_end(&audit->session, build, whole, known, late, &note, error);
+    list_add_once(&audit->result->environment->notes, note);
+    return is_done;
+}
+
+static bool audit_variant(ProgramAudit *audit, ProgramBuild *build, GError **error) {
+    RunSession *session = &audit->session;
+    if (execution_failure(session->precise) || !session->precise->launches) {
+        ProgramRow *row = add_program(audit, build, NULL);
+        row->comparison = comparison_new(RUN_UNKNOWN, audit->result->reason);
+        add_kernels(audit, build, NULL, NULL, row);
+        return true;
+    }
+    const Execution *whole = run_build(session, build, NULL, NULL, error);
+    ProgramRow *row = whole ? add_program(audit, build, whole) : NULL;
+    SiteSighting **late = NULL;
+    if (!row || !run_judge(session, whole, &row->comparison, error) ||
+        (row->comparison.verdict >= RUN_DIFFERS &&
+         !explain_difference(audit, build, whole, row, &late, error)))
+        return false;
+    execution_drop_copies(whole);
+    add_kernels(audit, build, whole, late, row);
+    if (!execution_failure(whole)) {
+        row->speedup_at_this_size =
+            figure_as_saved(seconds_at_this_size(session->precise) / seconds_at_this_size(whole));
+        sort_sites(session, build, whole, row);
+    }
+    return true;
+}
+
+// Why the first run leaves nothing, or not all, to compare; or NULL.
+static const char *fault_of_first(const RunSession *session) {
+    const Execution *first = session->precise;
+    const Stop *stop = first->trace->stop;
+    const char *failure = execution_failure(first);
+    if (stop && stop->kind == STOP_UNSUPPORTED)
+        return failure;
+    if (failure && !stop && !first->end.exit.is_known)
+        return text_format("%s: raise --timeout, or give a smaller input", failure);
+    if (failure && list_length(session->builds) > 1)
+        return text_format("it fails under precise too, so the fault is its own: %s", failure);
+    return failure || first->launches ? failure : "the program launches no kernel";
+}
+
+static bool check_globs(const RunSession *session, GError **error) {
+    KernelTrace **kernels = session->precise->trace->kernels;
+    FOR_EACH (glob, session->request->kernel_globs) {
+        if (FIND(kernel, kernels, kernel_is_chosen(kernel->name, (const char *[]){glob, NULL})))
+            continue;
+        g_autoptr(GString) names = g_string_new(NULL);
+        FOR_EACH (kernel, kernels)
+            g_string_append_printf(names, "\n  %s", kernel->name);
+        return fail_input(error, "--kernel '%s' matches none of the kernels that ran:%s", glob,
+                          names->str);
+    }
+    return true;
+}
+
+// What was launched before a call that is not modelled can still be compared.
+static bool compare_launches(ProgramAudit *audit, GError **error) {
+    RunSession *session = &audit->session;
+    RunResult *result = audit->result;
+    const Stop *stop = session->precise->trace->stop;
+    if (list_length(session->builds) < 2 || !session->precise->launches ||
+        (result->reason && !(stop && stop->kind == STOP_UNSUPPORTED)))
+        return true;
+    if ((!result->reason && !check_globs(session, error)) ||
+        !(audit->replays = run_launches(session, session->builds, error)))
+        return false;
+    add_caveats(result, audit->replays);
+    const char *failure = execution_failure(audit->replays);
+    if (failure && !result->reason)
+        result->reason = text_format("not every launch was compared, since %s%s", failure,
+                                     audit->replays->end.exit.is_known ? "" : ": raise --timeout");
+    return true;
+}
+
+// A kernel with no source has no trace.
+static void add_stranger(ProgramAudit *audit, const ProgramBuild *build) {
+    const Trace *trace = audit->session.precise->trace;
+    const Stop *stop = trace->stop;
+    if (stop && stop->kernel &&
+        !FIND(kernel, trace->kernels, text_equal(kernel->name, stop->kernel)))
+        APPEND(audit->result->kernels,
+               RECORD(KernelRow, stop->kernel, build->name, 1, .share = NAN,
+                      .comparison = comparison_new(RUN_UNKNOWN, stop->text)));
+}
+
+RunResult *run_audit(const RunRequest *request, GError **error) {
+    g_autoptr(UserProgram) program = user_program_open(&request->program, error);
+    ProgramAudit audit = {.session = {request, .program = program}};
+    if (!program || !run_begin(&audit.session, error))
+        return NULL;
+    RunResult *result = audit.result =
+        RECORD(RunResult,
+               RECORD(Environment, "emu", "Hopper, emulated", "sm_90", .cuda = nvcc_version(),
+                      .mathaudit = MATHAUDIT_VERSION),
+               request->subject, .reason = fault_of_first(&audit.session),
+               .limits = request->limits, .caveats = program->caveats);
+    add_program(&audit, audit.session.builds[0], audit.session.precise);
+    if (!compare_launches(&audit, error))
+        return NULL;
+    for (ProgramBuild **build = audit.session.builds + 1; *build; build++) {
+        if (!audit_variant(&audit, *build, error))
+            return NULL;
+        add_stranger(&audit, *build);
+    }
+    run_conclude(result);
+    return result;
+}

@@ -1,0 +1,55 @@
+// The audit of a whole program: launch by launch from the same memory, and end to end.
+#pragma once
+
+#include "run/execution.h"
+
+typedef struct {
+    ProgramRequest program;
+    const char *subject;
+    Variant **variants; // precise is the first of several
+    RunLimits limits;
+    int launches; // as in RunJob
+    const char **kernel_globs;
+    int threads;    // 0 for all
+    double timeout; // of each run, in seconds; NaN to go by how long precise takes
+    RunProgress progress;
+} RunRequest;
+
+RunResult *run_audit(const RunRequest *request, GError **error);
+
+// The rest are its steps, for a caller with builds of its own.
+typedef struct {
+    const RunRequest *request;
+    UserProgram *program;
+    ProgramBuild **builds;    // one for each variant
+    const Execution *precise; // the first build's run
+    const Execution *again;   // a later one in another order, once a difference has called for it
+} RunSession;
+
+// Compiles the variants and runs the first, which may fail without an error.
+bool run_begin(RunSession *session, GError **error);
+
+// Runs a build from start to end, with some sites made precise or probed; both may be NULL.
+const Execution *run_build(const RunSession *session, ProgramBuild *build, MathSite **precise,
+                           MathSite **probed, GError **error);
+
+// Replays launches of the first build in the others.
+const Execution *run_launches(const RunSession *session, ProgramBuild **builds, GError **error);
+
+// Compares such a run with precise's, and measures the noise if that could be the cause.
+bool run_judge(RunSession *session, const Execution *other, RunComparison *comparison,
+               GError **error);
+
+// The lines to blame for what only shows end to end. `known` are those that single launches have
+// convicted. `note` gets why there are none, if they could not be found.
+bool blame_end_to_end(RunSession *session, ProgramBuild *build, const Execution *failed,
+                      MathSite **known, SiteSighting ***blame, const char **note, GError **error);
+
+RunSite *guilty_site(const SiteSighting *sighting, const Variant *variant);
+
+// Sorts the calls, divisions and roots that a build changes into the row's reached and unreached.
+void sort_sites(const RunSession *session, const ProgramBuild *build, const Execution *execution,
+                ProgramRow *row);
+
+// Of some launches on a full H100.
+double estimated_seconds(const Workload *work);
