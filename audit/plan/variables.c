@@ -10,6 +10,7 @@
 typedef struct {
     GPtrArray *unset;
     GPtrArray *initialised;
+    GPtrArray *overwritten; // initialised, but the program gives them other values
 } Readings;
 
 static void add_name(GPtrArray *names, const char *name) {
@@ -83,7 +84,9 @@ static void add_readings(const Build *build, Readings *readings) {
             continue;
         Initialisation declared = initialisation_of(source ? source : "", name);
         if (declared == INITIALISED || (declared == UNINITIALISED && variable->initializer))
-            add_name(readings->initialised, name);
+            add_name(source && is_written_at_run_time(source, name) ? readings->overwritten
+                                                                    : readings->initialised,
+                     name);
         else if (declared == UNINITIALISED)
             add_name(readings->unset, name);
     }
@@ -125,12 +128,16 @@ bool check_variables(const Plan *plan, size_t build_count, GError **error) {
             return false;
     g_autoptr(GPtrArray) unset = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) initialised = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) overwritten = g_ptr_array_new_with_free_func(g_free);
     for (size_t b = 0; b < build_count; b++)
         if (plan->builds[b].compiled.ptx)
-            add_readings(&plan->builds[b], &(Readings){unset, initialised});
+            add_readings(&plan->builds[b], &(Readings){unset, initialised, overwritten});
+    bool is_gate = gate_is_set(&plan->request->gate, &plan->request->limits);
+    for (guint n = 0; n < overwritten->len; n++)
+        add_name(is_gate ? unset : initialised, overwritten->pdata[n]);
     g_autofree char *zeros = joined(unset, ", ");
     g_autofree char *advice = advice_for(unset);
-    if (unset->len && gate_is_set(&plan->request->gate, &plan->request->limits))
+    if (unset->len && is_gate)
         return fail_measure(error,
                             "%s reads %s, which the host would set, and no host code runs here. "
                             "Give%s, or in a gate file set = NAME=VALUE",

@@ -186,6 +186,55 @@ Initialisation initialisation_of(const char *source, const char *name) {
     return least == INT_MAX ? UNINITIALISED : (Initialisation)least;
 }
 
+// Looks at the call that `word` may start: the symbol comes first in a copy, and last otherwise.
+static bool call_writes(const Word *word, const char *name) {
+    bool copies = g_str_has_prefix(word->start, "cudaMemcpyToSymbol");
+    if (!(copies || word_is(word, "cudaGetSymbolAddress")) || !word_is(word + 1, "("))
+        return false;
+    const Word *end = word_past_brackets(word + 1);
+    const Word *comma = find_word(word, end, ",");
+    return comma && (copies ? find_word(word, comma, name) : find_word(comma, end, name));
+}
+
+static bool starts_assignment(const Word *name) {
+    const Word *after = name + 1;
+    while (word_is(after, "[") || (word_is(after, ".") && word_is_name(after + 1)))
+        after = word_is(after, "[") ? word_past_brackets(after) : after + 2;
+    return (strchr(";{}):", *name[-1].start) || word_is(name - 1, "else")) && word_is(after, "=") &&
+           !word_is(after + 1, "=");
+}
+
+// Only what follows the definition counts, and only until a local variable takes the name.
+bool is_written_at_run_time(const char *source, const char *name) {
+    g_autofree char *wanted = simple_name(name);
+    g_autoptr(GArray) words = words_of(source);
+    const Word *start = (const Word *)words->data;
+    bool is_defined = false;
+    bool is_assignable = false;
+    int depth = 0;
+    int hidden_from = INT_MAX; // the depth of a local variable with that name
+    for (const Word *word = start; word->length > 0; word++) {
+        depth += word_is(word, "{") - word_is(word, "}");
+        hidden_from = word_is(word, "}") && depth < hidden_from ? INT_MAX : hidden_from;
+        if (is_defined && call_writes(word, wanted))
+            return true;
+        if (word == start || !word_is(word, wanted))
+            continue;
+        const Word *first = is_defined ? NULL : device_definition_of(start, word);
+        if (first) {
+            is_defined = true;
+            is_assignable =
+                !has_any(first, word, (const char *[]){"__constant__", "constant", NULL});
+        } else if (is_assignable && hidden_from == INT_MAX && starts_assignment(word)) {
+            return true;
+        } else if (word_is_name(word - 1) && !word_is(word - 1, "return") &&
+                   !word_is(word - 1, "else")) {
+            hidden_from = MIN(hidden_from, MAX(depth, 1));
+        }
+    }
+    return false;
+}
+
 char *simple_name(const char *name) {
     g_autoptr(GArray) words = words_of(name);
     const Word *last = NULL;

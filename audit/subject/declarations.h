@@ -19,6 +19,10 @@ typedef enum { UNINITIALISED, INITIALISED, INITIALISED_CONSTANT } Initialisation
 // The least that any definition in `source` of a device variable with that name has.
 Initialisation initialisation_of(const char *source, const char *name);
 
+// Whether `source` gives that variable a value at run time: by cudaMemcpyToSymbol or through its
+// address, or by a statement that assigns to it.
+bool is_written_at_run_time(const char *source, const char *name);
+
 // The name without its qualifiers and template arguments.
 char *simple_name(const char *name);
 

@@ -80,6 +80,23 @@ class Variables(Case):
         (note,) = self.document(*self.entry("kept"), *options)["environment"]["notes"]
         self.assertRegex(note, "reads (zero, two|two, zero) as initialised")
 
+    def test_an_initialiser_that_the_program_overwrites_passes_no_gate(self):
+        path = self.folder() / "w.cu"
+        path.write_text("""
+            __constant__ float copied = 0, source = 1;
+            __device__ float stored[2] = {0, 0}, hidden = 1, compared = 1;
+            __managed__ float assigned = 0;
+            __global__ void start(float x) { if (compared == x) stored[1] = x; }
+            __device__ void local(float x) { float hidden; if (x > 0) { hidden = x; } hidden = 1; }
+            void host() { assigned = 1; cudaMemcpyToSymbol(copied, &source, 4); }
+            __device__ float f(float x) {
+                return x * copied * source * stored[1] * hidden * compared * assigned;
+            }
+        """)
+        advice = "Give --set copied=VALUE --set stored=VALUE --set assigned=VALUE,"
+        command = ["--source", path, "--entry", "f", "--variants", "no-fma", *NO_NAN, *RUN]
+        self.assertRefused(command, advice, status=3)
+
     @emulator_only
     def test_bad_settings_are_refused(self):
         options = ("eval", *self.entry("square"), "--at", "1", "--variants", "no-fma", *QUICKLY)
