@@ -1,9 +1,12 @@
 #include "plan/distinct.h"
 
+#include "compile/preprocessed.h"
+#include "compile/toolkit.h"
+#include "core/path.h"
 #include "ptx/fingerprint.h"
 
 // All that the subject reaches, whatever else its unit holds. False where that cannot be told.
-static bool describe_build(GString *text, const Build *build) {
+static bool describe_build(GString *text, const Plan *plan G_GNUC_UNUSED, const Build *build) {
     if (!build->subject)
         return true;
     g_autofree char *root = build_symbol(build, "subject");
@@ -16,6 +19,31 @@ static bool describe_build(GString *text, const Build *build) {
                                mode.approx_sqrt);
     g_string_append(text, code ? code : "");
     return code != NULL;
+}
+
+// What the compiler is given, apart from the target and the toolkit's headers.
+static bool describe_source(GString *text, const Plan *plan, const Build *build) {
+    if (!build->subject)
+        return true;
+    for (char **flag = build->variant->flags; *flag; flag++)
+        g_string_append_printf(text, " %s", *flag);
+    if (!build->subject->path)
+        return true;
+    const Build *owner = plan->builds; // builds with the same code share that of the first
+    while (owner->ptx != build->ptx)
+        owner++;
+    g_autofree char *include = toolkit_include_dir();
+    if (!include || !owner->compiled.preprocessed)
+        return false;
+    g_autofree char *toolkit = resolved_path(".", include);
+    g_autoptr(GArray) passages = passages_of(owner->compiled.preprocessed, "/");
+    for (guint p = 0; p < passages->len; p++) {
+        const Passage *passage = &g_array_index(passages, Passage, p);
+        if (!path_is_within(passage->file, toolkit) ||
+            path_is_within(build->subject->path, toolkit))
+            g_string_append_len(text, passage->text, (gssize)passage->length);
+    }
+    return true;
 }
 
 static Build *builds_of(const Plan *plan, size_t subject) {
@@ -38,16 +66,18 @@ static bool has_other_builds(const GPtrArray *subjects, const Subject *subject) 
 }
 
 // NULL if it is to be swept in any case.
-static char *checksum_of(const Plan *plan, guint s) {
+static char *checksum_of(const Plan *plan, guint s,
+                         bool (*describe)(GString *, const Plan *, const Build *)) {
     const Subject *subject = plan->request->subjects->pdata[s];
     if (!has_other_builds(plan->request->subjects, subject))
         return NULL;
     g_autoptr(GString) text = g_string_new(subject->name);
     g_string_append(text, subject->definition);
     for (size_t b = 0; b < plan->builds_per_subject + plan->compiler_count; b++)
-        if (!describe_build(text, b < plan->builds_per_subject
-                                      ? &builds_of(plan, s)[b]
-                                      : &oracles_of(plan, s)[b - plan->builds_per_subject]))
+        if (!describe(text, plan,
+                      b < plan->builds_per_subject
+                          ? &builds_of(plan, s)[b]
+                          : &oracles_of(plan, s)[b - plan->builds_per_subject]))
             return NULL;
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
 }
@@ -115,13 +145,36 @@ static void note_other_targets(const Plan *plan) {
                            plan->backend->arch));
 }
 
+// A GPU cannot run a newer target's code, so an earlier build of the same source stands in for it.
+// `by_source` has the names of those that it can run.
+static bool has_stand_in(const Plan *plan, guint s, GHashTable *by_source) {
+    const Subject *subject = plan->request->subjects->pdata[s];
+    char *source = plan->backend->is_hardware ? checksum_of(plan, s, describe_source) : NULL;
+    if (source && check_target(plan, subject, NULL)) {
+        g_hash_table_insert(by_source, source, subject->built.name);
+        return false;
+    }
+    const char *other = source ? g_hash_table_lookup(by_source, source) : NULL;
+    g_free(source);
+    if (other)
+        add_note(plan, g_strdup_printf("the %s cannot run %s. Its source is that of %s, which was "
+                                       "audited in its place; --backend emu audits both",
+                                       plan->backend->device, subject->built.name, other));
+    return other != NULL;
+}
+
 bool plan_keep_distinct(Plan *plan, GError **error) {
     const GPtrArray *all = plan->request->subjects;
     g_autoptr(GHashTable) by_code = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     GPtrArray *kept = g_ptr_array_new();
+    g_autoptr(GHashTable) by_source = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint s = 0; s < all->len; s++) {
-        char *code = checksum_of(plan, s);
+        char *code = checksum_of(plan, s, describe_build);
         GPtrArray *same = code ? g_hash_table_lookup(by_code, code) : NULL;
+        if (!same && has_stand_in(plan, s, by_source)) {
+            g_free(code);
+            continue;
+        }
         if (!same) {
             same = g_ptr_array_new();
             g_hash_table_insert(plan->same_code, all->pdata[s], same);
