@@ -75,8 +75,22 @@ static void drop_taken_origins(GArray *operations, guint first) {
     }
 }
 
+// libdevice refines its estimates in double: Newton's step reads one twice, once in an fma, and
+// some routines first take it apart.
+static bool is_bare_estimate(const Flow *flow, const PtxInstruction *instruction) {
+    if (!ptx_has_form(instruction, "rcp rsqrt", 1) || !ptx_has_modifier(instruction, "approx"))
+        return false;
+    const Link *readers = flow_readers(flow, instruction->operands);
+    for (const Link *reader = readers; reader; reader = reader->next)
+        if (readers->next ? ptx_opcode_in(reader->instruction, "fma")
+                          : ptx_opcode_in(reader->instruction, "mov") &&
+                                reader->instruction->operands->count > 0)
+            return false;
+    return true;
+}
+
 static void read_function(Inventory *inventory, Locator *locator, const PtxFunction *function,
-                          const Inventory *precise) {
+                          const Inventory *precise, bool is_ptx_file) {
     const PtxBody *body = function->body;
     // Including CUB is enough to emit its EmptyKernel, which only returns.
     inventory->has_device_code |= body->count > 1;
@@ -90,7 +104,9 @@ static void read_function(Inventory *inventory, Locator *locator, const PtxFunct
             g_array_append_val(inventory->places, line->place);
         line->is_listed = true;
         bool is_float = strstr(instruction->mnemonic, ".f32") || ptx_opcode_in(instruction, "tanh");
-        if (!is_float && (!origins[i].in_assembly || origins[i].library))
+        bool is_by_hand =
+            origins[i].in_assembly || (is_ptx_file && is_bare_estimate(flow, instruction));
+        if (!is_float && (!is_by_hand || origins[i].library))
             continue;
         Operation operation = is_float ? operation_of(&recogniser, instruction)
                                        : operation_in_other_type(instruction);
@@ -123,7 +139,7 @@ Inventory *inventory_read(const char *ptx, const Provenance *provenance, const c
     g_autoptr(Locator) locator = locator_new(provenance, module, ptx);
     for (guint f = 0; f < functions->len; f++) {
         guint first = inventory->operations->len;
-        read_function(inventory, locator, functions->pdata[f], precise);
+        read_function(inventory, locator, functions->pdata[f], precise, provenance->is_ptx_file);
         drop_taken_origins(inventory->operations, first);
     }
     return inventory;

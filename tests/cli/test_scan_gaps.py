@@ -44,6 +44,21 @@ class Gaps(Case):
         self.write({"default.log": "nvcc -c k.cu\n"})
         self.scan("-p", "default.log", *GATE, status=1)
 
+    def test_estimates_in_double_are_listed_in_ptx_unless_refined(self):
+        lines = [
+            ".version 8.0",
+            ".target sm_80",
+            ".visible .func f() { .reg .f64 %d<8>;",
+            "rsqrt.approx.f64 %d1, %d0;",
+            "rcp.approx.ftz.f64 %d2, %d1;",
+            "rcp.approx.ftz.f64 %d3, %d2;",
+            "fma.rn.f64 %d4, %d6, %d3, 0dBFF0000000000000;",
+            "fma.rn.f64 %d5, %d4, %d3, %d3;",
+            "ret; }",
+        ]
+        self.write({"k.ptx": "\n".join(lines)})
+        self.assertEqual([site["line"] for site in self.scan("k.ptx", status=0)["sites"]], [4, 5])
+
     def test_a_named_file_is_scanned_for_the_targets_that_it_compiles_for(self):
         text = OLD_TARGETS_ONLY.replace("< 800", "== 800")
         self.write({"k.cu": "#if __CUDA_ARCH__ < 800\n#error\n#endif\n" + text})
