@@ -24,6 +24,13 @@ bool read_for_each_build(const Options *options, Request *request, SubjectReader
 bool read_source(const Options *options, const Request *request, const UnitBuild *build,
                  GPtrArray *subjects, GError **error);
 
+// -I and -D around a project's options, which may be NULL: the command line's include paths are
+// searched first, and its definitions have the last word.
+char **compiler_options(const Options *options, char **of_project, GError **error);
+
+// Then no suggested command can read it again, and must name a unit and its flags instead.
+bool project_is_piped(const Options *options);
+
 // Whether some build of the project has flags that are neither precise's nor fast's.
 bool has_flags_of_its_own(const Request *request);
 

@@ -62,16 +62,23 @@ static void set_build(Subject *subject, const UnitBuild *build) {
         set_build(subject->in_double, build);
 }
 
+bool project_is_piped(const Options *options) {
+    return g_strcmp0(options_text(options, "p"), "-") == 0;
+}
+
 static void take_subjects(const Options *options, Request *request, GPtrArray *subjects,
                           const UnitBuild *build, bool is_one_of_many) {
     for (guint s = 0; s < subjects->len; s++) {
         Subject *subject = subjects->pdata[s];
         GString *selector = g_string_new(subject->selector);
-        if (options_has(options, "p"))
+        bool spells_flags = subject->path && project_is_piped(options);
+        if (spells_flags)
+            append_build_flags(selector, build->unit, &build->target);
+        else if (options_has(options, "p"))
             shell_append_option(selector, "-p", options_text(options, "p"));
         else
             shell_append_option(selector, "--build-flags", options_text(options, "build-flags"));
-        if (is_one_of_many)
+        if (is_one_of_many && !spells_flags)
             shell_append_option(selector, "--build", build->name);
         g_free(subject->selector);
         subject->selector = g_string_free(selector, FALSE);
@@ -143,9 +150,10 @@ bool read_for_each_build(const Options *options, Request *request, SubjectReader
     if (file && !g_file_test(file, G_FILE_TEST_IS_REGULAR))
         return fail_input(error, "--source %s: there is no such file", file);
     const Architecture *only = request->arch ? &(Architecture){.number = request->arch} : NULL;
-    g_autoptr(Project) project = project_of_options(options, error);
+    g_auto(GStrv) added = compiler_options(options, NULL, error);
+    g_autoptr(Project) project = added ? project_of_options(options, error) : NULL;
     g_autoptr(GPtrArray) builds = !project ? NULL
-                                  : file   ? builds_of_file(project, file, only, error)
+                                  : file   ? builds_of_file(project, file, added, only, error)
                                            : builds_of_flags(project, only, error);
     for (guint b = 0; builds && b < builds->len; b++)
         ((UnitBuild *)builds->pdata[b])->project = project;

@@ -14,10 +14,12 @@ static void append_given(GString *selector, const Options *options, const char *
     }
 }
 
-static char *selector_of(const Options *options) {
-    static const char *const names[] = {"source", "entry",    "expr", "arg", "reference",
-                                        "type",   "out-type", "I",    "D",   "set"};
-    GString *selector = g_string_new(NULL);
+static char *selector_of(const Options *options, const char *path) {
+    static const char *const names[] = {"entry",    "expr", "arg", "reference", "type",
+                                        "out-type", "I",    "D",   "set"};
+    g_autofree char *file =
+        shell_word(project_is_piped(options) ? path : options_text(options, "source"));
+    GString *selector = g_string_append(g_string_new("--source "), file);
     for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
         append_given(selector, options, names[n]);
     return g_string_free(selector, FALSE);
@@ -38,8 +40,7 @@ static bool add_folders(GStrvBuilder *words, const char *text, GError **error) {
     return true;
 }
 
-// The command line's include paths are searched first, and its definitions have the last word.
-static char **compiler_options(const Options *options, char **of_project, GError **error) {
+char **compiler_options(const Options *options, char **of_project, GError **error) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (const char *const *text = options_texts(options, "I"); *text; text++)
         if (!add_folders(words, *text, error))
@@ -83,9 +84,10 @@ bool read_source(const Options *options, const Request *request, const UnitBuild
     Architecture target = {.number = request->arch ? request->arch : MODELLED_ARCHITECTURE};
     target = build ? build->compiled_for : target;
     g_auto(GStrv) arguments = options_list(options, "arg");
-    g_autofree char *selector = selector_of(options);
+    const char *path = path_to_compile(options_text(options, "source"), build);
+    g_autofree char *selector = selector_of(options, path);
     const bool *compilers = request->compilers;
-    Source source = {.path = path_to_compile(options_text(options, "source"), build),
+    Source source = {.path = path,
                      .entry = options_text(options, "entry"),
                      .text = options_text(options, "expr"),
                      .arguments = (const char *const *)arguments,

@@ -2,6 +2,7 @@
 
 #include "compile/nvcc.h"
 #include "compile/preprocessed.h"
+#include "core/shell.h"
 #include "project/inclusion.h"
 
 #include <stdlib.h>
@@ -183,7 +184,7 @@ static bool may_become(const Unit *unit, const char *path) {
            (strpbrk(base, "$`") || g_str_has_suffix(path, base));
 }
 
-static bool holds_file(const UnitBuild *build, const char *path, GError **error) {
+static bool holds_file(const UnitBuild *build, const char *path, char **added, GError **error) {
     if (g_str_equal(build->unit->file, path))
         return true;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -192,6 +193,7 @@ static bool holds_file(const UnitBuild *build, const char *path, GError **error)
     g_strv_builder_add(builder, arch);
     g_strv_builder_addv(builder, (const char **)build->options);
     g_strv_builder_addv(builder, (const char **)build->unit->float_flags);
+    g_strv_builder_addv(builder, (const char **)added);
     g_auto(GStrv) options = g_strv_builder_end(builder);
     g_autoptr(GError) failure = NULL;
     g_autofree char *text =
@@ -208,13 +210,14 @@ static bool holds_file(const UnitBuild *build, const char *path, GError **error)
     return false;
 }
 
-static bool keep_those_that_hold(GPtrArray *builds, const char *path, GError **error) {
+static bool keep_those_that_hold(GPtrArray *builds, const char *path, char **added,
+                                 GError **error) {
     guint count = builds->len;
     g_autofree GError **failures = g_new0(GError *, count + 1);
     g_autofree bool *holds = g_new0(bool, count + 1);
 #pragma omp parallel for schedule(dynamic)
     for (guint b = 0; b < count; b++)
-        holds[b] = holds_file(builds->pdata[b], path, &failures[b]);
+        holds[b] = holds_file(builds->pdata[b], path, added, &failures[b]);
     for (guint b = count; b-- > 0;)
         if (!holds[b])
             g_ptr_array_remove_index(builds, b);
@@ -230,8 +233,8 @@ static bool is_source_of(const GPtrArray *units, const char *path) {
 
 // A header is in doubt wherever a unit cannot be followed to its end. A source is seldom included,
 // so it is in doubt only where some #include may name it.
-GPtrArray *builds_of_file(const Project *project, const char *file, const Architecture *only,
-                          GError **error) {
+GPtrArray *builds_of_file(const Project *project, const char *file, char **added,
+                          const Architecture *only, GError **error) {
     g_autofree char *path = resolved_path(".", file);
     g_autoptr(GHashTable) cache = inclusion_cache_new();
     g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func(build_free);
@@ -254,7 +257,7 @@ GPtrArray *builds_of_file(const Project *project, const char *file, const Archit
         if (may_hold && !(check_unit(unit, error) && add_builds(builds, unit, only, error)))
             return NULL;
     }
-    if (!keep_those_that_hold(builds, path, error))
+    if (!keep_those_that_hold(builds, path, added, error))
         return NULL;
     if (builds->len > 0)
         return named(g_steal_pointer(&builds));
@@ -303,4 +306,26 @@ GPtrArray *builds_of_flags(const Project *project, const Architecture *only, GEr
                 g_ptr_array_remove_index(builds, b);
     }
     return named(g_steal_pointer(&builds));
+}
+
+void append_build_flags(GString *command, const Unit *unit, const Architecture *target) {
+    g_auto(GStrv) options = unit_options_for_nvcc(unit);
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_strv_builder_addv(all, (const char **)options);
+    g_strv_builder_addv(all, (const char **)unit->float_flags);
+    g_auto(GStrv) words = g_strv_builder_end(all);
+    g_autoptr(GString) flags = g_string_new(NULL);
+    for (char **word = words; *word; word++) {
+        // nvcc would split a value at its commas.
+        g_autoptr(GString) literal = g_string_new(*word);
+        g_string_replace(literal, "\\", "\\\\", 0);
+        g_string_replace(literal, ",", "\\,", 0);
+        g_autofree char *quoted = shell_word(literal->str);
+        g_string_append_printf(flags, "%s%s", flags->len ? " " : "", quoted);
+    }
+    if (target)
+        g_string_append_printf(flags, "%s-arch=sm_%d%s", flags->len ? " " : "", target->number,
+                               target->suffix);
+    if (flags->len)
+        shell_append_option(command, "--build-flags", flags->str);
 }

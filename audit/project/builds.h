@@ -33,12 +33,16 @@ bool architecture_parse(const char *text, Architecture *architecture);
 GPtrArray *builds_of_unit(const Unit *unit, const Architecture *only, GError **error);
 
 // Every build that holds the code of `file`: of the units that compile it, and of those in which
-// the preprocessor finds it included. Fails if there is none, or if one may have been missed.
-GPtrArray *builds_of_file(const Project *project, const char *file, const Architecture *only,
-                          GError **error);
+// the preprocessor, given the user's `added` -I and -D too, finds it included. Fails if there is
+// none, or if one may have been missed.
+GPtrArray *builds_of_file(const Project *project, const char *file, char **added,
+                          const Architecture *only, GError **error);
 
 // For code that is in no file: one build for each target and set of nvcc's floating-point flags.
 GPtrArray *builds_of_flags(const Project *project, const Architecture *only, GError **error);
 
 // Whether the project itself asks for the build's target.
 bool build_has_own_target(const UnitBuild *build);
+
+// Adds --build-flags to a suggested command that has no -p to give, with `target` if not NULL.
+void append_build_flags(GString *command, const Unit *unit, const Architecture *target);

@@ -29,7 +29,7 @@ static GPtrArray *sources_of(const char *const *flags, bool all_are_cuda) {
         compiles = compiles && option.kind != NVCC_NO_CODE;
     }
     const char *suffixes =
-        all_are_cuda ? "\\.(cuh?|cuda|c|cc|cp|cpp|cxx|c\\+\\+|C|hip)$" : "\\.cu$";
+        all_are_cuda ? "\\.(cuh?|cuda|c|cc|cp|cpp|cxx|c\\+\\+|C|hip|h|hpp|inl)$" : "\\.cu$";
     for (guint i = files->len; i-- > 0;) {
         if (!compiles || !g_regex_match_simple(suffixes, files->pdata[i], 0, 0))
             g_ptr_array_remove_index(files, i);
@@ -89,12 +89,13 @@ static char **without_marks(const char *const *words) {
     return plain;
 }
 
-// `source` may be a pattern, such as *.cu.
+// `source` may be a pattern, such as *.cu or {a,b}.cu.
 static void add_units(Project *project, const char *folder, const char *source,
                       const char *const *flags, const GError *problem) {
     g_autofree char *path = resolved_path(folder, source);
     glob_t found = {0};
-    bool is_pattern = !g_file_test(path, G_FILE_TEST_EXISTS) && glob(path, 0, NULL, &found) == 0;
+    bool is_pattern =
+        !g_file_test(path, G_FILE_TEST_EXISTS) && glob(path, GLOB_BRACE, NULL, &found) == 0;
     for (size_t i = 0; i < (is_pattern ? found.gl_pathc : 1); i++) {
         Unit *unit = unit_new(folder, is_pattern ? found.gl_pathv[i] : source, flags);
         unit->problem = problem ? g_strdup(problem->message) : NULL;
@@ -204,6 +205,30 @@ static const char *end_of_command(const char *start) {
     return quote ? NULL : c;
 }
 
+// The simple command at `*c`, which moves past it. NULL if a quote is left open. nvcc's flags may
+// go on after a redirection; elsewhere a `>` may be a prompt, and so it ends the command.
+static char *take_command(const char **c) {
+    g_autoptr(GString) typed = g_string_new(NULL);
+    for (const char *end; (end = end_of_command(*c));) {
+        g_string_append_len(typed, *c, end - *c);
+        *c = end;
+        g_autoptr(GRegex) redirection =
+            *end && strchr("<>&", *end) &&
+                    g_regex_match_simple("nvcc\\S*\\s", typed->str, G_REGEX_RAW, 0)
+                ? g_regex_new("^(&>|[<>])[>&|]?\\s*(\"[^\"]*\"|'[^']*'|[^\\s;&|()<>'\"])+",
+                              G_REGEX_RAW, 0, NULL)
+                : NULL;
+        g_autoptr(GMatchInfo) match = NULL;
+        int length = 0;
+        if (!redirection || !g_regex_match(redirection, end, 0, &match))
+            return g_string_free(g_steal_pointer(&typed), FALSE);
+        g_match_info_fetch_pos(match, 0, NULL, &length);
+        *c += length;
+    }
+    *c = NULL;
+    return NULL;
+}
+
 static void follow_cd(char **folders, const char *target) {
     for (; *folders; folders++) {
         g_autofree char *before = *folders;
@@ -226,12 +251,10 @@ static const char *add_commands(Project *project, char **outer_folders, const ch
             project->variables = outer;
             continue;
         }
-        const char *end = end_of_command(c);
-        g_autofree char *typed = end ? g_strndup(c, (gsize)(end - c)) : NULL;
-        g_autofree char *command = end ? variables_expanded(typed, project->variables) : NULL;
+        g_autofree char *typed = take_command(&c);
+        g_autofree char *command = typed ? variables_expanded(typed, project->variables) : NULL;
         g_auto(GStrv) words = NULL;
         int count = 0;
-        c = end;
         if (!command || !g_shell_parse_argv(command, &count, &words, NULL))
             continue;
         // Logs put a step counter or a time in front of a command.

@@ -37,10 +37,10 @@ static char **split_words(const char *text) {
 
 static void expand_text(Expansion *expansion, const char *text);
 
-// nvcc looks for every response file from its working folder, nested ones too.
-static void expand_file(Expansion *expansion, const char *name) {
+// Every response file is looked for from the command's working folder, nested ones too.
+static char *read_response_file(Expansion *expansion, const char *name) {
     if (expansion->failure)
-        return;
+        return NULL;
     g_autofree char *path = resolved_path(expansion->folder, name);
     if (++expansion->files_read > MAX_RESPONSE_FILES) {
         fail_input(&expansion->failure, "%s: more than %d response files; does one name itself?",
@@ -49,8 +49,35 @@ static void expand_file(Expansion *expansion, const char *name) {
         fail_input(&expansion->failure,
                    "the response file %s is missing: configure the build again", path);
     } else {
-        g_autofree char *text = read_build_text(path, &expansion->failure);
-        expand_text(expansion, text);
+        return read_build_text(path, &expansion->failure);
+    }
+    return NULL;
+}
+
+static void expand_file(Expansion *expansion, const char *name) {
+    g_autofree char *text = read_response_file(expansion, name);
+    expand_text(expansion, text);
+}
+
+// Gives each word of `text` its own -Xcompiler, with the host compiler's response files put in.
+static void expand_for_host(Expansion *expansion, const char *text) {
+    g_auto(GStrv) words = NULL;
+    if (!text || !text[strspn(text, " \t\r\n")])
+        return;
+    if (!g_shell_parse_argv(text, NULL, &words, NULL) && !expansion->failure)
+        fail_input(&expansion->failure, "the flags for the host compiler have an unclosed quote");
+    for (char **word = words; word && *word; word++) {
+        if (**word == '@') {
+            g_autofree char *inner = read_response_file(expansion, *word + 1);
+            expand_for_host(expansion, inner);
+            continue;
+        }
+        g_autofree char *quoted = g_shell_quote(*word);
+        g_autoptr(GString) option = g_string_new(quoted);
+        g_string_replace(option, "\\", "\\\\", 0);
+        g_string_replace(option, ",", "\\,", 0);
+        g_string_replace(option, "\"", "\\\"", 0);
+        g_strv_builder_add_many(expansion->words, "-Xcompiler", option->str, NULL);
     }
 }
 
@@ -61,6 +88,10 @@ static void expand_words(Expansion *expansion, const char *const *words) {
             g_auto(GStrv) names = nvcc_split_list(option.value);
             for (char **name = names; *name; name++)
                 expand_file(expansion, *name);
+        } else if (option.kind == NVCC_FOR_HOST && option.value && strchr(option.value, '@')) {
+            g_auto(GStrv) items = nvcc_split_list(option.value);
+            for (char **item = items; *item; item++)
+                expand_for_host(expansion, *item);
         } else if (words[0][0] == '@') { // as launchers and nvcc_wrapper take them
             expand_file(expansion, words[0] + 1);
         } else {

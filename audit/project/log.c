@@ -44,7 +44,9 @@ static char **likely_folders(const GPtrArray *entered, const char *path) {
 }
 
 bool project_add_log(Project *project, const char *path, const char *text, GError **error) {
-    g_autofree char *uncoloured = replaced(text, "\\e\\[[0-9;?]*[A-Za-z]", "");
+    // Colours, and the step and time that `docker build` prints, which would start a comment.
+    g_autofree char *uncoloured =
+        replaced(text, "\\e\\[[0-9;?]*[A-Za-z]|(?<!\\S)#\\d+ \\d+\\.\\d+ ", "");
     g_autofree char *unix_text = replaced(uncoloured, "[ \\t]*(\\r*\\n|\\r)", "\n");
     g_auto(GStrv) lines = g_strsplit(unix_text, "\n", -1);
     g_autoptr(GRegex) announcement = g_regex_new(

@@ -98,6 +98,8 @@ char *occurrence_remedy(const Occurrence *occurrence) {
     const Operation *operation = &occurrence->operation;
     if (operation->inner)
         return g_strdup("stay with logarithms: logf(expf(x) * s) is x + logf(s)");
+    if (strstr(operation->function, ".f64") && occurrence->cause == CAUSE_PTX)
+        return g_strdup("if that accuracy is not enough, use rcp.rn.f64 and sqrt.rn.f64");
     if (operation->family == FAMILY_POW && operation->has_constant) {
         if (operation->constant == 2)
             return g_strdup("write x * x");
@@ -185,26 +187,6 @@ static bool is_only_and_gives_number(const char *file, const Unit *unit, const c
     return count == 1 && gives_number;
 }
 
-// With no build to take them from, the command repeats the unit's options.
-static void append_unit_options(GString *command, const Unit *unit) {
-    g_auto(GStrv) options = unit_options_for_nvcc(unit);
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_strv_builder_addv(all, (const char **)options);
-    g_strv_builder_addv(all, (const char **)unit->float_flags);
-    g_auto(GStrv) words = g_strv_builder_end(all);
-    g_autoptr(GString) flags = g_string_new(NULL);
-    for (char **word = words; *word; word++) {
-        // nvcc would split a value at its commas.
-        g_autoptr(GString) literal = g_string_new(*word);
-        g_string_replace(literal, "\\", "\\\\", 0);
-        g_string_replace(literal, ",", "\\,", 0);
-        g_autofree char *quoted = shell_word(literal->str);
-        g_string_append_printf(flags, "%s%s", flags->len ? " " : "", quoted);
-    }
-    if (flags->len)
-        shell_append_option(command, "--build-flags", flags->str);
-}
-
 // It names the unit and not the site's file, since a header need not compile by itself.
 char *occurrence_function_command(const Occurrence *occurrence, const ScannedUnit *scanned,
                                   const char *root, const ScanRequest *request) {
@@ -220,13 +202,14 @@ char *occurrence_function_command(const Occurrence *occurrence, const ScannedUni
     shell_append_option(command, "--source", file);
     shell_append_option(command, "--entry", name);
     gsize bare = command->len;
-    if (request->build_path)
+    bool has_build = request->build_path && !g_str_equal(request->build_path, "-");
+    if (has_build)
         shell_append_option(command, "-p", request->build_path);
     else
-        append_unit_options(command, scanned->unit);
-    if (request->build_path
-            ? request->arch != NULL
-            : command->len > bare || scanned->target.number != MODELLED_ARCHITECTURE)
+        append_build_flags(command, scanned->unit, NULL);
+    if (has_build ? request->arch != NULL
+                  : request->build_path || command->len > bare ||
+                        scanned->target.number != MODELLED_ARCHITECTURE)
         shell_append_option(command, "--arch", target);
     return g_string_free(command, false);
 }

@@ -105,6 +105,35 @@ class Builds(Case):
             (explained["causes"], explained["dropping_the_flag_helps"]), (["host"], True)
         )
 
+    def test_a_piped_log_with_a_host_response_file_and_added_macros(self):
+        folder = self.project(
+            "",
+            a_cu='#if defined(ADDED) && PAIR(1, 2)\n#include "square.cuh"\n#endif\n',
+            host_rsp="'-DPAIR(a,b)=(a<b)'\n@inner.rsp\n",
+            inner_rsp="-ffast-math\n",
+        )
+        log = "nvcc -arch=sm_90 -Xcompiler -fPIC,@host.rsp -c a.cu\n"
+        subject = ("--source", "square.cuh", "--entry", "square", "-D", "ADDED", "-p", "-")
+        options = ("--variants", "as-built", *GATE)
+        document = self.document(*subject, *options, cwd=folder, input=log, status=1)
+        replay = shlex.split(document["results"][0]["replay"])[1:]
+        (point,) = self.document(*replay, "--at", "-2", "--backend", "emu", cwd=folder)["points"]
+        self.assertEqual(point["values"]["as-built"], "nan")
+
+    def test_no_way_to_write_a_command_hides_its_flag(self):
+        for command in [
+            "nvcc -c a.cu >'a b.log' 2>&1 --use_fast_math",
+            "nvcc 2> /dev/null --use_fast_math -c a.cu",
+            "me@host:~> nvcc --use_fast_math -c a.cu",
+            "#12 0.532 nvcc --use_fast_math -c a.cu",
+            "nvcc -x cu --use_fast_math -c a.inl",
+        ]:
+            with self.subTest(command):
+                folder = self.project(f"nvcc -c a.cu\n{command}\n", a_cu="", a_inl="")
+                subject = ("--expr", "powf(x,2.0f)", "-p", "make.log", "--variants", "as-built")
+                (point,) = self.evaluate(*subject, "--at", "-2", cwd=folder)
+                self.assertIn("nan", point["values"].values())
+
     def test_flags_of_its_own_run_by_default(self):
         for flags, variants in ("-O3", "precise fast"), ("-G", "precise fast as-built"):
             folder = self.project(f"nvcc {flags} -c a.cu\n", a_cu="")
