@@ -1,7 +1,7 @@
 // The options that leave out part of a request.
 #include "cli/request.h"
 
-#include "gate/shard.h"
+#include "shard/shard.h"
 
 #include <inttypes.h>
 

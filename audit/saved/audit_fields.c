@@ -5,7 +5,7 @@
 
 // clang-format off
 DESCRIBE(Environment, FIELD(backend, REQUIRED), FIELD(device, 0), FIELD(arch, REQUIRED),
-         FIELD(target, OMITTED), FIELD(cuda, 0), FIELD(driver_cuda, 0), FIELD(mathaudit, REQUIRED),
+         FIELD(target, OMITTED), FIELD(cuda, PRESENT), FIELD(driver_cuda, 0), FIELD(mathaudit, REQUIRED),
          FIELD(notes, REQUIRED), ABSENT_KEYS)
 DESCRIBE(Argument, FIELD(name, REQUIRED), CUSTOM(type, type_codec, REQUIRED), FIELD(range, OMITTED),
          FIELD_AS("default", is_default, OMITTED))

@@ -42,22 +42,6 @@ static json_t *write_document(const void *member) {
     return object;
 }
 
-// What is asked of a result beyond the form of each key.
-static bool check_result(const Result *result, Result **all, const char *place, GError **error) {
-    const char *lacking = !result->shard && FIND(other, all, other->shard) ? "shard"
-                          : !result->reference                             ? NULL
-                          : !result->findings                              ? "findings"
-                          : !result->unsettled.is_known                    ? "unsettled"
-                                                                           : NULL;
-    if (lacking)
-        return fail_input(error, "%s.%s is missing", place, lacking);
-    FOR_EACH (argument, result->arguments)
-        if (!argument->range)
-            return fail_input(error, "%s.arguments[%zu].range is missing", place, argument_index);
-    return list_length(result->arguments) <= MAX_ARGUMENTS ||
-           fail_input(error, "%s has more arguments than any subject has", place);
-}
-
 static bool read_document(const json_t *value, void *member, const char *place, GError **error) {
     Document *document = *(Document **)member = RECORD(Document, .source = (json_t *)value);
     if (!fields_read(SCHEMA_OF(Document)(), value, document, place, error))
@@ -69,13 +53,13 @@ static bool read_document(const json_t *value, void *member, const char *place, 
                                              : SCHEMA_OF(OtherDocument)(),
                      value, document, place, error))
         return false;
-    Result **results = document_results(document);
-    FOR_EACH (result, results)
-        if (!check_result(result, results,
-                          text_format("%s%sresults[%zu]", place, *place ? "." : "", result_index),
-                          error))
-            return false;
-    return true;
+    const char *dot = *place ? "." : "";
+    FOR_EACH (result, document_results(document))
+        if (list_length(result->arguments) > MAX_ARGUMENTS)
+            return fail_input(error, "%s%sresults[%zu] has more arguments than any subject has",
+                              place, dot, result_index);
+    const char *key = missing_key(document);
+    return !key || fail_input(error, "%s%s%s is missing", place, dot, key);
 }
 
 const FieldCodec document_codec = {write_document, read_document};

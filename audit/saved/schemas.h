@@ -25,6 +25,9 @@ DECLARE_SCHEMA(NamedFigure);
     FIELD_AS("max_abs", array[METRIC_ABS], traits), FIELD_AS("max_rel", array[METRIC_REL], traits) // NOLINT
 // clang-format on
 
+// The place of a key that the document's other keys call for and that it lacks, or NULL.
+const char *missing_key(const Document *document);
+
 // For a member that is a Type, and one that points to a Document.
 extern const FieldCodec type_codec, document_codec;
 

@@ -147,7 +147,11 @@ class Saved(Case):
             (add, 1, ("regressed", ["new"])),
             (grow, 1, ("regressed", ["more"])),
             (spread, 1, ("regressed", ["moved"])),
-            (lambda new: new.update(sample={"seed": "2"}), 3, ("incomparable", [])),
+            (
+                lambda new: new.update(sample={"seed": "2", "may_repeat": False}),
+                3,
+                ("incomparable", []),
+            ),
             (lambda new: new["arguments"][1].update(range="3"), 3, ("incomparable", [])),
             (lambda new: new.update(reference="precise"), 3, ("incomparable", [])),
             (lambda new: new.update(unsettled=1), 3, ("incomparable", [])),
