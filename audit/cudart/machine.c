@@ -181,7 +181,8 @@ static void note_traffic(Workload *work, bool is_replay) {
         buffer->is_dirty |= buffer->allocation->bytes_written > 0;
 }
 
-static Stop *stop_saying(StopKind kind, char *text) {
+// Takes the text, and keeps it until the next call.
+static Stop *stop_saying(StopKind kind, const char *text) {
     static Stop stop;
     g_free((char *)stop.text);
     stop = (Stop){kind, .text = text};

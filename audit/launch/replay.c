@@ -9,6 +9,7 @@ typedef struct {
     GArray *noise; // a Difference for each buffer
     int variant;
     const char *name; // of the kernel in that variant
+    RunVerdict fault; // a cure has to do better than this
 } Replay;
 
 uint64_t steps_allowed(uint64_t precise_steps) {
@@ -94,7 +95,7 @@ static bool cures(MathSite **precise, void *context) {
     if (!module)
         return false;
     bool passes = !run_again(replay, (LaunchAttempt){.module = module}).stop &&
-                  judged(replay).verdict < RUN_DIFFERS;
+                  judged(replay).verdict < replay->fault;
     machine->unload(machine, module);
     return passes;
 }
@@ -114,14 +115,19 @@ static SiteSighting **probe(const Replay *replay, const Mixer *mixer, MathSite *
 }
 
 // Returns whether the trace changed.
-static bool blame(Replay *replay, VariantTrace *trace) {
+static bool blame(Replay *replay, VariantTrace *trace, bool is_worse) {
     replay->auditor->writer.heartbeat->phase = PHASE_BLAME;
-    if (trace->is_incurable || (trace->cure && cures(trace->cure, replay)))
+    replay->fault = RUN_DIFFERS;
+    if ((trace->is_incurable && !is_worse) || (trace->cure && cures(trace->cure, replay)))
         return false;
     const Mixer *mixer = unit_mixer(replay->kernel->unit, replay->variant, NULL);
-    MathSite **cure =
-        mixer ? smallest_cure(mixer_sites(mixer, replay->name), trace->cure, cures, replay) : NULL;
-    trace->is_incurable = !cure;
+    MathSite **sites = mixer ? mixer_sites(mixer, replay->name) : NULL;
+    MathSite **cure = smallest_cure(sites, trace->cure, cures, replay);
+    trace->is_incurable |= !cure;
+    // A difference that no site explains need not hide the cause of a NaN.
+    replay->fault = RUN_BREAKS;
+    if (!cure && trace->difference.verdict == RUN_BREAKS && !cures(trace->cure, replay))
+        cure = smallest_cure(sites, trace->cure, cures, replay);
     if (!cure)
         return true;
     FOR_EACH (site, cure)
@@ -182,7 +188,7 @@ static bool replay_variant(Replay *replay, const LaunchResult *precise) {
     // The search may outlast the user's patience, and the verdict is known already.
     if (is_new)
         trace_save(&replay->auditor->writer, true, NULL);
-    return blame(replay, trace);
+    return blame(replay, trace, is_new);
 }
 
 bool replay_launch(LaunchAuditor *auditor, AuditedKernel *kernel, const LaunchResult *precise) {
