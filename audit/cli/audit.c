@@ -1,10 +1,9 @@
-#include "plan/audit.h"
 #include "cli/command.h"
 #include "cli/machine.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/request.h"
-#include "gate/verdict.h"
+#include "measure/measure.h"
 #include "plan/coverage.h"
 
 // Only HTML draws the map. JSON holds it for `report`, unless the run is a large one.
@@ -14,7 +13,7 @@ static bool needs_map(const Options *options) {
            (format == FORMAT_HTML || (format == FORMAT_JSON && !options_has(options, "all")));
 }
 
-static json_t *run(const Options *options, Status *status, GError **error) {
+static Document *run(const Options *options, Status *status, GError **error) {
     if (!machine_configure(options, error))
         return NULL;
     g_autoptr(Request) request = request_of_options(options, error);
@@ -25,9 +24,9 @@ static json_t *run(const Options *options, Status *status, GError **error) {
         return NULL;
     request->mapped = needs_map(options);
     ProgressBar bar;
-    json_t *document = audit_run(request, backend, progress_bar_start(&bar), error);
+    Document *document = audit_run(request, backend, progress_bar_start(&bar), error);
     progress_bar_finish(&bar);
-    *status = verdict_status(document);
+    *status = document ? status_of_verdict(document->verdict) : STATUS_OK;
     return document;
 }
 
@@ -42,5 +41,5 @@ const Command audit_command = {
     .groups = GROUP_SUBJECT | GROUP_DOMAIN | GROUP_BUILDS | GROUP_MACHINE | GROUP_AUDIT |
               GROUP_LIMITS | GROUP_GATE | GROUP_SHARD,
     .is_gate = true,
-    .run_json = run,
+    .run = run,
 };

@@ -1,8 +1,8 @@
-#include "plan/eval.h"
 #include "cli/command.h"
 #include "cli/machine.h"
 #include "cli/request.h"
-#include "plan/file_inputs.h"
+#include "measure/file_inputs.h"
+#include "measure/measure.h"
 
 // Every row is in the document, which is held whole. An audit streams instead.
 enum { MOST_ROWS = 250000 };
@@ -69,7 +69,7 @@ static bool read_points(const Options *options, const Request *request, Batch *b
            fail_input(error, "eval needs an input: give --at X[,Y...] or --inputs FILE");
 }
 
-static json_t *run(const Options *options, Status *status, GError **error) {
+static Document *run(const Options *options, Status *status, GError **error) {
     if (!machine_configure(options, error))
         return NULL;
     g_autoptr(Request) request = request_of_options(options, error);
@@ -78,11 +78,10 @@ static json_t *run(const Options *options, Status *status, GError **error) {
     Batch points = {0};
     g_autoptr(Backend) backend =
         read_points(options, request, &points, error) ? backend_of_options(options, error) : NULL;
-    json_t *document = backend ? eval_each_build(request, backend, &points, error) : NULL;
+    Document *document = backend ? eval_run(request, backend, &points, error) : NULL;
     batch_clear(&points);
-    JSON_FOR_EACH (point, document, "points")
-        if (member_at(point, "faults"))
-            *status = STATUS_NOT_MEASURED;
+    if (document && FIND(point, document->eval->points, point->faults))
+        *status = STATUS_NOT_MEASURED;
     return document;
 }
 
@@ -93,5 +92,5 @@ const Command eval_command = {
     .examples = "  mathaudit eval --func powf --at -0.5,2\n"
                 "  mathaudit eval --func sinf --at 1e-10 --at 0x1p20 --format json\n",
     .groups = GROUP_SUBJECT | GROUP_POINTS | GROUP_BUILDS | GROUP_MACHINE,
-    .run_json = run,
+    .run = run,
 };

@@ -1,7 +1,7 @@
 // A bar on standard error for work that takes long, shown only on a terminal.
 #pragma once
 
-#include "plan/audit.h"
+#include "measure/measure.h"
 
 typedef struct {
     gint64 started;

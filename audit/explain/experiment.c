@@ -4,9 +4,10 @@
 #include "explain/steps.h"
 #include "gate/verdict.h"
 #include "plan/coverage.h"
-#include "plan/oracle.h"
+#include "plan/plan.h"
 #include "ptx/fingerprint.h"
 #include "result/summary.h"
+#include "saved/saved.h"
 #include "subject/expression.h"
 #include "sweep/confirm.h"
 #include "sweep/fault.h"
@@ -261,8 +262,8 @@ static void audit_together(Experiment *experiment, Trial *const *trials, guint c
     Request request = experiment->request;
     request.subjects = trials[0]->rewritten ? rewritten : request.subjects;
     request.variants = variants;
-    g_autoptr(json_t) document =
-        audit_run(&request, experiment->backend, experiment->reporter, &experiment->failure);
+    g_autoptr(json_t) document = json_incref(json_of_document(
+        audit_run(&request, experiment->backend, experiment->reporter, &experiment->failure)));
     for (guint t = 0; t < count; t++) {
         if (!reject_if_faulted(experiment, trials[t]->code, trials[t]->variant))
             continue;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "explain/parts.h"
-#include "plan/audit.h"
+#include "measure/measure.h"
 
 typedef enum { TRIAL_OPEN, TRIAL_FAILS, TRIAL_PASSES, TRIAL_UNDECIDED } TrialOutcome;
 

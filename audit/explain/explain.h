@@ -1,7 +1,7 @@
 // Names the part of a build's flags that is at fault, and finds remedies that pass an audit.
 #pragma once
 
-#include "plan/audit.h"
+#include "measure/measure.h"
 
 // Leaves in the request the subjects of one build of the project, the worst, with notes on the
 // others. If `accused` is as-built, it gets that build's flags.

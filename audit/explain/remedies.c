@@ -4,11 +4,11 @@
 #include "core/shell.h"
 #include "explain/cost.h"
 #include "explain/fault.h"
-#include "plan/file_inputs.h"
+#include "measure/file_inputs.h"
 #include "sweep/fault.h"
 
 // A file's rows are drawn while it is swept.
-static bool draw_timing_inputs(Experiment *experiment, FileSurvey *survey) {
+static bool draw_timing_inputs(Experiment *experiment, FileSummary *survey) {
     const Runner *runner = &experiment_audited(experiment)->runner;
     if (!experiment->request.inputs) {
         survey->sample = timing_inputs_draw(experiment->domain, runner->build->subject);
@@ -30,7 +30,7 @@ static void find_rates(Experiment *experiment, const GPtrArray *trials, bool mea
     g_autofree Throughput *throughputs = g_new0(Throughput, trials->len);
     for (guint t = 0; t < trials->len; t++)
         runners[t] = ((const Trial *)trials->pdata[t])->code->runner;
-    FileSurvey survey = {0};
+    FileSummary survey = {0};
     if (draw_timing_inputs(experiment, &survey) && measured &&
         check_returns(runners, trials->len, &survey.sample, &experiment->failure))
         throughput_measure(runners, trials->len, &survey.sample, throughputs, &experiment->failure);
@@ -40,7 +40,7 @@ static void find_rates(Experiment *experiment, const GPtrArray *trials, bool mea
                    : code->faults ? NAN
                                   : 1 / cost_estimate(&code->build, &survey.sample);
     }
-    file_survey_clear(&survey);
+    file_summary_clear(&survey);
 }
 
 // Such as "ftz and div off".

@@ -1,5 +1,6 @@
 // Of the builds that a project makes of a subject, explain takes the one that an audit finds worst.
 #include "explain/explain.h"
+#include "saved/saved.h"
 
 #include "compile/linkage.h"
 #include "gate/verdict.h"
@@ -49,7 +50,8 @@ static bool keep_worst(Request *request, Variant *accused, Backend *backend, Rep
     survey.variants = variants;
     survey.gate.variants = NULL;
     survey.timed = false;
-    g_autoptr(json_t) document = audit_run(&survey, backend, reporter, error);
+    g_autoptr(json_t) document =
+        json_incref(json_of_document(audit_run(&survey, backend, reporter, error)));
     if (!document)
         return false;
     const json_t *worst = first_result(document);

@@ -1,4 +1,6 @@
-#include "plan/blind_spots.h"
+// Where another build stands in for the exact value, what is wrong in it too goes unseen. These
+// checks add a note to the plan when they can tell that something is.
+#include "plan/plan.h"
 
 #include "compile/toolkit.h"
 #include "core/number.h"
@@ -12,7 +14,7 @@ static Inventory *inventory_of(const Build *build) {
     return inventory_read(build->ptx, &provenance, root, NULL, NULL);
 }
 
-json_t *source_place_value(const Build *build) {
+CodePlace *source_place(const Build *build) {
     if (!build->subject->path)
         return NULL;
     g_autoptr(Inventory) inventory = inventory_of(build);
@@ -21,8 +23,7 @@ json_t *source_place_value(const Build *build) {
         if (g_file_test(g_array_index(inventory->places, Place, p).file, G_FILE_TEST_IS_REGULAR))
             place = g_array_index(inventory->places, Place, p);
     g_autofree char *here = resolved_path(".", ".");
-    return json_pack("{s:o, s:i}", "file", text_taken(path_shown(here, place.file)), "line",
-                     place.line);
+    return RECORD(CodePlace, text_take(path_shown(here, place.file)), place.line);
 }
 
 static char *places_of(const Inventory *inventory) {
@@ -55,11 +56,10 @@ void note_approximate_oracle(const Plan *plan) {
     if (!places || !*places)
         return;
     bool is_users = build->subject != plan->request->subjects->pdata[0];
-    g_ptr_array_add(
-        plan->notes,
-        g_strdup_printf("the %s build holds hand-written intrinsics too (%s), so their "
-                        "error goes unseen. Give --reference a version in double without them",
-                        is_users ? "reference's" : build->variant->name, places));
+    PLAN_NOTE(plan,
+              "the %s build holds hand-written intrinsics too (%s), so their "
+              "error goes unseen. Give --reference a version in double without them",
+              is_users ? "reference's" : build->variant->name, places);
 }
 
 static Batch spread_over(const Domain *domain) {
@@ -94,12 +94,10 @@ static void note_plainest_nan(const Plan *plan, const Build *build, const Batch 
     if (plainest.rank == 0)
         return;
     g_autofree char *point = point_text(signature, &plainest.input, ",");
-    g_ptr_array_add(
-        plan->notes,
-        g_strdup_printf(
-            "the %s build of %s itself gives NaN at finite inputs such as %s, and a NaN there is "
-            "no finding. If it is not meant, give --reference, or audit the formula with --expr",
-            build->variant->name, build->subject->name, point));
+    PLAN_NOTE(plan,
+              "the %s build of %s itself gives NaN at finite inputs such as %s, and a NaN there is "
+              "no finding. If it is not meant, give --reference, or audit the formula with --expr",
+              build->variant->name, build->subject->name, point);
 }
 
 bool note_nan_oracle(const Plan *plan, const Sweep *sweep, const Batch *sample, GError **error) {

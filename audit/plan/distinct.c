@@ -1,4 +1,6 @@
-#include "plan/distinct.h"
+// Under -p a subject comes once for each build of the project. Those whose code is the same in
+// every variant are swept once, and the result names them all.
+#include "plan/plan.h"
 
 #include "compile/preprocessed.h"
 #include "compile/toolkit.h"
@@ -99,13 +101,6 @@ static void keep_only(Plan *plan, GPtrArray *kept) {
     plan->request = &plan->distinct;
 }
 
-static void add_note(const Plan *plan, char *note) {
-    if (g_ptr_array_find_with_equal_func(plan->notes, note, g_str_equal, NULL))
-        g_free(note);
-    else
-        g_ptr_array_add(plan->notes, note);
-}
-
 static void note_builds(const Plan *plan, const Subject *subject) {
     enum { MOST_NAMED = 8 };
     const GPtrArray *same = g_hash_table_lookup(plan->same_code, subject);
@@ -120,7 +115,7 @@ static void note_builds(const Plan *plan, const Subject *subject) {
                                ((const Subject *)same->pdata[s])->built.name);
     if (same->len > MOST_NAMED)
         g_string_append_printf(note, "; and %u more", same->len - MOST_NAMED);
-    add_note(plan, g_string_free(note, FALSE));
+    list_add_once(plan->notes, text_take(g_string_free(note, FALSE)));
 }
 
 static bool check_target(const Plan *plan, const Subject *subject, GError **error) {
@@ -139,10 +134,11 @@ static void note_other_targets(const Plan *plan) {
         has_other |= subject_target(plan->request->subjects->pdata[s], &plan->target).arch !=
                      plan->backend->arch;
     if (has_other && !plan->backend->is_hardware)
-        add_note(plan, g_strdup_printf(
-                           "the emulator runs the code of every target as an sm_%d GPU would; on "
-                           "another, ptxas may fuse other products",
-                           plan->backend->arch));
+        list_add_once(
+            plan->notes,
+            text_format("the emulator runs the code of every target as an sm_%d GPU would; on "
+                        "another, ptxas may fuse other products",
+                        plan->backend->arch));
 }
 
 // A GPU cannot run a newer target's code, so an earlier build of the same source stands in for it.
@@ -157,9 +153,10 @@ static bool has_stand_in(const Plan *plan, guint s, GHashTable *by_source) {
     const char *other = source ? g_hash_table_lookup(by_source, source) : NULL;
     g_free(source);
     if (other)
-        add_note(plan, g_strdup_printf("the %s cannot run %s. Its source is that of %s, which was "
-                                       "audited in its place; --backend emu audits both",
-                                       plan->backend->device, subject->built.name, other));
+        list_add_once(plan->notes,
+                      text_format("the %s cannot run %s. Its source is that of %s, which was "
+                                  "audited in its place; --backend emu audits both",
+                                  plan->backend->device, subject->built.name, other));
     return other != NULL;
 }
 
@@ -191,35 +188,21 @@ bool plan_keep_distinct(Plan *plan, GError **error) {
         note_builds(plan, kept->pdata[s]);
     }
     for (guint n = 0; plan->request->notes && n < plan->request->notes->len; n++)
-        add_note(plan, g_strdup(plan->request->notes->pdata[n]));
+        list_add_once(plan->notes, text_keep(plan->request->notes->pdata[n]));
     note_other_targets(plan);
     return true;
 }
 
-void put_builds(json_t *result, const Plan *plan, const Subject *subject) {
+const char **plan_build_names(const Plan *plan, const Subject *subject) {
     const GPtrArray *same = g_hash_table_lookup(plan->same_code, subject);
-    if (!subject->built.name)
-        return;
-    json_t *names = put_array(result, "builds");
-    for (guint s = 0; s < same->len; s++)
-        json_array_append_new(names, text_value(((const Subject *)same->pdata[s])->built.name));
-    if (has_other_builds(plan->request->subjects, subject))
-        put(result, "label",
-            text_taken(g_strdup_printf("%s in %s", subject->name, subject->built.name)));
+    const char **names = NULL;
+    for (guint s = 0; subject->built.name && s < same->len; s++)
+        APPEND(names, text_keep(((const Subject *)same->pdata[s])->built.name));
+    return names;
 }
 
-char *plan_targets(const Plan *plan) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (guint k = 0; k < plan->request->subjects->len; k++) {
-        const GPtrArray *same =
-            g_hash_table_lookup(plan->same_code, plan->request->subjects->pdata[k]);
-        for (guint s = 0; s < same->len; s++) {
-            BuildTarget target = subject_target(same->pdata[s], &plan->target);
-            g_autofree char *name = g_strdup_printf("sm_%d%s", target.arch, target.suffix);
-            if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-                g_ptr_array_add(names, g_steal_pointer(&name));
-        }
-    }
-    g_ptr_array_add(names, NULL);
-    return g_strjoinv(", ", (char **)names->pdata);
+const char *plan_label(const Plan *plan, const Subject *subject) {
+    return has_other_builds(plan->request->subjects, subject)
+               ? text_format("%s in %s", subject->name, subject->built.name)
+               : NULL;
 }

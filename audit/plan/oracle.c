@@ -1,4 +1,5 @@
-#include "plan/oracle.h"
+// Chooses what each subject is judged against: its exact value, or else some other build.
+#include "plan/plan.h"
 
 Build oracle_build(const Plan *plan, const Subject *subject, Compiler compiler) {
     const Request *request = plan->request;

@@ -4,10 +4,7 @@
 #include "config.h"
 #include "core/types.h"
 #include "gpu/support.h"
-#include "plan/blind_spots.h"
-#include "plan/distinct.h"
-#include "plan/oracle.h"
-#include "plan/variables.h"
+#include "saved/schemas.h"
 
 static bool compiler_open(Compiler compiler, GError **error) {
     return compiler == COMPILER_NVCC ? nvcc_open(error) : nvrtc_open(error);
@@ -63,9 +60,8 @@ static bool take_default_compilers(Plan *plan, bool one_compiler, GError **error
         take_compiler(plan, second, &missing);
     }
     if (missing)
-        g_ptr_array_add(plan->notes,
-                        g_strdup_printf("only %s was used: %s", compiler_name(plan->compilers[0]),
-                                        missing->message));
+        PLAN_NOTE(plan, "only %s was used: %s", compiler_name(plan->compilers[0]),
+                  missing->message);
     return true;
 }
 
@@ -102,10 +98,10 @@ static char *toolkit_version_of(const Build *build) {
 static void note_unverified_toolkit(const Plan *plan) {
     g_autofree char *version = toolkit_version_of(&plan->builds[0]);
     if (!plan->backend->is_hardware && version && !g_str_has_prefix(version, MODELLED_TOOLKIT "."))
-        g_ptr_array_add(plan->notes,
-                        g_strdup_printf("the emulator is verified against CUDA " MODELLED_TOOLKIT
-                                        ", and CUDA %s may fuse other products on a GPU",
-                                        version));
+        PLAN_NOTE(plan,
+                  "the emulator is verified against CUDA " MODELLED_TOOLKIT
+                  ", and CUDA %s may fuse other products on a GPU",
+                  version);
 }
 
 static void note_driver_compilation(const Plan *plan) {
@@ -116,13 +112,11 @@ static void note_driver_compilation(const Plan *plan) {
         if (!build->subject ||
             !(build->is_prebuilt ? lacks_machine_code : build->image == build->ptx))
             continue;
-        g_ptr_array_add(
-            plan->notes,
-            g_strdup_printf(
-                "the driver compiles this code for sm_%d from PTX, and may fuse other products "
-                "than the toolkit's ptxas%s",
-                plan->backend->arch,
-                build->is_prebuilt ? ". With --nvcc nvcc, the toolkit compiles it" : ""));
+        PLAN_NOTE(plan,
+                  "the driver compiles this code for sm_%d from PTX, and may fuse other products "
+                  "than the toolkit's ptxas%s",
+                  plan->backend->arch,
+                  build->is_prebuilt ? ". With --nvcc nvcc, the toolkit compiles it" : "");
         return;
     }
 }
@@ -144,10 +138,10 @@ static bool keep_offered(Plan *plan, GError **error) {
                             type_name(subject->signature.arguments[0]), arch, subject->least_arch);
         if (!subject->is_optional)
             return fail_input(error, "%s: give --arch sm_%d", lack, subject->least_arch);
-        g_ptr_array_add(plan->notes, g_strconcat(lack, ", so it is skipped", NULL));
+        PLAN_NOTE(plan, "%s, so it is skipped", lack);
     }
-    return plan->offered.subjects->len > 0 || fail_input(error, "no function is left to audit: %s",
-                                                         (const char *)plan->notes->pdata[0]);
+    return plan->offered.subjects->len > 0 ||
+           fail_input(error, "no function is left to audit: %s", **plan->notes);
 }
 
 static bool make_builds(Plan *plan, GError **error) {
@@ -187,7 +181,7 @@ Plan *plan_new(const Request *request, Backend *backend, bool one_compiler, GErr
     Plan *plan = g_new0(Plan, 1);
     plan->request = request;
     plan->backend = backend;
-    plan->notes = g_ptr_array_new_with_free_func(g_free);
+    plan->notes = record_copy(NULL, sizeof *plan->notes);
     plan->same_code = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     plan->unswept = g_array_new(false, false, sizeof(Build));
     g_array_set_clear_func(plan->unswept, (GDestroyNotify)build_clear);
@@ -214,7 +208,6 @@ void plan_free(Plan *plan) {
     g_clear_pointer(&plan->distinct.subjects, g_ptr_array_unref);
     variant_free(plan->precise);
     variant_free(plan->unfused);
-    g_ptr_array_unref(plan->notes);
     g_free(plan);
 }
 
@@ -222,27 +215,40 @@ Runner *plan_runners(const Plan *plan, size_t subject) {
     return &plan->runners[subject * plan->builds_per_subject];
 }
 
+// "sm_75, sm_90a": those that the results stand for.
+static const char *plan_targets(const Plan *plan) {
+    const char **names = NULL;
+    for (guint k = 0; k < plan->request->subjects->len; k++) {
+        const GPtrArray *same =
+            g_hash_table_lookup(plan->same_code, plan->request->subjects->pdata[k]);
+        for (guint s = 0; s < same->len; s++) {
+            BuildTarget target = subject_target(same->pdata[s], &plan->target);
+            list_add_once(&names, text_format("sm_%d%s", target.arch, target.suffix));
+        }
+    }
+    return text_join(", ", names);
+}
+
+Environment *plan_environment(const Plan *plan) {
+    static const char *const absent[] = {"driver_cuda", NULL};
+    return RECORD(Environment, .backend = text_keep(plan->backend->name),
+                  .device = text_keep(plan->backend->device),
+                  .arch = text_format("sm_%d", plan->backend->arch), .target = plan_targets(plan),
+                  .cuda = text_take(toolkit_version_of(&plan->builds[0])),
+                  .mathaudit = MATHAUDIT_VERSION, .notes = list_of_texts(*plan->notes),
+                  .absent = absent);
+}
+
 json_t *plan_document(const Plan *plan, const char *kind) {
     json_t *document = document_new(kind);
-    json_t *environment = put_object(document, "environment");
-    put(environment, "backend", text_value(plan->backend->name));
-    put(environment, "device", text_value(plan->backend->device));
-    put(environment, "arch", text_taken(g_strdup_printf("sm_%d", plan->backend->arch)));
-    put(environment, "target", text_taken(plan_targets(plan)));
-    put(environment, "cuda", text_taken(toolkit_version_of(&plan->builds[0])));
-    put(environment, "mathaudit", json_string(MATHAUDIT_VERSION));
-    json_t *notes = put_array(environment, "notes");
-    for (guint n = 0; n < plan->notes->len; n++)
-        json_array_append_new(notes, text_value(plan->notes->pdata[n]));
+    put(document, "environment", fields_write(SCHEMA_OF(Environment)(), plan_environment(plan)));
     return document;
 }
 
-void put_subject(json_t *object, const Subject *subject) {
-    put(object, "subject", text_value(subject->name));
-    put(object, "type", json_string(type_name(subject->signature.result)));
-    json_t *arguments = put_array(object, "arguments");
+Argument **subject_arguments(const Subject *subject) {
+    Argument **arguments = NULL;
     for (int a = 0; a < subject->signature.arity; a++)
-        json_array_append_new(arguments, json_pack("{s:o, s:s}", "name",
-                                                   text_value(subject->argument_names[a]), "type",
-                                                   type_name(subject->signature.arguments[a])));
+        APPEND(arguments, RECORD(Argument, text_keep(subject->argument_names[a]),
+                                 .type = subject->signature.arguments[a]));
+    return arguments;
 }

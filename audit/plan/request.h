@@ -28,7 +28,7 @@ typedef struct {
     bool is_shard; // so its tallies are saved, even as the one part of one
     bool digest_only;
     bool timed;
-    bool mapped; // see plan/map.h
+    bool mapped; // each result gets an ErrorMap
 } Request;
 
 // With no subjects or variants yet, and every default.

@@ -1,4 +1,5 @@
-#include "plan/variables.h"
+// No host code runs in an audit, so a variable that the host would set has to come from --set.
+#include "plan/plan.h"
 
 #include "compile/linkage.h"
 #include "compile/setting.h"
@@ -8,22 +9,9 @@
 
 // The names of the variables that the builds read, and that no --set gives.
 typedef struct {
-    GPtrArray *unset;
-    GPtrArray *initialised;
-    GPtrArray *overwritten; // initialised, but the program gives them other values
-} Readings;
-
-static void add_name(GPtrArray *names, const char *name) {
-    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-        g_ptr_array_add(names, g_strdup(name));
-}
-
-static char *joined(GPtrArray *names, const char *separator) {
-    g_ptr_array_add(names, NULL);
-    char *text = g_strjoinv(separator, (char **)names->pdata);
-    names->len--;
-    return text;
-}
+    const char **unset, **initialised;
+    const char **overwritten; // initialised, but the program gives them other values
+} VariablesRead;
 
 static void list_variables(const PtxOperand *operands, int count, GPtrArray *variables) {
     for (const PtxOperand *operand = operands; count-- > 0; operand++) {
@@ -70,7 +58,7 @@ static bool is_set(const Linkage *linkage, const char *name) {
 }
 
 // The PTX does not tell `= 0` from no initialiser, so the source has to.
-static void add_readings(const Build *build, Readings *readings) {
+static void add_variables_read(const Build *build, VariablesRead *read) {
     g_autoptr(PtxModule) module = ptx_module_read(build->ptx, NULL);
     g_autoptr(GPtrArray) variables = module ? variables_read(module, build) : NULL;
     g_autofree char *text = NULL;
@@ -84,16 +72,16 @@ static void add_readings(const Build *build, Readings *readings) {
             continue;
         Initialisation declared = initialisation_of(source ? source : "", name);
         if (declared == INITIALISED || (declared == UNINITIALISED && variable->initializer))
-            add_name(source && is_written_at_run_time(source, name) ? readings->overwritten
-                                                                    : readings->initialised,
-                     name);
+            list_add_once(source && is_written_at_run_time(source, name) ? &read->overwritten
+                                                                         : &read->initialised,
+                          text_keep(name));
         else if (declared == UNINITIALISED)
-            add_name(readings->unset, name);
+            list_add_once(&read->unset, text_keep(name));
     }
 }
 
 static bool check_setting(const Plan *plan, size_t build_count, guint index, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    const char **names = NULL;
     const Setting *setting = NULL;
     for (const Build *build = plan->builds; build < plan->builds + build_count; build++) {
         const Linkage *linkage = build->subject ? build->subject->linkage : NULL;
@@ -101,21 +89,19 @@ static bool check_setting(const Plan *plan, size_t build_count, guint index, GEr
         if (!setting || setting->variable)
             return true;
         for (guint v = 0; linkage && v < linkage->variables->len; v++)
-            add_name(names, linkage->variables->pdata[v]);
+            list_add_once(&names, linkage->variables->pdata[v]);
     }
-    g_autofree char *list = joined(names, ", ");
+    const char *list = text_join(", ", names);
     return fail_input(error,
                       "--set %s: the code has no __constant__, __device__ or __managed__ variable "
                       "of that name%s%s",
                       setting ? setting->name : "", *list ? ". It has " : "", list);
 }
 
-static char *advice_for(const GPtrArray *names) {
+static char *advice_for(const char **names) {
     GString *advice = g_string_new(NULL);
-    for (guint n = 0; n < names->len; n++) {
-        g_autofree char *setting = g_strconcat(names->pdata[n], "=VALUE", NULL);
-        shell_append_option(advice, "--set", setting);
-    }
+    FOR_EACH (name, names)
+        shell_append_option(advice, "--set", text_format("%s=VALUE", name));
     return g_string_free(advice, FALSE);
 }
 
@@ -126,32 +112,27 @@ bool check_variables(const Plan *plan, size_t build_count, GError **error) {
     for (guint s = 0; s < linkage->settings->len; s++)
         if (!check_setting(plan, build_count, s, error))
             return false;
-    g_autoptr(GPtrArray) unset = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) initialised = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) overwritten = g_ptr_array_new_with_free_func(g_free);
+    VariablesRead read = {0};
     for (size_t b = 0; b < build_count; b++)
         if (plan->builds[b].compiled.ptx)
-            add_readings(&plan->builds[b], &(Readings){unset, initialised, overwritten});
+            add_variables_read(&plan->builds[b], &read);
     bool is_gate = gate_is_set(&plan->request->gate, &plan->request->limits);
-    for (guint n = 0; n < overwritten->len; n++)
-        add_name(is_gate ? unset : initialised, overwritten->pdata[n]);
-    g_autofree char *zeros = joined(unset, ", ");
-    g_autofree char *advice = advice_for(unset);
-    if (unset->len && is_gate)
+    FOR_EACH (name, read.overwritten)
+        list_add_once(is_gate ? &read.unset : &read.initialised, name);
+    const char *zeros = text_join(", ", read.unset);
+    g_autofree char *advice = advice_for(read.unset);
+    if (read.unset && is_gate)
         return fail_measure(error,
                             "%s reads %s, which the host would set, and no host code runs here. "
                             "Give%s, or in a gate file set = NAME=VALUE",
                             plan->builds[0].subject->name, zeros, advice);
-    if (unset->len)
-        g_ptr_array_add(
-            plan->notes,
-            g_strdup_printf("the code reads %s as zero, since no host code runs. Give%s", zeros,
-                            advice));
-    g_autofree char *kept = joined(initialised, ", ");
-    if (initialised->len)
-        g_ptr_array_add(plan->notes,
-                        g_strdup_printf("the code reads %s as initialised. If the host writes "
-                                        "another value, give that with --set",
-                                        kept));
+    if (read.unset)
+        PLAN_NOTE(plan, "the code reads %s as zero, since no host code runs. Give%s", zeros,
+                  advice);
+    if (read.initialised)
+        PLAN_NOTE(plan,
+                  "the code reads %s as initialised. If the host writes "
+                  "another value, give that with --set",
+                  text_join(", ", read.initialised));
     return true;
 }

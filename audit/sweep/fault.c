@@ -83,22 +83,21 @@ static bool try_input(const Sweep *sweep, const Input *input, const Runner **run
     return sound;
 }
 
-static json_t *fault_value(const Sweep *sweep, const Runner *runner, const Input *input,
-                           const Fault *fault) {
+static OutsideFault *outside_fault(const Sweep *sweep, const Runner *runner, const Input *input,
+                                   const Fault *fault) {
     bool is_reference = runner->build->subject != sweep->swept[0].runner->build->subject;
-    return json_pack("{s:s, s:o, s:o, s:o}", "kind", fault_names[fault->kind], "variant",
-                     text_value(is_reference ? "user" : runner->build->variant->name), "at",
-                     point_value(&sweep->domain->signature, input), "detail",
-                     text_value(fault->detail));
+    return RECORD(OutsideFault, fault_names[fault->kind],
+                  is_reference ? "user" : text_keep(runner->build->variant->name),
+                  point_to_texts(&sweep->domain->signature, input), text_keep(fault->detail));
 }
 
-bool screen_inputs(const Sweep *sweep, GArray *inputs, json_t **faults, GError **error) {
+bool screen_inputs(const Sweep *sweep, GArray *inputs, OutsideFaults **faults, GError **error) {
     const Runner *runner = sweep->swept[0].runner;
     *faults = NULL;
     if (!runner->build->subject->path)
         return true;
     guint most = runner->backend->is_hardware ? MOST_FAULTS_ON_GPU : MOST_FAULTS_EMULATED;
-    g_autoptr(json_t) listed = json_array();
+    OutsideFault **listed = NULL;
     g_array_sort(inputs, compare_inputs);
     guint tried = 0;
     guint kept = 0;
@@ -110,12 +109,11 @@ bool screen_inputs(const Sweep *sweep, GArray *inputs, json_t **faults, GError *
         hangs += fault.kind == FAULT_HANG;
         if (!fault.kind)
             g_array_index(inputs, Input, kept++) = input;
-        else if (json_array_size(listed) < MOST_LISTED)
-            json_array_append_new(listed, fault_value(sweep, runner, &input, &fault));
+        else if (list_length(listed) < MOST_LISTED)
+            APPEND(listed, outside_fault(sweep, runner, &input, &fault));
     }
     if (kept < tried)
-        *faults = json_pack("{s:o, s:o, s:O}", "count", count_value(tried - kept), "untried",
-                            count_value(inputs->len - tried), "first", listed);
+        *faults = RECORD(OutsideFaults, tried - kept, inputs->len - tried, listed);
     g_array_set_size(inputs, kept);
     return true;
 }

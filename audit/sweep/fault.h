@@ -1,7 +1,7 @@
 // Inputs on which the user's code asserts, traps or hangs.
 #pragma once
 
-#include "result/document.h"
+#include "result/audit.h"
 #include "sweep/sweep.h"
 
 // "hang"
@@ -22,4 +22,4 @@ bool check_returns(const Runner *runners, size_t count, const Batch *batch, GErr
 
 // Removes from `inputs` those on which a build of the sweep does not return, and sets `faults` to
 // a description of them, or to NULL. Each takes time, so after some the rest are removed untried.
-bool screen_inputs(const Sweep *sweep, GArray *inputs, json_t **faults, GError **error);
+bool screen_inputs(const Sweep *sweep, GArray *inputs, OutsideFaults **faults, GError **error);

@@ -1,12 +1,9 @@
-#include "plan/file_inputs.h"
+#include "measure/file_inputs.h"
 
 #include "bench/throughput.h"
 #include "core/notable.h"
-#include "core/number.h"
-#include "core/range.h"
 #include "plan/coverage.h"
 
-#include <inttypes.h>
 #include <omp.h>
 
 bool row_reader_open(RowReader *reader, const Request *request, const Subject *subject,
@@ -51,19 +48,19 @@ typedef struct {
     uint64_t greatest;
     int missing_count;
     uint64_t missing[MAX_SPECIALS];
-} Seen;
+} ColumnSummary;
 
 typedef struct {
     RowReader reader;
     const Request *request;
     const Sweep *sweep;
-    FileSurvey *survey;
+    FileSummary *summary;
     uint64_t taken;
     Input first;
-    Seen seen[MAX_ARGUMENTS];
-} Reading;
+    ColumnSummary seen[MAX_ARGUMENTS];
+} FileSweep;
 
-static void see_value(Seen *seen, Type type, uint64_t bits) {
+static void see_value(ColumnSummary *seen, Type type, uint64_t bits) {
     uint64_t ordinal = ordinal_of(type, bits);
     if (!isnan(value_of(type, bits))) {
         seen->least = MIN(seen->least, ordinal);
@@ -83,28 +80,28 @@ static bool is_bounded(const Signature *signature, const Criteria *criteria, con
 }
 
 // The sample is a reservoir: every row so far is equally likely to be in it.
-static void see_row(Reading *reading, const Input *input) {
-    FileSurvey *survey = reading->survey;
+static void see_row(FileSweep *reading, const Input *input) {
+    FileSummary *summary = reading->summary;
     const Signature *signature = &reading->reader.signature;
-    if (survey->rows == 0)
+    if (summary->rows == 0)
         reading->first = *input;
     for (int a = 0; a < signature->arity; a++) {
         see_value(&reading->seen[a], signature->arguments[a], input->bits[a]);
-        survey->checksum = random_at(survey->checksum ^ input->bits[a], 0);
+        summary->checksum = random_at(summary->checksum ^ input->bits[a], 0);
     }
     for (int b = 0; b < reading->sweep->swept_count; b++)
-        survey->is_bounded[b] = survey->is_bounded[b] ||
-                                is_bounded(signature, &reading->sweep->swept[b].criteria, input);
-    uint64_t place = survey->rows < TIMING_INPUTS
-                         ? survey->sample.count++
-                         : multiply_high(random_at(0, survey->rows), survey->rows + 1);
+        summary->is_bounded[b] = summary->is_bounded[b] ||
+                                 is_bounded(signature, &reading->sweep->swept[b].criteria, input);
+    uint64_t place = summary->rows < TIMING_INPUTS
+                         ? summary->sample.count++
+                         : multiply_high(random_at(0, summary->rows), summary->rows + 1);
     if (place < TIMING_INPUTS)
-        batch_set(signature, &survey->sample, place, input);
-    survey->rows++;
+        batch_set(signature, &summary->sample, place, input);
+    summary->rows++;
 }
 
 static bool next_rows(void *context, size_t rows, Batch *batch, GError **error) {
-    Reading *reading = context;
+    FileSweep *reading = context;
     const Signature *signature = &reading->reader.signature;
     size_t kept = 0;
     do {
@@ -112,7 +109,7 @@ static bool next_rows(void *context, size_t rows, Batch *batch, GError **error) 
             return false;
         for (size_t row = 0; row < batch->count; row++) {
             Input input = batch_get(signature, batch, row);
-            if (reading->survey->rows % reading->request->shard_count == reading->request->shard)
+            if (reading->summary->rows % reading->request->shard_count == reading->request->shard)
                 batch_set(signature, batch, kept++, &input);
             see_row(reading, &input);
         }
@@ -122,8 +119,8 @@ static bool next_rows(void *context, size_t rows, Batch *batch, GError **error) 
     return true;
 }
 
-static void add_specials(const Reading *reading, int argument, GArray *specials) {
-    const Seen *seen = &reading->seen[argument];
+static void add_specials(const FileSweep *reading, int argument, GArray *specials) {
+    const ColumnSummary *seen = &reading->seen[argument];
     for (int s = 0; s < seen->missing_count; s++) {
         Input input = reading->first;
         for (int a = 0; a < reading->reader.signature.arity; a++)
@@ -133,28 +130,28 @@ static void add_specials(const Reading *reading, int argument, GArray *specials)
     }
 }
 
-static void finish_survey(const Reading *reading, FileSurvey *survey) {
+static void finish_summary(const FileSweep *reading, FileSummary *summary) {
     for (int a = 0; a < reading->reader.signature.arity; a++) {
-        const Seen *seen = &reading->seen[a];
-        Axis *axis = &survey->hull[a];
+        const ColumnSummary *seen = &reading->seen[a];
+        Axis *axis = &summary->hull[a];
         *axis = reading->reader.axes[a];
         if (!axis->given && seen->least <= seen->greatest)
             *axis = (Axis){axis->type, AXIS_SPAN, seen->least, seen->greatest - seen->least,
                            .given = true};
-        add_specials(reading, a, survey->specials);
+        add_specials(reading, a, summary->specials);
     }
 }
 
-bool sweep_file(Sweep *sweep, const Request *request, FileSurvey *survey, double *seconds,
+bool sweep_file(Sweep *sweep, const Request *request, FileSummary *summary, double *seconds,
                 GError **error) {
     const Subject *subject = sweep->swept[0].runner->build->subject;
     const Signature *signature = &subject->signature;
-    *survey = (FileSurvey){.sample = batch_new(signature, TIMING_INPUTS),
-                           .specials = g_array_new(FALSE, FALSE, sizeof(Input))};
-    survey->sample.count = 0;
-    Reading reading = {.request = request, .sweep = sweep, .survey = survey};
+    *summary = (FileSummary){.sample = batch_new(signature, TIMING_INPUTS),
+                             .specials = g_array_new(FALSE, FALSE, sizeof(Input))};
+    summary->sample.count = 0;
+    FileSweep reading = {.request = request, .sweep = sweep, .summary = summary};
     for (int a = 0; a < signature->arity; a++) {
-        Seen *seen = &reading.seen[a];
+        ColumnSummary *seen = &reading.seen[a];
         seen->least = UINT64_MAX;
         seen->missing_count = special_values(signature->arguments[a], seen->missing);
     }
@@ -164,30 +161,12 @@ bool sweep_file(Sweep *sweep, const Request *request, FileSurvey *survey, double
     *seconds += omp_get_wtime() - start;
     sweep->count = reading.taken;
     if (done)
-        finish_survey(&reading, survey);
+        finish_summary(&reading, summary);
     row_reader_clear(&reading.reader);
     return done;
 }
 
-void file_survey_clear(FileSurvey *survey) {
-    batch_clear(&survey->sample);
-    g_clear_pointer(&survey->specials, g_array_unref);
-}
-
-void put_file_coverage(json_t *result, const Request *request, const FileSurvey *survey,
-                       int build) {
-    const char *names[MAX_ARGUMENTS] = {NULL};
-    JSON_FOR_EACH (argument, result, "arguments")
-        names[argument_index] = text_at(argument, "name");
-    JSON_FOR_EACH (argument, result, "arguments") {
-        put(argument, "range", text_taken(range_echo(&survey->hull[argument_index], names)));
-        put(argument, "default", json_false());
-    }
-    put(result, "domain_size", text_value(number_decimal(TYPE_U64, survey->rows).text));
-    put(result, "exhaustive", json_boolean(request->shard_count == 1));
-    if (member_at(result, "documented"))
-        put(member_at(result, "documented"), "applies", json_boolean(survey->is_bounded[build]));
-    put(result, "inputs_file", text_value(request->inputs));
-    put(put_object(result, "sample"), "checksum",
-        text_taken(g_strdup_printf("%016" PRIx64, survey->checksum)));
+void file_summary_clear(FileSummary *summary) {
+    batch_clear(&summary->sample);
+    g_clear_pointer(&summary->specials, g_array_unref);
 }

@@ -1,16 +1,16 @@
 // Sweeps builds that have an emulator caveat again, read each other way that ptxas may compile
 // them.
-#include "plan/measurement.h"
+#include "measure/measurement.h"
 
-static json_t *failures_value(const Tally *tally) {
-    return tally ? count_value(tally_count(tally, MARK_OVER_LIMIT) +
+static OptionalCount failures_of(const Tally *tally) {
+    return tally ? KNOWN_COUNT(tally_count(tally, MARK_OVER_LIMIT) +
                                tally_count(tally, MARK_UNSETTLED))
-                 : NULL;
+                 : (OptionalCount){0};
 }
 
 // A reading that cannot be run, be it that it hangs or that the inputs were a pipe, has no counts.
-static json_t *sweep_reading(const Sweep *own, int build, int reading, int oracle_reading,
-                             const Request *request) {
+static ReadingCounts *sweep_reading(const Sweep *own, int build, int reading, int oracle_reading,
+                                    const Request *request) {
     const Signature *signature = &own->domain->signature;
     g_autofree Tally *tally = tally_new(signature, own->domain->lead);
     g_autofree Tally *asserted = own->assertion ? tally_new(signature, own->domain->lead) : NULL;
@@ -22,30 +22,27 @@ static json_t *sweep_reading(const Sweep *own, int build, int reading, int oracl
     sweep.oracle.build = oracle_reading ? &oracle : own->oracle.build;
     sweep.progress = (Progress){0};
     sweep.censuses = NULL;
-    FileSurvey file = {0};
+    FileSummary file = {0};
     bool ran = (!request->inputs || g_file_test(request->inputs, G_FILE_TEST_IS_REGULAR)) &&
                runner_load_reading(&runner, own->swept[build].runner, reading, NULL) &&
                (!oracle_reading ||
                 runner_load_reading(&oracle, own->oracle.build, oracle_reading, NULL)) &&
                sweep_requested(&sweep, request, &file, &(double){0}, NULL);
-    file_survey_clear(&file);
+    file_summary_clear(&file);
     runner_clear(&runner);
     runner_clear(&oracle);
-    return json_pack("{s:o?, s:o?}", "broken", failures_value(ran ? tally : NULL), "refuted",
-                     failures_value(ran ? asserted : NULL));
+    return RECORD(ReadingCounts, failures_of(ran ? tally : NULL),
+                  failures_of(ran ? asserted : NULL));
 }
 
-json_t *readings_value(const Measurement *measurement, int build, const Request *request) {
-    const Sweep *sweep = &measurement->inside;
+ReadingCounts **sweep_other_readings(const Sweep *sweep, int build, const Request *request) {
     const Runner *runner = sweep->swept[build].runner;
     const Runner *oracle = sweep->oracle.build;
     // Reading 1 takes every caveat the other way, and is the only one tried of the oracle.
     int oracle_readings = oracle && oracle->other_readings > 0;
-    if (runner->other_readings == 0 && oracle_readings == 0)
-        return NULL;
-    json_t *readings = json_array();
+    ReadingCounts **readings = NULL;
     for (int own = 0; own <= runner->other_readings; own++)
         for (int other = !own; other <= oracle_readings; other++)
-            json_array_append_new(readings, sweep_reading(sweep, build, own, other, request));
+            APPEND(readings, sweep_reading(sweep, build, own, other, request));
     return readings;
 }

@@ -1,4 +1,6 @@
-#include "plan/map.h"
+// A coarse picture of error and findings over two free arguments. It is a small sample of its own,
+// the same in every shard, and counts in no figure, digest or gate.
+#include "measure/measurement.h"
 
 #include "core/integer_judge.h"
 #include "core/number.h"
@@ -18,14 +20,14 @@ typedef struct {
     const Axis *axis;
     int cells;
     uint64_t starts[MOST_CELLS_A_SIDE + 1]; // positions on the axis; the last is the highest value
-} Side;
+} MapSide;
 
 static uint64_t position_near(const Axis *axis, double value) {
     return axis_position(axis, axis_bits_near(axis, value));
 }
 
 // A range that holds few rungs has each step between them divided evenly.
-static void divide(Side *side, const uint64_t *cuts, int steps) {
+static void divide(MapSide *side, const uint64_t *cuts, int steps) {
     uint64_t parts = 1;
     while (2 * parts * (uint64_t)steps <= MOST_CELLS_A_SIDE)
         parts *= 2;
@@ -40,7 +42,7 @@ static void divide(Side *side, const uint64_t *cuts, int steps) {
     side->starts[side->cells] = cuts[steps];
 }
 
-static Side side_of(const Domain *domain, int argument) {
+static MapSide side_of(const Domain *domain, int argument) {
     const Axis *axis = &domain->axes[argument];
     Type type = axis->type;
     double largest = type_is_float(type) ? value_of(type, type_infinity_bits(type) - 1) : DBL_MAX;
@@ -53,13 +55,13 @@ static Side side_of(const Domain *domain, int argument) {
             cuts[++steps] = cut;
     }
     cuts[++steps] = last;
-    Side side = {.argument = argument, .axis = axis};
+    MapSide side = {.argument = argument, .axis = axis};
     divide(&side, cuts, steps);
     return side;
 }
 
 // Whole numbers take their own paths through functions such as pow, and chance never meets them.
-static uint64_t draw(const Side *side, int cell, uint64_t random, bool is_whole) {
+static uint64_t draw(const MapSide *side, int cell, uint64_t random, bool is_whole) {
     uint64_t start = side->starts[cell];
     uint64_t size = side->starts[cell + 1] - start + (cell + 1 == side->cells);
     uint64_t bits = axis_bits(side->axis, start + multiply_high(random, size));
@@ -68,7 +70,7 @@ static uint64_t draw(const Side *side, int cell, uint64_t random, bool is_whole)
 }
 
 // Cell after cell, row after row.
-static Batch draw_inputs(const Domain *domain, const Side *sides, uint64_t seed) {
+static Batch draw_inputs(const Domain *domain, const MapSide *sides, uint64_t seed) {
     Batch batch = batch_new(&domain->signature,
                             (size_t)sides[0].cells * (size_t)sides[1].cells * CELL_SAMPLES);
     for (size_t row = 0; row < batch.count; row++) {
@@ -85,8 +87,8 @@ static Batch draw_inputs(const Domain *domain, const Side *sides, uint64_t seed)
 }
 
 // The two cheap references only: the few inputs that would need MPFR are left out of the picture.
-static void aim_cheaply(const Reference *exact, const Signature *signature, const Batch *batch,
-                        Target *targets) {
+static void estimate_targets(const Reference *exact, const Signature *signature, const Batch *batch,
+                             Target *targets) {
     Type type = signature->result;
 #pragma omp parallel for schedule(dynamic)
     for (size_t first = 0; first < batch->count; first += PART_ROWS) {
@@ -120,46 +122,40 @@ static void judge_cell(Type type, const Target *targets, const void *column, siz
     *finding = (char)(marks & KIND_BITS ? '0' + __builtin_ctz(marks) : NOTHING);
 }
 
-static json_t *side_value(const Side *side, const Subject *subject) {
-    json_t *edges = json_array();
+static MapAxis axis_of_side(const MapSide *side, const Subject *subject) {
+    MapAxis axis = {.name = text_keep(subject->argument_names[side->argument])};
     for (int e = 0; e <= side->cells; e++)
-        json_array_append_new(
-            edges, number_value(side->axis->type, axis_bits(side->axis, side->starts[e])));
-    return json_pack("{s:o, s:o}", "name", text_value(subject->argument_names[side->argument]),
-                     "edges", edges);
+        APPEND(axis.edges, value_to_text(side->axis->type, axis_bits(side->axis, side->starts[e])));
+    return axis;
 }
 
-static json_t *map_value(const Subject *subject, const Side *sides, uint64_t seed,
+static ErrorMap *map_new(const Subject *subject, const MapSide *sides, uint64_t seed,
                          const Target *targets, const void *column) {
-    json_t *map = json_pack("{s:i, s:o, s:o, s:o}", "samples", CELL_SAMPLES, "seed",
-                            text_value(number_decimal(TYPE_U64, seed).text), "columns",
-                            side_value(&sides[0], subject), "rows", side_value(&sides[1], subject));
-    json_t *kinds = put_array(map, "kinds");
+    ErrorMap *map = RECORD(ErrorMap, CELL_SAMPLES, text_keep(number_decimal(TYPE_U64, seed).text),
+                           .columns = axis_of_side(&sides[0], subject),
+                           .rows = axis_of_side(&sides[1], subject));
     for (int kind = 0; kind < KIND_COUNT; kind++)
-        json_array_append_new(
-            kinds, json_string(kind_name(kind_of_mark(subject->signature.result, (Mark)kind))));
-    json_t *ulps = put_array(map, "ulp");
-    json_t *findings = put_array(map, "findings");
+        APPEND(map->kinds, kind_name(kind_of_mark(subject->signature.result, (Mark)kind)));
     size_t first = 0;
     for (int row = 0; row < sides[1].cells; row++) {
         char ulp[MOST_CELLS_A_SIDE + 1] = "";
         char finding[MOST_CELLS_A_SIDE + 1] = "";
         for (int c = 0; c < sides[0].cells; c++, first += CELL_SAMPLES)
             judge_cell(subject->signature.result, targets, column, first, &ulp[c], &finding[c]);
-        json_array_append_new(ulps, json_string(ulp));
-        json_array_append_new(findings, json_string(finding));
+        APPEND(map->ulp, text_keep(ulp));
+        APPEND(map->findings, text_keep(finding));
     }
     return map;
 }
 
-bool put_maps(const Sweep *sweep, uint64_t seed, json_t *results, GError **error) {
+bool add_error_maps(const Sweep *sweep, uint64_t seed, Result **results, GError **error) {
     const Domain *domain = sweep->domain;
     if (domain->free_count != 2 || !oracle_is_set(&sweep->oracle))
         return true;
     int second = domain->lead + 1;
     while (!axis_is_free(&domain->axes[second]))
         second++;
-    Side sides[] = {side_of(domain, domain->lead), side_of(domain, second)};
+    MapSide sides[] = {side_of(domain, domain->lead), side_of(domain, second)};
     Batch batch = draw_inputs(domain, sides, seed);
     g_autofree Target *targets = g_new(Target, batch.count);
     g_autofree uint64_t *column = g_new(uint64_t, batch.count);
@@ -167,14 +163,12 @@ bool put_maps(const Sweep *sweep, uint64_t seed, json_t *results, GError **error
     if (sweep->oracle.build)
         sound = oracle_targets(&sweep->oracle, &domain->signature, &batch, targets, error);
     else
-        aim_cheaply(sweep->oracle.exact, &domain->signature, &batch, targets);
-    size_t first = json_array_size(results) - (size_t)sweep->swept_count;
+        estimate_targets(sweep->oracle.exact, &domain->signature, &batch, targets);
     for (int b = 0; sound && b < sweep->swept_count; b++) {
         const Runner *runner = sweep->swept[b].runner;
         sound = runner_evaluate(runner, &batch, column, error);
         if (sound)
-            put(json_array_get(results, first + (size_t)b), "map",
-                map_value(runner->build->subject, sides, seed, targets, column));
+            results[b]->map = map_new(runner->build->subject, sides, seed, targets, column);
     }
     batch_clear(&batch);
     return sound;

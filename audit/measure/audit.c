@@ -1,14 +1,10 @@
-#include "plan/audit.h"
+// Runs an audit from start to end: each subject in turn, and then the verdict on them all.
+#include "measure/measure.h"
 
 #include "core/number.h"
-#include "gate/verdict.h"
-#include "plan/blind_spots.h"
+#include "measure/measurement.h"
 #include "plan/coverage.h"
-#include "plan/map.h"
-#include "plan/measurement.h"
-#include "plan/own_witness.h"
-#include "plan/timing.h"
-#include "result/compare.h"
+#include "result/summary.h"
 #include "sweep/assertion.h"
 #include "sweep/fault.h"
 
@@ -56,9 +52,9 @@ static void blame_fault(const Plan *plan, const Sweep *sweep, GError **error) {
 }
 
 static bool audit_subject(const Plan *plan, const Runner *runners, const Domain *domain,
-                          Meter *meter, json_t *all_results, GError **error) {
+                          Meter *meter, Audit *audit, GError **error) {
     guint variants = plan->request->variants->len;
-    g_autoptr(json_t) results = json_array();
+    size_t first = list_length(audit->results);
     g_autofree Measurement *measurements = g_new0(Measurement, plan->compiler_count);
     const char *condition = plan->request->gate.assertion;
     g_autoptr(Assertion) assertion =
@@ -75,23 +71,24 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
             blame_fault(plan, &measurements[c].inside, error);
         for (guint v = 0; sound && v < variants; v++) {
             const Sweep *sweep = &measurements[c].inside;
-            json_t *result = measurement_result(plan, &measurements[c], (int)v);
-            json_array_append_new(results, result);
+            Result *result =
+                APPEND(audit->results, measurement_result(plan, &measurements[c], (int)v));
             sound = plan->request->inputs ||
                     search_own_witnesses(sweep, &sweep->swept[v], result, error);
         }
         if (sound && plan->request->mapped)
-            sound = put_maps(&measurements[c].inside, plan->request->seed, results, error);
+            sound = add_error_maps(&measurements[c].inside, plan->request->seed,
+                                   &audit->results[first + c * variants], error);
     }
     const Batch *sample = &measurements[0].file.sample;
     sound = sound && note_nan_oracle(plan, &measurements[0].inside, sample, error) &&
-            put_throughputs(plan, runners, domain, sample, results, error);
+            add_throughputs(plan, runners, domain, sample, &audit->results[first], error);
     for (size_t c = 0; c < plan->compiler_count; c++)
         measurement_clear(&measurements[c]);
-    return sound && json_array_extend(all_results, results) == 0;
+    return sound;
 }
 
-json_t *audit_run(const Request *request, Backend *backend, Reporter reporter, GError **error) {
+Document *audit_run(const Request *request, Backend *backend, Reporter reporter, GError **error) {
     g_autoptr(GPtrArray) domains = g_ptr_array_new_with_free_func(g_free);
     Meter meter = {.reporter = reporter};
     backend->first_fault.variant = NULL;
@@ -114,18 +111,16 @@ json_t *audit_run(const Request *request, Backend *backend, Reporter reporter, G
     }
     meter.total *= (double)plan->compiler_count;
 
-    g_autoptr(json_t) results = json_array();
+    Audit *audit = RECORD(Audit, NULL);
     for (guint s = 0; s < domains->len; s++) {
         const Subject *subject = plan->request->subjects->pdata[s];
-        if (audit_subject(plan, plan_runners(plan, s), domains->pdata[s], &meter, results, error))
+        if (audit_subject(plan, plan_runners(plan, s), domains->pdata[s], &meter, audit, error))
             continue;
         if (subjects_of_first_build(request) < request->subjects->len)
             g_prefix_error(error, "%s: ", subject->built.name);
         return NULL;
     }
-    json_t *document = plan_document(plan, "audit");
-    put(document, "results", g_steal_pointer(&results));
-    compare_results(document);
-    gate_decide(document);
-    return document;
+    audit->environment = plan_environment(plan);
+    audit_compare(audit);
+    return RECORD(Document, DOCUMENT_AUDIT, audit_decide(audit), .audit = audit);
 }

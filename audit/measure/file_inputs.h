@@ -3,7 +3,6 @@
 
 #include "input/inputs.h"
 #include "plan/request.h"
-#include "result/document.h"
 #include "sweep/sweep.h"
 
 // A file's rows as whole inputs: the ranges supply what it has no column for.
@@ -27,12 +26,9 @@ typedef struct {
     Batch sample;                // rows drawn evenly, to time
     bool is_bounded[MAX_BUILDS]; // whether a build's documented bound covers some row
     GArray *specials;            // of Input: special values that the file lacks, in its first row
-} FileSurvey;
+} FileSummary;
 
 // Sets the count of `sweep`, and adds to `seconds`. Shard I of N takes every Nth row.
-bool sweep_file(Sweep *sweep, const Request *request, FileSurvey *survey, double *seconds,
+bool sweep_file(Sweep *sweep, const Request *request, FileSummary *summary, double *seconds,
                 GError **error);
-void file_survey_clear(FileSurvey *survey);
-
-// Replaces what a result's heading says of its inputs.
-void put_file_coverage(json_t *result, const Request *request, const FileSurvey *survey, int build);
+void file_summary_clear(FileSummary *summary);

@@ -1,13 +1,8 @@
-#include "plan/measurement.h"
+// Sweeps a subject's builds inside the ranges, and at special values outside them.
+#include "measure/measurement.h"
 
 #include "core/outside.h"
-#include "gate/shard.h"
-#include "gate/verdict.h"
 #include "plan/coverage.h"
-#include "plan/heading.h"
-#include "plan/oracle.h"
-#include "plan/own_witness.h"
-#include "result/summary.h"
 #include "subject/expression.h"
 #include "sweep/confirm.h"
 #include "sweep/fault.h"
@@ -52,8 +47,7 @@ void measurement_init(Measurement *measurement, const Plan *plan, const Domain *
 }
 
 void measurement_clear(Measurement *measurement) {
-    file_survey_clear(&measurement->file);
-    json_decref(measurement->outside_faults);
+    file_summary_clear(&measurement->file);
     for (int b = 0; b < measurement->inside.swept_count; b++) {
         g_free(measurement->inside.swept[b].tally);
         g_free(measurement->inside.swept[b].asserted);
@@ -88,7 +82,7 @@ static bool adopt_if_equal(Measurement *measurement, const Measurement *earlier,
     return true;
 }
 
-bool sweep_requested(Sweep *sweep, const Request *request, FileSurvey *file, double *seconds,
+bool sweep_requested(Sweep *sweep, const Request *request, FileSummary *file, double *seconds,
                      GError **error) {
     if (request->inputs)
         return sweep_file(sweep, request, file, seconds, error);
@@ -116,38 +110,4 @@ bool measurement_take(Measurement *measurement, const Measurement *earlier, cons
            (screen_inputs(&measurement->outside, probes, &measurement->outside_faults, error) &&
             sweep_list(&measurement->outside, (const Input *)probes->data, probes->len, error) &&
             confirm_witnesses(&measurement->outside, error));
-}
-
-json_t *measurement_result(const Plan *plan, const Measurement *measurement, int build) {
-    const Sweep *sweep = &measurement->inside;
-    const SweptBuild *swept = &sweep->swept[build];
-    json_t *result = result_heading(plan, sweep, swept);
-    if (plan->request->inputs)
-        put_file_coverage(result, plan->request, &measurement->file, build);
-    Survey survey = {swept->tally, sweep->domain->axes,
-                     (const char *const *)swept->runner->build->subject->argument_names};
-    summarize_tally(result, &survey);
-    const Axis *covered = plan->request->inputs ? measurement->file.hull : survey.axes;
-    gate_summarize(result, &(Survey){survey.tally, covered, survey.names}, swept->asserted);
-    put_census(result, &measurement->censuses[build], &swept->criteria.limits,
-               sweep->oracle.build != NULL);
-    if (flag_at(member_at(result, "gate"), "binds"))
-        put(member_at(result, "gate"), "readings",
-            readings_value(measurement, build, plan->request));
-    survey.tally = measurement->outside.swept[build].tally;
-    put(result, "outside",
-        oracle_is_set(&sweep->oracle) ? findings_value(&survey, text_at(result, "replay")) : NULL);
-    const SweptBuild *precise = precise_swept(sweep);
-    if (precise) {
-        choose_own_witnesses(result, "findings", swept->tally, precise->tally);
-        choose_own_witnesses(result, "outside", survey.tally,
-                             precise_swept(&measurement->outside)->tally);
-    }
-    if (measurement->outside_faults)
-        put(result, "outside_faults", json_deep_copy(measurement->outside_faults));
-    put(result, "sweep_seconds", figure_value(measurement->seconds));
-    put(result, "throughput", NULL);
-    if (plan->request->is_shard)
-        put_shard(result, plan->request->shard, plan->request->shard_count, sweep, swept);
-    return result;
 }

@@ -1,8 +1,8 @@
-#include "plan/own_witness.h"
+// Finds a witness against a build's flags: an input that it gets wrong and the precise build right.
+#include "measure/measurement.h"
 
 #include "core/fill.h"
 #include "core/integer_judge.h"
-#include "result/compare.h"
 #include "result/summary.h"
 #include "sweep/confirm.h"
 
@@ -69,22 +69,22 @@ static bool search_kind(const Sweep *sweep, const Runner *own, const Runner *pre
     return sound;
 }
 
-bool search_own_witnesses(const Sweep *sweep, const SweptBuild *swept, json_t *result,
+bool search_own_witnesses(const Sweep *sweep, const SweptBuild *swept, Result *result,
                           GError **error) {
     const Signature *signature = &sweep->domain->signature;
     const SweptBuild *precise = precise_swept(sweep);
     for (Mark kind = 0; precise && (int)kind < KIND_COUNT; kind++) {
-        json_t *finding =
-            find_finding(result, "findings", kind_name(kind_of_mark(signature->result, kind)));
+        Finding *finding = finding_of_kind(result->findings, kind_of_mark(signature->result, kind));
         uint64_t shared = tally_count(precise->tally, kind);
-        if (!flag_at(finding, "witness_may_be_shared") || shared == 0 ||
+        if (!finding || !finding->witness_may_be_shared || shared == 0 ||
             tally_count(swept->tally, kind) <= shared)
             continue;
         Witness witness = {0};
         if (!search_kind(sweep, swept->runner, precise->runner, kind, &witness, error))
             return false;
+        finding->witness_may_be_shared = !witness.rank;
         if (witness.rank)
-            put_own_witness(finding, signature, &witness, text_at(result, "replay"));
+            finding->witness = witness_in_text(signature, &witness, result->replay);
     }
     return true;
 }
