@@ -6,12 +6,6 @@ static Stored kind_of_type(Type type) {
     return type_is_float(type) ? STORED_F16 + (Stored)(type - TYPE_F16) : STORED_INTEGER;
 }
 
-static bool is_shared(const Node *access) {
-    const Node *base = access->in[0];
-    return node_is_constant(base->op == OP_ADD ? base->in[1] : base,
-                            window_address(WINDOW_SHARED, 0));
-}
-
 // Bit operations move halves about and change signs, but to shift a float makes it an integer.
 static Stored kind_of_bits(const Node *node, Stored inherited) {
     const Node *b = node->in[1];
@@ -90,7 +84,7 @@ static bool spread_kinds(const Node *node, uint8_t *kinds, unsigned *staged) {
     for (int i = 0; i < NODE_INPUTS && node->in[i] && node->op < OP_COPY; i++)
         if (node->in[i]->op > OP_CONSTANT && (type_is_float(node->type) || node->op <= OP_MUL))
             changed |= raise_kind(&kinds[node->in[i]->id], kind_of_type(node->type));
-    if ((node->op != OP_LOAD && node->op != OP_STORE) || !is_shared(node))
+    if ((node->op != OP_LOAD && node->op != OP_STORE) || !node->access.is_shared)
         return changed;
     unsigned *known = &staged[node->access.bytes];
     unsigned before = *known;
@@ -124,7 +118,7 @@ void graph_type_stores(Graph *graph) {
     spread_all(graph, kinds, staged);
     // If shared memory got only one kind of that width, that is what comes back from it.
     PTR_ARRAY_FOR_EACH (Node, node, graph->all_nodes)
-        if (node->op == OP_LOAD && is_shared(node) &&
+        if (node->op == OP_LOAD && node->access.is_shared &&
             __builtin_popcount(staged[node->access.bytes]) == 1 && kinds[node->id] == STORED_BITS)
             kinds[node->id] = (uint8_t)__builtin_ctz(staged[node->access.bytes]);
     spread_all(graph, kinds, staged);

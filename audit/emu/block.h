@@ -125,8 +125,9 @@ void host_take_turn(void *host);
 bool run_atomic(Block *block);
 uint64_t atomic_result(AtomicKind kind, Type type, uint64_t old, uint64_t value, uint64_t compared);
 
-// warps.c: shuffles, votes and the like, among the running lanes.
+// warps.c: shuffles, votes and the like, among the running lanes or those `present`.
 void run_warp_step(Block *block);
+void run_warp_step_among(Block *block, const Row operands[NODE_INPUTS], const Lanes *present);
 
 // services.c
 bool run_service(Block *block);

@@ -6,7 +6,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-enum { SHARED_ALIGNMENT = 128 };
+enum { SHARED_ALIGNMENT = 128, SPARE_BLOCKS = 4 };
 enum { BATCH_WORK = 1 << 15 }; // steps that a host thread takes on at once: about a millisecond
 
 static EmuDim place_in(EmuDim shape, uint64_t number) {
@@ -104,7 +104,7 @@ static Block *take_block(HostThread *host) {
 static void keep_block(Block *block) {
     EmuKernel *kernel = block->host->grid->kernel;
     g_mutex_lock(&kernel->lock);
-    bool is_kept = kernel->spare->len < (guint)omp_get_num_procs();
+    bool is_kept = kernel->spare->len < SPARE_BLOCKS;
     if (is_kept)
         g_ptr_array_add(kernel->spare, block);
     g_mutex_unlock(&kernel->lock);

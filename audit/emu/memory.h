@@ -99,6 +99,7 @@ typedef struct {
     uint8_t spread;    // which of the memory's it uses
     bool repeats;      // the last access to use that had the same index, or else the same base
     bool is_signed;    // the index
+    bool is_shared;    // the instruction says so
     int32_t scale;     // 0 for no index
 } AccessPlan;
 

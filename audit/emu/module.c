@@ -76,13 +76,14 @@ EmuAllocation *emu_module_variable(const EmuModule *module, const char *name) {
     return NULL;
 }
 
-// Whether the step could be how a block learns that another has done something. A loop round a
-// compare-and-swap is most often an atomic of the user's own, or a lock.
-static bool watches_memory(const Step *step) {
-    return !step->access.scale &&
-           (step->op == OP_VOLATILE ? step->bits != 0
-                                    : step->op == OP_ATOMIC && step->is_wanted &&
-                                          step->bits < ATOMIC_EXCH && !type_is_float(step->type));
+// Whether the step could be how a block learns that another has done something. A compare-and-swap
+// with a changing value is an atomic of the user's own.
+static bool watches_memory(const Routine *routine, const Step *step) {
+    if (step->op == OP_VOLATILE)
+        return step->bits && !step->access.is_shared;
+    return step->op == OP_ATOMIC && step->is_wanted && !step->access.is_shared &&
+           !type_is_float(step->type) &&
+           g_array_index(routine->slots, SlotPlan, step->in[2]).constant;
 }
 
 static void study(EmuKernel *kernel, const Routine *routine) {
@@ -93,7 +94,7 @@ static void study(EmuKernel *kernel, const Routine *routine) {
             loop_start = MIN(loop_start, block->successors[0]);
         for (uint32_t s = block->first; s < block->end; s++) {
             const Step *step = &g_array_index(routine->steps, Step, s);
-            kernel->may_wait |= b >= loop_start && watches_memory(step);
+            kernel->may_wait |= b >= loop_start && watches_memory(routine, step);
             kernel->needs_own_tile |=
                 step->op == OP_BARRIER || (step->op == OP_SERVICE && step->bits == SERVICE_PRINTF);
         }

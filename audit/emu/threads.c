@@ -189,15 +189,24 @@ static Lanes ready_lanes(const Block *block, const Strand *strand, const Lanes *
     return with_all_partners(strand->top, &lanes, &lanes, living);
 }
 
-// Lanes may meet at different __syncwarp()s. Those that have are free to go on, each in its strand.
-static void release_warp_syncs(Block *block, const Lanes *living) {
+// Lanes may meet at different instructions of one kind, as in the two arms of an `if`. Those that
+// have met finish the step, and stay in their strands.
+static void meet_across_strands(Block *block, Op op, const Lanes *living) {
     Lanes present = {0};
-    for (guint s = 0; s < block->strands->len; s++)
-        if (waits_at(strand_at(block, s), OP_WARP_SYNC))
-            lanes_add(&present, &strand_at(block, s)->lanes);
+    Row operands[NODE_INPUTS];
+    for (int i = 0; i < NODE_INPUTS; i++)
+        operands[i] = (Row){(const char *)block->answers[i], chunk_bytes(false)};
+    for (guint s = 0; s < block->strands->len; s++) {
+        const Strand *strand = strand_at(block, s);
+        if (!waits_at(strand, op))
+            continue;
+        lanes_add(&present, &strand->lanes);
+        for (int i = 0; i < NODE_INPUTS; i++)
+            lanes_merge(&strand->lanes, block->answers[i], frame_operand(strand->top, i), false);
+    }
     for (guint s = 0, count = block->strands->len; s < count && present.end; s++) {
         Strand *strand = strand_at(block, s);
-        Lanes ready = waits_at(strand, OP_WARP_SYNC)
+        Lanes ready = waits_at(strand, op)
                           ? with_all_partners(strand->top, &strand->lanes, &present, living)
                           : (Lanes){0};
         if (!ready.end)
@@ -205,8 +214,9 @@ static void release_warp_syncs(Block *block, const Lanes *living) {
         Strand rest = *strand;
         lanes_remove(&rest.lanes, &ready);
         rest.top = rest.lanes.end ? tile_copy_frames(block->tile, strand->top) : NULL;
-        strand->lanes = ready;
-        strand->waits = false;
+        tile_attach(block->tile, strand->top, &ready);
+        run_warp_step_among(block, operands, &present);
+        *strand = (Strand){g_steal_pointer(&block->tile->top), ready, false, strand->group};
         strand->top->step++;
         if (rest.top)
             g_array_append_val(block->strands, rest);
@@ -260,7 +270,8 @@ static bool take_next_strand(Block *block) {
     }
     for (uint32_t open = block->open_barriers; open; open &= open - 1)
         release_if_complete(block, (size_t)__builtin_ctz(open), &living);
-    release_warp_syncs(block, &living);
+    for (Op op = OP_WARP_SYNC; op <= OP_BALLOT; op++)
+        meet_across_strands(block, op, &living);
     for (guint s = 0; s < block->strands->len; s++) {
         Lanes ready = ready_lanes(block, strand_at(block, s), &living);
         if (ready.end) {
@@ -433,7 +444,7 @@ static void drop_strands(Block *block) {
 }
 
 Block *block_new(const Program *program, size_t chunks) {
-    Block *block = memset(aligned_alloc(CACHE_LINE, sizeof *block), 0, sizeof *block);
+    Block *block = memset(aligned_alloc(CACHE_LINE, sizeof *block), 0, offsetof(Block, specials));
     block->tile = tile_new(program, chunks);
     block->strands = g_array_new(false, false, sizeof(Strand));
     return block;

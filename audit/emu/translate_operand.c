@@ -345,13 +345,14 @@ Node read_address(Translator *t, const PtxOperand *address, bool is_shared) {
     node.bits = place.bits;
     place.bits = 0;
     if (is_shared || (place.kind == PTX_VARIABLE && g_str_equal(place.variable->space, "shared"))) {
+        node.access.is_shared = true;
         if (register_bits(&place) == 64) {
             node.in[0] = OPERATION(t->graph, OP_ADD, TYPE_U64, read_operand(t, &place, TYPE_U64),
                                    node.in[0]);
             return node;
         }
         node.in[1] = read_operand(t, &place, TYPE_U32);
-        node.access = (AccessPlan){.is_signed = true, .scale = 1};
+        node.access = (AccessPlan){.is_signed = true, .is_shared = true, .scale = 1};
     } else {
         node.in[0] = read_operand(t, &place, TYPE_U64);
     }

@@ -15,7 +15,13 @@ static Node *is_zero(Translator *t, Node *value) {
     return WORD(OP_EQUAL, value, constant32(t, 0));
 }
 
+// A loop with a fence may be waiting on plain loads, so the fence counts as a volatile one.
 static Node *fence(Translator *t, Op op G_GNUC_UNUSED) {
+    bool is_shared = has(t, "cta") || has(t, "proxy");
+    Node *address =
+        graph_constant(t->graph, TYPE_U64, is_shared ? window_address(WINDOW_SHARED, 0) : 0);
+    append_volatile(t, (Node){.type = TYPE_U64, .in = {address}, .access.is_shared = is_shared},
+                    true);
     end_run(t);
     return NULL;
 }
@@ -135,12 +141,13 @@ static Node *atomic(Translator *t, Op op) {
     Node place = read_address(t, &t->operands[at], has(t, "shared"));
     Node *base = generic_base(t, &place);
     uint8_t bytes = (uint8_t)(type_bits(t->type) / 8);
-    Node node = {.op = op,
-                 .type = t->type,
-                 .wide = bytes == 8,
-                 .bits = kind,
-                 .in[2] = kind == ATOMIC_CAS ? input(t, at + 1) : NULL,
-                 .access = {bytes, bytes, (uint8_t)stored_of(t->type)}};
+    Node node = {
+        .op = op,
+        .type = t->type,
+        .wide = bytes == 8,
+        .bits = kind,
+        .in[2] = kind == ATOMIC_CAS ? input(t, at + 1) : NULL,
+        .access = {bytes, bytes, (uint8_t)stored_of(t->type), .is_shared = place.access.is_shared}};
     for (int i = 0; i < (data->kind == PTX_VECTOR ? data->count : 1); i++) {
         Node *value = read_operand(t, element_of(data, i), t->paired ? TYPE_U32 : t->type);
         Node *old = NULL;

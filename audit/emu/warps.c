@@ -3,13 +3,13 @@
 
 // Returns false if a lane read one that does not take part.
 static bool shuffle(const uint32_t *members, const uint32_t *values, const uint32_t *sources,
-                    uint32_t running, uint32_t *out) {
+                    uint32_t running, uint32_t present, uint32_t *out) {
     uint32_t missing = 0;
     for (size_t lane = 0; lane < CHUNK_LANES; lane++) {
         uint32_t source = sources[lane] % CHUNK_LANES;
-        uint32_t is_there = (running & members[lane]) >> source & 1;
+        uint32_t is_there = (present & members[lane]) >> source & 1;
         missing |= (is_there ^ 1) << lane;
-        out[lane] = running >> source & 1 ? values[source] : 0;
+        out[lane] = present >> source & 1 ? values[source] : 0;
     }
     return !(missing & running);
 }
@@ -32,11 +32,11 @@ static uint32_t combine(const Step *step, const Row *values, size_t lane, uint32
     return (uint32_t)result;
 }
 
-static const void *chunk_of(const Frame *frame, int operand, size_t chunk) {
-    return frame_operand(frame, operand)->data + chunk * frame_operand(frame, operand)->stride;
+static const void *chunk_of(const Row *row, size_t chunk) {
+    return row->data + chunk * row->stride;
 }
 
-void run_warp_step(Block *block) {
+void run_warp_step_among(Block *block, const Row operands[NODE_INPUTS], const Lanes *present) {
     Tile *tile = block->tile;
     const Step *step = tile_step(tile);
     if (!step->is_wanted)
@@ -44,22 +44,30 @@ void run_warp_step(Block *block) {
     for (size_t chunk = tile->lanes.first; chunk < tile->lanes.end; chunk++) {
         uint32_t running = tile->lanes.chunks[chunk];
         uint32_t *out = (uint32_t *)tile->scratch + chunk * CHUNK_LANES;
-        const uint32_t *members = chunk_of(tile->top, 0, chunk);
-        const Row values = {chunk_of(tile->top, 1, chunk), 0};
+        const uint32_t *members = chunk_of(&operands[0], chunk);
+        const Row values = {chunk_of(&operands[1], chunk), 0};
         if (step->op == OP_ACTIVE || step->op == OP_BARRIER) {
             chunk_fill(out, step->op == OP_ACTIVE ? running : block->sums[chunk], false);
         } else if (step->op == OP_SHUFFLE) {
-            if (running && !shuffle(members, (const uint32_t *)values.data,
-                                    chunk_of(tile->top, 2, chunk), running, out))
+            if (running &&
+                !shuffle(members, (const uint32_t *)values.data, chunk_of(&operands[2], chunk),
+                         running, present->chunks[chunk], out))
                 block_caveat(block, step->source,
                              "a shuffle reads a thread that does not take part, which gives 0 here "
                              "and anything on a GPU");
         } else {
             for (size_t lane = 0; lane < CHUNK_LANES; lane++)
-                out[lane] = lane && step->op != OP_MATCH && members[lane] == members[lane - 1]
-                                ? out[lane - 1]
-                                : combine(step, &values, lane, members[lane] & running);
+                out[lane] =
+                    lane && step->op != OP_MATCH && members[lane] == members[lane - 1]
+                        ? out[lane - 1]
+                        : combine(step, &values, lane, members[lane] & present->chunks[chunk]);
         }
     }
     tile_deliver(tile);
+}
+
+void run_warp_step(Block *block) {
+    const Frame *top = block->tile->top;
+    const Row operands[] = {*frame_operand(top, 0), *frame_operand(top, 1), *frame_operand(top, 2)};
+    run_warp_step_among(block, operands, &block->tile->lanes);
 }

@@ -86,10 +86,12 @@ CASE(warps_work_together, 2, 96) {
         s[T] = x * 3;
         __syncwarp();
         o[8] = s[T - 1];
+        o[10] = __shfl_xor_sync(~0u, x + 1, 3);
     } else {
         s[T] = x / 7;
         __syncwarp();
         o[9] = s[T + 1] + 1;
+        o[11] = __shfl_xor_sync(~0u, x / 3, 5) * 9;
     }
 }
 
