@@ -1,3 +1,4 @@
+// The command `explain`: checks its options, and picks the build that is to be explained.
 #include "explain/explain.h"
 #include "cli/command.h"
 #include "cli/machine.h"
@@ -81,7 +82,7 @@ static char *repeated_options(const Options *options, const Request *request) {
     return g_string_free(text, FALSE);
 }
 
-static json_t *run(const Options *options, Status *status, GError **error) {
+static Document *run(const Options *options, Status *status, GError **error) {
     if (!machine_configure(options, error))
         return NULL;
     g_autoptr(Request) request = request_of_options(options, error);
@@ -96,11 +97,11 @@ static json_t *run(const Options *options, Status *status, GError **error) {
     ProgressBar bar;
     Reporter reporter = progress_bar_start(&bar);
     const Variant *accused = accused_of(options, request);
-    json_t *document = explain_choose_build(request, accused, backend, reporter, error)
-                           ? explain_run(request, accused, repeated, backend, reporter, error)
-                           : NULL;
+    Document *document = explain_choose_build(request, accused, backend, reporter, error)
+                             ? explain_run(request, accused, repeated, backend, reporter, error)
+                             : NULL;
     progress_bar_finish(&bar);
-    if (member_at(document, "fault") && flag_at(document, "has_limits"))
+    if (document && document->explanation->fault && document->explanation->has_limits)
         *status = STATUS_LIMIT_BROKEN;
     return document;
 }
@@ -113,5 +114,5 @@ const Command explain_command = {
                 "  mathaudit explain --func sinf --range -1e5:1e5 --max-abs 1e-6\n",
     .groups = GROUP_SUBJECT | GROUP_DOMAIN | GROUP_BUILDS | GROUP_MACHINE | GROUP_AUDIT |
               GROUP_LIMITS | GROUP_GATE,
-    .run_json = run,
+    .run = run,
 };

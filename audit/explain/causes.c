@@ -1,4 +1,5 @@
-#include "explain/causes.h"
+// Finds which parts of a build's flags are at fault, by turning each on alone and off alone.
+#include "explain/explain.h"
 
 // The accused build with these parts turned off or, for FMA that was off, on.
 static Trial *switched(Experiment *experiment, Parts parts) {
@@ -11,15 +12,14 @@ static Trial *alone(Experiment *experiment, Parts part) {
 }
 
 static void try_each_part(Experiment *experiment) {
-    g_autoptr(GPtrArray) trials = g_ptr_array_new();
-    g_ptr_array_add(trials, experiment_build(experiment, PARTS_PRECISE));
-    g_ptr_array_add(trials, experiment_build(experiment, 0));
+    Trial **trials = NULL;
+    APPEND(trials, experiment_build(experiment, PARTS_PRECISE));
+    APPEND(trials, experiment_build(experiment, 0));
     FOR_EACH_PART (part, parts_of(experiment->accused)) {
-        g_ptr_array_add(trials, switched(experiment, part));
-        g_ptr_array_add(trials, alone(experiment, part));
+        APPEND(trials, switched(experiment, part));
+        APPEND(trials, alone(experiment, part));
     }
-    g_ptr_array_add(trials, NULL);
-    experiment_decide(experiment, (Trial **)trials->pdata);
+    experiment_decide(experiment, trials);
 }
 
 static bool code_differs(const Trial *a, const Trial *b) {
@@ -39,73 +39,64 @@ static Parts parts_that_change_code(Experiment *experiment) {
     return changing;
 }
 
-// Adds the trials that pass with `size` of the suspects switched.
-static void add_cures(Experiment *experiment, Parts suspects, int size, GPtrArray *cures) {
-    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+// The trials that pass with `size` of the suspects switched. Each becomes a candidate.
+static Trial **cures_of_size(Experiment *experiment, Parts suspects, int size) {
+    Trial **trials = EMPTY_LIST;
     for (Parts set = 1; set <= (PARTS_FAST | PARTS_HOST); set++)
         if ((set & ~suspects) == 0 && __builtin_popcount(set) == size)
-            g_ptr_array_add(trials, switched(experiment, set));
-    g_ptr_array_add(trials, NULL);
-    experiment_decide(experiment, (Trial **)trials->pdata);
-    for (Trial **trial = (Trial **)trials->pdata; *trial; trial++)
-        if (experiment_passes(experiment, *trial))
-            g_ptr_array_add(cures, *trial);
+            APPEND(trials, switched(experiment, set));
+    experiment_decide(experiment, trials);
+    Trial **cures = NULL;
+    FOR_EACH (trial, trials)
+        if (experiment_passes(experiment, trial))
+            experiment_add_candidate(experiment, APPEND(cures, trial), NULL);
+    return cures;
 }
 
-static void add_smallest_cures(Experiment *experiment, Parts suspects, GPtrArray *cures) {
-    for (int size = 1; cures->len == 0 && size <= __builtin_popcount(suspects); size++)
-        add_cures(experiment, suspects, size, cures);
-}
-
-static json_t *outcome_value(const Trial *trial) {
-    static const char *const names[] = {"undecided", "fails", "passes", "undecided"};
-    return json_string(names[trial->code->outcome]);
-}
-
-static void put_parts(Experiment *experiment, json_t *document, Parts suspects) {
-    json_t *parts = put_array(document, "parts");
-    FOR_EACH_PART (part, parts_of(experiment->accused))
-        json_array_append_new(parts, json_pack("{s:s, s:b, s:o, s:o}", "name", part_name(part),
-                                               "changes_code", (suspects & part) != 0, "on_alone",
-                                               outcome_value(alone(experiment, part)), "off_alone",
-                                               outcome_value(switched(experiment, part))));
+static Trial **smallest_cures(Experiment *experiment, Parts suspects) {
+    Trial **cures = NULL;
+    for (int size = 1; !cures && size <= __builtin_popcount(suspects); size++)
+        cures = cures_of_size(experiment, suspects, size);
+    return cures;
 }
 
 // Every part that is a cure alone or, if none is, those of the first cure.
-static void put_causes(Experiment *experiment, json_t *document, const GPtrArray *cures) {
+static void name_causes(Experiment *experiment, Explanation *explanation, Trial **cures) {
     Parts guilty = 0;
     bool takes_several = false;
-    for (guint c = 0; c < cures->len && !takes_several; c++) {
-        Parts cure = parts_of(experiment->accused) ^ ((const Trial *)cures->pdata[c])->parts;
+    for (size_t c = 0; c < list_length(cures) && !takes_several; c++) {
+        Parts cure = parts_of(experiment->accused) ^ cures[c]->parts;
         takes_several = __builtin_popcount(cure) > 1;
         guilty |= cure;
     }
-    json_t *causes = put_array(document, "causes");
+    explanation->causes = NULL;
     FOR_EACH_PART (part, guilty)
-        json_array_append_new(causes, json_string(part_name(part)));
+        APPEND(explanation->causes, part_name(part));
     if (!guilty && experiment_build(experiment, 0)->code->outcome == TRIAL_FAILS)
-        json_array_append_new(causes, json_string("formula"));
-    const char *relation = takes_several ? "each" : "together";
-    put(document, "relation", text_value(json_array_size(causes) > 1 ? relation : NULL));
+        APPEND(explanation->causes, "formula");
+    if (list_length(explanation->causes) > 1)
+        explanation->diagnosis->relation = takes_several ? "each" : "together";
 }
 
-GPtrArray *find_causes(Experiment *experiment, json_t *document) {
-    GPtrArray *cures = g_ptr_array_new();
+void find_causes(Experiment *experiment, Explanation *explanation) {
     try_each_part(experiment);
     if (experiment->failure)
-        return cures;
+        return;
     Parts accused = parts_of(experiment->accused);
     Parts suspects = parts_that_change_code(experiment);
-    add_smallest_cures(experiment, suspects, cures);
-    if (!(accused & PARTS_FMA))
-        add_smallest_cures(experiment, suspects | PARTS_FMA, cures);
-    put_parts(experiment, document, suspects);
-    put_causes(experiment, document, cures);
+    Trial **cures = smallest_cures(experiment, suspects);
+    if (!cures && !(accused & PARTS_FMA))
+        cures = smallest_cures(experiment, suspects | PARTS_FMA);
+    Diagnosis *diagnosis = explanation->diagnosis = RECORD(Diagnosis, 0);
+    FOR_EACH_PART (part, accused)
+        APPEND(diagnosis->parts, RECORD(PartEffect, part_name(part), (suspects & part) != 0,
+                                        alone(experiment, part)->code->outcome,
+                                        switched(experiment, part)->code->outcome));
+    name_causes(experiment, explanation, cures);
     // Where they are no cause, the division that comes without them may still be the quickest cure.
     if (accused & ~suspects & PARTS_INTRINSICS)
-        add_cures(experiment, PARTS_INTRINSICS, 1, cures);
+        cures_of_size(experiment, PARTS_INTRINSICS, 1);
     TrialOutcome precise = experiment_build(experiment, PARTS_PRECISE)->code->outcome;
-    put(document, "dropping_the_flag_helps",
-        precise == TRIAL_UNDECIDED ? NULL : json_boolean(precise == TRIAL_PASSES));
-    return cures;
+    if (precise != TRIAL_UNDECIDED)
+        diagnosis->dropping_the_flag_helps = ANSWER(precise == TRIAL_PASSES);
 }

@@ -1,4 +1,5 @@
-#include "explain/cost.h"
+// Estimates a build's speed without a GPU, from the instructions that it executes.
+#include "explain/explain.h"
 
 #include "emu/machine.h"
 #include "sweep/backend.h"

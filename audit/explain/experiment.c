@@ -1,13 +1,10 @@
 #include "explain/experiment.h"
 
 #include "core/fill.h"
-#include "explain/steps.h"
-#include "gate/verdict.h"
 #include "plan/coverage.h"
 #include "plan/plan.h"
 #include "ptx/fingerprint.h"
 #include "result/summary.h"
-#include "saved/saved.h"
 #include "subject/expression.h"
 #include "sweep/confirm.h"
 #include "sweep/fault.h"
@@ -18,8 +15,6 @@ static void trial_code_free(void *pointer) {
     TrialCode *code = pointer;
     runner_clear(&code->runner);
     build_clear(&code->build);
-    json_decref(code->breach);
-    json_decref(code->results);
     g_free(code);
 }
 
@@ -106,6 +101,11 @@ Trial *experiment_build(Experiment *experiment, Parts parts) {
     return experiment_rewriting(experiment, NULL, NULL, parts);
 }
 
+void experiment_add_candidate(Experiment *experiment, Trial *trial, const char *changes) {
+    if (!FIND(candidate, experiment->candidates, candidate->trial == trial))
+        APPEND(experiment->candidates, RECORD(Candidate, trial, changes));
+}
+
 // Equal only for builds that compute alike, so that one audit serves both.
 static char *fingerprint_of(const Build *build, GError **error) {
     g_autofree char *name = build_symbol(build, "subject");
@@ -150,11 +150,9 @@ static void experiment_compile(Experiment *experiment, Trial *const *trials) {
     }
 }
 
-static void reject(TrialCode *code, const json_t *witness) {
+static void reject(TrialCode *code, BuildFailure breach) {
     code->outcome = TRIAL_FAILS;
-    json_decref(code->breach);
-    code->breach = json_pack("{s:O, s:O, s:O}", "at", member_at(witness, "at"), "got",
-                             member_at(witness, "got"), "want", member_at(witness, "want"));
+    code->breach = record_copy(&breach, sizeof breach);
 }
 
 // A sweep of every input, or of the user's own, leaves none to look for.
@@ -169,10 +167,8 @@ void experiment_probe_steps(Experiment *experiment) {
     experiment->has_steps = true;
 }
 
-static void add_probe(Experiment *experiment, const json_t *witness) {
-    if (!witness)
-        return;
-    Input input = point_of_value(&experiment->domain->signature, member_at(witness, "at"));
+static void add_probe(Experiment *experiment, const WitnessText *witness) {
+    Input input = point_from_texts(&experiment->domain->signature, witness->at);
     g_array_append_val(experiment->probes, input);
     if (is_sampled(experiment))
         add_neighbours(experiment->probes, experiment->domain, &input, WITNESS_REACH);
@@ -186,13 +182,11 @@ static bool reject_if_faulted(Experiment *experiment, TrialCode *code, const Var
         return false;
     record->variant = NULL;
     g_clear_error(&experiment->failure);
-    code->outcome = TRIAL_FAILS;
     code->faults = true;
-    json_decref(code->breach);
-    code->breach =
-        json_pack("{s:s, s:o, s:n, s:n, s:o}", "kind", fault_kind_name(record->fault.kind), "at",
-                  point_value(&experiment->domain->signature, &record->input), "got", "want",
-                  "detail", text_value(record->fault.detail));
+    reject(code, (BuildFailure){.kind = fault_kind_name(record->fault.kind),
+                                .witness.at =
+                                    point_to_texts(&experiment->domain->signature, &record->input),
+                                .detail = text_keep(record->fault.detail)});
     g_array_append_val(experiment->probes, record->input);
     return true;
 }
@@ -215,9 +209,9 @@ static void run_screen(Experiment *experiment, TrialCode *code) {
         reject_if_faulted(experiment, code, code->build.variant);
         return;
     }
-    Survey survey = {tally, domain->axes, (const char *const *)code->build.subject->argument_names};
-    g_autoptr(json_t) witness = marked_value(&survey, MARK_OVER_LIMIT, "");
-    reject(code, witness);
+    TallyView view = {tally, domain->axes,
+                      (const char *const *)code->build.subject->argument_names};
+    reject(code, (BuildFailure){.witness = breach_of_mark(&view, MARK_OVER_LIMIT, "")->witness});
 }
 
 bool experiment_screen(Experiment *experiment, Trial *trial) {
@@ -233,22 +227,31 @@ bool experiment_screen(Experiment *experiment, Trial *trial) {
     return !experiment->failure && (code->outcome == TRIAL_OPEN || code->outcome == TRIAL_PASSES);
 }
 
-const json_t *result_breach(const json_t *result) {
-    const json_t *gate = member_at(result, "gate");
-    return member_at(gate, member_at(gate, "broken") ? "broken" : "refuted");
+const Breach *result_breach(const Result *result) {
+    return result->gate ? result->gate->broken ?: result->gate->refuted : NULL;
 }
 
-static void take_result(Experiment *experiment, TrialCode *code, json_t *result) {
-    const json_t *breach = result_breach(result);
-    json_array_append(code->results, result);
-    add_probe(experiment, breach);
+Maximum largest_error(const TrialCode *code, Metric metric) {
+    Maximum largest = {.error = NAN};
+    FOR_EACH (result, code->results)
+        if (result->max[metric] && !(result->max[metric]->error <= largest.error))
+            largest = *result->max[metric];
+    return largest;
+}
+
+static void take_result(Experiment *experiment, TrialCode *code, Result *result) {
+    const Breach *breach = result_breach(result);
+    APPEND(code->results, result);
+    if (breach)
+        add_probe(experiment, &breach->witness);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        add_probe(experiment, member_at(result, metric_key(metric)));
-    JSON_FOR_EACH (finding, result, "findings")
-        add_probe(experiment, finding);
+        if (result->max[metric])
+            add_probe(experiment, &result->max[metric]->witness);
+    FOR_EACH (finding, result->findings)
+        add_probe(experiment, &finding->witness);
     if (breach && code->outcome != TRIAL_FAILS)
-        reject(code, breach);
-    else if (!result_passed(result) && code->outcome == TRIAL_PASSES)
+        reject(code, (BuildFailure){.witness = breach->witness});
+    else if (!result_meets_limits(result) && code->outcome == TRIAL_PASSES)
         code->outcome = TRIAL_UNDECIDED;
 }
 
@@ -262,8 +265,8 @@ static void audit_together(Experiment *experiment, Trial *const *trials, guint c
     Request request = experiment->request;
     request.subjects = trials[0]->rewritten ? rewritten : request.subjects;
     request.variants = variants;
-    g_autoptr(json_t) document = json_incref(json_of_document(
-        audit_run(&request, experiment->backend, experiment->reporter, &experiment->failure)));
+    const Document *document =
+        audit_run(&request, experiment->backend, experiment->reporter, &experiment->failure);
     for (guint t = 0; t < count; t++) {
         if (!reject_if_faulted(experiment, trials[t]->code, trials[t]->variant))
             continue;
@@ -277,11 +280,10 @@ static void audit_together(Experiment *experiment, Trial *const *trials, guint c
     for (guint t = 0; document && t < count; t++) {
         TrialCode *code = trials[t]->code;
         experiment->audits++;
-        json_decref(code->results);
-        code->results = json_array();
+        code->results = NULL;
         code->outcome = TRIAL_PASSES;
-        JSON_FOR_EACH (result, document, "results")
-            if (text_is(result, "variant", trials[t]->variant->name))
+        FOR_EACH (result, document->audit->results)
+            if (text_equal(result->variant, trials[t]->variant->name))
                 take_result(experiment, code, result);
     }
 }
@@ -300,17 +302,16 @@ void experiment_audit(Experiment *experiment, Trial *const *trials) {
 
 void experiment_decide(Experiment *experiment, Trial *const *trials) {
     experiment_compile(experiment, trials);
-    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    Trial **open = EMPTY_LIST;
     for (; *trials; trials++) {
         if (!experiment_screen(experiment, *trials) || (*trials)->code->outcome != TRIAL_OPEN)
             continue;
         if ((*trials)->rewritten)
             experiment_audit(experiment, (Trial *[]){*trials, NULL});
         else
-            g_ptr_array_add(open, *trials);
+            APPEND(open, *trials);
     }
-    g_ptr_array_add(open, NULL);
-    experiment_audit(experiment, (Trial **)open->pdata);
+    experiment_audit(experiment, open);
 }
 
 bool experiment_passes(Experiment *experiment, Trial *trial) {

@@ -4,18 +4,17 @@
 
 #include "explain/parts.h"
 #include "measure/measure.h"
-
-typedef enum { TRIAL_OPEN, TRIAL_FAILS, TRIAL_PASSES, TRIAL_UNDECIDED } TrialOutcome;
+#include "result/explanation.h"
 
 // What is known of one piece of compiled code, which several trials may share.
 typedef struct {
     Build build;
     Runner runner;
     TrialOutcome outcome;
-    bool faults;     // it hangs or traps at the input of `breach`
-    guint screened;  // how many of the experiment's probes it has survived
-    json_t *breach;  // "at", "got" and "want" of an input that it fails on, or NULL
-    json_t *results; // of its audit, one for each component; NULL before that
+    bool faults;          // it hangs or traps at the input of `breach`
+    guint screened;       // how many of the experiment's probes it has survived
+    BuildFailure *breach; // an input that it fails on, or NULL
+    Result **results;     // of its audit, one for each component; NULL before that
 } TrialCode;
 
 typedef struct {
@@ -24,6 +23,12 @@ typedef struct {
     Variant *variant;
     TrialCode *code; // NULL until it is compiled
 } Trial;
+
+// A trial that may become a remedy.
+typedef struct {
+    Trial *trial;
+    const char *changes; // to the expression, in words; NULL for a change of flags alone
+} Candidate;
 
 typedef struct {
     Request request; // borrows all that it points to
@@ -35,6 +40,7 @@ typedef struct {
     GArray *probes; // of Input: a thin sample, the steps, and every witness so far
     GHashTable *trials;
     GHashTable *codes;
+    Candidate **candidates;
     bool has_steps;
     int audits;
     GError *failure; // once it is set nothing more is tried, and every trial counts as failing
@@ -55,8 +61,14 @@ Trial *experiment_rewriting(Experiment *experiment, const Subject *original, con
 
 const Subject *trial_subject(const Experiment *experiment, const Trial *trial);
 
+// Does nothing for a trial that is a candidate already.
+void experiment_add_candidate(Experiment *experiment, Trial *trial, const char *changes);
+
 // Where an audit's result breaks its limits or its assertion, or NULL.
-const json_t *result_breach(const json_t *result);
+const Breach *result_breach(const Result *result);
+
+// Of any component of an audited build. The error is NaN if there is none.
+Maximum largest_error(const TrialCode *code, Metric metric);
 
 // These take a NULL-terminated list.
 void experiment_decide(Experiment *experiment, Trial *const *trials);
@@ -78,3 +90,10 @@ void experiment_probe_steps(Experiment *experiment);
 
 // Sets the limits of an experiment that had none. What was audited without them is then open again.
 void experiment_set_limits(Experiment *experiment, Limits limits);
+
+// Appends to `probes`, an array of Input, the domain's inputs within `reach` of `centre` along each
+// argument.
+void add_neighbours(GArray *probes, const Domain *domain, const Input *centre, int reach);
+
+// Looks for steps of the oracle's value between the `probes`, and appends the inputs around each.
+bool add_steps(GArray *probes, const Domain *domain, const Oracle *oracle, GError **error);

@@ -1,7 +1,8 @@
-// Names the part of a build's flags that is at fault, and finds remedies that pass an audit.
+// `explain` names the part of a build's flags that is at fault, and finds remedies that pass an
+// audit. After its two entry points come its stages, in order: each adds to the explanation.
 #pragma once
 
-#include "measure/measure.h"
+#include "explain/experiment.h"
 
 // Leaves in the request the subjects of one build of the project, the worst, with notes on the
 // others. If `accused` is as-built, it gets that build's flags.
@@ -11,5 +12,21 @@ bool explain_choose_build(Request *request, const Variant *accused, Backend *bac
 // The request's subjects are the components of one piece of code, and `accused` is one of its
 // variants. `options` are those that the audit of a remedy repeats, beside subject and flags:
 // quoted for a shell, each after a space.
-json_t *explain_run(const Request *request, const Variant *accused, const char *options,
-                    Backend *backend, Reporter reporter, GError **error);
+Document *explain_run(const Request *request, const Variant *accused, const char *options,
+                      Backend *backend, Reporter reporter, GError **error);
+
+// Audits the accused and the precise build, and gives the experiment limits if it has none.
+void find_fault(Experiment *experiment, Explanation *explanation);
+
+// Adds as candidates the smallest changes of flags that cure the fault.
+void find_causes(Experiment *experiment, Explanation *explanation);
+
+// Adds the rewritings that pass, and the obvious ones that do not. `original` is an expression.
+void search_rewritings(Experiment *experiment, const Subject *original);
+
+// Parts the candidates into remedies and rejects.
+void rank_remedies(Experiment *experiment, bool timed, const char *options,
+                   Explanation *explanation);
+
+// The mean issue slots of a warp that evaluates these inputs. NaN if the emulator cannot run them.
+double cost_estimate(const Build *build, const Batch *inputs);

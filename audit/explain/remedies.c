@@ -1,17 +1,17 @@
-#include "explain/remedies.h"
+// Ranks the changes that cure a build by their speed, and sets them down as text to paste.
+#include "explain/explain.h"
 
 #include "bench/throughput.h"
+#include "core/fields.h"
 #include "core/shell.h"
-#include "explain/cost.h"
-#include "explain/fault.h"
 #include "measure/file_inputs.h"
 #include "sweep/fault.h"
 
 // A file's rows are drawn while it is swept.
-static bool draw_timing_inputs(Experiment *experiment, FileSummary *survey) {
+static bool draw_timing_inputs(Experiment *experiment, FileSummary *summary) {
     const Runner *runner = &experiment_audited(experiment)->runner;
     if (!experiment->request.inputs) {
-        survey->sample = timing_inputs_draw(experiment->domain, runner->build->subject);
+        summary->sample = timing_inputs_draw(experiment->domain, runner->build->subject);
         return true;
     }
     g_autofree Tally *tally = tally_new(&experiment->domain->signature, experiment->domain->lead);
@@ -20,27 +20,25 @@ static bool draw_timing_inputs(Experiment *experiment, FileSummary *survey) {
         .swept_count = 1,
         .swept = {{.runner = runner, .criteria = {.limits = LIMITS_NONE}, .tally = tally}}};
     double seconds = 0;
-    return sweep_file(&sweep, &experiment->request, survey, &seconds, &experiment->failure);
+    return sweep_file(&sweep, &experiment->request, summary, &seconds, &experiment->failure);
 }
 
 // Evaluations a second where they are measured, and else in no unit.
-static void find_rates(Experiment *experiment, const GPtrArray *trials, bool measured,
-                       double *rates) {
-    g_autofree Runner *runners = g_new(Runner, trials->len);
-    g_autofree Throughput *throughputs = g_new0(Throughput, trials->len);
-    for (guint t = 0; t < trials->len; t++)
-        runners[t] = ((const Trial *)trials->pdata[t])->code->runner;
-    FileSummary survey = {0};
-    if (draw_timing_inputs(experiment, &survey) && measured &&
-        check_returns(runners, trials->len, &survey.sample, &experiment->failure))
-        throughput_measure(runners, trials->len, &survey.sample, throughputs, &experiment->failure);
-    for (guint t = 0; t < trials->len && !experiment->failure; t++) {
-        const TrialCode *code = ((const Trial *)trials->pdata[t])->code;
-        rates[t] = measured       ? throughputs[t].compute.per_second
-                   : code->faults ? NAN
-                                  : 1 / cost_estimate(&code->build, &survey.sample);
-    }
-    file_summary_clear(&survey);
+static void find_rates(Experiment *experiment, TrialCode **codes, bool measured, double *rates) {
+    size_t count = list_length(codes);
+    g_autofree Runner *runners = g_new(Runner, count);
+    g_autofree Throughput *throughputs = g_new0(Throughput, count);
+    FOR_EACH (code, codes)
+        runners[code_index] = code->runner;
+    FileSummary summary = {0};
+    if (draw_timing_inputs(experiment, &summary) && measured &&
+        check_returns(runners, count, &summary.sample, &experiment->failure))
+        throughput_measure(runners, count, &summary.sample, throughputs, &experiment->failure);
+    for (size_t c = 0; c < count && !experiment->failure; c++)
+        rates[c] = measured           ? throughputs[c].compute.per_second
+                   : codes[c]->faults ? NAN
+                                      : 1 / cost_estimate(&codes[c]->build, &summary.sample);
+    file_summary_clear(&summary);
 }
 
 // Such as "ftz and div off".
@@ -83,89 +81,78 @@ static char *command_of(const Experiment *experiment, const Trial *trial, const 
     return g_strdup_printf("mathaudit %s%s --flags %s --gate remedy", selector->str, options, word);
 }
 
-static json_t *candidate_value(const Experiment *experiment, const Candidate *candidate,
-                               const char *options) {
+static Remedy *remedy_of(const Experiment *experiment, const Candidate *candidate,
+                         const char *options) {
     const Trial *trial = candidate->trial;
-    const Subject *subject = experiment->request.subjects->pdata[0];
-    const char *text = trial->rewritten ? trial->rewritten->name : NULL;
-    json_t *value = json_object();
-    put(value, "description", text_taken(description_of(experiment, candidate)));
-    put(value, "passes", json_boolean(trial->code->outcome == TRIAL_PASSES));
-    put(value, "expr", text_value(text || !subject->expr ? text : subject->name));
-    put(value, "flags", text_taken(parts_flags(experiment->accused, trial->parts)));
-    put(value, "include", text_value(text && strstr(text, "safe_") ? "mathaudit/safe.cuh" : NULL));
-    put(value, "command", text_taken(command_of(experiment, trial, options)));
-    return value;
+    const Subject *subject = trial_subject(experiment, trial);
+    bool is_safe = trial->rewritten && strstr(subject->name, "safe_");
+    return RECORD(Remedy, .description = text_take(description_of(experiment, candidate)),
+                  .passes = trial->code->outcome == TRIAL_PASSES,
+                  .expr = trial->rewritten || subject->expr ? text_keep(subject->name) : NULL,
+                  .flags = text_take(parts_flags(experiment->accused, trial->parts)),
+                  .include = is_safe ? "mathaudit/safe.cuh" : NULL,
+                  .command = text_take(command_of(experiment, trial, options)),
+                  .breach = trial->code->breach);
 }
 
 // What the limits let through is worth knowing too.
-static void put_accuracy(json_t *remedy, const TrialCode *code) {
+static void add_accuracy(Remedy *remedy, const TrialCode *code) {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        put(remedy, metric_key(metric),
-            figure_value(figure_at(largest_error(code, metric), "error")));
-    const json_t *first = json_array_get(code->results, 0);
-    put(remedy, "yardstick_nan", json_incref(member_at(first, "yardstick_nan")));
-    json_t *findings = put_object(remedy, "findings");
-    for (size_t r = 0; r < json_array_size(code->results); r++) {
-        JSON_FOR_EACH (finding, json_array_get(code->results, r), "findings") {
-            const char *kind = text_at(finding, "kind");
-            put(findings, kind, count_value(count_at(findings, kind) + count_at(finding, "count")));
+        remedy->max[metric] = largest_error(code, metric).error;
+    remedy->yardstick_nan = code->results[0]->yardstick_nan;
+    FOR_EACH (result, code->results)
+        FOR_EACH (finding, result->findings) {
+            const char *kind = kind_name(finding->kind);
+            KindCount *total = FIND(known, remedy->findings, text_equal(known->kind, kind));
+            total = total ?: APPEND(remedy->findings, RECORD(KindCount, .kind = kind));
+            total->count += finding->count;
         }
-    }
 }
 
-static void insert_by_speed(json_t *remedies, json_t *remedy) {
-    size_t place = 0;
-    double speedup = fmax(figure_at(remedy, "speedup"), 0); // last, if it is unknown
-    while (place < json_array_size(remedies) &&
-           fmax(figure_at(json_array_get(remedies, place), "speedup"), 0) >= speedup)
-        place++;
-    json_array_insert_new(remedies, place, remedy);
+// One of unknown speed comes last.
+static int by_falling_speed(gconstpointer a, gconstpointer b) {
+    double lead = fmax(((const Remedy *)b)->speedup, 0) - fmax(((const Remedy *)a)->speedup, 0);
+    return (lead > 0) - (lead < 0);
 }
 
 // Trials that compile to the same code are timed once, so that noise cannot set them apart.
-static guint place_among(GPtrArray *trials, Trial *trial) {
-    for (guint t = 0; t < trials->len; t++)
-        if (((const Trial *)trials->pdata[t])->code == trial->code)
-            return t;
-    g_ptr_array_add(trials, trial);
-    return trials->len - 1;
+static size_t place_among(TrialCode ***codes, const Trial *trial) {
+    FOR_EACH (code, *codes)
+        if (code == trial->code)
+            return code_index;
+    APPEND(*codes, trial->code);
+    return list_length(*codes) - 1;
 }
 
-void put_remedies(Experiment *experiment, GArray *candidates, bool timed, const char *options,
-                  json_t *document) {
-    g_autoptr(GPtrArray) trials = g_ptr_array_new();
-    guint precise = place_among(trials, experiment_build(experiment, PARTS_PRECISE));
-    guint accused =
-        place_among(trials, experiment_build(experiment, parts_of(experiment->accused)));
-    for (guint c = 0; c < candidates->len; c++)
-        if (experiment_passes(experiment, g_array_index(candidates, Candidate, c).trial))
-            place_among(trials, g_array_index(candidates, Candidate, c).trial);
+void rank_remedies(Experiment *experiment, bool timed, const char *options,
+                   Explanation *explanation) {
+    TrialCode **codes = NULL;
+    size_t precise = place_among(&codes, experiment_build(experiment, PARTS_PRECISE));
+    size_t accused =
+        place_among(&codes, experiment_build(experiment, parts_of(experiment->accused)));
+    FOR_EACH (candidate, experiment->candidates)
+        if (experiment_passes(experiment, candidate->trial))
+            place_among(&codes, candidate->trial);
     if (experiment->failure)
         return;
-    bool measured = timed && experiment->backend->is_hardware;
-    for (guint t = 0; t < trials->len; t++) // code that may not return cannot be timed
-        measured &= !((const Trial *)trials->pdata[t])->code->faults;
-    g_autofree double *rates = g_new0(double, trials->len);
-    find_rates(experiment, trials, measured, rates);
-    put(document, "speed_source", json_string(measured ? "measured" : "estimated"));
-    put(document, "speedup", figure_value(rates[accused] / rates[precise]));
-
-    json_t *remedies = put_array(document, "remedies");
-    json_t *rejected = put_array(document, "rejected");
-    for (guint c = 0; c < candidates->len; c++) {
-        const Candidate *candidate = &g_array_index(candidates, Candidate, c);
-        const TrialCode *code = candidate->trial->code;
-        json_t *value = candidate_value(experiment, candidate, options);
-        if (code->outcome != TRIAL_PASSES) {
-            put(value, "breach", json_incref(code->breach));
-            json_array_append_new(rejected, value);
+    // Code that may not return cannot be timed.
+    bool measured = timed && experiment->backend->is_hardware && !FIND(code, codes, code->faults);
+    g_autofree double *rates = g_new0(double, list_length(codes));
+    find_rates(experiment, codes, measured, rates);
+    Diagnosis *diagnosis = explanation->diagnosis;
+    diagnosis->speed_source = measured ? "measured" : "estimated";
+    diagnosis->speedup = figure_as_saved(rates[accused] / rates[precise]);
+    FOR_EACH (candidate, experiment->candidates) {
+        Remedy *remedy = remedy_of(experiment, candidate, options);
+        if (!remedy->passes) {
+            APPEND(diagnosis->rejected, remedy);
             continue;
         }
-        double rate = rates[place_among(trials, candidate->trial)];
-        put_accuracy(value, code);
-        put(value, "speedup", figure_value(rate / rates[precise]));
-        put(value, "throughput", measured ? figure_value(rate) : NULL);
-        insert_by_speed(remedies, value);
+        double rate = rates[place_among(&codes, candidate->trial)];
+        add_accuracy(remedy, candidate->trial->code);
+        remedy->speedup = figure_as_saved(rate / rates[precise]);
+        remedy->throughput = measured ? figure_as_saved(rate) : NAN;
+        APPEND(explanation->remedies, remedy);
     }
+    list_sort((void *)explanation->remedies, by_falling_speed);
 }

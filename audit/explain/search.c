@@ -1,7 +1,7 @@
+// Searches for rewritings of an expression that meet the limits and change as little as they can.
 // Faults mask each other, so a search that adds one change at a time may see no progress. This one
 // starts from every change at once, and takes back each that the limits can do without.
-#include "explain/search.h"
-
+#include "explain/explain.h"
 #include "explain/rewrite.h"
 
 // A whole audit may overrule the screen. Its witness then sharpens the screen for the next round.
@@ -16,26 +16,6 @@ typedef struct {
     GArray *sites;
     Parts parts;
 } RewriteSearch;
-
-static void candidate_clear(void *candidate) {
-    g_free(((Candidate *)candidate)->changes);
-}
-
-GArray *candidates_new(void) {
-    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    g_array_set_clear_func(candidates, candidate_clear);
-    return candidates;
-}
-
-void candidates_add(GArray *candidates, Trial *trial, char *changes) {
-    for (guint c = 0; c < candidates->len; c++) {
-        if (g_array_index(candidates, Candidate, c).trial == trial) {
-            g_free(changes);
-            return;
-        }
-    }
-    g_array_append_vals(candidates, &(Candidate){trial, changes}, 1);
-}
 
 // One precise call takes the intrinsics out of the flags, and so the others have them by hand.
 static bool is_by_hand(const RewriteSearch *search) {
@@ -53,11 +33,6 @@ static Trial *current(const RewriteSearch *search) {
 
 static bool survives(const RewriteSearch *search) {
     return experiment_screen(search->experiment, current(search));
-}
-
-static void record(const RewriteSearch *search, GArray *candidates) {
-    candidates_add(candidates, current(search),
-                   rewrite_in_words(search->original->expr, search->sites, is_by_hand(search)));
 }
 
 // The wanted form if the site has it, else the next more accurate, else the most accurate.
@@ -125,7 +100,7 @@ static bool find_start(RewriteSearch *search) {
     return false;
 }
 
-static void search_style(RewriteSearch *search, RewriteForm style, GArray *candidates) {
+static void search_style(RewriteSearch *search, RewriteForm style) {
     for (int round = 0; round < MOST_ROUNDS && set_all(search, style); round++) {
         bool can_pass = find_start(search);
         if (can_pass) {
@@ -133,15 +108,17 @@ static void search_style(RewriteSearch *search, RewriteForm style, GArray *candi
             relax_sites(search, style);
         }
         if (!can_pass || experiment_passes(search->experiment, current(search))) {
-            record(search, candidates);
+            char *changes =
+                rewrite_in_words(search->original->expr, search->sites, is_by_hand(search));
+            experiment_add_candidate(search->experiment, current(search), text_take(changes));
             return;
         }
     }
 }
 
-void search_rewritings(Experiment *experiment, const Subject *original, GArray *candidates) {
+void search_rewritings(Experiment *experiment, const Subject *original) {
     g_autoptr(GArray) sites = rewrite_sites(original->expr);
     RewriteSearch search = {experiment, original, sites, 0};
     for (RewriteForm style = FORM_PRODUCT; style < FORM_COUNT; style++)
-        search_style(&search, style, candidates);
+        search_style(&search, style);
 }

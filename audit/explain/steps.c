@@ -1,4 +1,6 @@
-#include "explain/steps.h"
+// Finds the inputs at which rounding errors do the most harm, and which a sample is sure to miss:
+// those beside a step of the result, as of ceilf() or a comparison, and those beside a witness.
+#include "explain/experiment.h"
 
 #include "sweep/confirm.h"
 

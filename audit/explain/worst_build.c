@@ -1,20 +1,17 @@
 // Of the builds that a project makes of a subject, explain takes the one that an audit finds worst.
 #include "explain/explain.h"
-#include "saved/saved.h"
 
 #include "compile/linkage.h"
-#include "gate/verdict.h"
 
 // A broken limit, then one that was not measured, then findings, then the size of the error.
-static bool is_worse(const json_t *a, const json_t *b) {
+static bool is_worse(const Result *a, const Result *b) {
     double ranks[2][4] = {{0}};
     for (int side = 0; side < 2; side++) {
-        const json_t *result = side ? b : a;
-        ranks[side][0] = result_fails(result);
-        ranks[side][1] = result_lacks_measurement(result);
-        JSON_FOR_EACH (finding, result, "findings")
-            ranks[side][2] += (double)count_at(finding, "count");
-        ranks[side][3] = fmax(0, figure_at(member_at(result, "max_ulp"), "error"));
+        const Result *result = side ? b : a;
+        ranks[side][0] = result_breaks_limit(result);
+        ranks[side][1] = result_is_unmeasured(result);
+        ranks[side][2] = (double)result_wrong_count(result);
+        ranks[side][3] = fmax(0, result_error(result, METRIC_ULP));
     }
     int r = 0;
     while (r < 3 && ranks[0][r] == ranks[1][r])
@@ -22,46 +19,41 @@ static bool is_worse(const json_t *a, const json_t *b) {
     return ranks[0][r] > ranks[1][r];
 }
 
-static const char *build_of(const json_t *result) {
-    return json_string_value(json_array_get(member_at(result, "builds"), 0));
-}
-
-static void note_others(Request *request, const json_t *document, const json_t *worst) {
+static void note_others(Request *request, const Audit *audit, const Result *worst) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_add(seen, (char *)build_of(worst));
-    JSON_FOR_EACH (result, document, "results")
-        JSON_FOR_EACH (name, result, "builds")
-            if (g_hash_table_add(seen, (char *)json_string_value(name)))
+    g_hash_table_add(seen, (char *)worst->builds[0]);
+    FOR_EACH (result, audit->results)
+        FOR_EACH (name, result->builds)
+            if (g_hash_table_add(seen, (char *)name))
                 g_ptr_array_add(
                     request->notes,
                     g_strdup_printf(
-                        g_str_equal(build_of(result), build_of(worst)) ? "%s has the same code"
-                        : result_fails(result)
+                        g_str_equal(result->builds[0], worst->builds[0]) ? "%s has the same code"
+                        : result_breaks_limit(result)
                             ? "other code, which fails too, is explained with --build '%s'"
                             : "other code, which is no worse, is explained with --build '%s'",
-                        json_string_value(name)));
+                        name));
 }
 
 static bool keep_worst(Request *request, Variant *accused, Backend *backend, Reporter reporter,
                        GError **error) {
     g_autoptr(GPtrArray) variants = g_ptr_array_new();
     g_ptr_array_add(variants, accused);
-    Request survey = *request;
-    survey.variants = variants;
-    survey.gate.variants = NULL;
-    survey.timed = false;
-    g_autoptr(json_t) document =
-        json_incref(json_of_document(audit_run(&survey, backend, reporter, error)));
+    Request alone = *request;
+    alone.variants = variants;
+    alone.gate.variants = NULL;
+    alone.timed = false;
+    const Document *document = audit_run(&alone, backend, reporter, error);
     if (!document)
         return false;
-    const json_t *worst = first_result(document);
-    JSON_FOR_EACH (result, document, "results")
+    const Result *worst = document->audit->results[0];
+    FOR_EACH (result, document->audit->results)
         worst = is_worse(result, worst) ? result : worst;
     for (guint s = request->subjects->len; s-- > 0;)
         if (!g_str_equal(((const Subject *)request->subjects->pdata[s])->built.name,
-                         build_of(worst)))
+                         worst->builds[0]))
             g_ptr_array_remove_index(request->subjects, s);
-    note_others(request, document, worst);
+    note_others(request, document->audit, worst);
     return true;
 }
 

@@ -40,6 +40,22 @@ class Saved(Case):
         comparison = diff["comparisons"][1]
         return comparison["state"], [change["change"] for change in comparison["changes"]]
 
+    def test_the_first_releases_csv_columns_keep_their_places(self):
+        first = (
+            "subject,type,variant,compiler,reference,inputs,domain_size,exhaustive,unsettled,digest,"
+            "max_ulp,max_ulp_at,max_abs,max_rel,documented_bound,documented_kept,sweep_seconds,"
+            "compute,compute_spread,memory,memory_spread,throughput_source,caveat,verdict,"
+            "over_limit,spurious_nan,missed_nan,spurious_inf,missed_inf,spurious_zero,flushed,"
+            "wrong_sign,zero_sign,ranges,backend,"
+        )
+        for name, columns in (
+            ("audit.json", first),
+            ("check.json", "gate,line,verdict,seconds,why,"),
+            ("diff.json", "gate,subject,variant,compiler,state,change,"),
+        ):
+            text = self.output("report", SAVED / name, "--format", "csv")
+            self.assertEqual(text[: len(columns)], columns)
+
     def test_format_1_opens_in_every_format(self):
         for name in ("audit.json", "check.json", "diff.json", "shard0.json"):
             for form in FORMATS:
