@@ -40,7 +40,7 @@ static void append_types(GString *words) {
 
 static void append_severities(GString *words) {
     for (int severity = 0; severity < SEVERITY_COUNT; severity++)
-        g_string_append_printf(words, " %s", severity_name((Severity)severity));
+        g_string_append_printf(words, " %s", severity_names[severity]);
 }
 
 // The words that an option takes, or @files, @folders or nothing, as completion.bash reads them.

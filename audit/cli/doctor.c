@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/machine.h"
 
-static json_t *run(const Options *options, Status *status G_GNUC_UNUSED, GError **error) {
+static Document *run(const Options *options, Status *status G_GNUC_UNUSED, GError **error) {
     uint64_t device = 0;
     bool sound = machine_configure(options, error) &&
                  options_count(options, "device", 0, INT_MAX, &device, error);
@@ -16,5 +16,5 @@ const Command doctor_command = {
     .examples = "  mathaudit doctor\n"
                 "  mathaudit doctor --nvcc /usr/local/cuda-12.9/bin/nvcc\n",
     .groups = GROUP_DOCTOR,
-    .run_json = run,
+    .run = run,
 };

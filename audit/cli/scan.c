@@ -54,7 +54,7 @@ static Project *project_of_options(const Options *options, GError **error) {
     return g_steal_pointer(&project);
 }
 
-static json_t *run(const Options *options, Status *status, GError **error) {
+static Document *run(const Options *options, Status *status, GError **error) {
     g_autoptr(Project) project =
         machine_configure(options, error) ? project_of_options(options, error) : NULL;
     if (!project)
@@ -72,17 +72,19 @@ static json_t *run(const Options *options, Status *status, GError **error) {
                            .names_files = !build,
                            .show_progress = reporter.show,
                            .context = reporter.context};
-    json_t *document = scan_project(project, &request, error);
+    Scan *scan = scan_project(project, &request, error);
     progress_bar_finish(&bar);
-    if (!document)
+    if (!scan)
         return NULL;
-    *status = scan_status(document);
-    size_t failed = json_array_size(member_at(document, "failed"));
-    if (failed)
-        say("%zu of the files could not be scanned; the result says why", failed);
+    *status = scan->gate && scan->gate->sites ? STATUS_LIMIT_BROKEN
+              : scan_gap(scan)                ? STATUS_NOT_MEASURED
+                                              : STATUS_OK;
+    if (scan->failed)
+        say("%zu of the files could not be scanned; the result says why",
+            list_length(scan->failed));
     else if (*status == STATUS_NOT_MEASURED)
-        say("%s", scan_gap(document));
-    return document;
+        say("%s", scan_gap(scan));
+    return RECORD(Document, DOCUMENT_SCAN, .scan = scan);
 }
 
 const Command scan_command = {
@@ -96,5 +98,5 @@ const Command scan_command = {
                 "  mathaudit scan -p build --fail-on error --output scan.sarif\n",
     .groups = GROUP_SCAN,
     .takes_operands = true,
-    .run_json = run,
+    .run = run,
 };

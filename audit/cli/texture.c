@@ -1,8 +1,7 @@
 #include "cli/command.h"
 #include "cli/machine.h"
 #include "cli/texture_request.h"
-#include "gate/verdict.h"
-#include "report/texture_page.h"
+#include "report/report.h"
 #include "texture/run.h"
 
 // Limits or a sample would be ignored here, and must not seem to have passed.
@@ -19,7 +18,7 @@ static bool check_conformance_options(const Options *options, GError **error) {
     return true;
 }
 
-static json_t *run_conformance(const Options *options, GError **error) {
+static Document *run_conformance(const Options *options, GError **error) {
     g_autoptr(Backend) backend =
         check_conformance_options(options, error) ? backend_of_options(options, error) : NULL;
     if (backend && !backend->is_hardware) {
@@ -30,7 +29,7 @@ static json_t *run_conformance(const Options *options, GError **error) {
     return backend ? texture_conformance_run(backend, error) : NULL;
 }
 
-static json_t *run_audit(const Options *options, GError **error) {
+static Document *run_audit(const Options *options, GError **error) {
     g_auto(TextureRequest) request = {0};
     if (!read_texture_request(options, &request, error))
         return NULL;
@@ -38,14 +37,15 @@ static json_t *run_audit(const Options *options, GError **error) {
     return backend ? texture_audit_run(&request, backend, error) : NULL;
 }
 
-static json_t *run(const Options *options, Status *status, GError **error) {
+static Document *run(const Options *options, Status *status, GError **error) {
     if (!machine_configure(options, error))
         return NULL;
-    json_t *document =
+    Document *document =
         describes_texture(options) ? run_audit(options, error) : run_conformance(options, error);
-    if (document)
-        put(document, "message", text_taken(texture_verdict_in_words(document)));
-    *status = verdict_status(document);
+    if (!document)
+        return NULL;
+    document->texture->message = texture_verdict_in_words(document);
+    *status = status_of_verdict(document->verdict);
     return document;
 }
 
@@ -59,5 +59,5 @@ const Command texture_command = {
                 "  mathaudit texture\n",
     .groups = GROUP_TEXTURE | GROUP_MACHINE | GROUP_LIMITS,
     .is_gate = true,
-    .run_json = run,
+    .run = run,
 };

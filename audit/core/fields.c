@@ -276,8 +276,9 @@ char *fields_to_line(const Schema *schema, const void *record) {
 bool fields_from_line(const Schema *schema, const char *line, void *record, GError **error) {
     json_error_t fault;
     json_t *object = json_loads(line, 0, &fault);
-    bool is_read = object ? fields_read(schema, object, record, "", error)
-                          : fail_input(error, "it is not valid JSON: %s", fault.text);
+    bool is_read =
+        object ? fields_read(schema, object, record, "", error)
+               : fail_input(error, "it is not valid JSON: %s, in line %d", fault.text, fault.line);
     json_decref(object);
     return is_read;
 }

@@ -29,6 +29,10 @@ const char *text_take(char *text) {
     return kept;
 }
 
+const char *text_valid(const char *text) {
+    return text ? text_take(g_utf8_make_valid(text, -1)) : NULL;
+}
+
 const char *text_format(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -23,9 +23,10 @@ typedef enum { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES } Answer;
 G_GNUC_WARN_UNUSED_RESULT void *record_copy(const void *from, size_t size)
     __attribute__((returns_nonnull));
 
-// Lasting texts. The first two give NULL for NULL, and text_take() frees its argument.
+// Lasting texts. The first three give NULL for NULL, and text_take() frees its argument.
 const char *text_keep(const char *text);
 const char *text_take(char *text);
+const char *text_valid(const char *text); // replaces what is not UTF-8
 const char *text_format(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // Whether two texts are equal. NULL equals only NULL.

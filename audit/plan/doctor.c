@@ -1,3 +1,4 @@
+// Finds out what this machine can do, and tests it for known faults.
 #include "plan/doctor.h"
 
 #include "compile/nvcc.h"
@@ -7,35 +8,35 @@
 #include "gpu/sfu_check.h"
 
 G_GNUC_PRINTF(4, 5)
-static void add_check(json_t *checks, const char *name, const char *state, const char *format,
+static void add_check(Document *document, const char *name, const char *state, const char *format,
                       ...) {
     va_list arguments;
     va_start(arguments, format);
-    json_array_append_new(checks,
-                          json_pack("{s:s, s:s, s:o}", "name", name, "state", state, "detail",
-                                    text_taken(g_strdup_vprintf(format, arguments))));
+    APPEND(document->checks,
+           RECORD(MachineCheck, name, state, text_take(g_strdup_vprintf(format, arguments))));
     va_end(arguments);
 }
 
-static bool check_gpu(json_t *checks, int index, Device *device) {
+static bool check_gpu(Document *document, int index, Device *device) {
     g_autoptr(GError) error = NULL;
     if (!device_open(index, device, &error)) {
-        add_check(checks, "GPU", "missing",
+        add_check(document, "GPU", "missing",
                   "%s. Audits run on the emulator, and measure no throughput", error->message);
         return false;
     }
-    add_check(checks, "GPU", "ok", "%s, sm_%d, %d multiprocessors, %zu MiB; driver for CUDA %d.%d",
-              device->name, device->arch, device->multiprocessors, device->memory_bytes >> 20,
+    add_check(document, "GPU", "ok",
+              "%s, sm_%d, %d multiprocessors, %zu MiB; driver for CUDA %d.%d", device->name,
+              device->arch, device->multiprocessors, device->memory_bytes >> 20,
               device->driver_version / 1000, device->driver_version % 1000 / 10);
     return true;
 }
 
-static void check_model(json_t *checks, const Device *device) {
+static void check_model(Document *document, const Device *device) {
     static const char name[] = "GPU matches the emulator";
     SfuComparison comparisons[SFU_OP_COUNT];
     g_autoptr(GError) error = NULL;
     if (!device || !sfu_check(device, sfu_run, SFU_SAMPLE, comparisons, &error)) {
-        add_check(checks, name, "not run", "%s; the emulator models Hopper (sm_%d)",
+        add_check(document, name, "not run", "%s; the emulator models Hopper (sm_%d)",
                   error ? error->message : "it needs a GPU", MODELLED_ARCHITECTURE);
         return;
     }
@@ -49,29 +50,29 @@ static void check_model(json_t *checks, const Device *device) {
                                    comparison->input, comparison->gpu, comparison->model);
     }
     if (differing->len)
-        add_check(checks, name, "differs",
+        add_check(document, name, "differs",
                   "--backend emu gives Hopper's bits, which are not this GPU's%s", differing->str);
     else
-        add_check(checks, name, "ok",
+        add_check(document, name, "ok",
                   "its approximate instructions equal the model of sm_%d on a sample of %s inputs",
                   MODELLED_ARCHITECTURE, number_grouped(inputs).text);
 }
 
-static void check_nvcc(json_t *checks) {
+static void check_nvcc(Document *document) {
     g_autoptr(GError) error = NULL;
     g_autofree char *path = nvcc_open(&error) ? toolkit_nvcc(NULL) : NULL;
     if (path)
-        add_check(checks, "nvcc", "ok", "%s at %s", nvcc_version(), path);
+        add_check(document, "nvcc", "ok", "%s at %s", nvcc_version(), path);
     else
-        add_check(checks, "nvcc", "missing", "%s", error->message);
+        add_check(document, "nvcc", "missing", "%s", error->message);
 }
 
-static bool check_nvrtc(json_t *checks) {
+static bool check_nvrtc(Document *document) {
     g_autoptr(GError) error = NULL;
     if (nvrtc_open(&error))
-        add_check(checks, "NVRTC", "ok", "%s at %s", nvrtc_version(), nvrtc_library_path());
+        add_check(document, "NVRTC", "ok", "%s at %s", nvrtc_version(), nvrtc_library_path());
     else
-        add_check(checks, "NVRTC", "missing", "%s", error->message);
+        add_check(document, "NVRTC", "missing", "%s", error->message);
     return !error;
 }
 
@@ -92,47 +93,46 @@ static bool flag_is_ignored(__typeof__(nvrtc_compile) *compile, int arch, bool *
     return compiled;
 }
 
-static void check_cache(json_t *checks, const Device *device) {
+static void check_cache(Document *document, const Device *device) {
     static const char name[] = "NVRTC's cache";
     bool stale = false;
     bool still_stale = false;
     g_autoptr(GError) error = NULL;
     if (!device || !flag_is_ignored(nvrtc_compile_cached, device->arch, &stale, &error) ||
         !flag_is_ignored(nvrtc_compile, device->arch, &still_stale, &error))
-        add_check(checks, name, "not run", "%s",
+        add_check(document, name, "not run", "%s",
                   error ? error->message : "its fault shows only with NVRTC and a driver");
     else if (still_stale)
-        add_check(checks, name, "fault",
+        add_check(document, name, "fault",
                   "it returns precise code for --use_fast_math, even with --no-cache: use "
                   "--compiler nvcc");
     else if (stale)
-        add_check(checks, name, "worked around",
+        add_check(document, name, "worked around",
                   "it returns precise code for --use_fast_math. mathaudit passes --no-cache; your "
                   "own programs should too");
     else
-        add_check(checks, name, "ok", "it tells a build with --use_fast_math from one without");
+        add_check(document, name, "ok", "it tells a build with --use_fast_math from one without");
 }
 
-static void check_environment(json_t *checks) {
+static void check_environment(Document *document) {
     static const char *const variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
     for (size_t v = 0; v < G_N_ELEMENTS(variables); v++)
         if (g_getenv(variables[v]))
-            add_check(checks, variables[v], "worked around",
+            add_check(document, variables[v], "worked around",
                       "'%s' reaches your own builds; the variants ignore it",
                       g_getenv(variables[v]));
 }
 
-json_t *doctor_run(int device_index) {
-    json_t *document = document_new("doctor");
-    json_t *checks = put_array(document, "checks");
-    add_check(checks, "mathaudit", "ok", "%s; its precise and fast units were built with CUDA %s",
+Document *doctor_run(int device_index) {
+    Document *document = RECORD(Document, .kind = DOCUMENT_DOCTOR);
+    add_check(document, "mathaudit", "ok", "%s; its precise and fast units were built with CUDA %s",
               MATHAUDIT_VERSION, BUILD_CUDA_VERSION);
     Device device;
-    bool has_gpu = check_gpu(checks, device_index, &device);
-    check_model(checks, has_gpu ? &device : NULL);
-    check_nvcc(checks);
-    bool has_nvrtc = check_nvrtc(checks);
-    check_cache(checks, has_gpu && has_nvrtc ? &device : NULL);
-    check_environment(checks);
+    bool has_gpu = check_gpu(document, device_index, &device);
+    check_model(document, has_gpu ? &device : NULL);
+    check_nvcc(document);
+    bool has_nvrtc = check_nvrtc(document);
+    check_cache(document, has_gpu && has_nvrtc ? &device : NULL);
+    check_environment(document);
     return document;
 }

@@ -4,4 +4,4 @@
 #include "result/document.h"
 
 // Each check's "state" is "ok", "missing", "not run", "worked around", "differs" or "fault".
-json_t *doctor_run(int device_index);
+Document *doctor_run(int device_index);

@@ -1,7 +1,7 @@
 // The page and the CSV of `check`: a verdict for each gate of a file, and why.
 #include "report/gate_page.h"
 #include "report/report.h"
-#include "saved/saved.h"
+#include "result/texture.h"
 
 const Audit *audit_of_gate(const CheckedGate *gate) {
     static Environment nowhere;
@@ -22,7 +22,7 @@ const char *gate_in_words(const CheckedGate *gate) {
     else if (result && result->kind == DOCUMENT_AUDIT && result->verdict)
         own = audit_verdict_in_words(result);
     else if (result && result->kind == DOCUMENT_TEXTURE)
-        own = text_at(json_of_document(result), "message");
+        own = result->texture->message;
     const char *reason = gate->reason ?: "";
     return text_format("%.*s%s%s", (int)strcspn(reason, "\n"), reason, *reason && *own ? "; " : "",
                        own);

@@ -2,7 +2,7 @@
 
 #include "report/gate_page.h"
 #include "report/report.h"
-#include "saved/saved.h"
+#include "result/texture.h"
 
 static OutcomeKind kind_of(GateVerdict verdict) {
     static const OutcomeKind kinds[] = {[STATUS_OK] = OUTCOME_SKIPPED,
@@ -87,7 +87,7 @@ Outcome **outcomes_of(const Document *document) {
         FOR_EACH (result, document->audit->results)
             APPEND(outcomes, outcome_of_result(document->audit, result));
     if (document->kind == DOCUMENT_TEXTURE)
-        APPEND(outcomes, outcome_of_whole(document, text_at(json_of_document(document), "message"),
+        APPEND(outcomes, outcome_of_whole(document, document->texture->message,
                                           audit_caveats_line(document->audit, NULL)));
     // Parts that were all skipped must not look like a success when the whole is none.
     if (!outcomes || (status_of_verdict(document->verdict) != STATUS_OK &&

@@ -20,22 +20,19 @@ static const struct {
     [CAVEAT] = {"caveat", "warning", "A verdict rests on something that could change it"},
 };
 
-static json_t *location_in_code(const Outcome *outcome) {
-    return outcome->place ? sarif_location(outcome->place->file, outcome->place->line, NULL) : NULL;
-}
-
 // GitHub refuses a whole log for one result without a location, so one that has no file says so.
-static json_t *location_of(const char *file, const Outcome *outcome) {
+static const CodePlace *place_of(const char *file, const Outcome *outcome) {
     if (!*file)
-        return outcome->place ? location_in_code(outcome) : sarif_location("command-line", 1, NULL);
+        return outcome->place ? outcome->place : RECORD(CodePlace, "command-line", 1);
     g_autofree char *here = resolved_path(".", ".");
-    g_autofree char *shown = g_path_is_absolute(file) ? path_shown(here, file) : NULL;
+    if (g_path_is_absolute(file))
+        return RECORD(CodePlace, text_take(path_shown(here, file)), MAX(outcome->line, 1));
     while (g_str_has_prefix(file, "./"))
         file += strlen("./");
-    return sarif_location(shown ? shown : file, MAX(outcome->line, 1), NULL);
+    return RECORD(CodePlace, file, MAX(outcome->line, 1));
 }
 
-static void add_outcome(json_t *log, const char *file, const Outcome *outcome, int rule) {
+static void add_outcome(SarifLog *log, const char *file, const Outcome *outcome, int rule) {
     g_autofree char *message =
         rule == CAVEAT
             ? g_strdup_printf("%s: %s", outcome->name, outcome->caveats)
@@ -45,18 +42,22 @@ static void add_outcome(json_t *log, const char *file, const Outcome *outcome, i
     g_string_replace(text, "{", "{{", 0);
     g_string_replace(text, "}", "}}", 0);
     g_string_replace(text, "](", "] (", 0);
-    json_t *result = sarif_add_result(log, rules[rule].id, rules[rule].level, text->str,
-                                      location_of(file, outcome));
-    if (*file && outcome->place)
-        put(result, "relatedLocations", json_pack("[o]", location_in_code(outcome)));
-    put(put_object(result, "partialFingerprints"), "mathauditGate/v1",
-        text_taken(g_compute_checksum_for_string(G_CHECKSUM_SHA256, outcome->name, -1)));
+    g_autofree char *fingerprint =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, outcome->name, -1);
+    SarifResult result = {rules[rule].id,
+                          rules[rule].level,
+                          text->str,
+                          place_of(file, outcome),
+                          .related = *file ? outcome->place : NULL,
+                          .fingerprint_name = "mathauditGate/v1",
+                          .fingerprint = fingerprint};
+    sarif_add_result(log, &result);
     if (rule == OUTCOME_INVALID || rule == OUTCOME_UNMEASURED)
-        sarif_add_notification(log, "error", text->str, NULL);
+        sarif_notify(log, "error", text->str, NULL);
 }
 
 void outcome_sarif(Page *page, const Document *document) {
-    g_autoptr(json_t) log = sarif_new(NULL);
+    SarifLog *log = sarif_new(NULL);
     for (size_t r = 0; r < G_N_ELEMENTS(rules); r++)
         if (rules[r].id)
             sarif_add_rule(log, rules[r].id, rules[r].level, rules[r].summary, NULL);
@@ -68,5 +69,5 @@ void outcome_sarif(Page *page, const Document *document) {
         if (outcome->caveats)
             add_outcome(log, file, outcome, CAVEAT);
     }
-    render_json(page, log);
+    sarif_finish(log, page->out);
 }

@@ -19,56 +19,33 @@ static const struct {
     [FORMAT_SARIF] = {"sarif", ".sarif", NULL},
 };
 
-// A bridge, while some renderers read JSON.
-typedef struct {
-    Renderer *typed;
-    JsonRenderer *raw;
-} AnyRenderer;
-#define EITHER(f)                                                                                  \
-    {                                                                                              \
-        _Generic((f), Renderer *                                                                   \
-                 : (f), default                                                                    \
-                 : NULL),                                                                          \
-            _Generic((f), JsonRenderer *                                                           \
-                     : (f), default                                                                \
-                     : NULL)                                                                       \
-    }
-
-#define AS_TEXT(renderer) [FORMAT_TABLE] = EITHER(renderer), [FORMAT_MARKDOWN] = EITHER(renderer)
-#define AS_PAGE(renderer) AS_TEXT(renderer), [FORMAT_HTML] = EITHER(renderer)
-#define AS_OUTCOME [FORMAT_JUNIT] = EITHER(outcome_junit), [FORMAT_SARIF] = EITHER(outcome_sarif)
+#define AS_TEXT(renderer) [FORMAT_TABLE] = (renderer), [FORMAT_MARKDOWN] = (renderer)
+#define AS_PAGE(renderer) AS_TEXT(renderer), [FORMAT_HTML] = (renderer)
+#define AS_OUTCOME [FORMAT_JUNIT] = outcome_junit, [FORMAT_SARIF] = outcome_sarif
 
 // Every kind is also JSON.
 static const struct {
     const char *kind;
-    AnyRenderer renderers[FORMAT_COUNT];
+    Renderer *renderers[FORMAT_COUNT];
 } kinds[] = {
     {"audit",
-     {AS_TEXT(audit_page), [FORMAT_HTML] = EITHER(audit_html),
-      AS_OUTCOME, [FORMAT_CSV] = EITHER(audit_csv)}},
+     {AS_TEXT(audit_page), [FORMAT_HTML] = audit_html, AS_OUTCOME, [FORMAT_CSV] = audit_csv}},
     {"check",
-     {AS_TEXT(check_page), [FORMAT_HTML] = EITHER(check_html),
-      AS_OUTCOME, [FORMAT_CSV] = EITHER(check_csv)}},
-    {"diff", {AS_PAGE(diff_page), AS_OUTCOME, [FORMAT_CSV] = EITHER(diff_csv)}},
+     {AS_TEXT(check_page), [FORMAT_HTML] = check_html, AS_OUTCOME, [FORMAT_CSV] = check_csv}},
+    {"diff", {AS_PAGE(diff_page), AS_OUTCOME, [FORMAT_CSV] = diff_csv}},
     {"explain", {AS_PAGE(explain_page)}},
-    {"eval", {AS_PAGE(eval_page), [FORMAT_CSV] = EITHER(eval_csv)}},
+    {"eval", {AS_PAGE(eval_page), [FORMAT_CSV] = eval_csv}},
     {"scan",
-     {[FORMAT_TABLE] = EITHER(scan_text),
-      [FORMAT_MARKDOWN] = EITHER(scan_page),
-      [FORMAT_HTML] = EITHER(scan_page),
-      [FORMAT_SARIF] = EITHER(scan_sarif)}},
-    {"run", {AS_PAGE(run_page), [FORMAT_CSV] = EITHER(run_csv)}},
+     {[FORMAT_TABLE] = scan_text,
+      [FORMAT_MARKDOWN] = scan_page,
+      [FORMAT_HTML] = scan_page,
+      [FORMAT_SARIF] = scan_sarif}},
+    {"run", {AS_PAGE(run_page), [FORMAT_CSV] = run_csv}},
     {"rules", {AS_TEXT(rules_page)}},
-    {"list", {AS_PAGE(list_page), [FORMAT_CSV] = EITHER(list_page)}},
-    {"texture", {AS_PAGE(texture_page), AS_OUTCOME, [FORMAT_CSV] = EITHER(texture_csv)}},
+    {"list", {AS_PAGE(list_page), [FORMAT_CSV] = list_page}},
+    {"texture", {AS_PAGE(texture_page), AS_OUTCOME, [FORMAT_CSV] = texture_csv}},
     {"doctor", {AS_PAGE(doctor_page)}},
 };
-
-void render_json(Page *page, const json_t *document) {
-    char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(FIGURE_DIGITS));
-    g_string_append_printf(page->out, "%s\n", text);
-    free(text);
-}
 
 static void render_saved(Page *page, const Document *document) {
     char *text = saved_text(document);
@@ -76,14 +53,10 @@ static void render_saved(Page *page, const Document *document) {
     free(text);
 }
 
-static const AnyRenderer *renderer_for(const char *kind, Format format) {
-    static const AnyRenderer as_json = EITHER(render_saved);
+static Renderer *renderer_for(const char *kind, Format format) {
     for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
         if (g_str_equal(kind, kinds[k].kind))
-            return format == FORMAT_JSON ? &as_json
-                   : kinds[k].renderers[format].typed || kinds[k].renderers[format].raw
-                       ? &kinds[k].renderers[format]
-                       : NULL;
+            return format == FORMAT_JSON ? render_saved : kinds[k].renderers[format];
     return NULL;
 }
 
@@ -124,11 +97,7 @@ GString *report_render(const Document *document, Format format, unsigned manner)
                  manner & IN_DETAIL};
     if (format == FORMAT_HTML)
         html_begin(&page, document);
-    const AnyRenderer *renderer = renderer_for(document_kind_names[document->kind], format);
-    if (renderer->typed)
-        renderer->typed(&page, document);
-    else
-        renderer->raw(&page, json_of_document(document));
+    renderer_for(document_kind_names[document->kind], format)(&page, document);
     if (format == FORMAT_HTML)
         html_end(&page);
     return page.out;

@@ -33,14 +33,15 @@ GString *report_render(const Document *document, Format format, unsigned manner)
 
 // A renderer writes through the page's style, or for a format that has none, straight to its text.
 typedef void Renderer(Page *page, const Document *document);
-typedef void JsonRenderer(Page *page, const json_t *document);
 
-JsonRenderer render_json;
 Renderer check_page, check_csv, diff_page, diff_csv, outcome_junit, outcome_sarif;
 Renderer audit_page, audit_csv, eval_page, eval_csv;
-JsonRenderer list_page, doctor_page;
+Renderer list_page, doctor_page;
 Renderer explain_page;
-JsonRenderer scan_text, scan_page, scan_sarif, rules_page;
+Renderer scan_text, scan_page, scan_sarif, rules_page;
 Renderer audit_html, check_html;
-JsonRenderer texture_page, texture_csv;
 Renderer run_page, run_csv;
+Renderer texture_page, texture_csv;
+
+// One line on why a texture's result has its verdict.
+const char *texture_verdict_in_words(const Document *document);

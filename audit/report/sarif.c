@@ -2,72 +2,76 @@
 
 #include "config.h"
 
-#include <glib.h>
-#include <string.h>
+#include <jansson.h>
 
-static json_t *run_of(const json_t *log) {
-    return json_array_get(json_object_get(log, "runs"), 0);
-}
+struct SarifLog {
+    const char *root;
+    json_t *rules, *results, *notifications;
+    bool has_failed;
+};
 
-static char *uri_of(const char *path) {
+static const char *uri_of(const char *path) {
     g_autofree char *escaped = g_uri_escape_string(path, "/", false);
-    return g_strconcat(g_path_is_absolute(path) ? "file://" : "", escaped, NULL);
+    return text_format("%s%s", g_path_is_absolute(path) ? "file://" : "", escaped);
 }
 
-json_t *sarif_new(const char *root) {
-    json_t *log =
-        json_pack("{s:s, s:s, s:[{s:{s:{s:s, s:s, s:[]}}, s:[{s:b, s:[]}], s:[]}]}", "$schema",
-                  "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"
-                  "sarif-schema-2.1.0.json",
-                  "version", "2.1.0", "runs", "tool", "driver", "name", "mathaudit", "version",
-                  MATHAUDIT_VERSION, "rules", "invocations", "executionSuccessful", true,
-                  "toolExecutionNotifications", "results");
-    if (root) {
-        g_autofree char *folder = g_build_path("/", root, "/", NULL);
-        g_autofree char *uri = uri_of(folder);
-        json_object_set_new(run_of(log), "originalUriBaseIds",
-                            json_pack("{s:{s:s}}", "SRCROOT", "uri", uri));
-    }
-    return log;
+static json_t *text_of(const char *text) {
+    return text ? json_pack("{s:s}", "text", text_valid(text)) : NULL;
 }
 
-void sarif_add_rule(json_t *log, const char *id, const char *level, const char *summary,
+static json_t *locations_of(const CodePlace *place, const char *snippet, const char *message) {
+    if (!place)
+        return NULL;
+    json_t *region = place->line > 0 ? json_pack("{s:i, s:o*}", "startLine", place->line, "snippet",
+                                                 text_of(snippet))
+                                     : NULL;
+    return json_pack("[{s:{s:{s:s, s:s*}, s:o*}, s:o*}]", "physicalLocation", "artifactLocation",
+                     "uri", uri_of(place->file), "uriBaseId",
+                     g_path_is_absolute(place->file) ? NULL : "SRCROOT", "region", region,
+                     "message", text_of(message));
+}
+
+SarifLog *sarif_new(const char *root) {
+    return RECORD(SarifLog, root, json_array(), json_array(), json_array(), false);
+}
+
+void sarif_add_rule(SarifLog *log, const char *id, const char *level, const char *summary,
                     const char *help) {
-    const json_t *driver = json_object_get(json_object_get(run_of(log), "tool"), "driver");
     json_array_append_new(
-        json_object_get(driver, "rules"),
-        json_pack("{s:s, s:{s:s}, s:{s:s}, s:o*}", "id", id, "shortDescription", "text", summary,
+        log->rules,
+        json_pack("{s:s, s:o, s:{s:s}, s:o*}", "id", id, "shortDescription", text_of(summary),
                   "defaultConfiguration", "level", level, "help",
                   help ? json_pack("{s:s, s:s}", "text", help, "markdown", help) : NULL));
 }
 
-json_t *sarif_location(const char *file, int line, const char *snippet) {
-    g_autofree char *uri = uri_of(file);
-    json_t *region = line > 0 ? json_pack("{s:i, s:o*}", "startLine", line, "snippet",
-                                          snippet ? json_pack("{s:s}", "text", snippet) : NULL)
-                              : NULL;
-    return json_pack("{s:{s:{s:s, s:s*}, s:o*}}", "physicalLocation", "artifactLocation", "uri",
-                     uri, "uriBaseId", g_path_is_absolute(file) ? NULL : "SRCROOT", "region",
-                     region);
+void sarif_add_result(SarifLog *log, const SarifResult *result) {
+    json_array_append_new(log->results,
+                          json_pack("{s:s, s:o, s:o*, s:s, s:{s:s}, s:o*}", "level", result->level,
+                                    "message", text_of(result->message), "locations",
+                                    locations_of(result->place, result->snippet, NULL), "ruleId",
+                                    result->rule, "partialFingerprints", result->fingerprint_name,
+                                    result->fingerprint, "relatedLocations",
+                                    locations_of(result->related, NULL, result->relation)));
 }
 
-static json_t *entry_new(const char *level, const char *message, json_t *location) {
-    return json_pack("{s:s, s:{s:s}, s:o*}", "level", level, "message", "text", message,
-                     "locations", location ? json_pack("[o]", location) : NULL);
+void sarif_notify(SarifLog *log, const char *level, const char *message, const CodePlace *place) {
+    json_array_append_new(log->notifications,
+                          json_pack("{s:s, s:o, s:o*}", "level", level, "message", text_of(message),
+                                    "locations", locations_of(place, NULL, NULL)));
+    log->has_failed |= text_equal(level, "error");
 }
 
-json_t *sarif_add_result(json_t *log, const char *rule, const char *level, const char *message,
-                         json_t *location) {
-    json_t *result = entry_new(level, message, location);
-    json_object_set_new(result, "ruleId", json_string(rule));
-    json_array_append_new(json_object_get(run_of(log), "results"), result);
-    return result;
-}
-
-void sarif_add_notification(json_t *log, const char *level, const char *message, json_t *location) {
-    json_t *invocation = json_array_get(json_object_get(run_of(log), "invocations"), 0);
-    json_array_append_new(json_object_get(invocation, "toolExecutionNotifications"),
-                          entry_new(level, message, location));
-    if (strcmp(level, "error") == 0)
-        json_object_set_new(invocation, "executionSuccessful", json_false());
+void sarif_finish(SarifLog *log, GString *out) {
+    g_autofree char *folder = log->root ? g_build_path("/", log->root, "/", NULL) : NULL;
+    json_t *json =
+        json_pack("{s:s, s:s, s:[{s:{s:{s:s, s:s, s:o}}, s:[{s:b, s:o}], s:o, s:o*}]}", "$schema",
+                  "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"
+                  "sarif-schema-2.1.0.json",
+                  "version", "2.1.0", "runs", "tool", "driver", "name", "mathaudit", "version",
+                  MATHAUDIT_VERSION, "rules", log->rules, "invocations", "executionSuccessful",
+                  !log->has_failed, "toolExecutionNotifications", log->notifications, "results",
+                  log->results, "originalUriBaseIds",
+                  folder ? json_pack("{s:{s:s}}", "SRCROOT", "uri", uri_of(folder)) : NULL);
+    g_string_append_printf(out, "%s\n", text_take(json_dumps(json, JSON_INDENT(2))));
+    json_decref(json);
 }

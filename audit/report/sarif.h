@@ -1,22 +1,30 @@
-// A SARIF 2.1.0 log with one run, for any command that reports on files.
+// Writes a SARIF 2.1.0 log with one run, for any command that reports on files.
+// A level is "error", "warning" or "note", and a place whose line is 0 means the whole file.
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "result/audit.h"
+
+typedef struct SarifLog SarifLog;
+
+typedef struct {
+    const char *rule, *level, *message;
+    const CodePlace *place;
+    const char *snippet;      // or NULL
+    const CodePlace *related; // or NULL
+    const char *relation;     // in words, or NULL
+    const char *fingerprint_name, *fingerprint;
+} SarifResult;
 
 // Relative paths are taken from the absolute folder `root`, which may be NULL.
-json_t *sarif_new(const char *root);
+SarifLog *sarif_new(const char *root);
 
-// A level is "error", "warning" or "note". `help` is Markdown, or NULL.
-void sarif_add_rule(json_t *log, const char *id, const char *level, const char *summary,
+// `help` is Markdown, or NULL.
+void sarif_add_rule(SarifLog *log, const char *id, const char *level, const char *summary,
                     const char *help);
+void sarif_add_result(SarifLog *log, const SarifResult *result);
 
-// A new location. A `line` of 0 means the whole file, and `snippet` may be NULL.
-json_t *sarif_location(const char *file, int line, const char *snippet);
+// Says something about the run itself, which "error" marks as unsuccessful. `place` may be NULL.
+void sarif_notify(SarifLog *log, const char *level, const char *message, const CodePlace *place);
 
-// Takes `location`, which may be NULL. The result belongs to the log, and may be added to.
-json_t *sarif_add_result(json_t *log, const char *rule, const char *level, const char *message,
-                         json_t *location);
-
-// Says something about the run itself. The level "error" marks the run as unsuccessful.
-void sarif_add_notification(json_t *log, const char *level, const char *message, json_t *location);
+// Writes the log, which ends it.
+void sarif_finish(SarifLog *log, GString *out);

@@ -1,5 +1,6 @@
 // A Document is what any command makes, `report` renders and saved/ stores. Here too are the
-// results of eval, check and diff, which follow the rules at the top of result/audit.h.
+// results of eval, check, diff, list and doctor, which follow the rules at the top of
+// result/audit.h.
 #pragma once
 
 #include "result/audit.h"
@@ -124,6 +125,18 @@ typedef struct {
     const char **dropped; // the baseline's gates that the file no longer has
 } CheckRun;
 
+// A row of the catalogue, with NVIDIA's bounds in words.
+typedef struct {
+    const char *name, *type;
+    int arity;
+    const char *expression, *documented, *documented_fast;
+} ListedFunction;
+
+// `state` is "ok", "missing", "not run", "worked around", "differs" or "fault".
+typedef struct {
+    const char *name, *state, *detail;
+} MachineCheck;
+
 typedef enum {
     DOCUMENT_AUDIT,
     DOCUMENT_EVAL,
@@ -152,6 +165,11 @@ struct Document {
     Diff *diff;
     struct Explanation *explanation;
     struct RunResult *run;
+    struct Scan *scan;
+    struct RuleList *rules;
+    struct TextureRun *texture;
+    ListedFunction **functions;
+    MachineCheck **checks;
 
     // The JSON that it was read from, which is written again in its stead, with any keys of a later
     // release. To change a document, make a new one.

@@ -92,8 +92,3 @@ DESCRIBE(Result, FIELD(subject, REQUIRED), CUSTOM(type, type_codec, REQUIRED),
 DESCRIBE(Audit, NESTED(environment, Environment, REQUIRED), NESTED(results, Result, REQUIRED | FILLED))
 DESCRIBE_VIEW(AuditDocument, Document, NESTED(audit, Audit, INLINED | REQUIRED),
               NAMED(verdict, GateVerdict, verdict_names, PRESENT))
-
-DESCRIBE_VIEW(TextureAudit, Audit, NESTED(environment, Environment, REQUIRED), FIELD(warnings, OMITTED),
-              NESTED(results, Result, OMITTED))
-DESCRIBE_VIEW(TextureDocument, Document, VIEWED(audit, TextureAudit, INLINED | REQUIRED | POINTED),
-              NAMED(verdict, GateVerdict, verdict_names, REQUIRED))

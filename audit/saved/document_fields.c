@@ -1,4 +1,4 @@
-// The JSON of eval, check and diff.
+// The JSON of eval, check, diff, list and doctor.
 #include "saved/schemas.h"
 
 #include <jansson.h>
@@ -60,3 +60,9 @@ DESCRIBE(CheckShard, FIELD(index, REQUIRED), FIELD(count, REQUIRED))
 DESCRIBE(CheckRun, FIELD(file, REQUIRED), FIELD(baseline, 0), NESTED(shard, CheckShard, OMITTED),
          NESTED(gates, CheckedGate, REQUIRED | FILLED), FIELD(dropped, OMITTED))
 DESCRIBE_VIEW(CheckDocument, Document, NESTED(check, CheckRun, INLINED | REQUIRED), VERDICT)
+
+DESCRIBE(ListedFunction, FIELD(name, REQUIRED), FIELD(type, REQUIRED), FIELD(arity, REQUIRED),
+         FIELD(expression, REQUIRED), FIELD(documented, PRESENT), FIELD(documented_fast, PRESENT))
+DESCRIBE_VIEW(ListDocument, Document, NESTED(functions, ListedFunction, REQUIRED))
+DESCRIBE(MachineCheck, FIELD(name, REQUIRED), FIELD(state, REQUIRED), FIELD(detail, REQUIRED))
+DESCRIBE_VIEW(DoctorDocument, Document, NESTED(checks, MachineCheck, REQUIRED))

@@ -2,6 +2,7 @@
 
 #include "core/types.h"
 #include "input/text_file.h"
+#include "result/texture.h"
 #include "saved/schemas.h"
 
 #include <jansson.h>
@@ -9,17 +10,20 @@
 #define MOST_BYTES ((size_t)512 << 20)
 
 static const Schema *(*const schemas[DOCUMENT_KIND_COUNT])(void) = {
+    [DOCUMENT_EXPLAIN] = SCHEMA_OF(ExplainDocument),
     [DOCUMENT_AUDIT] = SCHEMA_OF(AuditDocument),
     [DOCUMENT_EVAL] = SCHEMA_OF(EvalDocument),
     [DOCUMENT_CHECK] = SCHEMA_OF(CheckDocument),
     [DOCUMENT_DIFF] = SCHEMA_OF(DiffDocument),
-    [DOCUMENT_EXPLAIN] = SCHEMA_OF(ExplainDocument),
     [DOCUMENT_TEXTURE] = SCHEMA_OF(TextureDocument),
     [DOCUMENT_RUN] = SCHEMA_OF(RunDocument),
+    [DOCUMENT_SCAN] = SCHEMA_OF(ScanDocument),
+    [DOCUMENT_RULES] = SCHEMA_OF(RulesDocument),
+    [DOCUMENT_LIST] = SCHEMA_OF(ListDocument),
+    [DOCUMENT_DOCTOR] = SCHEMA_OF(DoctorDocument),
 };
 
 DESCRIBE(Document, NAMED(kind, DocumentKind, document_kind_names, REQUIRED))
-DESCRIBE_VIEW(OtherDocument, Document, NAMED(verdict, GateVerdict, verdict_names, 0))
 
 static json_t *write_type(const void *member) {
     return json_string(type_name(*(const Type *)member));
@@ -42,6 +46,16 @@ static json_t *write_document(const void *member) {
     return object;
 }
 
+// A key that this kind of texture's result needs and lacks, or NULL.
+static const char *lacking_in_texture(const TextureRun *run, const Audit *audit) {
+    return run->checks        ? NULL
+           : !run->descriptor ? "descriptor"
+           : !run->error      ? (list_length(audit->results) ? NULL : "results")
+           : !run->cause      ? "cause"
+           : !run->remedy     ? "remedy"
+                              : NULL;
+}
+
 static bool read_document(const json_t *value, void *member, const char *place, GError **error) {
     Document *document = *(Document **)member = RECORD(Document, .source = (json_t *)value);
     if (!fields_read(SCHEMA_OF(Document)(), value, document, place, error))
@@ -49,9 +63,7 @@ static bool read_document(const json_t *value, void *member, const char *place, 
     if (*place && document->kind != DOCUMENT_AUDIT && document->kind != DOCUMENT_TEXTURE &&
         document->kind != DOCUMENT_RUN)
         return fail_input(error, "%s is no result of a gate", place);
-    if (!fields_read(schemas[document->kind] ? schemas[document->kind]()
-                                             : SCHEMA_OF(OtherDocument)(),
-                     value, document, place, error))
+    if (!fields_read(schemas[document->kind](), value, document, place, error))
         return false;
     const char *dot = *place ? "." : "";
     FOR_EACH (result, document_results(document))
@@ -59,6 +71,8 @@ static bool read_document(const json_t *value, void *member, const char *place, 
             return fail_input(error, "%s%sresults[%zu] has more arguments than any subject has",
                               place, dot, result_index);
     const char *key = missing_key(document);
+    if (!key && document->texture)
+        key = lacking_in_texture(document->texture, document->audit);
     return !key || fail_input(error, "%s%s%s is missing", place, dot, key);
 }
 

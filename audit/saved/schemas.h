@@ -16,7 +16,10 @@ DECLARE_SCHEMA(Speedups);
 DECLARE_SCHEMA(Throughput);
 DECLARE_SCHEMA(GateLimits);
 DECLARE_SCHEMA(InputSample);
+DECLARE_SCHEMA(CodePlace);
 DECLARE_SCHEMA(Result);
+DECLARE_SCHEMA(ScanBaseline);
+DECLARE_SCHEMA(TextureTimings);
 DECLARE_SCHEMA(NamedText);
 DECLARE_SCHEMA(NamedFigure);
 
@@ -39,3 +42,7 @@ DECLARE_SCHEMA(DiffDocument);
 DECLARE_SCHEMA(ExplainDocument);
 DECLARE_SCHEMA(TextureDocument);
 DECLARE_SCHEMA(RunDocument);
+DECLARE_SCHEMA(ScanDocument);
+DECLARE_SCHEMA(RulesDocument);
+DECLARE_SCHEMA(ListDocument);
+DECLARE_SCHEMA(DoctorDocument);

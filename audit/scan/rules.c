@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-static const char *const severity_names[SEVERITY_COUNT] = {"note", "warning", "error"};
-
-const char *severity_name(Severity severity) {
-    return severity_names[severity];
-}
-
 bool severity_parse(const char *name, Severity *severity, GError **error) {
     for (*severity = 0; *severity < SEVERITY_COUNT; ++*severity) {
         if (g_ascii_strcasecmp(name, severity_names[*severity]) == 0)

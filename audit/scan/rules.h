@@ -4,10 +4,8 @@
 #include "core/embedded.h"
 #include "core/error.h"
 #include "ptx/operation.h"
+#include "result/scan.h"
 
-typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_COUNT } Severity;
-
-const char *severity_name(Severity severity);
 bool severity_parse(const char *name, Severity *severity, GError **error);
 
 // Each family of operations has the rule of its own number.

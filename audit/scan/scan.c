@@ -2,81 +2,61 @@
 
 #include "compile/float_mode.h"
 #include "compile/nvcc.h"
-#include "scan/baseline.h"
-#include "scan/rules.h"
+#include "saved/schemas.h"
 #include "scan/sites.h"
-#include "scan/wording.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static json_t *words_to_json(char **words) {
-    json_t *list = json_array();
+static const char **valid_texts(char **words) {
+    const char **texts = EMPTY_LIST;
     for (; *words; words++)
-        json_array_append_new(list, text_value(*words));
-    return list;
+        APPEND(texts, text_valid(*words));
+    return texts;
 }
 
-static json_t *targets_to_json(const GArray *targets) {
-    json_t *list = json_array();
+static const char **target_names(const GArray *targets) {
+    const char **names = EMPTY_LIST;
     for (guint i = 0; i < targets->len; i++)
-        json_array_append_new(list,
-                              text_taken(target_name(g_array_index(targets, Architecture, i))));
-    return list;
+        APPEND(names, text_take(target_name(g_array_index(targets, Architecture, i))));
+    return names;
 }
 
-static json_t *unit_to_json(const ScannedUnit *scanned, const char *root) {
+static UnitOutcome *outcome_of(const ScannedUnit *scanned, const char *root) {
     const Unit *unit = scanned->unit;
-    const char *status = scanned->failure                    ? "failed"
-                         : scanned->contents.has_device_code ? "scanned"
-                                                             : "no device code";
-    json_t *json = json_pack("{s:o, s:s, s:o, s:o}", "file", shown_path(root, unit->file), "status",
-                             status, "error", text_value(scanned->failure), "arch",
-                             scanned->target.number ? text_taken(target_name(scanned->target))
-                                                    : text_value(scanned->contents.target));
+    UnitOutcome *outcome =
+        RECORD(UnitOutcome, shown_path(root, unit->file),
+               scanned->failure                    ? UNIT_FAILED
+               : scanned->contents.has_device_code ? UNIT_SCANNED
+                                                   : UNIT_WITHOUT_DEVICE_CODE,
+               text_valid(scanned->failure),
+               .arch = scanned->target.number ? text_take(target_name(scanned->target))
+                                              : text_valid(scanned->contents.target));
     if (unit_is_ptx(unit))
-        return json;
+        return outcome;
     const char *const *flags = (const char *const *)unit->float_flags;
     FloatMode mode = float_mode_of(flags);
     g_auto(GStrv) overrides = float_flags_overridden(flags);
-    json_object_update_new(json,
-                           json_pack("{s:o, s:o, s:o, s:{s:b, s:b, s:b, s:b, s:b}, s:o}",
-                                     "same_archs", targets_to_json(scanned->same_targets),
-                                     "other_archs", targets_to_json(scanned->targets_left_out),
-                                     "flags", words_to_json(unit->float_flags), "in_effect",
-                                     "intrinsics", mode.intrinsics, "ftz", mode.ftz, "approx_div",
-                                     mode.approx_div, "approx_sqrt", mode.approx_sqrt, "fma",
-                                     mode.fma, "overrides", words_to_json(overrides)));
-    return json;
+    outcome->same_archs = target_names(scanned->same_targets);
+    outcome->other_archs = target_names(scanned->targets_left_out);
+    outcome->flags = valid_texts(unit->float_flags);
+    outcome->in_effect = record_copy(&mode, sizeof mode);
+    outcome->overrides = valid_texts(overrides);
+    return outcome;
 }
 
-static void add_units(json_t *document, const Project *project, const GPtrArray *scanned,
-                      const char *root) {
-    json_t *units = json_array();
+static void add_units(Scan *scan, const Project *project, const GPtrArray *scanned) {
     for (guint i = 0; i < scanned->len; i++)
-        json_array_append_new(units, unit_to_json(scanned->pdata[i], root));
+        APPEND(scan->units, outcome_of(scanned->pdata[i], scan->root));
     for (guint i = 0; i < project->foreign->len; i++)
-        json_array_append_new(units,
-                              json_pack("{s:o, s:s, s:s, s:n}", "file",
-                                        shown_path(root, project->foreign->pdata[i]), "status",
-                                        "failed", "error",
-                                        "its compiler is not nvcc: name the file to scan it with "
-                                        "nvcc, or scan the PTX of that compiler",
-                                        "arch"));
-    json_t *failed = json_array();
-    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < json_array_size(units); i++) {
-        const json_t *unit = json_array_get(units, i);
-        json_t *file = json_object_get(unit, "file");
-        if (json_is_string(json_object_get(unit, "error")) &&
-            g_hash_table_add(listed, (char *)json_string_value(file)))
-            json_array_append(failed, file);
-    }
-    put(document, "failed", failed);
-    put(document, "units", units);
+        APPEND(scan->units,
+               RECORD(UnitOutcome, shown_path(scan->root, project->foreign->pdata[i]), UNIT_FAILED,
+                      .error = "its compiler is not nvcc: name the file to scan it with nvcc, or "
+                               "scan the PTX of that compiler"));
+    FOR_EACH (unit, scan->units)
+        list_add_once(&scan->failed, unit->error ? unit->file : NULL);
 }
 
-static json_t *flushing_by_file(const GPtrArray *scanned, const char *root) {
+static void add_flushing(Scan *scan, const GPtrArray *scanned) {
     g_autoptr(GHashTable) seen = g_hash_table_new(place_hash, place_equal);
     g_autoptr(GTree) counts = g_tree_new((GCompareFunc)strcmp);
     for (guint i = 0; i < scanned->len; i++) {
@@ -88,98 +68,95 @@ static json_t *flushing_by_file(const GPtrArray *scanned, const char *root) {
                 g_tree_insert(counts, (char *)place->file, GINT_TO_POINTER(count + 1));
         }
     }
-    json_t *list = json_array();
     for (GTreeNode *node = g_tree_node_first(counts); node; node = g_tree_node_next(node))
-        json_array_append_new(list, json_pack("{s:o, s:i}", "file",
-                                              shown_path(root, g_tree_node_key(node)), "lines",
-                                              GPOINTER_TO_INT(g_tree_node_value(node))));
-    return list;
+        APPEND(scan->flush_to_zero,
+               RECORD(FlushedFile, shown_path(scan->root, g_tree_node_key(node)),
+                      GPOINTER_TO_INT(g_tree_node_value(node))));
 }
 
-// Parts the sites that were accepted from the rest, and counts those that break the gate.
-static void add_sites(json_t *document, const json_t *all, const Severity *fail_on) {
-    json_t *sites = json_array();
-    json_t *accepted = json_array();
-    int breaking = 0;
-    for (size_t i = 0; i < json_array_size(all); i++) {
-        json_t *site = json_array_get(all, i);
-        bool is_accepted = json_object_get(site, "accepted_by") != NULL;
-        Severity severity = SEVERITY_NOTE;
-        severity_parse(text_at(site, "severity"), &severity, NULL);
-        breaking += !is_accepted && fail_on && severity >= *fail_on;
-        json_array_append(is_accepted ? accepted : sites, site);
+// A baseline is an earlier scan's JSON. Gives all of its sites and functions as `sites`.
+static bool read_baseline(const char *path, Scan *baseline, GError **error) {
+    g_autofree char *text = read_build_text(path, error);
+    g_autoptr(GError) fault = NULL;
+    if (!text)
+        return false;
+    if (!fields_from_line(SCHEMA_OF(ScanBaseline)(), text, baseline, &fault))
+        return fail_input(error,
+                          "%s is not a baseline: %s; save an earlier scan with --format json", path,
+                          fault->message);
+    FOR_EACH (site, baseline->accepted)
+        APPEND(baseline->sites, site);
+    FOR_EACH (function, baseline->unseen)
+        APPEND(baseline->sites, function);
+    return true;
+}
+
+// The relative path holds in another checkout, and the absolute one from another folder.
+static bool is_same_file(const char *a, const char *a_root, const char *b, const char *b_root) {
+    g_autofree char *first =
+        g_canonicalize_filename(a, a_root && g_path_is_absolute(a_root) ? a_root : NULL);
+    g_autofree char *second = g_canonicalize_filename(b, b_root);
+    return text_equal(a, b) || text_equal(first, second);
+}
+
+// Each site of the baseline accepts one of today's, unless that has become more severe. One that a
+// comment accepted does not, since taking the comment away is meant to bring it back.
+static void accept_known(ScanSite *site, const char *root, const Scan *baseline) {
+    ScanSite *match =
+        FIND(known, baseline->sites,
+             !site->accepted_by && known->accepted_by != ACCEPTED_BY_COMMENT &&
+                 known->severity >= site->severity &&
+                 text_equal(known->fingerprint, site->fingerprint) &&
+                 is_same_file(known->place.file, baseline->root, site->place.file, root));
+    if (match) {
+        match->fingerprint = NULL;
+        site->accepted_by = ACCEPTED_BY_BASELINE;
     }
-    put(document, "sites", sites);
-    put(document, "accepted", accepted);
-    put(document, "gate",
-        fail_on ? json_pack("{s:s, s:i}", "fail_on", severity_name(*fail_on), "sites", breaking)
-                : json_null());
 }
 
-// With a build, a function that no kernel uses is in no program. Of files that were named it may be
-// all that the user asks about, so a gate cannot pass over it.
-static void add_unseen(json_t *document, json_t *unseen, const Project *project,
-                       const ScanRequest *request, Severity fail_on) {
-    put(document, "unseen", json_incref(unseen));
-    JSON_FOR_EACH (function, document, "unseen") {
-        g_autofree char *path = resolved_path(".", text_at(function, "file"));
-        bool was_named = false;
-        for (guint u = 0; request->names_files && u < project->units->len; u++)
-            was_named |= g_str_equal(((const Unit *)project->units->pdata[u])->file, path);
-        Severity severity = SEVERITY_NOTE;
-        severity_parse(text_at(function, "severity"), &severity, NULL);
-        put(function, "blocks_gate",
-            json_boolean(was_named && request->fail_on && severity >= fail_on &&
-                         !member_at(function, "accepted_by")));
-    }
+static bool breaks_gate(const ScanGate *gate, const ScanSite *site) {
+    return gate && !site->accepted_by && site->severity >= gate->fail_on;
 }
 
-json_t *scan_project(const Project *project, const ScanRequest *request, GError **error) {
-    Severity fail_on = SEVERITY_ERROR;
-    if (request->fail_on && !severity_parse(request->fail_on, &fail_on, error))
-        return NULL;
-    g_autoptr(Baseline) baseline =
-        request->baseline ? baseline_read(request->baseline, error) : NULL;
-    if (request->baseline && !baseline)
+static bool is_unit_of(const Project *project, const char *file) {
+    g_autofree char *path = resolved_path(".", file);
+    for (guint u = 0; u < project->units->len; u++)
+        if (g_str_equal(((const Unit *)project->units->pdata[u])->file, path))
+            return true;
+    return false;
+}
+
+Scan *scan_project(const Project *project, const ScanRequest *request, GError **error) {
+    ScanGate *gate = request->fail_on ? RECORD(ScanGate, .sites = 0) : NULL;
+    Scan baseline = {0};
+    if ((gate && !severity_parse(request->fail_on, &gate->fail_on, error)) ||
+        (request->baseline && !read_baseline(request->baseline, &baseline, error)))
         return NULL;
     g_autoptr(GPtrArray) scanned = scan_units(project, request, error);
     if (!scanned)
         return NULL;
 
-    g_autofree char *root = resolved_path(".", ".");
-    json_auto_t *sites = sites_of(scanned, root, request);
-    json_auto_t *unseen = unseen_functions_of(scanned, root);
-    if (baseline) {
-        baseline_accept(baseline, sites, root);
-        baseline_accept(baseline, unseen, root);
+    Scan *scan = RECORD(Scan, project_needs_nvcc(project) ? nvcc_version() : NULL,
+                        text_take(resolved_path(".", ".")), .gate = gate);
+    ScanSite **sites = sites_of(scanned, scan->root, request);
+    FOR_EACH (site, sites) {
+        accept_known(site, scan->root, &baseline);
+        if (site->accepted_by)
+            APPEND(scan->accepted, site);
+        else
+            APPEND(scan->sites, site);
+        if (breaks_gate(gate, site))
+            gate->sites++;
     }
-    json_t *document = document_new("scan");
-    put(put_object(document, "environment"), "cuda",
-        text_value(project_needs_nvcc(project) ? nvcc_version() : NULL));
-    put(document, "root", text_value(root));
-    add_sites(document, sites, request->fail_on ? &fail_on : NULL);
-    add_unseen(document, unseen, project, request, fail_on);
-    put(document, "flush_to_zero", flushing_by_file(scanned, root));
-    add_units(document, project, scanned, root);
-    return document;
-}
-
-const char *scan_gap(const json_t *document) {
-    if (json_array_size(member_at(document, "failed")))
-        return "some units were not scanned";
-    JSON_FOR_EACH (function, document, "unseen")
-        if (flag_at(function, "blocks_gate"))
-            return "functions that no kernel uses may hold such a site; call them from a kernel, "
-                   "or "
-                   "scan their build with -p";
-    JSON_FOR_EACH (unit, document, "units")
-        if (text_is(unit, "status", "scanned"))
-            return NULL;
-    return "no device code was compiled, so nothing was scanned";
-}
-
-Status scan_status(const json_t *document) {
-    if (count_at(member_at(document, "gate"), "sites") > 0)
-        return STATUS_LIMIT_BROKEN;
-    return scan_gap(document) ? STATUS_NOT_MEASURED : STATUS_OK;
+    // With a build, a function that no kernel uses is in no program. Of files that were named it
+    // may be all that the user asks about, so a gate cannot pass over it.
+    scan->unseen = unseen_functions_of(scanned, scan->root);
+    FOR_EACH (function, scan->unseen) {
+        accept_known(function, scan->root, &baseline);
+        function->blocks_gate = request->names_files && breaks_gate(gate, function) &&
+                                is_unit_of(project, function->place.file);
+    }
+    add_flushing(scan, scanned);
+    add_units(scan, project, scanned);
+    return scan;
 }

@@ -3,7 +3,7 @@
 
 #include "core/error.h"
 #include "project/project.h"
-#include "result/document.h"
+#include "result/scan.h"
 
 typedef struct {
     const char *arch;       // "sm_90", or NULL for every target of each unit
@@ -15,15 +15,9 @@ typedef struct {
     void *context;
 } ScanRequest;
 
-// The document that docs/scan.md describes. A unit whose file ends in .ptx is read as it is.
-// Units that do not compile are listed in the document, and are no error.
-json_t *scan_project(const Project *project, const ScanRequest *request, GError **error);
-
-// The exit status that the document deserves.
-Status scan_status(const json_t *document);
-
-// Why the scan cannot pass, whatever its sites; or NULL.
-const char *scan_gap(const json_t *document);
+// A unit whose file ends in .ptx is read as it is.
+// Units that do not compile are listed in the result, and are no error.
+Scan *scan_project(const Project *project, const ScanRequest *request, GError **error);
 
 // The NULL-terminated `paths`, with each folder replaced by the CUDA sources and headers under it.
 // Hidden folders and CMake's own are passed over. A folder without any is bad input.

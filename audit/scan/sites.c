@@ -2,7 +2,6 @@
 
 #include "compile/float_mode.h"
 #include "scan/source.h"
-#include "scan/wording.h"
 
 #include <string.h>
 
@@ -13,8 +12,9 @@ typedef struct {
     bool in_effect;             // in some unit as it is built now
 } Site;
 
-json_t *shown_path(const char *root, const char *path) {
-    return text_taken(path_shown(root, path));
+const char *shown_path(const char *root, const char *path) {
+    g_autofree char *shown = path_shown(root, path);
+    return text_valid(shown);
 }
 
 static bool is_in_effect(const Occurrence *occurrence, FloatMode mode) {
@@ -89,37 +89,39 @@ static char *fingerprint_of(const Site *site, const char *source) {
     return digest;
 }
 
-static json_t *site_to_json(const Site *site, Sources *sources, const char *root,
-                            const ScanRequest *request) {
+static ScanSite *site_new(const Site *site, const char *source, bool is_accepted,
+                          const char *root) {
+    return RECORD(ScanSite, {shown_path(root, site->place.file), site->place.line},
+                  occurrence_rule(&site->worst)->name, occurrence_severity(&site->worst),
+                  text_take(fingerprint_of(site, source)),
+                  .accepted_by = is_accepted ? ACCEPTED_BY_COMMENT : ACCEPTED_BY_NOTHING);
+}
+
+static ScanSite *describe_site(const Site *site, Sources *sources, const char *root,
+                               const ScanRequest *request) {
     const Occurrence *worst = &site->worst;
     const Origin *origin = &worst->operation.origin;
     const ScanRule *rule = occurrence_rule(worst);
-    const char *source = source_line(sources, site->place);
-    json_t *file = shown_path(root, site->place.file);
-    g_autofree char *message = occurrence_message(worst);
-    g_autofree char *remedy = occurrence_remedy(worst);
-    g_autofree char *command = occurrence_command(worst);
-    g_autofree char *in_context = occurrence_function_command(worst, site->scanned, root, request);
-    g_autofree char *fingerprint = fingerprint_of(site, source);
-    json_t *caller = origin->caller.file && !place_equal(&origin->caller, &origin->place)
-                         ? json_pack("{s:o, s:i}", "file", shown_path(root, origin->caller.file),
-                                     "line", origin->caller.line)
-                         : NULL;
-    bool accepted =
+    const char *source = text_keep(source_line(sources, site->place));
+    bool is_accepted =
         source_accepts(sources, site->place, rule) || source_accepts(sources, origin->place, rule);
-    json_t *json =
-        json_pack("{s:o, s:i, s:s, s:s, s:s, s:s?, s:b, s:o?, s:s, s:s, s:s, s:s*}", "file", file,
-                  "line", site->place.line, "rule", rule->name, "severity",
-                  severity_name(occurrence_severity(worst)), "message", message, "source", source,
-                  "in_effect", site->in_effect, "inlined_at", caller, "remedy", remedy, "command",
-                  command, "fingerprint", fingerprint, "accepted_by", accepted ? "comment" : NULL);
-    put(json, "arch",
-        site->scanned->is_one_of_several ? text_taken(target_name(site->scanned->target)) : NULL);
-    put(json, "function_command", text_value(in_context));
-    return json;
+    ScanSite *shown = site_new(site, source, is_accepted, root);
+    shown->source = source;
+    shown->in_effect = site->in_effect;
+    shown->message = text_take(occurrence_message(worst));
+    shown->remedy = text_take(occurrence_remedy(worst));
+    shown->command = text_take(occurrence_command(worst));
+    shown->function_command =
+        text_take(occurrence_function_command(worst, site->scanned, root, request));
+    if (origin->caller.file && !place_equal(&origin->caller, &origin->place))
+        shown->inlined_at =
+            RECORD(CodePlace, shown_path(root, origin->caller.file), origin->caller.line);
+    if (site->scanned->is_one_of_several)
+        shown->arch = text_take(target_name(site->scanned->target));
+    return shown;
 }
 
-json_t *sites_of(const GPtrArray *scanned_units, const char *root, const ScanRequest *request) {
+ScanSite **sites_of(const GPtrArray *scanned_units, const char *root, const ScanRequest *request) {
     g_autoptr(Sources) sources = sources_new();
     g_autoptr(GTree) sites = g_tree_new_full(compare_sites, NULL, g_free, NULL);
     for (guint i = 0; i < scanned_units->len; i++) {
@@ -127,12 +129,12 @@ json_t *sites_of(const GPtrArray *scanned_units, const char *root, const ScanReq
         if (scanned->contents.approximate)
             add_unit(sites, sources, scanned);
     }
-    json_t *list = json_array();
+    ScanSite **list = NULL;
     for (Severity severity = SEVERITY_COUNT; severity-- > 0;) {
         for (GTreeNode *node = g_tree_node_first(sites); node; node = g_tree_node_next(node)) {
             const Site *site = g_tree_node_value(node);
             if (occurrence_severity(&site->worst) == severity)
-                json_array_append_new(list, site_to_json(site, sources, root, request));
+                APPEND(list, describe_site(site, sources, root, request));
         }
     }
     return list;
@@ -154,7 +156,7 @@ static bool worst_spelled(Sources *sources, const char *code, Occurrence *worst)
     return found;
 }
 
-static void add_unseen(json_t *list, Sources *sources, const Definition *definition,
+static void add_unseen(ScanSite ***list, Sources *sources, const Definition *definition,
                        const char *root) {
     Site site = {.place = definition->place};
     if (!worst_spelled(sources, definition->code, &site.worst))
@@ -163,19 +165,14 @@ static void add_unseen(json_t *list, Sources *sources, const Definition *definit
     bool accepted = false;
     for (Place at = site.place; at.line <= definition->last_line; at.line++)
         accepted |= source_accepts(sources, at, rule);
-    json_array_append_new(
-        list,
-        json_pack("{s:o, s:i, s:o, s:s, s:s, s:o, s:s*}", "file", shown_path(root, site.place.file),
-                  "line", site.place.line, "function", text_value(definition->name), "rule",
-                  rule->name, "severity", severity_name(occurrence_severity(&site.worst)),
-                  "fingerprint", text_taken(fingerprint_of(&site, definition->code)), "accepted_by",
-                  accepted ? "comment" : NULL));
+    APPEND(*list, site_new(&site, definition->code, accepted, root))->function =
+        text_valid(definition->name);
 }
 
-json_t *unseen_functions_of(const GPtrArray *scanned_units, const char *root) {
+ScanSite **unseen_functions_of(const GPtrArray *scanned_units, const char *root) {
     g_autoptr(Sources) sources = sources_new();
     g_autoptr(GHashTable) settled = g_hash_table_new(place_hash, place_equal);
-    json_t *list = json_array();
+    ScanSite **list = NULL;
     // The first round finds those that some unit did compile.
     for (int lists = 0; lists < 2; lists++) {
         for (guint i = 0; i < scanned_units->len; i++) {
@@ -185,7 +182,7 @@ json_t *unseen_functions_of(const GPtrArray *scanned_units, const char *root) {
                 Definition *definition = &g_array_index(all, Definition, d);
                 if ((definition->code != NULL) == lists && g_hash_table_add(settled, definition) &&
                     lists)
-                    add_unseen(list, sources, definition, root);
+                    add_unseen(&list, sources, definition, root);
             }
         }
     }

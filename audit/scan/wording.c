@@ -1,4 +1,5 @@
-#include "scan/wording.h"
+// The rule, message, remedy and commands for one approximate operation that a scan found.
+#include "scan/sites.h"
 
 #include "config.h"
 #include "core/number.h"

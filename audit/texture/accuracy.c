@@ -23,55 +23,64 @@ Coordinate probe_at(const Descriptor *descriptor, const Probes *probes, uint64_t
         descriptor->height ? draw(descriptor, descriptor->height, mix(random), on_tie) : 0};
 }
 
-static void note(Worst *worst, const Worst *fetch, double error) {
-    Coordinate low = worst->count ? worst->low : fetch->at;
-    Coordinate high = worst->count ? worst->high : fetch->at;
-    uint64_t count = worst->count + (!worst->count || worst->latest != fetch->latest);
-    if (!worst->count || error > worst->error) {
-        *worst = *fetch;
-        worst->error = error;
-    }
-    worst->count = count;
-    worst->latest = fetch->latest;
-    worst->low = (Coordinate){MIN(low.u, fetch->at.u), MIN(low.v, fetch->at.v)};
-    worst->high = (Coordinate){MAX(high.u, fetch->at.u), MAX(high.v, fetch->at.v)};
+static bool is_worse(double error, const Witness *worst) {
+    return error >= 0 && (!worst->rank || error > worst->error);
 }
 
-static bool becomes_witness(const Score *score, const Verdict *verdict) {
+static double mark_error(const Verdict *verdict, int mark) {
+    return !(verdict->marks & MARK_BIT(mark)) ? -1
+           : mark == MARK_OVER_LIMIT          ? verdict->limit_excess
+                                              : 0;
+}
+
+static bool becomes_witness(const Binade *all, const Verdict *verdict) {
+    bool is_witness = false;
     for (int m = 0; m < METRIC_COUNT; m++)
-        if (verdict->errors[m] >= 0 &&
-            (!score->metrics[m].count || verdict->errors[m] > score->metrics[m].error))
-            return true;
-    for (int m = 0; m < LOCATED_MARK_COUNT; m++)
-        if ((verdict->marks & MARK_BIT(m)) && !score->marks[m].count)
-            return true;
-    return verdict->limit_excess > score->marks[MARK_OVER_LIMIT].error;
+        is_witness |= is_worse(verdict->errors[m], &all->worst[m]);
+    for (int m = 0; verdict->marks && m < LOCATED_MARK_COUNT; m++)
+        is_witness |= is_worse(mark_error(verdict, m), &all->cells[m].witness);
+    return is_witness;
 }
 
-// Returns whether the value is exempt from the limits.
-static bool score_fetch(Score *score, const Criteria *criteria, const Footprint *footprint,
-                        Target target, Worst fetch) {
+static void offer(Witness *worst, Witness *fetch, double error) {
+    fetch->error = error;
+    if (is_worse(error, worst))
+        *worst = *fetch;
+}
+
+// Returns the marks of one channel's value.
+static uint32_t score_fetch(Score *score, const Criteria *criteria, const Footprint *footprint,
+                            Target target, Coordinate at, int channel, uint32_t value) {
     const Descriptor *descriptor = &footprint->texture->descriptor;
     Type type = judged_type(descriptor);
-    double got = value_of(descriptor_result_type(descriptor), fetch.got);
-    Circumstances circumstances = {0, bits_are_subnormal(TYPE_F32, float_bits(fetch.at.u)) ||
-                                          bits_are_subnormal(TYPE_F32, float_bits(fetch.at.v))};
+    double got = value_of(descriptor_result_type(descriptor), value);
+    uint64_t u = float_bits(at.u);
+    uint64_t v = float_bits(at.v);
+    Circumstances circumstances = {0, bits_are_subnormal(TYPE_F32, u) ||
+                                          bits_are_subnormal(TYPE_F32, v)};
     Verdict verdict = judge(type, criteria, &target, got, circumstances);
-    if ((verdict.marks & MARK_BIT(MARK_UNSETTLED)) || becomes_witness(score, &verdict)) {
-        target = footprint_settle(footprint, fetch.channel);
+    if ((verdict.marks & MARK_BIT(MARK_UNSETTLED)) || becomes_witness(&score->all, &verdict)) {
+        target = footprint_settle(footprint, channel);
         verdict = judge(type, criteria, &target, got, circumstances);
+        Witness fetch = {
+            1, {{u, v, (uint64_t)channel}}, .got = value, .want = double_bits(target.want)};
+        for (int m = 0; m < METRIC_COUNT; m++)
+            offer(&score->all.worst[m], &fetch, verdict.errors[m]);
+        for (int m = 0; m < LOCATED_MARK_COUNT; m++)
+            offer(&score->all.cells[m].witness, &fetch, mark_error(&verdict, m));
     }
-    fetch.want = target.want;
-    for (int m = 0; m < METRIC_COUNT; m++)
-        if (verdict.errors[m] >= 0)
-            note(&score->metrics[m], &fetch, verdict.errors[m]);
-    for (int m = 0; m < LOCATED_MARK_COUNT; m++)
-        if (verdict.marks & MARK_BIT(m))
-            note(&score->marks[m], &fetch, m == MARK_OVER_LIMIT ? verdict.limit_excess : 0);
-    uint64_t key = (uint64_t)float_bits(fetch.at.u) << 32 | float_bits(fetch.at.v);
-    score->digest += digest_term(random_at(key, (uint64_t)fetch.channel),
-                                 descriptor_result_type(descriptor), fetch.got);
-    return (verdict.marks & MARK_BIT(MARK_EXEMPT)) != 0;
+    score->digest += digest_term(random_at(u << 32 | v, (uint64_t)channel),
+                                 descriptor_result_type(descriptor), value);
+    return verdict.marks;
+}
+
+static void count_coordinate(Binade *all, Coordinate at, uint32_t marks) {
+    uint64_t u = ordinal_of(TYPE_F32, float_bits(at.u));
+    uint64_t v = ordinal_of(TYPE_F32, float_bits(at.v));
+    all->inputs++;
+    for (int m = 0; marks && m < LOCATED_MARK_COUNT; m++)
+        if (marks & MARK_BIT(m))
+            cell_merge(&all->cells[m], &(Cell){1, {~u, ~v}, .high = {u, v}});
 }
 
 static void score_batch(const Texture *texture, const Criteria *criteria, const Coordinate *at,
@@ -83,17 +92,16 @@ static void score_batch(const Texture *texture, const Criteria *criteria, const 
         for (size_t c = 0; c < channels; c++)
             targets[c] = footprint_estimate(&footprint, (int)c);
         for (int way = 0; way < WAY_COUNT; way++) {
-            Score *score = &scores[way];
-            bool exempt = true;
+            uint32_t in_any = 0;
+            uint32_t in_all = UINT32_MAX;
             for (size_t c = 0; c < channels; c++) {
-                Worst fetch = {.latest = score->inputs,
-                               .at = at[i],
-                               .channel = (int)c,
-                               .got = values[way][i * channels + c]};
-                exempt &= score_fetch(score, criteria, &footprint, targets[c], fetch);
+                uint32_t marks = score_fetch(&scores[way], criteria, &footprint, targets[c], at[i],
+                                             (int)c, values[way][i * channels + c]);
+                in_any |= marks;
+                in_all &= marks;
             }
-            score->exempt += exempt;
-            score->inputs++;
+            scores[way].exempt += (in_all & MARK_BIT(MARK_EXEMPT)) != 0;
+            count_coordinate(&scores[way].all, at[i], in_any);
         }
     }
 }
@@ -146,20 +154,20 @@ static bool measure_growth(TextureUnit *unit, const Descriptor *descriptor, Grow
         return false;
     *growth = (Growth){descriptor->width, probes.count, {0}, coordinate_rounding(descriptor)};
     for (int way = 0; way < WAY_COUNT; way++)
-        growth->max_abs[way] = scores[way].metrics[METRIC_ABS].error;
+        growth->max_abs[way] = scores[way].all.worst[METRIC_ABS].error;
     return true;
 }
 
-bool texture_growth(TextureUnit *unit, const Descriptor *descriptor, Growth growth[GROWTH_STEPS],
-                    GError **error) {
+Growth **texture_growth(TextureUnit *unit, const Descriptor *descriptor, GError **error) {
     Descriptor sized = *descriptor;
     sized.texel.channels = 1;
     sized.height = descriptor->height ? GROWTH_ROWS : 0;
     sized.pitch = 0;
     memset(sized.border, 0, sizeof sized.border);
     sized.width = 10;
+    Growth **growth = NULL;
     for (int step = 0; step < GROWTH_STEPS; step++, sized.width *= 10)
-        if (!measure_growth(unit, &sized, &growth[step], error))
-            return false;
-    return true;
+        if (!measure_growth(unit, &sized, APPEND(growth, RECORD(Growth, 0)), error))
+            return NULL;
+    return growth;
 }

@@ -6,18 +6,18 @@
 #include "texture/validity.h"
 
 G_GNUC_PRINTF(3, 4)
-static void check_case(Check *check, bool passed, const char *format, ...) {
+static void check_case(TextureCheck *check, bool passed, const char *format, ...) {
     check->cases++;
     if (passed || check->failures++ > 0)
         return;
     va_list arguments;
     va_start(arguments, format);
-    check->first_failure = g_strdup_vprintf(format, arguments);
+    check->first_failure = text_take(g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
 
 // Whether CUDA answers the descriptor as descriptor_refusal() says. `bound` is set if it took it.
-static bool check_bind(Check *check, TextureUnit *unit, const Texture *texture, bool *bound,
+static bool check_bind(TextureCheck *check, TextureUnit *unit, const Texture *texture, bool *bound,
                        GError **error) {
     cudaError_t status = cudaSuccess;
     if (!unit->bind(unit, texture, &status, error))
@@ -34,8 +34,8 @@ static NumberText float_text(float value) {
     return number_decimal(TYPE_F32, float_bits(value));
 }
 
-static void check_value(Check *check, const Texture *texture, Way way, Coordinate at, int channel,
-                        double got, double want, double tolerance) {
+static void check_value(TextureCheck *check, const Texture *texture, Way way, Coordinate at,
+                        int channel, double got, double want, double tolerance) {
     bool passed = tolerance > 0 ? fabs(got - want) <= tolerance : is_same_value(got, want);
     if (passed || check->failures > 0) {
         check->cases++;
@@ -51,8 +51,8 @@ static void check_value(Check *check, const Texture *texture, Way way, Coordinat
         texture->values ? " with this check's texels" : "", got, want, channel, way_name(way));
 }
 
-bool check_exact(Check *check, TextureUnit *unit, const Texture *texture, const Coordinate *at,
-                 size_t count, double tolerance, GError **error) {
+bool check_exact(TextureCheck *check, TextureUnit *unit, const Texture *texture,
+                 const Coordinate *at, size_t count, double tolerance, GError **error) {
     bool bound = false;
     if (!check_bind(check, unit, texture, &bound, error))
         return false;
@@ -77,8 +77,8 @@ bool check_exact(Check *check, TextureUnit *unit, const Texture *texture, const 
     return true;
 }
 
-bool check_model(Check *check, TextureUnit *unit, const Texture *texture, const Coordinate *at,
-                 size_t count, GError **error) {
+bool check_model(TextureCheck *check, TextureUnit *unit, const Texture *texture,
+                 const Coordinate *at, size_t count, GError **error) {
     g_autoptr(TextureUnit) model = texture_model_new();
     bool bound = false;
     if (!check_bind(check, unit, texture, &bound, error) ||

@@ -43,14 +43,14 @@ static double quarter_tolerance(const Descriptor *descriptor) {
     return descriptor->texel.type == TYPE_I8 ? 1.0 / 126 : 0x1p-10;
 }
 
-static bool check_lattice(Check *check, TextureUnit *unit, const Texture *texture, double first,
-                          double step, int side, GError **error) {
+static bool check_lattice(TextureCheck *check, TextureUnit *unit, const Texture *texture,
+                          double first, double step, int side, GError **error) {
     g_autoptr(GArray) points = lattice(&texture->descriptor, first, step, side);
     return check_exact(check, unit, texture, (const Coordinate *)points->data, points->len,
                        quarter_tolerance(&texture->descriptor), error);
 }
 
-static bool check_formats(Check *check, TextureUnit *unit, GError **error) {
+static bool check_formats(TextureCheck *check, TextureUnit *unit, GError **error) {
     for (int format = 0; format < FORMAT_COUNT; format++)
         for (int settings = 0; settings < SETTING_COUNT; settings++) {
             Texture texture = {combination(format, settings), NULL, DEFAULT_SEED};
@@ -60,7 +60,8 @@ static bool check_formats(Check *check, TextureUnit *unit, GError **error) {
     return true;
 }
 
-static bool check_address_mode(Check *check, TextureUnit *unit, Texture texture, GError **error) {
+static bool check_address_mode(TextureCheck *check, TextureUnit *unit, Texture texture,
+                               GError **error) {
     if (!check_lattice(check, unit, &texture, -100, 50, 5, error) ||
         !check_lattice(check, unit, &texture, -17.25, 0.75, 58, error))
         return false;
@@ -71,7 +72,7 @@ static bool check_address_mode(Check *check, TextureUnit *unit, Texture texture,
     return check_lattice(check, unit, &texture, -2.25, 0.75, 18, error);
 }
 
-static bool check_addressing(Check *check, TextureUnit *unit, GError **error) {
+static bool check_addressing(TextureCheck *check, TextureUnit *unit, GError **error) {
     static const Type types[] = {TYPE_U8, TYPE_F32};
     for (size_t t = 0; t < G_N_ELEMENTS(types); t++)
         for (int settings = 0; settings < SETTING_COUNT; settings++)
@@ -89,7 +90,7 @@ static bool check_addressing(Check *check, TextureUnit *unit, GError **error) {
 }
 
 // Every channel holds every pattern of the type, each channel in another order.
-static bool check_patterns(Check *check, TextureUnit *unit, Type type, GError **error) {
+static bool check_patterns(TextureCheck *check, TextureUnit *unit, Type type, GError **error) {
     int side = type_bits(type) == 8 ? 16 : PATTERN_SIDE;
     g_autofree uint32_t *values = g_malloc_n(MAX_FETCHES * MAX_CHANNELS, sizeof *values);
     for (int channels = 1; channels <= MAX_CHANNELS; channels *= 2) {
@@ -109,18 +110,18 @@ static bool check_patterns(Check *check, TextureUnit *unit, Type type, GError **
     return true;
 }
 
-static bool check_halves(Check *check, TextureUnit *unit, GError **error) {
+static bool check_halves(TextureCheck *check, TextureUnit *unit, GError **error) {
     return check_patterns(check, unit, TYPE_F16, error);
 }
 
-static bool check_normalized(Check *check, TextureUnit *unit, GError **error) {
+static bool check_normalized(TextureCheck *check, TextureUnit *unit, GError **error) {
     return check_patterns(check, unit, TYPE_U8, error) &&
            check_patterns(check, unit, TYPE_I8, error) &&
            check_patterns(check, unit, TYPE_U16, error) &&
            check_patterns(check, unit, TYPE_I16, error);
 }
 
-static bool check_pitches(Check *check, TextureUnit *unit, GError **error) {
+static bool check_pitches(TextureCheck *check, TextureUnit *unit, GError **error) {
     size_t alignment = unit->limits.pitch_alignment;
     for (int format = 0; format < FORMAT_COUNT; format++) {
         Texture texture = {combination(format, 0), NULL, DEFAULT_SEED};
@@ -139,7 +140,7 @@ static bool check_pitches(Check *check, TextureUnit *unit, GError **error) {
 }
 
 // With a 1 in another corner for each channel, a fetch returns its four weights.
-static bool check_weights(Check *check, TextureUnit *unit, GError **error) {
+static bool check_weights(TextureCheck *check, TextureUnit *unit, GError **error) {
     uint32_t values[4 * MAX_CHANNELS] = {0};
     for (int c = 0; c < MAX_CHANNELS; c++)
         values[c * MAX_CHANNELS + c] = float_bits(1);
@@ -165,7 +166,7 @@ static bool check_weights(Check *check, TextureUnit *unit, GError **error) {
 static const struct {
     const char *name;
     const char *claim;
-    bool (*run)(Check *check, TextureUnit *unit, GError **error);
+    bool (*run)(TextureCheck *check, TextureUnit *unit, GError **error);
 } CHECKS[] = {
     {"formats", "each format, read mode and filter gives its texels or its error", check_formats},
     {"addressing", "each address mode out of bounds, in both kinds of coordinates",
@@ -177,19 +178,14 @@ static const struct {
     {"model", "both ways give the model's bits on random textures", check_against_model},
 };
 
-static void check_clear(void *check) {
-    g_free(((Check *)check)->first_failure);
-}
-
-GArray *texture_conformance(TextureUnit *unit, GError **error) {
-    g_autoptr(GArray) checks = g_array_new(FALSE, TRUE, sizeof(Check));
-    g_array_set_clear_func(checks, check_clear);
-    g_array_set_size(checks, G_N_ELEMENTS(CHECKS));
+TextureCheck **texture_conformance(TextureUnit *unit, GError **error) {
+    TextureCheck **checks = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(CHECKS); i++) {
-        Check *check = &g_array_index(checks, Check, i);
-        *check = (Check){.name = CHECKS[i].name, .claim = CHECKS[i].claim};
+        TextureCheck *check =
+            APPEND(checks, RECORD(TextureCheck, CHECKS[i].name, .claim = CHECKS[i].claim));
         if (!CHECKS[i].run(check, unit, error))
             return NULL;
+        check->passed = check->skipped ? ANSWER_UNKNOWN : ANSWER(check->failures == 0);
     }
-    return g_steal_pointer(&checks);
+    return checks;
 }

@@ -50,7 +50,8 @@ static Descriptor random_descriptor(GRand *random, const TextureLimits *limits) 
     }
 }
 
-static bool check_random_texture(Check *check, TextureUnit *unit, GRand *random, GError **error) {
+static bool check_random_texture(TextureCheck *check, TextureUnit *unit, GRand *random,
+                                 GError **error) {
     Texture texture = {random_descriptor(random, &unit->limits), NULL, DEFAULT_SEED};
     Type type = texture.descriptor.texel.type;
     uint32_t values[MOST_HARD_VALUES];
@@ -73,7 +74,7 @@ static bool check_random_texture(Check *check, TextureUnit *unit, GRand *random,
     return check_model(check, unit, &texture, at, FETCHES, error);
 }
 
-bool check_against_model(Check *check, TextureUnit *unit, GError **error) {
+bool check_against_model(TextureCheck *check, TextureUnit *unit, GError **error) {
     if (unit->arch != TEXTURE_MODEL_ARCH) {
         check->skipped = "the model is of sm_90, and other GPUs may differ in the last bits";
         return true;

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "gpu/device.h"
+#include "result/texture.h"
 #include "texture/fetch.h"
 #include "texture/texture.h"
-
-// `precise` is mathaudit/tex.cuh, and `fast` the hardware's own filter.
-typedef enum { WAY_PRECISE, WAY_FAST, WAY_COUNT } Way;
 
 enum { MAX_FETCHES = 1 << 16, TEXTURE_MODEL_ARCH = 90 };
 

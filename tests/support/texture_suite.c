@@ -215,10 +215,10 @@ static void the_filter_is_off_by_one_512th(void **state) {
     limits.max[METRIC_ABS] = 0.001;
     Score scores[WAY_COUNT];
     assert_true(texture_score(tested, &texture, &(Probes){NULL, 4096, 1}, &limits, scores, NULL));
-    assert_true(scores[WAY_FAST].metrics[METRIC_ABS].error == 1.0 / 512);
-    assert_true(scores[WAY_FAST].marks[MARK_OVER_LIMIT].count > 0);
-    assert_true(scores[WAY_PRECISE].metrics[METRIC_ABS].error == 0);
-    assert_int_equal(scores[WAY_PRECISE].marks[MARK_OVER_LIMIT].count, 0);
+    assert_true(scores[WAY_FAST].all.worst[METRIC_ABS].error == 1.0 / 512);
+    assert_true(scores[WAY_FAST].all.cells[MARK_OVER_LIMIT].count > 0);
+    assert_true(scores[WAY_PRECISE].all.worst[METRIC_ABS].error == 0);
+    assert_int_equal(scores[WAY_PRECISE].all.cells[MARK_OVER_LIMIT].count, 0);
 }
 
 // The texels are positive, so no error is magnified: a conversion, and in each axis a weight, its
@@ -236,8 +236,9 @@ static void the_precise_fetch_is_within_five_ulps(void **state) {
         Score scores[WAY_COUNT];
         assert_true(
             texture_score(tested, &texture, &(Probes){NULL, 2048, 1}, &LIMITS_NONE, scores, NULL));
-        const Worst *worst = &scores[WAY_PRECISE].metrics[METRIC_ULP];
-        assert_int_equal(worst->count, 2048);
+        const Witness *worst = &scores[WAY_PRECISE].all.worst[METRIC_ULP];
+        assert_int_equal(scores[WAY_PRECISE].all.inputs, 2048);
+        assert_true(worst->rank);
         assert_true(worst->error <= (descriptor.linear ? 5 : 0.5));
     }
 }
@@ -245,18 +246,16 @@ static void the_precise_fetch_is_within_five_ulps(void **state) {
 static void normalized_coordinates_lose_more_as_textures_grow(void **state) {
     (void)state;
     Descriptor descriptor = {.texel = {TYPE_F32, 1}, .linear = true};
-    Growth plain[GROWTH_STEPS];
-    Growth normalized[GROWTH_STEPS];
-    assert_true(texture_growth(tested, &descriptor, plain, NULL));
+    Growth **plain = texture_growth(tested, &descriptor, NULL);
     descriptor.normalized_coords = true;
-    assert_true(texture_growth(tested, &descriptor, normalized, NULL));
+    Growth **normalized = texture_growth(tested, &descriptor, NULL);
     for (int step = 0; step < GROWTH_STEPS; step++) {
-        assert_true(plain[step].max_abs[WAY_FAST] == 1.0 / 512);
-        assert_true(normalized[step].max_abs[WAY_PRECISE] < 0x1p-23);
+        assert_true(plain[step]->max_abs[WAY_FAST] == 1.0 / 512);
+        assert_true(normalized[step]->max_abs[WAY_PRECISE] < 0x1p-23);
         assert_true(step == 0 ||
-                    normalized[step].max_abs[WAY_FAST] > normalized[step - 1].max_abs[WAY_FAST]);
+                    normalized[step]->max_abs[WAY_FAST] > normalized[step - 1]->max_abs[WAY_FAST]);
     }
-    assert_true(plain[GROWTH_STEPS - 1].coordinate_rounding == 1.0 / 256);
+    assert_true(plain[GROWTH_STEPS - 1]->coordinate_rounding == 1.0 / 256);
 }
 
 // A driver that passes a changed descriptor on to the unit under test.
@@ -280,11 +279,10 @@ static bool faulty_fetch(TextureUnit *unit, Way way, const Coordinate *at, size_
 
 static void assert_failed_checks(TextureUnit *unit, const char *want) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) checks = texture_conformance(unit, &error);
+    TextureCheck **checks = texture_conformance(unit, &error);
     assert_no_error(error);
     g_autoptr(GString) failed = g_string_new(NULL);
-    for (guint i = 0; i < checks->len; i++) {
-        const Check *check = &g_array_index(checks, Check, i);
+    FOR_EACH (check, checks) {
         assert_true(check->skipped || check->cases > 0);
         if (check->failures)
             g_string_append_printf(failed, "%s ", check->name);
@@ -341,9 +339,8 @@ static void the_check_against_the_model_is_the_recorded_one(void **state) {
         skip();
     Faulty faulty = {{tested->limits, tested->arch, faulty_bind, fetch_one_bit_wrong, NULL},
                      change_nothing};
-    Check check = {0};
+    TextureCheck check = {0};
     assert_true(check_against_model(&check, &faulty.unit, NULL));
-    g_free(check.first_failure);
     // Ten signs are wrong, and a NaN's does not count.
     assert_in_range(check.failures, 5, 10);
 

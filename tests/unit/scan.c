@@ -5,13 +5,13 @@
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static json_t *scan(const char *const *files, const char *arch) {
+static Scan *scan(const char *const *files, const char *arch) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Project) project = project_of_files(files, WORDS(NULL), &error);
-    json_t *document = project ? scan_project(project, &(ScanRequest){.arch = arch}, &error) : NULL;
+    Scan *result = project ? scan_project(project, &(ScanRequest){.arch = arch}, &error) : NULL;
     assert_no_error(error);
-    assert_int_equal(json_array_size(json_object_get(document, "failed")), 0);
-    return document;
+    assert_int_equal(list_length(result->failed), 0);
+    return result;
 }
 
 // Adds "FILE:LINE RULE:SEVERITY" for each word after an `// expect` in the file.
@@ -27,36 +27,29 @@ static void add_expected(GHashTable *expected, const char *path) {
     }
 }
 
-static void assert_sites_as_marked(json_t *document, const char *const *files) {
+static void assert_sites_as_marked(Scan *result, const char *const *files) {
     g_autoptr(GHashTable) expected = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (; *files; files++)
         add_expected(expected, *files);
     assert_true(g_hash_table_size(expected) > 0);
-    const json_t *sites = json_object_get(document, "sites");
-    for (size_t i = 0; i < json_array_size(sites); i++) {
-        const char *file = NULL;
-        const char *rule = NULL;
-        const char *severity = NULL;
-        int line = 0;
-        json_unpack(json_array_get(sites, i), "{s:s, s:i, s:s, s:s}", "file", &file, "line", &line,
-                    "rule", &rule, "severity", &severity);
-        g_autofree char *site = g_strdup_printf("%s:%d %s:%s", file, line, rule, severity);
+    FOR_EACH (found, result->sites) {
+        const char *site = text_format("%s:%d %s:%s", found->place.file, found->place.line,
+                                       found->rule, severity_names[found->severity]);
         if (!g_hash_table_remove(expected, site))
             fail_msg("unexpected or repeated: %s", site);
     }
     g_autofree const char **missing = (const char **)g_hash_table_get_keys_as_array(expected, NULL);
     if (missing[0])
         fail_msg("missing: %s", missing[0]);
-    json_decref(document);
 }
 
 #define SOURCES "data/scan/places.cu", "data/scan/rules.cu"
 
 static void finds_the_marked_sites_and_no_others(void **state G_GNUC_UNUSED) {
-    json_t *document = scan(WORDS(SOURCES), "sm_90");
-    g_autofree char *text = json_dumps(document, 0);
-    assert_non_null(strstr(text, "tanhf(x) in <cuda_fp16.hpp> is approximate"));
-    assert_sites_as_marked(document, WORDS(SOURCES, "data/scan/square.cuh"));
+    Scan *result = scan(WORDS(SOURCES), "sm_90");
+    assert_non_null(FIND(site, result->sites,
+                         strstr(site->message, "tanhf(x) in <cuda_fp16.hpp> is approximate")));
+    assert_sites_as_marked(result, WORDS(SOURCES, "data/scan/square.cuh"));
 }
 
 // A newer optimiser compiles for this target, and drops the lines of the code that it moves.

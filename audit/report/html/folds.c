@@ -2,7 +2,6 @@
 #include "report/gate_page.h"
 #include "report/html/html.h"
 #include "report/report.h"
-#include "saved/saved.h"
 
 void audit_html(Page *page, const Document *document) {
     audit_page(page, document);
@@ -32,7 +31,7 @@ void check_html(Page *page, const Document *document) {
         if (gate->result && gate->result->kind == DOCUMENT_AUDIT)
             audit_html(page, gate->result);
         else if (gate->result && gate->result->kind == DOCUMENT_TEXTURE)
-            texture_page(page, json_of_document(gate->result));
+            texture_page(page, gate->result);
         else
             page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", gate->reason ?: "");
         html_end_fold(page);

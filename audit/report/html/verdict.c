@@ -3,7 +3,7 @@
 #include "report/html/html.h"
 #include "report/report.h"
 #include "report/scan_phrases.h"
-#include "saved/saved.h"
+#include "result/texture.h"
 
 // A build's findings come worst first. One that the flag alone causes outranks a shared one.
 static int gravity(const Finding *finding) {
@@ -133,13 +133,12 @@ static void begin_audit(Page *page, const Document *document) {
     }
 }
 
-static void begin_scan(Page *page, const json_t *document) {
-    Tone tone = json_array_size(member_at(document, "failed")) ? TONE_WARNING : TONE_PLAIN;
-    JSON_FOR_EACH (site, document, "sites")
-        if (scan_tone(site) == TONE_BAD || (scan_tone(site) == TONE_WARNING && tone != TONE_BAD))
+static void begin_scan(Page *page, const Scan *scan) {
+    Tone tone = list_length(scan->failed) ? TONE_WARNING : TONE_PLAIN;
+    FOR_EACH (site, scan->sites)
+        if (site->severity != SEVERITY_NOTE && tone != TONE_BAD)
             tone = scan_tone(site);
-    g_autofree char *words = scan_summary(document);
-    begin_verdict(page, tone, "", words);
+    begin_verdict(page, tone, "", scan_summary(scan));
 }
 
 static void begin_explain(Page *page, const Explanation *explanation) {
@@ -162,9 +161,9 @@ void html_add_verdict(Page *page, const Document *document) {
     else if (document->kind == DOCUMENT_DIFF)
         begin_with_verdict(page, document, diff_verdict_in_words(document));
     else if (document->kind == DOCUMENT_TEXTURE)
-        begin_with_verdict(page, document, text_at(json_of_document(document), "message"));
+        begin_with_verdict(page, document, document->texture->message);
     else if (document->kind == DOCUMENT_SCAN)
-        begin_scan(page, json_of_document(document));
+        begin_scan(page, document->scan);
     else if (document->kind == DOCUMENT_EXPLAIN)
         begin_explain(page, document->explanation);
     else

@@ -1,0 +1,24 @@
+// The pages of `doctor` and `list`: what this machine can do, and the catalogue of functions.
+#include "report/report.h"
+
+void doctor_page(Page *page, const Document *document) {
+    page_add(page, BLOCK_TITLE, TONE_PLAIN, "What this machine can do");
+    FOR_EACH (check, document->checks) {
+        Tone tone = text_equal(check->state, "ok")      ? TONE_GOOD
+                    : text_equal(check->state, "fault") ? TONE_BAD
+                                                        : TONE_WARNING;
+        page_add(page, BLOCK_ITEM, tone, "%s: %s", check->name, check->state);
+        page_add(page, BLOCK_DETAIL, TONE_PLAIN, "%s", check->detail);
+    }
+}
+
+void list_page(Page *page, const Document *document) {
+    Grid grid = GRID("lllll", "name", "type", "computes", "NVIDIA's bound", "under the flag");
+    FOR_EACH (function, document->functions) {
+        const char *fast = function->documented_fast ? function->documented_fast : "none";
+        const char *precise = function->documented ? function->documented : "none";
+        GRID_ADD(&grid, function->name, function->type, function->expression, precise,
+                 text_equal(precise, fast) ? "" : fast);
+    }
+    page_add_grid(page, &grid);
+}
