@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "config.h"
 #include "core/spelling.h"
+#include "gate/check.h"
 #include "sweep/gpu_guard.h"
 
 #include <stdio.h>
@@ -62,6 +63,23 @@ static bool generate(const Options *options, GError **error) {
     return output_choose(&output, options, NULL, error) && output_write_text(&output, text, error);
 }
 
+// A build that does not return fails its gate and ends the sweep, so there are no results. What
+// reads the file in CI gets that failure all the same, as one gate of a check.
+static void write_failure(const Output *output, const Options *options, const GError *failure) {
+    const char *source = options_text(options, "source");
+    bool is_for_ci = output->format == FORMAT_JSON || output->format == FORMAT_JUNIT ||
+                     output->format == FORMAT_SARIF;
+    if (!is_for_ci || !source || status_of_error(failure) != STATUS_LIMIT_BROKEN)
+        return;
+    const char *name = options_text(options, options_has(options, "entry") ? "entry" : "expr");
+    CheckRun *check = RECORD(CheckRun, .file = text_keep(source));
+    APPEND(check->gates, RECORD(CheckedGate, text_keep(name), 1, .verdict = VERDICT_FAIL,
+                                .reason = text_keep(failure->message)));
+    g_autoptr(GError) unwritten = NULL;
+    if (!output_write(output, check_decide(check), &unwritten))
+        say("%s", unwritten->message);
+}
+
 static bool obey(const Command *command, const Options *options, Status *status, GError **error) {
     if (options_has(options, "help")) {
         g_autofree char *help = help_text(command);
@@ -76,6 +94,8 @@ static bool obey(const Command *command, const Options *options, Status *status,
         !output_choose(&output, options, command->makes_any_kind ? NULL : command->name, error))
         return false;
     const Document *document = command_run(command, options, status, error);
+    if (!document && command->is_gate)
+        write_failure(&output, options, *error);
     if (document && output.is_baseline && *status != STATUS_OK) {
         say("the run did not pass, so its baseline %s stays as it was. To accept the change, run "
             "without --baseline",

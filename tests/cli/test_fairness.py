@@ -119,6 +119,9 @@ class Causes(Case):
         self.assertEqual((found["fault"]["kind"], found["causes"]), ("hang", ["div"]))
         self.assertIn("--use_fast_math --prec-div=true", [r["flags"] for r in found["remedies"]])
         self.assertRefused([*code, *ranges, "--max-ulp", 1], "precise build returns 4", status=1)
+        (gate,) = self.document(*code, *ranges, "--max-ulp", 1, status=1)["gates"]
+        self.assertEqual(gate["verdict"], "fail")
+        self.assertIn("precise build returns 4", gate["reason"])
         at = ("--at", ",".join(found["fault"]["at"]), "--at", "0,2")
         points = self.document("eval", *code, *at, status=3)["points"]
         self.assertEqual(
