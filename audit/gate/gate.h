@@ -36,6 +36,3 @@ ArgumentRange **passing_ranges(const TallyView *view, bool is_sample);
 
 // Gives each result's gate a verdict, and returns the audit's. Speedups must be set by then.
 GateVerdict audit_decide(Audit *audit);
-
-// A bridge, while textures and audits are made as JSON.
-json_t *gate_value(const Gate *gate, const Limits *limits, const char *variant);

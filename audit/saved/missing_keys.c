@@ -50,6 +50,10 @@ static const char *missing_from_result(const Document *document, const Result *r
 
 const char *missing_key(const Document *document) {
     const Audit *audit = document->audit;
+    if (document->check && !document->check->shard)
+        FOR_EACH (gate, document->check->gates)
+            if (FIND(result, document_results(gate->result), result->shard))
+                return "shard";
     if (!audit)
         return NULL;
     if (document->kind == DOCUMENT_AUDIT && !audit->environment->target)
