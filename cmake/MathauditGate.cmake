@@ -26,7 +26,7 @@ function(mathaudit_add_gate)
   elseif(DEFINED arg_ONLY OR DEFINED arg_BASELINE)
     message(FATAL_ERROR "mathaudit_add_gate(${arg_NAME}): ONLY and BASELINE need a FILE")
   elseif(NOT arg_OPTIONS MATCHES
-         "(^|;)--(max-(ulp|abs|rel)|deny|within-documented|min-speedup|assert|fail-on)(=|;|$)")
+         "(^|;)--(max-(ulp|abs|rel)|deny|within-documented|min-speedup|assert|fail-on|tolerance)(=|;|$)")
     message(FATAL_ERROR "mathaudit_add_gate(${arg_NAME}): OPTIONS has no limit, so the test could "
       "never fail. Add one, such as --max-ulp 4")
   endif()
@@ -35,5 +35,27 @@ function(mathaudit_add_gate)
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_property(TEST "${arg_NAME}" PROPERTY LABELS mathaudit ${arg_LABELS})
   # A gate uses every core, and one that times needs the GPU to itself.
+  set_property(TEST "${arg_NAME}" PROPERTY RESOURCE_LOCK mathaudit)
+endfunction()
+
+# mathaudit_add_run_gate(NAME <test> TARGET <executable> [ARGS <argument>...] [OPTIONS <option>...]
+#                        [LABELS <label>...])
+#
+# Adds such a test that runs the whole program with `mathaudit run`. It fails if the flag changes a
+# result, unless OPTIONS has another --fail-on. The target needs the shared CUDA runtime, and the
+# libraries that hold its kernels need EXPORT_COMPILE_COMMANDS.
+function(mathaudit_add_run_gate)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TARGET" "ARGS;OPTIONS;LABELS")
+  if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_NAME OR NOT TARGET "${arg_TARGET}")
+    message(FATAL_ERROR "mathaudit_add_run_gate needs a NAME and an existing TARGET, and takes "
+      "ARGS, OPTIONS and LABELS")
+  endif()
+  if(NOT arg_OPTIONS MATCHES "(^|;)--fail-on(=|;|$)")
+    list(APPEND arg_OPTIONS --fail-on=differs)
+  endif()
+  set_property(TARGET "${arg_TARGET}" PROPERTY EXPORT_COMPILE_COMMANDS ON)
+  add_test(NAME "${arg_NAME}" COMMAND mathaudit::mathaudit run -p "${CMAKE_BINARY_DIR}" ${arg_OPTIONS}
+    -- "$<TARGET_FILE:${arg_TARGET}>" ${arg_ARGS} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_property(TEST "${arg_NAME}" PROPERTY LABELS mathaudit ${arg_LABELS})
   set_property(TEST "${arg_NAME}" PROPERTY RESOURCE_LOCK mathaudit)
 endfunction()

@@ -12,7 +12,7 @@ static const char *const own_keys[] = {"command", "expect-failure", NULL};
 // A gate file runs code, but where that is built and what is written stay with its caller.
 static const char *const reserved_keys[] = {"nvcc", "output", "format", "shard", NULL};
 
-static const char *const subject_keys[] = {"func", "all", "expr", "entry", NULL};
+static const char *const subject_keys[] = {"func", "all", "expr", "entry", "sources", NULL};
 
 // In each list, a key of a section sets aside the others' defaults.
 static const char *const *const alternatives[] = {
@@ -119,7 +119,7 @@ static bool overrides(const Section *section, const char *key) {
 }
 
 static bool is_limit(const Option *option) {
-    return option && (option->groups & (GROUP_LIMITS | GROUP_GATE));
+    return option && (option->groups & (GROUP_LIMITS | GROUP_GATE | GROUP_RUN_LIMITS));
 }
 
 static bool take_entry(const GateFile *file, Job *job, const Section *section, const Entry *entry,
@@ -227,10 +227,13 @@ Job *job_of_section(const GateFile *file, const Section *section, const Options 
     // A gate measures what only a chart needs just when the chart is drawn.
     options_add(job->options, option_find("format", GROUP_OUTPUT, NULL),
                 output_format(command_line) == FORMAT_HTML ? "html" : "table", NULL);
-    return take_section(file, job, file->defaults, command_line, error) &&
-                   take_section(file, job, section, command_line, error)
-               ? job
-               : NULL;
+    if (!take_section(file, job, file->defaults, command_line, error) ||
+        !take_section(file, job, section, command_line, error))
+        return NULL;
+    const Option *directory = option_find("directory", command->groups, NULL);
+    if (directory && !options_has(job->options, directory->name))
+        options_add(job->options, directory, text_take(g_path_get_dirname(file->path)), NULL);
+    return job;
 }
 
 static bool is_named_in(const Entry *entry, const char *message) {

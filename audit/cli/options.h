@@ -23,6 +23,7 @@ typedef enum {
     GROUP_CHECK = 1 << 13,
     GROUP_OUTPUT = 1 << 14,
     GROUP_RUN = 1 << 15,
+    GROUP_RUN_LIMITS = 1 << 16,
 } OptionGroup;
 
 typedef struct {

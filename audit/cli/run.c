@@ -7,10 +7,21 @@
 #include "cli/request.h"
 #include "core/shell.h"
 
-static const char **words_of(const GPtrArray *array) {
-    const char **words = EMPTY_LIST;
-    for (guint i = 0; i < array->len; i++)
-        APPEND(words, text_keep(array->pdata[i]));
+#include <errno.h>
+#include <glib/gstdio.h>
+
+// Those of the option, split as a shell would, and then those of `more`, which may be NULL.
+static const char **words_of(const Options *options, const char *name, const GPtrArray *more,
+                             GError **error) {
+    const char *text = options_text(options, name);
+    g_auto(GStrv) split = NULL;
+    if (text && text[strspn(text, " \t\r\n")] && !g_shell_parse_argv(text, NULL, &split, error)) {
+        g_prefix_error(error, "--%s: ", name);
+        return NULL;
+    }
+    const char **words = list_of_texts((const char *const *)split);
+    for (guint i = 0; more && i < more->len; i++)
+        APPEND(words, text_keep(more->pdata[i]));
     return words;
 }
 
@@ -27,27 +38,19 @@ static const char *subject_of(const ProgramRequest *program) {
 
 static bool read_program(const Options *options, ProgramRequest *program, GError **error) {
     const char *build = options_text(options, "p");
-    const char *flags = options_text(options, "build-flags");
-    *program = (ProgramRequest){.files = words_of(options->operands),
-                                .words = words_of(options->passthrough)};
+    if (!(program->files = words_of(options, "sources", options->operands, error)) ||
+        !(program->words = words_of(options, "arguments", options->passthrough, error)) ||
+        !(program->build_flags = words_of(options, "build-flags", NULL, error)))
+        return false;
     if (!build && !*program->files)
         return fail_input(error, "nothing to run: name a program's .cu files, or give "
                                  "-p BUILD_DIR -- COMMAND");
     if (build && (*program->files || !*program->words))
         return fail_input(error, "with -p the program is built already: give its command after "
                                  "--, as in -p build -- ./build/program");
-    if (build && flags)
+    if (build && *program->build_flags)
         return fail_input(error, "with -p the build gives the flags: drop --build-flags");
-    if (build)
-        return (program->project = project_read(build, error)) != NULL;
-    g_auto(GStrv) words = NULL;
-    if (flags && flags[strspn(flags, " \t\r\n")] &&
-        !g_shell_parse_argv(flags, NULL, &words, error)) {
-        g_prefix_error(error, "--build-flags: ");
-        return false;
-    }
-    program->build_flags = words ? list_of_texts((const char *const *)words) : EMPTY_LIST;
-    return true;
+    return !build || (program->project = project_read(build, error));
 }
 
 static bool names_variant(Variant **variants, const char *name) {
@@ -170,13 +173,20 @@ bool run_request_read(const Options *options, RunRequest *request, GError **erro
         !read_launches(options, request, error) || !read_program(options, &request->program, error))
         return false;
     request->subject = subject_of(&request->program);
-    return read_machine(options, request, error);
+    if (!read_machine(options, request, error))
+        return false;
+    const char *directory = options_text(options, "directory");
+    request->came_from = directory ? text_take(g_get_current_dir()) : NULL;
+    return !directory || g_chdir(directory) == 0 ||
+           fail_input(error, "--directory '%s': %s", directory, g_strerror(errno));
 }
 
 void run_request_clear(RunRequest *request) {
     FOR_EACH (variant, request->variants)
         variant_free(variant);
     g_clear_pointer(&request->program.project, project_free);
+    if (request->came_from && g_chdir(request->came_from) != 0)
+        say("cannot return to %s: %s", request->came_from, g_strerror(errno));
 }
 
 static void tell(void *bar, const char *message) {
@@ -214,7 +224,8 @@ const Command run_command = {
     .examples = "  mathaudit run examples/train.cu -- 20\n"
                 "  mathaudit run -p build -- ./build/train --steps 20\n"
                 "  mathaudit run main.cpp kernels.cu --build-flags '-Iinclude' --tolerance 1e-5\n",
-    .groups = GROUP_RUN | GROUP_MACHINE,
+    .groups = GROUP_RUN | GROUP_RUN_LIMITS | GROUP_MACHINE,
     .takes_operands = true,
+    .is_gate = true,
     .run = run,
 };

@@ -5,7 +5,8 @@
 #include "cli/progress.h"
 #include "run/run.h"
 
-// Also applies --nvcc and --threads. Clear the request even if this fails.
+// Also applies --nvcc, --threads and --directory. Clearing the request undoes the last, and is
+// needed even if this fails.
 bool run_request_read(const Options *options, RunRequest *request, GError **error);
 void run_request_clear(RunRequest *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunRequest, run_request_clear)

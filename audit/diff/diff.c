@@ -116,6 +116,7 @@ static ResultComparison *newcomer(const char *gate, const Result *result) {
 // Either document may be NULL. Under a gate's name, an edited expression is still the same subject.
 static void compare_documents(ResultComparison ***comparisons, const char *gate,
                               const Document *old, const Document *new) {
+    compare_runs(comparisons, gate, old ? old->run : NULL, new ? new->run : NULL);
     Result **olds = document_results(old);
     Result **news = document_results(new);
     bool any_subject = gate && has_one_name(olds) && has_one_name(news);
@@ -149,7 +150,8 @@ void compare_gates(ResultComparison ***comparisons, const CheckedGate *old,
     else
         compare_documents(comparisons, name, old ? old->result : NULL, result);
     // A failure that no result accounts for, such as an invalid texture descriptor.
-    if (new &&new->verdict == VERDICT_FAIL && !list_length(document_results(result)))
+    if (new &&new->verdict == VERDICT_FAIL && !list_length(document_results(result)) &&
+        !(result && result->run))
         APPEND(*comparisons,
                comparison_new(name, NULL, COMPARED_REGRESSED, "it fails, and has no results"));
     else if (list_length(*comparisons) == count)
@@ -172,8 +174,9 @@ static bool check_kinds(const Document *old, const Document *new, GError **error
         return fail_input(error,
                           "one is a result of '%s' and the other of '%s': give two of a kind",
                           document_kind_names[old->kind], document_kind_names[new->kind]);
-    return new->check || document_results(new) ||
-           fail_input(error, "results of '%s' cannot be compared: give audits, or runs of check",
+    return new->check || new->run || document_results(new) ||
+           fail_input(error,
+                      "results of '%s' cannot be compared: give audits, or results of run or check",
                       document_kind_names[new->kind]);
 }
 

@@ -4,11 +4,15 @@
 
 #include "result/document.h"
 
-// Both must be of one kind: audits, textures, or runs of a gate file.
+// Both must be of one kind: audits, textures, whole programs, or runs of a gate file.
 Document *diff_documents(const Document *old, const Document *new, GError **error);
 
 // Appends a comparison for each result of one gate. Either gate may be NULL.
 void compare_gates(ResultComparison ***comparisons, const CheckedGate *old, const CheckedGate *new);
+
+// The same for each kernel of a whole program, and for its end-to-end comparison.
+void compare_runs(ResultComparison ***comparisons, const char *gate, const struct RunResult *old,
+                  const struct RunResult *new);
 
 // Appends the changes between two results over the same inputs. Returns why their timings were not
 // compared, or NULL.

@@ -1,6 +1,7 @@
 // The page and the CSV of `check`: a verdict for each gate of a file, and why.
 #include "report/gate_page.h"
 #include "report/report.h"
+#include "report/run_page.h"
 #include "result/texture.h"
 
 const Audit *audit_of_gate(const CheckedGate *gate) {
@@ -23,6 +24,8 @@ const char *gate_in_words(const CheckedGate *gate) {
         own = audit_verdict_in_words(result);
     else if (result && result->kind == DOCUMENT_TEXTURE)
         own = result->texture->message;
+    else if (result && result->run)
+        own = run_summary(result->run);
     const char *reason = gate->reason ?: "";
     return text_format("%.*s%s%s", (int)strcspn(reason, "\n"), reason, *reason && *own ? "; " : "",
                        own);

@@ -2,6 +2,7 @@
 
 #include "report/gate_page.h"
 #include "report/report.h"
+#include "report/run_page.h"
 #include "result/texture.h"
 
 static OutcomeKind kind_of(GateVerdict verdict) {
@@ -75,6 +76,38 @@ static Outcome *outcome_of_whole(const Document *document, const char *message,
                   text_of(report_render(document, FORMAT_TABLE, false)), .caveats = caveats);
 }
 
+static Outcome *outcome_of_kernel(const RunResult *result, const KernelRow *row) {
+    const RunLimits *limits = &result->limits;
+    const RunComparison *found = &row->comparison;
+    bool is_whole = text_equal(row->name, WHOLE_PROGRAM);
+    bool is_bound = run_limits_are_set(limits) && run_is_gated(limits, row->variant);
+    const char *message =
+        text_format("%s: it %s", run_verdict_name(found->verdict), run_comparison_in_words(found));
+    OutcomeKind kind = is_bound                        ? OUTCOME_PASSED
+                       : found->verdict >= RUN_DIFFERS ? OUTCOME_FINDING
+                                                       : OUTCOME_SKIPPED;
+    if (run_fails_on(limits, row->variant, found->verdict)) {
+        kind = OUTCOME_FAILED;
+    } else if (is_whole && is_bound && found->speedup < limits->min_speedup) {
+        kind = OUTCOME_FAILED;
+        message = text_format("less than %g times as fast as precise (%s)", limits->min_speedup,
+                              found->speedup_source);
+    } else if (found->verdict == RUN_UNKNOWN || (is_bound && found->verdict == RUN_NOISY)) {
+        kind = OUTCOME_UNMEASURED;
+    } else if (is_whole && result->reason) {
+        kind = OUTCOME_UNMEASURED;
+        message = result->reason;
+    }
+    Page page = plain_page();
+    FOR_EACH (site, found->blame)
+        add_guilty_line(&page, site);
+    const RunSite *first = ITEM_AT(found->blame, 0);
+    return RECORD(
+        Outcome, text_format("%s, %s", row->name, row->variant), kind, message, text_of(page.out),
+        is_whole && list_length(result->caveats) ? text_join("; ", result->caveats) : NULL,
+        .place = first ? RECORD(CodePlace, first->file, first->line) : NULL);
+}
+
 Outcome **outcomes_of(const Document *document) {
     Outcome **outcomes = NULL;
     if (document->kind == DOCUMENT_CHECK)
@@ -89,6 +122,9 @@ Outcome **outcomes_of(const Document *document) {
     if (document->kind == DOCUMENT_TEXTURE)
         APPEND(outcomes, outcome_of_whole(document, document->texture->message,
                                           audit_caveats_line(document->audit, NULL)));
+    KernelRow **rows = document->run ? run_rows(document->run) : NULL;
+    FOR_EACH (row, rows)
+        APPEND(outcomes, outcome_of_kernel(document->run, row));
     // Parts that were all skipped must not look like a success when the whole is none.
     if (!outcomes || (status_of_verdict(document->verdict) != STATUS_OK &&
                       !FIND(outcome, outcomes,

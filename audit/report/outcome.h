@@ -23,6 +23,6 @@ typedef struct {
     const CodePlace *place; // in the user's code, or NULL
 } Outcome;
 
-// One for each gate of a check, each comparison of a diff and each result of an audit. Any other
-// document is one outcome.
+// One for each gate of a check, each comparison of a diff, each result of an audit and each kernel
+// of a program. Any other document is one outcome.
 Outcome **outcomes_of(const Document *document);

@@ -36,7 +36,7 @@ static const char *short_name(const char *name) {
     return text_format("%s%s", last ? last + 2 : text->str, is_template ? "<...>" : "");
 }
 
-static Tone tone_of(RunVerdict verdict) {
+Tone run_tone(RunVerdict verdict) {
     return verdict == RUN_NOT_COMPARED ? TONE_PLAIN
            : verdict >= RUN_DIFFERS    ? TONE_BAD
            : verdict >= RUN_NOISY      ? TONE_WARNING
@@ -130,7 +130,15 @@ const char *run_answer(const RunResult *result, const ProgramRow *program) {
     }
 }
 
-const char *guilt_in_words(const RunSite *site) {
+const char *run_summary(const RunResult *result) {
+    const ProgramRow *worst =
+        FIND(program, result->programs, run_verdict_of(result, program) == result->verdict);
+    if (list_length(result->failures) && result->verdict < RUN_DIFFERS)
+        return result->failures[0];
+    return run_answer(result, worst ? worst : result->programs[0]);
+}
+
+static const char *guilt_in_words(const RunSite *site) {
     static const char *const causes[] = {
         [SITE_FTZ] = "subnormals are flushed to zero (--ftz)",
         [SITE_FMA] = "multiply and add are not fused (--fmad)",
@@ -202,12 +210,20 @@ static void add_kernels(Page *page, KernelRow **kernels, const ProgramRow *progr
                     text_format("%s of %s", number_grouped(kernel->compared).text,
                                 number_grouped(kernel->launches).text),
                     kernel->share, &kernel->comparison);
-    add_row(page, &grid, "whole program", "end to end", NAN, &program->comparison);
+    add_row(page, &grid, WHOLE_PROGRAM, "end to end", NAN, &program->comparison);
     page_add_grid(page, &grid);
     if (list_length(kernels) > shown)
         page_add(page, BLOCK_LINE, TONE_FAINT, "--details lists %s, none worse than %s.",
                  count_of(list_length(kernels) - shown, "more kernel", "more kernels"),
                  run_verdict_name(MAX(kernels[shown]->comparison.verdict, RUN_CLOSE)));
+}
+
+void add_guilty_line(Page *page, const RunSite *site) {
+    page_add(page, BLOCK_ITEM, TONE_BAD, "%s:%d: %s", site->file, site->line, guilt_in_words(site));
+    if (site->source)
+        page_add(page, BLOCK_DETAIL, TONE_FAINT, "%s", site->source);
+    if (site->command)
+        page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", site->command);
 }
 
 static void gather_guilty(RunSite ***guilty, RunSite **blame) {
@@ -227,12 +243,7 @@ static void add_guilty(Page *page, KernelRow **kernels, const ProgramRow *progra
                      count_of(list_length(guilty) - MOST_GUILTY, "more line", "more lines"));
             break;
         }
-        page_add(page, BLOCK_ITEM, TONE_BAD, "%s:%d: %s", site->file, site->line,
-                 guilt_in_words(site));
-        if (site->source)
-            page_add(page, BLOCK_DETAIL, TONE_FAINT, "%s", site->source);
-        if (site->command)
-            page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", site->command);
+        add_guilty_line(page, site);
     }
 }
 
@@ -280,8 +291,10 @@ static void add_variant(Page *page, const RunResult *result, const ProgramRow *p
     KernelRow **kernels = kernels_of(result, program);
     const char *answer = run_answer(result, program);
     RunVerdict verdict = run_verdict_of(result, program);
-    page_add(page, BLOCK_HEADING, tone_of(result->reason ? MAX(verdict, RUN_UNKNOWN) : verdict),
-             "%s", answer);
+    // An HTML page opens with the one answer already.
+    if (page->style != &html_style || list_length(result->programs) > 2 || page->folds)
+        page_add(page, BLOCK_HEADING,
+                 run_tone(result->reason ? MAX(verdict, RUN_UNKNOWN) : verdict), "%s", answer);
     add_gain(page, program);
     if (FIND(kernel, kernels, kernel->compared || !result->reason))
         add_kernels(page, kernels, program);
@@ -291,19 +304,14 @@ static void add_variant(Page *page, const RunResult *result, const ProgramRow *p
 }
 
 static void add_runs(Page *page, const RunResult *result) {
-    Grid grid = grid_new("lrrll");
-    const char *heads[] = {"variant", "exit", "seconds in kernels", "output",
-                           "copies from the device"};
-    for (size_t h = 0; h < G_N_ELEMENTS(heads); h++)
-        grid_add(&grid, "%s", heads[h]);
-    FOR_EACH (program, result->programs) {
-        grid_add(&grid, "%s", program->variant);
-        grid_add(&grid, "%s",
-                 program->exit.is_known ? number_grouped(program->exit.value).text : "-");
-        grid_add(&grid, "%s", figure_of(program->kernel_seconds));
-        grid_add(&grid, "%.16s", program->stdout_sha256 ? program->stdout_sha256 : "-");
-        grid_add(&grid, "%.16s", program->copies_sha256 ? program->copies_sha256 : "-");
-    }
+    Grid grid =
+        GRID("lrrll", "variant", "exit", "seconds in kernels", "output", "copies from the device");
+    FOR_EACH (program, result->programs)
+        GRID_ADD(&grid, program->variant,
+                 program->exit.is_known ? number_grouped(program->exit.value).text : "-",
+                 figure_of(program->kernel_seconds),
+                 text_format("%.16s", program->stdout_sha256 ?: "-"),
+                 text_format("%.16s", program->copies_sha256 ?: "-"));
     page_add_grid(page, &grid);
 }
 
@@ -339,46 +347,24 @@ static const char *cell_of(double figure) {
     return isnan(figure) ? "" : text_format("%.15g", figure);
 }
 
-static void add_csv_row(Grid *grid, const KernelRow *row) {
-    const RunComparison *comparison = &row->comparison;
-    g_autoptr(GString) blame = g_string_new(NULL);
-    FOR_EACH (site, comparison->blame)
-        g_string_append_printf(blame, "%s%s:%d %s", site_index ? "; " : "", site->file, site->line,
-                               SITE_CAUSE_NAMES[site->cause]);
-    const char *cells[] = {row->name,
-                           row->variant,
-                           *row->name ? cell_of((double)row->launches) : "",
-                           *row->name ? cell_of((double)row->compared) : "",
-                           run_verdict_name(comparison->verdict),
-                           cell_of(comparison->difference),
-                           cell_of(comparison->noise),
-                           cell_of((double)comparison->new_nan),
-                           cell_of((double)comparison->new_inf),
-                           cell_of((double)comparison->integers_changed),
-                           cell_of(row->share),
-                           cell_of(comparison->speedup),
-                           comparison->speedup_source,
-                           blame->str,
-                           comparison->reason};
-    for (size_t c = 0; c < G_N_ELEMENTS(cells); c++)
-        grid_add(grid, "%s", cells[c] ? cells[c] : "");
-}
-
-// The rows with no kernel are the whole program's.
 void run_csv(Page *page, const Document *document) {
-    const RunResult *result = document->run;
-    Grid grid = grid_new("llrrlrrrrrrrlll");
-    g_auto(GStrv) heads = g_strsplit("kernel variant launches compared verdict difference noise "
-                                     "new_nan new_inf integers_changed share speedup "
-                                     "speedup_source blame reason",
-                                     " ", -1);
-    for (char **head = heads; *head; head++)
-        grid_add(&grid, "%s", *head);
-    FOR_EACH (kernel, result->kernels)
-        add_csv_row(&grid, kernel);
-    FOR_EACH (program, result->programs)
-        if (program_index > 0)
-            add_csv_row(&grid, &(KernelRow){"", program->variant, .share = NAN,
-                                            .comparison = program->comparison});
+    Grid grid = GRID("llrrlrrrrrrrllll", "kernel", "variant", "launches", "compared", "verdict",
+                     "difference", "noise", "new_nan", "new_inf", "integers_changed", "share",
+                     "speedup", "speedup_source", "blame", "reason", "caveats");
+    KernelRow **rows = run_rows(document->run);
+    FOR_EACH (row, rows) {
+        const RunComparison *found = &row->comparison;
+        const char **blame = NULL;
+        FOR_EACH (site, found->blame)
+            APPEND(blame,
+                   text_format("%s:%d %s", site->file, site->line, SITE_CAUSE_NAMES[site->cause]));
+        GRID_ADD(
+            &grid, row->name, row->variant, row->launches ? cell_of((double)row->launches) : NULL,
+            row->launches ? cell_of((double)row->compared) : NULL, run_verdict_name(found->verdict),
+            cell_of(found->difference), cell_of(found->noise), cell_of((double)found->new_nan),
+            cell_of((double)found->new_inf), cell_of((double)found->integers_changed),
+            cell_of(row->share), cell_of(found->speedup), found->speedup_source,
+            text_join("; ", blame), found->reason, text_join("; ", document->run->caveats));
+    }
     page_add_grid(page, &grid);
 }

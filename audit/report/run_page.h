@@ -7,8 +7,12 @@
 // "Not safe: fast breaks this run. loss gives 128 new NaNs."
 const char *run_answer(const RunResult *result, const ProgramRow *program);
 
+// That of the worst variant, or the limit that is broken.
+const char *run_summary(const RunResult *result);
+Tone run_tone(RunVerdict verdict);
+
+// Each guilty line with its operands, its source and a command.
+void add_guilty_line(Page *page, const RunSite *site);
+
 // What became of a kernel or of the whole, as a predicate: "gives 128 new NaNs".
 const char *run_comparison_in_words(const RunComparison *comparison);
-
-// "powf(-0.5, 2) gives nan, not 0.25, since the flag replaces powf with an intrinsic"
-const char *guilt_in_words(const RunSite *site);

@@ -20,19 +20,34 @@ RunVerdict run_verdict_of(const RunResult *result, const ProgramRow *program) {
     return verdict;
 }
 
+KernelRow **run_rows(const RunResult *result) {
+    KernelRow **rows = NULL;
+    FOR_EACH (kernel, result->kernels)
+        APPEND(rows, kernel);
+    FOR_EACH (program, result->programs)
+        if (program->comparison.verdict != RUN_NOT_COMPARED)
+            APPEND(rows, RECORD(KernelRow, WHOLE_PROGRAM, program->variant, .share = NAN,
+                                .comparison = program->comparison));
+    return rows;
+}
+
 bool run_limits_are_set(const RunLimits *limits) {
     return limits->fail_on != FAIL_ON_NOTHING || !isnan(limits->min_speedup);
 }
 
-static bool is_gated(const RunLimits *limits, const char *variant) {
+bool run_is_gated(const RunLimits *limits, const char *variant) {
     return !list_length(limits->gated) || g_strv_contains(limits->gated, variant);
+}
+
+bool run_fails_on(const RunLimits *limits, const char *variant, RunVerdict verdict) {
+    return limits->fail_on && run_is_gated(limits, variant) &&
+           verdict >= (limits->fail_on == FAIL_ON_BREAKS ? RUN_BREAKS : RUN_DIFFERS);
 }
 
 static void check_limits(RunResult *result, const ProgramRow *program) {
     const RunLimits *limits = &result->limits;
     RunVerdict verdict = run_verdict_of(result, program);
-    if (limits->fail_on &&
-        verdict >= (limits->fail_on == FAIL_ON_BREAKS ? RUN_BREAKS : RUN_DIFFERS))
+    if (run_fails_on(limits, program->variant, verdict))
         APPEND(result->failures,
                text_format("%s %s", program->variant,
                            verdict == RUN_BREAKS ? "breaks the program" : "differs from precise"));
@@ -51,7 +66,7 @@ void run_conclude(RunResult *result) {
         if (program->comparison.verdict == RUN_NOT_COMPARED)
             continue;
         result->verdict = MAX(result->verdict, run_verdict_of(result, program));
-        if (is_gated(&result->limits, program->variant))
+        if (run_is_gated(&result->limits, program->variant))
             check_limits(result, program);
     }
 }
@@ -61,7 +76,8 @@ static const char *gap_of(const RunLimits *limits, const char *name, const char 
                           const RunComparison *comparison) {
     if (comparison->verdict == RUN_UNKNOWN)
         return text_format("%s could not be compared: %s", name, comparison->reason);
-    if (comparison->verdict == RUN_NOISY && run_limits_are_set(limits) && is_gated(limits, variant))
+    if (comparison->verdict == RUN_NOISY && run_limits_are_set(limits) &&
+        run_is_gated(limits, variant))
         return text_format("%s differs from itself under precise, so no limit can pass: fix its "
                            "seed, or raise --tolerance above its noise",
                            name);
@@ -76,7 +92,7 @@ const char *run_gap(const RunResult *result) {
     FOR_EACH (program, result->programs) {
         gap = gap ? gap : gap_of(limits, "the program", program->variant, &program->comparison);
         if (!gap && program_index && !isnan(limits->min_speedup) &&
-            isnan(program->comparison.speedup) && is_gated(limits, program->variant))
+            isnan(program->comparison.speedup) && run_is_gated(limits, program->variant))
             gap = text_format("the speed of %s is not known", program->variant);
     }
     return gap;

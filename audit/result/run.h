@@ -90,7 +90,16 @@ const char *run_verdict_name(RunVerdict verdict);
 // The worst of a variant's kernels and of its end-to-end comparison.
 RunVerdict run_verdict_of(const RunResult *result, const ProgramRow *program);
 
+#define WHOLE_PROGRAM "whole program"
+
+// The kernels' rows, and then one by that name for each end-to-end comparison.
+KernelRow **run_rows(const RunResult *result);
+
 bool run_limits_are_set(const RunLimits *limits);
+bool run_is_gated(const RunLimits *limits, const char *variant);
+
+// Whether a verdict of that variant breaks a limit.
+bool run_fails_on(const RunLimits *limits, const char *variant, RunVerdict verdict);
 
 // Sets the verdict and the failures from the rows and the limits.
 void run_conclude(RunResult *result);

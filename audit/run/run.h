@@ -13,6 +13,7 @@ typedef struct {
     int threads;    // 0 for all
     double timeout; // of each run, in seconds; NaN to go by how long precise takes
     RunProgress progress;
+    const char *came_from; // the working folder that the caller left for the run, or NULL
 } RunRequest;
 
 RunResult *run_audit(const RunRequest *request, GError **error);

@@ -32,6 +32,8 @@ void check_html(Page *page, const Document *document) {
             audit_html(page, gate->result);
         else if (gate->result && gate->result->kind == DOCUMENT_TEXTURE)
             texture_page(page, gate->result);
+        else if (gate->result && gate->result->run)
+            run_page(page, gate->result);
         else
             page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", gate->reason ?: "");
         html_end_fold(page);

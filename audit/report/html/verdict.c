@@ -2,6 +2,7 @@
 #include "report/gate_page.h"
 #include "report/html/html.h"
 #include "report/report.h"
+#include "report/run_page.h"
 #include "report/scan_phrases.h"
 #include "result/texture.h"
 
@@ -166,6 +167,8 @@ void html_add_verdict(Page *page, const Document *document) {
         begin_scan(page, document->scan);
     else if (document->kind == DOCUMENT_EXPLAIN)
         begin_explain(page, document->explanation);
+    else if (document->kind == DOCUMENT_RUN)
+        begin_verdict(page, run_tone(document->run->verdict), "", run_summary(document->run));
     else
         return;
     html_add(page, "</header>\n");

@@ -1,0 +1,209 @@
+"""`mathaudit run`: its answer and formats, its limits and gates, and how it treats a process."""
+
+import csv
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+from support import DATA, PROGRAM, ROOT, Case, main
+from toolkit import NVCC, must, needs_nvcc
+
+MODES = DATA / "programs" / "modes.cu"
+
+
+def line_of(source, text):
+    return next(n for n, line in enumerate(source.read_text().splitlines(), 1) if text in line)
+
+
+def places(row):
+    return [(site["line"], site["cause"]) for site in row["blame"]]
+
+
+def kernel(result, name):
+    return next(row for row in result["kernels"] if row["name"].startswith(name))
+
+
+def is_alive(pid):
+    stat = Path(f"/proc/{pid}/stat")
+    return stat.exists() and ") Z " not in stat.read_text()
+
+
+class Usage(Case):
+    def test_what_cannot_be_meant_is_refused_before_any_work(self):
+        train = ROOT / "examples" / "train.cu"
+        for words, part in (
+            ([], "nothing to run"),
+            ([train, "20"], "arguments come after --"),
+            ([ROOT / "README.md"], "needs -p BUILD_DIR"),
+            (["-p", "build", train], "give its command after --"),
+            ([train, "--launches", "0"], "or all"),
+            ([train, "--fail-on", "close"], "differs or breaks"),
+            ([train, "--tolerance", "1e-3", "--max-ulp", "4"], "one or the other"),
+            ([train, "--allow", "flushed"], "only integer_change"),
+            ([train, "--variants", "fast", "--fail-on", "breaks"], "takes no limits"),
+            ([train, "--build-flags", "'-DA"], "--build-flags"),
+        ):
+            with self.subTest(words=words):
+                self.assertRefused(["run", *words], part)
+        self.assertRefused(["run", train, "--backend", "gpu"], "only on the emulator", status=3)
+
+
+class Example(Case):
+    SOURCE = ROOT / "examples" / "train.cu"
+
+    @classmethod
+    def setUpClass(cls):
+        cls.scratch = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(cls.scratch.cleanup)
+        cls.saved = Path(cls.scratch.name) / "run.json"
+        words = ["examples/train.cu", "--fail-on=breaks", "--output", cls.saved, "--", "15"]
+        cls.status = subprocess.run([PROGRAM, "run", *words], cwd=ROOT, check=False).returncode
+        cls.result = json.loads(cls.saved.read_text())
+
+    def report(self, form):
+        return self.output("report", self.saved, "--format", form)
+
+    def test_the_guilty_line_is_named_with_a_command_that_shows_it(self):
+        self.assertEqual((self.status, self.result["verdict"]), (1, "breaks"))
+        (site,) = kernel(self.result, "loss(")["blame"]
+        self.assertEqual(
+            (site["file"], site["line"], site["operation"], site["got"]),
+            ("examples/train.cu", line_of(self.SOURCE, "= powf"), "powf", "nan"),
+        )
+        base = float.fromhex(site["at"][0])
+        self.assertLess(base, 0)
+        self.assertAlmostEqual(float.fromhex(site["want"]) / base**2, 1, places=6)
+        (point,) = self.evaluate(*shlex.split(site["command"])[2:])
+        self.assertEqual(point["values"], {"precise": site["want"], "fast": "nan"})
+
+    def test_launches_and_time_add_up(self):
+        rows = self.result["kernels"]
+        self.assertEqual([(r["launches"], r["compared"]) for r in rows], [(15, 12)] * 2 + [(1, 1)])
+        self.assertAlmostEqual(sum(row["share"] for row in rows), 1)
+        fast = self.result["programs"][1]
+        self.assertAlmostEqual(1 / fast["speedup"], sum(r["share"] / r["speedup"] for r in rows))
+        self.assertEqual(fast["speedup_source"], "estimated")
+        self.assertEqual([s["line"] for s in fast["unreached"]], [line_of(self.SOURCE, "logf")])
+
+    def test_every_format_gives_the_answer(self):
+        lines = self.report("table").splitlines()
+        self.assertRegex(lines[0], r"^Not safe: .* loss gives \d+ new NaNs")
+        self.assertLessEqual(len(lines), 14)
+        for form in "markdown", "html":
+            self.assertEqual(self.report(form).count("Not safe"), 1)
+        rows = list(csv.DictReader(self.report("csv").splitlines()))
+        self.assertEqual([row["verdict"] for row in rows], ["close", "close", "breaks", "breaks"])
+        suite = ElementTree.fromstring(self.report("junit"))
+        self.assertEqual((suite.get("tests"), suite.get("failures")), ("4", "2"))
+        found = json.loads(self.report("sarif"))["runs"][0]["results"][0]
+        place = found["locations"][0]["physicalLocation"]
+        self.assertEqual(place["region"]["startLine"], line_of(self.SOURCE, "= powf"))
+        self.assertEqual(json.loads(self.report("json")), self.result)
+
+    def test_diff_knows_worse_from_better(self):
+        self.output("diff", self.saved, self.saved)
+        for change, forward, backward in (
+            ({"verdict": "close"}, 0, 1),
+            ({"new_nan": 1}, 0, 1),
+            ({"verdict": "unknown", "reason": "graphs"}, 3, 3),
+        ):
+            edited = json.loads(self.saved.read_text())
+            kernel(edited, "loss(").update(change)
+            other = self.folder() / "other.json"
+            other.write_text(json.dumps(edited))
+            self.output("diff", self.saved, other, status=forward)
+            self.output("diff", other, self.saved, status=backward)
+
+
+@needs_nvcc
+class Processes(Case):
+    @classmethod
+    def setUpClass(cls):
+        cls.scratch = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(cls.scratch.cleanup)
+        cls.build = Path(cls.scratch.name)
+        words = ["-arch=compute_90", "-cudart", "shared", str(MODES), "-o", "modes"]
+        must(NVCC, *words, folder=cls.build)
+        (cls.build / "make.log").write_text(shlex.join(["nvcc", *words]))
+
+    def words(self, mode, *options):
+        return ["run", "-p", self.build / "make.log", *options, "--", self.build / "modes", mode]
+
+    def result(self, mode, *options, **settings):
+        return json.loads(self.output(*self.words(mode, "--format=json", *options), **settings))
+
+    def test_every_run_has_the_same_input_environment_and_folder(self):
+        here = self.folder()
+        (here / "more").write_text("1")
+        environment = {**os.environ, "MODES_FILE": "more"}
+        result = self.result("read", input="2\n" + " " * 200000, cwd=here, env=environment)
+        self.assertEqual([row["exit"] for row in result["programs"]], [0, 0])
+        self.assertEqual(result["verdict"], "close")
+
+    def test_a_seed_from_the_clock_is_noise_and_passes_no_limit(self):
+        result = self.result("clock", "--fail-on=differs", status=3)
+        self.assertEqual((result["verdict"], result["programs"][1]["blame"]), ("noisy", []))
+        self.assertIn(kernel(result, "divide")["verdict"], ("same", "close"))
+
+    def test_drift_is_blamed_though_no_launch_shows_it(self):
+        result = self.result("drift", "--tolerance=2e-5", status=1)
+        self.assertEqual([row["verdict"] for row in result["kernels"]], ["close", "close"])
+        self.assertEqual(result["programs"][1]["verdict"], "differs")
+        guilty = [(line_of(MODES, "line: turn"), "intrinsics")]
+        self.assertEqual([places(row) for row in result["kernels"]], [guilty, []])
+
+    def test_chaos_is_not_laid_on_a_line(self):
+        fast = self.result("chaos")["programs"][1]
+        self.assertEqual((fast["verdict"], fast["blame"]), ("differs", []))
+        self.assertTrue(fast["is_ill_conditioned"])
+
+    def test_a_program_that_no_longer_ends_is_ended_with_its_daemon(self):
+        here = self.folder()
+        result = self.result("wait", "--timeout=1.5", cwd=here, timeout=120)
+        fast = result["programs"][1]
+        self.assertEqual((result["verdict"], fast["exit"]), ("breaks", None))
+        self.assertIn("divide", fast["reason"])
+        self.assertEqual(places(fast), [(line_of(MODES, "line: divide"), "div")])
+        self.assertEqual([p for p in (here / "pids").read_text().split() if is_alive(p)], [])
+
+    def test_an_interruption_leaves_nothing_behind(self):
+        here, scratch = self.folder(), self.folder()
+        pids = here / "pids"
+        with subprocess.Popen(
+            [PROGRAM, *self.words("wait", "--variants=fast", "--timeout=100")],
+            cwd=here,
+            env={**os.environ, "TMPDIR": str(scratch)},
+        ) as audit:
+            while audit.poll() is None and not (pids.exists() and pids.read_text().count("\n") > 1):
+                time.sleep(0.02)
+            audit.terminate()
+        self.assertEqual(audit.returncode, -signal.SIGTERM)
+        self.assertEqual([p for p in pids.read_text().split() if is_alive(p)], [])
+        self.assertEqual(list(scratch.iterdir()), [])
+
+    def test_a_program_that_fails_or_launches_nothing_gets_no_verdict(self):
+        result = self.result("fail", status=3)
+        self.assertEqual((result["verdict"], result["programs"][0]["exit"]), ("unknown", 7))
+        self.assertRegex(result["reason"], "its own.*no such mesh")
+        self.assertIn("no kernel", self.result("idle", "--variants=precise", status=3)["reason"])
+
+    def test_a_gate_file_runs_it_from_its_own_folder(self):
+        gates = self.build / "gates.ini"
+        gates.write_text("[chaos]\np = make.log\narguments = ./modes 'chaos'\nmin-speedup = 50\n")
+        saved = self.folder() / "gates.json"
+        self.output("check", gates, "--output", saved, status=1)
+        self.assertTrue(re.search(r"chaos +FAIL", self.output("report", saved)))
+        (gate,) = json.loads(saved.read_text())["gates"]
+        self.assertIn("--min-speedup is 50", gate["result"]["failures"][0])
+        self.output("diff", saved, saved)
+
+
+if __name__ == "__main__":
+    main()

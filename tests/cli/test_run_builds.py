@@ -1,0 +1,92 @@
+"""`mathaudit run` compiles the very code that a program is made of, however it is built."""
+
+import json
+import os
+import shlex
+import time
+
+from support import Case, main
+from toolkit import NVCC, must, needs_nvcc
+
+SOURCES = {
+    "power.h": "#define EXPONENT 2.0f\n",
+    "power.cu": """#include "power.h"
+        __device__ float power(float x) { return powf(x, EXPONENT); }
+    """,
+    "my-kernel.cu": """__device__ float power(float x);
+        namespace { __global__ void raise(float *out, float x) { *out = power(SIGN * x); } }
+        extern "C" int launch(void) {
+            float *device, host;
+            cudaMalloc(&device, sizeof host);
+            raise<<<1, 1>>>(device, 3.0f);
+            return cudaMemcpy(&host, device, sizeof host, cudaMemcpyDeviceToHost);
+        }
+    """,
+    "main.c": "int launch(void);\nint main(void) { return launch(); }\n",
+}
+
+
+def write_sources(folder):
+    for name, text in SOURCES.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+def blamed(result):
+    return [(site["file"], site["line"]) for row in result["kernels"] for site in row["blame"]]
+
+
+class Files(Case):
+    def test_several_files_are_linked_and_their_own_flags_are_dropped(self):
+        here = write_sources(self.folder())
+        flags = "-rdc=true -DSIGN=-1 --use_fast_math -arch=sm_80"
+        files = "main.c", "my-kernel.cu", "power.cu"
+        result = self.document("run", *files, "--build-flags", flags, cwd=here)
+        self.assertEqual((result["verdict"], blamed(result)), ("breaks", [("power.cu", 2)]))
+        self.assertEqual(sorted(path.name for path in here.iterdir()), sorted(SOURCES))
+
+    def test_a_source_that_does_not_compile_is_bad_input(self):
+        broken = self.folder() / "broken.cu"
+        broken.write_text("#error not today\n")
+        self.assertRefused(["run", broken, "--variants=precise"], "broken.cu", "not today")
+
+
+@needs_nvcc
+class Prebuilt(Case):
+    def test_the_build_of_a_source_that_the_program_holds_is_the_one_audited(self):
+        here = write_sources(self.folder())
+        common = "-arch=compute_90 -Xcompiler -fPIC -cudart shared"
+        log = [
+            f"{common} -dc -DSIGN=1 my-kernel.cu -o plus.o",
+            f"{common} -dc -DSIGN=-1 --use_fast_math my-kernel.cu -o minus.o",
+            f"{common} -dc --use_fast_math power.cu -o power.o",
+            f"{common} -shared minus.o power.o -o libminus.so",
+        ]
+        for line in log:
+            must(NVCC, *shlex.split(line), folder=here)
+        must("cc", "main.c", "-L.", "-lminus", f"-Wl,-rpath,{here}", "-o", "minus", folder=here)
+        # Another target of the project, which this program does not need.
+        (here / "other.cu").write_text("#error not in this program\n")
+        (here / "make.log").write_text("".join(f"nvcc {s}\n" for s in [*log, "-c other.cu"]))
+
+        words = "run", "-p", "make.log", "--variants=precise,as-built", "--format=json", "--"
+        result = json.loads(self.output(*words, "./minus", cwd=here))
+        self.assertEqual((result["verdict"], blamed(result)), ("breaks", [("power.cu", 2)]))
+
+        later = time.time() + 60
+        os.utime(here / "power.h", (later, later))
+        stale = ["run", "-p", "make.log", "--variants=precise", "--", "./minus"]
+        self.assertRefused(stale, "power.h has changed since", "libminus.so", cwd=here)
+
+    def test_a_static_runtime_is_refused_with_the_setting_that_changes_it(self):
+        here = self.folder()
+        (here / "a.cu").write_text(
+            "__global__ void k() {}\nint main() { k<<<1, 1>>>(); return cudaDeviceSynchronize(); }"
+        )
+        must(NVCC, "-arch=compute_90", "a.cu", folder=here)
+        words = "run", "-p", "-", "--variants=precise", "--", "./a.out"
+        self.assertIn("-cudart shared", self.output(*words, input="nvcc a.cu", cwd=here, status=3))
+
+
+if __name__ == "__main__":
+    main()
