@@ -12,6 +12,7 @@ typedef struct {
 } RegisteredVariable;
 
 struct RegisteredModule {
+    const void *image;
     const char **symbols;
     const char **keys; // made when first needed
     RegisteredVariable **managed;
@@ -22,13 +23,13 @@ static RegisteredModule **modules;
 static GHashTable *kernels;   // by stub, and by themselves
 static GHashTable *variables; // by shadow
 
-void **__cudaRegisterFatBinary(void *image G_GNUC_UNUSED) {
+void **__cudaRegisterFatBinary(void *image) {
     g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = runtime_lock();
     if (!modules) {
         kernels = g_hash_table_new(NULL, NULL);
         variables = g_hash_table_new(NULL, NULL);
     }
-    return (void **)APPEND(modules, RECORD(RegisteredModule, .unit = NULL));
+    return (void **)APPEND(modules, RECORD(RegisteredModule, .image = image));
 }
 
 void __cudaRegisterFatBinaryEnd(void **handle G_GNUC_UNUSED) {}
@@ -96,7 +97,8 @@ static bool load(RegisteredModule *module, GError **error) {
     for (RegisteredModule **other = modules; *other != module; other++)
         twins += list_length((*other)->symbols) == list_length(module->symbols) &&
                  g_strv_equal(keys_of(*other), keys_of(module));
-    module->unit = unit_with_keys(runtime.auditor.units, keys_of(module), twins, error);
+    g_autofree char *stem = source_stem_at(module->image);
+    module->unit = unit_with_keys(runtime.auditor.units, keys_of(module), twins, stem, error);
     if (!module->unit || !unit_module(module->unit, module->unit->job->driving, error))
         return false;
     FOR_EACH (variable, module->managed) {

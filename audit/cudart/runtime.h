@@ -145,6 +145,12 @@ RegisteredKernel *kernel_of(const void *function);
 EmuAllocation *variable_of(const void *symbol);
 void variables_reset(void);
 
+// object.c
+
+// The name, without folder and extension, of the source of a registered image; NULL if it is
+// stripped.
+char *source_stem_at(const void *image);
+
 // machine.c
 
 LaunchMachine *emulator_machine(void);

@@ -38,7 +38,13 @@ static UnitImage *image_of(ProgramUnit *unit, int variant, GError **error) {
     return image;
 }
 
-ProgramUnit *unit_with_keys(ProgramUnit **units, const char **keys, size_t twins, GError **error) {
+static bool has_stem(const ProgramUnit *unit, const char *stem) {
+    g_autofree char *name = g_path_get_basename(unit->source->source);
+    return stem && g_str_has_prefix(name, stem) && strrchr(name, '.') == name + strlen(stem);
+}
+
+ProgramUnit *unit_with_keys(ProgramUnit **units, const char **keys, size_t twins, const char *stem,
+                            GError **error) {
     ProgramUnit **best = NULL;
     guint fewest = G_MAXUINT;
     FOR_EACH (unit, units) {
@@ -64,6 +70,9 @@ ProgramUnit *unit_with_keys(ProgramUnit **units, const char **keys, size_t twins
         return best[0];
     if (best[0]->job->units_in_link_order && twins < list_length(best))
         return best[twins];
+    ProgramUnit *named = FIND(unit, best, has_stem(unit, stem));
+    if (named && !FIND(unit, best, unit != named && has_stem(unit, stem)))
+        return named;
     ProgramUnit *other = FIND(unit, best, !g_str_equal(unit->images->text, best[0]->images->text));
     if (other)
         fail_measure(error,

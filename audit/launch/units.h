@@ -23,8 +23,10 @@ typedef struct {
 ProgramUnit **units_of_job(const RunJob *job, LaunchMachine *machine);
 
 // The unit that has all the keys of a module that the program registered. `twins` counts the
-// modules with the same keys that were registered before it. Fails if it cannot tell.
-ProgramUnit *unit_with_keys(ProgramUnit **units, const char **keys, size_t twins, GError **error);
+// modules with the same keys that were registered before it. `stem` is its source's name without
+// folder and extension, or NULL. Fails if it cannot tell.
+ProgramUnit *unit_with_keys(ProgramUnit **units, const char **keys, size_t twins, const char *stem,
+                            GError **error);
 
 // What a variant calls the kernel or variable with that key.
 const char *unit_name(ProgramUnit *unit, int variant, const char *key, GError **error);
