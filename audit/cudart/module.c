@@ -68,10 +68,18 @@ void __cudaRegisterManagedVar(void **handle, void **pointer, char *unused, const
     APPEND(variable->module->managed, variable)->managed = pointer;
 }
 
+// With -rdc, nvcc links libcudadevrt into the program's module.
+static bool is_device_runtime(const char *symbol) {
+    return strstr(symbol, "_cuda_device_runtime_cu_") || g_str_has_prefix(symbol, "cudartError") ||
+           g_str_has_prefix(symbol, "__CNPRT_");
+}
+
 static const char **keys_of(RegisteredModule *module) {
     if (!module->keys) {
+        module->keys = EMPTY_LIST;
         FOR_EACH (symbol, module->symbols)
-            APPEND(module->keys, text_take(symbol_key(symbol)));
+            if (!is_device_runtime(symbol))
+                APPEND(module->keys, text_take(symbol_key(symbol)));
         list_sort(module->keys, (GCompareFunc)strcmp);
     }
     return module->keys;
