@@ -31,9 +31,6 @@ char **compiler_options(const Options *options, char **of_project, GError **erro
 // Then no suggested command can read it again, and must name a unit and its flags instead.
 bool project_is_piped(const Options *options);
 
-// Whether some build of the project has flags that are neither precise's nor fast's.
-bool has_flags_of_its_own(const Request *request);
-
 // The compilers, with their target.
 bool read_toolchain(const Options *options, Request *request, GError **error);
 
@@ -45,8 +42,6 @@ bool check_limits(const Options *options, const Request *request, GError **error
 
 // The names of the variants that run when --variants is not given.
 char **default_variants(const Options *options, const Request *request);
-
-bool has_variant(const Request *request, const char *name);
 
 // Takes what a range's end takes, and 2^N as NVIDIA writes its bounds. Leaves `figure` alone if the
 // option was not given.

@@ -1,16 +1,10 @@
+// Which builds to make: --variants, --flags, --against, --compiler and --arch.
 #include "cli/request.h"
-
-bool has_variant(const Request *request, const char *name) {
-    for (guint v = 0; v < request->variants->len; v++)
-        if (g_str_equal(((const Variant *)request->variants->pdata[v])->name, name))
-            return true;
-    return false;
-}
 
 static bool read_own_variants(const Options *options, Request *request, GError **error) {
     for (const char *const *text = options_texts(options, "flags"); *text; text++) {
         Variant *variant = variant_of_definition(*text, error);
-        bool repeats = variant && has_variant(request, variant->name);
+        bool repeats = variant && request_has_variant(request, variant->name);
         if (variant)
             g_ptr_array_add(request->variants, variant);
         if (!variant || repeats)
@@ -37,7 +31,7 @@ static bool read_variants(const Options *options, Request *request, GError **err
                                                            : default_variants(options, request);
     gint place = 0;
     for (char **name = names; *name; name++) {
-        if (has_variant(request, *name))
+        if (request_has_variant(request, *name))
             continue;
         Variant *variant = find_variant(request, *name, error);
         if (!variant)

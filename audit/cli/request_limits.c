@@ -1,3 +1,4 @@
+// The limits, and the variants that they bind: --max-ulp and its kin, --assert and --gate.
 #include "cli/request.h"
 
 #include "core/integer_judge.h"
@@ -56,6 +57,27 @@ static bool gates_the_project(const Options *options) {
     return options_has(options, "p") && has_limits(options) && !options_has(options, "variants");
 }
 
+static bool has_mode_of(const Variant *variant, const char *name) {
+    Variant *other = variant_named(name, NULL);
+    FloatMode modes[] = {variant_mode(variant), variant_mode(other)};
+    variant_free(other);
+    return memcmp(&modes[0], &modes[1], sizeof modes[0]) == 0;
+}
+
+// Whether some build of the project has flags that are neither precise's nor fast's.
+static bool has_flags_of_its_own(const Request *request) {
+    for (guint s = 0; s < request->subjects->len; s++) {
+        const Variant *variant = ((const Subject *)request->subjects->pdata[s])->built.variant;
+        if (!variant)
+            continue;
+        g_auto(GStrv) others = float_flags_dropped((const char *const *)variant->flags);
+        if (*others || !ptxas_may_fuse((const char *const *)variant->flags) ||
+            !(has_mode_of(variant, "precise") || has_mode_of(variant, "fast")))
+            return true;
+    }
+    return false;
+}
+
 char **default_variants(const Options *options, const Request *request) {
     g_auto(GStrv) gated = options_list(options, "gate");
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
@@ -75,7 +97,7 @@ static bool read_gated(const Options *options, Request *request, GError **error)
     else if (gates_the_project(options) && !options_has(options, "flags"))
         gate->variants = g_strsplit("as-built", ",", -1);
     for (char **name = gate->variants; name && *name; name++)
-        if (!has_variant(request, *name))
+        if (!request_has_variant(request, *name))
             return fail_input(error, "--gate '%s': no such variant runs. Add it to --variants",
                               *name);
     return true;
@@ -88,7 +110,7 @@ static bool read_speedup(const Options *options, Request *request, GError **erro
         return false;
     if (request->gate.min_speedup == 0)
         return fail_input(error, "--min-speedup 0 asks for nothing: give a ratio, such as 1.5");
-    return (has_variant(request, "precise") && request->variants->len > 1) ||
+    return (request_has_variant(request, "precise") && request->variants->len > 1) ||
            fail_input(error, "--min-speedup compares other variants with precise, so --variants "
                              "needs precise and one more");
 }

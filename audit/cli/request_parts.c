@@ -1,6 +1,7 @@
-// The options that leave out part of a request.
+// The options that narrow a request: --shard, --skip and --type.
 #include "cli/request.h"
 
+#include "core/types.h"
 #include "shard/shard.h"
 
 #include <inttypes.h>
@@ -35,4 +36,10 @@ bool read_skipped(const Options *options, Request *request, GError **error) {
         if (g_ptr_array_find(rows, ((const Subject *)request->subjects->pdata[s])->row, NULL))
             g_ptr_array_remove_index(request->subjects, s);
     return request->subjects->len > 0 || fail_input(error, "--skip leaves no function to audit");
+}
+
+bool read_float_type(const Options *options, const char *name, Type *type, GError **error) {
+    const char *text = options_text(options, name);
+    return !text || (type_parse(text, type, NULL) && type_is_float(*type)) ||
+           fail_input(error, "--%s '%s': use f32, f64, f16 or bf16", name, text);
 }

@@ -161,23 +161,3 @@ bool read_for_each_build(const Options *options, Request *request, SubjectReader
     return builds && keep_chosen(options, builds, error) &&
            read_each(options, request, builds, has_many, read, error);
 }
-
-static bool has_mode_of(const Variant *variant, const char *name) {
-    Variant *other = variant_named(name, NULL);
-    FloatMode modes[] = {variant_mode(variant), variant_mode(other)};
-    variant_free(other);
-    return memcmp(&modes[0], &modes[1], sizeof modes[0]) == 0;
-}
-
-bool has_flags_of_its_own(const Request *request) {
-    for (guint s = 0; s < request->subjects->len; s++) {
-        const Variant *variant = ((const Subject *)request->subjects->pdata[s])->built.variant;
-        if (!variant)
-            continue;
-        g_auto(GStrv) others = float_flags_dropped((const char *const *)variant->flags);
-        if (*others || !ptxas_may_fuse((const char *const *)variant->flags) ||
-            !(has_mode_of(variant, "precise") || has_mode_of(variant, "fast")))
-            return true;
-    }
-    return false;
-}

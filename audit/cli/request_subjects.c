@@ -1,13 +1,8 @@
+// What to audit: --func, --all, --expr or --source.
 #include "cli/request.h"
 
 #include "core/types.h"
-#include "subject/expression.h"
-
-bool read_float_type(const Options *options, const char *name, Type *type, GError **error) {
-    const char *text = options_text(options, name);
-    return !text || (type_parse(text, type, NULL) && type_is_float(*type)) ||
-           fail_input(error, "--%s '%s': use f32, f64, f16 or bf16", name, text);
-}
+#include "subject/subject.h"
 
 static bool find_rows(const Options *options, GPtrArray *rows, GError **error) {
     Type type = TYPE_F32;

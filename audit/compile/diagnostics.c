@@ -1,6 +1,7 @@
-#include "compile/diagnostics.h"
+// What the user must hear of a compilation: why it failed, or that nvcc left device code out.
+#include "compile/compiler.h"
 
-#include "compile/preprocessed.h"
+#include "compile/nvcc.h"
 #include "compile/toolkit.h"
 #include "core/path.h"
 #include "ptx/flow.h"

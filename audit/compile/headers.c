@@ -1,4 +1,6 @@
-#include "compile/headers.h"
+// The headers of kernels/include, which code compiled at run time may include wherever the program
+// is installed.
+#include "compile/toolkit.h"
 
 extern const Embedded precise_header;
 extern const Embedded safe_header;

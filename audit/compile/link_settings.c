@@ -1,5 +1,5 @@
 // Finds the variables that --set names among the units of a build, and gives them their values.
-#include "compile/link_job.h"
+#include "compile/linkage.h"
 
 #include "compile/setting.h"
 #include "ptx/initializer.h"

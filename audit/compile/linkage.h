@@ -3,7 +3,7 @@
 // PTX after the compiler has finished, so that nothing is folded and both back ends get the same.
 #pragma once
 
-#include "compile/build.h"
+#include "compile/compiler.h"
 
 // A source file, and how its project compiles it.
 typedef struct {
@@ -15,14 +15,14 @@ typedef struct {
 } LinkUnit;
 
 // Subjects share one. It is not for several threads at once.
-struct Linkage {
+typedef struct {
     GPtrArray *settings; // of Setting
     GPtrArray *units;    // of LinkUnit: the project's others with relocatable device code
     bool has_project;
     GPtrArray *variables; // the names of all that have been met
     const char *mixed;    // a unit that as-built has linked under other flags than its caller's
     GHashTable *compiled; // the Compiled of each unit and probe, by its text and options
-};
+} Linkage;
 
 // Takes `settings`.
 Linkage *linkage_new(GPtrArray *settings, bool has_project);
@@ -36,6 +36,37 @@ void linkage_add_unit(Linkage *linkage, LinkUnit unit);
 // Whether a compiler's options ask for relocatable device code. They may be NULL.
 bool options_are_relocatable(char **options);
 
-// Makes `build->compiled` whole: links what the subject reaches, and sets the variables. Another
-// unit gets the variant's flags, or under as-built its own. Code that needs nothing stays as it is.
-bool link_build(Build *build, const BuildTarget *target, GError **error);
+// One unit's part of a build.
+typedef struct {
+    const char *file; // NULL for the precise wrappers
+    const char *const *options;
+    char *ptx;
+} UnitPtx;
+
+typedef struct {
+    Linkage *linkage;
+    Compiler compiler;
+    const Variant *variant;
+    BuildTarget target;
+    const char *const *roots; // the symbols that must be whole
+    Compiled *compiled;       // the user's file
+    GArray *pieces;           // of UnitPtx, while linking: the user's file is the first
+} LinkJob;
+
+// Makes `job.compiled`, which came of the file `path` and its `options`, whole: links what the
+// roots reach, and sets the variables. Another unit gets the variant's flags, or under as-built its
+// own. Code that needs nothing stays as it is.
+bool link_unit(LinkJob job, const char *path, char **options, GError **error);
+
+// The text that includes the unit's file and ends with `tail`, and its compilation. `flags` may be
+// NULL.
+char *unit_text(const UnitPtx *piece, const char *tail);
+bool compile_unit_text(const LinkJob *job, const UnitPtx *piece, const char *tail, char **flags,
+                       Compiled *compiled, GError **error);
+
+// The same, kept in the linkage for the next time.
+const Compiled *compile_once(const LinkJob *job, const UnitPtx *piece, const char *tail,
+                             char **flags, GError **error);
+
+// Writes the values of --set into the PTX of whichever units define those variables.
+bool apply_settings(const LinkJob *job, GError **error);

@@ -1,8 +1,6 @@
 #include "compile/nvcc.h"
 
-#include "compile/headers.h"
 #include "compile/nvcc_option.h"
-#include "compile/scratch.h"
 #include "compile/toolkit.h"
 #include "core/path.h"
 

@@ -40,3 +40,25 @@ bool nvcc_run(const char *const *words, const char *folder, GError **error);
 
 // Makes a cubin of PTX, for its own target, as a compilation with these flags would.
 GBytes *nvcc_assemble(const char *ptx, char **flags, GError **error);
+
+// A private temporary folder, by its absolute path. While any is open, SIGINT, SIGTERM and SIGHUP
+// wait for the last to close.
+char *scratch_open(GError **error);
+
+// Whether such a signal is waiting, so that long work should give up.
+bool scratch_is_interrupted(void);
+
+// Removes the folder with all that it holds, and frees the path.
+void scratch_close(char *folder);
+
+// A part of the preprocessor's output that came from one file.
+typedef struct {
+    const char *file; // absolute and interned
+    int line;         // of its start
+    bool is_quiet;    // compilers give no warning here, as in a system header
+    const char *text; // whole lines
+    size_t length;
+} Passage;
+
+// An array of Passage, which point into `text`. Relative names start from `folder`.
+GArray *passages_of(const char *text, const char *folder);

@@ -1,6 +1,5 @@
 #include "compile/nvrtc.h"
 
-#include "compile/headers.h"
 #include "compile/toolkit.h"
 
 #include <dlfcn.h>

@@ -1,4 +1,5 @@
-#include "compile/preprocessed.h"
+// Splits the C preprocessor's output at its line markers, to tell which file each part came from.
+#include "compile/nvcc.h"
 
 #include "core/path.h"
 

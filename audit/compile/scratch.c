@@ -1,4 +1,5 @@
-#include "compile/scratch.h"
+// Private temporary folders, which are removed even if the program is interrupted.
+#include "compile/nvcc.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>

@@ -1,6 +1,7 @@
-// Where this machine keeps its CUDA toolkit.
+// Where this machine keeps its CUDA toolkit, and the headers that mathaudit adds to it.
 #pragma once
 
+#include "core/embedded.h"
 #include "core/error.h"
 
 // Makes the toolkit of this nvcc the first to be tried. Call it before any other function here.
@@ -16,3 +17,13 @@ char *toolkit_nvcc(GError **error);
 
 // The folder of cuda_fp16.h, or NULL.
 char *toolkit_include_dir(void);
+
+// A header of kernels/include, which code compiled at run time may include.
+typedef struct {
+    const char *name; // as it is included
+    const Embedded *text;
+} PublicHeader;
+
+enum { PUBLIC_HEADER_COUNT = 5 };
+
+extern const PublicHeader public_headers[PUBLIC_HEADER_COUNT];

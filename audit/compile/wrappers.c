@@ -1,4 +1,5 @@
-#include "compile/wrappers.h"
+// Compiles the precise wrappers, and links them to run-time code that calls them.
+#include "compile/compiler.h"
 
 #include "compile/nvcc.h"
 #include "core/embedded.h"

@@ -5,9 +5,9 @@
 #include "plan/plan.h"
 #include "ptx/fingerprint.h"
 #include "result/summary.h"
-#include "subject/expression.h"
-#include "sweep/confirm.h"
+#include "subject/subject.h"
 #include "sweep/fault.h"
+#include "sweep/sweep.h"
 
 enum { SAMPLED_PROBES = 4096, WITNESS_REACH = 32 };
 

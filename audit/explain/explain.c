@@ -1,6 +1,6 @@
 #include "explain/explain.h"
 
-#include "subject/expression.h"
+#include "subject/subject.h"
 
 // Only expressions are rewritten. A rewriting has no documented bound, and with --against it would
 // be judged against itself.

@@ -2,7 +2,7 @@
 // those beside a step of the result, as of ceilf() or a comparison, and those beside a witness.
 #include "explain/experiment.h"
 
-#include "sweep/confirm.h"
+#include "sweep/sweep.h"
 
 // A build whose step is displaced is wrong right beside the true one, so a short reach will do.
 enum { MOST_STEPS = 1 << 14, STEP_REACH = 2 };

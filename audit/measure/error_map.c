@@ -4,7 +4,7 @@
 
 #include "core/integer_judge.h"
 #include "core/number.h"
-#include "sweep/confirm.h"
+#include "sweep/sweep.h"
 
 enum { CELL_SAMPLES = 16, MOST_CELLS_A_SIDE = 32, PART_ROWS = 256 };
 

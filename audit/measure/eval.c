@@ -4,8 +4,8 @@
 #include "core/fields.h"
 #include "core/integer_judge.h"
 #include "core/number.h"
-#include "sweep/confirm.h"
 #include "sweep/fault.h"
+#include "sweep/sweep.h"
 
 bool point_parse(const char *text, const Subject *subject, Input *input, GError **error) {
     const Signature *signature = &subject->signature;

@@ -3,10 +3,9 @@
 
 #include "core/outside.h"
 #include "plan/coverage.h"
-#include "subject/expression.h"
-#include "sweep/confirm.h"
+#include "subject/subject.h"
 #include "sweep/fault.h"
-#include "sweep/search.h"
+#include "sweep/sweep.h"
 
 static Criteria criteria_of(const Request *request, const Build *build) {
     FloatMode mode = variant_mode(build->variant);

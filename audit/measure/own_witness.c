@@ -4,7 +4,7 @@
 #include "core/fill.h"
 #include "core/integer_judge.h"
 #include "result/summary.h"
-#include "sweep/confirm.h"
+#include "sweep/sweep.h"
 
 // A larger sweep is searched in runs that are spread over it.
 enum { RUN_ROWS = 4096, MOST_RUNS = 4096, MOST_JUDGED_IN_RUN = 4 };

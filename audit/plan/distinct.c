@@ -2,7 +2,7 @@
 // every variant are swept once, and the result names them all.
 #include "plan/plan.h"
 
-#include "compile/preprocessed.h"
+#include "compile/nvcc.h"
 #include "compile/toolkit.h"
 #include "core/path.h"
 #include "ptx/fingerprint.h"

@@ -23,6 +23,13 @@ guint subjects_of_first_build(const Request *request) {
     return count;
 }
 
+bool request_has_variant(const Request *request, const char *name) {
+    for (guint v = 0; v < request->variants->len; v++)
+        if (g_str_equal(((const Variant *)request->variants->pdata[v])->name, name))
+            return true;
+    return false;
+}
+
 void request_free(Request *request) {
     g_ptr_array_unref(request->subjects);
     g_ptr_array_unref(request->variants);

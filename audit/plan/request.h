@@ -1,8 +1,8 @@
 // What the user asked for, checked and typed. It says nothing of where it came from.
 #pragma once
 
-#include "compile/build.h"
 #include "gate/gate.h"
+#include "subject/build.h"
 
 typedef struct {
     GPtrArray *subjects;            // of Subject: with -p, each once for each build
@@ -34,6 +34,8 @@ typedef struct {
 // With no subjects or variants yet, and every default.
 Request *request_new(void);
 void request_free(Request *request);
+
+bool request_has_variant(const Request *request, const char *name);
 
 // How many subjects there are for one build of the project. Those of the first come first.
 guint subjects_of_first_build(const Request *request);

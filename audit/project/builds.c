@@ -1,9 +1,7 @@
 #include "project/builds.h"
 
 #include "compile/nvcc.h"
-#include "compile/preprocessed.h"
 #include "core/shell.h"
-#include "project/inclusion.h"
 
 #include <stdlib.h>
 #include <string.h>

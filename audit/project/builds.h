@@ -46,3 +46,16 @@ bool build_has_own_target(const UnitBuild *build);
 
 // Adds --build-flags to a suggested command that has no -p to give, with `target` if not NULL.
 void append_build_flags(GString *command, const Unit *unit, const Architecture *target);
+
+// Whether a unit may hold a file, by a quick look at #include lines.
+typedef enum {
+    INCLUSION_NONE,
+    INCLUSION_UNSEEN,   // not as far as it goes, but some header of the project was not found
+    INCLUSION_POSSIBLE, // some #include, under whatever condition, may name the file
+} Inclusion;
+
+// Holds the #include lines of the files read so far.
+GHashTable *inclusion_cache_new(void);
+
+// `path` is resolved.
+Inclusion unit_inclusion(const Unit *unit, const char *path, GHashTable *cache);

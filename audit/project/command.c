@@ -5,6 +5,12 @@
 #include <glob.h>
 #include <string.h>
 
+void project_add_foreign(Project *project, Unit *unit) {
+    if (!g_ptr_array_find_with_equal_func(project->foreign, unit->file, g_str_equal, NULL))
+        g_ptr_array_add(project->foreign, g_strdup(unit->file));
+    g_ptr_array_add(project->foreign_units, unit);
+}
+
 static bool is_nvcc(const char *word) {
     return word[0] != '-' && strstr(word, "nvcc") &&
            g_regex_match_simple("^([^=]*/|/.*/)?nvcc(_wrapper|-[\\d.]+)?$", word, 0, 0);

@@ -1,10 +1,16 @@
 // Flags that reach nvcc from elsewhere than its command line.
 #include "compile/nvcc_option.h"
+#include "input/text_file.h"
 #include "project/internal.h"
 
 #include <string.h>
 
 enum { MAX_RESPONSE_FILES = 64 };
+
+char *read_build_text(const char *path, GError **error) {
+    enum { MAX_BYTES = 1 << 30 };
+    return text_file_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, MAX_BYTES, error);
+}
 
 typedef struct {
     const char *folder;

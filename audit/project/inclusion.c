@@ -1,4 +1,5 @@
-#include "project/inclusion.h"
+// A quick look at #include lines, which spares the preprocessor the units that cannot hold a file.
+#include "project/builds.h"
 
 #include <string.h>
 

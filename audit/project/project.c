@@ -1,12 +1,6 @@
-#include "input/text_file.h"
 #include "project/internal.h"
 
 #include <string.h>
-
-char *read_build_text(const char *path, GError **error) {
-    enum { MAX_BYTES = 1 << 30 };
-    return text_file_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, MAX_BYTES, error);
-}
 
 static Project *project_new(void) {
     Project *project = g_new0(Project, 1);
@@ -22,12 +16,6 @@ void project_free(Project *project) {
     g_ptr_array_unref(project->foreign_units);
     g_strfreev(project->variables);
     g_free(project);
-}
-
-void project_add_foreign(Project *project, Unit *unit) {
-    if (!g_ptr_array_find_with_equal_func(project->foreign, unit->file, g_str_equal, NULL))
-        g_ptr_array_add(project->foreign, g_strdup(unit->file));
-    g_ptr_array_add(project->foreign_units, unit);
 }
 
 Project *project_read(const char *path, GError **error) {

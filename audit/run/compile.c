@@ -1,11 +1,9 @@
 // Compiles a program's sources to PTX in each build, and a program of files to an executable too.
 #include "run/program.h"
 
-#include "compile/diagnostics.h"
+#include "compile/compiler.h"
 #include "compile/nvcc.h"
 #include "compile/nvcc_option.h"
-#include "compile/preprocessed.h"
-#include "compile/scratch.h"
 #include "compile/toolkit.h"
 #include "ptx/link.h"
 #include "ptx/origin.h"

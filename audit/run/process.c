@@ -2,7 +2,7 @@
 // those that left their process group, and it does so too if mathaudit is killed.
 #include "run/process.h"
 
-#include "compile/scratch.h"
+#include "compile/nvcc.h"
 
 #include <errno.h>
 #include <fcntl.h>

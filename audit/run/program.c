@@ -2,7 +2,6 @@
 #include "run/program.h"
 
 #include "compile/nvcc.h"
-#include "compile/scratch.h"
 #include "run/binaries.h"
 
 #include <sys/stat.h>

@@ -2,7 +2,7 @@
 // uses, so this is how a scan knows what it has not seen.
 #include "scan/occurrences.h"
 
-#include "compile/preprocessed.h"
+#include "compile/nvcc.h"
 #include "subject/words.h"
 
 // The text of the user's files. `places` gets the place of each of its lines.

@@ -3,7 +3,7 @@
 // more.
 #include "scan/occurrences.h"
 
-#include "compile/preprocessed.h"
+#include "compile/nvcc.h"
 #include "compile/toolkit.h"
 #include "ptx/inventory.h"
 

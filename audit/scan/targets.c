@@ -2,7 +2,6 @@
 #include "scan/units.h"
 
 #include "compile/nvcc.h"
-#include "compile/preprocessed.h"
 #include "compile/toolkit.h"
 
 char **scan_options_of(const UnitBuild *build, const char *const *extra) {

@@ -1,6 +1,6 @@
 #include "scan/units.h"
 
-#include "compile/diagnostics.h"
+#include "compile/compiler.h"
 #include "compile/nvcc.h"
 #include "scan/scan.h"
 
@@ -120,7 +120,7 @@ static void compile_variant(UnitJob *job, int variant, const char *option) {
                      &job->compiled[variant], &job->failures[variant]);
 }
 
-static bool check_nothing_dropped(const UnitJob *job, const char *option, GError **error) {
+static bool check_unit_is_whole(const UnitJob *job, const char *option, GError **error) {
     if (!diagnostics_suspect_dropped_code(&job->compiled[PRECISE], NULL))
         return true;
     Compiled unoptimised = {0};
@@ -137,7 +137,7 @@ static void contents(UnitJob *job, const char *option) {
     if (!job->did_not_compile &&
         unit_contents_read(scanned->unit, &job->compiled[PRECISE], job->compiled[FAST].ptx,
                            &scanned->contents, &job->failures[FAST]))
-        check_nothing_dropped(job, option, &job->failures[FAST]);
+        check_unit_is_whole(job, option, &job->failures[FAST]);
     for (int variant = 0; variant < VARIANTS; variant++) {
         if (job->failures[variant] && !scanned->failure)
             scanned->failure = g_strdup(job->failures[variant]->message);

@@ -1,4 +1,5 @@
-#include "subject/expression.h"
+// A C expression of the user's, as a subject.
+#include "subject/subject.h"
 
 #include "core/shell.h"
 #include "core/types.h"

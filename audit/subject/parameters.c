@@ -1,4 +1,5 @@
-#include "subject/parameters.h"
+// The parameters of an expression in the scope of the user's file.
+#include "subject/prototype.h"
 
 #include "expr/expr.h"
 #include "subject/words.h"

@@ -1,11 +1,11 @@
 #include "subject/prototype.h"
 
-#include "compile/build.h"
 #include "core/embedded.h"
 #include "core/spelling.h"
 #include "core/types.h"
 #include "expr/prelude.h"
 #include "ptx/ptx.h"
+#include "subject/build.h"
 #include "subject/declarations.h"
 
 #include <stdlib.h>

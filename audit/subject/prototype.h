@@ -1,4 +1,4 @@
-// Asks the compiler for the types of the user's code.
+// The types of the user's code: asked of the compiler, or declared for an expression.
 #pragma once
 
 #include "subject/glue.h"
@@ -18,3 +18,14 @@ bool shape_of_code(const Source *source, const Glue *glue, const Shape **shape, 
 
 // Says that a name is none of the file's device functions, and which are.
 bool fail_no_function(const Source *source, const char *origin, const char *name, GError **error);
+
+// Adds a parameter for each of the NULL-terminated "TYPE:NAME" texts.
+bool parameters_declare(Prototype *prototype, const char *const *texts, GError **error);
+
+// Adds one of `type` for each name of `code` that the compiler's `log` calls undefined, in
+// alphabetical order. Returns whether there was any.
+bool parameters_infer(Prototype *prototype, const char *code, const char *log, Type type);
+
+// Sets the signature's arguments, and their names: a vector v gives v_x, v_y and so on.
+// Free the names with g_strfreev().
+char **parameters_flatten(const Prototype *prototype, Signature *signature, GError **error);

@@ -2,7 +2,6 @@
 
 #include "compile/linkage.h"
 #include "core/types.h"
-#include "subject/parameters.h"
 #include "subject/prototype.h"
 
 // A piece of the user's code with its types: the subject, or the reference.

@@ -1,7 +1,7 @@
 // One result of one piece of math: what is compiled, swept and reported under a name.
 #pragma once
 
-#include "compile/variant.h"
+#include "compile/linkage.h"
 #include "reference/reference.h"
 #include "subject/catalogue.h"
 
@@ -12,8 +12,6 @@ typedef struct {
     int arch;
     char arch_suffix[2];
 } AsBuilt;
-
-typedef struct Linkage Linkage; // see compile/linkage.h
 
 typedef struct Subject Subject;
 struct Subject {
@@ -32,10 +30,10 @@ struct Subject {
 
     bool is_optional; // --all brought it, so it is left out where the target lacks it
     bool is_users_own;
-    Expr *expr;         // the expression that `reference` is the value of, or NULL
-    Subject *in_double; // the user's own reference, or NULL
-    char *path;         // of the user's file, whose code may never return; or NULL
-    char **options[2];  // what compiling that takes, by Compiler
+    Expr *expr;                     // the expression that `reference` is the value of, or NULL
+    Subject *in_double;             // the user's own reference, or NULL
+    char *path;                     // of the user's file, whose code may never return; or NULL
+    char **options[COMPILER_COUNT]; // what compiling that takes, by Compiler
     AsBuilt built;
     Linkage *linkage; // and what running it takes
 };
@@ -56,3 +54,15 @@ const Variant *subject_variant(const Subject *subject, const Variant *variant);
 
 // The whole text to compile.
 char *subject_source(const Subject *subject);
+
+// A C expression of the user's. The arguments have the type `type`, and the value is converted to
+// it and then to `stored`.
+Subject *subject_of_expr(const char *text, Type type, Type stored, GError **error);
+
+// Other code for the same mathematics: `text` is compiled in place of the expression of
+// `original`, whose arguments and exact value it keeps. It may be any C++ expression.
+Subject *subject_rewritten(const Subject *original, const char *text);
+
+// The catalogue's row for the subject, or for the one call or division that its expression is: or
+// else NULL. Sets `bound` to that row's, in terms of the subject's own arguments.
+const CatalogueRow *subject_documented_row(const Subject *subject, FloatMode mode, Bound *bound);

@@ -1,7 +1,6 @@
 #include "sweep/assertion.h"
 
 #include "core/integer_judge.h"
-#include "sweep/block_truth.h"
 
 enum { THE_RESULT = -1 };
 

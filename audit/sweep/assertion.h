@@ -3,6 +3,7 @@
 // undecided.
 #pragma once
 
+#include "reference/program.h"
 #include "sweep/sweep.h"
 
 Assertion *assertion_new(const char *text, const Subject *subject, GError **error);
@@ -25,3 +26,9 @@ void assertion_judge_batch(AssertionJudge *judge, const Batch *batch, void *cons
 
 // Merges its tallies into the swept builds' and frees it. One thread at a time may call it.
 void assertion_judge_finish(AssertionJudge *judge);
+
+enum { BLOCK_ROWS = 512 };
+
+// Decides a condition for a whole block at once.
+// TRUTH_UNKNOWN if the rows may differ, or the program does more than compare, add and multiply.
+Truth block_truth(const Program *program, const Signature *signature, const Batch *block);

@@ -1,8 +1,8 @@
 // Where builds run: a GPU, or its emulation. This is all that the auditor knows of either.
 #pragma once
 
-#include "compile/build.h"
 #include "emu/machine.h"
+#include "subject/build.h"
 
 #define DEFAULT_TIMEOUT 4.0
 

@@ -1,4 +1,6 @@
-#include "sweep/block_truth.h"
+// Decides a condition for a whole block of rows at once, from each column's least and greatest
+// value. Neighbouring inputs behave alike, so that settles nearly every block of a long sweep.
+#include "sweep/assertion.h"
 
 #include "core/domain.h"
 #include "reference/columns.h"

@@ -1,4 +1,5 @@
-#include "sweep/confirm.h"
+// Replays every witness of a sweep, and has MPFR confirm what the cheap reference said of it.
+#include "sweep/sweep.h"
 
 #include "core/integer_judge.h"
 #include "core/number.h"

@@ -1,7 +1,8 @@
-#include "sweep/host_judge.h"
+// One thread's judge on the CPU. It climbs the reference's tiers until each verdict is sure.
+#include "sweep/sweep.h"
 
 #include "core/integer_judge.h"
-#include "sweep/limit_screen.h"
+#include "sweep/vector_judge.h"
 
 struct HostJudge {
     const Sweep *sweep;

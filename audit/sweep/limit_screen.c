@@ -1,4 +1,6 @@
-#include "sweep/limit_screen.h"
+// Lets the host's shortcut serve under the user's limits: it judges as if there were none, and the
+// rows that are not surely within them, or that may be exempt, are then handed back.
+#include "sweep/vector_judge.h"
 
 // Room for a sure target's slack, in ULP, and for the rounding of the shortcut's own arithmetic.
 #define SLACK 0x1p-12F

@@ -1,4 +1,7 @@
-#include "sweep/search.h"
+// A search for the largest ULP error in a domain too large to exhaust. A sample finds the regions
+// where errors are large; each round then draws around the worst inputs so far, in fewer places.
+// What it finds is a lower bound.
+#include "sweep/sweep.h"
 
 #include "core/sampling.h"
 

@@ -2,7 +2,6 @@
 
 #include "core/fill.h"
 #include "sweep/assertion.h"
-#include "sweep/host_judge.h"
 
 #include <omp.h>
 

@@ -76,3 +76,28 @@ PORTABLE const Runner *sweep_runner(const Sweep *sweep, int index) {
 }
 
 void progress_advance(const Progress *progress, uint64_t inputs);
+
+// Replays every witness, and fills in `got`, `want` and `error`. One that does not hold up is an
+// error: it would mean that the counts beside it cannot be trusted either.
+bool confirm_witnesses(const Sweep *sweep, GError **error);
+
+// The best that the oracle knows of each row of a batch.
+bool oracle_targets(const Oracle *oracle, const Signature *signature, const Batch *batch,
+                    Target *targets, GError **error);
+
+// Searches for the largest ULP error: judges `inputs` more inputs of the sweep's domain, which is a
+// sample that has been swept, and adds them to the tallies. The digests stay those of the sample.
+bool search_worst_cases(const Sweep *sweep, const Interval *typical, uint64_t inputs,
+                        double *seconds, GError **error);
+
+// One thread's judge on the CPU.
+typedef struct HostJudge HostJudge;
+
+HostJudge *host_judge_new(const Sweep *sweep);
+
+// `results` holds a column for each swept build, then one for the oracle's build if there is one.
+// A run is a batch from one piece of a domain for which domain_has_runs() holds.
+void host_judge_batch(HostJudge *judge, const Batch *batch, void *const *results, bool is_run);
+
+// Adds what it found to the sweep's tallies, and frees it.
+void host_judge_finish(HostJudge *judge);

@@ -34,3 +34,14 @@ void vector_judge_results(VectorJudge *judge, const Screen *screen, const uint32
 void vector_judge_tally_run(const VectorJudge *judge, const uint32_t *inputs, RunTally *tally);
 
 uint64_t run_digest(const uint32_t *inputs, const uint32_t *results, size_t count);
+
+// screen_between(), but open wherever decline_near_limits() can take care of the limits.
+Screen screen_before_limits(const Signature *signature, const Criteria *criteria, const Input *a,
+                            const Input *b, bool is_run);
+
+// Follows vector_judge_results().
+void decline_near_limits(VectorJudge *judge, const Limits *limits);
+
+// Follows that, where there are several limits. Adds the rows that one limit alone lets through to
+// `excused`, by metric, and declines those of which that is not sure.
+void count_excused_rows(VectorJudge *judge, const Limits *limits, uint64_t *excused);

@@ -1,7 +1,6 @@
 // What each way of spelling a build's flags comes to. Nothing is compiled.
 #include "project/builds.h"
 #include "compile/nvcc.h"
-#include "compile/scratch.h"
 #include "support/test.h"
 
 #include <string.h>

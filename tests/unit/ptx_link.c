@@ -1,8 +1,8 @@
 // Linked PTX is checked by ptxas, which takes no clash of names and nothing undeclared.
+#include "compile/compiler.h"
 #include "compile/linkage.h"
 #include "compile/nvcc.h"
 #include "compile/setting.h"
-#include "compile/wrappers.h"
 #include "ptx/initializer.h"
 #include "ptx/link.h"
 #include "ptx/outline.h"

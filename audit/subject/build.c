@@ -1,20 +1,13 @@
-#include "compile/build.h"
+#include "subject/build.h"
 
-#include "compile/diagnostics.h"
 #include "compile/linkage.h"
-#include "compile/nvcc.h"
-#include "compile/nvcc_option.h"
-#include "compile/wrappers.h"
 #include "core/embedded.h"
+#include "core/record.h"
 
 extern const Embedded precise_unit;
 extern const Embedded precise_unit_ptx;
 extern const Embedded fast_unit;
 extern const Embedded fast_unit_ptx;
-
-const char *compiler_name(Compiler compiler) {
-    return compiler == COMPILER_NVCC ? "nvcc" : "nvrtc";
-}
 
 // Code for another architecture than the device's stays PTX, which the driver compiles on.
 BuildTarget subject_target(const Subject *subject, const BuildTarget *target) {
@@ -31,74 +24,12 @@ bool build_is_prebuilt(const Subject *subject, const Variant *variant, const Bui
            (g_str_equal(variant->name, "precise") || g_str_equal(variant->name, "fast"));
 }
 
-// A user writes lists as for nvcc, but the compilers are given one item at a time.
-static void add_flags(GStrvBuilder *builder, Compiler compiler, const Variant *variant) {
-    const char *const *flags = (const char *const *)variant->flags;
-    for (NvccOption option; *flags; flags += option.words) {
-        option = nvcc_option_at(flags);
-        if (option.kind == NVCC_FOR_HOST && compiler == COMPILER_NVRTC && !variant->is_users_own)
-            continue;
-        bool is_list = option.value && strchr(option.value, ',') &&
-                       (option.kind == NVCC_DEFINITION || option.kind == NVCC_INCLUDE ||
-                        option.kind == NVCC_FOR_HOST);
-        g_auto(GStrv) items = is_list ? nvcc_split_list(option.value) : NULL;
-        for (char **item = items; item && *item; item++) {
-            g_autofree char *word =
-                g_strconcat(option.name, option.name[2] ? "=" : "", *item, NULL);
-            g_strv_builder_add(builder, word);
-        }
-        for (int i = 0; !is_list && i < option.words; i++)
-            g_strv_builder_add(builder, flags[i]);
-    }
-}
-
-bool compile_text(Compiler compiler, const char *text, const BuildTarget *target,
-                  const char *const *options, const Variant *variant, Compiled *compiled,
-                  GError **error) {
-    g_autofree char *arch = g_strdup_printf("-arch=%s_%d%s", target->needs_cubin ? "sm" : "compute",
-                                            target->arch, target->suffix);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, arch);
-    g_strv_builder_add(builder, "-lineinfo");
-    for (; options && *options; options++)
-        g_strv_builder_add(builder, *options);
-    if (variant)
-        add_flags(builder, compiler, variant);
-    g_auto(GStrv) all = g_strv_builder_end(builder);
-    if ((compiler == COMPILER_NVCC ? nvcc_compile : nvrtc_compile)(text, (const char *const *)all,
-                                                                   compiled, error))
-        return true;
-    if (error)
-        diagnostics_trim(*error);
-    return false;
-}
-
 static void take_compiled(Build *build) {
     build->ptx = build->compiled.ptx;
     build->image_size = strlen(build->ptx) + 1;
     build->image = build->compiled.cubin
                        ? g_bytes_get_data(build->compiled.cubin, &build->image_size)
                        : build->ptx;
-}
-
-bool check_nothing_dropped(const Compiled *compiled, const char *source, char **options,
-                           char **flags, int arch, const char *root, GError **error) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (; options && *options; options++)
-        g_strv_builder_add(builder, *options);
-    for (; flags && *flags; flags++)
-        g_strv_builder_add(builder, *flags);
-    g_strv_builder_add(builder, "-G");
-    g_auto(GStrv) all = g_strv_builder_end(builder);
-    const char *const *words = (const char *const *)all;
-    if (!diagnostics_suspect_dropped_code(compiled, words))
-        return true;
-    Compiled unoptimised = {0};
-    bool is_whole = compile_text(COMPILER_NVCC, source, &(BuildTarget){.arch = arch}, words, NULL,
-                                 &unoptimised, error) &&
-                    diagnostics_check_dropped_code(&unoptimised, root, error);
-    compiled_clear(&unoptimised);
-    return is_whole;
 }
 
 static bool compile_from_source(Build *build, const BuildTarget *target, GError **error) {
@@ -186,9 +117,15 @@ static const Build *first_with_code_of(const Build *builds, const Build *build) 
 static bool link_users_file(Build *build, const BuildTarget *target, GError **error) {
     if (!build->compiled.ptx || !build->subject->linkage)
         return true;
-    BuildTarget own = subject_target(build->subject, target);
-    if (!link_build(build, &own, error)) {
-        g_prefix_error(error, "%s: ", build->subject->name);
+    const Subject *subject = build->subject;
+    const char *roots[] = {text_take(build_symbol(build, "subject")),
+                           text_take(build_symbol(build, "evaluate")),
+                           text_take(build_symbol(build, "time")), NULL};
+    LinkJob job = {subject->linkage, build->compiler,
+                   build->variant,   subject_target(subject, target),
+                   .roots = roots,   .compiled = &build->compiled};
+    if (!link_unit(job, subject->path, subject->options[build->compiler], error)) {
+        g_prefix_error(error, "%s: ", subject->name);
         return false;
     }
     take_compiled(build);
