@@ -1,5 +1,5 @@
-// Compiles and audits builds of one subject under one set of limits, each only once. A quick screen
-// of a few inputs can fail a build, but only a whole audit can pass it.
+// The builds that `explain` tries: each is compiled and audited once, under one set of limits. A
+// quick screen of a few inputs can fail a build, but only a whole audit can pass it.
 #pragma once
 
 #include "explain/parts.h"

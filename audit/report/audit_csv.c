@@ -29,7 +29,7 @@ static const Maximum *fair_maximum(const Audit *audit, const Result *result, Met
     { kind_name(kind), finding_count(result, kind) }
 
 // Adds the headings, or with a `result` its cells. Users count columns, so new ones go at the end.
-static void add_row(Grid *grid, const Audit *audit, const Result *result) {
+static void add_row(Table *table, const Audit *audit, const Result *result) {
     bool is_header = !result;
     result = result ?: RECORD(Result, 0);
     const Maximum *ulp = fair_maximum(audit, result, METRIC_ULP);
@@ -78,15 +78,15 @@ static void add_row(Grid *grid, const Audit *audit, const Result *result) {
         {"label", result->label},
     };
     if (is_header)
-        *grid = grid_new(text_take(g_strnfill(G_N_ELEMENTS(columns), 'l')));
+        *table = table_new(text_take(g_strnfill(G_N_ELEMENTS(columns), 'l')));
     for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
-        GRID_ADD(grid, columns[c][!is_header]);
+        TABLE_ADD(table, columns[c][!is_header]);
 }
 
 void audit_csv(Page *page, const Document *document) {
-    Grid grid;
-    add_row(&grid, document->audit, NULL);
+    Table table;
+    add_row(&table, document->audit, NULL);
     FOR_EACH (result, document->audit->results)
-        add_row(&grid, document->audit, result);
-    page_add_grid(page, &grid);
+        add_row(&table, document->audit, result);
+    page_add_table(page, &table);
 }

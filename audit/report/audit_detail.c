@@ -103,33 +103,33 @@ static const char *worst_call(const Result *result, Metric metric) {
 
 static void add_integer_changes(Page *page, const SubjectView *view) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Changed integers");
-    Grid grid = GRID("lrrl", "build", "inputs", "by at most", "most at");
+    Table table = TABLE("lrrl", "build", "inputs", "by at most", "most at");
     FOR_EACH (result, view->shown) {
         const Finding *changed = finding_of_kind(result->findings, KIND_INTEGER_CHANGE);
-        GRID_ADD(&grid, build_label(view, result),
-                 number_grouped(changed ? changed->count : 0).text,
-                 maximum_in_words(result, METRIC_ABS).text,
-                 changed ? worst_call(result, METRIC_ABS) : "-");
+        TABLE_ADD(&table, build_label(view, result),
+                  number_grouped(changed ? changed->count : 0).text,
+                  maximum_in_words(result, METRIC_ABS).text,
+                  changed ? worst_call(result, METRIC_ABS) : "-");
     }
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
 }
 
 static void add_accuracy(Page *page, const SubjectView *view) {
     bool is_complete = view->first->exhaustive && !view->first->unsettled.value;
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Largest errors%s",
              is_complete ? "" : " found (lower bounds)");
-    Grid grid = GRID("lrrrll", "build", "ULP", "absolute", "relative", "most ULP at",
-                     bound_title(view->first));
+    Table table = TABLE("lrrrll", "build", "ULP", "absolute", "relative", "most ULP at",
+                        bound_title(view->first));
     FOR_EACH (result, view->shown) {
         const char *kept = documented_in_words(result);
-        GRID_ADD(
-            &grid, build_label(view, result),
+        TABLE_ADD(
+            &table, build_label(view, result),
             fair_maximum_in_words(view->audit, result, METRIC_ULP),
             maximum_in_words(result, METRIC_ABS).text,
             fair_maximum_in_words(view->audit, result, METRIC_REL), worst_call(result, METRIC_ULP),
             result->documented ? text_format("%s: %s", kept, result->documented->bound) : kept);
     }
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
     FOR_EACH (result, view->shown)
         if (maximum_is_flattering(view->audit, result, METRIC_ULP))
             page_add(page, BLOCK_LINE, TONE_FAINT,
@@ -166,16 +166,17 @@ BandError band_error(const SubjectView *view, const Result *result, Metric metri
     return own;
 }
 
-static void add_band_cells(Grid *grid, const SubjectView *view, const Result *result,
+static void add_band_cells(Table *table, const SubjectView *view, const Result *result,
                            BandEnds ends) {
     BandError ulps = band_error(view, result, METRIC_ULP, ends);
     if (ulps.wrong == 0)
-        GRID_ADD(grid, error_in_words(ulps.error).text);
+        TABLE_ADD(table, error_in_words(ulps.error).text);
     else if (ulps.is_flattering || isnan(ulps.error))
-        GRID_ADD(grid, wrong_in_words(ulps.wrong));
+        TABLE_ADD(table, wrong_in_words(ulps.wrong));
     else
-        grid_add(grid, "%s, else %s", wrong_in_words(ulps.wrong), error_in_words(ulps.error).text);
-    GRID_ADD(grid, error_in_words(sum_bands(result, METRIC_ABS, ends).error).text);
+        table_add(table, "%s, else %s", wrong_in_words(ulps.wrong),
+                  error_in_words(ulps.error).text);
+    TABLE_ADD(table, error_in_words(sum_bands(result, METRIC_ABS, ends).error).text);
 }
 
 static bool ends_row(MagnitudeBand **bands, size_t index) {
@@ -197,20 +198,20 @@ static void add_magnitudes(Page *page, const SubjectView *view) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Error by magnitude");
     g_autofree char *alignments = g_strnfill(1 + 2 * list_length(view->shown), 'r');
     alignments[0] = 'l';
-    Grid grid = GRID(alignments, text_format("|%s|", view->first->lead));
+    Table table = TABLE(alignments, text_format("|%s|", view->first->lead ?: ""));
     FOR_EACH (result, view->shown)
-        GRID_ADD(&grid, text_format("%s ULP", build_label(view, result)), "absolute");
+        TABLE_ADD(&table, text_format("%s ULP", build_label(view, result)), "absolute");
     for (size_t first = 0, last = 0; bands[last]; last++) {
         if (!ends_row(bands, last))
             continue;
         BandEnds ends = {band_ends(bands[first]).from, band_ends(bands[last]).below};
-        grid_add(&grid, "[%s, %s)", magnitude_in_words(ends.from).text,
-                 magnitude_in_words(ends.below).text);
+        table_add(&table, "[%s, %s)", magnitude_in_words(ends.from).text,
+                  magnitude_in_words(ends.below).text);
         FOR_EACH (result, view->shown)
-            add_band_cells(&grid, view, result, ends);
+            add_band_cells(&table, view, result, ends);
         first = last + 1;
     }
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
 }
 
 static void add_throughput(Page *page, const SubjectView *view) {
@@ -221,18 +222,18 @@ static void add_throughput(Page *page, const SubjectView *view) {
         return;
     }
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Evaluations a second (%s)", timed->source);
-    Grid grid = GRID("lrllrll", "build", "compute-bound", "spread", "gain", "memory-bound",
-                     "spread", "gain");
+    Table table = TABLE("lrllrll", "build", "compute-bound", "spread", "gain", "memory-bound",
+                        "spread", "gain");
     FOR_EACH (result, view->shown) {
-        GRID_ADD(&grid, build_label(view, result));
+        TABLE_ADD(&table, build_label(view, result));
         for (TimingMode mode = TIMING_COMPUTE; mode <= TIMING_MEMORY; mode++) {
             Rate rate = rate_of(result, mode);
-            GRID_ADD(&grid, rate_in_words(rate.per_second).text,
-                     isnan(rate.spread) ? "" : text_format("+-%.1f%%", 100 * rate.spread),
-                     speedup_in_words(result, mode).text);
+            TABLE_ADD(&table, rate_in_words(rate.per_second).text,
+                      isnan(rate.spread) ? "" : text_format("+-%.1f%%", 100 * rate.spread),
+                      speedup_in_words(result, mode).text);
         }
     }
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
     add_throughput_source(page, timed);
 }
 

@@ -13,15 +13,15 @@ static const char *part_swept(const Result *result) {
     return result->exhaustive ? "all" : result->shard ? "shard" : "sample";
 }
 
-static void add_row(Grid *grid, const SubjectView *view, const Result *result, bool is_named) {
-    GRID_ADD(grid, is_named ? result_name(result) : "", build_label(view, result),
-             part_swept(result), fair_maximum_in_words(view->audit, result, METRIC_ULP),
-             maximum_in_words(result, METRIC_ABS).text,
-             text_format("%s%s", documented_in_words(result),
-                         has_measured_bound(result) ? " (our own)" : ""),
-             rate_in_words(rate_of(result, TIMING_COMPUTE).per_second).text,
-             speedup_in_words(result, TIMING_COMPUTE).text,
-             speedup_in_words(result, TIMING_MEMORY).text, findings_in_short(result));
+static void add_row(Table *table, const SubjectView *view, const Result *result, bool is_named) {
+    TABLE_ADD(table, is_named ? result_name(result) : "", build_label(view, result),
+              part_swept(result), fair_maximum_in_words(view->audit, result, METRIC_ULP),
+              maximum_in_words(result, METRIC_ABS).text,
+              text_format("%s%s", documented_in_words(result),
+                          has_measured_bound(result) ? " (our own)" : ""),
+              rate_in_words(rate_of(result, TIMING_COMPUTE).per_second).text,
+              speedup_in_words(result, TIMING_COMPUTE).text,
+              speedup_in_words(result, TIMING_MEMORY).text, findings_in_short(result));
 }
 
 static void add_remarks(Page *page, SubjectView **views) {
@@ -57,15 +57,15 @@ void add_overview(Page *page, SubjectView **views) {
     add_gain_chart(page, views);
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Accuracy and throughput");
     bool is_sortable = page->style == &html_style;
-    Grid grid = GRID("lllrrlrlll", "function", "build", "inputs", "ULP", "absolute",
-                     "NVIDIA's bound", "compute-bound", "gain", "memory-bound gain", "findings");
+    Table table = TABLE("lllrrlrlll", "function", "build", "inputs", "ULP", "absolute",
+                        "NVIDIA's bound", "compute-bound", "gain", "memory-bound gain", "findings");
     const Throughput *timed = NULL;
     FOR_EACH (view, views) {
         timed = timed ?: any_throughput(view);
         FOR_EACH (result, view->shown)
-            add_row(&grid, view, result, result_index == 0 || is_sortable);
+            add_row(&table, view, result, result_index == 0 || is_sortable);
     }
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
     add_throughput_source(page, timed);
     add_remarks(page, views);
 }

@@ -65,7 +65,7 @@ void add_throughput_source(Page *page, const Throughput *throughput) {
     if (throughput_is_recorded(throughput))
         page_add(page, BLOCK_LINE, TONE_FAINT,
                  "Throughput was not measured here: it is recorded, on an %s, over typical inputs.",
-                 throughput->device);
+                 throughput->device ?: "");
 }
 
 void audit_page(Page *page, const Document *document) {

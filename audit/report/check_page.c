@@ -125,10 +125,10 @@ void check_page(Page *page, const Document *document) {
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "Gates of %s%s%s", check->file,
              check->baseline ? ", against " : "", check->baseline ?: "");
     add_environments(page, check);
-    Grid grid = GRID("lll", "gate", "verdict", "why");
+    Table table = TABLE("lll", "gate", "verdict", "why");
     FOR_EACH (gate, check->gates)
-        GRID_ADD(&grid, gate->name, verdict_in_words(gate->verdict), gate_in_words(gate));
-    page_add_grid(page, &grid);
+        TABLE_ADD(&table, gate->name, verdict_in_words(gate->verdict), gate_in_words(gate));
+    page_add_table(page, &table);
     FOR_EACH (gate, check->gates) {
         if (status_of_verdict(gate->verdict) == STATUS_OK &&
             !first_with_state(gate, COMPARED_CHANGED) && !is_qualified(gate))
@@ -148,14 +148,15 @@ void check_page(Page *page, const Document *document) {
 }
 
 void check_csv(Page *page, const Document *document) {
-    Grid grid = GRID("lllllll", "gate", "line", "verdict", "seconds", "why", "limits", "caveats");
+    Table table =
+        TABLE("lllllll", "gate", "line", "verdict", "seconds", "why", "limits", "caveats");
     FOR_EACH (gate, document->check->gates) {
         const char **limits = NULL;
         FOR_EACH (limit, gate->limits)
             APPEND(limits, limit_in_words(gate, limit));
-        GRID_ADD(&grid, gate->name, text_format("%d", gate->line), verdict_names[gate->verdict],
-                 text_format("%.3f", gate->seconds), gate_in_words(gate), text_join("; ", limits),
-                 audit_caveats_line(audit_of_gate(gate), NULL));
+        TABLE_ADD(&table, gate->name, text_format("%d", gate->line), verdict_names[gate->verdict],
+                  text_format("%.3f", gate->seconds), gate_in_words(gate), text_join("; ", limits),
+                  audit_caveats_line(audit_of_gate(gate), NULL));
     }
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
 }

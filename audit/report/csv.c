@@ -1,4 +1,4 @@
-// RFC 4180 CSV, safe to open in a spreadsheet.
+// Sets a page's tables as RFC 4180 CSV that is safe to open in a spreadsheet.
 #include "report/page.h"
 
 #include <string.h>
@@ -25,15 +25,15 @@ static void append_cell(GString *out, const char *text) {
                            doubled->str, quote);
 }
 
-static void skip_block(Page *page G_GNUC_UNUSED, Block block G_GNUC_UNUSED, Tone tone G_GNUC_UNUSED,
-                       const char *text G_GNUC_UNUSED) {}
+static void skip_block(Page *page G_GNUC_UNUSED, PageBlock block G_GNUC_UNUSED,
+                       Tone tone G_GNUC_UNUSED, const char *text G_GNUC_UNUSED) {}
 
-static void write_grid(Page *page, const Grid *grid) {
-    size_t columns = strlen(grid->alignments);
-    for (size_t c = 0; c < grid->cells->len; c++) {
-        append_cell(page->out, grid->cells->pdata[c]);
+static void write_table(Page *page, const Table *table) {
+    size_t columns = strlen(table->alignments);
+    for (size_t c = 0; c < table->cells->len; c++) {
+        append_cell(page->out, table->cells->pdata[c]);
         g_string_append_c(page->out, (c + 1) % columns ? ',' : '\n');
     }
 }
 
-const PageStyle csv_style = {skip_block, write_grid};
+const PageStyle csv_style = {skip_block, write_table};

@@ -104,11 +104,11 @@ void diff_page(Page *page, const Document *document) {
 }
 
 void diff_csv(Page *page, const Document *document) {
-    Grid grid =
-        GRID("lllllll", "gate", "subject", "variant", "compiler", "state", "change", "caveats");
+    Table table =
+        TABLE("lllllll", "gate", "subject", "variant", "compiler", "state", "change", "caveats");
     FOR_EACH (comparison, document->diff->comparisons)
-        GRID_ADD(&grid, comparison->gate, comparison->subject, comparison->variant,
-                 comparison->compiler, compared_names[comparison->state],
-                 comparison_in_words(comparison), comparison->caveat);
-    page_add_grid(page, &grid);
+        TABLE_ADD(&table, comparison->gate, comparison->subject, comparison->variant,
+                  comparison->compiler, compared_names[comparison->state],
+                  comparison_in_words(comparison), comparison->caveat);
+    page_add_table(page, &table);
 }

@@ -6,21 +6,21 @@
 static void add_point(Page *page, const Eval *eval, const EvalPoint *point) {
     Result called = {.subject = eval->subject, .arguments = eval->arguments};
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "%s", call_in_words(&called, point->at));
-    Grid grid = GRID("llll", "build", "value", "in hexadecimal", "error");
-    GRID_ADD(&grid, reference_is_build(eval->reference) ? "yardstick" : "should be",
-             value_in_decimal(eval->type, point->want).text, point->want, "");
+    Table table = TABLE("llll", "build", "value", "in hexadecimal", "error");
+    TABLE_ADD(&table, reference_is_build(eval->reference) ? "yardstick" : "should be",
+              value_in_decimal(eval->type, point->want).text, point->want, "");
     FOR_EACH (value, point->values) {
         double ulps = named_figure(point->ulp, value->name);
         if (!value->text)
-            GRID_ADD(&grid, value->name, "does not return", "",
-                     named_text(point->faults, value->name));
+            TABLE_ADD(&table, value->name, "does not return", "",
+                      named_text(point->faults, value->name));
         else
-            GRID_ADD(&grid, value->name, value_in_decimal(eval->type, value->text).text,
-                     value->text,
-                     isnan(ulps) ? named_text(point->findings, value->name)
-                                 : text_format("%s ULP", error_in_words(ulps).text));
+            TABLE_ADD(&table, value->name, value_in_decimal(eval->type, value->text).text,
+                      value->text,
+                      isnan(ulps) ? named_text(point->findings, value->name)
+                                  : text_format("%s ULP", error_in_words(ulps).text));
     }
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
 }
 
 void eval_page(Page *page, const Document *document) {
@@ -40,18 +40,18 @@ void eval_csv(Page *page, const Document *document) {
     const Eval *eval = document->eval;
     NamedText **variants = list_length(eval->points) ? eval->points[0]->values : NULL;
     size_t arity = list_length(eval->arguments);
-    Grid grid = grid_new(text_take(g_strnfill(arity + 1 + list_length(variants), 'l')));
+    Table table = table_new(text_take(g_strnfill(arity + 1 + list_length(variants), 'l')));
     FOR_EACH (argument, eval->arguments)
-        GRID_ADD(&grid, argument->name);
-    GRID_ADD(&grid, "want");
+        TABLE_ADD(&table, argument->name);
+    TABLE_ADD(&table, "want");
     FOR_EACH (variant, variants)
-        GRID_ADD(&grid, variant->name);
+        TABLE_ADD(&table, variant->name);
     FOR_EACH (point, eval->points) {
         for (size_t a = 0; a < arity; a++)
-            GRID_ADD(&grid, ITEM_AT(point->at, a));
-        GRID_ADD(&grid, point->want);
+            TABLE_ADD(&table, ITEM_AT(point->at, a));
+        TABLE_ADD(&table, point->want);
         FOR_EACH (variant, variants)
-            GRID_ADD(&grid, named_text(point->values, variant->name));
+            TABLE_ADD(&table, named_text(point->values, variant->name));
     }
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
 }

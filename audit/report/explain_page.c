@@ -43,7 +43,7 @@ static void add_fault(Page *page, const Explanation *explanation) {
     else
         page_add(page, BLOCK_ITEM, TONE_BAD, "%s %s %s at %s: %s", variant,
                  g_str_equal(fault->kind, "limit") ? "breaks the" : "has", fault->kind,
-                 counted(fault->count.value, "input"), fault->where);
+                 counted(fault->count.value, "input"), fault->where ?: "");
     page_add(page, BLOCK_DETAIL, TONE_PLAIN, "%s", failure_in_words(&explanation->accused, fault));
     if (fault->limit)
         page_add(page, BLOCK_DETAIL, TONE_PLAIN, "No limit was given, so to pass is to %smeet %s.",
@@ -73,11 +73,11 @@ static void add_causes(Page *page, const Explanation *explanation) {
         page_add(page, BLOCK_ITEM, TONE_BAD,
                  "Removing --use_fast_math will not help: the precise build fails too.");
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Each part of the build");
-    Grid grid = GRID("llll", "part", "on alone", "off alone", "");
+    Table table = TABLE("llll", "part", "on alone", "off alone", "");
     FOR_EACH (part, diagnosis->parts)
-        GRID_ADD(&grid, part->name, trial_names[part->on_alone], trial_names[part->off_alone],
-                 part->changes_code ? "" : "nothing here for it to change");
-    page_add_grid(page, &grid);
+        TABLE_ADD(&table, part->name, trial_names[part->on_alone], trial_names[part->off_alone],
+                  part->changes_code ? "" : "nothing here for it to change");
+    page_add_table(page, &table);
 }
 
 static const char *figures_in_words(const Remedy *remedy, const char *speed_source) {

@@ -13,12 +13,12 @@ void doctor_page(Page *page, const Document *document) {
 }
 
 void list_page(Page *page, const Document *document) {
-    Grid grid = GRID("lllll", "name", "type", "computes", "NVIDIA's bound", "under the flag");
+    Table table = TABLE("lllll", "name", "type", "computes", "NVIDIA's bound", "under the flag");
     FOR_EACH (function, document->functions) {
         const char *fast = function->documented_fast ? function->documented_fast : "none";
         const char *precise = function->documented ? function->documented : "none";
-        GRID_ADD(&grid, function->name, function->type, function->expression, precise,
-                 text_equal(precise, fast) ? "" : fast);
+        TABLE_ADD(&table, function->name, function->type, function->expression, precise,
+                  text_equal(precise, fast) ? "" : fast);
     }
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
 }

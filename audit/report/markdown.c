@@ -1,4 +1,4 @@
-// GitHub's Markdown, for job summaries and docs.
+// Sets a page as GitHub's Markdown, for job summaries and docs.
 #include "report/page.h"
 
 #include <string.h>
@@ -34,7 +34,7 @@ static void append_fenced(GString *out, const char *text, const char *indent) {
     g_string_append_printf(out, "%s%s\n", indent, fence->str);
 }
 
-static void write_block(Page *page, Block block, Tone tone G_GNUC_UNUSED, const char *text) {
+static void write_block(Page *page, PageBlock block, Tone tone G_GNUC_UNUSED, const char *text) {
     static const char *const prefixes[] = {[BLOCK_TITLE] = "## ",
                                            [BLOCK_HEADING] = "### ",
                                            [BLOCK_LINE] = "",
@@ -52,18 +52,18 @@ static void write_block(Page *page, Block block, Tone tone G_GNUC_UNUSED, const 
     g_string_append_c(page->out, '\n');
 }
 
-static void write_grid(Page *page, const Grid *grid) {
-    size_t columns = strlen(grid->alignments);
+static void write_table(Page *page, const Table *table) {
+    size_t columns = strlen(table->alignments);
     g_string_append(page->out, page->out->len > 0 ? "\n" : "");
-    for (size_t c = 0; c < grid->cells->len; c++) {
+    for (size_t c = 0; c < table->cells->len; c++) {
         g_string_append(page->out, "| ");
-        append_escaped(page->out, grid->cells->pdata[c]);
+        append_escaped(page->out, table->cells->pdata[c]);
         g_string_append(page->out, (c + 1) % columns ? " " : " |\n");
         for (size_t column = 0; c + 1 == columns && column < columns; column++)
             g_string_append_printf(page->out, "| %s %s",
-                                   grid->alignments[column] == 'r' ? "--:" : "---",
+                                   table->alignments[column] == 'r' ? "--:" : "---",
                                    column + 1 < columns ? "" : "|\n");
     }
 }
 
-const PageStyle markdown_style = {write_block, write_grid};
+const PageStyle markdown_style = {write_block, write_table};

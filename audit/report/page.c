@@ -1,6 +1,6 @@
 #include "report/page.h"
 
-void page_add(Page *page, Block block, Tone tone, const char *format, ...) {
+void page_add(Page *page, PageBlock block, Tone tone, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
@@ -9,34 +9,25 @@ void page_add(Page *page, Block block, Tone tone, const char *format, ...) {
     page->last = block;
 }
 
-Grid grid_new(const char *alignments) {
-    return (Grid){alignments, g_ptr_array_new_with_free_func(g_free)};
+Table table_new(const char *alignments) {
+    return (Table){alignments, g_ptr_array_new_with_free_func(g_free)};
 }
 
-void grid_add(Grid *grid, const char *format, ...) {
+void table_add(Table *table, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    grid_add_taken(grid, g_strdup_vprintf(format, arguments));
+    g_ptr_array_add(table->cells, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
 
-void grid_add_taken(Grid *grid, char *text) {
-    g_ptr_array_add(grid->cells, text);
-}
-
-Grid grid_add_texts(Grid *grid, const char *const *texts, size_t count) {
+Table table_add_texts(Table *table, const char *const *texts, size_t count) {
     for (size_t t = 0; t < count; t++)
-        g_ptr_array_add(grid->cells, g_strdup(texts[t] ?: ""));
-    return *grid;
+        g_ptr_array_add(table->cells, g_strdup(texts[t] ?: ""));
+    return *table;
 }
 
-void grid_add_each(Grid *grid, const char *const *texts) {
-    for (; *texts; texts++)
-        grid_add_taken(grid, g_strdup(*texts));
-}
-
-void page_add_grid(Page *page, Grid *grid) {
-    page->style->grid(page, grid);
+void page_add_table(Page *page, Table *table) {
+    page->style->table(page, table);
     page->last = BLOCK_LINE;
-    g_clear_pointer(&grid->cells, g_ptr_array_unref);
+    g_clear_pointer(&table->cells, g_ptr_array_unref);
 }

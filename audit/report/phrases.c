@@ -126,8 +126,8 @@ const char *coverage_in_words(const Result *result) {
         return share;
     if (result->search)
         return text_format("%s: a sample (seed %s), then %s in a search for the worst", share,
-                           result->sample->seed, number_grouped(result->search->inputs).text);
-    return text_format("%s, sampled (seed %s): special values%s", share, result->sample->seed,
+                           result->sample->seed ?: "", number_grouped(result->search->inputs).text);
+    return text_format("%s, sampled (seed %s): special values%s", share, result->sample->seed ?: "",
                        result->sample->may_repeat == ANSWER_YES
                            ? " and integers crossed, then random draws"
                            : ", then spread by bits and by value");

@@ -36,8 +36,7 @@ typedef void Renderer(Page *page, const Document *document);
 
 Renderer check_page, check_csv, diff_page, diff_csv, outcome_junit, outcome_sarif;
 Renderer audit_page, audit_csv, eval_page, eval_csv;
-Renderer list_page, doctor_page;
-Renderer explain_page;
+Renderer explain_page, list_page, doctor_page;
 Renderer scan_text, scan_page, scan_sarif, rules_page;
 Renderer audit_html, check_html;
 Renderer run_page, run_csv;

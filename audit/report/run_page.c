@@ -177,41 +177,41 @@ static void add_gain(Page *page, const ProgramRow *program) {
                  program->speedup_at_this_size);
 }
 
-static void add_row(Page *page, Grid *grid, const char *name, const char *launches, double share,
+static void add_row(Page *page, Table *table, const char *name, const char *launches, double share,
                     const RunComparison *comparison) {
-    grid_add(grid, "%s", name);
-    grid_add(grid, "%s", launches);
-    grid_add(grid, "%s", isnan(share) ? "" : text_format("%.0f%%", 100 * share));
-    grid_add(grid, "%s",
-             isnan(comparison->speedup) ? "-" : text_format("%.2fx", comparison->speedup));
-    grid_add(grid, "%s", figure_of(comparison->difference));
+    table_add(table, "%s", name);
+    table_add(table, "%s", launches);
+    table_add(table, "%s", isnan(share) ? "" : text_format("%.0f%%", 100 * share));
+    table_add(table, "%s",
+              isnan(comparison->speedup) ? "-" : text_format("%.2fx", comparison->speedup));
+    table_add(table, "%s", figure_of(comparison->difference));
     if (page->shows_details)
-        grid_add(grid, "%s", figure_of(comparison->noise));
+        table_add(table, "%s", figure_of(comparison->noise));
     const char *counts = comparison->new_nan   ? count_of(comparison->new_nan, "NaN", "NaNs")
                          : comparison->new_inf ? count_of(comparison->new_inf, "inf", "infs")
                          : comparison->integers_changed
                              ? count_of(comparison->integers_changed, "integer", "integers")
                              : NULL;
-    grid_add(grid, "%s%s", run_verdict_name(comparison->verdict),
-             counts && comparison->verdict >= RUN_DIFFERS ? text_format(": %s", counts) : "");
+    table_add(table, "%s%s", run_verdict_name(comparison->verdict),
+              counts && comparison->verdict >= RUN_DIFFERS ? text_format(": %s", counts) : "");
 }
 
 static void add_kernels(Page *page, KernelRow **kernels, const ProgramRow *program) {
-    Grid grid = grid_new(page->shows_details ? "lrrrrrl" : "lrrrrl");
+    Table table = table_new(page->shows_details ? "lrrrrrl" : "lrrrrl");
     const char *heads[] = {"kernel", "launches compared", "time", "gain", "difference", "noise",
                            "verdict"};
     for (size_t h = 0; h < G_N_ELEMENTS(heads); h++)
         if (page->shows_details || !g_str_equal(heads[h], "noise"))
-            grid_add(&grid, "%s", heads[h]);
+            table_add(&table, "%s", heads[h]);
     size_t shown = page->shows_details ? list_length(kernels) : MOST_KERNELS;
     FOR_EACH (kernel, kernels)
         if (kernel_index < shown)
-            add_row(page, &grid, page->shows_details ? kernel->name : short_name(kernel->name),
+            add_row(page, &table, page->shows_details ? kernel->name : short_name(kernel->name),
                     text_format("%s of %s", number_grouped(kernel->compared).text,
                                 number_grouped(kernel->launches).text),
                     kernel->share, &kernel->comparison);
-    add_row(page, &grid, WHOLE_PROGRAM, "end to end", NAN, &program->comparison);
-    page_add_grid(page, &grid);
+    add_row(page, &table, WHOLE_PROGRAM, "end to end", NAN, &program->comparison);
+    page_add_table(page, &table);
     if (list_length(kernels) > shown)
         page_add(page, BLOCK_LINE, TONE_FAINT, "--details lists %s, none worse than %s.",
                  count_of(list_length(kernels) - shown, "more kernel", "more kernels"),
@@ -304,15 +304,15 @@ static void add_variant(Page *page, const RunResult *result, const ProgramRow *p
 }
 
 static void add_runs(Page *page, const RunResult *result) {
-    Grid grid =
-        GRID("lrrll", "variant", "exit", "seconds in kernels", "output", "copies from the device");
+    Table table =
+        TABLE("lrrll", "variant", "exit", "seconds in kernels", "output", "copies from the device");
     FOR_EACH (program, result->programs)
-        GRID_ADD(&grid, program->variant,
-                 program->exit.is_known ? number_grouped(program->exit.value).text : "-",
-                 figure_of(program->kernel_seconds),
-                 text_format("%.16s", program->stdout_sha256 ?: "-"),
-                 text_format("%.16s", program->copies_sha256 ?: "-"));
-    page_add_grid(page, &grid);
+        TABLE_ADD(&table, program->variant,
+                  program->exit.is_known ? number_grouped(program->exit.value).text : "-",
+                  figure_of(program->kernel_seconds),
+                  text_format("%.16s", program->stdout_sha256 ?: "-"),
+                  text_format("%.16s", program->copies_sha256 ?: "-"));
+    page_add_table(page, &table);
 }
 
 void run_page(Page *page, const Document *document) {
@@ -348,9 +348,9 @@ static const char *cell_of(double figure) {
 }
 
 void run_csv(Page *page, const Document *document) {
-    Grid grid = GRID("llrrlrrrrrrrllll", "kernel", "variant", "launches", "compared", "verdict",
-                     "difference", "noise", "new_nan", "new_inf", "integers_changed", "share",
-                     "speedup", "speedup_source", "blame", "reason", "caveats");
+    Table table = TABLE("llrrlrrrrrrrllll", "kernel", "variant", "launches", "compared", "verdict",
+                        "difference", "noise", "new_nan", "new_inf", "integers_changed", "share",
+                        "speedup", "speedup_source", "blame", "reason", "caveats");
     KernelRow **rows = run_rows(document->run);
     FOR_EACH (row, rows) {
         const RunComparison *found = &row->comparison;
@@ -358,13 +358,13 @@ void run_csv(Page *page, const Document *document) {
         FOR_EACH (site, found->blame)
             APPEND(blame,
                    text_format("%s:%d %s", site->file, site->line, SITE_CAUSE_NAMES[site->cause]));
-        GRID_ADD(
-            &grid, row->name, row->variant, row->launches ? cell_of((double)row->launches) : NULL,
+        TABLE_ADD(
+            &table, row->name, row->variant, row->launches ? cell_of((double)row->launches) : NULL,
             row->launches ? cell_of((double)row->compared) : NULL, run_verdict_name(found->verdict),
             cell_of(found->difference), cell_of(found->noise), cell_of((double)found->new_nan),
             cell_of((double)found->new_inf), cell_of((double)found->integers_changed),
             cell_of(row->share), cell_of(found->speedup), found->speedup_source,
             text_join("; ", blame), found->reason, text_join("; ", document->run->caveats));
     }
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
 }

@@ -24,11 +24,11 @@ static void add_site(Page *page, const ScanSite *site) {
 
 static void add_units(Page *page, const Scan *scan) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Units");
-    Grid grid = GRID("llll", "file", "built now with", "targets", "status");
+    Table table = TABLE("llll", "file", "built now with", "targets", "status");
     FOR_EACH (unit, scan->units)
-        GRID_ADD(&grid, unit->file, scan_unit_flags(unit), scan_unit_coverage(unit),
-                 unit_status_names[unit->status]);
-    page_add_grid(page, &grid);
+        TABLE_ADD(&table, unit->file, scan_unit_flags(unit), scan_unit_coverage(unit),
+                  unit_status_names[unit->status]);
+    page_add_table(page, &table);
     FOR_EACH (unit, scan->units)
         if (unit->error) {
             page_add(page, BLOCK_HEADING, TONE_BAD, "Not scanned: %s", unit->file);
@@ -60,8 +60,8 @@ void rules_page(Page *page, const Document *document) {
         g_string_append(page->out, text_join("\n", document->rules->pages));
         return;
     }
-    Grid grid = GRID("lll", "rule", "severity", "what it finds");
+    Table table = TABLE("lll", "rule", "severity", "what it finds");
     FOR_EACH (rule, document->rules->rules)
-        GRID_ADD(&grid, rule->name, severity_names[rule->severity], rule->summary);
-    page_add_grid(page, &grid);
+        TABLE_ADD(&table, rule->name, severity_names[rule->severity], rule->summary);
+    page_add_table(page, &table);
 }

@@ -91,7 +91,7 @@ const char *scan_unseen(const ScanSite *function) {
                        function->function, function->rule, severity_names[function->severity]);
 }
 
-void scan_add_unseen(Page *page, const Scan *scan, Block block) {
+void scan_add_unseen(Page *page, const Scan *scan, PageBlock block) {
     enum { MOST_SHOWN = 10 };
     int others = 0;
     FOR_EACH (function, scan->unseen)

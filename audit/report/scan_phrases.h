@@ -20,6 +20,6 @@ const char *scan_flushing(const FlushedFile *file);
 
 // For a function that no kernel uses, and for all of them.
 const char *scan_unseen(const ScanSite *function);
-void scan_add_unseen(Page *page, const Scan *scan, Block block);
+void scan_add_unseen(Page *page, const Scan *scan, PageBlock block);
 
 Tone scan_tone(const ScanSite *site);

@@ -1,4 +1,4 @@
-// The style of the terminal.
+// Sets a page's headings, lines and tables as text for a terminal, in colour if it is wanted.
 #include "report/page.h"
 
 #include <string.h>
@@ -24,7 +24,7 @@ static void end_line(Page *page, const char *code) {
     g_string_append(page->out, page->has_colour && code ? "\033[0m\n" : "\n");
 }
 
-static void write_block(Page *page, Block block, Tone tone, const char *text) {
+static void write_block(Page *page, PageBlock block, Tone tone, const char *text) {
     static const char *const codes[] = {
         [TONE_BAD] = "31", [TONE_WARNING] = "33", [TONE_GOOD] = "32", [TONE_FAINT] = "2"};
     static const int indents[] = {[BLOCK_ITEM] = 2, [BLOCK_DETAIL] = 6, [BLOCK_COMMAND] = 6};
@@ -38,23 +38,23 @@ static void write_block(Page *page, Block block, Tone tone, const char *text) {
     end_line(page, code);
 }
 
-static void write_grid(Page *page, const Grid *grid) {
-    size_t columns = strlen(grid->alignments);
+static void write_table(Page *page, const Table *table) {
+    size_t columns = strlen(table->alignments);
     g_autofree glong *widths = g_new0(glong, columns);
-    for (size_t c = 0; c < grid->cells->len; c++)
-        widths[c % columns] = MAX(widths[c % columns], g_utf8_strlen(grid->cells->pdata[c], -1));
-    for (size_t c = 0; c < grid->cells->len; c++) {
+    for (size_t c = 0; c < table->cells->len; c++)
+        widths[c % columns] = MAX(widths[c % columns], g_utf8_strlen(table->cells->pdata[c], -1));
+    for (size_t c = 0; c < table->cells->len; c++) {
         size_t column = c % columns;
         const char *code = c < columns ? "2" : NULL;
-        int padding = (int)(widths[column] - g_utf8_strlen(grid->cells->pdata[c], -1));
-        bool right = grid->alignments[column] == 'r';
+        int padding = (int)(widths[column] - g_utf8_strlen(table->cells->pdata[c], -1));
+        bool right = table->alignments[column] == 'r';
         begin_colour(page, column == 0 ? code : NULL);
         g_string_append_printf(page->out, "  %*s", right ? padding : 0, "");
-        append_visible(page->out, grid->cells->pdata[c], false);
+        append_visible(page->out, table->cells->pdata[c], false);
         g_string_append_printf(page->out, "%*s", right ? 0 : padding, "");
         if (column == columns - 1)
             end_line(page, code);
     }
 }
 
-const PageStyle text_style = {write_block, write_grid};
+const PageStyle text_style = {write_block, write_table};

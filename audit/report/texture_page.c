@@ -4,11 +4,11 @@
 #include "result/texture.h"
 
 static void add_checks(Page *page, const TextureRun *run) {
-    Grid grid = GRID("llrrl", "check", "result", "cases", "failures", "claim");
+    Table table = TABLE("llrrl", "check", "result", "cases", "failures", "claim");
     bool plain = page->style == &csv_style;
     FOR_EACH (check, run->checks)
-        GRID_ADD(
-            &grid, check->name,
+        TABLE_ADD(
+            &table, check->name,
             check->skipped                ? "not run"
             : check->passed == ANSWER_YES ? "passed"
                                           : "FAILED",
@@ -16,7 +16,7 @@ static void add_checks(Page *page, const TextureRun *run) {
             (plain ? number_decimal(TYPE_U64, check->failures) : number_grouped(check->failures))
                 .text,
             check->claim);
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
 }
 
 static void conformance_page(Page *page, const Document *document) {
@@ -45,16 +45,16 @@ static const char *values_in_words(Type type, const char **values) {
 
 static void add_points(Page *page, const TextureRun *run, Type type) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Fetches");
-    Grid grid = GRID("llll", "at", "should be", "precise", "fast");
+    Table table = TABLE("llll", "at", "should be", "precise", "fast");
     FOR_EACH (point, run->points) {
         // Only a float can say that a coordinate of NaN has no texel.
         bool is_void = text_equal(ITEM_AT(point->want, 0), "nan");
-        GRID_ADD(&grid, values_in_words(TYPE_F32, point->at),
-                 values_in_words(is_void ? TYPE_F32 : type, point->want),
-                 values_in_words(type, point->values[WAY_PRECISE]),
-                 values_in_words(type, point->values[WAY_FAST]));
+        TABLE_ADD(&table, values_in_words(TYPE_F32, point->at),
+                  values_in_words(is_void ? TYPE_F32 : type, point->want),
+                  values_in_words(type, point->values[WAY_PRECISE]),
+                  values_in_words(type, point->values[WAY_FAST]));
     }
-    page_add_grid(page, &grid);
+    page_add_table(page, &table);
 }
 
 static void add_findings(Page *page, const Audit *audit) {
@@ -74,15 +74,15 @@ static void add_findings(Page *page, const Audit *audit) {
 
 static void add_accuracy(Page *page, const Audit *audit) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Largest errors");
-    Grid grid = GRID("lrrrl", "build", "absolute", "relative", "ULP", "largest absolute error");
+    Table table = TABLE("lrrrl", "build", "absolute", "relative", "ULP", "largest absolute error");
     FOR_EACH (result, audit->results)
-        GRID_ADD(&grid, result->variant, maximum_in_words(result, METRIC_ABS).text,
-                 maximum_in_words(result, METRIC_REL).text,
-                 result->type == TYPE_F32 ? maximum_in_words(result, METRIC_ULP).text : "-",
-                 result_error(result, METRIC_ABS) > 0
-                     ? witness_in_words(result, &result->max[METRIC_ABS]->witness)
-                     : "-");
-    page_add_grid(page, &grid);
+        TABLE_ADD(&table, result->variant, maximum_in_words(result, METRIC_ABS).text,
+                  maximum_in_words(result, METRIC_REL).text,
+                  result->type == TYPE_F32 ? maximum_in_words(result, METRIC_ULP).text : "-",
+                  result_error(result, METRIC_ABS) > 0
+                      ? witness_in_words(result, &result->max[METRIC_ABS]->witness)
+                      : "-");
+    page_add_table(page, &table);
     const Result *first = audit->results[0];
     page_add(page, BLOCK_LINE, TONE_FAINT,
              "%s of %s coordinates, sampled (seed %s), half of them on the hardware's ties: %s",
@@ -94,13 +94,13 @@ static void add_accuracy(Page *page, const Audit *audit) {
 static void add_growth(Page *page, const TextureRun *run) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN,
              "Largest error by width, between texels of 0 and 1 (sampled)");
-    Grid grid = GRID("rrrr", "width", "precise", "fast", "rounding the coordinate to float");
+    Table table = TABLE("rrrr", "width", "precise", "fast", "rounding the coordinate to float");
     FOR_EACH (row, run->growth)
-        GRID_ADD(&grid, number_grouped((uint64_t)row->width).text,
-                 error_in_words(row->max_abs[WAY_PRECISE]).text,
-                 error_in_words(row->max_abs[WAY_FAST]).text,
-                 error_in_words(row->coordinate_rounding).text);
-    page_add_grid(page, &grid);
+        TABLE_ADD(&table, number_grouped((uint64_t)row->width).text,
+                  error_in_words(row->max_abs[WAY_PRECISE]).text,
+                  error_in_words(row->max_abs[WAY_FAST]).text,
+                  error_in_words(row->coordinate_rounding).text);
+    page_add_table(page, &table);
 }
 
 static void add_throughput(Page *page, const Document *document) {
@@ -110,13 +110,14 @@ static void add_throughput(Page *page, const Document *document) {
         return;
     }
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Fetches a second");
-    Grid grid = GRID("lrlrl", "build", "from cache", "gain", "through memory", "gain");
+    Table table = TABLE("lrlrl", "build", "from cache", "gain", "through memory", "gain");
     FOR_EACH (result, document->audit->results)
-        GRID_ADD(&grid, result->variant, rate_in_words(result->throughput->compute.per_second).text,
-                 speedup_in_words(result, TIMING_COMPUTE).text,
-                 rate_in_words(result->throughput->memory.per_second).text,
-                 speedup_in_words(result, TIMING_MEMORY).text);
-    page_add_grid(page, &grid);
+        TABLE_ADD(&table, result->variant,
+                  rate_in_words(result->throughput->compute.per_second).text,
+                  speedup_in_words(result, TIMING_COMPUTE).text,
+                  rate_in_words(result->throughput->memory.per_second).text,
+                  speedup_in_words(result, TIMING_MEMORY).text);
+    page_add_table(page, &table);
     const Throughput *first = document->audit->results[0]->throughput;
     if (throughput_is_recorded(first))
         page_add(page, BLOCK_LINE, TONE_FAINT,
@@ -178,14 +179,14 @@ void texture_page(Page *page, const Document *document) {
 }
 
 static void points_csv(Page *page, const TextureRun *run) {
-    Grid grid = GRID("llllll", "u", "v", "channel", "want", "precise", "fast");
+    Table table = TABLE("llllll", "u", "v", "channel", "want", "precise", "fast");
     FOR_EACH (point, run->points)
         FOR_EACH (want, point->want)
-            GRID_ADD(&grid, ITEM_AT(point->at, 0), ITEM_AT(point->at, 1),
-                     number_decimal(TYPE_U64, want_index).text, want,
-                     ITEM_AT(point->values[WAY_PRECISE], want_index),
-                     ITEM_AT(point->values[WAY_FAST], want_index));
-    page_add_grid(page, &grid);
+            TABLE_ADD(&table, ITEM_AT(point->at, 0), ITEM_AT(point->at, 1),
+                      number_decimal(TYPE_U64, want_index).text, want,
+                      ITEM_AT(point->values[WAY_PRECISE], want_index),
+                      ITEM_AT(point->values[WAY_FAST], want_index));
+    page_add_table(page, &table);
 }
 
 void texture_csv(Page *page, const Document *document) {
@@ -193,9 +194,9 @@ void texture_csv(Page *page, const Document *document) {
     if (run->checks) {
         add_checks(page, run);
     } else if (run->error) {
-        Grid grid = GRID("lll", "error", "cause", "remedy");
-        GRID_ADD(&grid, run->error, run->cause, run->remedy);
-        page_add_grid(page, &grid);
+        Table table = TABLE("lll", "error", "cause", "remedy");
+        TABLE_ADD(&table, run->error, run->cause, run->remedy);
+        page_add_table(page, &table);
     } else if (list_length(run->points)) {
         points_csv(page, run);
     } else {

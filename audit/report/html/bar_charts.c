@@ -1,4 +1,4 @@
-// The histogram of errors, and throughput with its spread.
+// An audit's bar charts in SVG: the histogram of errors, and throughput with its spread.
 #include "report/html/chart.h"
 
 enum { HISTOGRAM_HEIGHT = 200, FEWEST_BINS = 4, BAR_PITCH = 38 };
@@ -92,7 +92,7 @@ static void draw_rates(Page *page, const SubjectView *view, TimingMode mode) {
     const char *note =
         text_format("Medians, %s on an %s. Whiskers are as long as the 10th to the 90th "
                     "percentile.",
-                    timed->source, timed->device);
+                    timed->source, timed->device ?: "");
     figure_begin(page, "throughput", title);
     FOR_EACH (result, view->shown)
         draw_rate(page, view, result_index, mode, most);

@@ -1,4 +1,4 @@
-// Error against the magnitude of the lead argument, with the regions of the findings shaded.
+// An audit's chart of error against the magnitude of an argument, shaded where the findings lie.
 #include "report/html/chart.h"
 
 enum { PLOT_HEIGHT = 200, LANE_HEIGHT = 34 };
@@ -123,7 +123,7 @@ static void draw_lane(Page *page, const SubjectView *view, const Result *result,
     if (positive && negative)
         html_add(page, "either sign");
     else
-        html_add(page, "%s %s", result->lead,
+        html_add(page, "%s %s", result->lead ?: "",
                  positive   ? "positive"
                  : negative ? "negative"
                             : "NaN");
@@ -163,7 +163,7 @@ void draw_errors(Page *page, const SubjectView *view, Metric metric) {
     if (!(across.low < across.high && up.low < up.high))
         return;
     bool is_ulp = metric == METRIC_ULP;
-    const char *input = text_format("|%s|", view->first->lead);
+    const char *input = text_format("|%s|", view->first->lead ?: "");
     const char *title =
         text_format("Largest %s by %s", is_ulp ? "error in ULP" : "absolute error", input);
     figure_begin(page, is_ulp ? "errors wide" : "errors", title);

@@ -1,4 +1,4 @@
-// Speed-up against error, a point for each build of many subjects.
+// The chart of speed-up against error for an audit of many subjects, with a point for each build.
 #include "report/html/chart.h"
 
 enum { PLOT_HEIGHT = 420 };
@@ -131,7 +131,7 @@ void add_gain_chart(Page *page, SubjectView **views) {
         text_format("Log axes%s; smaller errors lie at the foot. Throughput is compute-bound, "
                     "%s on an %s. A point links to its function.",
                     scale_is_stretched(up) ? ", stretched around 1 ULP" : "", throughput->source,
-                    throughput->device);
+                    throughput->device ?: "");
     figure_begin(page, "gains wide", title);
     add_marker_legend(page);
     plot_begin(page, PLOT_HEIGHT, title);

@@ -1,4 +1,4 @@
-// Error and findings over two arguments, from a result's "map".
+// An audit's heat map of error and findings over two arguments.
 #include "report/html/chart.h"
 
 enum { MAP_HEIGHT = 240 };

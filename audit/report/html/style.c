@@ -40,7 +40,7 @@ static void write_command(Page *page, const char *text) {
              command, comment);
 }
 
-static void write_block(Page *page, Block block, Tone tone, const char *text) {
+static void write_block(Page *page, PageBlock block, Tone tone, const char *text) {
     static const char *const elements[][2] = {[BLOCK_TITLE] = {"h2", "title"},
                                               [BLOCK_HEADING] = {"h3", "heading"},
                                               [BLOCK_LINE] = {"p", "line"},
@@ -53,14 +53,14 @@ static void write_block(Page *page, Block block, Tone tone, const char *text) {
                  html_tone_class(tone), text, elements[block][0]);
 }
 
-static void write_grid(Page *page, const Grid *grid) {
-    size_t columns = strlen(grid->alignments);
+static void write_table(Page *page, const Table *table) {
+    size_t columns = strlen(table->alignments);
     html_add(page, "<div class='table'><table><thead>");
-    for (size_t c = 0; columns > 0 && c < grid->cells->len; c++) {
-        const char *text = grid->cells->pdata[c];
+    for (size_t c = 0; columns > 0 && c < table->cells->len; c++) {
+        const char *text = table->cells->pdata[c];
         const char *element = c < columns ? "th" : "td";
         g_string_append(page->out, c % columns ? "" : "<tr>");
-        html_add(page, "<%s class='%c%s'>%s</%s>", element, grid->alignments[c % columns],
+        html_add(page, "<%s class='%c%s'>%s</%s>", element, table->alignments[c % columns],
                  strlen(text) > LONGEST_UNBROKEN ? " long" : "", text, element);
         g_string_append(page->out, (c + 1) % columns ? "" : "</tr>\n");
         g_string_append(page->out, c + 1 == columns ? "</thead><tbody>" : "");
@@ -68,7 +68,7 @@ static void write_grid(Page *page, const Grid *grid) {
     html_add(page, "</tbody></table></div>\n");
 }
 
-const PageStyle html_style = {write_block, write_grid};
+const PageStyle html_style = {write_block, write_table};
 
 void html_begin_fold(Page *page, const char *name, Tone tone, const char *summary) {
     html_add(page, "<details id='part%u'><summary><b>%s</b> <span class='%s'>%s</span></summary>\n",
