@@ -208,11 +208,20 @@ static bool read_list(const Field *field, const json_t *value, char **list, cons
 }
 
 // Zero would read as a figure that was measured.
+static int unset_enum(const char *const *names) {
+    int value = 0;
+    while (names[value] && *names[value])
+        value++;
+    return names[value] ? value : 0;
+}
+
 static void leave_unset(const Field *field, char *record) {
     if (field->traits & (LISTED | POINTED))
         *(void **)(record + field->offset) = NULL;
     else if (field->form == FORM_FIGURE)
         *(double *)(record + field->offset) = NAN;
+    else if (field->form == FORM_ENUM)
+        *(int *)(record + field->offset) = unset_enum(field->names);
     else if (field->form == FORM_STRUCT)
         for (const Field *inner = field->schema()->fields; inner->key; inner++)
             leave_unset(inner, record + field->offset);

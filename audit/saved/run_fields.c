@@ -11,7 +11,7 @@ DESCRIBE(RunSite, FIELD(file, REQUIRED), FIELD(line, REQUIRED),
          FIELD(source, OMITTED), FIELD(at, AUDITED | OMITTED), FIELD(got, AUDITED | OMITTED),
          FIELD(want, AUDITED | OMITTED), FIELD(command, OMITTED))
 
-DESCRIBE(RunComparison, NAMED(verdict, RunVerdict, VERDICTS, 0), FIELD(reason, 0),
+DESCRIBE(RunComparison, NAMED(verdict, RunVerdict, VERDICTS, PRESENT), FIELD(reason, 0),
          FIELD(difference, 0), FIELD(noise, 0), FIELD(new_nan, 0), FIELD(new_inf, 0),
          FIELD(integers_changed, 0), FIELD(specials_lost, OMITTED), FIELD(over_limit, OMITTED),
          FIELD(speedup, 0), FIELD(speedup_source, 0), NESTED(blame, RunSite, 0))

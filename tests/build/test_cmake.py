@@ -16,6 +16,13 @@ enable_testing()
 mathaudit_add_gate(NAME scan OPTIONS scan "{root}/examples/loss.cu" --fail-on error)
 """
 
+RUN = """
+enable_language(CUDA)
+add_executable(train "{root}/examples/train.cu")
+set_target_properties(train PROPERTIES CUDA_RUNTIME_LIBRARY Shared CUDA_ARCHITECTURES 90-virtual)
+mathaudit_add_run_gate(NAME plain TARGET train ARGS 2)
+"""
+
 IMAGE = """
 set(PROJECT_SOURCE_DIR "{root}")
 set(PROJECT_BINARY_DIR "${{CMAKE_BINARY_DIR}}/with a space")
@@ -64,11 +71,13 @@ class Package(ProjectCase):
         self.assertIn("OPTIONS has no limit", done.stderr)
 
     @needs_nvcc
-    def test_a_scan_is_a_gate(self):
-        build, done = self.configure(SCAN.format(root=ROOT, program=PROGRAM))
+    def test_a_scan_and_a_whole_program_are_gates(self):
+        build, done = self.configure((SCAN + RUN).format(root=ROOT, program=PROGRAM))
         self.assertEqual(done.returncode, 0, done.stderr)
+        must("cmake", "--build", build)
         report = call("ctest", "--test-dir", build, "--output-on-failure").stdout
         self.assertRegex(report, r"scan \.+\*+Failed[\s\S]*pow-negative-base")
+        self.assertRegex(report, r"plain \.+\*+Failed[\s\S]*loss gives \d+ new NaNs")
 
 
 @needs_nvcc

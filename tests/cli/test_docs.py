@@ -17,6 +17,7 @@ READERS_OWN = re.compile(
 FILE = re.compile(r"[\w./-]+\.(?:cu|cuh|json|ini|csv|npy|pgm|ptx|log)$")
 FAST = "--use_fast_math"
 NO_SWEEP = (
+    "run",
     "eval",
     "scan",
     "rules",

@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import re
 import shlex
 import signal
 import subprocess
@@ -159,11 +158,6 @@ class Processes(Case):
         guilty = [(line_of(MODES, "line: turn"), "intrinsics")]
         self.assertEqual([places(row) for row in result["kernels"]], [guilty, []])
 
-    def test_chaos_is_not_laid_on_a_line(self):
-        fast = self.result("chaos")["programs"][1]
-        self.assertEqual((fast["verdict"], fast["blame"]), ("differs", []))
-        self.assertTrue(fast["is_ill_conditioned"])
-
     def test_a_program_that_no_longer_ends_is_ended_with_its_daemon(self):
         here = self.folder()
         result = self.result("wait", "--timeout=1.5", cwd=here, timeout=120)
@@ -194,14 +188,17 @@ class Processes(Case):
         self.assertRegex(result["reason"], "its own.*no such mesh")
         self.assertIn("no kernel", self.result("idle", "--variants=precise", status=3)["reason"])
 
-    def test_a_gate_file_runs_it_from_its_own_folder(self):
+    def test_a_gate_runs_from_its_own_folder_and_lays_chaos_on_no_line(self):
         gates = self.build / "gates.ini"
         gates.write_text("[chaos]\np = make.log\narguments = ./modes 'chaos'\nmin-speedup = 50\n")
         saved = self.folder() / "gates.json"
         self.output("check", gates, "--output", saved, status=1)
-        self.assertTrue(re.search(r"chaos +FAIL", self.output("report", saved)))
+        self.assertRegex(self.output("report", saved), "chaos +FAIL")
         (gate,) = json.loads(saved.read_text())["gates"]
         self.assertIn("--min-speedup is 50", gate["result"]["failures"][0])
+        fast = gate["result"]["programs"][1]
+        self.assertEqual((fast["verdict"], fast["blame"]), ("differs", []))
+        self.assertTrue(fast["is_ill_conditioned"])
         self.output("diff", saved, saved)
 
 
