@@ -1,5 +1,6 @@
 // Finds keys that a saved result lacks although its other keys call for them. The tables cannot
 // require these, since a texture, a digest or a result of the first release has none.
+#include "result/texture.h"
 #include "saved/schemas.h"
 
 static bool lacks(const char *const *absent, const char *key) {
@@ -58,8 +59,13 @@ const char *missing_key(const Document *document) {
         return NULL;
     if (document->kind == DOCUMENT_AUDIT && !audit->environment->target)
         return "environment.target";
-    if (audit->warnings && !audit->results) // only a run on one texture has either
-        return "results";
+    const TextureRun *run = document->texture;
+    if (run && !run->checks) {
+        if (!run->descriptor || !audit->results || (!run->error && !*audit->results))
+            return run->descriptor ? "results" : "descriptor";
+        if (run->error && !(run->cause && run->remedy))
+            return run->cause ? "remedy" : "cause";
+    }
     FOR_EACH (result, audit->results) {
         const char *key = missing_from_result(document, result);
         if (key)

@@ -2,7 +2,6 @@
 
 #include "core/types.h"
 #include "input/text_file.h"
-#include "result/texture.h"
 #include "saved/schemas.h"
 
 #include <jansson.h>
@@ -46,16 +45,6 @@ static json_t *write_document(const void *member) {
     return object;
 }
 
-// A key that this kind of texture's result needs and lacks, or NULL.
-static const char *lacking_in_texture(const TextureRun *run, const Audit *audit) {
-    return run->checks        ? NULL
-           : !run->descriptor ? "descriptor"
-           : !run->error      ? (list_length(audit->results) ? NULL : "results")
-           : !run->cause      ? "cause"
-           : !run->remedy     ? "remedy"
-                              : NULL;
-}
-
 static bool read_document(const json_t *value, void *member, const char *place, GError **error) {
     Document *document = *(Document **)member = RECORD(Document, .source = (json_t *)value);
     if (!fields_read(SCHEMA_OF(Document)(), value, document, place, error))
@@ -71,8 +60,6 @@ static bool read_document(const json_t *value, void *member, const char *place, 
             return fail_input(error, "%s%sresults[%zu] has more arguments than any subject has",
                               place, dot, result_index);
     const char *key = missing_key(document);
-    if (!key && document->texture)
-        key = lacking_in_texture(document->texture, document->audit);
     return !key || fail_input(error, "%s%s%s is missing", place, dot, key);
 }
 

@@ -42,6 +42,12 @@ class Descriptors(TextureCase):
         self.assertIn("cudaErrorInvalidNormSetting", table)
         self.assertIn("Only 8- and 16-bit integers are normalized", table)
 
+    def test_a_region_holds_every_listed_point_in_any_order(self):
+        tiny = "--texel float --size 2 --texels 1e-40,1e-41 --filter linear"
+        for points in ("--at 0 --at -0", "--at -0 --at 0"):
+            (flushed,) = self.texture(f"{tiny} {points}")["results"][1]["findings"]
+            self.assertEqual(flushed["regions"], [{"u": ["-0x0p+0", "0x0p+0"]}])
+
     def test_surprises_are_warned_of(self):
         for options, part in [
             ("--address wrap", "acts as clamp"),
