@@ -4,7 +4,7 @@
 #include "cli/machine.h"
 #include "cli/output.h"
 #include "cli/request.h"
-#include "core/spelling.h"
+#include "core/strings.h"
 #include "saved/saved.h"
 
 #include <omp.h>

@@ -4,7 +4,7 @@
 
 #include "cli/output.h"
 #include "core/number.h"
-#include "core/spelling.h"
+#include "core/strings.h"
 
 // The keys that are no options.
 static const char *const own_keys[] = {"command", "expect-failure", NULL};

@@ -3,7 +3,7 @@
 #include "compile/variant.h"
 #include "core/embedded.h"
 #include "core/integer_judge.h"
-#include "core/types.h"
+#include "core/number.h"
 #include "report/report.h"
 #include "scan/rules.h"
 #include "subject/catalogue.h"

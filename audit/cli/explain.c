@@ -4,7 +4,7 @@
 #include "cli/machine.h"
 #include "cli/progress.h"
 #include "cli/request.h"
-#include "core/shell.h"
+#include "core/strings.h"
 #include "plan/coverage.h"
 
 static bool check_request(const Options *options, const Request *request, GError **error) {

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/request.h"
-#include "core/types.h"
+#include "core/number.h"
 
 static const char *bound_text(const CatalogueRow *row, const char *const *flags) {
     static const char *const names[] = {"x", "y"};

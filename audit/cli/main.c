@@ -2,7 +2,7 @@
 #include "cli/manual.h"
 #include "cli/output.h"
 #include "config.h"
-#include "core/spelling.h"
+#include "core/strings.h"
 #include "gate/check.h"
 #include "sweep/gpu_guard.h"
 

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
 #include "core/number.h"
-#include "core/spelling.h"
+#include "core/strings.h"
 
 #include <getopt.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 // The options that narrow a request: --shard, --skip and --type.
 #include "cli/request.h"
 
-#include "core/types.h"
+#include "core/number.h"
 #include "shard/shard.h"
 
 #include <inttypes.h>

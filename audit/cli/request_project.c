@@ -1,7 +1,7 @@
 // -p and --build-flags: the subjects once for each build of the project that holds their code.
 #include "cli/request.h"
 
-#include "core/shell.h"
+#include "core/strings.h"
 
 static bool keep_chosen(const Options *options, GPtrArray *builds, GError **error) {
     const char *chosen = options_text(options, "build");

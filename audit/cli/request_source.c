@@ -3,7 +3,7 @@
 
 #include "compile/nvcc_option.h"
 #include "config.h"
-#include "core/shell.h"
+#include "core/strings.h"
 #include "subject/source.h"
 
 static void append_given(GString *selector, const Options *options, const char *name) {

@@ -1,7 +1,7 @@
 // What to audit: --func, --all, --expr or --source.
 #include "cli/request.h"
 
-#include "core/types.h"
+#include "core/number.h"
 #include "subject/subject.h"
 
 static bool find_rows(const Options *options, GPtrArray *rows, GError **error) {

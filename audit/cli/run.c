@@ -5,7 +5,7 @@
 #include "cli/machine.h"
 #include "cli/progress.h"
 #include "cli/request.h"
-#include "core/shell.h"
+#include "core/strings.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

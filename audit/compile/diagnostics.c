@@ -3,7 +3,7 @@
 
 #include "compile/nvcc.h"
 #include "compile/toolkit.h"
-#include "core/path.h"
+#include "core/strings.h"
 #include "ptx/flow.h"
 #include "ptx/origin.h"
 

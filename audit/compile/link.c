@@ -1,8 +1,8 @@
 // Finds the units of the project that define what the user's file calls, and links their PTX to it.
-#include "ptx/link.h"
 #include "compile/linkage.h"
 #include "compile/nvcc.h"
 #include "ptx/outline.h"
+#include "ptx/text.h"
 
 static UnitPtx piece_of(const LinkJob *job, const LinkUnit *unit) {
     return (UnitPtx){unit->file, (const char *const *)unit->options[job->compiler], NULL};

@@ -2,8 +2,8 @@
 #include "compile/linkage.h"
 
 #include "compile/setting.h"
-#include "ptx/initializer.h"
 #include "ptx/outline.h"
+#include "ptx/text.h"
 
 typedef struct {
     UnitPtx *piece;

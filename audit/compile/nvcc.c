@@ -2,7 +2,7 @@
 
 #include "compile/nvcc_option.h"
 #include "compile/toolkit.h"
-#include "core/path.h"
+#include "core/strings.h"
 
 #include <stdlib.h>
 #include <string.h>

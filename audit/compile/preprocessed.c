@@ -1,7 +1,7 @@
 // Splits the C preprocessor's output at its line markers, to tell which file each part came from.
 #include "compile/nvcc.h"
 
-#include "core/path.h"
+#include "core/strings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,9 +2,8 @@
 
 #include "core/embedded.h"
 #include "core/number.h"
-#include "core/types.h"
-#include "ptx/initializer.h"
 #include "ptx/outline.h"
+#include "ptx/text.h"
 
 #define NAME "(?:::)?[A-Za-z_]\\w*(?:<[^=]*?>)?(?:::[A-Za-z_]\\w*(?:<[^=]*?>)?)*"
 

@@ -1,6 +1,6 @@
 #include "compile/variant.h"
 
-#include "core/shell.h"
+#include "core/strings.h"
 
 static const struct {
     const char *name;

@@ -3,7 +3,7 @@
 
 #include "compile/nvcc.h"
 #include "core/embedded.h"
-#include "ptx/link.h"
+#include "ptx/text.h"
 
 #define WRAPPER "_ZN9mathaudit[0-9]+precise_"
 #define DECLARATION " \\.func\\s+\\([^)]*\\)\\s+" WRAPPER

@@ -1,4 +1,5 @@
-#include "core/fill.h"
+// Many of a domain's inputs at once, as domain_input() gives them but column by column.
+#include "core/sampling.h"
 
 #include <glib.h>
 

@@ -1,4 +1,5 @@
-#include "core/notable.h"
+// Inputs that are worth trying by name, since a random sample would miss them.
+#include "core/sampling.h"
 
 #include <glib.h>
 

@@ -1,7 +1,5 @@
 #include "core/number.h"
 
-#include "core/types.h"
-
 #include <inttypes.h>
 #include <mpfr.h>
 #include <stdlib.h>

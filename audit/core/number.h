@@ -1,8 +1,9 @@
-// Values of any type, to and from text.
+// Values and the names of their types, to and from text.
 #pragma once
 
 #include "core/batch.h"
 #include "core/error.h"
+#include "core/floats.h"
 
 // Returned by value, so that it can sit in a printf call.
 typedef struct {
@@ -27,3 +28,9 @@ NumberText number_grouped(uint64_t count);
 
 // An input's arguments as decimals, with `separator` between them.
 char *point_text(const Signature *signature, const Input *input, const char *separator);
+
+const char *type_name(Type type);      // "f32"
+const char *type_cuda_name(Type type); // "float"
+
+// Takes either spelling, and the usual synonyms such as "half" and "uint32_t".
+bool type_parse(const char *text, Type *type, GError **error);

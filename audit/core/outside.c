@@ -1,6 +1,6 @@
-#include "core/outside.h"
+// Special and negative inputs that lie outside a domain's ranges. They are tried all the same.
 
-#include "core/notable.h"
+#include "core/sampling.h"
 
 enum { ORDINARY_COMPANIONS = 12 };
 

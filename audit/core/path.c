@@ -1,4 +1,5 @@
-#include "core/path.h"
+// Paths of files, in a form that can be compared.
+#include "core/strings.h"
 
 #include <glib.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 #include "core/range.h"
 
 #include "core/number.h"
-#include "core/types.h"
 
 static int find_name(const RangeScope *scope, const char *name) {
     for (int a = 0; a < scope->arity; a++)

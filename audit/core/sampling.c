@@ -1,7 +1,5 @@
 #include "core/sampling.h"
 
-#include "core/notable.h"
-
 #include <glib.h>
 #include <gmp.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-#include "core/shell.h"
+// Words as a shell needs them.
+#include "core/strings.h"
 
 #include <string.h>
 

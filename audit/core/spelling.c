@@ -1,4 +1,5 @@
-#include "core/spelling.h"
+// Suggestions for misspelled names.
+#include "core/strings.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,4 +1,5 @@
-#include "core/types.h"
+// How types are spelled, on the command line and in CUDA.
+#include "core/number.h"
 
 static const char *const spellings[TYPE_COUNT][7] = {
     [TYPE_F16] = {"f16", "__half", "half", "float16", "fp16"},

@@ -1,7 +1,7 @@
 // Texture objects, fetched through the model of Hopper's texture unit.
 #include "cudart/runtime.h"
 
-#include "texture/filter.h"
+#include "texture/texture.h"
 #include "texture/validity.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 // whether it is the same, changed, regressed, or cannot be compared.
 #include "diff/diff.h"
 
-#include "core/types.h"
+#include "core/number.h"
 #include "saved/schemas.h"
 
 // `result` is NULL for a gate that has none.

@@ -1,5 +1,5 @@
 // Prints the IR, and verifies its rules. Tests do both after each pass.
-#include "core/types.h"
+#include "core/number.h"
 #include "emu/graph.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 #include "explain/experiment.h"
 
-#include "core/fill.h"
+#include "core/sampling.h"
 #include "plan/coverage.h"
 #include "plan/plan.h"
-#include "ptx/fingerprint.h"
+#include "ptx/text.h"
 #include "result/summary.h"
 #include "subject/subject.h"
 #include "sweep/fault.h"

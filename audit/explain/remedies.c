@@ -3,7 +3,7 @@
 
 #include "bench/throughput.h"
 #include "core/fields.h"
-#include "core/shell.h"
+#include "core/strings.h"
 #include "measure/file_inputs.h"
 #include "sweep/fault.h"
 

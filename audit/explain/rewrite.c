@@ -1,6 +1,6 @@
 #include "explain/rewrite.h"
 
-#include "core/types.h"
+#include "core/number.h"
 
 // safe_powif multiplies up to the first, and beyond the others a product is tedious to read.
 enum { LARGEST_EXPONENT = 31, MOST_FACTORS = 4, LONGEST_FACTOR = 32 };

@@ -1,7 +1,7 @@
 // Builds the syntax tree of an expression.
 #include "expr/parser.h"
 
-#include "core/types.h"
+#include "core/number.h"
 #include "expr/prelude.h"
 
 #define NEEDS_SOURCE "put the code in a file and audit it with --source"

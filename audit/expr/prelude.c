@@ -1,7 +1,6 @@
 #include "expr/prelude.h"
 
 #include "core/number.h"
-#include "core/types.h"
 
 G_GNUC_PRINTF(2, 3) static void add(GString *prelude, const char *format, ...) {
     va_list arguments;

@@ -1,6 +1,6 @@
 // C++'s rules for the types of an expression, and for what it computes on constants.
 
-#include "core/types.h"
+#include "core/number.h"
 #include "expr/parser.h"
 
 static Type promoted(Type type) {

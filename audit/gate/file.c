@@ -2,7 +2,7 @@
 // no lines, and merges repeated sections silently.
 #include "gate/check.h"
 
-#include "input/text_file.h"
+#include "input/stream.h"
 
 #define MOST_BYTES ((size_t)1 << 20)
 #define KEY_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_"

@@ -1,4 +1,4 @@
-#include "input/text_file.h"
+// Reads a whole text file, as Linux or Windows saved it.
 
 #include "input/stream.h"
 

@@ -3,7 +3,7 @@
 #include "core/number.h"
 #include "core/range.h"
 #include "core/sampling.h"
-#include "core/shell.h"
+#include "core/strings.h"
 #include "measure/measurement.h"
 #include "plan/coverage.h"
 #include "result/summary.h"

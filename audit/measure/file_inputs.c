@@ -1,7 +1,7 @@
 #include "measure/file_inputs.h"
 
 #include "bench/throughput.h"
-#include "core/notable.h"
+#include "core/sampling.h"
 #include "plan/coverage.h"
 
 #include <omp.h>

@@ -1,7 +1,7 @@
 // Sweeps a subject's builds inside the ranges, and at special values outside them.
 #include "measure/measurement.h"
 
-#include "core/outside.h"
+#include "core/sampling.h"
 #include "plan/coverage.h"
 #include "subject/subject.h"
 #include "sweep/fault.h"

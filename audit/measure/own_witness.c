@@ -1,8 +1,8 @@
 // Finds a witness against a build's flags: an input that it gets wrong and the precise build right.
 #include "measure/measurement.h"
 
-#include "core/fill.h"
 #include "core/integer_judge.h"
+#include "core/sampling.h"
 #include "result/summary.h"
 #include "sweep/sweep.h"
 

@@ -4,7 +4,7 @@
 
 #include "compile/toolkit.h"
 #include "core/number.h"
-#include "core/path.h"
+#include "core/strings.h"
 #include "ptx/inventory.h"
 
 static Inventory *inventory_of(const Build *build) {

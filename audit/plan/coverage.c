@@ -1,6 +1,5 @@
 #include "plan/coverage.h"
 
-#include "core/fill.h"
 #include "core/number.h"
 #include "core/range.h"
 #include "core/sampling.h"

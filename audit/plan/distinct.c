@@ -4,8 +4,8 @@
 
 #include "compile/nvcc.h"
 #include "compile/toolkit.h"
-#include "core/path.h"
-#include "ptx/fingerprint.h"
+#include "core/strings.h"
+#include "ptx/text.h"
 
 // All that the subject reaches, whatever else its unit holds. False where that cannot be told.
 static bool describe_build(GString *text, const Plan *plan G_GNUC_UNUSED, const Build *build) {

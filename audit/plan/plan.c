@@ -2,7 +2,7 @@
 
 #include "compile/nvcc.h"
 #include "config.h"
-#include "core/types.h"
+#include "core/number.h"
 #include "gpu/support.h"
 #include "saved/schemas.h"
 

@@ -3,7 +3,7 @@
 
 #include "compile/linkage.h"
 #include "compile/setting.h"
-#include "core/shell.h"
+#include "core/strings.h"
 #include "ptx/ptx.h"
 #include "subject/declarations.h"
 

@@ -1,7 +1,7 @@
 #include "project/builds.h"
 
 #include "compile/nvcc.h"
-#include "core/shell.h"
+#include "core/strings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // Flags that reach nvcc from elsewhere than its command line.
 #include "compile/nvcc_option.h"
-#include "input/text_file.h"
+#include "input/stream.h"
 #include "project/internal.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/error.h"
-#include "core/path.h"
+#include "core/strings.h"
 
 // Every list is NULL-terminated with one option in each word, as nvcc_compile() takes them.
 // Paths are absolute. Options for outputs, dependencies, linking and diagnostics are left out.

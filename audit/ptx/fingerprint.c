@@ -1,4 +1,5 @@
-#include "ptx/fingerprint.h"
+// Tells whether two pieces of PTX are the same code, wherever and whenever they were compiled.
+#include "ptx/text.h"
 
 #include "ptx/ptx.h"
 

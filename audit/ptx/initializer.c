@@ -1,4 +1,5 @@
-#include "ptx/initializer.h"
+// Reads and replaces the bytes that a module's .global and .const variables start with.
+#include "ptx/text.h"
 
 #include "ptx/outline.h"
 #include "ptx/parser.h"

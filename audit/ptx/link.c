@@ -1,4 +1,6 @@
-#include "ptx/link.h"
+// Joins the PTX of several units into one module, which the emulator, ptxas and the driver all
+// take.
+#include "ptx/text.h"
 
 #include "ptx/lexer.h"
 #include "ptx/outline.h"

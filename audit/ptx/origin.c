@@ -1,6 +1,6 @@
 #include "ptx/origin.h"
 
-#include "core/path.h"
+#include "core/strings.h"
 
 #include <string.h>
 

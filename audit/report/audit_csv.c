@@ -1,6 +1,6 @@
 // An audit as CSV: a row for each result, with full figures. An empty cell was not measured.
 #include "core/integer_judge.h"
-#include "core/types.h"
+#include "core/number.h"
 #include "report/phrases.h"
 #include "report/report.h"
 

@@ -1,6 +1,6 @@
 #include "report/audit_page.h"
 
-#include "core/types.h"
+#include "core/number.h"
 #include "report/gate_page.h"
 #include "report/report.h"
 

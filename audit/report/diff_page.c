@@ -1,5 +1,5 @@
 // The page and the CSV of `diff`: what changed between an old result and a new one.
-#include "core/types.h"
+#include "core/number.h"
 #include "report/gate_page.h"
 #include "report/report.h"
 

@@ -1,5 +1,5 @@
 // The page and the CSV of `eval`: what each build gives at the inputs that the user names.
-#include "core/types.h"
+#include "core/number.h"
 #include "report/phrases.h"
 #include "report/report.h"
 

@@ -1,5 +1,5 @@
 // The page of `explain`: the fault, its causes among the flags, and the remedies that were tried.
-#include "core/types.h"
+#include "core/number.h"
 #include "report/phrases.h"
 #include "report/report.h"
 

@@ -1,6 +1,6 @@
 // SARIF for gates: a result for whatever did not pass, at its section of the gate file or else
 // in the user's source.
-#include "core/path.h"
+#include "core/strings.h"
 #include "report/outcome.h"
 #include "report/report.h"
 #include "report/sarif.h"

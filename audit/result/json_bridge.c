@@ -1,7 +1,6 @@
 #include "result/json_bridge.h"
 
 #include "core/number.h"
-#include "core/types.h"
 
 // DBL_MAX would round up, to a number that no reader of JSON takes.
 #define LARGEST_FIGURE 1.79769313486231e308

@@ -4,7 +4,7 @@
 
 #include "compile/toolkit.h"
 #include "core/number.h"
-#include "core/shell.h"
+#include "core/strings.h"
 #include "launch/edits.h"
 #include "scan/source.h"
 

@@ -5,8 +5,8 @@
 #include "compile/nvcc.h"
 #include "compile/nvcc_option.h"
 #include "compile/toolkit.h"
-#include "ptx/link.h"
 #include "ptx/origin.h"
+#include "ptx/text.h"
 
 #include <glib/gstdio.h>
 

@@ -1,7 +1,7 @@
 #include "saved/saved.h"
 
-#include "core/types.h"
-#include "input/text_file.h"
+#include "core/number.h"
+#include "input/stream.h"
 #include "saved/schemas.h"
 
 #include <jansson.h>

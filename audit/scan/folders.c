@@ -1,7 +1,7 @@
 // Finds the CUDA files under the folders that `scan` is given.
 #include "scan/scan.h"
 
-#include "core/path.h"
+#include "core/strings.h"
 #include "project/project.h"
 
 #include <string.h>

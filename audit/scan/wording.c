@@ -3,7 +3,7 @@
 
 #include "config.h"
 #include "core/number.h"
-#include "core/shell.h"
+#include "core/strings.h"
 #include "subject/declarations.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "shard/shard.h"
 
 #include "core/range.h"
-#include "ptx/fingerprint.h"
+#include "ptx/text.h"
 
 #include <inttypes.h>
 

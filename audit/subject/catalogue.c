@@ -1,7 +1,7 @@
 #include "subject/catalogue.h"
 
-#include "core/spelling.h"
-#include "core/types.h"
+#include "core/number.h"
+#include "core/strings.h"
 
 // 2^-21.41
 #define FAST_ABSOLUTE_BOUND 3.588787907149952e-07

@@ -1,8 +1,8 @@
 // A C expression of the user's, as a subject.
 #include "subject/subject.h"
 
-#include "core/shell.h"
-#include "core/types.h"
+#include "core/number.h"
+#include "core/strings.h"
 #include "subject/glue.h"
 
 static char *selector_of(const char *text, Type type, Type stored) {

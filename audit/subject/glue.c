@@ -1,6 +1,6 @@
 #include "subject/glue.h"
 
-#include "core/types.h"
+#include "core/number.h"
 #include "expr/prelude.h"
 #include "subject/words.h"
 

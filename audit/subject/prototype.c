@@ -1,8 +1,8 @@
 #include "subject/prototype.h"
 
 #include "core/embedded.h"
-#include "core/spelling.h"
-#include "core/types.h"
+#include "core/number.h"
+#include "core/strings.h"
 #include "expr/prelude.h"
 #include "ptx/ptx.h"
 #include "subject/build.h"

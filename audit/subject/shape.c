@@ -1,6 +1,6 @@
 #include "subject/shape.h"
 
-#include "core/types.h"
+#include "core/number.h"
 
 // clang-format off
 const Shape shapes[] = {

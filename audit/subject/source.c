@@ -1,7 +1,7 @@
 #include "subject/source.h"
 
 #include "compile/linkage.h"
-#include "core/types.h"
+#include "core/number.h"
 #include "subject/prototype.h"
 
 // A piece of the user's code with its types: the subject, or the reference.

@@ -2,7 +2,7 @@
 
 #include "compile/linkage.h"
 #include "core/embedded.h"
-#include "core/types.h"
+#include "core/number.h"
 #include "subject/glue.h"
 
 extern const Embedded abi_text;

@@ -1,6 +1,6 @@
 #include "sweep/gpu_guard.h"
 
-#include "core/fill.h"
+#include "core/sampling.h"
 #include "sweep/gpu_backend.h"
 #include "sweep/gpu_guard_protocol.h"
 

@@ -1,6 +1,6 @@
 #include "sweep/sweep.h"
 
-#include "core/fill.h"
+#include "core/sampling.h"
 #include "sweep/assertion.h"
 
 #include <omp.h>

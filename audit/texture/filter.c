@@ -1,4 +1,5 @@
-#include "texture/filter.h"
+// Hopper's texture unit, bit for bit, as fitted to an H100's answers. Only NaN payloads differ.
+#include "texture/texture.h"
 
 #include <float.h>
 

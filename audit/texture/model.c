@@ -1,5 +1,5 @@
 // The texture unit without a GPU. The precise way repeats mathaudit/tex.cuh step for step.
-#include "texture/filter.h"
+#include "texture/texture.h"
 #include "texture/unit.h"
 #include "texture/validity.h"
 

@@ -1,7 +1,7 @@
 #include "texture/request.h"
 
 #include "core/sampling.h"
-#include "core/shell.h"
+#include "core/strings.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,5 @@
-#include "texture/result.h"
+// Turns a texture's settings, errors and fetches into the structs of its result.
+#include "texture/run.h"
 
 #include "core/embedded.h"
 #include "core/number.h"

@@ -5,7 +5,6 @@
 #include "sweep/gpu_backend.h"
 #include "texture/check.h"
 #include "texture/gpu_unit.h"
-#include "texture/result.h"
 #include "texture/validity.h"
 
 static const Device *device_of(const Backend *backend) {

@@ -10,3 +10,15 @@ Document *texture_audit_run(const TextureRequest *request, const Backend *backen
 
 // Needs a back end that is hardware.
 Document *texture_conformance_run(const Backend *backend, GError **error);
+
+// The parts of a result.
+TextureSettings *texture_settings(const TextureRequest *request);
+Result *texture_result(const TextureRequest *request, Way way, const Score *score);
+
+// `values` holds what each way fetched.
+TexturePoint *texture_point(const Texture *texture, Coordinate at,
+                            uint32_t values[WAY_COUNT][MAX_CHANNELS]);
+
+// Gives each way's result the throughput that results/ records for the same settings at any size,
+// if there is one.
+void add_recorded_texture_throughput(Result **results, const TextureSettings *settings);

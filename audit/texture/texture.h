@@ -1,7 +1,9 @@
-// A descriptor with its texels.
+// A texture's settings with its texels, and what Hopper's texture unit fetches from it.
 #pragma once
 
 #include "texture/descriptor.h"
+#include "texture/fetch.h"
+#include "texture/texture.h"
 
 typedef struct {
     Descriptor descriptor;
@@ -23,3 +25,9 @@ uint32_t border_texel(const Descriptor *descriptor, int channel);
 
 // What an unfiltered fetch makes of a texel's bits.
 uint32_t texel_fetched(const Descriptor *descriptor, uint32_t bits);
+
+// How many fraction bits of a normalized coordinate the hardware keeps.
+int coordinate_fraction_bits(const Descriptor *descriptor);
+
+// Fills one value for each channel, bit for bit as an H100 does, but for NaN payloads.
+void hardware_fetch(const Texture *texture, Coordinate at, uint32_t *values);

@@ -2,7 +2,7 @@
 
 #include "core/judge.h"
 #include "core/number.h"
-#include "texture/filter.h"
+#include "texture/texture.h"
 
 static bool check_pitch(const Descriptor *descriptor, const TextureLimits *limits, GError **error) {
     size_t pitch = descriptor_pitch(descriptor, limits);

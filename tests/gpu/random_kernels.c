@@ -1,7 +1,7 @@
 // Compares the emulator with a GPU, bit for bit, on seeded random expressions and on fixed ones.
 #include "compile/float_mode.h"
 #include "compile/nvrtc.h"
-#include "core/types.h"
+#include "core/number.h"
 #include "emu/machine.h"
 #include "support/expressions.h"
 #include "support/test.h"

@@ -1,5 +1,3 @@
-#include "core/fill.h"
-#include "core/notable.h"
 #include "core/range.h"
 #include "core/sampling.h"
 #include "support/test.h"

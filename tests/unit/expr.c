@@ -1,6 +1,6 @@
 // The reader of expressions: names, types, errors, and the text that it hands to the compilers.
 #include "compile/nvcc.h"
-#include "core/types.h"
+#include "core/number.h"
 #include "support/exact.h"
 #include "support/expr_check.h"
 #include "support/test.h"

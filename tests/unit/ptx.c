@@ -1,7 +1,7 @@
 #include "ptx/ptx.h"
 #include "compile/nvrtc.h"
 #include "core/floats.h"
-#include "ptx/fingerprint.h"
+#include "ptx/text.h"
 #include "support/test.h"
 
 #define HEADER ".version 8.7\n.target sm_90a, debug\n.address_size 64\n"

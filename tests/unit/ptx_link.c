@@ -3,9 +3,8 @@
 #include "compile/linkage.h"
 #include "compile/nvcc.h"
 #include "compile/setting.h"
-#include "ptx/initializer.h"
-#include "ptx/link.h"
 #include "ptx/outline.h"
+#include "ptx/text.h"
 #include "subject/source.h"
 #include "support/test.h"
 

@@ -1,0 +1,26 @@
+// Works on whole PTX modules as text: links several into one that the emulator, ptxas and the
+// driver all take, sets the initial bytes of variables, and tells whether two are the same code.
+#pragma once
+
+#include "core/error.h"
+
+// `modules` and `roots` are NULL-terminated. The result has the first module's target, and holds
+// what the roots, which are symbols of the first module, reach; for NULL, all of every module.
+//
+// A unit keeps its own functions and its static variables, under a new name where two would clash.
+// Any other symbol is that of the first module to export it. Those that none does stay .extern,
+// and their names are added to `missing`, unless the driver supplies them.
+char *ptx_link(const char *const *modules, const char *const *roots, GPtrArray *missing,
+               GError **error);
+
+// As many bytes as the variable has. An address counts as zero.
+GByteArray *ptx_initial_bytes(const char *ptx, const char *name, GError **error);
+
+// The module, with a variable initialised to `bytes`, which must be as many as it has.
+char *ptx_with_initial_bytes(const char *ptx, const char *name, const GByteArray *bytes,
+                             GError **error);
+
+// A digest of the function `root` with all the functions and initial data that it reaches, or for
+// NULL of every function. A call through a pointer counts as reaching them all. NULL if the text
+// is malformed or has no such function.
+char *ptx_fingerprint(const char *ptx, const char *root, GError **error);
