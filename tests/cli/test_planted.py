@@ -67,6 +67,13 @@ class Planted(Case):
         self.assertLess(result["kernels"][0]["difference"], 1e-4)
         self.assert_guilty(DRIFT, result["kernels"], [result["verdict"]])
 
+    def test_results_read_through_managed_memory_are_compared(self):
+        source = PROGRAMS / "planted" / "late_zero_power.cu"
+        result = self.audit(source, "--launches", 1)
+        self.assertEqual([k["compared"] for k in result["kernels"]], [1])
+        self.assertEqual(result["kernels"][0]["new_nan"], 0)
+        self.assert_guilty(source, result["kernels"], [result["verdict"]])
+
     def test_harmless_programs_pass(self):
         self.assertEqual(len(HARMLESS), 10)
         result = self.audit_together(HARMLESS)
