@@ -163,7 +163,7 @@ static void start_tile(Block *block, uint64_t number) {
 static void note_stop(Block *block) {
     HostThread *host = block->host;
     Grid *grid = host->grid;
-    Stop *stop = &block->tile->stop;
+    TileStop *stop = &block->tile->stop;
     size_t padded = grid->warps * CHUNK_LANES;
     host->stopped_tile = block->number;
     host->stop =
@@ -204,7 +204,7 @@ static bool has_time(HostThread *host, Block *block) {
     if (grid_has_time(host))
         return true;
     g_free(block->tile->stop.message);
-    block->tile->stop = (Stop){LAUNCH_OUT_OF_TIME, .message = g_strdup("time ran out")};
+    block->tile->stop = (TileStop){LAUNCH_OUT_OF_TIME, .message = g_strdup("time ran out")};
     note_stop(block);
     return false;
 }
@@ -252,13 +252,13 @@ static void stop_waiting(Block *block, bool has_all_started) {
     g_autofree char *place =
         describe_place(block->tile->program->module, block->watch.step->source);
     g_free(block->tile->stop.message);
-    block->tile->stop =
-        (Stop){has_all_started ? LAUNCH_ENDLESS : LAUNCH_NOT_MODELLED, block->watch.lane,
-               block->watch.function, block->watch.step->source,
-               g_strconcat(has_all_started
-                               ? "no thread ends the wait in the endless loop at "
-                               : "more blocks than the emulator can hold wait for a later one at ",
-                           place, NULL)};
+    block->tile->stop = (TileStop){
+        has_all_started ? LAUNCH_ENDLESS : LAUNCH_NOT_MODELLED, block->watch.lane,
+        block->watch.function, block->watch.step->source,
+        g_strconcat(has_all_started
+                        ? "no thread ends the wait in the endless loop at "
+                        : "more blocks than the emulator can hold wait for a later one at ",
+                    place, NULL)};
     note_stop(block);
 }
 

@@ -33,8 +33,8 @@ bool tile_fail(Tile *tile, EmuStatus status, size_t lane, const PtxInstruction *
     va_end(arguments);
     g_autofree char *place = describe_place(tile->program->module, instruction);
     g_free(tile->stop.message);
-    tile->stop = (Stop){status, lane, tile->top->routine->function, instruction,
-                        g_strconcat(cause, " at ", place, NULL)};
+    tile->stop = (TileStop){status, lane, tile->top->routine->function, instruction,
+                            g_strconcat(cause, " at ", place, NULL)};
     return false;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     const PtxFunction *function;
     const PtxInstruction *instruction;
     char *message;
-} Stop;
+} TileStop;
 
 typedef struct {
     const Program *program;
@@ -22,7 +22,7 @@ typedef struct {
     const PtxInstruction *pause; // the loop or the call at which they ran out
     Visits *visits;              // for each block of the program, or NULL
     const PtxInstruction *race;  // the first store of different values to one address
-    Stop stop;
+    TileStop stop;
     Frame **spare; // by routine, chained through `caller`
     Row specials[SPECIAL_COUNT];
     Row sent[MAX_CALL_WORDS];
