@@ -1,7 +1,5 @@
 #include "cli/command.h"
-#include "cli/machine.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "cli/request.h"
 #include "measure/measure.h"
 #include "plan/coverage.h"

@@ -1,7 +1,7 @@
 // `mathaudit check`: runs the command of each section of a gate file, and gives one verdict.
 #include "gate/check.h"
 #include "cli/check_section.h"
-#include "cli/machine.h"
+#include "cli/command.h"
 #include "cli/output.h"
 #include "cli/request.h"
 #include "core/strings.h"
@@ -51,7 +51,7 @@ static CheckedGate *run_job(const GateFile *file, const Job *job) {
     double start = omp_get_wtime();
     Status status = STATUS_OK;
     g_autoptr(GError) error = NULL;
-    Document *result = command_run(job->command, job->options, &status, &error);
+    Document *result = job->command->run(job->options, &status, &error);
     gate->seconds = omp_get_wtime() - start;
     omp_set_num_threads(threads);
     if (result) {

@@ -1,8 +1,8 @@
-// A command makes a document. main() renders it, writes it and exits.
+// The commands, and what they share. Each makes a Document, which main() renders and writes.
 #pragma once
 
 #include "cli/options.h"
-#include "saved/saved.h"
+#include "measure/measure.h"
 
 typedef struct {
     const char *name; // also the kind of its document; "audit" need not be typed
@@ -15,12 +15,7 @@ typedef struct {
     bool makes_any_kind; // its document has the kind of one that it reads
     // Returns NULL with an error, or a document, and then may set `status` to other than OK.
     Document *(*run)(const Options *options, Status *status, GError **error);
-    json_t *(*run_json)(const Options *options, Status *status, GError **error);
 } Command;
-
-// A bridge: calls whichever of the two it has.
-Document *command_run(const Command *command, const Options *options, Status *status,
-                      GError **error);
 
 extern const Command audit_command, run_command, eval_command, explain_command, scan_command,
     rules_command, check_command, diff_command, merge_command, report_command, texture_command,
@@ -33,3 +28,21 @@ char *help_text(const Command *command);
 
 // Tells the user something on standard error.
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// Made from the tables of commands and options.
+char *man_page_text(void);
+char *completion_text(void);
+
+// Applies --nvcc and --threads. It comes before anything is compiled.
+bool machine_configure(const Options *options, GError **error);
+
+Backend *backend_of_options(const Options *options, GError **error);
+
+// A bar on standard error for work that takes long, shown only on a terminal.
+typedef struct {
+    gint64 started;
+    gint64 drawn; // 0 until it first shows
+} ProgressBar;
+
+Reporter progress_bar_start(ProgressBar *bar);
+void progress_bar_finish(ProgressBar *bar);

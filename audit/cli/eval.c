@@ -1,5 +1,4 @@
 #include "cli/command.h"
-#include "cli/machine.h"
 #include "cli/request.h"
 #include "measure/file_inputs.h"
 #include "measure/measure.h"

@@ -1,8 +1,6 @@
 // The command `explain`: checks its options, and picks the build that is to be explained.
 #include "explain/explain.h"
 #include "cli/command.h"
-#include "cli/machine.h"
-#include "cli/progress.h"
 #include "cli/request.h"
 #include "core/strings.h"
 #include "plan/coverage.h"

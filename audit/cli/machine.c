@@ -1,6 +1,6 @@
-#include "cli/machine.h"
-
+// The options that choose the machine's parts: back end, GPU, threads and toolkit.
 #include "cli/command.h"
+
 #include "compile/toolkit.h"
 
 #include <omp.h>

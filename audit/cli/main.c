@@ -1,5 +1,4 @@
 #include "cli/command.h"
-#include "cli/manual.h"
 #include "cli/output.h"
 #include "config.h"
 #include "core/strings.h"
@@ -24,12 +23,6 @@ void say(const char *format, ...) {
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     fprintf(stderr, "mathaudit: %s\n", message);
-}
-
-Document *command_run(const Command *command, const Options *options, Status *status,
-                      GError **error) {
-    return command->run ? command->run(options, status, error)
-                        : document_of_json(command->run_json(options, status, error), error);
 }
 
 static const Command *command_named(const char *name, GError **error) {
@@ -93,7 +86,7 @@ static bool obey(const Command *command, const Options *options, Status *status,
     if (!check_operands(command, options, error) ||
         !output_choose(&output, options, command->makes_any_kind ? NULL : command->name, error))
         return false;
-    const Document *document = command_run(command, options, status, error);
+    const Document *document = command->run(options, status, error);
     if (!document && command->is_gate)
         write_failure(&output, options, *error);
     if (document && output.is_baseline && *status != STATUS_OK) {

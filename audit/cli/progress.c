@@ -1,4 +1,5 @@
-#include "cli/progress.h"
+// A bar on standard error for work that takes long, shown only on a terminal.
+#include "cli/command.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -2,8 +2,6 @@
 #include "cli/run.h"
 
 #include "cli/command.h"
-#include "cli/machine.h"
-#include "cli/progress.h"
 #include "cli/request.h"
 #include "core/strings.h"
 

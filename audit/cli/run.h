@@ -1,8 +1,8 @@
 // The options of the commands that run a whole program.
 #pragma once
 
+#include "cli/command.h"
 #include "cli/options.h"
-#include "cli/progress.h"
 #include "run/run.h"
 
 // Also applies --nvcc, --threads and --directory. Clearing the request undoes the last, and is

@@ -1,7 +1,5 @@
 #include "scan/scan.h"
 #include "cli/command.h"
-#include "cli/machine.h"
-#include "cli/progress.h"
 #include "compile/nvcc_option.h"
 
 static char **words_of(const GPtrArray *list) {

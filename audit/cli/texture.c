@@ -1,5 +1,4 @@
 #include "cli/command.h"
-#include "cli/machine.h"
 #include "cli/texture_request.h"
 #include "report/report.h"
 #include "texture/run.h"

@@ -92,9 +92,9 @@ typedef struct {
     GStrvBuilder *for_nvcc;
     GString *for_preprocessor;
     bool wants_cubin;
-} Command;
+} NvccCommand;
 
-static void tell_preprocessor(Command *command, const char *word) {
+static void tell_preprocessor(NvccCommand *command, const char *word) {
     g_string_append_c(command->for_preprocessor, '"');
     for (; *word; word++) {
         if (*word == '"' || *word == '\\')
@@ -104,7 +104,7 @@ static void tell_preprocessor(Command *command, const char *word) {
     g_string_append(command->for_preprocessor, "\"\n");
 }
 
-static void tell_path(Command *command, const char *option, const char *path) {
+static void tell_path(NvccCommand *command, const char *option, const char *path) {
     // What -include does not find here, it looks for on the include path.
     bool searched = strcmp(option, "-include") == 0 && !g_file_test(path, G_FILE_TEST_EXISTS);
     g_autofree char *here = g_get_current_dir();
@@ -113,7 +113,7 @@ static void tell_path(Command *command, const char *option, const char *path) {
     tell_preprocessor(command, searched || g_path_is_absolute(path) ? path : absolute);
 }
 
-static bool add_option(Command *command, const char *const *words, NvccOption option,
+static bool add_option(NvccCommand *command, const char *const *words, NvccOption option,
                        GError **error) {
     if (option.kind == NVCC_INCLUDE && option.value) {
         tell_path(command, option.name, option.value);
@@ -144,7 +144,7 @@ static bool write_file(const char *folder, const char *name, const char *text, G
            fail_measure(error, "%s: set TMPDIR to a folder with room", failure->message);
 }
 
-static bool offer_public_headers(Command *command, const char *folder, GError **error) {
+static bool offer_public_headers(NvccCommand *command, const char *folder, GError **error) {
     g_autofree char *place = g_build_filename(folder, "mathaudit", NULL);
     g_mkdir_with_parents(place, 0700);
     tell_path(command, "-I", folder);
@@ -159,7 +159,7 @@ static char **prepare(const char *folder, const char *stub, const char *path,
                       const char *const *options, bool *wants_cubin, GError **error) {
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
     g_autoptr(GString) responses = g_string_new(NULL);
-    Command command = {argv, responses, false};
+    NvccCommand command = {argv, responses, false};
     g_strv_builder_add(argv, nvcc.path);
     // nvcc includes this before any file of the user's, but after the response file.
     tell_preprocessor(&command, "-include");
@@ -360,8 +360,8 @@ static GBytes *assemble_in(const char *folder, const char *ptx, char **flags, GE
     for (NvccOption option; *flags; flags += option.words) {
         option = nvcc_option_at((const char *const *)flags);
         bool is_for_ptxas = option.kind == NVCC_FLOAT || option.kind == NVCC_FOR_PTXAS;
-        if (is_for_ptxas &&
-            !add_option(&(Command){.for_nvcc = builder}, (const char *const *)flags, option, error))
+        if (is_for_ptxas && !add_option(&(NvccCommand){.for_nvcc = builder},
+                                        (const char *const *)flags, option, error))
             return NULL;
     }
     g_auto(GStrv) argv = g_strv_builder_end(builder);

@@ -2,7 +2,7 @@
 // inputs, and marks the differences that are regressions.
 #include "core/integer_judge.h"
 #include "diff/diff.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 
 // Worst cases are ranked at 24 bits, so two runs may choose between errors that close.
 #define ERROR_NOISE 0x1p-20
@@ -18,7 +18,7 @@ static double end_value(const char **ends, size_t end) {
     return isnan(value) ? (end ? INFINITY : -INFINITY) : value;
 }
 
-static bool lies_within(const Region *region, const Region *other) {
+static bool lies_within(const InputRegion *region, const InputRegion *other) {
     FOR_EACH (range, region->ranges) {
         const char **ends = region_ends(other, range->name);
         if (ends && (end_value(range->ends, 0) < end_value(ends, 0) ||

@@ -3,7 +3,7 @@
 #include "diff/diff.h"
 
 #include "core/number.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 
 // `result` is NULL for a gate that has none.
 static ResultComparison *comparison_new(const char *gate, const Result *result, ComparedState state,

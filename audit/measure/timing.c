@@ -3,7 +3,7 @@
 #include "core/embedded.h"
 #include "measure/measurement.h"
 #include "result/summary.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 #include "sweep/fault.h"
 
 extern const Embedded recorded_f16, recorded_bf16, recorded_f32, recorded_f64;

@@ -4,7 +4,6 @@
 #include "config.h"
 #include "core/number.h"
 #include "gpu/support.h"
-#include "saved/schemas.h"
 
 static bool compiler_open(Compiler compiler, GError **error) {
     return compiler == COMPILER_NVCC ? nvcc_open(error) : nvrtc_open(error);
@@ -237,12 +236,6 @@ Environment *plan_environment(const Plan *plan) {
                   .cuda = text_take(toolkit_version_of(&plan->builds[0])),
                   .mathaudit = MATHAUDIT_VERSION, .notes = list_of_texts(*plan->notes),
                   .absent = absent);
-}
-
-json_t *plan_document(const Plan *plan, const char *kind) {
-    json_t *document = document_new(kind);
-    put(document, "environment", fields_write(SCHEMA_OF(Environment)(), plan_environment(plan)));
-    return document;
 }
 
 Argument **subject_arguments(const Subject *subject) {

@@ -36,7 +36,6 @@ Runner *plan_runners(const Plan *plan, size_t subject);
 // Where and how the builds run, with the notes so far.
 Environment *plan_environment(const Plan *plan);
 #define PLAN_NOTE(plan, ...) APPEND(*(plan)->notes, text_format(__VA_ARGS__))
-json_t *plan_document(const Plan *plan, const char *kind); // a bridge
 
 // Each one's name and type.
 Argument **subject_arguments(const Subject *subject);

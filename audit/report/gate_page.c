@@ -103,7 +103,7 @@ const char *result_verdict_in_words(const Result *result) {
 static void add_holds(Page *page, const Result *result, ArgumentRange **holds) {
     bool is_whole = result->exhaustive && !result->inputs_file;
     FOR_EACH (argument, result->arguments) {
-        const char **ends = region_ends(&(Region){holds}, argument->name);
+        const char **ends = region_ends(&(InputRegion){holds}, argument->name);
         if (ends)
             page_add(page, BLOCK_DETAIL, TONE_PLAIN, "holds for %s in %s:%s%s", argument->name,
                      value_in_decimal(argument->type, ends[0]).text,

@@ -77,12 +77,13 @@ Finding *finding_of_kind(Finding **findings, Mark kind) {
     return FIND(finding, findings, finding->kind == kind);
 }
 
-const char **region_ends(const Region *region, const char *argument) {
+const char **region_ends(const InputRegion *region, const char *argument) {
     const ArgumentRange *found = FIND(range, region->ranges, text_equal(range->name, argument));
     return found ? found->ends : NULL;
 }
 
-bool region_holds_only_nan(const Result *result, const Finding *finding, const Region *region) {
+bool region_holds_only_nan(const Result *result, const Finding *finding,
+                           const InputRegion *region) {
     const char **ends = region_ends(region, result->lead);
     return ends && text_equal(ends[0], "nan") && text_equal(ends[1], "nan") &&
            (list_length(finding->regions) > 1 ||

@@ -62,7 +62,7 @@ typedef struct {
 
 typedef struct {
     ArgumentRange **ranges;
-} Region;
+} InputRegion;
 
 // The inputs that show one kind of fault. A breach, which is the inputs over a limit or the like,
 // has no kind or cause.
@@ -70,7 +70,7 @@ typedef struct {
     Mark kind; // or KIND_INTEGER_CHANGE
     uint64_t count;
     const char *where;
-    Region **regions;
+    InputRegion **regions;
     WitnessText witness;
     bool witness_may_be_shared;
     FindingCause cause;
@@ -278,11 +278,11 @@ bool audit_has_one_subject(const Audit *audit);
 Result *audit_find(const Audit *audit, const Result *like, const char *variant,
                    const char *compiler);
 Finding *finding_of_kind(Finding **findings, Mark kind);
-const char **region_ends(const Region *region, const char *argument);
+const char **region_ends(const InputRegion *region, const char *argument);
 
 // A region from "nan" to "nan" in the lead argument is NaNs alone, or else everything, since NaNs
 // lie beyond both infinities.
-bool region_holds_only_nan(const Result *result, const Finding *finding, const Region *region);
+bool region_holds_only_nan(const Result *result, const Finding *finding, const InputRegion *region);
 
 // Whether the reference is another build of the same code. That shows where builds differ, but not
 // which is right.

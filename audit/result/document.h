@@ -4,7 +4,6 @@
 #pragma once
 
 #include "result/audit.h"
-#include "result/json_bridge.h"
 
 typedef struct Document Document;
 

@@ -14,9 +14,9 @@ static bool touch(const Axis *axis, uint64_t high, uint64_t next_low) {
                                     axis_position(axis, below) + 1 == axis_position(axis, above));
 }
 
-static Region *region_of_hull(const TallyView *view, const Cell *hull) {
+static InputRegion *region_of_hull(const TallyView *view, const Cell *hull) {
     const Signature *signature = &view->tally->signature;
-    Region *region = RECORD(Region, NULL);
+    InputRegion *region = RECORD(InputRegion, NULL);
     for (int a = 0; a < signature->arity; a++) {
         Type type = signature->arguments[a];
         APPEND(region->ranges, argument_range_new(view->names[a], type,
@@ -26,10 +26,10 @@ static Region *region_of_hull(const TallyView *view, const Cell *hull) {
     return region;
 }
 
-Region **regions_of_mark(const TallyView *view, Mark mark) {
+InputRegion **regions_of_mark(const TallyView *view, Mark mark) {
     const Tally *tally = view->tally;
     int lead = tally->lead;
-    Region **regions = NULL;
+    InputRegion **regions = NULL;
     Cell joined = {0};
     for (int b = 0; b < tally_binade_count(tally); b++) {
         const Cell *cell = &tally->binades[b].cells[mark];

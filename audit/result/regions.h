@@ -15,7 +15,7 @@ typedef struct {
 int view_free_count(const TallyView *view);
 
 // The hulls in each binade of the lead argument, joined where they touch.
-Region **regions_of_mark(const TallyView *view, Mark mark);
+InputRegion **regions_of_mark(const TallyView *view, Mark mark);
 
 // "x < 0", "subnormal x", "some |x| >= 2.6e7". Ends are rounded to four digits.
 char *regions_in_words(const TallyView *view, Mark mark);
@@ -40,5 +40,3 @@ typedef enum { NEGATIVE = -1, BOTH = 0, POSITIVE = 1 } Sign;
 
 // The marked inputs on one side of zero, as a few intervals of the lead argument's magnitude.
 SideIntervals intervals_of_side(const TallyView *view, Mark mark, Sign sign);
-
-#include "result/json_summary.h"

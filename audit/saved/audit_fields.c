@@ -1,7 +1,7 @@
 // The JSON of an audit. What a verdict, a comparison or a page depends on is required, unless the
 // first release did not write it.
 #include "core/integer_judge.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 
 // clang-format off
 DESCRIBE(Environment, FIELD(backend, REQUIRED), FIELD(device, 0), FIELD(arch, REQUIRED),
@@ -15,10 +15,10 @@ DESCRIBE(WitnessText, FIELD(at, REQUIRED | AUDITED), FIELD(channel, OMITTED),
 DESCRIBE(Maximum, FIELD(error, REQUIRED), FIELD(lower_bound, OMITTED),
          NESTED(witness, WitnessText, INLINED), FIELD(comparable, OMITTED))
 DESCRIBE(ArgumentRange, FIELD(name, REQUIRED), FIELD(ends, REQUIRED | AUDITED | PAIRED))
-DESCRIBE(Region, NESTED(ranges, ArgumentRange, MAPPED | INLINED))
+DESCRIBE(InputRegion, NESTED(ranges, ArgumentRange, MAPPED | INLINED))
 
 #define MARKED_INPUTS FIELD(count, REQUIRED), FIELD(where, REQUIRED), \
-                      NESTED(regions, Region, REQUIRED), NESTED(witness, WitnessText, INLINED)
+                      NESTED(regions, InputRegion, REQUIRED), NESTED(witness, WitnessText, INLINED)
 DESCRIBE(Breach, MARKED_INPUTS, NESTED(holds, ArgumentRange, MAPPED | OMITTED))
 DESCRIBE(Finding, NAMED(kind, Mark, kind_names, REQUIRED), MARKED_INPUTS,
          FIELD(witness_may_be_shared, OMITTED),

@@ -1,5 +1,5 @@
 // The JSON of eval, check, diff, list and doctor.
-#include "saved/schemas.h"
+#include "saved/saved.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 // The JSON of `explain`.
 #include "result/explanation.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 
 // clang-format off
 #define WITNESS FIELD_AS("at", witness.at, REQUIRED | AUDITED), \

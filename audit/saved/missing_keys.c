@@ -1,7 +1,7 @@
 // Finds keys that a saved result lacks although its other keys call for them. The tables cannot
 // require these, since a texture, a digest or a result of the first release has none.
 #include "result/texture.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 
 static bool lacks(const char *const *absent, const char *key) {
     return absent && g_strv_contains(absent, key);

@@ -1,6 +1,6 @@
 // The JSON keys of the result of `mathaudit run`.
 #include "result/run.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 
 static const char *const VERDICTS[] = {"same",    "close",  "noisy", "unknown",
                                        "differs", "breaks", "",      NULL};

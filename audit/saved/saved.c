@@ -2,11 +2,12 @@
 
 #include "core/number.h"
 #include "input/stream.h"
-#include "saved/schemas.h"
 
 #include <jansson.h>
 
 #define MOST_BYTES ((size_t)512 << 20)
+
+enum { DOCUMENT_FORMAT = 1 };
 
 static const Schema *(*const schemas[DOCUMENT_KIND_COUNT])(void) = {
     [DOCUMENT_EXPLAIN] = SCHEMA_OF(ExplainDocument),
@@ -126,13 +127,4 @@ Document *saved_parse(const char *path, const char *text, GError **error) {
 Document *saved_load(const char *path, GError **error) {
     g_autofree char *text = text_file_read(path, MOST_BYTES, error);
     return text ? saved_parse(path, text, error) : NULL;
-}
-
-Document *document_of_json(json_t *json, GError **error) {
-    Document *document = NULL;
-    return json && read_document(json, &document, "", error) ? document : NULL;
-}
-
-json_t *json_of_document(const Document *document) {
-    return RECORD(Document, .source = write_document(&document))->source;
 }

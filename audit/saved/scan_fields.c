@@ -1,6 +1,6 @@
 // The JSON of scan and rules.
 #include "result/scan.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 
 // clang-format off
 #define SEVERITY(member) NAMED(member, Severity, severity_names, REQUIRED)

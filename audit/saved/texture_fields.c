@@ -1,6 +1,6 @@
 // The JSON of a texture's audit, of a conformance run, and of recorded timings.
 #include "result/texture.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 
 // clang-format off
 #define BY_WAY(array, traits) \

@@ -2,7 +2,7 @@
 
 #include "compile/float_mode.h"
 #include "compile/nvcc.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 #include "scan/sites.h"
 
 #include <string.h>

@@ -3,9 +3,8 @@
 #include "core/range.h"
 #include "gate/check.h"
 #include "gate/gate.h"
-#include "result/compare.h"
 #include "result/summary.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 #include "shard/shard.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 
 #include "core/embedded.h"
 #include "core/number.h"
-#include "saved/schemas.h"
+#include "saved/saved.h"
 #include "texture/exact.h"
 
 #include <inttypes.h>
@@ -60,7 +60,7 @@ static Finding *describe_mark(const Descriptor *descriptor, const Score *score, 
         return NULL;
     Finding *finding = RECORD(Finding, mark, cell->count, "some",
                               .witness = describe_witness(descriptor, &cell->witness, replay));
-    Region *hull = APPEND(finding->regions, RECORD(Region, NULL));
+    InputRegion *hull = APPEND(finding->regions, RECORD(InputRegion, NULL));
     for (int axis = 0; axis < descriptor_dimensions(descriptor); axis++) {
         uint64_t low = bits_at_ordinal(TYPE_F32, ~cell->inverted_low[axis]);
         uint64_t high = bits_at_ordinal(TYPE_F32, cell->high[axis]);

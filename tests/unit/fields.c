@@ -78,6 +78,30 @@ static void faults_are_named(void **state G_GNUC_UNUSED) {
     }
 }
 
+typedef struct {
+    const char *note;
+    const char **ends;
+    uint64_t *chart;
+    const char *const *absent;
+} Older;
+DESCRIBE(Older, FIELD(note, 0), FIELD(ends, PAIRED | OMITTED), FIELD(chart, LENIENT | NULLABLE),
+         ABSENT_KEYS)
+
+static void rewriting_adds_no_key_and_drops_a_broken_chart(void **state G_GNUC_UNUSED) {
+    static const char *const cases[][2] = {
+        {"{}", "{}"}, {"{'note':null}", "{'note':null}"}, {"{'chart':[1,'x']}", "{'chart':null}"}};
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        Older older = {0};
+        assert_true(
+            fields_from_line(SCHEMA_OF(Older)(), text_take(json_of(cases[c][0])), &older, NULL));
+        assert_string_equal(text_take(fields_to_line(SCHEMA_OF(Older)(), &older)),
+                            text_take(json_of(cases[c][1])));
+    }
+    GError *error = NULL;
+    fields_from_line(SCHEMA_OF(Older)(), "{\"ends\":[\"1\"]}", &(Older){0}, &error);
+    assert_error(&error, STATUS_BAD_INPUT, "ends is not a pair");
+}
+
 static int by_weight(const void *a, const void *b) {
     return (int)(((const Pair *)a)->weight - ((const Pair *)b)->weight);
 }
@@ -98,6 +122,7 @@ int main(void) {
         cmocka_unit_test(what_is_unset_stays_unset),
         cmocka_unit_test(every_form_is_written_and_read),
         cmocka_unit_test(faults_are_named),
+        cmocka_unit_test(rewriting_adds_no_key_and_drops_a_broken_chart),
         cmocka_unit_test(lists_grow_and_sort_stably),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -70,7 +70,7 @@ static void draw_steps(Page *page, const SubjectView *view, size_t build, Metric
 }
 
 // The part of a region whose lead has this sign, as magnitudes. It is empty if low > high.
-static Scale region_part(const Result *result, const Finding *finding, const Region *region,
+static Scale region_part(const Result *result, const Finding *finding, const InputRegion *region,
                          int sign) {
     if (region_holds_only_nan(result, finding, region))
         return SCALE_EMPTY;
