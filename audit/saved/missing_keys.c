@@ -13,6 +13,7 @@ static const char *missing_from_result(const Document *document, const Result *r
     const InputSample *sample = result->sample;
     Result **all = document->audit->results;
     bool is_sweep = document->kind == DOCUMENT_AUDIT;
+    bool is_recorded = throughput_is_recorded(result->throughput);
     // The first release wrote neither of these, and every later one writes both.
     bool is_later =
         is_sweep && !(lacks(result->absent, "place") && lacks(result->absent, "yardstick_nan"));
@@ -41,6 +42,8 @@ static const char *missing_from_result(const Document *document, const Result *r
         {"gate.unjudged", is_later && lacks(gate->absent, "unjudged")},
         {"gate.readings", is_later && gate->binds && lacks(gate->absent, "readings")},
         {"gate.refuted", gate->limits.assertion && lacks(gate->absent, "refuted")},
+        {"throughput.device", is_recorded && !result->throughput->device},
+        {"throughput.size", is_recorded && !is_sweep && !result->throughput->size},
         {"shard", !result->shard && FIND(other, all, other->shard)},
     };
     for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)

@@ -125,6 +125,19 @@ class Saved(Case):
         self.assertRefused(["report", self.file({"format": 1, "kind": "later"})], "unknown")
         self.assertRefused(["report", self.folder() / "absent.json"], "absent.json")
 
+    def test_every_kind_names_the_key_that_it_lacks(self):
+        texture = "texture --backend emu --texel float --size 2 --at 0"
+        for command, keys in [
+            (["scan", DATA / "scan" / "generated.ptx"], ["root", "sites", "units"]),
+            (texture.split(), ["descriptor", "results", "message"]),
+            (["rules"], ["rules"]),
+            (["list"], ["functions"]),
+        ]:
+            document = self.document(*command)
+            for key in keys:
+                cut = {k: value for k, value in document.items() if k != key}
+                self.assertRefused(["report", self.file(cut)], f"{key} is missing")
+
     def test_no_damage_crashes(self):
         rng = random.Random(1)
         values = [None, "", "x", -1, 2**62, 1e300, True, [], [None], {}, [{}]]
