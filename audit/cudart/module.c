@@ -105,7 +105,9 @@ static bool load(RegisteredModule *module, GError **error) {
     for (RegisteredModule **other = modules; *other != module; other++)
         twins += list_length((*other)->symbols) == list_length(module->symbols) &&
                  g_strv_equal(keys_of(*other), keys_of(module));
-    g_autofree char *stem = source_stem_at(module->image);
+    const char *binary = NULL;
+    g_autofree char *stem = source_stem_at(module->image, &binary);
+    list_add_once(&runtime.auditor.writer.trace.binaries, binary);
     module->unit = unit_with_keys(runtime.auditor.units, keys_of(module), twins, stem, error);
     if (!module->unit || !unit_module(module->unit, module->unit->job->driving, error))
         return false;

@@ -18,13 +18,14 @@ static const char *file_in(const char *start, const Elf64_Shdr *sections, const 
     return NULL;
 }
 
-char *source_stem_at(const void *image) {
+char *source_stem_at(const void *image, const char **binary) {
     Dl_info info;
     struct link_map *object = NULL;
     if (!dladdr1(image, &info, (void **)&object, RTLD_DL_LINKMAP))
         return NULL;
-    g_autoptr(GMappedFile) mapped =
-        g_mapped_file_new(*object->l_name ? object->l_name : "/proc/self/exe", false, NULL);
+    const char *path = *object->l_name ? object->l_name : "/proc/self/exe";
+    *binary = text_take(realpath(path, NULL));
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, NULL);
     if (!mapped)
         return NULL;
     const char *start = g_mapped_file_get_contents(mapped);

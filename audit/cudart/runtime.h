@@ -149,7 +149,8 @@ void variables_reset(void);
 
 // The name, without folder and extension, of the source of a registered image; NULL if it is
 // stripped.
-char *source_stem_at(const void *image);
+// `binary` gets the path of the executable or library.
+char *source_stem_at(const void *image, const char **binary);
 
 // machine.c
 

@@ -28,5 +28,5 @@ void search_rewritings(Experiment *experiment, const Subject *original);
 void rank_remedies(Experiment *experiment, bool timed, const char *options,
                    Explanation *explanation);
 
-// The mean issue slots of a warp that evaluates these inputs. NaN if the emulator cannot run them.
+// A full GPU's mean seconds for one of these inputs. NaN if the emulator cannot run them.
 double cost_estimate(const Build *build, const Batch *inputs);

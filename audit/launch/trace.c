@@ -23,7 +23,7 @@ DESCRIBE(KernelTrace, FIELD(name, REQUIRED), FIELD(key, REQUIRED), NESTED(work, 
          FIELD(longest, REQUIRED), NESTED(sites, MathSite, 0), FIELD(compared, REQUIRED),
          NESTED(noise, Difference, REQUIRED), NESTED(variants, VariantTrace, 0))
 DESCRIBE(Trace, NESTED(kernels, KernelTrace, 0), NESTED(stop, Stop, OMITTED), FIELD(caveats, 0),
-         NESTED(sightings, SiteSighting, 0), FIELD(finished, REQUIRED))
+         FIELD(binaries, 0), NESTED(sightings, SiteSighting, 0), FIELD(finished, REQUIRED))
 
 static char *path_of(const char *folder, const char *name, int number) {
     return g_strdup_printf("%s/%s.%d", folder, name, number);
@@ -163,6 +163,8 @@ const Trace *trace_read(const char *folder, GError **error) {
             join_kernel(trace, kernel);
         FOR_EACH (caveat, part.caveats)
             trace_add_caveat(trace, caveat);
+        FOR_EACH (binary, part.binaries)
+            list_add_once(&trace->binaries, binary);
         FOR_EACH (sighting, part.sightings)
             APPEND(trace->sightings, sighting);
         trace->stop = trace->stop ? trace->stop : part.stop;

@@ -66,6 +66,7 @@ typedef struct {
     // error. Otherwise it exits with status 3.
     Stop *stop;
     const char **caveats;
+    const char **binaries;    // the executables and libraries whose kernels it asked for
     SiteSighting **sightings; // of the job's probed sites, once for each unit in which they ran
     const char *copies_sha256;
     int processes; // that used CUDA: 0 if the stand-in was never called

@@ -3,7 +3,12 @@
 
 #include "core/number.h"
 
-enum { NAME_WIDTH = 44, MOST_KERNELS = 6, MOST_GUILTY = 4, MOST_UNREACHED = 3, MOST_CAVEATS = 2 };
+enum {
+    NAME_WIDTH = 44,
+    MOST_KERNELS = 6,
+    MOST_GUILTY = 4,
+    MOST_UNREACHED = 3,
+};
 
 #define WORTHWHILE_GAIN 1.05
 
@@ -325,12 +330,15 @@ void run_page(Page *page, const Document *document) {
         add_runs(page, result);
     FOR_EACH (note, result->environment->notes)
         page_add(page, BLOCK_LINE, TONE_WARNING, "Note: %s.", note);
-    FOR_EACH (caveat, result->caveats)
-        if (page->shows_details || caveat_index < MOST_CAVEATS)
+    // They run to several lines each.
+    if (page->shows_details || page->style != &text_style) {
+        FOR_EACH (caveat, result->caveats)
             page_add(page, BLOCK_LINE, TONE_WARNING, "A GPU's bits may differ: %s", caveat);
-    if (!page->shows_details && list_length(result->caveats) > MOST_CAVEATS)
-        page_add(page, BLOCK_LINE, TONE_FAINT, "--details lists all %zu such caveats.",
-                 list_length(result->caveats));
+    } else if (list_length(result->caveats)) {
+        page_add(page, BLOCK_LINE, TONE_WARNING,
+                 "A GPU's bits may differ from these: --details gives %s.",
+                 count_of(list_length(result->caveats), "reason", "reasons"));
+    }
     FOR_EACH (failure, result->failures)
         page_add(page, BLOCK_LINE, TONE_BAD, "FAILED: %s.", failure);
     if (run_limits_are_set(&result->limits) && !list_length(result->failures))

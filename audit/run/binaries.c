@@ -35,7 +35,7 @@ static BinaryFile *binary_read(const char *path) {
     return binary;
 }
 
-static void add_binary(BinaryFile ***binaries, const char *path) {
+void binaries_add(BinaryFile ***binaries, const char *path) {
     // NVIDIA's libraries and PyTorch's run to gigabytes, and hold nothing of the user's.
     bool is_vendors = g_regex_match_simple(
         "/lib(cu(blas|fft|rand|solver|sparse|dnn)|npp|nccl|nvrtc|nvJit|torch)[^/]*\\.so[^/]*$",
@@ -49,7 +49,7 @@ static void add_with_libraries(BinaryFile ***binaries, const char *path) {
     g_autoptr(GMappedFile) file = map_elf(path);
     if (!file)
         return;
-    add_binary(binaries, path);
+    binaries_add(binaries, path);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *listing = NULL;
     g_spawn_sync(NULL, (char *[]){"ldd", absolute, NULL}, NULL,
@@ -61,7 +61,7 @@ static void add_with_libraries(BinaryFile ***binaries, const char *path) {
     for (g_regex_match(library, listing ? listing : "", 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *found = g_match_info_fetch(match, 1);
-        add_binary(binaries, found);
+        binaries_add(binaries, found);
     }
 }
 

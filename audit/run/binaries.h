@@ -13,6 +13,9 @@ typedef struct {
 // Those among the executable, the files that the arguments name, and the libraries that they need.
 BinaryFile **binaries_of_command(const char *executable, const char *const *arguments);
 
+// Adds the file at `path`, if it is one and is not in the list.
+void binaries_add(BinaryFile ***binaries, const char *path);
+
 typedef enum {
     UNIT_PRESENT,
     UNIT_UNSEEN, // a child process, a plug-in or a stripped binary may still have it

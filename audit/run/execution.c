@@ -99,10 +99,10 @@ void execution_drop_copies(const Execution *execution) {
         g_remove(text_format("%s/bytes.%d", execution->folder, process));
 }
 
-const char *stop_in_words(const Stop *stop) {
+const char *with_short_paths(const char *message) {
     g_autofree char *here = resolved_path(".", ".");
     g_autofree char *prefix = g_strconcat(" ", here, "/", NULL);
-    GString *text = g_string_new(stop->text);
+    GString *text = g_string_new(message);
     g_string_replace(text, prefix, " ", 0);
     return text_take(g_string_free(text, false));
 }
@@ -111,8 +111,8 @@ const char *execution_failure(const Execution *execution) {
     const Stop *stop = execution->trace->stop;
     const ProcessEnd *end = &execution->end;
     if (stop)
-        return stop->kernel ? text_format("%s: %s", stop->kernel, stop_in_words(stop))
-                            : stop_in_words(stop);
+        return stop->kernel ? text_format("%s: %s", stop->kernel, with_short_paths(stop->text))
+                            : with_short_paths(stop->text);
     const char *kernel = execution->last.kernel;
     const char *where = !*kernel                              ? ""
                         : execution->last.phase == PHASE_HOST ? ", after a launch of "

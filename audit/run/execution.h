@@ -40,8 +40,8 @@ const Execution *execute(UserProgram *program, const ExecutionRequest *request, 
 // Frees the disk that its log of copies takes, after which it cannot be compared.
 void execution_drop_copies(const Execution *execution);
 
-// Its text, with the paths as the user would type them here.
-const char *stop_in_words(const Stop *stop);
+// A message of the emulator's, with the paths as the user would type them here.
+const char *with_short_paths(const char *message);
 
 // How it failed, as a clause, or NULL if it did not.
 const char *execution_failure(const Execution *execution);

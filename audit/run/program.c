@@ -2,7 +2,6 @@
 #include "run/program.h"
 
 #include "compile/nvcc.h"
-#include "run/binaries.h"
 
 #include <sys/stat.h>
 
@@ -60,10 +59,48 @@ static void take_sources(UserProgram *program, ProgramSource **sources) {
     }
 }
 
-bool user_program_widen(UserProgram *program) {
-    ProgramSource **spare = g_steal_pointer(&program->spare);
-    take_sources(program, spare);
-    return spare != NULL;
+// A project may have many units that this program has no use for, and nvcc is slow.
+static bool choose_sources(UserProgram *program, GError **error) {
+    ProgramSource **chosen = NULL;
+    const GPtrArray *units = program->project->units;
+    for (guint u = 0; u < units->len; u++) {
+        const Unit *unit = units->pdata[u];
+        const BinaryFile *holder = NULL;
+        UnitPresence presence = unit_presence(program->binaries, units, unit, &holder);
+        if (presence == UNIT_ABSENT || (presence == UNIT_UNSEEN && !program->takes_unseen))
+            continue;
+        ProgramSource *source = FIND(known, program->known, known->build->unit == unit);
+        if (!source && !(source = APPEND(program->known, source_of(program, unit, error))))
+            return false;
+        APPEND(chosen, source)->binary = holder ? holder->path : NULL;
+    }
+    program->sources = NULL;
+    program->modules = NULL;
+    program->caveats = NULL;
+    take_sources(program, chosen);
+    return true;
+}
+
+bool user_program_learn(UserProgram *program, const char **binaries, bool lacked, bool *changed,
+                        GError **error) {
+    ProgramSource **before = program->sources;
+    size_t modules = list_length(program->modules);
+    size_t seen = list_length(program->binaries);
+    *changed = false;
+    if (!program->is_prebuilt)
+        return true;
+    FOR_EACH (path, binaries)
+        binaries_add(&program->binaries, path);
+    bool has_news = list_length(program->binaries) > seen;
+    if (!has_news && (!lacked || program->takes_unseen))
+        return true;
+    program->takes_unseen |= !has_news;
+    if (!choose_sources(program, error))
+        return false;
+    *changed = list_length(program->modules) != modules ||
+               list_length(program->sources) != list_length(before) ||
+               FIND(source, before, source != program->sources[source_index]);
+    return *changed || user_program_learn(program, NULL, lacked, changed, error);
 }
 
 static bool open_prebuilt(UserProgram *program, const ProgramRequest *request, GError **error) {
@@ -72,29 +109,10 @@ static bool open_prebuilt(UserProgram *program, const ProgramRequest *request, G
         return fail_input(error, "%s: there is no such program; build it first, and give its path",
                           request->words[0]);
     program->command = request->words;
-    BinaryFile **binaries = binaries_of_command(executable, request->words + 1);
-    FOR_EACH (binary, binaries)
-        APPEND(program->binaries, binary->path);
-    ProgramSource **held = NULL;
-    const GPtrArray *units = request->project->units;
-    for (guint u = 0; u < units->len; u++) {
-        const BinaryFile *holder = NULL;
-        UnitPresence presence = unit_presence(binaries, units, units->pdata[u], &holder);
-        if (presence == UNIT_ABSENT)
-            continue;
-        ProgramSource *source = source_of(program, units->pdata[u], error);
-        if (!source)
-            return false;
-        source->binary = holder ? holder->path : NULL;
-        if (presence == UNIT_PRESENT)
-            APPEND(held, source);
-        else
-            APPEND(program->spare, source);
-    }
-    take_sources(program, held);
-    if (!held)
-        user_program_widen(program);
-    return true;
+    program->project = request->project;
+    program->binaries = binaries_of_command(executable, request->words + 1);
+    program->takes_unseen = FIND(binary, program->binaries, !binary->marks) != NULL;
+    return choose_sources(program, error);
 }
 
 static bool open_files(UserProgram *program, const ProgramRequest *request, GError **error) {
@@ -164,17 +182,21 @@ static int64_t time_written(const char *path) {
                : 0;
 }
 
+static bool check_older(const ProgramSource *source, const char *built, GError **error) {
+    int64_t time = time_written(built);
+    const char *newer = FIND(file, source->files, time && time_written(file) > time);
+    return !newer ||
+           fail_input(error, "%s has changed since %s was built: build it again", newer, built);
+}
+
 // Where no binary is known to hold the source, its object and the newest binary stand in for one.
 bool user_program_check_fresh(const UserProgram *program, const ProgramSource *source,
                               GError **error) {
-    const char *built = source->binary;
+    if (!program->is_prebuilt || source->binary)
+        return check_older(source, source->binary, error);
+    const char *newest = NULL;
     FOR_EACH (binary, program->binaries)
-        if (!source->binary && time_written(binary) > time_written(built))
-            built = binary;
-    const char *object = source->build->unit->output;
-    if (!built && time_written(object))
-        built = object;
-    const char *newer = FIND(file, source->files, time_written(file) > time_written(built));
-    return !program->is_prebuilt || !built || !newer ||
-           fail_input(error, "%s has changed since %s was built: build it again", newer, built);
+        newest = time_written(binary->path) > time_written(newest) ? binary->path : newest;
+    return check_older(source, newest, error) &&
+           check_older(source, source->build->unit->output, error);
 }

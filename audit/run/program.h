@@ -4,6 +4,7 @@
 #include "compile/variant.h"
 #include "launch/job.h"
 #include "project/builds.h"
+#include "run/binaries.h"
 
 typedef struct {
     Project *project;   // with -p; NULL if the program is to be built from `files`
@@ -28,11 +29,13 @@ typedef struct {
     const char **command;
     bool is_prebuilt;
     ProgramSource **sources;
-    ProgramSource **spare; // the project's other units, which a child or a plug-in may yet hold
     ProgramModule **modules;
-    const char **binaries; // with device code, among those that the command names or needs
     const char **caveats;
 
+    const Project *project;
+    BinaryFile **binaries; // that the command names or needs, or that a run has shown
+    ProgramSource **known; // one for each unit of the project that has been taken in
+    bool takes_unseen;     // units that no binary is seen to hold
     Project *own_project;
     GPtrArray *unit_builds;
     GHashTable *compiled; // the path of a PTX file, by all that it was made from
@@ -60,9 +63,11 @@ UserProgram *user_program_open(const ProgramRequest *request, GError **error);
 void user_program_close(UserProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UserProgram, user_program_close)
 
-// Takes in the spare units, after which every build has to be compiled again. False if none is
-// left.
-bool user_program_widen(UserProgram *program);
+// Learns from a run of a prebuilt program which binaries it uses, as a script may hide them.
+// `lacked` says that a kernel had no source. If the sources change, the builds must be compiled
+// again, and the run repeated.
+bool user_program_learn(UserProgram *program, const char **binaries, bool lacked, bool *changed,
+                        GError **error);
 
 // Compiles in parallel what the builds need, and nothing twice. The first call also links a program
 // that is built from files.

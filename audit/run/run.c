@@ -14,7 +14,7 @@ typedef struct {
 
 static void add_caveats(RunResult *result, const Execution *execution) {
     FOR_EACH (caveat, execution->trace->caveats)
-        list_add_once(&result->caveats, caveat);
+        list_add_once(&result->caveats, with_short_paths(caveat));
 }
 
 static GpuLoad load_of(const Workload *work) {
@@ -91,7 +91,7 @@ static KernelRow *kernel_row(const ProgramAudit *audit, const KernelTrace *kerne
         row->compared = replayed->compared;
         row->first_launch = replays->first_launch;
         row->comparison = comparison_of(&replays->difference, replayed->noise.difference);
-        row->comparison.reason = replays->stop ? stop_in_words(replays->stop) : NULL;
+        row->comparison.reason = replays->stop ? with_short_paths(replays->stop->text) : NULL;
         if (!replays->work.launches)
             row->comparison.difference = NAN;
         FOR_EACH (sighting, replays->blame)
@@ -103,7 +103,7 @@ static KernelRow *kernel_row(const ProgramAudit *audit, const KernelTrace *kerne
         (stop && text_equal(stop->kernel, kernel->name) && row->comparison.verdict < RUN_UNKNOWN)) {
         row->comparison.verdict = hung ? RUN_BREAKS : RUN_UNKNOWN;
         row->comparison.reason =
-            hung ? "a launch had not ended at the timeout" : stop_in_words(stop);
+            hung ? "a launch had not ended at the timeout" : with_short_paths(stop->text);
     }
     return row;
 }

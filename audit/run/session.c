@@ -44,13 +44,15 @@ bool run_begin(RunSession *session, GError **error) {
         APPEND(session->builds, RECORD(ProgramBuild, text_keep(variant->name), .variant = variant));
     ExecutionRequest first =
         request_for(session, text_format("running %s", session->builds[0]->name));
-    do {
+    for (bool has_changed = true; has_changed;) {
         session->precise = NULL;
         if (!user_program_compile(session->program, session->builds, error) ||
             !check_fresh(session, error) ||
-            !(session->precise = execute(session->program, &first, error)))
+            !(session->precise = execute(session->program, &first, error)) ||
+            !user_program_learn(session->program, session->precise->trace->binaries,
+                                lacks_source(session->precise), &has_changed, error))
             return false;
-    } while (lacks_source(session->precise) && user_program_widen(session->program));
+    }
     return check_fresh(session, error);
 }
 

@@ -70,7 +70,7 @@ class Prebuilt(Case):
         (here / "make.log").write_text("".join(f"nvcc {s}\n" for s in [*log, "-c other.cu"]))
 
         words = "run", "-p", "make.log", "--variants=precise,as-built", "--format=json", "--"
-        result = json.loads(self.output(*words, "./minus", cwd=here))
+        result = json.loads(self.output(*words, "sh", "-c", "./minus; exit", cwd=here))
         self.assertEqual((result["verdict"], blamed(result)), ("breaks", [("power.cu", 2)]))
 
         later = time.time() + 60
