@@ -35,6 +35,7 @@ const Option option_table[] = {
 
     {"p", "BUILD_DIR", GROUP_RUN, ONCE, "how the command's program was built: compile_commands.json, its folder, or a log of nvcc commands"},
     {"build-flags", "FLAGS", GROUP_RUN, ONCE, "without -p, the nvcc flags that compile and link the files"},
+    {"unit-flags", "NAME=FLAGS", GROUP_RUN, REPEATS, "without -p, the floating-point flags that the variant as-built gives to the file NAME"},
     {"sources", "WORDS", GROUP_RUN, ONCE, "the files in one value, as a gate file gives them"},
     {"arguments", "WORDS", GROUP_RUN, ONCE, "likewise, what would follow --"},
     {"directory", "DIR", GROUP_RUN, ONCE, "build and run from there (default: here, or beside the gate file)"},

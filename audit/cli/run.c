@@ -46,8 +46,10 @@ static bool read_program(const Options *options, ProgramRequest *program, GError
     if (build && (*program->files || !*program->words))
         return fail_input(error, "with -p the program is built already: give its command after "
                                  "--, as in -p build -- ./build/program");
-    if (build && *program->build_flags)
-        return fail_input(error, "with -p the build gives the flags: drop --build-flags");
+    program->unit_flags = list_of_texts(options_texts(options, "unit-flags"));
+    if (build && (*program->build_flags || list_length(program->unit_flags)))
+        return fail_input(error, "with -p the build gives the flags: drop --%s-flags",
+                          *program->build_flags ? "build" : "unit");
     return !build || (program->project = project_read(build, error));
 }
 

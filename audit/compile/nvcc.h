@@ -48,6 +48,10 @@ char *scratch_open(GError **error);
 // Whether such a signal is waiting, so that long work should give up.
 bool scratch_is_interrupted(void);
 
+// Takes back the signal, for a caller that has given up and has something to show. Another is
+// fatal.
+void scratch_forget_interruption(void);
+
 // Removes the folder with all that it holds, and frees the path.
 void scratch_close(char *folder);
 

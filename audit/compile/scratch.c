@@ -50,6 +50,10 @@ bool scratch_is_interrupted(void) {
     return deferred_signal != 0;
 }
 
+void scratch_forget_interruption(void) {
+    deferred_signal = 0;
+}
+
 static void remove_folder(const char *folder) {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {

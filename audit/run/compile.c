@@ -18,6 +18,7 @@ typedef struct {
     const char **words; // all that make the object
     const char *folder; // of the object
     const char *ptx;
+    SourceRecipe recipe;
 } CompileTask;
 
 static const char *target_option(const ProgramSource *source) {
@@ -34,7 +35,7 @@ static SourceRecipe recipe_for(const ProgramBuild *build, const ProgramSource *s
     const SourceRecipe *own = FIND(recipe, build->recipes, recipe->source == source);
     const Unit *unit = source->build->unit;
     bool is_as_built = g_str_equal(build->variant->name, "as-built");
-    SourceRecipe recipe = {source, unit->file, EMPTY_LIST};
+    SourceRecipe recipe = {source, unit->file, .flags = EMPTY_LIST};
     append_words(&recipe.flags,
                  (const char *const *)(is_as_built ? unit->float_flags : build->variant->flags));
     return own ? *own : recipe;
@@ -89,7 +90,7 @@ static const char *plan_object(UserProgram *program, CompileTask *task, const ch
     // The PTX that it keeps is that of precise, unless the host's -ffast-math has set macros.
     char **own = task->source->build->unit->float_flags;
     if (!*own || !g_str_has_prefix(*own, "-Xcompiler"))
-        task->ptx = new_ptx(program, &(SourceRecipe){task->source, task->file, NULL});
+        task->ptx = new_ptx(program, &(SourceRecipe){task->source, .file = task->file});
     return object;
 }
 
@@ -146,17 +147,20 @@ static bool make_ptx(const CompileTask *task, GError **error) {
     const UnitBuild *build = task->source->build;
     const char **options = NULL;
     append_words(&options, (const char *[]){target_option(task->source), "-lineinfo", NULL});
-    append_words(&options, (const char *const *)build->options);
+    append_words(&options, task->recipe.options ?: (const char *const *)build->options);
     append_words(&options, task->flags);
     Compiled compiled = {0};
     if (!nvcc_compile_unit(task->file, options, &compiled, error))
         return false;
+    const char **files = own_files_of(build->unit, compiled.preprocessed);
+    const char *stale = FIND(file, task->recipe.replaced, g_strv_contains(files, file));
     if (g_str_equal(task->file, build->unit->file)) {
-        const char **files = own_files_of(build->unit, compiled.preprocessed);
 #pragma omp critical
         task->source->files = files;
     }
-    bool is_saved = g_file_set_contents_full(task->ptx, compiled.ptx, -1, 0, 0600, error);
+    bool is_saved =
+        stale ? fail_input(error, "it includes %s by a path that no copy can stand for", stale)
+              : g_file_set_contents_full(task->ptx, compiled.ptx, -1, 0, 0600, error);
     compiled_clear(&compiled);
     return is_saved;
 }
@@ -235,7 +239,7 @@ bool user_program_compile(UserProgram *program, ProgramBuild **builds, GError **
             SourceRecipe recipe = recipe_for(build, source);
             if (!g_hash_table_contains(program->compiled, key_of(&recipe)))
                 APPEND(tasks, RECORD(CompileTask, source, recipe.file, recipe.flags,
-                                     .ptx = new_ptx(program, &recipe)));
+                                     .ptx = new_ptx(program, &recipe), .recipe = recipe));
         }
     if (!run_tasks(program, tasks, error) || (link && !nvcc_run(link, program->folder, error)))
         return false;

@@ -115,6 +115,31 @@ static bool open_prebuilt(UserProgram *program, const ProgramRequest *request, G
     return choose_sources(program, error);
 }
 
+static bool set_unit_flags(const Project *project, const char *definition, GError **error) {
+    for (const char *sign = definition; (sign = strchr(sign, '=')); sign++) {
+        g_autofree char *name = g_strndup(definition, (size_t)(sign - definition));
+        g_autofree char *file = resolved_path(".", name);
+        for (guint u = 0; u < project->units->len; u++) {
+            Unit *unit = project->units->pdata[u];
+            if (!g_str_equal(unit->file, file))
+                continue;
+            g_strfreev(unit->float_flags);
+            unit->float_flags =
+                g_regex_split_simple("\\s+", g_strstrip((char *)text_keep(sign + 1)), 0, 0);
+            g_auto(GStrv) others = float_flags_dropped((const char *const *)unit->float_flags);
+            return !*others ||
+                   fail_input(
+                       error,
+                       "--unit-flags '%s': %s is no floating-point flag; give it to --build-flags",
+                       definition, *others);
+        }
+    }
+    return fail_input(error,
+                      "--unit-flags '%s': name one of the CUDA files and then its flags, as in "
+                      "'a.cu=--use_fast_math'",
+                      definition);
+}
+
 static bool open_files(UserProgram *program, const ProgramRequest *request, GError **error) {
     g_auto(GStrv) flags = expanded_arguments(".", request->build_flags, NULL, NULL);
     g_autofree char *all = g_strjoinv(" ", flags);
@@ -143,6 +168,9 @@ static bool open_files(UserProgram *program, const ProgramRequest *request, GErr
         return fail_input(error, "none of the files is a .cu file; if they hold CUDA code all the "
                                  "same, give --build-flags '-x cu'");
     program->own_project = project_of_files(cuda, request->build_flags, error);
+    FOR_EACH (definition, request->unit_flags)
+        if (program->own_project && !set_unit_flags(program->own_project, definition, error))
+            return false;
     ProgramSource **sources = NULL;
     for (guint u = 0; program->own_project && u < program->own_project->units->len; u++)
         if (!APPEND(sources, source_of(program, program->own_project->units->pdata[u], error)))

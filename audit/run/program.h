@@ -10,7 +10,8 @@ typedef struct {
     Project *project;   // with -p; NULL if the program is to be built from `files`
     const char **files; // CUDA and host sources, objects and libraries
     const char **build_flags;
-    const char **words; // with -p the whole command, or else the arguments
+    const char **unit_flags; // "FILE=FLAGS": the floating-point flags of one file, for as-built
+    const char **words;      // with -p the whole command, or else the arguments
 } ProgramRequest;
 
 typedef struct {
@@ -48,6 +49,8 @@ typedef struct {
     const ProgramSource *source;
     const char *file;
     const char **flags;
+    const char **options;  // for a copy: in place of the source's own, to find edited headers
+    const char **replaced; // and the files that it must not read, since copies stand for them
 } SourceRecipe;
 
 // The device code of the whole program, in one variant.

@@ -7,7 +7,7 @@
 #include "result/speed.h"
 
 typedef struct {
-    RunSession session;
+    RunSession *session;
     const Execution *replays; // or NULL
     RunResult *result;
 } ProgramAudit;
@@ -73,9 +73,9 @@ static bool hung_in_replay(const ProgramAudit *audit, const KernelTrace *kernel,
                            const ProgramBuild *build) {
     const Execution *run = audit->replays;
     return run && !run->end.exit.is_known && run->last.phase == PHASE_REPLAY &&
-           audit->session.builds[run->last.variant] == build &&
+           audit->session->builds[run->last.variant] == build &&
            g_str_has_prefix(kernel->name, run->last.kernel) &&
-           run->stuck_seconds > 3 * audit->session.precise->end.seconds;
+           run->stuck_seconds > 3 * audit->session->precise->end.seconds;
 }
 
 static KernelRow *kernel_row(const ProgramAudit *audit, const KernelTrace *kernel,
@@ -97,7 +97,7 @@ static KernelRow *kernel_row(const ProgramAudit *audit, const KernelTrace *kerne
         FOR_EACH (sighting, replays->blame)
             APPEND(row->comparison.blame, guilty_site(sighting, build->variant));
     }
-    const Stop *stop = audit->session.precise->trace->stop;
+    const Stop *stop = audit->session->precise->trace->stop;
     bool hung = hung_in_replay(audit, kernel, build);
     if (hung ||
         (stop && text_equal(stop->kernel, kernel->name) && row->comparison.verdict < RUN_UNKNOWN)) {
@@ -116,7 +116,7 @@ static void add_blame(RunComparison *comparison, RunSite *site) {
 // `whole` is the variant's own run, or NULL. `late` is the blame that only it has shown.
 static void add_kernels(ProgramAudit *audit, const ProgramBuild *build, const Execution *whole,
                         SiteSighting **late, ProgramRow *program) {
-    KernelTrace **kernels = audit->session.precise->trace->kernels;
+    KernelTrace **kernels = audit->session->precise->trace->kernels;
     double total = 0;
     double total_after = 0;
     FOR_EACH (kernel, kernels)
@@ -126,7 +126,7 @@ static void add_kernels(ProgramAudit *audit, const ProgramBuild *build, const Ex
         double seconds = estimated_seconds(&kernel->work);
         double speedup = speedup_of(kernel, replays_of(audit, kernel, build), own);
         total_after += seconds / speedup;
-        if (!kernel_is_chosen(kernel->name, audit->session.request->kernel_globs))
+        if (!kernel_is_chosen(kernel->name, audit->session->request->kernel_globs))
             continue;
         KernelRow *row = APPEND(audit->result->kernels, kernel_row(audit, kernel, build));
         row->share = figure_as_saved(seconds / total);
@@ -163,7 +163,7 @@ static ProgramRow *add_program(ProgramAudit *audit, const ProgramBuild *build,
 // Precise is only one way of rounding. Where another is as far from it, the flag is not the cause.
 static bool measure_conditioning(ProgramAudit *audit, ProgramRow *row, GError **error) {
     enum { SAME_ORDER = 10 };
-    RunSession *session = &audit->session;
+    RunSession *session = audit->session;
     Variant *variant = variant_named("no-fma", NULL);
     ProgramBuild **builds = NULL;
     APPEND(builds, RECORD(ProgramBuild, "no-fma", .variant = variant));
@@ -190,7 +190,7 @@ static bool explain_difference(ProgramAudit *audit, ProgramBuild *build, const E
         !measure_conditioning(audit, row, error))
         return false;
     MathSite **known = NULL;
-    FOR_EACH (kernel, audit->session.precise->trace->kernels) {
+    FOR_EACH (kernel, audit->session->precise->trace->kernels) {
         const VariantTrace *replays = replays_of(audit, kernel, build);
         FOR_EACH (site, replays ? replays->cure : NULL)
             if (!math_sites_have(known, site))
@@ -198,24 +198,24 @@ static bool explain_difference(ProgramAudit *audit, ProgramBuild *build, const E
     }
     const char *note = NULL;
     bool is_done = row->is_ill_conditioned ||
-                   blame_end_to_end(&audit->session, build, whole, known, late, &note, error);
+                   blame_end_to_end(audit->session, build, whole, known, late, &note, error);
     list_add_once(&audit->result->environment->notes, note);
     return is_done;
 }
 
 static bool audit_variant(ProgramAudit *audit, ProgramBuild *build, GError **error) {
-    RunSession *session = &audit->session;
+    RunSession *session = audit->session;
     if (execution_failure(session->precise) || !session->precise->launches) {
         ProgramRow *row = add_program(audit, build, NULL);
         row->comparison = comparison_new(RUN_UNKNOWN, audit->result->reason);
         add_kernels(audit, build, NULL, NULL, row);
         return true;
     }
-    const Execution *whole = run_build(session, build, NULL, NULL, error);
+    const Execution *whole = session->latest = run_build(session, build, NULL, NULL, error);
     ProgramRow *row = whole ? add_program(audit, build, whole) : NULL;
     SiteSighting **late = NULL;
     if (!row || !run_judge(session, whole, &row->comparison, error) ||
-        (row->comparison.verdict >= RUN_DIFFERS &&
+        (row->comparison.verdict >= RUN_DIFFERS && !session->skips_late_blame &&
          !explain_difference(audit, build, whole, row, &late, error)))
         return false;
     execution_drop_copies(whole);
@@ -258,7 +258,7 @@ static bool check_globs(const RunSession *session, GError **error) {
 
 // What was launched before a call that is not modelled can still be compared.
 static bool compare_launches(ProgramAudit *audit, GError **error) {
-    RunSession *session = &audit->session;
+    RunSession *session = audit->session;
     RunResult *result = audit->result;
     const Stop *stop = session->precise->trace->stop;
     if (list_length(session->builds) < 2 || !session->precise->launches ||
@@ -277,7 +277,7 @@ static bool compare_launches(ProgramAudit *audit, GError **error) {
 
 // A kernel with no source has no trace.
 static void add_stranger(ProgramAudit *audit, const ProgramBuild *build) {
-    const Trace *trace = audit->session.precise->trace;
+    const Trace *trace = audit->session->precise->trace;
     const Stop *stop = trace->stop;
     if (stop && stop->kernel &&
         !FIND(kernel, trace->kernels, text_equal(kernel->name, stop->kernel)))
@@ -286,25 +286,30 @@ static void add_stranger(ProgramAudit *audit, const ProgramBuild *build) {
                       .comparison = comparison_new(RUN_UNKNOWN, stop->text)));
 }
 
-RunResult *run_audit(const RunRequest *request, GError **error) {
-    g_autoptr(UserProgram) program = user_program_open(&request->program, error);
-    ProgramAudit audit = {.session = {request, .program = program}};
-    if (!program || !run_begin(&audit.session, error))
-        return NULL;
+RunResult *run_compare(RunSession *session, GError **error) {
+    const RunRequest *request = session->request;
+    const UserProgram *program = session->program;
+    ProgramAudit audit = {.session = session};
     RunResult *result = audit.result =
         RECORD(RunResult,
                RECORD(Environment, "emu", "Hopper, emulated", "sm_90", .cuda = nvcc_version(),
                       .mathaudit = MATHAUDIT_VERSION),
-               request->subject, .reason = fault_of_first(&audit.session),
-               .limits = request->limits, .caveats = program->caveats);
-    add_program(&audit, audit.session.builds[0], audit.session.precise);
+               request->subject, .reason = fault_of_first(session), .limits = request->limits,
+               .caveats = program->caveats);
+    add_program(&audit, session->builds[0], session->precise);
     if (!compare_launches(&audit, error))
         return NULL;
-    for (ProgramBuild **build = audit.session.builds + 1; *build; build++) {
+    for (ProgramBuild **build = session->builds + 1; *build; build++) {
         if (!audit_variant(&audit, *build, error))
             return NULL;
         add_stranger(&audit, *build);
     }
     run_conclude(result);
     return result;
+}
+
+RunResult *run_audit(const RunRequest *request, GError **error) {
+    g_autoptr(UserProgram) program = user_program_open(&request->program, error);
+    RunSession session = {request, .program = program};
+    return program && run_begin(&session, error) ? run_compare(&session, error) : NULL;
 }

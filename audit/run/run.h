@@ -25,10 +25,15 @@ typedef struct {
     ProgramBuild **builds;    // one for each variant
     const Execution *precise; // the first build's run
     const Execution *again;   // a later one in another order, once a difference has called for it
+    const Execution *latest;  // the run of the last build that run_compare() came to
+    bool skips_late_blame;    // for what only shows end to end, which takes many runs
 } RunSession;
 
 // Compiles the variants and runs the first, which may fail without an error.
 bool run_begin(RunSession *session, GError **error);
+
+// All that follows run_begin(). It may be called again with other compiled builds after the first.
+RunResult *run_compare(RunSession *session, GError **error);
 
 // Runs a build from start to end, with some sites made precise or probed; both may be NULL.
 const Execution *run_build(const RunSession *session, ProgramBuild *build, MathSite **precise,
