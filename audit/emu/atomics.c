@@ -7,7 +7,7 @@
 typedef struct {
     void *place;
     uint64_t value;
-    const Step *step;
+    const RoutineStep *step;
 } Deferred;
 
 enum { MAX_DEFERRED = 1 << 16 };
@@ -62,7 +62,7 @@ uint64_t atomic_result(AtomicKind kind, Type type, uint64_t old, uint64_t value,
 }
 
 // Returns the old value. The adders at global memory flush floats, and those at shared do not.
-PORTABLE uint64_t apply(const Step *step, void *place, bool is_global, uint64_t value,
+PORTABLE uint64_t apply(const RoutineStep *step, void *place, bool is_global, uint64_t value,
                         uint64_t compared, bool *changes) {
     size_t bytes = step->access.bytes;
     uint64_t old = bytes == 2 ? *(uint16_t *)place : row_get(&(Row){place, 0}, 0, bytes == 8);
@@ -124,7 +124,7 @@ static bool defer(HostThread *host, const Region *region, Deferred atomic) {
 bool run_atomic(Block *block) {
     Tile *tile = block->tile;
     HostThread *host = block->host;
-    const Step *step = tile_step(tile);
+    const RoutineStep *step = tile_step(tile);
     const Lanes *lanes = &tile->lanes;
     Access access = {frame_operand(tile->top, 0), &tile->top->slots[0].row, 0, step->access};
     const Row *values = frame_operand(tile->top, 1);

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 struct EmuKernel {
-    Program program;
+    EmuProgram program;
     EmuKernelInfo info;
     Visits *visits;
     bool uses_shared;
@@ -91,7 +91,7 @@ typedef struct {
 
     // How a loop that only watches memory is noticed.
     struct {
-        const Step *step;
+        const RoutineStep *step;
         const PtxFunction *function;
         size_t lane;
         uint64_t address;
@@ -112,7 +112,7 @@ typedef struct {
 typedef enum { BLOCK_DONE, BLOCK_STOPPED, BLOCK_WAITS } BlockResult;
 
 // threads.c: runs the lanes of a tile that has been started, until all have ended.
-Block *block_new(const Program *program, size_t chunks);
+Block *block_new(const EmuProgram *program, size_t chunks);
 void block_start(Block *block, const Lanes *lanes);
 BlockResult block_run(Block *block);
 void block_free(gpointer block);

@@ -324,7 +324,7 @@ static gint compare_strings(gconstpointer a, gconstpointer b) {
 }
 
 static void gather_host(const Grid *grid, HostThread *host, EmuOutcome *outcome, GArray *printed) {
-    const Program *program = &grid->kernel->program;
+    const EmuProgram *program = &grid->kernel->program;
     PTR_ARRAY_FOR_EACH (Region, region, program->device->regions) {
         region->allocation.bytes_read += host->traffic[region->number].read;
         region->allocation.bytes_written += host->traffic[region->number].written;

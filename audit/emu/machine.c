@@ -10,7 +10,7 @@ struct EmuFunction {
     PtxModule *module;
     EmuMemory *tables;
     Signature signature;
-    Program program;
+    EmuProgram program;
     char *caveat;
 };
 
@@ -111,8 +111,8 @@ static Row argument_row(EmuWorker *worker, int index, const Batch *batch, size_t
     return (Row){values, uniform ? 0 : CHUNK_LANES * width};
 }
 
-static RunResult run_tile(EmuWorker *worker, const Batch *batch, size_t first, size_t count,
-                          void *results) {
+static TileOutcome run_tile(EmuWorker *worker, const Batch *batch, size_t first, size_t count,
+                            void *results) {
     const Signature *signature = &worker->function->signature;
     Tile *tile = worker->tile;
     for (int a = 0; a < signature->arity; a++)
@@ -120,7 +120,7 @@ static RunResult run_tile(EmuWorker *worker, const Batch *batch, size_t first, s
     tile->steps_left = worker->step_limit;
     Lanes lanes = lanes_range(0, count);
     tile_start(tile, &lanes);
-    RunResult result = tile_run(tile);
+    TileOutcome result = tile_run(tile);
     if (result != RUN_ENDED)
         return result;
     size_t width = column_width(signature->result);
@@ -133,7 +133,7 @@ static RunResult run_tile(EmuWorker *worker, const Batch *batch, size_t first, s
     return RUN_ENDED;
 }
 
-static Fault fault_at(const EmuWorker *worker, RunResult result, size_t row) {
+static Fault fault_at(const EmuWorker *worker, TileOutcome result, size_t row) {
     const Tile *tile = worker->tile;
     Fault fault = {result == RUN_PAUSED                 ? FAULT_HANG
                    : tile->stop.status == LAUNCH_TRAP   ? FAULT_TRAP
@@ -160,7 +160,7 @@ bool emu_worker_run(EmuWorker *worker, const Batch *batch, void *results, Fault 
             continue;
         // Whether a row faults must not depend on its neighbours, so they are run one by one.
         for (size_t row = first; row < first + count && !fault->kind; row++) {
-            RunResult result = run_tile(worker, batch, row, 1, results);
+            TileOutcome result = run_tile(worker, batch, row, 1, results);
             if (result != RUN_ENDED)
                 *fault = fault_at(worker, result, row);
         }

@@ -78,7 +78,7 @@ EmuAllocation *emu_module_variable(const EmuModule *module, const char *name) {
 
 // Whether the step could be how a block learns that another has done something. A compare-and-swap
 // with a changing value is an atomic of the user's own.
-static bool watches_memory(const Routine *routine, const Step *step) {
+static bool watches_memory(const Routine *routine, const RoutineStep *step) {
     if (step->op == OP_VOLATILE)
         return step->bits && !step->access.is_shared;
     return step->op == OP_ATOMIC && step->is_wanted && !step->access.is_shared &&
@@ -93,7 +93,7 @@ static void study(EmuKernel *kernel, const Routine *routine) {
         if (block->loop)
             loop_start = MIN(loop_start, block->successors[0]);
         for (uint32_t s = block->first; s < block->end; s++) {
-            const Step *step = &g_array_index(routine->steps, Step, s);
+            const RoutineStep *step = &g_array_index(routine->steps, RoutineStep, s);
             kernel->may_wait |= b >= loop_start && watches_memory(routine, step);
             kernel->needs_own_tile |=
                 step->op == OP_BARRIER || (step->op == OP_SERVICE && step->bits == SERVICE_PRINTF);

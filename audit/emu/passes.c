@@ -65,10 +65,10 @@ static bool run_passes(Linker *linker, const PtxFunction *function, Graph *graph
     return true;
 }
 
-bool program_compile(Program *program, Linker *linker, PtxFunction *entry,
+bool program_compile(EmuProgram *program, Linker *linker, PtxFunction *entry,
                      const Signature *signature, GError **error) {
-    *program =
-        (Program){linker->module, linker->device, g_ptr_array_new_with_free_func(routine_free), 0};
+    *program = (EmuProgram){linker->module, linker->device,
+                            g_ptr_array_new_with_free_func(routine_free), 0};
     g_autoptr(GPtrArray) functions = linker->functions = g_ptr_array_new();
     g_ptr_array_add(functions, entry);
     for (guint f = 0; f < functions->len; f++) {

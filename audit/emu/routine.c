@@ -95,18 +95,19 @@ static AccessPlan plan_access(Writer *writer, const Node *node) {
 
 static void write_step(Writer *writer, const Node *node, int position) {
     const Node *value = node->phi ? node->phi : node;
-    Step step = {.loop = op_find(node->op, node->type, (SfuOp)node->bits).run,
-                 .op = node->op,
-                 .mode = node_mode(node),
-                 .wide = value->wide,
-                 .merges = writer->liveness.merges[node->id],
-                 .out = writer->slots[value->id],
-                 .type = node->type,
-                 .is_wanted = node->uses > 1,
-                 .access = node->op == OP_LOAD || node->op == OP_STORE ? plan_access(writer, node)
-                                                                       : node->access,
-                 .bits = node->bits,
-                 .source = node->source};
+    RoutineStep step = {.loop = op_find(node->op, node->type, (SfuOp)node->bits).run,
+                        .op = node->op,
+                        .mode = node_mode(node),
+                        .wide = value->wide,
+                        .merges = writer->liveness.merges[node->id],
+                        .out = writer->slots[value->id],
+                        .type = node->type,
+                        .is_wanted = node->uses > 1,
+                        .access = node->op == OP_LOAD || node->op == OP_STORE
+                                      ? plan_access(writer, node)
+                                      : node->access,
+                        .bits = node->bits,
+                        .source = node->source};
     for (int i = 0; i < NODE_INPUTS && node->in[i]; i++)
         step.in[i] = writer->slots[node->in[i]->id];
     if (node->op > OP_LOOP_COUNT)
@@ -155,7 +156,7 @@ Routine *routine_new(Graph *graph, const PtxFunction *function) {
     *routine = (Routine){.function = function,
                          .address = function_address(function),
                          .exit = function->is_kernel ? (int)graph->blocks->len - 1 : -1,
-                         .steps = g_array_new(false, false, sizeof(Step)),
+                         .steps = g_array_new(false, false, sizeof(RoutineStep)),
                          .blocks = g_array_new(false, false, sizeof(CodeBlock)),
                          .slots = g_array_new(false, false, sizeof(SlotPlan)),
                          .allocations = g_ptr_array_new_with_free_func(free),
@@ -212,7 +213,7 @@ static void list_counts(const Routine *routine, const Visits *visits, GArray *co
     }
 }
 
-GArray *program_counts(const Program *program, const Visits *visits) {
+GArray *program_counts(const EmuProgram *program, const Visits *visits) {
     GArray *counts = g_array_new(false, false, sizeof(EmuCount));
     PTR_ARRAY_FOR_EACH (Routine, routine, program->routines)
         list_counts(routine, visits + routine->first_visit, counts);

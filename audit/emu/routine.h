@@ -17,7 +17,7 @@ typedef struct {
     AccessPlan access;
     uint64_t bits;
     const PtxInstruction *source;
-} Step;
+} RoutineStep;
 
 typedef struct {
     uint32_t first; // its steps
@@ -57,10 +57,10 @@ typedef struct {
     const EmuMemory *device;
     GPtrArray *routines; // the first is the entry
     size_t blocks;
-} Program;
+} EmuProgram;
 
 // For `signature`, see translate_function().
-bool program_compile(Program *program, Linker *linker, PtxFunction *entry,
+bool program_compile(EmuProgram *program, Linker *linker, PtxFunction *entry,
                      const Signature *signature, GError **error);
 
 // How often a block ran.
@@ -75,7 +75,7 @@ void routine_visit_skipped(const Routine *routine, Visits *visits, int at, int s
                            const Lanes *lanes);
 
 // An EmuCount for each instruction. `visits` has an entry for each of the program's blocks.
-GArray *program_counts(const Program *program, const Visits *visits);
+GArray *program_counts(const EmuProgram *program, const Visits *visits);
 
 // When a value occupies its slot, in positions that count every node and every block's two ends.
 typedef struct {

@@ -123,7 +123,7 @@ static bool release(const Region *heap, uint64_t address) {
 
 static bool use_heap(Block *block, size_t lane, uint32_t *answer) {
     Tile *tile = block->tile;
-    const Step *step = tile_step(tile);
+    const RoutineStep *step = tile_step(tile);
     const Region *heap = tile->memory.device->heap;
     uint64_t value = sent_address(tile, 0, lane);
     host_take_turn(block->host);
@@ -152,7 +152,7 @@ static bool fetch(Block *block, size_t lane, uint32_t *answer) {
 }
 
 static bool serve(Block *block, size_t lane, uint32_t *answer) {
-    const Step *step = tile_step(block->tile);
+    const RoutineStep *step = tile_step(block->tile);
     const Grid *grid = block->host->grid;
     const Row *sent = block->tile->sent;
     size_t warp = lane / CHUNK_LANES;

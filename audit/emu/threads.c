@@ -73,7 +73,7 @@ static void set_aside(Block *block, bool waits) {
 
 static bool stores_in(const Routine *routine, uint32_t first, uint32_t end) {
     for (uint32_t s = first; s < end; s++) {
-        Op op = g_array_index(routine->steps, Step, s).op;
+        Op op = g_array_index(routine->steps, RoutineStep, s).op;
         if (op == OP_STORE || op == OP_ATOMIC)
             return true;
     }
@@ -127,7 +127,7 @@ static void release_if_complete(Block *block, size_t number, const Lanes *living
 
 static bool arrive(Block *block) {
     Tile *tile = block->tile;
-    const Step *step = tile_step(tile);
+    const RoutineStep *step = tile_step(tile);
     Lanes living = living_lanes(block);
     Lanes counted[2];
     lanes_split(&tile->lanes, frame_operand(tile->top, 2), counted);
@@ -284,7 +284,7 @@ static bool take_next_strand(Block *block) {
 
 // Whether the lanes read the same place again and again while the block writes nothing, or have
 // been reading for very long.
-static bool is_spinning(Block *block, const Step *step) {
+static bool is_spinning(Block *block, const RoutineStep *step) {
     enum { PATIENCE = 1 << 16 };
     const Tile *tile = block->tile;
     size_t lane = lanes_lowest(&tile->lanes);
@@ -334,7 +334,7 @@ static bool touches_global_memory(const Tile *tile) {
 // Runs the step that the tile has left to us, or sets its lanes aside.
 static bool answer(Block *block) {
     Tile *tile = block->tile;
-    const Step *step = tile_step(tile);
+    const RoutineStep *step = tile_step(tile);
     bool waits = false;
     bool reads = false;
     switch (step->op) {
@@ -393,7 +393,7 @@ static void allow(Block *block, int64_t steps) {
 }
 
 // Whether a few more turns of a loop come back to the same values, having written nothing.
-static bool repeats_itself(Block *block, RunResult *result) {
+static bool repeats_itself(Block *block, TileOutcome *result) {
     Tile *tile = block->tile;
     uint64_t stores = tile->memory.stores;
     const Frame *top = tile->top;
@@ -443,7 +443,7 @@ static void drop_strands(Block *block) {
     g_array_set_size(block->strands, 0);
 }
 
-Block *block_new(const Program *program, size_t chunks) {
+Block *block_new(const EmuProgram *program, size_t chunks) {
     Block *block = memset(aligned_alloc(CACHE_LINE, sizeof *block), 0, offsetof(Block, specials));
     block->tile = tile_new(program, chunks);
     block->strands = g_array_new(false, false, sizeof(Strand));
@@ -488,7 +488,7 @@ BlockResult block_run(Block *block) {
     while (tile->top || block->strands->len) {
         if (!tile->top && !take_next_strand(block))
             return BLOCK_STOPPED;
-        RunResult result = tile_run(tile);
+        TileOutcome result = tile_run(tile);
         if (result == RUN_PAUSED) {
             block->pauses++;
             if (!(block->pauses & (block->pauses - 1)) && repeats_itself(block, &result)) {

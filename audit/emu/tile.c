@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-Tile *tile_new(const Program *program, size_t chunks) {
+Tile *tile_new(const EmuProgram *program, size_t chunks) {
     Tile *tile = memset(aligned_alloc(CACHE_LINE, sizeof *tile), 0, sizeof *tile);
     tile->program = program;
     tile->spare = g_new0(Frame *, program->routines->len);
@@ -129,7 +129,7 @@ void tile_drop_lanes(Tile *tile) {
         go_to(tile->top, frame_resume(tile->top, &tile->lanes));
 }
 
-PORTABLE bool must_merge(const Frame *frame, const Step *step) {
+PORTABLE bool must_merge(const Frame *frame, const RoutineStep *step) {
     return step->merges && frame->waiting_count;
 }
 
@@ -138,7 +138,7 @@ PORTABLE Row scratch_row(const Tile *tile, bool uniform, bool wide) {
 }
 
 // What is the same in every lane, such as a loop's counter, is computed for one chunk only.
-PORTABLE void compute(Tile *tile, Frame *frame, const Step *step, const Row *a, const Row *b,
+PORTABLE void compute(Tile *tile, Frame *frame, const RoutineStep *step, const Row *a, const Row *b,
                       const Row *c) {
     const Lanes *lanes = &tile->lanes;
     Slot *out = &frame->slots[step->out];
@@ -158,7 +158,7 @@ PORTABLE void compute(Tile *tile, Frame *frame, const Step *step, const Row *a, 
     }
 }
 
-static void copy(Tile *tile, Frame *frame, const Step *step, const Row *from) {
+static void copy(Tile *tile, Frame *frame, const RoutineStep *step, const Row *from) {
     if (must_merge(frame, step))
         slot_merge(frame, &frame->slots[step->out], &tile->lanes, from, step->wide);
     else
@@ -170,13 +170,13 @@ void tile_deliver(Tile *tile) {
     copy(tile, tile->top, tile_step(tile), &row);
 }
 
-static void give_all(Tile *tile, Frame *frame, const Step *step, uint64_t bits) {
+static void give_all(Tile *tile, Frame *frame, const RoutineStep *step, uint64_t bits) {
     Row row = scratch_row(tile, true, step->wide);
     chunk_fill(tile->scratch, bits, step->wide);
     copy(tile, frame, step, &row);
 }
 
-static void assign(Tile *tile, Frame *frame, const Step *step) {
+static void assign(Tile *tile, Frame *frame, const RoutineStep *step) {
     Slot *from = &frame->slots[step->in[0]];
     Slot taken = *from;
     if (step->takes && !must_merge(frame, step)) {
@@ -187,12 +187,12 @@ static void assign(Tile *tile, Frame *frame, const Step *step) {
     }
 }
 
-PORTABLE Access access_of(const Frame *frame, const Step *step) {
+PORTABLE Access access_of(const Frame *frame, const RoutineStep *step) {
     return (Access){&frame->slots[step->in[0]].row, &frame->slots[step->in[1]].row, step->bits,
                     step->access};
 }
 
-PORTABLE bool load(Tile *tile, Frame *frame, const Step *step) {
+PORTABLE bool load(Tile *tile, Frame *frame, const RoutineStep *step) {
     Access access = access_of(frame, step);
     Slot *out = &frame->slots[step->out];
     bool merges = must_merge(frame, step);
@@ -213,7 +213,7 @@ PORTABLE bool load(Tile *tile, Frame *frame, const Step *step) {
 }
 
 // Lanes that call through a pointer all have the same one.
-static bool call(Tile *tile, const Step *step, uint64_t pointer) {
+static bool call(Tile *tile, const RoutineStep *step, uint64_t pointer) {
     const GPtrArray *routines = tile->program->routines;
     size_t lane = lanes_lowest(&tile->lanes);
     size_t number = step->bits;
@@ -231,7 +231,7 @@ static bool call(Tile *tile, const Step *step, uint64_t pointer) {
     return true;
 }
 
-static bool stop(Tile *tile, const Step *step, uint64_t operand) {
+static bool stop(Tile *tile, const RoutineStep *step, uint64_t operand) {
     size_t lane = lanes_lowest(&tile->lanes);
     if (step->op == OP_TRAP)
         return tile_fail(tile, LAUNCH_TRAP, lane, step->source, "a trap");
@@ -245,7 +245,7 @@ static bool stop(Tile *tile, const Step *step, uint64_t operand) {
     return false;
 }
 
-PORTABLE bool run_special(Tile *tile, Frame *frame, const Step *step) {
+PORTABLE bool run_special(Tile *tile, Frame *frame, const RoutineStep *step) {
     const Row *operand = &frame->slots[step->in[0]].row;
     switch (step->op) {
     case OP_ASSIGN:
@@ -319,13 +319,13 @@ PORTABLE int advance(Tile *tile, Frame *frame, const CodeBlock *block) {
 }
 
 // Runs the innermost frame until it returns or calls, which both give RUN_ENDED.
-static RunResult run_frame(Tile *tile, Frame *frame) {
-    const Step *steps = &g_array_index(frame->routine->steps, Step, 0);
+static TileOutcome run_frame(Tile *tile, Frame *frame) {
+    const RoutineStep *steps = &g_array_index(frame->routine->steps, RoutineStep, 0);
     const Slot *slots = frame->slots;
     for (;;) {
         const CodeBlock *block = &g_array_index(frame->routine->blocks, CodeBlock, frame->at);
         for (uint32_t s = frame->step, end = block->end; s < end; s++) {
-            const Step *step = &steps[s];
+            const RoutineStep *step = &steps[s];
             if (step->op < OP_LOOP_COUNT) {
                 compute(tile, frame, step, &slots[step->in[0]].row, &slots[step->in[1]].row,
                         &slots[step->in[2]].row);
@@ -356,8 +356,8 @@ static RunResult run_frame(Tile *tile, Frame *frame) {
     }
 }
 
-RunResult tile_run(Tile *tile) {
-    RunResult result = RUN_ENDED;
+TileOutcome tile_run(Tile *tile) {
+    TileOutcome result = RUN_ENDED;
     while (tile->top && result == RUN_ENDED) {
         for (size_t s = 0; s < SPREADS; s++)
             tile->memory.spreads[s].is_known = false;

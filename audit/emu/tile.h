@@ -14,7 +14,7 @@ typedef struct {
 } TileStop;
 
 typedef struct {
-    const Program *program;
+    const EmuProgram *program;
     Frame *top;  // the innermost call, or NULL if no lanes are left
     Lanes lanes; // those that are running
     Mode mode;
@@ -30,7 +30,7 @@ typedef struct {
     _Alignas(CACHE_LINE) uint64_t scratch[TILE_LANES];
 } Tile;
 
-Tile *tile_new(const Program *program, size_t chunks);
+Tile *tile_new(const EmuProgram *program, size_t chunks);
 void tile_free(Tile *tile);
 
 // Drops what was running, and puts the lanes at the start of the program.
@@ -41,15 +41,15 @@ typedef enum {
     RUN_STOPPED, // see `stop`
     RUN_PAUSED,  // `steps_left` is spent
     RUN_ASKS,    // tile_step() involves other threads, and is left to the caller
-} RunResult;
+} TileOutcome;
 
-RunResult tile_run(Tile *tile);
+TileOutcome tile_run(Tile *tile);
 
-PORTABLE const Step *frame_step(const Frame *frame) {
-    return &g_array_index(frame->routine->steps, Step, frame->step);
+PORTABLE const RoutineStep *frame_step(const Frame *frame) {
+    return &g_array_index(frame->routine->steps, RoutineStep, frame->step);
 }
 
-PORTABLE const Step *tile_step(const Tile *tile) {
+PORTABLE const RoutineStep *tile_step(const Tile *tile) {
     return frame_step(tile->top);
 }
 

@@ -14,7 +14,7 @@ static bool shuffle(const uint32_t *members, const uint32_t *values, const uint3
     return !(missing & running);
 }
 
-static uint32_t combine(const Step *step, const Row *values, size_t lane, uint32_t members) {
+static uint32_t combine(const RoutineStep *step, const Row *values, size_t lane, uint32_t members) {
     bool wide = type_bits(step->type) == 64 && step->op == OP_MATCH;
     uint64_t result = 0;
     for (uint32_t rest = members; rest; rest &= rest - 1) {
@@ -38,7 +38,7 @@ static const void *chunk_of(const Row *row, size_t chunk) {
 
 void run_warp_step_among(Block *block, const Row operands[NODE_INPUTS], const Lanes *present) {
     Tile *tile = block->tile;
-    const Step *step = tile_step(tile);
+    const RoutineStep *step = tile_step(tile);
     if (!step->is_wanted)
         return;
     for (size_t chunk = tile->lanes.first; chunk < tile->lanes.end; chunk++) {
