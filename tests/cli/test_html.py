@@ -101,7 +101,10 @@ class HtmlCase(Case):
                 "device": "imaginary GPU",
             }
             if result["variant"] == "fast":
-                result["throughput"]["speedup"] = {"compute": {"ratio": gain}}
+                result["throughput"]["speedup"] = {
+                    "compute": {"ratio": gain, "within_noise": False},
+                    "memory": {"ratio": None, "within_noise": False},
+                }
         return document
 
     def headline(self, page):
