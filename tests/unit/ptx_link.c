@@ -1,10 +1,10 @@
 // Linked PTX is checked by ptxas, which takes no clash of names and nothing undeclared.
 #include "compile/compiler.h"
-#include "compile/linkage.h"
 #include "compile/nvcc.h"
 #include "compile/setting.h"
 #include "ptx/outline.h"
 #include "ptx/text.h"
+#include "subject/build.h"
 #include "subject/source.h"
 #include "support/test.h"
 
