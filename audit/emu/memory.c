@@ -193,23 +193,20 @@ PORTABLE bool has_pitch(const int32_t *distances, int32_t pitch) {
     return !misses;
 }
 
-// Whether running lanes hold `model` plus `step` for each lane after the lowest.
+// Whether each lane from the lowest that runs to the highest holds `step` more than the one before.
 #define STEPS_EVENLY(name, Word)                                                                   \
     PORTABLE bool name(const Word *row, const Lanes *lanes, size_t highest, Word step) {           \
         size_t lowest = lanes_lowest(lanes);                                                       \
         Word model = row[lowest] - (Word)lowest * step;                                            \
-        Word misses = row[highest] - (Word)highest * step - model;                                 \
-        for (size_t chunk = lanes->first; chunk < lanes->end && !misses; chunk++) {                \
-            const Word *words = row + chunk * CHUNK_LANES;                                         \
-            Word wanted = model + (Word)(chunk * CHUNK_LANES) * step;                              \
-            uint32_t mask = lanes->chunks[chunk];                                                  \
-            _Pragma("omp simd reduction(| : misses) linear(wanted : step)") for (size_t lane = 0;  \
-                                                                                 lane <            \
-                                                                                 CHUNK_LANES;      \
-                                                                                 lane++) {         \
-                misses |= (words[lane] ^ wanted) & (Word)(mask & lane_bit(lane) ? -1 : 0);         \
-                wanted += step;                                                                    \
-            }                                                                                      \
+        if (row[highest] - (Word)highest * step != model)                                          \
+            return false;                                                                          \
+        Word misses = 0;                                                                           \
+        Word wanted = row[lowest];                                                                 \
+        _Pragma("omp simd reduction(| : misses) linear(wanted : step)") for (size_t lane = lowest; \
+                                                                             lane <= highest;      \
+                                                                             lane++) {             \
+            misses |= row[lane] ^ wanted;                                                          \
+            wanted += step;                                                                        \
         }                                                                                          \
         return !misses;                                                                            \
     }
@@ -289,13 +286,16 @@ PORTABLE bool is_uniform(Memory *memory, const Access *access) {
     return true;
 }
 
-PORTABLE void gather(const uint8_t *from, const Spread *spread, const Lanes *lanes, size_t bytes,
-                     char *out) {
+PORTABLE void gather(const uint8_t *from, bool is_global, const Spread *spread, const Lanes *lanes,
+                     size_t bytes, char *out) {
     const bool wide = bytes == 8;
     if (spread->is_dense) {
         size_t lowest = lanes_lowest(lanes);
         if (bytes >= 4)
             memcpy(out + lowest * bytes, from, (size_t)spread->high + bytes);
+        // The next tile most often reads what follows, and memory can fetch it in the meantime.
+        for (size_t at = 0; is_global && at < (size_t)spread->high; at += CACHE_LINE)
+            __builtin_prefetch(from + spread->high + at);
         for (size_t at = 0; at <= (size_t)spread->high / bytes && bytes < 4; at++)
             row_set(out, lowest + at, false, read_bytes(from + at * bytes, bytes));
         return;
@@ -352,16 +352,17 @@ VECTORIZED LoadResult memory_load(Memory *memory, const Access *access, const La
     }
     note_traffic(memory, &object, bytes * (spread ? spread->count : 1), false);
     const uint8_t *from = object.region->allocation.bytes + (address - object.start);
+    bool is_global = !(address >> WINDOW_SHIFT);
     if (!spread)
         chunk_fill(shared, read_bytes(from, bytes), bytes == 8);
     else if (bytes == 4)
-        gather(from, spread, lanes, 4, out);
+        gather(from, is_global, spread, lanes, 4, out);
     else if (bytes == 8)
-        gather(from, spread, lanes, 8, out);
+        gather(from, is_global, spread, lanes, 8, out);
     else if (bytes == 2)
-        gather(from, spread, lanes, 2, out);
+        gather(from, is_global, spread, lanes, 2, out);
     else
-        gather(from, spread, lanes, 1, out);
+        gather(from, is_global, spread, lanes, 1, out);
     return spread ? LOAD_ROW : LOAD_UNIFORM;
 }
 
@@ -390,10 +391,8 @@ PORTABLE void store_dense(const Region *region, size_t start, const Lanes *lanes
             uint8_t *to = region->allocation.bytes + offset;
             if (bytes >= 4 && count == CHUNK_LANES)
                 memcpy(to, from.data, CHUNK_LANES * bytes);
-            else if (bytes >= 4)
-                memcpy(to, from.data + first * bytes, count * bytes);
-            for (size_t lane = 0; lane < count && bytes < 4; lane++)
-                write_bytes(to + lane * bytes, bytes, row_get(&from, first + lane, false));
+            for (size_t lane = 0; lane < count && (bytes < 4 || count < CHUNK_LANES); lane++)
+                write_bytes(to + lane * bytes, bytes, row_get(&from, first + lane, bytes == 8));
             note_stored(region, offset, count * bytes, stored);
         }
     }

@@ -43,7 +43,6 @@ PORTABLE uint32_t half_of_fp8(uint32_t bits, uint32_t fraction) {
     return half | (bits & 0x80) << 8;
 }
 
-// Division by zero gives all ones, as Hopper's routines do.
 #define INTEGER_LOOPS(n, U, I, WideU, WideI)                                                       \
     BINARY(add_##n, U, U, a + b)                                                                   \
     BINARY(sub_##n, U, U, a - b)                                                                   \
@@ -61,10 +60,6 @@ PORTABLE uint32_t half_of_fp8(uint32_t bits, uint32_t fraction) {
     OP_LOOP(shift_right_i##n, I, I, uint32_t, char, a >> (b < (n) ? b : (n)-1))                    \
     BINARY(mul_high_u##n, U, U, ((WideU)a * b) >> (n))                                             \
     BINARY(mul_high_i##n, I, I, ((WideI)a * b) >> (n))                                             \
-    BINARY(div_u##n, U, U, b ? a / b : ~b)                                                         \
-    BINARY(div_i##n, U, I, b == -1 ? -(U)a : (U)(b ? a / b : ~b))                                  \
-    BINARY(remainder_u##n, U, U, b ? a % b : ~b)                                                   \
-    BINARY(remainder_i##n, I, I, b == -1 ? 0 : b ? a % b : ~b)                                     \
     BINARY(min_u##n, U, U, a < b ? a : b)                                                          \
     BINARY(min_i##n, I, I, a < b ? a : b)                                                          \
     BINARY(max_u##n, U, U, a > b ? a : b)                                                          \
@@ -76,6 +71,27 @@ PORTABLE uint32_t half_of_fp8(uint32_t bits, uint32_t fraction) {
 
 INTEGER_LOOPS(32, uint32_t, int32_t, uint64_t, int64_t)
 INTEGER_LOOPS(64, uint64_t, int64_t, __uint128_t, __int128_t)
+
+// A double's quotient is near enough in any rounding mode, and unlike an integer's it vectorises.
+PORTABLE uint32_t quotient_u32(uint32_t a, uint32_t b) {
+    return (uint32_t)(int32_t)(trunc((double)a / (b + !b)) - 0x1p31) ^ 1U << 31;
+}
+
+PORTABLE uint32_t quotient_i32(int32_t a, int32_t b) {
+    uint32_t quotient = (uint32_t)(int32_t)((double)a / (b == -1 || !b ? 1 : b));
+    return b == -1 ? -quotient : quotient;
+}
+
+// Division by zero gives all ones, as Hopper's routines do.
+BINARY(div_u32, uint32_t, uint32_t, quotient_u32(a, b) | -(uint32_t)!b)
+BINARY(div_i32, uint32_t, int32_t, quotient_i32(a, b) | -(uint32_t)!b)
+BINARY(remainder_u32, uint32_t, uint32_t, (a - quotient_u32(a, b) * b) | -(uint32_t)!b)
+BINARY(remainder_i32, uint32_t, int32_t,
+       ((uint32_t)a - quotient_i32(a, b) * (uint32_t)b) | -(uint32_t)!b)
+BINARY(div_u64, uint64_t, uint64_t, b ? a / b : ~b)
+BINARY(div_i64, uint64_t, int64_t, b == -1 ? -(uint64_t)a : (uint64_t)(b ? a / b : ~b))
+BINARY(remainder_u64, uint64_t, uint64_t, b ? a % b : ~b)
+BINARY(remainder_i64, int64_t, int64_t, b == -1 ? 0 : b ? a % b : ~b)
 
 // AVX2 is slow to give each 64-bit lane a count of its own, and most counts are constants.
 #define SHIFT_64(name, by_lane, shift)                                                             \

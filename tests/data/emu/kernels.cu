@@ -210,6 +210,17 @@ CASE(packed_integers, 2, 256) {
     o[7] = EITHER(__fns(x, y >> 27, (int)T % 15 - 7), nth_bit(x, y >> 27, (int)T % 15 - 7));
 }
 
+CASE(integer_division, 8, 256) {
+    unsigned x = WORD(I) * 2654435761u, y = (int)(WORD(I + 9) * 40503u) >> T % 32 | (B & 1), *o = out + 4 * I;
+    x = T % 5 ? x : y * (x % 7) - T % 2;
+    if (!y || (x == 1u << 31 && y == ~0u))
+        return;
+    o[0] = x / y;
+    o[1] = (int)x / (int)y;
+    o[2] = (x ^ 1) % y;
+    o[3] = (int)(x | 1) % (int)y;
+}
+
 CASE(random_numbers, 2, 40) {
     curandStatePhilox4_32_10_t philox;
     curandStateXORWOW_t xorwow;
