@@ -1,4 +1,5 @@
 // How long the emulator takes over three kernels, beside the same loops in plain C at -O2.
+// Times are CPU times, except behind the gain of two threads, which needs an idle machine.
 #include "compile/nvrtc.h"
 #include "emu/launch.h"
 
@@ -21,8 +22,10 @@ static const char source[] =
     "    __syncthreads(); }"
     "  ((float4 *)out)[INDEX] = {x, y, z, 0}; }"
     "KERNEL(stream) { int i = INDEX; if (i < n) out[i] += 3 * in[i]; }"
-    "KERNEL(reduce) { __shared__ float s[256]; int t = threadIdx.x; s[t] = in[INDEX]; __syncthreads();"
-    "  for (int half = 128; half; half /= 2) { if (t < half) s[t] += s[t + half]; __syncthreads(); }"
+    "KERNEL(reduce) { __shared__ float s[256]; int t = threadIdx.x; s[t] = in[INDEX]; "
+    "__syncthreads();"
+    "  for (int half = 128; half; half /= 2) { if (t < half) s[t] += s[t + half]; __syncthreads(); "
+    "}"
     "  if (!t) atomicAdd(out, s[0]); }";
 
 static void nbody(const float *in, float *out, int n) {
@@ -76,11 +79,13 @@ static double now(clockid_t clock) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-// The best of a few runs, of plain C if there is no kernel. One thread is timed by its own clock,
-// which other work on the machine disturbs less.
-static double seconds(const Benchmark *benchmark, EmuKernel *kernel, KernelArguments arguments, int threads) {
-    clockid_t clock = threads == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
-    EmuLaunch launch = {{(unsigned)arguments.count / BLOCK, 1, 1}, {BLOCK, 1, 1}, .parameters = &arguments, .threads = threads};
+// The best of a few runs, of plain C if there is no kernel.
+static double seconds(const Benchmark *benchmark, EmuKernel *kernel, KernelArguments arguments,
+                      int threads, clockid_t clock) {
+    EmuLaunch launch = {{(unsigned)arguments.count / BLOCK, 1, 1},
+                        {BLOCK, 1, 1},
+                        .parameters = &arguments,
+                        .threads = threads};
     double best = INFINITY;
     for (int r = 0; r < REPEATS; r++) {
         arguments.out[0] = 0;
@@ -94,22 +99,27 @@ static double seconds(const Benchmark *benchmark, EmuKernel *kernel, KernelArgum
     return best;
 }
 
-static bool compare(EmuModule *module, const char *build, const Benchmark *benchmark, KernelArguments arguments, GError **error) {
+static bool compare(EmuModule *module, const char *build, const Benchmark *benchmark,
+                    KernelArguments arguments, GError **error) {
     EmuKernel *kernel = emu_module_kernel(module, benchmark->name, error);
     if (!kernel)
         return false;
     arguments.count = benchmark->count;
-    double plain = seconds(benchmark, NULL, arguments, 1);
+    double plain = seconds(benchmark, NULL, arguments, 1, CLOCK_PROCESS_CPUTIME_ID);
     float wanted = arguments.out[0];
-    double one = seconds(benchmark, kernel, arguments, 1);
-    double two = seconds(benchmark, kernel, arguments, 2);
-    printf("%-7s %-8s %8.1f %12.1f %6.2f %12.2f\n", benchmark->name, build, 1e3 * plain, 1e3 * one, one / plain, one / two);
+    double one = seconds(benchmark, kernel, arguments, 1, CLOCK_PROCESS_CPUTIME_ID);
+    double two = seconds(benchmark, kernel, arguments, 2, CLOCK_MONOTONIC);
+    double both = seconds(benchmark, kernel, arguments, 2, CLOCK_PROCESS_CPUTIME_ID);
+    printf("%-7s %-8s %8.1f %12.1f %6.2f %18.2f %13.1f\n", benchmark->name, build, 1e3 * plain,
+           1e3 * one, one / plain, one / two, 1e3 * both);
     return fabsf(arguments.out[0] - wanted) <= 1e-3F * fabsf(wanted) ||
-           fail_measure(error, "%s gave %g, and plain C %g", benchmark->name, arguments.out[0], wanted);
+           fail_measure(error, "%s gave %g, and plain C %g", benchmark->name, arguments.out[0],
+                        wanted);
 }
 
 int main(void) {
-    static const Benchmark benchmarks[] = {{"nbody", nbody, BODIES}, {"stream", stream, ITEMS}, {"reduce", reduce, ITEMS}};
+    static const Benchmark benchmarks[] = {
+        {"nbody", nbody, BODIES}, {"stream", stream, ITEMS}, {"reduce", reduce, ITEMS}};
     g_autofree float *in = g_new(float, ITEMS);
     g_autofree float *out = g_new0(float, ITEMS);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -119,15 +129,17 @@ int main(void) {
     emu_memory_add(memory, in, ITEMS * sizeof *in, "in");
     emu_memory_add(memory, out, ITEMS * sizeof *out, "out");
     g_autoptr(GError) error = NULL;
-    printf("kernel  build     C in ms  emulator ms  ratio  two threads\n");
+    printf("kernel  build     C in ms  emulator ms  ratio  gain of 2 threads  their CPU ms\n");
     for (int fast = 0; fast < 2 && !error; fast++) {
         Compiled compiled = {0};
         const char *options[] = {"-arch=compute_90", fast ? "--use_fast_math" : NULL, NULL};
         EmuModule *module = nvrtc_compile(source, options, &compiled, &error)
-                                ? emu_module_load(compiled.ptx, memory, (EmuOptions){.fmad = true}, NULL, NULL, &error)
+                                ? emu_module_load(compiled.ptx, memory, (EmuOptions){.fmad = true},
+                                                  NULL, NULL, &error)
                                 : NULL;
         for (size_t b = 0; b < G_N_ELEMENTS(benchmarks) && !error; b++)
-            compare(module, fast ? "fast" : "precise", &benchmarks[b], (KernelArguments){in, out, 0}, &error);
+            compare(module, fast ? "fast" : "precise", &benchmarks[b],
+                    (KernelArguments){in, out, 0}, &error);
         emu_module_free(module);
         compiled_clear(&compiled);
     }

@@ -115,13 +115,13 @@ typedef enum { BLOCK_DONE, BLOCK_STOPPED, BLOCK_WAITS } BlockResult;
 Block *block_new(const EmuProgram *program, size_t chunks);
 void block_start(Block *block, const Lanes *lanes);
 BlockResult block_run(Block *block);
-void block_free(gpointer block);
+void block_free(gpointer data);
 
 // False if the launch is out of time. Reports progress when that is due.
 bool grid_has_time(HostThread *host);
 
 // atomics.c. Those that take a block run tile_step(), and return false if the tile must stop.
-void host_take_turn(void *host);
+void host_take_turn(void *data); // of a HostThread
 bool run_atomic(Block *block);
 uint64_t atomic_result(AtomicKind kind, Type type, uint64_t old, uint64_t value, uint64_t compared);
 

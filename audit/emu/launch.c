@@ -213,9 +213,10 @@ static void run_in_batches(HostThread *host) {
     Grid *grid = host->grid;
     Block *block = take_block(host);
     for (uint64_t size = 1; (host->first = atomic_fetch_add(&grid->next, size)) < grid->tiles;) {
-        uint64_t end = MIN(host->first + size, grid->tiles);
+        uint64_t end = MIN(atomic_load(&host->first) + size, grid->tiles);
         host->has_turn = grid->host_count == 1 || host->first == 0;
-        for (uint64_t number = host->first; number < MIN(end, grid->stopped); number++) {
+        for (uint64_t number = host->first; number < end && number < atomic_load(&grid->stopped);
+             number++) {
             start_tile(block, number);
             run_tile(block);
         }
@@ -272,7 +273,9 @@ static void run_with_waiting(HostThread *host) {
     while ((grid->next < grid->tiles || waiting->len) && grid->stopped == UINT64_MAX) {
         if (grid->next < grid->tiles && waiting->len < capacity) {
             Block *block = take_block(host);
-            start_tile(block, host->first = grid->next++);
+            uint64_t number = atomic_fetch_add(&grid->next, 1);
+            host->first = number;
+            start_tile(block, number);
             BlockResult result = run_tile(block);
             if (result == BLOCK_WAITS) {
                 g_ptr_array_add(waiting, block);

@@ -416,7 +416,8 @@ bool grid_has_time(HostThread *host) {
     int64_t now = g_get_monotonic_time();
     if (host == grid->hosts && grid->launch->progress && now >= grid->next_report) {
         grid->next_report = now + G_USEC_PER_SEC;
-        grid->launch->progress((double)MIN(host->first, grid->tiles) / (double)grid->tiles,
+        grid->launch->progress((double)MIN(atomic_load(&host->first), grid->tiles) /
+                                   (double)grid->tiles,
                                grid->launch->context);
     }
     return now < grid->deadline;
