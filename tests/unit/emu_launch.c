@@ -291,11 +291,51 @@ static void a_launch_tells_what_it_stored_and_ran(void **state G_GNUC_UNUSED) {
     emu_module_free(module);
 }
 
+// Where there is no caveat, nvdisasm shows the same. The product is 1 - 2^-26, which rounds to 1.
+static void products_fuse_as_in_the_machine_code(void **state G_GNUC_UNUSED) {
+    static const struct {
+        const char *factor, *between;
+        bool is_fused, has_caveat;
+    } cases[] = {
+        {"b", "st.global.f32 [o+4], a; bar.sync 0; shfl.sync.down.b32 c, c, 1, 0, -1;", true,
+         false},
+        {"b", "membar.gl;", false, false},
+        {"b", "@p bra L; st.global.f32 [o+4], a; L:", false, false},
+        {"given", "@p bra L; st.global.f32 [o+4], a; L:", true, false},
+        {"b",
+         "mov.u32 n, 0; L: atom.global.add.f32 d, [o+4], a; add.s32 n, n, 1; setp.ne.s32 p, n, 3; "
+         "@p bra L;",
+         false, true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *ptx = g_strdup_printf(
+            ".version 9.0\n.target sm_90\n.address_size 64\n.entry k(.param .u64 out, .param .f32 "
+            "factor) {"
+            ".reg .f32 a, b, c, d, t, given; .reg .b64 o; .reg .b32 n; .reg .pred p; ld.param.u64 "
+            "o, [out];"
+            "ld.param.f32 given, [factor]; ld.global.f32 a, [o+16]; ld.global.f32 b, [o+20]; "
+            "ld.global.f32 c, [o+24];"
+            "setp.gt.f32 p, a, b; mul.f32 t, a, %s; %s sub.f32 t, t, c; st.global.f32 [o], t; }",
+            cases[i].factor, cases[i].between);
+        EmuModule *module = load(ptx, (EmuOptions){.fmad = true});
+        memcpy(out + 4, (float[]){1 + 0x1p-13F, 1 - 0x1p-13F, 1}, 3 * sizeof(float));
+        const uint64_t parameters[] = {(uintptr_t)out, out[5]};
+        EmuOutcome outcome =
+            emu_launch(emu_module_kernel(module, "k", NULL),
+                       &(EmuLaunch){{1, 1, 1}, {1, 1, 1}, .parameters = parameters});
+        assert_int_equal(out[0], cases[i].is_fused ? float_bits(-0x1p-26F) : 0);
+        assert_int_equal(outcome.caveats->len, cases[i].has_caveat);
+        emu_outcome_clear(&outcome);
+        emu_module_free(module);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_give_the_hosts_words),
         cmocka_unit_test(a_stop_names_the_first_thread_and_its_line),
         cmocka_unit_test(float_atomics_depend_on_the_order_and_not_on_host_threads),
+        cmocka_unit_test(products_fuse_as_in_the_machine_code),
         cmocka_unit_test(blocks_may_wait_for_later_ones),
         cmocka_unit_test(a_launch_tells_what_it_stored_and_ran),
     };

@@ -210,6 +210,40 @@ CASE(packed_integers, 2, 256) {
     o[7] = EITHER(__fns(x, y >> 27, (int)T % 15 - 7), nth_bit(x, y >> 27, (int)T % 15 - 7));
 }
 
+#define PTX(text, a, b, c)                                                                         \
+    [=] {                                                                                          \
+        unsigned r;                                                                                \
+        asm volatile(text : "=r"(r) : "r"(a), "r"(b), "r"(c));                                     \
+        return r;                                                                                  \
+    }()
+#define BYTES(byte) PARTS(4, unsigned, (((unsigned long long)y << 32 | x) >> 8 * (byte) & 255) << shift)
+
+CASE(rare_instructions, 1, 64) {
+    unsigned x = WORD(I) * 2654435761u, y = WORD(I + 99) * 40503u, *o = out + 16 * I + 16;
+    int n = T % 4, bits = T % 31 + 1;
+    o[0] = EITHER(PTX("prmt.b32.f4e %0, %1, %2, %3;", x, y, T), BYTES(n + shift / 8));
+    o[1] = EITHER(PTX("prmt.b32.b4e %0, %1, %2, %3;", x, y, T), BYTES(n - shift / 8 & 7));
+    o[2] = EITHER(PTX("prmt.b32.ecl %0, %1, %2, %3;", x, y, T), BYTES(max(n, shift / 8)));
+    o[3] = EITHER(PTX("prmt.b32.ecr %0, %1, %2, %3;", x, y, T), BYTES(min(n, shift / 8)));
+    o[4] = EITHER(PTX("bmsk.wrap.b32 %0, %1, %2;", x, bits, 0), (1u << bits) - 1 << x % 32);
+    o[5] = EITHER(PTX("szext.clamp.s32 %0, %1, %2;", x, bits, 0), (int)(x << 32 - bits) >> 32 - bits);
+    o[6] = EITHER(PTX("{.reg .pred p; elect.sync %0|p, %1;}", ~0u, 0, 0), 0);
+    o[7] = EITHER(__syncthreads_and(T != 9) + 2 * __syncthreads_or(T == 40) + 4 * __syncthreads_and(1), 6);
+    o[8] = EITHER(__match_all_sync(~0u, 1ull << 40 | T / 40, &n) + 2 * __uni_sync(~0u, T > 50), T < 32);
+#ifdef __CUDACC__
+    atomicAdd((__half2 *)out, __floats2half2_rn(1, T % 2));
+    atomicAdd((__nv_bfloat16 *)(out + 1), __float2bfloat16(2));
+    if (T % 3 == 0)
+        asm volatile("exit;");
+#else
+    out[0] = 0x50005400; // 32 and 64
+    out[1] = 0x4300;     // 128
+    if (T % 3 == 0)
+        return;
+#endif
+    o[9] = 1;
+}
+
 CASE(integer_division, 8, 256) {
     unsigned x = WORD(I) * 2654435761u, y = (int)(WORD(I + 9) * 40503u) >> T % 32 | (B & 1), *o = out + 4 * I;
     x = T % 5 ? x : y * (x % 7) - T % 2;
