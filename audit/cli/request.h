@@ -5,6 +5,7 @@
 #include "compile/linkage.h"
 #include "plan/request.h"
 #include "project/builds.h"
+#include "texture/request.h"
 
 Request *request_of_options(const Options *options, GError **error);
 
@@ -49,3 +50,8 @@ bool read_figure(const Options *options, const char *name, double *figure, GErro
 
 // --type, which must be a floating type. Leaves `type` alone if it was not given.
 bool read_float_type(const Options *options, const char *name, Type *type, GError **error);
+
+bool describes_texture(const Options *options);
+
+// Clear the request even after a failure.
+bool read_texture_request(const Options *options, TextureRequest *request, GError **error);

@@ -1,4 +1,4 @@
-// The options that narrow a request: --shard, --skip and --type.
+// Small parts of a request that several commands read: --shard, --skip, --type and a piped -p.
 #include "cli/request.h"
 
 #include "core/number.h"
@@ -42,4 +42,8 @@ bool read_float_type(const Options *options, const char *name, Type *type, GErro
     const char *text = options_text(options, name);
     return !text || (type_parse(text, type, NULL) && type_is_float(*type)) ||
            fail_input(error, "--%s '%s': use f32, f64, f16 or bf16", name, text);
+}
+
+bool project_is_piped(const Options *options) {
+    return g_strcmp0(options_text(options, "p"), "-") == 0;
 }

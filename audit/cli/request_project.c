@@ -62,10 +62,6 @@ static void set_build(Subject *subject, const UnitBuild *build) {
         set_build(subject->in_double, build);
 }
 
-bool project_is_piped(const Options *options) {
-    return g_strcmp0(options_text(options, "p"), "-") == 0;
-}
-
 static void take_subjects(const Options *options, Request *request, GPtrArray *subjects,
                           const UnitBuild *build, bool is_one_of_many) {
     for (guint s = 0; s < subjects->len; s++) {

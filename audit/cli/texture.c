@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/texture_request.h"
+#include "cli/request.h"
 #include "report/report.h"
 #include "texture/run.h"
 

@@ -1,6 +1,6 @@
-#include "cli/texture_request.h"
-
+// Reads options into a texture's request.
 #include "cli/request.h"
+
 #include "core/sampling.h"
 #include "texture/texels.h"
 
