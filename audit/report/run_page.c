@@ -108,7 +108,7 @@ const char *run_answer(const RunResult *result, const ProgramRow *program) {
     KernelRow **kernels = kernels_of(result, program);
     const KernelRow *worst = FIND(kernel, kernels, kernel->comparison.verdict == verdict);
     const char *what =
-        text_format("%s %s", worst ? short_name(worst->name) : "its final result",
+        text_format("%s %s", worst ? short_name(worst->name) : "the final result",
                     run_comparison_in_words(worst ? &worst->comparison : &program->comparison));
     if (worst && worst->comparison.reason && verdict == RUN_BREAKS)
         what = text_format("a launch of %s does not finish", short_name(worst->name));

@@ -9,6 +9,7 @@
 #define MULTIPROCESSORS 132
 #define CLOCKS_PER_SECOND 1.98e9
 #define BYTES_PER_SECOND 3.0e12
+#define LOCAL_BYTES 64 // a warp's 128, at about twice that rate
 #define LAUNCH_SECONDS 4e-6
 
 // Warp instructions for each clock and multiprocessor.
@@ -61,6 +62,9 @@ void gpu_load_add(GpuLoad *load, const char *mnemonic, double warps) {
         row++;
     for (int pipe = 0; pipe < PIPE_COUNT; pipe++)
         load->instructions[pipe] += warps * expansions[row].instructions[pipe];
+    // The local arrays of a full multiprocessor outgrow its own cache, and spill to the L2.
+    if (has_modifier(mnemonic, "local") && expansions[row].instructions[PIPE_MEMORY] > 0)
+        load->bytes += warps * LOCAL_BYTES;
     // Without .ftz, subnormals are scaled on the way in and out.
     if (has_modifier(mnemonic, "approx") && !has_modifier(mnemonic, "ftz"))
         load->instructions[PIPE_ISSUE] += 3 * warps;

@@ -16,6 +16,9 @@ BinaryFile **binaries_of_command(const char *executable, const char *const *argu
 // Adds the file at `path`, if it is one and is not in the list.
 void binaries_add(BinaryFile ***binaries, const char *path);
 
+// The PTX of each of its modules with kernels, for the newest target up to compute_`newest`.
+char **binary_ptx(const BinaryFile *binary, unsigned newest);
+
 typedef enum {
     UNIT_PRESENT,
     UNIT_UNSEEN, // a child process, a plug-in or a stripped binary may still have it

@@ -47,7 +47,8 @@ bool blame_end_to_end(RunSession *session, ProgramBuild *build, const Execution 
     MathSite **sites = NULL;
     FOR_EACH (kernel, failed->trace->kernels)
         FOR_EACH (site, kernel->sites)
-            APPEND(sites, site);
+            if (kernel_has_source(session, kernel))
+                APPEND(sites, site);
     MathSite **cure = smallest_cure(sites, known, cures_program, &search);
     if (search.trials > MOST_TRIALS) {
         *note = text_format("%d runs did not single out the lines behind the end-to-end difference",
@@ -150,7 +151,9 @@ void sort_sites(const RunSession *session, const ProgramBuild *build, const Exec
     KernelTrace **kernels = execution->trace->kernels;
     MathSite **sites = NULL;
     FOR_EACH (module, session->program->modules) {
-        const ProgramSource *first = module->sources[0];
+        const ProgramSource *first = ITEM_AT(module->sources, 0);
+        if (!first)
+            continue;
         if (!session->program->is_prebuilt || first->binary ||
             FIND(kernel, kernels, module_of_kernel(kernel) == module_index))
             add_sites(&sites, first->build->unit, session->builds[0]->images[module_index]->ptx,

@@ -8,7 +8,7 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
-enum { FIRST_WORD_SECONDS = 5, LONG_SECONDS = 20 };
+enum { FIRST_WORD_SECONDS = 10, LONG_SECONDS = 20 };
 
 typedef struct {
     const ExecutionRequest *request;
@@ -24,7 +24,7 @@ static void warn_if_long(RunWatch *watch, double seconds) {
     bool launch_is_long = now->phase == PHASE_LAUNCH && now->share_done > 0 &&
                           seconds - watch->moved > 2 && launch > LONG_SECONDS;
     if (watch->has_warned || !watch->request->progress.tell || watch->request->earlier ||
-        !(launch_is_long || seconds > 2 * FIRST_WORD_SECONDS))
+        !(launch_is_long || seconds > FIRST_WORD_SECONDS))
         return;
     watch->has_warned = true;
     watch->request->progress.tell(
@@ -33,8 +33,8 @@ static void warn_if_long(RunWatch *watch, double seconds) {
                     "gives the "
                     "answer sooner",
                     launch_is_long
-                        ? text_format("one launch of %.*s needs about %.0f s on the emulator",
-                                      (int)strcspn(now->kernel, "("), now->kernel, launch)
+                        ? text_format("one launch of %.100s needs about %.0f s on the emulator",
+                                      now->kernel, launch)
                         : text_format("the first run has taken %.0f s so far", seconds)));
 }
 
@@ -64,8 +64,9 @@ static RunJob job_of(UserProgram *program, const ExecutionRequest *request) {
     FOR_EACH (build, request->builds)
         APPEND(job.variants, build->name);
     FOR_EACH (module, program->modules) {
-        const Unit *first = module->sources[0]->build->unit;
-        JobUnit *unit = APPEND(job.units, RECORD(JobUnit, first->file, .folder = first->folder));
+        const Unit *first = module->sources ? module->sources[0]->build->unit : NULL;
+        JobUnit *unit = APPEND(job.units, RECORD(JobUnit, first ? first->file : module->binary,
+                                                 .folder = first ? first->folder : "/"));
         FOR_EACH (source, module->sources)
             for (char **word = source->build->unit->includes; *word; word++)
                 APPEND(unit->includes, *word);

@@ -2,6 +2,7 @@
 #include "run/program.h"
 
 #include "compile/nvcc.h"
+#include "launch/names.h"
 
 #include <sys/stat.h>
 
@@ -46,7 +47,7 @@ static void take_sources(UserProgram *program, ProgramSource **sources) {
                                      is_relocatable(source) && is_relocatable(other->sources[0]) &&
                                          text_equal(other->sources[0]->binary, source->binary));
         if (!module)
-            module = APPEND(program->modules, RECORD(ProgramModule, NULL));
+            module = APPEND(program->modules, RECORD(ProgramModule, .sources = NULL));
         APPEND(module->sources, source);
         const UnitBuild *build = source->build;
         if (*build->unit->targets && !build_has_own_target(build))
@@ -76,8 +77,45 @@ static bool choose_sources(UserProgram *program, GError **error) {
     }
     program->sources = NULL;
     program->modules = NULL;
+    program->takes_untouched = false;
     program->caveats = NULL;
     take_sources(program, chosen);
+    return true;
+}
+
+static bool add_kernel_keys(GHashTable *keys, const char *ptx) {
+    bool has_new = false;
+    for (const char *at = ptx; (at = strstr(at, ".entry "));) {
+        at += strlen(".entry ");
+        g_autofree char *name = g_strndup(at, strcspn(at, "( \n"));
+        has_new |= g_hash_table_add(keys, symbol_key(name));
+    }
+    return has_new;
+}
+
+// A module whose kernels the sources all have is theirs, and must not run untouched in their stead.
+static bool take_untouched(UserProgram *program, bool *changed, GError **error) {
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GList) paths = g_hash_table_get_values(program->compiled);
+    for (const GList *path = paths; path; path = path->next) {
+        g_autofree char *text = NULL;
+        if (!g_file_get_contents(path->data, &text, NULL, error))
+            return false;
+        add_kernel_keys(keys, text);
+    }
+    program->takes_untouched = true;
+    FOR_EACH (binary, program->binaries) {
+        g_auto(GStrv) texts = binary_ptx(binary, HOPPER);
+        for (char **text = texts; *text; text++) {
+            if (!add_kernel_keys(keys, *text))
+                continue;
+            const char *path = user_program_new_path(program, ".ptx");
+            APPEND(program->modules, RECORD(ProgramModule, NULL, binary->path, path));
+            *changed = true;
+            if (!g_file_set_contents_full(path, *text, -1, 0, 0600, error))
+                return false;
+        }
+    }
     return true;
 }
 
@@ -87,13 +125,13 @@ bool user_program_learn(UserProgram *program, const char **binaries, bool lacked
     size_t modules = list_length(program->modules);
     size_t seen = list_length(program->binaries);
     *changed = false;
-    if (!program->is_prebuilt)
-        return true;
     FOR_EACH (path, binaries)
         binaries_add(&program->binaries, path);
-    bool has_news = list_length(program->binaries) > seen;
-    if (!has_news && (!lacked || program->takes_unseen))
+    bool has_news = program->is_prebuilt && list_length(program->binaries) > seen;
+    if (!has_news && (!lacked || program->takes_untouched))
         return true;
+    if (!has_news && (program->takes_unseen || !program->is_prebuilt))
+        return take_untouched(program, changed, error);
     program->takes_unseen |= !has_news;
     if (!choose_sources(program, error))
         return false;

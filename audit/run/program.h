@@ -23,6 +23,9 @@ typedef struct {
 // What the program registers as one: a source, or those that -rdc links together.
 typedef struct {
     ProgramSource **sources;
+    // With no sources, it runs in every build as the PTX file that this binary carried.
+    const char *binary;
+    const char *ptx;
 } ProgramModule;
 
 typedef struct {
@@ -37,6 +40,7 @@ typedef struct {
     BinaryFile **binaries; // that the command names or needs, or that a run has shown
     ProgramSource **known; // one for each unit of the project that has been taken in
     bool takes_unseen;     // units that no binary is seen to hold
+    bool takes_untouched;  // modules of the binaries that no unit accounts for
     Project *own_project;
     GPtrArray *unit_builds;
     GHashTable *compiled; // the path of a PTX file, by all that it was made from

@@ -126,7 +126,8 @@ static void add_kernels(ProgramAudit *audit, const ProgramBuild *build, const Ex
         double seconds = estimated_seconds(&kernel->work);
         double speedup = speedup_of(kernel, replays_of(audit, kernel, build), own);
         total_after += seconds / speedup;
-        if (!kernel_is_chosen(kernel->name, audit->session->request->kernel_globs))
+        if (!kernel_has_source(audit->session, kernel) ||
+            !kernel_is_chosen(kernel->name, audit->session->request->kernel_globs))
             continue;
         KernelRow *row = APPEND(audit->result->kernels, kernel_row(audit, kernel, build));
         row->share = figure_as_saved(seconds / total);
@@ -203,9 +204,29 @@ static bool explain_difference(ProgramAudit *audit, ProgramBuild *build, const E
     return is_done;
 }
 
+// Why the first run leaves nothing, or not all, to compare; or NULL.
+static const char *fault_of_first(const RunSession *session) {
+    const Execution *first = session->precise;
+    const Stop *stop = first->trace->stop;
+    const char *failure = execution_failure(first);
+    if (stop && stop->kind == STOP_UNSUPPORTED)
+        return failure;
+    if (failure && !stop && !first->end.exit.is_known)
+        return text_format("%s: raise --timeout, or give a smaller input", failure);
+    if (failure && list_length(session->builds) > 1)
+        return text_format("it fails under precise too, so the fault is its own: %s", failure);
+    if (failure || !first->launches)
+        return failure ? failure : "the program launches no kernel";
+    return list_length(session->builds) < 2 ||
+                   FIND(kernel, first->trace->kernels, kernel_has_source(session, kernel))
+               ? NULL
+               : "no kernel that ran comes from the sources that were given: check that they are "
+                 "this program's, and build it again";
+}
+
 static bool audit_variant(ProgramAudit *audit, ProgramBuild *build, GError **error) {
     RunSession *session = audit->session;
-    if (execution_failure(session->precise) || !session->precise->launches) {
+    if (fault_of_first(session)) {
         ProgramRow *row = add_program(audit, build, NULL);
         row->comparison = comparison_new(RUN_UNKNOWN, audit->result->reason);
         add_kernels(audit, build, NULL, NULL, row);
@@ -226,20 +247,6 @@ static bool audit_variant(ProgramAudit *audit, ProgramBuild *build, GError **err
         sort_sites(session, build, whole, row);
     }
     return true;
-}
-
-// Why the first run leaves nothing, or not all, to compare; or NULL.
-static const char *fault_of_first(const RunSession *session) {
-    const Execution *first = session->precise;
-    const Stop *stop = first->trace->stop;
-    const char *failure = execution_failure(first);
-    if (stop && stop->kind == STOP_UNSUPPORTED)
-        return failure;
-    if (failure && !stop && !first->end.exit.is_known)
-        return text_format("%s: raise --timeout, or give a smaller input", failure);
-    if (failure && list_length(session->builds) > 1)
-        return text_format("it fails under precise too, so the fault is its own: %s", failure);
-    return failure || first->launches ? failure : "the program launches no kernel";
 }
 
 static bool check_globs(const RunSession *session, GError **error) {
@@ -275,7 +282,18 @@ static bool compare_launches(ProgramAudit *audit, GError **error) {
     return true;
 }
 
-// A kernel with no source has no trace.
+static void note_untouched(ProgramAudit *audit) {
+    const char **names = NULL;
+    FOR_EACH (kernel, audit->session->precise->trace->kernels)
+        if (!kernel_has_source(audit->session, kernel))
+            APPEND(names, kernel->name);
+    if (names)
+        APPEND(audit->result->environment->notes,
+               text_format("with no source, these ran as they were built and are not audited: %s",
+                           text_join("; ", names)));
+}
+
+// A kernel with neither source nor PTX has no trace.
 static void add_stranger(ProgramAudit *audit, const ProgramBuild *build) {
     const Trace *trace = audit->session->precise->trace;
     const Stop *stop = trace->stop;
@@ -304,6 +322,7 @@ RunResult *run_compare(RunSession *session, GError **error) {
             return NULL;
         add_stranger(&audit, *build);
     }
+    note_untouched(&audit);
     run_conclude(result);
     return result;
 }

@@ -39,6 +39,9 @@ RunResult *run_compare(RunSession *session, GError **error);
 const Execution *run_build(const RunSession *session, ProgramBuild *build, MathSite **precise,
                            MathSite **probed, GError **error);
 
+// If not, it runs untouched in every build.
+bool kernel_has_source(const RunSession *session, const KernelTrace *kernel);
+
 // Replays launches of the first build in the others.
 const Execution *run_launches(const RunSession *session, ProgramBuild **builds, GError **error);
 

@@ -34,6 +34,10 @@ static bool check_fresh(const RunSession *session, GError **error) {
     return true;
 }
 
+bool kernel_has_source(const RunSession *session, const KernelTrace *kernel) {
+    return session->program->modules[module_of_kernel(kernel)]->sources != NULL;
+}
+
 static bool lacks_source(const Execution *execution) {
     const Stop *stop = execution->trace->stop;
     return stop && stop->kind == STOP_UNSUPPORTED && strstr(stop->text, "none of the sources");

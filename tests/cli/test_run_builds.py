@@ -45,6 +45,25 @@ class Files(Case):
         self.assertEqual((result["verdict"], blamed(result)), ("breaks", [("power.cu", 2)]))
         self.assertEqual(sorted(path.name for path in here.iterdir()), sorted(SOURCES))
 
+    @needs_nvcc
+    def test_a_kernel_with_no_source_runs_untouched_and_is_named(self):
+        here = self.folder()
+        (here / "theirs.cu").write_text(
+            "__global__ void fill(float *x) { *x = -powf(*x - 3.0f, 2.0f); }\n"
+            "void theirs(float *x) { fill<<<1, 1>>>(x); }\n"
+        )
+        (here / "ours.cu").write_text(
+            "__global__ void twice(float *x) { *x *= 2.0f; }\nvoid theirs(float *x);\n"
+            "int main() { float *x; cudaMallocManaged(&x, 4); *x = 0; theirs(x);\n"
+            "twice<<<1, 1>>>(x); cudaDeviceSynchronize(); return *x != -18.0f; }\n"
+        )
+        must(NVCC, "-c", "theirs.cu", folder=here)
+        result = self.document("run", "ours.cu", "theirs.o", cwd=here)
+        self.assertEqual(result["verdict"], "same")
+        self.assertEqual([row["name"] for row in result["kernels"]], ["twice(float*)"])
+        self.assertLess(result["kernels"][0]["share"], 0.5)
+        self.assertIn("not audited: fill(float*)", result["environment"]["notes"][0])
+
     def test_a_source_that_does_not_compile_is_bad_input(self):
         broken = self.folder() / "broken.cu"
         broken.write_text("#error not today\n")
