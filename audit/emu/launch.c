@@ -212,10 +212,11 @@ static bool has_time(HostThread *host, Block *block) {
 static void run_in_batches(HostThread *host) {
     Grid *grid = host->grid;
     Block *block = take_block(host);
-    for (uint64_t size = 1; (host->first = atomic_fetch_add(&grid->next, size)) < grid->tiles;) {
-        uint64_t end = MIN(atomic_load(&host->first) + size, grid->tiles);
-        host->has_turn = grid->host_count == 1 || host->first == 0;
-        for (uint64_t number = host->first; number < end && number < atomic_load(&grid->stopped);
+    for (uint64_t size = 1, first; (first = atomic_fetch_add(&grid->next, size)) < grid->tiles;) {
+        uint64_t end = MIN(first + size, grid->tiles);
+        host->first = first;
+        host->has_turn = grid->host_count == 1 || first == 0;
+        for (uint64_t number = first; number < end && number < atomic_load(&grid->stopped);
              number++) {
             start_tile(block, number);
             run_tile(block);
