@@ -1,4 +1,15 @@
-// How ptxas merges an instruction into those that use it. docs/emulator.md has the rules.
+// How ptxas merges an instruction into those that use it. The rules come from experiment, and those
+// marked * from machine code alone.
+//
+// A mul and an add or sub fuse if neither states a rounding, both flush or neither does, and --fmad
+// is on. In a*b - c*d the left product is fused. A product with several uses is fused into all if
+// all are sums, those with fewer uses first, but never into t + t.
+//
+// Fusing passes through negation, *1, approximate division, and fabs(a*a) unless subtracted; and
+// across stores, barriers, shuffles and atomics*. It stops at a branch, a call, a fence*, a
+// correctly rounded / or sqrt (but for the root or reciprocal of an ordinary constant), a 64-bit
+// bfind* and any integer division but the unsigned one of 32 bits. It goes on past those if a
+// factor is a constant, __constant__ or a kernel's parameter*.
 #include "emu/graph.h"
 
 enum { UNFUSIBLE = G_MAXINT };

@@ -1,5 +1,9 @@
-// Each instruction turns its input into a position in a table, and the interpolator's sum into a
-// result. docs/sfu-model.md has the rules. They are written as selections so that loops vectorize.
+// Hopper's approximate instructions, bit for bit. Each turns its input into a position in a table,
+// and the interpolator's sum into a result. They are written as selections so that loops vectorize.
+//
+// Subnormal floats count as zero, in and out, except in tanh. A NaN result is 0x7fffffff, or 0x7fff
+// in 16 bits. The 16-bit forms cut the float result toward zero. Only rsqrt of a power of four and
+// lg2 of 1 bypass their tables, so lg2(2^-126) is just above -126.
 #include "emu/sfu.h"
 
 #include "core/floats.h"

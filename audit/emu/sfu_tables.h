@@ -16,13 +16,13 @@ typedef struct {
 } SfuSegment;
 
 typedef struct {
-    SfuSegment rcp[128];
-    SfuSegment rsqrt[128]; // [1, 2), then [2, 4)
-    SfuSegment sqrt[128];
-    SfuSegment ex2[64];
-    SfuSegment lg2[64];
-    SfuSegment sin[64];  // the first quadrant
-    SfuSegment tanh[51]; // [2^-8, 8)
+    SfuSegment rcp[128];   // [1, 2), with sums in units of 2^-41
+    SfuSegment rsqrt[128]; // [1, 2), then [2, 4); 2^-41
+    SfuSegment sqrt[128];  // likewise; 2^-40
+    SfuSegment ex2[64];    // [0, 1); 2^-39
+    SfuSegment lg2[64];    // [1, 2); 2^-40
+    SfuSegment sin[64];    // the first quadrant; 2^-40
+    SfuSegment tanh[51];   // [2^-8, 8); 2^(e-38), where e is the input's exponent, -1 at most
 } SfuTables;
 
 extern const SfuTables sfu_hopper;

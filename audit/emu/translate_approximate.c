@@ -23,6 +23,8 @@ static double exact_value(SfuOp sfu, double x) {
 }
 
 // On a constant, ptxas computes the exact function instead. NULL where it leaves it to the unit.
+// It sees constants through conversions, sums, products and branches, but not through fma, directed
+// rounding, copysign, /, sqrt or 16-bit arithmetic.
 static Node *fold(Translator *t, SfuOp sfu, const Node *x) {
     if (x->op != OP_CONSTANT || sfu >= SFU_TANH || bits_are_subnormal(TYPE_F32, x->bits))
         return NULL;

@@ -87,6 +87,8 @@ static float blend_integers(Type type, const Tap *taps, int count) {
     return (float)fmax(wide / one, -1);
 }
 
+// In 2-D the far corner's weight is the product of the two, rounded again. The others make up the
+// sums.
 static uint32_t filtered(const Texture *texture, int64_t x, int64_t y, int channel) {
     int a = (int)(x & (WEIGHT_ONE - 1));
     int b = (int)(y & (WEIGHT_ONE - 1));
