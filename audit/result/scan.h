@@ -1,5 +1,5 @@
 // The result of a scan, which is the source lines that --use_fast_math changes, and the list of its
-// rules. Members are named as the keys in docs/scan.md, and follow the rules of result/audit.h.
+// rules. Members are named as the keys in docs/json.md, and follow the rules of result/audit.h.
 #pragma once
 
 #include "compile/float_mode.h"
