@@ -76,6 +76,8 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
             sound = plan->request->inputs ||
                     search_own_witnesses(sweep, &sweep->swept[v], result, error);
         }
+        sound = sound && add_ordinary(&measurements[c].inside, plan->request,
+                                      &audit->results[first + c * variants], error);
         if (sound && plan->request->mapped)
             sound = add_error_maps(&measurements[c].inside, plan->request->seed,
                                    &audit->results[first + c * variants], error);

@@ -40,6 +40,9 @@ const SweptBuild *precise_swept(const Sweep *sweep);
 bool search_own_witnesses(const Sweep *sweep, const SweptBuild *swept, Result *result,
                           GError **error);
 
+// Sets the `ordinary` of each swept build's result, unless all of its inputs are.
+bool add_ordinary(const Sweep *sweep, const Request *request, Result **results, GError **error);
+
 // Sets the `map` of each swept build's result, if the sweep is judged and two arguments are free.
 bool add_error_maps(const Sweep *sweep, uint64_t seed, Result **results, GError **error);
 

@@ -13,7 +13,7 @@ static const char *cause_in_words(const Result *result, FindingCause cause) {
         return "";
     if (cause == BLAME_DIFFERS)
         return ", where the builds differ and either may be right";
-    return cause == BLAME_FLAG ? ", the flag's doing" : ", not all the flag's doing";
+    return cause == BLAME_FLAG ? ", none of them in precise" : ", and precise has some too";
 }
 
 Tone finding_tone(const Finding *finding) {
@@ -62,12 +62,12 @@ static void add_outside(Page *page, const SubjectView *view, const Result *resul
     FOR_EACH (other, view->shown)
         if (repeats_outside(other, result))
             builds = text_format("%s and %s", builds, other->variant);
-    page_add(page, BLOCK_ITEM, TONE_FAINT, "%s, outside the ranges and counted nowhere: %s", builds,
-             kinds_in_words(result->outside));
+    page_add(page, BLOCK_ITEM, TONE_FAINT, "%s, outside your ranges, and in no figure here: %s",
+             builds, kinds_in_words(result->outside));
     add_replay(page, TONE_FAINT, result, &result->outside[0]->witness, "");
 }
 
-static void add_outside_faults(Page *page, const Result *result) {
+void add_outside_faults(Page *page, const Result *result) {
     const OutsideFaults *faults = result->outside_faults;
     if (!faults)
         return;
@@ -80,6 +80,13 @@ static void add_outside_faults(Page *page, const Result *result) {
                  number_grouped(faults->untried).text);
 }
 
+void add_no_findings(Page *page, const SubjectView *view) {
+    if (!FIND(result, view->shown, list_length(result->findings)))
+        page_add(page, BLOCK_ITEM, TONE_GOOD, "no %s at any input judged",
+                 type_is_float(view->first->type) ? "wrong NaN, infinity, zero or sign"
+                                                  : "changed integer");
+}
+
 static void add_findings(Page *page, const SubjectView *view) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Findings");
     // The flag's findings lead, and the precise build's follow.
@@ -87,10 +94,7 @@ static void add_findings(Page *page, const SubjectView *view) {
         FOR_EACH (result, view->shown)
             if (is_precise(result) == precise)
                 add_findings_of(page, view, result);
-    if (!FIND(result, view->shown, list_length(result->findings)))
-        page_add(page, BLOCK_ITEM, TONE_GOOD, "no %s at any input judged",
-                 type_is_float(view->first->type) ? "wrong NaN, infinity, zero or sign"
-                                                  : "changed integer");
+    add_no_findings(page, view);
     add_subject_warnings(page, view, "");
     FOR_EACH (result, view->shown)
         add_outside(page, view, result);
@@ -101,7 +105,7 @@ static const char *worst_call(const Result *result, Metric metric) {
     return result->max[metric] ? call_in_words(result, result->max[metric]->witness.at) : "-";
 }
 
-static void add_integer_changes(Page *page, const SubjectView *view) {
+void add_integer_changes(Page *page, const SubjectView *view) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Changed integers");
     Table table = TABLE("lrrl", "build", "inputs", "by at most", "most at");
     FOR_EACH (result, view->shown) {
@@ -244,17 +248,26 @@ static void add_digests(Page *page, const SubjectView *view) {
     add_subject_warnings(page, view, "");
 }
 
-void add_subject_detail(Page *page, const SubjectView *view) {
-    page_add(page, BLOCK_LINE, TONE_PLAIN, "Swept %s", coverage_in_words(view->first));
-    add_reference(page, view->first->reference);
-    if (view->has_two_compilers)
+void add_compilers(Page *page, const SubjectView *view, bool also_if_equal) {
+    if (view->compilers_differ || (view->has_two_compilers && also_if_equal))
         page_add(page, BLOCK_LINE, view->compilers_differ ? TONE_BAD : TONE_PLAIN,
                  "nvcc and NVRTC give %s bits", view->compilers_differ ? "different" : "the same");
+}
+
+void add_subject_detail(Page *page, const SubjectView *view) {
+    page_add(page, BLOCK_LINE, TONE_PLAIN, "Tried %s", coverage_in_words(view->first));
+    add_reference(page, view->first->reference);
+    add_compilers(page, view, true);
     add_subject_charts(page, view);
     if (!view->first->reference) {
         add_digests(page, view);
     } else if (type_is_float(view->first->type)) {
         add_findings(page, view);
+        if (view->first->ordinary) {
+            page_add(page, BLOCK_HEADING, TONE_PLAIN, "Errors at ordinary inputs");
+            add_ordinary_errors(page, view);
+            add_ordinary_meaning(page, view->first);
+        }
         add_accuracy(page, view);
         add_magnitudes(page, view);
     } else {

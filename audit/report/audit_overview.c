@@ -26,9 +26,9 @@ static void add_row(Table *table, const SubjectView *view, const Result *result,
 
 static void add_remarks(Page *page, SubjectView **views) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Remarks");
-    page_add(
-        page, BLOCK_ITEM, TONE_PLAIN,
-        "'!' marks a finding that is the flag's doing. Audit one function to see where it lies.");
+    page_add(page, BLOCK_ITEM, TONE_PLAIN,
+             "'!' marks a kind of finding that precise does not have. Audit one function to see "
+             "where it lies.");
     const Result *sampled = NULL;
     FOR_EACH (view, views) {
         add_subject_warnings(page, view, text_format("%s, ", result_name(view->first)));

@@ -51,6 +51,47 @@ BandError band_error(const SubjectView *view, const Result *result, Metric metri
 void add_subject_charts(Page *page, const SubjectView *view);
 void add_gain_chart(Page *page, SubjectView **views);
 
+// From best to worst. "Anyway" is where the precise build is no better.
+typedef enum {
+    SAFETY_SAFE,
+    SAFETY_NEARLY_SAFE,   // it only flushes subnormal results, or changes the sign of a zero
+    SAFETY_ORDINARY_ONLY, // it is wrong or inaccurate at extreme inputs
+    SAFETY_INACCURATE_ANYWAY,
+    SAFETY_LESS_ACCURATE,
+    SAFETY_UNDECIDED,
+    SAFETY_BROKEN_ANYWAY,
+    SAFETY_BROKEN,
+} Safety;
+
+typedef struct {
+    Safety safety;
+    const Result *result;
+    const Finding *finding; // that decides, or NULL
+} Assessment;
+
+// Of the subject's worst build other than precise, if it has one.
+Assessment assess_subject(const SubjectView *view);
+Tone safety_tone(Safety safety);
+
+// These fall back on all inputs, for a result that does not tell the ordinary ones apart.
+Finding **ordinary_findings(const Result *result);
+double ordinary_error(const Result *result, Metric metric);
+
+// The precise build by the same compiler, or NULL.
+const Result *precise_beside(const SubjectView *view, const Result *result);
+
+// The verdict, the gain and the next step; and what the short page shows under them.
+void add_audit_answer(Page *page, const Document *document);
+void add_subject_in_short(Page *page, const SubjectView *view);
+
+// Parts that the short page and the detailed one share.
+void add_compilers(Page *page, const SubjectView *view, bool also_if_equal);
+void add_no_findings(Page *page, const SubjectView *view);
+void add_outside_faults(Page *page, const Result *result);
+void add_integer_changes(Page *page, const SubjectView *view);
+void add_ordinary_errors(Page *page, const SubjectView *view);
+void add_ordinary_meaning(Page *page, const Result *result);
+
 // Findings first, then accuracy beside throughput, then error by magnitude.
 void add_subject_detail(Page *page, const SubjectView *view);
 

@@ -40,7 +40,7 @@ static OptionalCount excused_by(const char *key, const GateResult *gate) {
     return (OptionalCount){g_str_equal(key, "allow"), gate->exempt};
 }
 
-// "max-abs = 1e-6, from [defaults], line 2: alone excuses 20 inputs of precise, 3,629 of fast"
+// "max-abs = 1e-6, from [defaults], line 2: the only limit met by 20 inputs of fast"
 static const char *limit_in_words(const CheckedGate *gate, const LimitLine *limit) {
     const Audit *audit = audit_of_gate(gate);
     const char **counts = NULL;
@@ -52,7 +52,7 @@ static const char *limit_in_words(const CheckedGate *gate, const LimitLine *limi
             APPEND(counts, text_format("%s%s of %s", number_grouped(excused.value).text,
                                        counts ? "" : " inputs", distinct_label(audit, result)));
     }
-    const char *verb = g_str_equal(limit->key, "allow") ? ": exempts " : ": alone excuses ";
+    const char *verb = g_str_equal(limit->key, "allow") ? ": exempts " : ": the only limit met by ";
     return text_format("%s = %s, from [%s], line %d%s%s", limit->key, limit->value ?: "",
                        limit->inherited ? "defaults" : gate->name, limit->line, counts ? verb : "",
                        text_join(", ", counts));
@@ -122,9 +122,15 @@ const char *check_verdict_in_words(const Document *document) {
 
 void check_page(Page *page, const Document *document) {
     const CheckRun *check = document->check;
+    page_add(page, BLOCK_ANSWER, verdict_tone(document->verdict), "%s: %s",
+             verdict_in_words(document->verdict), check_verdict_in_words(document));
+    const CheckedGate *first = FIND(
+        gate, check->gates, gate->verdict == document->verdict && status_of_verdict(gate->verdict));
+    if (first)
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "Start with [%s], at line %d of %s.", first->name,
+                 first->line, check->file);
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "Gates of %s%s%s", check->file,
              check->baseline ? ", against " : "", check->baseline ?: "");
-    add_environments(page, check);
     Table table = TABLE("lll", "gate", "verdict", "why");
     FOR_EACH (gate, check->gates)
         TABLE_ADD(&table, gate->name, verdict_in_words(gate->verdict), gate_in_words(gate));
@@ -143,8 +149,7 @@ void check_page(Page *page, const Document *document) {
     FOR_EACH (name, check->dropped)
         page_add(page, BLOCK_LINE, TONE_WARNING,
                  "The baseline has a gate [%s], which the file no longer has.", name);
-    page_add(page, BLOCK_HEADING, verdict_tone(document->verdict), "%s: %s",
-             verdict_in_words(document->verdict), check_verdict_in_words(document));
+    add_environments(page, check);
 }
 
 void check_csv(Page *page, const Document *document) {

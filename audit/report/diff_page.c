@@ -10,7 +10,7 @@ static const char *change_in_words(const Change *change) {
     ChangedValue new = change->new;
     switch (change->change) {
     case CHANGE_BITS:
-        return text_format("changed bits (digest %s, was %s)", new.text, old.text);
+        return text_format("changed bits in some results (digest %s, was %s)", new.text, old.text);
     case CHANGE_TOO_SLOW:
         return text_format("now less than %gx as fast as precise", new.figure);
     case CHANGE_SLOWER:
@@ -69,9 +69,9 @@ void add_comparison(Page *page, const ResultComparison *comparison) {
 
 static void add_side(Page *page, const char *side, const Environment *environment) {
     if (environment)
-        page_add(page, BLOCK_LINE, TONE_FAINT, "%s: back end %s, %s (%s), CUDA %s", side,
-                 environment->backend, environment->device ?: "", environment->arch,
-                 environment->cuda ?: "");
+        page_add(page, BLOCK_LINE, TONE_FAINT, "%s: ran on %s%s (%s), with CUDA %s", side,
+                 text_equal(environment->backend, "emu") ? "the CPU, in a " : "",
+                 environment->device ?: "", environment->arch, environment->cuda ?: "");
 }
 
 const char *diff_verdict_in_words(const Document *document) {
@@ -87,6 +87,13 @@ const char *diff_verdict_in_words(const Document *document) {
 }
 
 void diff_page(Page *page, const Document *document) {
+    page_add(page, BLOCK_ANSWER, verdict_tone(document->verdict), "%s: %s",
+             verdict_in_words(document->verdict), diff_verdict_in_words(document));
+    const ResultComparison *worse =
+        FIND(one, document->diff->comparisons, one->state == COMPARED_REGRESSED);
+    if (worse)
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "The first is in %s: %s.", comparison_label(worse),
+                 comparison_in_words(worse));
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "Changes");
     add_side(page, "Old", document->diff->old);
     add_side(page, "New", document->diff->new);
@@ -99,8 +106,6 @@ void diff_page(Page *page, const Document *document) {
         if (comparison->caveat && g_hash_table_add(seen, (gpointer)comparison->caveat))
             page_add(page, BLOCK_ITEM, TONE_WARNING, "Caveat: %s", comparison->caveat);
     }
-    page_add(page, BLOCK_HEADING, verdict_tone(document->verdict), "%s: %s",
-             verdict_in_words(document->verdict), diff_verdict_in_words(document));
 }
 
 void diff_csv(Page *page, const Document *document) {

@@ -7,7 +7,7 @@ static void add_point(Page *page, const Eval *eval, const EvalPoint *point) {
     Result called = {.subject = eval->subject, .arguments = eval->arguments};
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "%s", call_in_words(&called, point->at));
     Table table = TABLE("llll", "build", "value", "in hexadecimal", "error");
-    TABLE_ADD(&table, reference_is_build(eval->reference) ? "yardstick" : "should be",
+    TABLE_ADD(&table, reference_is_build(eval->reference) ? "compared with" : "should be",
               value_in_decimal(eval->type, point->want).text, point->want, "");
     FOR_EACH (value, point->values) {
         double ulps = named_figure(point->ulp, value->name);
@@ -25,15 +25,15 @@ static void add_point(Page *page, const Eval *eval, const EvalPoint *point) {
 
 void eval_page(Page *page, const Document *document) {
     const Eval *eval = document->eval;
-    page_add(page, BLOCK_TITLE, TONE_PLAIN, "%s (%s), compiled by %s", eval->subject,
+    FOR_EACH (point, eval->points)
+        add_point(page, eval, point);
+    page_add(page, BLOCK_HEADING, TONE_FAINT, "%s (%s), compiled by %s", eval->subject,
              type_name(eval->type), eval->compiler);
     add_environment(page, eval->environment);
     add_reference(page, eval->reference);
     FOR_EACH (caveat, eval->caveats)
         page_add(page, BLOCK_LINE, TONE_WARNING, "%s: a GPU's bits may differ: %s", caveat->name,
                  caveat->text);
-    FOR_EACH (point, eval->points)
-        add_point(page, eval, point);
 }
 
 void eval_csv(Page *page, const Document *document) {

@@ -3,6 +3,8 @@
 #include "report/phrases.h"
 #include "report/report.h"
 
+enum { MOST_REMEDIES_SHOWN = 3 };
+
 static const NamedText meanings[] = {
     {"intrinsics", "the flag replaces a math function with its hardware approximation"},
     {"ftz", "subnormal numbers are flushed to zero"},
@@ -28,7 +30,6 @@ static void add_fault(Page *page, const Explanation *explanation) {
     const char *variant = explanation->accused.variant;
     NumberText own = error_in_words(explanation->max_ulp);
     NumberText precise = error_in_words(explanation->precise_max_ulp);
-    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Fault");
     if (g_str_equal(fault->kind, "growth"))
         page_add(page, BLOCK_ITEM, TONE_BAD, "the error grows from %s ULP in precise to %s in %s",
                  precise.text, own.text, variant);
@@ -44,49 +45,54 @@ static void add_fault(Page *page, const Explanation *explanation) {
         page_add(page, BLOCK_ITEM, TONE_BAD, "%s %s %s at %s: %s", variant,
                  g_str_equal(fault->kind, "limit") ? "breaks the" : "has", fault->kind,
                  counted(fault->count.value, "input"), fault->where ?: "");
-    page_add(page, BLOCK_DETAIL, TONE_PLAIN, "%s", failure_in_words(&explanation->accused, fault));
     if (fault->limit)
-        page_add(page, BLOCK_DETAIL, TONE_PLAIN, "No limit was given, so to pass is to %smeet %s.",
+        page_add(page, BLOCK_DETAIL, TONE_PLAIN, "You gave no limit, so a remedy has to %smeet %s.",
                  fault->detail ? "return, and to " : "", fault->limit);
     if (list_length(fault->also))
         page_add(page, BLOCK_DETAIL, TONE_PLAIN,
-                 "Unlike precise it also has %s, which --deny would explain.",
+                 "It also has %s. To explain one of those, name it with --deny.",
                  text_join(", ", fault->also));
 }
 
 static void add_causes(Page *page, const Explanation *explanation) {
     const Diagnosis *diagnosis = explanation->diagnosis;
     size_t count = list_length(explanation->causes);
-    page_add(page, BLOCK_HEADING, TONE_PLAIN, count > 1 ? "Causes" : "Cause");
     FOR_EACH (cause, explanation->causes)
-        page_add(page, BLOCK_ITEM, TONE_WARNING, "%s: %s", cause,
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "Cause (%s): %s.", cause,
                  meaning_of(cause, explanation->accused.flags));
     if (count == 0)
-        page_add(page, BLOCK_ITEM, TONE_WARNING,
-                 "unknown: the builds that might cure it could not be judged");
+        page_add(page, BLOCK_LINE, TONE_WARNING,
+                 "The cause is unknown: the builds that might cure it could not be judged.");
     else if (diagnosis->relation)
-        page_add(page, BLOCK_ITEM, TONE_PLAIN, "%s",
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "%s",
                  g_str_equal(diagnosis->relation, "together")
                      ? "It takes them together, so turning off any one is a cure."
                      : "None is a cure alone: it takes turning them off together.");
     if (diagnosis->dropping_the_flag_helps == ANSWER_NO)
-        page_add(page, BLOCK_ITEM, TONE_BAD,
+        page_add(page, BLOCK_LINE, TONE_BAD,
                  "Removing --use_fast_math will not help: the precise build fails too.");
-    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Each part of the build");
-    Table table = TABLE("llll", "part", "on alone", "off alone", "");
+}
+
+static void add_parts(Page *page, const Diagnosis *diagnosis) {
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Each part of the flag");
+    Table table = TABLE("llll", "part", "with only this on", "with only this off", "");
     FOR_EACH (part, diagnosis->parts)
         TABLE_ADD(&table, part->name, trial_names[part->on_alone], trial_names[part->off_alone],
                   part->changes_code ? "" : "nothing here for it to change");
     page_add_table(page, &table);
 }
 
-static const char *figures_in_words(const Remedy *remedy, const char *speed_source) {
-    const char *line = "speed unknown";
+static const char *speed_in_words(const Remedy *remedy, const char *speed_source) {
     if (!isnan(remedy->throughput))
-        line = text_format("%.2fx the speed of precise (%s)", remedy->speedup,
+        return text_format("%.2fx the speed of precise (%s)", remedy->speedup,
                            rate_in_words(remedy->throughput).text);
-    else if (!isnan(remedy->speedup))
-        line = text_format("%.1fx the speed of precise (%s)", remedy->speedup, speed_source);
+    return isnan(remedy->speedup)
+               ? "speed unknown"
+               : text_format("%.1fx the speed of precise (%s)", remedy->speedup, speed_source);
+}
+
+static const char *figures_in_words(const Remedy *remedy, const char *speed_source) {
+    const char *line = speed_in_words(remedy, speed_source);
     if (!isnan(remedy->max[METRIC_ULP]))
         line = text_format("%s; largest error %s ULP, %s absolute", line,
                            error_in_words(remedy->max[METRIC_ULP]).text,
@@ -108,8 +114,9 @@ static void add_remedy(Page *page, const Explanation *explanation, const Remedy 
     if (remedy->expr && !g_str_equal(remedy->expr, explanation->accused.subject))
         page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", remedy->expr);
     if (*remedy->flags)
-        page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", remedy->flags);
-    page_add(page, BLOCK_COMMAND, TONE_FAINT, "%s", remedy->command);
+        page_add(page, BLOCK_DETAIL, TONE_PLAIN, "built with %s", remedy->flags);
+    if (page->shows_details)
+        page_add(page, BLOCK_COMMAND, TONE_FAINT, "%s", remedy->command);
 }
 
 static void add_remedies(Page *page, const Explanation *explanation) {
@@ -120,22 +127,25 @@ static void add_remedies(Page *page, const Explanation *explanation) {
     const char *gain = text_format("; %s has %.1fx the speed of precise",
                                    explanation->accused.variant, diagnosis->speedup);
     if (has_any)
-        page_add(page, BLOCK_LINE, TONE_FAINT,
-                 "Each passed the audit that is shown last. Speeds are compute-bound and %s%s.",
-                 measured ? "timed on the GPU" : "estimated from the instructions executed",
+        page_add(page, BLOCK_LINE, TONE_FAINT, "Speeds are compute-bound, and %s%s.",
+                 measured ? "timed on the GPU" : "estimated",
                  isnan(diagnosis->speedup) ? "" : gain);
     else
         page_add(page, BLOCK_ITEM, TONE_BAD,
                  "None of the %s builds tried passes. Change the formula, its type, or the limits.",
                  number_grouped(explanation->builds_tried).text);
     FOR_EACH (remedy, explanation->remedies) {
+        if (remedy_index >= MOST_REMEDIES_SHOWN && !page->shows_details)
+            break;
         page_add(page, BLOCK_ITEM, TONE_GOOD, "%zu. %s", remedy_index + 1, remedy->description);
         add_remedy(page, explanation, remedy);
     }
     if (FIND(remedy, explanation->remedies, remedy->include))
         page_add(page, BLOCK_LINE, TONE_FAINT,
-                 "For the header, give -I the folder include of an installed mathaudit, or "
-                 "kernels/include of a checkout. It needs no other file, so a copy will do.");
+                 "Copy the header from include/ of an installation, or kernels/include/ of a "
+                 "checkout.");
+    if (has_any && !page->shows_details)
+        return;
     if (list_length(diagnosis->rejected))
         page_add(page, BLOCK_HEADING, TONE_PLAIN, "Tried in vain");
     FOR_EACH (remedy, diagnosis->rejected)
@@ -145,33 +155,57 @@ static void add_remedies(Page *page, const Explanation *explanation) {
 }
 
 static void add_no_fault(Page *page, const Explanation *explanation) {
-    const char *variant = explanation->accused.variant;
-    const char *merit = explanation->has_limits ? "meets the limits" : "has no finding";
-    page_add(page, BLOCK_HEADING, TONE_GOOD, "Nothing to explain");
-    if (isnan(explanation->max_ulp))
-        page_add(page, BLOCK_LINE, TONE_PLAIN, "The %s build %s.", variant, merit);
-    else
+    const char *merit = explanation->has_limits ? "meets the limits"
+                        : isnan(explanation->max_ulp)
+                            ? "gives no wrong result"
+                            : "gives no wrong result and loses no accuracy";
+    page_add(page, BLOCK_ANSWER, TONE_GOOD, "Nothing to explain: the %s build %s%s.",
+             explanation->accused.variant, merit,
+             explanation->accused.exhaustive ? "" : ", at the inputs sampled");
+    if (!isnan(explanation->max_ulp))
         page_add(page, BLOCK_LINE, TONE_PLAIN,
-                 "The %s build %s%s. Its largest error is %s ULP, and that of precise is %s.",
-                 variant, merit, explanation->has_limits ? "" : " and no loss of accuracy",
+                 "Its largest error is %s ULP, and that of precise is %s.",
                  error_in_words(explanation->max_ulp).text,
                  error_in_words(explanation->precise_max_ulp).text);
+}
+
+static void add_answer(Page *page, const Explanation *explanation) {
+    const Result *accused = &explanation->accused;
+    page_add(page, BLOCK_ANSWER, TONE_BAD, "In the %s build, %s.", accused->variant,
+             failure_in_words(accused, explanation->fault));
+    if (!explanation->diagnosis)
+        return;
+    add_causes(page, explanation);
+    const Remedy *remedy = ITEM_AT(explanation->remedies, 0);
+    if (!remedy) {
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "No remedy was found.");
+        return;
+    }
+    page_add(page, BLOCK_LINE, TONE_PLAIN, "The fastest remedy that passed: %s; %s.",
+             remedy->description, speed_in_words(remedy, explanation->diagnosis->speed_source));
+    page_add(page, BLOCK_LINE, TONE_PLAIN, "Next, make that change. This checks it:");
+    page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", remedy->command);
 }
 
 void explain_page(Page *page, const Document *document) {
     const Explanation *explanation = document->explanation;
     const Result *accused = &explanation->accused;
-    page_add(page, BLOCK_TITLE, TONE_PLAIN, "%s (%s), compiled by %s", accused->subject,
-             type_name(accused->type), accused->compiler);
-    page_add(page, BLOCK_LINE, TONE_PLAIN, "%s: %s", ranges_in_words(accused),
-             coverage_in_words(accused));
-    add_environment(page, explanation->environment);
-    add_reference(page, accused->reference);
+    (explanation->fault ? add_answer : add_no_fault)(page, explanation);
     if (accused->caveat)
         page_add(page, BLOCK_LINE, TONE_WARNING, "A GPU's bits may differ: %s", accused->caveat);
-    (explanation->fault ? add_fault : add_no_fault)(page, explanation);
-    if (explanation->diagnosis) {
-        add_causes(page, explanation);
+    page_add(page, BLOCK_TITLE, TONE_PLAIN, "%s (%s): %s", accused->subject,
+             type_name(accused->type), ranges_in_words(accused));
+    add_reference(page, accused->reference);
+    if (explanation->fault)
+        add_fault(page, explanation);
+    if (explanation->diagnosis && page->shows_details)
+        add_parts(page, explanation->diagnosis);
+    if (explanation->diagnosis)
         add_remedies(page, explanation);
-    }
+    page_add(page, BLOCK_LINE, TONE_FAINT, "Tried %s. Compiled by %s.", coverage_in_words(accused),
+             accused->compiler);
+    add_environment(page, explanation->environment);
+    if (explanation->diagnosis && !page->shows_details)
+        page_add(page, BLOCK_LINE, TONE_FAINT,
+                 "--details shows every remedy, those that failed, and each part of the flag.");
 }

@@ -3,6 +3,8 @@
 // With more results than this, those that pass share one line.
 enum { MOST_PASSES_SHOWN = 8 };
 
+#define NEAR_ZERO 1e-5
+
 static const char *const units[METRIC_COUNT] = {"ULP", "absolute", "relative"};
 
 #define ADD_CLAUSE(...) APPEND(clauses, text_format(__VA_ARGS__))
@@ -40,10 +42,7 @@ static const char *inputs_in_words(const Result *result) {
     NumberText inputs = number_grouped(result->inputs);
     if (result->exhaustive && result->inputs_file)
         return text_format("the %s rows of %s", inputs.text, result->inputs_file);
-    if (result->exhaustive)
-        return text_format("all %s inputs", inputs.text);
-    return text_format("%s %s of %s inputs", result->shard ? "this shard's" : "a sample of",
-                       inputs.text, domain_size_in_words(result).text);
+    return share_in_words(result);
 }
 
 // What a pass covers, by how much it passes, and what it leaves out.
@@ -114,6 +113,20 @@ static void add_holds(Page *page, const Result *result, ArgumentRange **holds) {
         page_add(page, BLOCK_DETAIL, TONE_PLAIN, "no range was found in which it holds");
 }
 
+// Near zero an ULP is tiny, so the least slip breaks a limit on ULP or on the relative error.
+static void add_floor(Page *page, const Result *result, const Breach *breach) {
+    const double *max = result->gate->limits.max;
+    double want = g_ascii_strtod(breach->witness.want, NULL);
+    double error = fabs(g_ascii_strtod(breach->witness.got, NULL) - want);
+    if (breach == result->gate->broken && isnan(max[METRIC_ABS]) && fabs(want) < NEAR_ZERO &&
+        (!isnan(max[METRIC_ULP]) || !isnan(max[METRIC_REL])) && error > 0 && error < NEAR_ZERO &&
+        type_is_float(result->type))
+        page_add(page, BLOCK_DETAIL, TONE_PLAIN,
+                 "that is only %s off, so near zero: --max-abs sets a floor under which any "
+                 "error passes",
+                 error_in_words(error).text);
+}
+
 static void add_breach(Page *page, const Result *result, const Breach *breach) {
     if (!breach)
         return;
@@ -128,6 +141,7 @@ static void add_breach(Page *page, const Result *result, const Breach *breach) {
     page_add(page, BLOCK_DETAIL, TONE_PLAIN, "worst: %s%s%s",
              witness_in_words(result, &breach->witness), errors ? "; off by " : "",
              text_join(", ", errors));
+    add_floor(page, result, breach);
     page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", breach->witness.replay);
 }
 
@@ -206,7 +220,7 @@ void add_limits(Page *page, const Document *document) {
     const Audit *audit = document->audit;
     if (!list_length(audit->results) || !audit->results[0]->gate)
         return;
-    page_add(page, BLOCK_HEADING, verdict_tone(document->verdict), "%s: %s",
+    page_add(page, BLOCK_ANSWER, verdict_tone(document->verdict), "%s: %s",
              verdict_in_words(document->verdict),
              limits_in_words(&audit->results[0]->gate->limits));
     bool is_long = list_length(audit->results) > MOST_PASSES_SHOWN;

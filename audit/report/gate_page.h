@@ -21,7 +21,7 @@ void add_result_verdict(Page *page, const Audit *audit, const Result *result);
 // The same for all reported results, or with `failures_only` just those behind the verdict.
 void add_result_verdicts(Page *page, const Audit *audit, bool failures_only);
 
-// The end of an audit's page, if it has limits.
+// The verdict on an audit's limits, if it has any, as the page's answer.
 void add_limits(Page *page, const Document *document);
 
 // One line on a whole document. An audit's also says what its verdict leaves out.

@@ -2,6 +2,16 @@
 #include "report/report.h"
 
 void doctor_page(Page *page, const Document *document) {
+    const char **faults = NULL;
+    const char **lacks = NULL;
+    FOR_EACH (check, document->checks)
+        if (text_equal(check->state, "fault") || text_equal(check->state, "differs"))
+            APPEND(faults, check->name);
+        else if (text_equal(check->state, "missing"))
+            APPEND(lacks, check->name);
+    page_add(page, BLOCK_ANSWER, faults ? TONE_BAD : TONE_GOOD, "%s%s%s%s.",
+             faults ? "Something is wrong with: " : "No check found a fault",
+             text_join(", ", faults), lacks ? ". Missing: " : "", text_join(", ", lacks));
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "What this machine can do");
     FOR_EACH (check, document->checks) {
         Tone tone = text_equal(check->state, "ok")      ? TONE_GOOD

@@ -35,11 +35,9 @@ static void append_fenced(GString *out, const char *text, const char *indent) {
 }
 
 static void write_block(Page *page, PageBlock block, Tone tone G_GNUC_UNUSED, const char *text) {
-    static const char *const prefixes[] = {[BLOCK_TITLE] = "## ",
-                                           [BLOCK_HEADING] = "### ",
-                                           [BLOCK_LINE] = "",
-                                           [BLOCK_ITEM] = "- ",
-                                           [BLOCK_DETAIL] = "  - "};
+    static const char *const prefixes[] = {
+        [BLOCK_TITLE] = "## ", [BLOCK_HEADING] = "### ", [BLOCK_ANSWER] = "",
+        [BLOCK_LINE] = "",     [BLOCK_ITEM] = "- ",      [BLOCK_DETAIL] = "  - "};
     bool in_list = block >= BLOCK_ITEM && page->last >= BLOCK_ITEM;
     if (page->out->len > 0 && !in_list)
         g_string_append_c(page->out, '\n');
@@ -48,8 +46,9 @@ static void write_block(Page *page, PageBlock block, Tone tone G_GNUC_UNUSED, co
         return;
     }
     g_string_append(page->out, prefixes[block]);
+    g_string_append(page->out, block == BLOCK_ANSWER ? "**" : "");
     append_escaped(page->out, text);
-    g_string_append_c(page->out, '\n');
+    g_string_append(page->out, block == BLOCK_ANSWER ? "**\n" : "\n");
 }
 
 static void write_table(Page *page, const Table *table) {

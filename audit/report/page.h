@@ -10,6 +10,7 @@ typedef enum { TONE_PLAIN, TONE_BAD, TONE_WARNING, TONE_GOOD, TONE_FAINT } Tone;
 typedef enum {
     BLOCK_TITLE,
     BLOCK_HEADING,
+    BLOCK_ANSWER, // a verdict, which with the blocks up to the next title or heading opens a page
     BLOCK_LINE,
     BLOCK_ITEM,    // of a list
     BLOCK_DETAIL,  // under the last item
@@ -35,6 +36,7 @@ struct Page {
     PageBlock last;
     unsigned folds; // how many parts HTML has folded away so far
     bool shows_details;
+    bool is_in_answer; // HTML has a header open
 };
 
 extern const PageStyle text_style;

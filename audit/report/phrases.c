@@ -1,5 +1,7 @@
 #include "report/phrases.h"
 
+#include "core/integer_judge.h"
+
 const char *counted(uint64_t count, const char *noun) {
     return text_format("%s %s%s", number_grouped(count).text, noun, count == 1 ? "" : "s");
 }
@@ -39,6 +41,20 @@ const char *failure_in_words(const Result *result, const BuildFailure *failure) 
                ? text_format("%s does not return: %s", call_in_words(result, failure->witness.at),
                              failure->detail)
                : witness_in_words(result, &failure->witness);
+}
+
+const char *kind_in_words(Mark kind) {
+    static const char *const words[NAMED_KIND_COUNT] = {
+        [MARK_SPURIOUS_NAN] = "NaN",
+        [MARK_MISSED_NAN] = "a number in place of NaN",
+        [MARK_SPURIOUS_INF] = "infinity",
+        [MARK_MISSED_INF] = "a number in place of infinity",
+        [MARK_SPURIOUS_ZERO] = "zero",
+        [MARK_FLUSHED] = "zero in place of a subnormal",
+        [MARK_WRONG_SIGN] = "the wrong sign",
+        [MARK_ZERO_SIGN] = "a zero of the wrong sign",
+        [KIND_INTEGER_CHANGE] = "another integer"};
+    return words[kind];
 }
 
 const char *kinds_in_words(Finding **findings) {
@@ -112,25 +128,34 @@ NumberText domain_size_in_words(const Result *result) {
     return size >= 0 && size < 1e13 ? number_grouped((uint64_t)size) : number_rounded(size, 2);
 }
 
-const char *coverage_in_words(const Result *result) {
+const char *share_in_words(const Result *result) {
     NumberText inputs = number_grouped(result->inputs);
+    NumberText all = domain_size_in_words(result);
+    if (result->exhaustive)
+        return result->inputs == 1 ? "the one input" : text_format("all %s inputs", inputs.text);
+    if (result->shard || !result->sample)
+        return text_format("%s%s of %s inputs", result->shard ? "this shard's " : "", inputs.text,
+                           all.text);
+    double left = g_ascii_strtod(result->domain_size, NULL) - (double)result->inputs;
+    if (left > 0 && left < (double)result->inputs / 100 &&
+        result->sample->may_repeat != ANSWER_YES && !result->search)
+        return text_format("all but %s of the %s inputs", number_grouped((uint64_t)left).text,
+                           all.text);
+    return text_format("%s sampled inputs of %s", inputs.text, all.text);
+}
+
+const char *coverage_in_words(const Result *result) {
     if (result->inputs_file)
         return text_format("%s%s of %s%s, and no other input", result->exhaustive ? "all " : "",
                            counted(result->inputs, "row"), result->exhaustive ? "" : "a shard of ",
                            result->inputs_file);
-    if (result->exhaustive)
-        return result->inputs == 1 ? "the one input" : text_format("all %s inputs", inputs.text);
-    const char *share =
-        text_format("%s of %s inputs", inputs.text, domain_size_in_words(result).text);
-    if (!result->sample)
-        return share;
-    if (result->search)
-        return text_format("%s: a sample (seed %s), then %s in a search for the worst", share,
-                           result->sample->seed ?: "", number_grouped(result->search->inputs).text);
-    return text_format("%s, sampled (seed %s): special values%s", share, result->sample->seed ?: "",
-                       result->sample->may_repeat == ANSWER_YES
-                           ? " and integers crossed, then random draws"
-                           : ", then spread by bits and by value");
+    if (result->exhaustive || !result->sample)
+        return share_in_words(result);
+    return text_format("%s (seed %s)%s; the others may be worse", share_in_words(result),
+                       result->sample->seed ?: "",
+                       result->search ? text_format(", %s of them in a search for the worst",
+                                                    number_grouped(result->search->inputs).text)
+                                      : "");
 }
 
 bool has_measured_bound(const Result *result) {
@@ -175,11 +200,27 @@ void add_reference(Page *page, const char *reference) {
 void add_environment(Page *page, const Environment *environment) {
     const char *target = environment->target;
     bool retargeted = target && !text_equal(environment->arch, target);
-    page_add(page, BLOCK_LINE, TONE_FAINT, "Back end %s: %s (%s%s%s), CUDA %s",
-             environment->backend, environment->device ?: "", environment->arch,
-             retargeted ? ", code for " : "", retargeted ? target : "", environment->cuda ?: "");
+    page_add(page, BLOCK_LINE, TONE_FAINT, "Ran on %s%s (%s%s%s), with CUDA %s.",
+             text_equal(environment->backend, "emu") ? "the CPU, in a " : "",
+             environment->device ?: "", environment->arch, retargeted ? ", code for " : "",
+             retargeted ? target : "", environment->cuda ?: "");
     FOR_EACH (note, environment->notes)
         page_add(page, BLOCK_LINE, TONE_WARNING, "Note: %s", note);
+}
+
+// docs/sfu-model.md has the evidence.
+void add_other_gpus(Page *page, const Environment *environment) {
+    static const char *const alike[] = {"sm_86", "sm_89", "sm_90", "sm_120", NULL};
+    if (g_strv_contains(alike, environment->arch)) {
+        page_add(page, BLOCK_LINE, TONE_FAINT,
+                 "Other GPUs: sm_86, sm_89, sm_90 and reportedly sm_120 share their approximate "
+                 "instructions.");
+        page_add(page, BLOCK_LINE, TONE_FAINT,
+                 "The rest are unchecked, and each target may fuse other multiplies and adds.");
+        return;
+    }
+    page_add(page, BLOCK_LINE, TONE_FAINT,
+             "Other GPUs may give other bits. mathaudit doctor compares this one with sm_90.");
 }
 
 void add_replay(Page *page, Tone tone, const Result *result, const WitnessText *witness,

@@ -20,6 +20,9 @@ const char *call_in_words(const Result *result, const char **at);
 const char *witness_in_words(const Result *result, const WitnessText *witness);
 const char *failure_in_words(const Result *result, const BuildFailure *failure);
 
+// What a build gives, as "NaN" or "the wrong sign".
+const char *kind_in_words(Mark kind);
+
 // "spurious_nan, flushed"
 const char *kinds_in_words(Finding **findings);
 
@@ -47,7 +50,8 @@ const char *ranges_in_words(const Result *result);
 // "4,294,967,296" or "9.2e18"
 NumberText domain_size_in_words(const Result *result);
 
-// "all 4,294,967,296 inputs" or "16,777,216 of 9.2e18 inputs, sampled (seed 1)"
+// "all 4,294,967,296 inputs" or "16,777,216 sampled inputs of 9.2e18". The second adds the seed.
+const char *share_in_words(const Result *result);
 const char *coverage_in_words(const Result *result);
 
 // "kept", "BROKEN" and so on.
@@ -63,6 +67,9 @@ Tone verdict_tone(GateVerdict verdict);
 
 // The back end, the device and the toolkit, and then the notes.
 void add_environment(Page *page, const Environment *environment);
+
+// What is known of the result on GPUs other than the one that gave it.
+void add_other_gpus(Page *page, const Environment *environment);
 
 // Says what was judged against, unless that is the exact value or NULL.
 void add_reference(Page *page, const char *reference);

@@ -93,8 +93,13 @@ bool report_supports(const char *kind, Format format, GError **error) {
 }
 
 GString *report_render(const Document *document, Format format, unsigned manner) {
-    Page page = {g_string_new(NULL), formats[format].style, manner & IN_COLOUR, BLOCK_TITLE, 0,
-                 manner & IN_DETAIL};
+    Page page = {g_string_new(NULL),
+                 formats[format].style,
+                 manner & IN_COLOUR,
+                 BLOCK_TITLE,
+                 0,
+                 (manner & IN_DETAIL) || (format == FORMAT_HTML && !document->run),
+                 false};
     if (format == FORMAT_HTML)
         html_begin(&page, document);
     renderer_for(document_kind_names[document->kind], format)(&page, document);

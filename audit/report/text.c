@@ -28,7 +28,7 @@ static void write_block(Page *page, PageBlock block, Tone tone, const char *text
     static const char *const codes[] = {
         [TONE_BAD] = "31", [TONE_WARNING] = "33", [TONE_GOOD] = "32", [TONE_FAINT] = "2"};
     static const int indents[] = {[BLOCK_ITEM] = 2, [BLOCK_DETAIL] = 6, [BLOCK_COMMAND] = 6};
-    bool is_heading = block == BLOCK_TITLE || block == BLOCK_HEADING;
+    bool is_heading = block == BLOCK_TITLE || block == BLOCK_HEADING || block == BLOCK_ANSWER;
     const char *code = is_heading && tone == TONE_PLAIN ? BOLD : codes[tone];
     if (is_heading && page->out->len > 0)
         g_string_append_c(page->out, '\n');

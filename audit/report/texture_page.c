@@ -158,7 +158,6 @@ static void descriptor_page(Page *page, const Document *document) {
     } else {
         add_points(page, run, audit->results[0]->type == TYPE_F32 ? TYPE_F32 : TYPE_I32);
     }
-    add_limits(page, document);
 }
 
 const char *texture_verdict_in_words(const Document *document) {
@@ -175,6 +174,11 @@ const char *texture_verdict_in_words(const Document *document) {
 }
 
 void texture_page(Page *page, const Document *document) {
+    if (list_length(document->audit->results) && document->audit->results[0]->gate)
+        add_limits(page, document);
+    else
+        page_add(page, BLOCK_ANSWER, verdict_tone(document->verdict), "%s: %s",
+                 verdict_in_words(document->verdict), document->texture->message);
     (document->texture->checks ? conformance_page : descriptor_page)(page, document);
 }
 

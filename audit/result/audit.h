@@ -90,6 +90,7 @@ typedef struct {
     const char *from, *below;
     uint64_t inputs, findings;
     double max_ulp, max_abs;
+    bool is_negative; // of a band that holds one sign
 } MagnitudeBand;
 
 typedef struct {
@@ -209,6 +210,27 @@ typedef struct {
     uint64_t inputs;
 } SearchShare;
 
+// An argument is ordinary where it is zero, or from <= |value| < below. `below` may be NaN.
+typedef struct {
+    const char *name;
+    double from, below;
+} OrdinaryRange;
+
+// What a sweep saw at the inputs whose arguments are all ordinary.
+typedef struct {
+    OrdinaryRange **ranges;
+    uint64_t sampled; // how many were judged again, where several arguments vary
+    Maximum *max[METRIC_COUNT];
+    Finding **findings; // only their kinds, witnesses and `where` count
+} Ordinary;
+
+// A function of mathaudit/safe.cuh that can stand in for the subject, as results/ records it.
+typedef struct {
+    const char *name;
+    double speedup;        // in a fast unit, over the subject's precise build
+    const char **findings; // the kinds that it has at any input
+} Substitute;
+
 // One build of one subject.
 typedef struct {
     const char *subject;
@@ -236,8 +258,10 @@ typedef struct {
     Maximum *max[METRIC_COUNT];
     Finding **findings, **outside; // worst kind first
     OutsideFaults *outside_faults;
+    Ordinary *ordinary; // NULL if every input counts as ordinary
+    Substitute *substitute;
     DocumentedBound *documented;
-    MagnitudeBand **magnitudes;
+    MagnitudeBand **magnitudes, **signed_magnitudes; // the second only if some input is negative
     uint64_t *histogram;
     ErrorMap *map;
     Answer compilers_agree;

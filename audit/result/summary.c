@@ -93,7 +93,7 @@ void findings_choose_witnesses(Finding **findings, const Tally *tally, const Tal
 }
 
 // Between binades the confirmed errors decide, so that an exact tie is seen as one.
-static Maximum *maximum_of(const Tally *tally, Metric metric, const Result *result) {
+Maximum *maximum_of_tally(const Tally *tally, Metric metric, const Result *result) {
     Witness worst = {0};
     for (int b = 0; b < tally_binade_count(tally); b++) {
         const Witness *witness = &tally->binades[b].worst[metric];
@@ -136,7 +136,7 @@ static void add_to_band(Band *band, const Binade *binade) {
 }
 
 // Error by the magnitude of the lead argument. Infinities and NaN are in no band.
-static MagnitudeBand **magnitudes_of(const Tally *tally) {
+static void add_magnitudes(MagnitudeBand ***bands, const Tally *tally, Sign sign) {
     Type lead = tally->signature.arguments[tally->lead];
     Type type = type_is_float(lead) ? lead : TYPE_F32;
     int half = tally_binade_count(tally) / 2;
@@ -144,7 +144,6 @@ static MagnitudeBand **magnitudes_of(const Tally *tally) {
     for (int m = 0; m < half - 1; m++)
         populated += tally->binades[half + m].inputs || tally->binades[half - 1 - m].inputs;
 
-    MagnitudeBand **bands = EMPTY_LIST;
     Band band = {0};
     int first = 0;
     int last = 0;
@@ -154,8 +153,10 @@ static MagnitudeBand **magnitudes_of(const Tally *tally) {
             first = m;
         }
         uint64_t before = band.inputs;
-        add_to_band(&band, &tally->binades[half + m]);
-        add_to_band(&band, &tally->binades[half - 1 - m]);
+        if (sign != NEGATIVE)
+            add_to_band(&band, &tally->binades[half + m]);
+        if (sign != POSITIVE)
+            add_to_band(&band, &tally->binades[half - 1 - m]);
         last = band.inputs > before ? m : last;
         int next_exponent = m + type_min_exponent(type);
         bool ends =
@@ -165,13 +166,12 @@ static MagnitudeBand **magnitudes_of(const Tally *tally) {
         for (int metric = 0; band.unsettled > 0 && metric < METRIC_COUNT; metric++)
             band.errors[metric] = band.errors[metric] > 0 ? band.errors[metric] : NAN;
         uint64_t step = type_min_normal_bits(type);
-        APPEND(bands, RECORD(MagnitudeBand, value_to_text(type, (uint64_t)first * step),
-                             value_to_text(type, (uint64_t)(last + 1) * step), band.inputs,
-                             band.findings, figure_as_saved(band.errors[METRIC_ULP]),
-                             figure_as_saved(band.errors[METRIC_ABS])));
+        APPEND(*bands, RECORD(MagnitudeBand, value_to_text(type, (uint64_t)first * step),
+                              value_to_text(type, (uint64_t)(last + 1) * step), band.inputs,
+                              band.findings, figure_as_saved(band.errors[METRIC_ULP]),
+                              figure_as_saved(band.errors[METRIC_ABS]), sign == NEGATIVE));
         band.inputs = 0;
     }
-    return bands;
 }
 
 // First the results within half an ULP, then each bin up to the last that is not empty.
@@ -199,9 +199,15 @@ void result_summarize(Result *result, const TallyView *view) {
     result->unsettled = KNOWN_COUNT(tally_count(tally, MARK_UNSETTLED));
     result->unsettled_inputs = breach_of_mark(view, MARK_UNSETTLED, result->replay);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        result->max[metric] = maximum_of(tally, metric, result);
+        result->max[metric] = maximum_of_tally(tally, metric, result);
     result->findings = findings_of_tally(view, result->replay);
-    result->magnitudes = magnitudes_of(tally);
+    result->magnitudes = EMPTY_LIST;
+    result->signed_magnitudes = NULL;
+    add_magnitudes(&result->magnitudes, tally, BOTH);
+    if (!(axis_ends(&view->axes[tally->lead]).low >= 0))
+        add_magnitudes(&result->signed_magnitudes, tally, NEGATIVE);
+    if (result->signed_magnitudes && !(axis_ends(&view->axes[tally->lead]).high <= 0))
+        add_magnitudes(&result->signed_magnitudes, tally, POSITIVE);
     result->histogram = type_is_float(result->type) ? histogram_of(tally) : NULL;
 
     DocumentedBound *documented = result->documented;

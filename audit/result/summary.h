@@ -23,6 +23,17 @@ WitnessText witness_in_text(const Signature *signature, const Witness *witness, 
 void findings_choose_witnesses(Finding **findings, const Tally *tally, const Tally *precise,
                                const char *replay);
 
+// NULL if the tally has no error in that metric. `result` gives the coverage and the replay.
+Maximum *maximum_of_tally(const Tally *tally, Metric metric, const Result *result);
+
+// Chooses the ordinary values of each argument: its range without the tiniest and the hugest, or
+// where that has no ends, about its `typical` magnitudes.
+Ordinary *ordinary_new(const Result *result, const Axis *axes, const Interval *typical);
+bool input_is_ordinary(const Ordinary *ordinary, const Signature *signature, const Input *input);
+
+// Adds a tally's ordinary witnesses to `result->ordinary`, if it has one. `precise` may be NULL.
+void ordinary_add_tally(Result *result, const TallyView *view, const Tally *precise);
+
 // Sets each finding's cause and each throughput's speedup, both against the precise build of the
 // same subject and compiler; and `compilers_agree` and `comparable`.
 void audit_compare(Audit *audit);

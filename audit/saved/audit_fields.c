@@ -29,7 +29,7 @@ DESCRIBE(DocumentedBound, FIELD(source, REQUIRED), FIELD(bound, REQUIRED), FIELD
          NESTED(broken, Breach, PRESENT))
 DESCRIBE(MagnitudeBand, FIELD(from, REQUIRED | AUDITED), FIELD(below, REQUIRED | AUDITED),
          FIELD(inputs, REQUIRED), FIELD(findings, REQUIRED), FIELD(max_ulp, PRESENT),
-         FIELD(max_abs, PRESENT))
+         FIELD(max_abs, PRESENT), FIELD_AS("negative", is_negative, OMITTED))
 DESCRIBE(MapAxis, FIELD(name, REQUIRED), FIELD(edges, REQUIRED | FILLED | AUDITED))
 DESCRIBE(ErrorMap, FIELD(samples, REQUIRED), FIELD(seed, REQUIRED), NESTED(columns, MapAxis, REQUIRED),
          NESTED(rows, MapAxis, REQUIRED), FIELD(kinds, REQUIRED), FIELD(ulp, REQUIRED),
@@ -71,6 +71,16 @@ DESCRIBE(CodePlace, FIELD(file, REQUIRED), FIELD(line, REQUIRED))
 DESCRIBE(InputSample, FIELD(seed, OMITTED), FIELD(may_repeat, OMITTED), FIELD(checksum, OMITTED))
 DESCRIBE(SearchShare, FIELD(inputs, REQUIRED))
 
+DESCRIBE(OrdinaryRange, FIELD(name, REQUIRED), FIELD(from, REQUIRED), FIELD(below, PRESENT))
+DESCRIBE_VIEW(OrdinaryFinding, Finding, NAMED(kind, Mark, kind_names, REQUIRED), FIELD(where, REQUIRED),
+              NESTED(witness, WitnessText, INLINED), FIELD(witness_may_be_shared, OMITTED))
+DESCRIBE(Ordinary, NESTED(ranges, OrdinaryRange, REQUIRED), FIELD(sampled, OMITTED),
+         NESTED_AS("max_ulp", max[METRIC_ULP], Maximum, PRESENT),
+         NESTED_AS("max_abs", max[METRIC_ABS], Maximum, PRESENT),
+         NESTED_AS("max_rel", max[METRIC_REL], Maximum, PRESENT),
+         VIEWED(findings, OrdinaryFinding, LISTED | POINTED | REQUIRED))
+DESCRIBE(Substitute, FIELD(name, REQUIRED), FIELD(speedup, REQUIRED), FIELD(findings, REQUIRED))
+
 DESCRIBE(Result, FIELD(subject, REQUIRED), CUSTOM(type, type_codec, REQUIRED),
          NESTED(arguments, Argument, REQUIRED | FILLED), FIELD(builds, OMITTED), FIELD(label, OMITTED),
          NESTED(place, CodePlace, 0), FIELD(variant, REQUIRED), FIELD(flags, OMITTED),
@@ -84,6 +94,8 @@ DESCRIBE(Result, FIELD(subject, REQUIRED), CUSTOM(type, type_codec, REQUIRED),
          NESTED_AS("max_rel", max[METRIC_REL], Maximum, PRESENT),
          NESTED(findings, Finding, PRESENT | NULLABLE),
          NESTED(magnitudes, MagnitudeBand, NULLABLE | LENIENT), FIELD(histogram, NULLABLE | LENIENT),
+         NESTED(signed_magnitudes, MagnitudeBand, OMITTED | LENIENT),
+         NESTED(ordinary, Ordinary, OMITTED), NESTED(substitute, Substitute, OMITTED),
          FIELD(yardstick_nan, 0), NESTED(outside, Finding, PRESENT | NULLABLE),
          NESTED(outside_faults, OutsideFaults, OMITTED), FIELD(sweep_seconds, OMITTED),
          NESTED(throughput, Throughput, PRESENT), NESTED(shard, Shard, OMITTED),

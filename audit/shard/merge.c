@@ -159,8 +159,9 @@ static void add_counts(Result *sum, const Result *part) {
     }
 }
 
-// Makes the first part's result at `row` that of the whole, and appends its tally to `tallies`.
-static bool merge_result(ShardFile **parts, size_t row, GPtrArray *tallies, GError **error) {
+// Makes the first part's result at `row` that of the whole, and appends its tally and a view of it.
+static bool merge_result(ShardFile **parts, size_t row, GPtrArray *tallies, TallyView ***views,
+                         GError **error) {
     Result *result = parts[0]->document->audit->results[row];
     Signature signature = signature_from(result->type, result->arguments);
     const char *names[MAX_ARGUMENTS + 1] = {NULL};
@@ -196,7 +197,8 @@ static bool merge_result(ShardFile **parts, size_t row, GPtrArray *tallies, GErr
         return fail_damaged(parts[0], error);
     result->exhaustive = result->shard->exhaustive;
     result->shard = NULL;
-    result_summarize(result, &(TallyView){tally, axes, names});
+    result_summarize(result, APPEND(*views, RECORD(TallyView, tally, record_copy(axes, sizeof axes),
+                                                   record_copy(names, sizeof names))));
     gate_add_tallies(result, &(TallyView){tally, swept, names}, assertion);
     return true;
 }
@@ -204,15 +206,19 @@ static bool merge_result(ShardFile **parts, size_t row, GPtrArray *tallies, GErr
 static Document *merge_audits(ShardFile **parts, GError **error) {
     Audit *audit = parts[0]->document->audit;
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
+    TallyView **views = EMPTY_LIST;
     for (size_t row = 0; audit->results[row]; row++)
-        if (!merge_result(parts, row, tallies, error))
+        if (!merge_result(parts, row, tallies, &views, error))
             return NULL;
     FOR_EACH (result, audit->results) {
         const Result *precise = audit_find(audit, result, "precise", result->compiler);
+        const Tally *standard = NULL;
         FOR_EACH (other, audit->results)
-            if (other == precise)
-                findings_choose_witnesses(result->findings, tallies->pdata[result_index],
-                                          tallies->pdata[other_index], result->replay);
+            standard = other == precise ? views[other_index]->tally : standard;
+        if (standard)
+            findings_choose_witnesses(result->findings, views[result_index]->tally, standard,
+                                      result->replay);
+        ordinary_add_tally(result, views[result_index], standard);
     }
     audit_compare(audit);
     return RECORD(Document, DOCUMENT_AUDIT, audit_decide(audit), .audit = audit);

@@ -40,13 +40,30 @@ static void write_command(Page *page, const char *text) {
              command, comment);
 }
 
+static void end_answer(Page *page) {
+    g_string_append(page->out, page->is_in_answer ? "</header>\n" : "");
+    page->is_in_answer = false;
+}
+
+// Only the first is the heading of the whole page.
+static void begin_answer(Page *page, Tone tone, const char *text) {
+    const char *element = g_str_has_suffix(page->out->str, "<main>\n") ? "h1" : "h4";
+    html_add(page, "<header class='%s'><%s>%s</%s>\n", html_tone_class(tone), element, text,
+             element);
+    page->is_in_answer = true;
+}
+
 static void write_block(Page *page, PageBlock block, Tone tone, const char *text) {
     static const char *const elements[][2] = {[BLOCK_TITLE] = {"h2", "title"},
                                               [BLOCK_HEADING] = {"h3", "heading"},
                                               [BLOCK_LINE] = {"p", "line"},
                                               [BLOCK_ITEM] = {"p", "item"},
                                               [BLOCK_DETAIL] = {"p", "detail"}};
-    if (block == BLOCK_COMMAND)
+    if (block <= BLOCK_ANSWER)
+        end_answer(page);
+    if (block == BLOCK_ANSWER)
+        begin_answer(page, tone, text);
+    else if (block == BLOCK_COMMAND)
         write_command(page, text);
     else
         html_add(page, "<%s class='%s %s'>%s</%s>\n", elements[block][0], elements[block][1],
@@ -55,6 +72,7 @@ static void write_block(Page *page, PageBlock block, Tone tone, const char *text
 
 static void write_table(Page *page, const Table *table) {
     size_t columns = strlen(table->alignments);
+    end_answer(page);
     html_add(page, "<div class='table'><table><thead>");
     for (size_t c = 0; columns > 0 && c < table->cells->len; c++) {
         const char *text = table->cells->pdata[c];
@@ -76,6 +94,7 @@ void html_begin_fold(Page *page, const char *name, Tone tone, const char *summar
 }
 
 void html_end_fold(Page *page) {
+    end_answer(page);
     html_add(page, "</details>\n");
 }
 
@@ -103,6 +122,7 @@ void html_begin(Page *page, const Document *document) {
 }
 
 void html_end(Page *page) {
+    end_answer(page);
     g_string_append_printf(page->out, "</main>\n<script>\n%s</script>\n</body>\n</html>\n",
                            html_script.data);
 }

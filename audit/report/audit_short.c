@@ -1,0 +1,145 @@
+// The short page of one audited subject: what goes wrong at ordinary inputs, one line on the
+// extremes, and the largest errors. --details shows audit_detail.c's page in its place.
+#include "core/integer_judge.h"
+#include "report/audit_page.h"
+
+static void add_finding(Page *page, const SubjectView *view, const Result *result,
+                        const Finding *finding) {
+    const Finding *whole = finding_of_kind(result->findings, finding->kind) ?: finding;
+    const Result *precise = precise_beside(view, result);
+    const Finding *twin =
+        precise && precise != result ? finding_of_kind(precise->findings, finding->kind) : NULL;
+    page_add(page, BLOCK_ITEM, finding_tone(finding), "%s: %s for %s (%s at %s%s)",
+             build_label(view, result), kind_in_words(finding->kind), finding->where,
+             kind_name(finding->kind), counted(whole->count, "input"),
+             twin ? text_format("; precise at %s", number_grouped(twin->count).text) : "");
+    add_replay(page, TONE_PLAIN, result, &finding->witness,
+               twin && finding->witness_may_be_shared ? "; precise may be wrong there too" : "");
+}
+
+// A finding of precise is told with that of another build, if one has it too.
+static bool is_told_elsewhere(const SubjectView *view, const Result *result, Mark kind) {
+    return is_precise(result) &&
+           FIND(other, view->shown,
+                !is_precise(other) && finding_of_kind(ordinary_findings(other), kind));
+}
+
+static void add_extremes(Page *page, const SubjectView *view, const Result *result) {
+    Finding **others = NULL;
+    FOR_EACH (finding, result->findings)
+        if (!finding_of_kind(ordinary_findings(result), finding->kind))
+            APPEND(others, finding);
+    if (!others)
+        return;
+    size_t count = list_length(others);
+    page_add(page, BLOCK_ITEM, TONE_WARNING, "%s, at extreme inputs: %s%s",
+             build_label(view, result), witness_in_words(result, &others[0]->witness),
+             count > 1 ? text_format(", and %s of fault", counted(count - 1, "more kind")) : "");
+}
+
+static void add_outside(Page *page, const SubjectView *view) {
+    const Result *result = assess_subject(view).result;
+    const Finding *finding =
+        FIND(one, result->outside, finding_tone(one) == TONE_BAD && one->cause != BLAME_PRECISE);
+    if (finding)
+        page_add(page, BLOCK_ITEM, TONE_FAINT, "%s, outside your ranges: %s",
+                 build_label(view, result), witness_in_words(result, &finding->witness));
+    add_outside_faults(page, view->first);
+}
+
+// Beside a graver finding, flushed results and the signs of zeros share one line.
+static void add_findings_of(Page *page, const SubjectView *view, const Result *result) {
+    Finding **findings = ordinary_findings(result);
+    const char **mild = NULL;
+    FOR_EACH (finding, findings) {
+        if (is_told_elsewhere(view, result, finding->kind))
+            continue;
+        if (finding_tone(finding) == finding_tone(findings[0]))
+            add_finding(page, view, result, finding);
+        else
+            APPEND(mild, kind_in_words(finding->kind));
+    }
+    if (mild)
+        page_add(page, BLOCK_ITEM, TONE_WARNING, "%s, less gravely: %s", build_label(view, result),
+                 text_join(", and ", mild));
+}
+
+static void add_findings(Page *page, const SubjectView *view) {
+    for (int precise = 0; precise < 2; precise++)
+        FOR_EACH (result, view->shown)
+            if (is_precise(result) == precise)
+                add_findings_of(page, view, result);
+    FOR_EACH (result, view->shown)
+        add_extremes(page, view, result);
+    add_no_findings(page, view);
+    add_subject_warnings(page, view, "");
+    add_outside(page, view);
+}
+
+// Errors in ULP leave out the inputs with a finding, so a build can lower them by having more.
+static const char *ordinary_ulps(const SubjectView *view, const Result *result) {
+    double error = ordinary_error(result, METRIC_ULP);
+    uint64_t wrong = result_wrong_count(result);
+    bool flatters =
+        list_length(ordinary_findings(result)) &&
+        FIND(other, view->shown,
+             wrong > result_wrong_count(other) && !(error >= ordinary_error(other, METRIC_ULP)));
+    return flatters ? "some wrong" : text_keep(error_in_words(error).text);
+}
+
+static bool has_larger_errors_at_extremes(const Result *result) {
+    return result->ordinary &&
+           !(ordinary_error(result, METRIC_ULP) >= result_error(result, METRIC_ULP) &&
+             ordinary_error(result, METRIC_ABS) >= result_error(result, METRIC_ABS));
+}
+
+static const char *call_at(const Result *result, const Maximum *maximum) {
+    return maximum ? call_in_words(result, maximum->witness.at) : "-";
+}
+
+void add_ordinary_errors(Page *page, const SubjectView *view) {
+    bool is_split = FIND(result, view->shown, has_larger_errors_at_extremes(result));
+    Table table =
+        TABLE("llrrl", "largest error found at", "build", "in ULP", "absolute", "most ULP at");
+    FOR_EACH (result, view->shown)
+        if (is_split && result->ordinary)
+            TABLE_ADD(&table, "ordinary inputs", build_label(view, result),
+                      ordinary_ulps(view, result),
+                      error_in_words(ordinary_error(result, METRIC_ABS)).text,
+                      call_at(result, result->ordinary->max[METRIC_ULP]));
+    FOR_EACH (result, view->shown)
+        TABLE_ADD(&table, is_split ? "any, extremes too" : "any input", build_label(view, result),
+                  fair_maximum_in_words(view->audit, result, METRIC_ULP),
+                  maximum_in_words(result, METRIC_ABS).text,
+                  call_at(result, result->max[METRIC_ULP]));
+    page_add_table(page, &table);
+}
+
+void add_ordinary_meaning(Page *page, const Result *result) {
+    const char **limits = NULL;
+    FOR_EACH (range, result->ordinary ? result->ordinary->ranges : NULL)
+        if (range->from > 0 || !isnan(range->below))
+            APPEND(limits,
+                   text_format(
+                       "%s|%s|%s",
+                       range->from > 0 ? text_format("%s < ", number_rounded(range->from, 2).text)
+                                       : "",
+                       range->name,
+                       isnan(range->below)
+                           ? ""
+                           : text_format(
+                                 " < %s",
+                                 number_rounded(range->below, range->below > 1e4 ? 2 : 4).text)));
+    if (limits)
+        page_add(page, BLOCK_LINE, TONE_FAINT, "Ordinary here means zero, or %s.",
+                 text_join(" and ", limits));
+}
+
+void add_subject_in_short(Page *page, const SubjectView *view) {
+    add_reference(page, view->first->reference);
+    add_compilers(page, view, false);
+    add_findings(page, view);
+    (type_is_float(view->first->type) ? add_ordinary_errors : add_integer_changes)(page, view);
+    add_ordinary_meaning(page, view->first);
+    page_add(page, BLOCK_LINE, TONE_FAINT, "Tried %s.", coverage_in_words(view->first));
+}
