@@ -32,6 +32,7 @@ const Option option_table[] = {
     {"p", "BUILD_DIR", GROUP_SCAN | GROUP_SUBJECT, ONCE, "compile_commands.json, its folder, or a log of nvcc commands"},
     {"fail-on", "SEVERITY", GROUP_SCAN, ONCE, "exit 1 on a site that is an error, a warning or a note, or worse"},
     {"baseline", "FILE", GROUP_SCAN, ONCE, "accept the sites of this earlier scan, saved as JSON"},
+    {"run", "FILE", GROUP_SCAN, ONCE, "mark each site harmless, guilty or not reached, by this saved result of run"},
 
     {"p", "BUILD_DIR", GROUP_RUN, ONCE, "how the command's program was built: compile_commands.json, its folder, or a log of nvcc commands"},
     {"build-flags", "FLAGS", GROUP_RUN, ONCE, "without -p, the nvcc flags that compile and link the files"},

@@ -72,7 +72,8 @@ static Document *run(const Options *options, Status *status, GError **error) {
                            .context = reporter.context};
     Scan *scan = scan_project(project, &request, error);
     progress_bar_finish(&bar);
-    if (!scan)
+    const char *saved_run = options_text(options, "run");
+    if (!scan || (saved_run && !scan_settle(scan, saved_run, error)))
         return NULL;
     *status = scan->gate && scan->gate->sites ? STATUS_LIMIT_BROKEN
               : scan_gap(scan)                ? STATUS_NOT_MEASURED

@@ -112,6 +112,7 @@ static void read_function(Inventory *inventory, Locator *locator, const PtxFunct
                                        : operation_in_other_type(instruction);
         if (operation.function) {
             set_origins(&operation, &origins[i], origin_of_use(body, flow, origins, instruction));
+            operation.host = g_intern_string(function->name);
             note_operation(inventory, line, operation);
         }
         if (origins[i].in_assembly)

@@ -25,6 +25,7 @@ typedef struct {
     // Code that is moved out of a loop may bear the line of whatever it lands behind. This is where
     // the result is used, unless that line has an operation of the family already.
     Origin other_origin;
+    const char *host;     // interned: the PTX function that holds it, which an inventory sets
     const char *mnemonic; // interned; of assembly on another type than float, or else NULL
     const char *inner;    // of a logarithm: the exponential that it takes, such as "expf", or NULL
     bool flushes;         // the instruction has .ftz

@@ -131,6 +131,7 @@ static const char *verdict_of(const SubjectView *view, Assessment found) {
                         : result->exhaustive ? "in these ranges"
                                              : "at the inputs sampled";
     const char *accuracy = accuracy_in_words(view, result);
+    const char *ordinary = result->ordinary ? " at ordinary inputs" : "";
     switch (found.safety) {
     case SAFETY_BROKEN:
         if (finding_of_kind(result->findings, finding->kind) &&
@@ -148,12 +149,13 @@ static const char *verdict_of(const SubjectView *view, Assessment found) {
                                            counted(result->inputs, "input"));
     case SAFETY_LESS_ACCURATE:
         if (finding)
-            return text_format("Safe only if errors of %s will do: %s",
-                               error_in_words(ordinary_error(result, METRIC_ABS)).text,
-                               fault_in_words(view, found));
-        return text_format("Less accurate: %s", accuracy);
+            return text_format("Safe%s only if an absolute error of %s will do: in %s, %s",
+                               ordinary, error_in_words(ordinary_error(result, METRIC_ABS)).text,
+                               build_label(view, result),
+                               witness_in_words(result, &finding->witness));
+        return text_format("Less accurate%s: %s", ordinary, accuracy);
     case SAFETY_INACCURATE_ANYWAY:
-        return text_format("Inaccurate with or without the flag: %s", accuracy);
+        return text_format("Inaccurate with or without the flag: %s%s", accuracy, ordinary);
     case SAFETY_ORDINARY_ONLY:
         return text_format("Safe at ordinary inputs only%s: %s",
                            result->exhaustive ? "" : ", by a sample", accuracy);

@@ -13,7 +13,7 @@ static const char *cause_in_words(const Result *result, FindingCause cause) {
         return "";
     if (cause == BLAME_DIFFERS)
         return ", where the builds differ and either may be right";
-    return cause == BLAME_FLAG ? ", none of them in precise" : ", and precise has some too";
+    return cause == BLAME_FLAG ? ", where precise has none" : ", and precise has some too";
 }
 
 Tone finding_tone(const Finding *finding) {
@@ -81,7 +81,8 @@ void add_outside_faults(Page *page, const Result *result) {
 }
 
 void add_no_findings(Page *page, const SubjectView *view) {
-    if (!FIND(result, view->shown, list_length(result->findings)))
+    if (!FIND(result, view->shown,
+              list_length(result->findings) || result->unsettled.value == result->inputs))
         page_add(page, BLOCK_ITEM, TONE_GOOD, "no %s at any input judged",
                  type_is_float(view->first->type) ? "wrong NaN, infinity, zero or sign"
                                                   : "changed integer");

@@ -9,12 +9,16 @@ static void add_finding(Page *page, const SubjectView *view, const Result *resul
     const Result *precise = precise_beside(view, result);
     const Finding *twin =
         precise && precise != result ? finding_of_kind(precise->findings, finding->kind) : NULL;
-    page_add(page, BLOCK_ITEM, finding_tone(finding), "%s: %s for %s (%s at %s%s)",
+    bool leads = finding == ordinary_findings(result)[0];
+    page_add(page, BLOCK_ITEM, finding_tone(finding), "%s: %s for %s%s%s (%s at %s%s)",
              build_label(view, result), kind_in_words(finding->kind), finding->where,
+             leads ? "" : ": ", leads ? "" : witness_in_words(result, &finding->witness),
              kind_name(finding->kind), counted(whole->count, "input"),
              twin ? text_format("; precise at %s", number_grouped(twin->count).text) : "");
-    add_replay(page, TONE_PLAIN, result, &finding->witness,
-               twin && finding->witness_may_be_shared ? "; precise may be wrong there too" : "");
+    if (leads)
+        add_replay(page, TONE_PLAIN, result, &finding->witness,
+                   twin && finding->witness_may_be_shared ? "; precise may be wrong there too"
+                                                          : "");
 }
 
 // A finding of precise is told with that of another build, if one has it too.

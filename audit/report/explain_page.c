@@ -171,8 +171,13 @@ static void add_no_fault(Page *page, const Explanation *explanation) {
 
 static void add_answer(Page *page, const Explanation *explanation) {
     const Result *accused = &explanation->accused;
-    page_add(page, BLOCK_ANSWER, TONE_BAD, "In the %s build, %s.", accused->variant,
-             failure_in_words(accused, explanation->fault));
+    page_add(page, BLOCK_ANSWER, TONE_BAD, "%s: in the %s build, %s.",
+             explanation->has_limits ? "Over the limit"
+             : g_str_equal(explanation->fault->kind, "growth") ||
+                     g_str_equal(explanation->fault->kind, "loss")
+                 ? "Inaccurate"
+                 : "Not safe",
+             accused->variant, failure_in_words(accused, explanation->fault));
     if (!explanation->diagnosis)
         return;
     add_causes(page, explanation);

@@ -117,8 +117,11 @@ const char *ranges_in_words(const Result *result) {
     const char **ranges = NULL;
     FOR_EACH (argument, result->arguments) {
         const char *range = argument->range ?: "";
-        APPEND(ranges, text_format("%s %s %s%s", argument->name, range_is_span(range) ? "in" : "=",
-                                   range, argument->is_default == ANSWER_YES ? " (default)" : ""));
+        const char *origin = argument->is_default == ANSWER_YES ? " (no --range given)" : "";
+        APPEND(ranges, g_str_equal(range, "all")
+                           ? text_format("any %s%s", argument->name, origin)
+                           : text_format("%s %s %s%s", argument->name,
+                                         range_is_span(range) ? "in" : "=", range, origin));
     }
     return text_join(", ", ranges);
 }

@@ -4,7 +4,7 @@
 
 static void add_site(Page *page, const ScanSite *site) {
     page_add(page, BLOCK_ITEM, scan_tone(site), "%s:%d: %s: %s (%s)", site->place.file,
-             site->place.line, severity_names[site->severity], site->message, site->rule);
+             site->place.line, severity_names[site->severity], scan_message(site), site->rule);
     if (site->source) {
         g_autofree char *source = g_strstrip(g_strdup(site->source));
         page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", source);
@@ -15,8 +15,8 @@ static void add_site(Page *page, const ScanSite *site) {
     if (site->arch)
         page_add(page, BLOCK_DETAIL, TONE_PLAIN, "In the code for %s.", site->arch);
     if (site->in_effect)
-        page_add(page, BLOCK_DETAIL, TONE_PLAIN, "In effect in the present build.");
-    page_add(page, BLOCK_DETAIL, TONE_PLAIN, "Remedy: %s. Settle it with:", site->remedy);
+        page_add(page, BLOCK_DETAIL, TONE_PLAIN, "Your present flags already cause this.");
+    page_add(page, BLOCK_DETAIL, TONE_PLAIN, "Remedy: %s. See the effect with:", site->remedy);
     page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", site->command);
     if (site->function_command)
         page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", site->function_command);
@@ -38,12 +38,15 @@ static void add_units(Page *page, const Scan *scan) {
 
 void scan_page(Page *page, const Document *document) {
     const Scan *scan = document->scan;
-    page_add(page, BLOCK_TITLE, TONE_PLAIN, "What --use_fast_math changes");
+    scan_add_answer(page, scan);
     scan_add_conclusion(page, scan);
-    if (list_length(scan->sites))
-        page_add(page, BLOCK_HEADING, TONE_PLAIN, "Sites");
-    FOR_EACH (site, scan->sites)
-        add_site(page, site);
+    page_add(page, BLOCK_TITLE, TONE_PLAIN, "What --use_fast_math changes");
+    SiteGroup **groups = scan_groups(scan);
+    FOR_EACH (group, groups) {
+        page_add(page, BLOCK_HEADING, TONE_PLAIN, "%s", group->title);
+        FOR_EACH (site, group->sites)
+            add_site(page, site);
+    }
     if (list_length(scan->flush_to_zero))
         page_add(page, BLOCK_HEADING, TONE_PLAIN, "Flush-to-zero");
     FOR_EACH (file, scan->flush_to_zero)

@@ -1,5 +1,7 @@
 #include "report/scan_phrases.h"
 
+#include "report/phrases.h"
+
 // A unit is listed once for each target that has code of its own.
 static size_t count_units(const Scan *scan, UnitStatus status) {
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
@@ -31,16 +33,146 @@ const char *scan_summary(const Scan *scan) {
     return text_format("%s.", text->str);
 }
 
+static int gravity_of(const ScanSite *site) {
+    return (int)site->on_run * SEVERITY_COUNT + (int)site->severity;
+}
+
+static gint gravest_first(gconstpointer a, gconstpointer b) {
+    return gravity_of(b) - gravity_of(a);
+}
+
+static const char *title_of(const ScanSite *site) {
+    enum { MOST_NAMED = 3 };
+    const char **names = NULL;
+    size_t count = list_length(site->kernels);
+    for (size_t k = 0; k < MIN(count, MOST_NAMED); k++)
+        APPEND(names, site->kernels[k]);
+    if (count > MOST_NAMED)
+        return text_format("In %s and %zu more", text_join(", ", names), count - MOST_NAMED);
+    return text_format("In %s", names ? text_join(", ", names) : site->place.file);
+}
+
+SiteGroup **scan_groups(const Scan *scan) {
+    const ScanSite **sites = NULL;
+    FOR_EACH (site, scan->sites)
+        APPEND(sites, site);
+    if (sites)
+        list_sort(sites, gravest_first);
+    SiteGroup **groups = NULL;
+    FOR_EACH (site, sites) {
+        const char *title = title_of(site);
+        SiteGroup *group = FIND(known, groups, g_str_equal(known->title, title));
+        if (!group)
+            group = APPEND(groups, RECORD(SiteGroup, title, NULL));
+        APPEND(group->sites, site);
+    }
+    return groups;
+}
+
+bool scan_site_stands_out(const ScanSite *site) {
+    return site->on_run == ON_RUN_GUILTY ||
+           (site->severity > SEVERITY_NOTE && site->on_run != ON_RUN_HARMLESS);
+}
+
+const char *scan_message(const ScanSite *site) {
+    return site->on_run
+               ? text_format("(%s on that run) %s", on_run_names[site->on_run], site->message)
+               : site->message;
+}
+
+static const char *verdict_by_run(const Scan *scan, const ScanSite *worst, Tone *tone) {
+    size_t counts[ON_RUN_COUNT] = {0};
+    FOR_EACH (site, scan->sites)
+        counts[site->on_run]++;
+    const char **parts = NULL;
+    for (SiteOnRun mark = ON_RUN_GUILTY; mark > ON_RUN_UNTRIED; mark--)
+        if (counts[mark])
+            APPEND(parts, text_format("%s %s",
+                                      parts ? number_grouped(counts[mark]).text
+                                            : counted(counts[mark], "site"),
+                                      on_run_names[mark]));
+    const char *verdict = scan->run->verdict;
+    bool is_bad = text_equal(verdict, "breaks") || text_equal(verdict, "differs");
+    bool is_good = text_equal(verdict, "same") || text_equal(verdict, "close");
+    *tone = is_bad                                                      ? TONE_BAD
+            : is_good && !scan_gap(scan) && !counts[ON_RUN_NOT_REACHED] ? TONE_GOOD
+                                                                        : TONE_WARNING;
+    return text_format("%s on the run in %s: %s.%s",
+                       is_bad    ? "Not safe"
+                       : is_good ? "Safe"
+                                 : "Undecided",
+                       scan->run->file, parts ? text_join(", ", parts) : "no site",
+                       counts[ON_RUN_GUILTY]
+                           ? text_format(" Fix %s:%d first.", worst->place.file, worst->place.line)
+                       : is_bad ? " The cause is at no site listed here: that result names it."
+                                : "");
+}
+
+static const char *verdict_of(const Scan *scan, Tone *tone) {
+    static const char *const risks[] = {
+        [SEVERITY_NOTE] = "Low risk: small errors are expected at",
+        [SEVERITY_WARNING] = "At risk: --use_fast_math may cost accuracy at",
+        [SEVERITY_ERROR] = "At risk: --use_fast_math may give NaN at"};
+    SiteGroup **groups = scan_groups(scan);
+    const ScanSite *worst = groups ? groups[0]->sites[0] : NULL;
+    const char *gap = scan_gap(scan);
+    const char *rest = gap ? text_format(" The scan is incomplete: %s.", gap) : "";
+    if (scan->run)
+        return text_format("%s%s", verdict_by_run(scan, worst, tone), rest);
+    *tone = worst && worst->severity ? scan_tone(worst) : gap ? TONE_WARNING : TONE_PLAIN;
+    if (!worst && gap)
+        return text_format("Undecided: %s.", gap);
+    if (!worst)
+        return text_format("No risky site%s%s.",
+                           list_length(scan->accepted) ? " but those accepted"
+                           : list_length(scan->unseen) ? " in the code that kernels use"
+                                                       : "",
+                           list_length(scan->flush_to_zero)
+                               ? ", though --use_fast_math flushes subnormals to zero"
+                               : "");
+    size_t count = 0;
+    FOR_EACH (site, scan->sites)
+        count += site->severity == worst->severity;
+    return text_format("%s %s, %s %s line %d.%s", risks[worst->severity], counted(count, "site"),
+                       count > 1 ? "first in" : "in", worst->place.file, worst->place.line, rest);
+}
+
+void scan_add_answer(Page *page, const Scan *scan) {
+    Tone tone = TONE_PLAIN;
+    const char *verdict = verdict_of(scan, &tone);
+    page_add(page, BLOCK_ANSWER, tone, "%s", verdict);
+}
+
+static void add_next_step(Page *page, const Scan *scan) {
+    if (scan->run) {
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "That run was of %s. Other inputs may differ.",
+                 scan->run->subject);
+        FOR_EACH (caveat, scan->run->caveats)
+            page_add(page, BLOCK_LINE, TONE_WARNING, "A GPU's bits may differ: %s", caveat);
+        return;
+    }
+    page_add(page, BLOCK_LINE, TONE_PLAIN,
+             "A site is a risk, not a proven fault. To settle them, run your program both ways:");
+    page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", scan->run_command ?: "mathaudit run --help");
+    page_add(
+        page, BLOCK_LINE, TONE_PLAIN,
+        "Then scan with --run run.json, which marks each site harmless, guilty or not reached.");
+}
+
 void scan_add_conclusion(Page *page, const Scan *scan) {
     page_add(page, BLOCK_LINE, TONE_PLAIN, "%s", scan_summary(scan));
-    if (list_length(scan->sites))
-        page_add(
-            page, BLOCK_LINE, TONE_PLAIN,
-            "A site is a risk, not a proven fault: settle it over the ranges that your code meets. "
-            "To read about a rule: mathaudit rules %s",
-            scan->sites[0]->rule);
-    if (!scan->gate)
+    if (list_length(scan->sites)) {
+        add_next_step(page, scan);
+        page_add(page, BLOCK_LINE, TONE_FAINT, "%sTo read about a rule: mathaudit rules %s",
+                 page->shows_details ? "" : "--details shows more. ", scan->sites[0]->rule);
+    }
+    Tone tone = TONE_PLAIN;
+    const char *verdict = verdict_of(scan, &tone);
+    if (!scan->gate) {
+        if (page->style == &text_style && list_length(scan->sites))
+            page_add(page, BLOCK_LINE, tone, "%s", verdict);
         return;
+    }
     const char *severity = severity_names[scan->gate->fail_on];
     if (scan->gate->sites)
         page_add(page, BLOCK_LINE, TONE_BAD, "FAILED --fail-on %s: %d %s that severe or worse.",
@@ -104,5 +236,7 @@ void scan_add_unseen(Page *page, const Scan *scan, PageBlock block) {
 }
 
 Tone scan_tone(const ScanSite *site) {
+    if (site->on_run == ON_RUN_GUILTY || site->on_run == ON_RUN_HARMLESS)
+        return site->on_run == ON_RUN_GUILTY ? TONE_BAD : TONE_GOOD;
     return (Tone[]){TONE_PLAIN, TONE_WARNING, TONE_BAD}[site->severity];
 }

@@ -7,7 +7,25 @@
 // "1 error, 2 warnings and 0 notes in 3 units."
 const char *scan_summary(const Scan *scan);
 
-// The summary, and the verdict of --fail-on.
+// The sites of one kernel, or those that several share.
+typedef struct {
+    const char *title;
+    const ScanSite **sites;
+} SiteGroup;
+
+// The gravest group first, and in each the gravest site.
+SiteGroup **scan_groups(const Scan *scan);
+
+// Whether the short page gives a site more than its one line.
+bool scan_site_stands_out(const ScanSite *site);
+
+// The site's message, after what a run showed of it.
+const char *scan_message(const ScanSite *site);
+
+// The verdict in one line, as the page's answer.
+void scan_add_answer(Page *page, const Scan *scan);
+
+// The summary, the next step, and the verdict: that of --fail-on, if it was given.
 void scan_add_conclusion(Page *page, const Scan *scan);
 
 // A unit's floating-point flags, what they turn on, and which override others.

@@ -5,7 +5,9 @@
 static void add_site(Page *page, const ScanSite *site) {
     enum { MAX_COLUMNS = 240 };
     page_add(page, BLOCK_LINE, scan_tone(site), "%s:%d: %s: %s [%s]", site->place.file,
-             site->place.line, severity_names[site->severity], site->message, site->rule);
+             site->place.line, severity_names[site->severity], scan_message(site), site->rule);
+    if (!page->shows_details && !scan_site_stands_out(site))
+        return;
     if (site->source) {
         glong length = g_utf8_strlen(site->source, -1);
         g_autofree char *shown = g_utf8_substring(site->source, 0, MIN(length, MAX_COLUMNS));
@@ -18,9 +20,9 @@ static void add_site(Page *page, const ScanSite *site) {
     if (site->arch)
         page_add(page, BLOCK_DETAIL, TONE_FAINT, "= in the code for %s", site->arch);
     if (site->in_effect)
-        page_add(page, BLOCK_DETAIL, TONE_FAINT, "= in effect in the present build");
+        page_add(page, BLOCK_DETAIL, TONE_FAINT, "= your present flags already cause this");
     page_add(page, BLOCK_DETAIL, TONE_FAINT, "= remedy: %s", site->remedy);
-    page_add(page, BLOCK_DETAIL, TONE_FAINT, "= settle: %s", site->command);
+    page_add(page, BLOCK_DETAIL, TONE_FAINT, "= see it: %s", site->command);
     if (site->function_command)
         page_add(page, BLOCK_DETAIL, TONE_FAINT, "=     or: %s", site->function_command);
 }
@@ -61,13 +63,17 @@ static void end_paragraph(Page *page) {
 
 void scan_text(Page *page, const Document *document) {
     const Scan *scan = document->scan;
-    FOR_EACH (site, scan->sites)
-        add_site(page, site);
+    scan_add_answer(page, scan);
+    SiteGroup **groups = scan_groups(scan);
+    FOR_EACH (group, groups) {
+        page_add(page, BLOCK_HEADING, TONE_PLAIN, "%s:", group->title);
+        FOR_EACH (site, group->sites)
+            add_site(page, site);
+    }
     end_paragraph(page);
     FOR_EACH (file, scan->flush_to_zero)
         page_add(page, BLOCK_LINE, TONE_PLAIN, "%s: flush-to-zero: %s", file->file,
                  scan_flushing(file));
-    end_paragraph(page);
     add_settings(page, scan);
     end_paragraph(page);
     FOR_EACH (unit, scan->units)

@@ -2,6 +2,18 @@
 #include "result/run.h"
 
 #include "core/number.h"
+#include "core/strings.h"
+
+RunSource *run_source_read(const char *path, const char *root) {
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(path, &text, &length, NULL))
+        return NULL;
+    g_autofree char *shown = path_is_within(path, root) ? path_shown(root, path) : g_strdup(path);
+    return RECORD(
+        RunSource, text_valid(shown),
+        text_take(g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)text, length)));
+}
 
 bool run_sites_equal(const RunSite *a, const RunSite *b) {
     return a->line == b->line && a->cause == b->cause && text_equal(a->file, b->file) &&

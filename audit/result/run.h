@@ -71,6 +71,11 @@ typedef struct {
     const char **gated; // the variants that they bind; none for all
 } RunLimits;
 
+// A CUDA source or a header of the user's, as it was when the program ran.
+typedef struct {
+    const char *file, *sha256;
+} RunSource;
+
 typedef struct RunResult {
     Environment *environment;
     const char *subject; // the files or the command, and the arguments
@@ -81,7 +86,12 @@ typedef struct RunResult {
     ProgramRow **programs;
     KernelRow **kernels;
     const char **caveats;
+    const char *root; // the folder that relative paths start from
+    RunSource **sources;
 } RunResult;
+
+// The file at an absolute path, named from `root` if it lies within; or NULL if it cannot be read.
+RunSource *run_source_read(const char *path, const char *root);
 
 bool run_sites_equal(const RunSite *a, const RunSite *b);
 

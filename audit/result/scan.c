@@ -4,6 +4,8 @@ const char *const severity_names[] = {"note", "warning", "error", NULL};
 const char *const acceptance_names[] = {"", "comment", "baseline", NULL};
 const char *const unit_status_names[] = {"scanned", "no device code", "failed", NULL};
 
+const char *const on_run_names[] = {"", "harmless", "not reached", "undecided", "guilty", NULL};
+
 const char *scan_gap(const Scan *scan) {
     if (list_length(scan->failed))
         return "some units were not scanned";

@@ -8,8 +8,17 @@
 typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_COUNT } Severity;
 typedef enum { ACCEPTED_BY_NOTHING, ACCEPTED_BY_COMMENT, ACCEPTED_BY_BASELINE } Acceptance;
 typedef enum { UNIT_SCANNED, UNIT_WITHOUT_DEVICE_CODE, UNIT_FAILED } UnitStatus;
+typedef enum {
+    ON_RUN_UNTRIED,
+    ON_RUN_HARMLESS,
+    ON_RUN_NOT_REACHED,
+    ON_RUN_UNDECIDED,
+    ON_RUN_GUILTY,
+    ON_RUN_COUNT,
+} SiteOnRun;
 
-extern const char *const severity_names[], *const acceptance_names[], *const unit_status_names[];
+extern const char *const severity_names[], *const acceptance_names[], *const unit_status_names[],
+                                                                          *const on_run_names[];
 
 // A line that a rule applies to, or a function that no kernel uses and that may hold such a line.
 typedef struct {
@@ -23,6 +32,8 @@ typedef struct {
     const char *message, *source, *remedy, *command, *function_command, *arch;
     bool in_effect;
     CodePlace *inlined_at;
+    const char **kernels; // that it is compiled into, or else the functions that stay calls
+    SiteOnRun on_run;
 
     // Of a function.
     const char *function;
@@ -48,6 +59,12 @@ typedef struct {
     int sites; // that break it
 } ScanGate;
 
+// The saved result of `run` that the sites are marked by.
+typedef struct {
+    const char *file, *subject, *verdict;
+    const char **caveats;
+} ScanRun;
+
 typedef struct Scan {
     const char *cuda, *root;
     ScanSite **sites, **accepted, **unseen;
@@ -55,6 +72,8 @@ typedef struct Scan {
     FlushedFile **flush_to_zero;
     const char **failed;
     UnitOutcome **units;
+    ScanRun *run;
+    const char *run_command; // that runs the files, if they are a whole program
 } Scan;
 
 typedef struct {

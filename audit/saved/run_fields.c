@@ -29,11 +29,13 @@ DESCRIBE(KernelRow, FIELD(name, REQUIRED), FIELD(variant, REQUIRED), FIELD(launc
 DESCRIBE(RunLimits, NAMED(fail_on, FailOn, FAIL_ON, OMITTED), NESTED(tolerance, Tolerance, INLINED),
          FIELD(min_speedup, OMITTED), FIELD(gated, OMITTED))
 
+DESCRIBE(RunSource, FIELD(file, REQUIRED), FIELD(sha256, REQUIRED))
+
 DESCRIBE(RunResult, NESTED(environment, Environment, REQUIRED), FIELD(subject, REQUIRED),
          NAMED(verdict, RunVerdict, VERDICTS, PRESENT), FIELD(reason, 0),
          NESTED(limits, RunLimits, REQUIRED), FIELD(failures, REQUIRED),
          NESTED(programs, ProgramRow, FILLED), NESTED(kernels, KernelRow, REQUIRED),
-         FIELD(caveats, 0))
+         FIELD(caveats, 0), FIELD(root, OMITTED), NESTED(sources, RunSource, OMITTED))
 
 // "verdict" is the program's, so that of the limits has another key.
 DESCRIBE_VIEW(RunGate, Document, NAMED(verdict, GateVerdict, verdict_names, 0))

@@ -9,7 +9,8 @@
 
 DESCRIBE(ScanSite, PLACE_AND_RULE, FIELD(message, REQUIRED), FIELD(source, PRESENT),
          FIELD(in_effect, REQUIRED), NESTED(inlined_at, CodePlace, PRESENT), FIELD(remedy, REQUIRED),
-         FIELD(command, REQUIRED), IDENTITY, FIELD(arch, 0), FIELD(function_command, 0))
+         FIELD(command, REQUIRED), IDENTITY, FIELD(arch, 0), FIELD(function_command, 0),
+         FIELD(kernels, OMITTED), NAMED(on_run, SiteOnRun, on_run_names, OMITTED))
 DESCRIBE_VIEW(UnseenFunction, ScanSite, PLACE_AND_RULE, FIELD(function, REQUIRED), IDENTITY,
               FIELD(blocks_gate, REQUIRED))
 DESCRIBE(FloatMode, FIELD(intrinsics, REQUIRED), FIELD(ftz, REQUIRED), FIELD(approx_div, REQUIRED),
@@ -21,11 +22,12 @@ DESCRIBE(UnitOutcome, FIELD(file, REQUIRED), NAMED(status, UnitStatus, unit_stat
 DESCRIBE(FlushedFile, FIELD(file, REQUIRED), FIELD(lines, REQUIRED))
 DESCRIBE(ScanGate, SEVERITY(fail_on), FIELD(sites, REQUIRED))
 DESCRIBE_VIEW(ScanEnvironment, Scan, FIELD(cuda, 0))
+DESCRIBE(ScanRun, FIELD(file, REQUIRED), FIELD(subject, REQUIRED), FIELD(verdict, REQUIRED), FIELD(caveats, 0))
 DESCRIBE(Scan, GROUPED("environment", ScanEnvironment, 0), FIELD(root, REQUIRED),
          NESTED(sites, ScanSite, REQUIRED), NESTED(accepted, ScanSite, REQUIRED),
          NESTED(gate, ScanGate, PRESENT), VIEWED(unseen, UnseenFunction, LISTED | POINTED),
          NESTED(flush_to_zero, FlushedFile, REQUIRED), FIELD(failed, 0),
-         NESTED(units, UnitOutcome, REQUIRED))
+         NESTED(units, UnitOutcome, REQUIRED), NESTED(run, ScanRun, OMITTED), FIELD(run_command, OMITTED))
 DESCRIBE_VIEW(ScanDocument, Document, NESTED(scan, Scan, INLINED | REQUIRED))
 
 // A baseline may have been cut down to what tells its sites apart.

@@ -126,6 +126,26 @@ static bool is_unit_of(const Project *project, const char *file) {
     return false;
 }
 
+// Named files are taken for a whole program if one of them, and no more, defines main.
+static const char *run_command_of(const Scan *scan, const Project *project) {
+    g_autoptr(GString) command = g_string_new("mathaudit run");
+    int mains = 0;
+    for (guint u = 0; u < project->units->len; u++) {
+        const Unit *unit = project->units->pdata[u];
+        if (!g_str_has_suffix(unit->file, ".cu"))
+            continue;
+        g_autofree char *text = read_build_text(unit->file, NULL);
+        g_autofree char *word = shell_word(shown_path(scan->root, unit->file));
+        mains += text && g_regex_match_simple("^\\s*int\\s+main\\s*\\(", text,
+                                              G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+        g_string_append_printf(command, " %s", word);
+    }
+    if (mains != 1 || scan->failed)
+        return NULL;
+    append_build_flags(command, project->units->pdata[0], NULL);
+    return text_format("%s --output run.json", command->str);
+}
+
 Scan *scan_project(const Project *project, const ScanRequest *request, GError **error) {
     ScanGate *gate = request->fail_on ? RECORD(ScanGate, .sites = 0) : NULL;
     Scan baseline = {0};
@@ -158,5 +178,6 @@ Scan *scan_project(const Project *project, const ScanRequest *request, GError **
     }
     add_flushing(scan, scanned);
     add_units(scan, project, scanned);
+    scan->run_command = request->names_files ? run_command_of(scan, project) : NULL;
     return scan;
 }

@@ -19,6 +19,10 @@ typedef struct {
 // Units that do not compile are listed in the result, and are no error.
 Scan *scan_project(const Project *project, const ScanRequest *request, GError **error);
 
+// Marks each site by the result of `run` in the file `saved`. It is bad input if a source of that
+// run has changed since.
+bool scan_settle(Scan *scan, const char *saved, GError **error);
+
 // The NULL-terminated `paths`, with each folder replaced by the CUDA sources and headers under it.
 // Hidden folders and CMake's own are passed over. A folder without any is bad input.
 char **cuda_files_of(const char *const *paths, GError **error);

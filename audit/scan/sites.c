@@ -1,6 +1,7 @@
 #include "scan/sites.h"
 
 #include "compile/float_mode.h"
+#include "launch/names.h"
 #include "scan/source.h"
 
 #include <string.h>
@@ -10,6 +11,7 @@ typedef struct {
     Occurrence worst;
     const ScannedUnit *scanned; // of the worst
     bool in_effect;             // in some unit as it is built now
+    const char **kernels;
 } Site;
 
 const char *shown_path(const char *root, const char *path) {
@@ -53,6 +55,16 @@ static bool locate(Sources *sources, Site *site) {
     return true;
 }
 
+// Without parameters and template arguments, so that all instantiations have one name.
+static const char *bare_name(const char *mangled) {
+    g_autofree char *demangled = symbol_demangled(mangled);
+    g_autoptr(GString) name = g_string_new(demangled);
+    g_string_replace(name, "(anonymous namespace)::", "", 0);
+    g_string_truncate(name, strcspn(name->str, "<("));
+    const char *space = strrchr(name->str, ' ');
+    return text_valid(space ? space + 1 : name->str);
+}
+
 static void add_unit(GTree *sites, Sources *sources, const ScannedUnit *scanned) {
     FloatMode mode = float_mode_of((const char *const *)scanned->unit->float_flags);
     for (guint i = 0; i < scanned->contents.approximate->len; i++) {
@@ -71,6 +83,7 @@ static void add_unit(GTree *sites, Sources *sources, const ScannedUnit *scanned)
             site->worst = found.worst;
             site->scanned = scanned;
         }
+        list_add_once(&site->kernels, bare_name(occurrence->operation.host));
         site->in_effect |= is_in_effect(occurrence, mode);
     }
 }
@@ -107,6 +120,7 @@ static ScanSite *describe_site(const Site *site, Sources *sources, const char *r
         source_accepts(sources, site->place, rule) || source_accepts(sources, origin->place, rule);
     ScanSite *shown = site_new(site, source, is_accepted, root);
     shown->source = source;
+    shown->kernels = site->kernels;
     shown->in_effect = site->in_effect;
     shown->message = text_take(occurrence_message(worst));
     shown->remedy = text_take(occurrence_remedy(worst));

@@ -38,7 +38,7 @@ void draw_histogram(Page *page, const SubjectView *view) {
     }
     if (up.high < 0)
         return;
-    figure_begin(page, "histogram", "Results by error");
+    figure_begin(page, "histogram wide", "Results by error");
     add_series_legend(page, view, true);
     plot_begin(page, HISTOGRAM_HEIGHT, "Histogram of the errors in ULP");
     plot_y_axis(page, up);

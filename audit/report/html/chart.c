@@ -75,7 +75,7 @@ static bool is_round(int power) {
 }
 
 // Walks from 1 to either end, and leaves `gap` between ticks.
-static void add_ticks(Page *page, Scale scale, double gap, bool is_x) {
+static void add_ticks(Page *page, Scale scale, double gap, bool is_x, double near, double far) {
     TickSpacing spacing = spacing_of(scale, gap);
     for (int sign = 1; sign >= -1; sign -= 2) {
         double last = NAN;
@@ -88,10 +88,12 @@ static void add_ticks(Page *page, Scale scale, double gap, bool is_x) {
                 continue;
             NumberText label = number_rounded(pow(spacing.base, sign * power), 3);
             bool is_drawn = sign < 0 && power == 0;
-            if (!is_drawn && is_x)
-                plot_x_tick(page, place, label.text, count % 2);
-            else if (!is_drawn)
-                plot_y_tick(page, 100 - place, label.text);
+            double at = near + (far - near) * place / 100;
+            if (!is_drawn && !is_x)
+                plot_y_tick(page, at, label.text);
+            else if (!is_drawn && at > -0.01 && at < 100.01)
+                plot_x_tick(page, fabs(at), text_format("%s%s", far < near ? "-" : "", label.text),
+                            count % 2);
             last = place;
             count++;
         }
@@ -99,11 +101,15 @@ static void add_ticks(Page *page, Scale scale, double gap, bool is_x) {
 }
 
 void plot_x_axis(Page *page, Scale scale) {
-    add_ticks(page, scale, 7.5, true);
+    plot_x_magnitudes(page, scale, 0, 100);
+}
+
+void plot_x_magnitudes(Page *page, Scale scale, double near, double far) {
+    add_ticks(page, scale, 750 / fabs(far - near), true, near, far);
 }
 
 void plot_y_axis(Page *page, Scale scale) {
-    add_ticks(page, scale, 11, false);
+    add_ticks(page, scale, 11, false, 100, 0);
 }
 
 void plot_titles(Page *page, const char *x_title, const char *y_title) {

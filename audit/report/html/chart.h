@@ -35,6 +35,9 @@ void plot_end(Page *page);
 void plot_x_tick(Page *page, double x, const char *label, bool is_minor);
 void plot_y_tick(Page *page, double y, const char *label);
 void plot_x_axis(Page *page, Scale scale);
+// Ticks for magnitudes that lie from `near` to `far` across the plot: negative ones, if `far` is
+// the lesser. Those beyond the plot's edges are left out.
+void plot_x_magnitudes(Page *page, Scale scale, double near, double far);
 void plot_y_axis(Page *page, Scale scale);
 void plot_titles(Page *page, const char *x_title, const char *y_title);
 

@@ -1,7 +1,11 @@
-// An audit's chart of error against the magnitude of an argument, shaded where the findings lie.
+// An audit's chart of error against an argument, shaded where the findings lie.
 #include "report/html/chart.h"
 
-enum { PLOT_HEIGHT = 200, LANE_HEIGHT = 34 };
+enum { PLOT_HEIGHT = 200, LANE_HEIGHT = 30 };
+
+// The axis shows so many binades under 1, or under its largest input. Smaller inputs share a strip
+// beside zero, of so many percent of a side.
+enum { BINADES_SHOWN = 12, STRIP = 12 };
 
 // The least width at which a region can be seen.
 #define NARROWEST_REGION 0.8
@@ -24,15 +28,58 @@ static bool is_lone_zero(const Result *result, const MagnitudeBand *band) {
     return band_ends(band).from == 0 && next && band_ends(next).from > band_ends(band).below;
 }
 
-static Scale input_scale(const Result *result) {
-    Scale scale = SCALE_EMPTY;
-    FOR_EACH (band, result->magnitudes) {
+static MagnitudeBand **bands_of(const Result *result) {
+    return list_length(result->signed_magnitudes) ? result->signed_magnitudes : result->magnitudes;
+}
+
+// Magnitudes grow away from zero: leftwards for negative inputs, if the result keeps signs.
+typedef struct {
+    Scale whole, main; // `main` leaves out the strip
+    bool has_signs;
+    double zero, stretch; // the place of zero, and the width of a whole side over 100
+} InputAxis;
+
+static double distance_of(const InputAxis *axis, double magnitude) {
+    if (axis->main.low == axis->whole.low)
+        return scale_place(axis->main, magnitude);
+    double depth = (axis->main.low - magnitude) / (axis->main.low - axis->whole.low);
+    return depth > 0 ? STRIP * fmax(1 - depth, 0)
+                     : STRIP + (100 - STRIP) * scale_place(axis->main, magnitude) / 100;
+}
+
+static double place_of(const InputAxis *axis, bool is_negative, double magnitude) {
+    double distance = axis->stretch * distance_of(axis, magnitude);
+    return CLAMP(axis->zero + (is_negative && axis->has_signs ? -distance : distance), 0, 100);
+}
+
+static InputAxis input_axis(const Result *result) {
+    InputAxis axis = {SCALE_EMPTY, .has_signs = list_length(result->signed_magnitudes) > 0};
+    Scale sides[] = {SCALE_EMPTY, SCALE_EMPTY};
+    FOR_EACH (band, bands_of(result)) {
         if (is_lone_zero(result, band))
             continue;
-        scale_include(&scale, band_span(result, band).low);
-        scale_include(&scale, band_span(result, band).high);
+        Scale span = band_span(result, band);
+        scale_include(&axis.whole, span.low);
+        scale_include(&axis.whole, span.high);
+        scale_include(&sides[band->is_negative], span.high);
     }
-    return scale;
+    double least = fmin(axis.whole.high, 0) - BINADES_SHOWN;
+    axis.main = (Scale){axis.whole.low < least - 1 ? least : axis.whole.low, axis.whole.high};
+    double left = isfinite(sides[1].high) ? distance_of(&axis, sides[1].high) : 0;
+    double right = isfinite(sides[0].high) ? distance_of(&axis, sides[0].high) : 0;
+    axis.stretch = 100 / (left + right);
+    axis.zero = left * axis.stretch;
+    return axis;
+}
+
+static void draw_input_axis(Page *page, const InputAxis *axis) {
+    double near = axis->stretch * distance_of(axis, axis->main.low);
+    if (axis->zero > 0)
+        plot_x_magnitudes(page, axis->main, axis->zero - near, axis->zero - 100 * axis->stretch);
+    if (axis->zero < 99.99)
+        plot_x_magnitudes(page, axis->main, axis->zero + near, axis->zero + 100 * axis->stretch);
+    if (near > 0)
+        plot_x_tick(page, axis->zero, "0", false);
 }
 
 static Scale error_scale(const SubjectView *view, Metric metric) {
@@ -47,21 +94,32 @@ static Scale error_scale(const SubjectView *view, Metric metric) {
     return (Scale){scale.low - (metric == METRIC_ULP ? 0 : margin), scale.high + margin};
 }
 
+// Whether another build has a larger error in the band only because it gets less wrong.
+static bool is_flattering(const SubjectView *view, const MagnitudeBand *band, size_t index) {
+    FOR_EACH (result, view->shown) {
+        const MagnitudeBand *other = ITEM_AT(bands_of(result), index);
+        if (other && band->findings > other->findings && band->max_ulp < other->max_ulp)
+            return true;
+    }
+    return false;
+}
+
 static void draw_steps(Page *page, const SubjectView *view, size_t build, Metric metric,
-                       Scale across, Scale up) {
+                       const InputAxis *across, Scale up) {
     const Result *result = view->shown[build];
     g_autoptr(GString) path = g_string_new(NULL);
     double end = NAN;
-    FOR_EACH (band, result->magnitudes) {
+    FOR_EACH (band, bands_of(result)) {
         double error = band_maximum(band, metric);
         Scale span = band_span(result, band);
         if (isnan(error) || is_lone_zero(result, band) ||
-            band_error(view, result, metric, band_ends(band)).is_flattering)
+            (metric == METRIC_ULP && is_flattering(view, band, band_index)))
             continue;
-        g_string_append_printf(path, "%c%.2f %.2fH%.2f", span.low == end ? 'L' : 'M',
-                               scale_place(across, span.low), 100 - scale_place(up, log2(error)),
-                               scale_place(across, span.high));
-        end = span.high;
+        double start = place_of(across, band->is_negative, span.low);
+        char move = start == end ? 'L' : 'M';
+        end = place_of(across, band->is_negative, span.high);
+        g_string_append_printf(path, "%c%.2f %.2fH%.2f", move, start,
+                               100 - scale_place(up, log2(error)), end);
     }
     html_add(page,
              "<svg viewBox='0 0 100 100' preserveAspectRatio='none'><path class='%s' d='%s'/>"
@@ -86,15 +144,17 @@ static Scale region_part(const Result *result, const Finding *finding, const Inp
 // Shades from `top` to `bottom`, and says whether the finding has any region of this sign.
 static bool shade_regions(Page *page, const Result *result, const Finding *finding, int sign,
                           Box box, const char *look) {
-    Scale across = input_scale(result);
+    InputAxis across = input_axis(result);
     bool any = false;
     box.right = -1;
     FOR_EACH (region, finding->regions) {
         Scale part = region_part(result, finding, region, sign);
         if (part.low > part.high)
             continue;
-        double left = fmin(scale_place(across, part.low), 100 - NARROWEST_REGION);
-        double right = fmax(scale_place(across, part.high), left + NARROWEST_REGION);
+        double near = place_of(&across, sign < 0, part.low);
+        double far = place_of(&across, sign < 0, part.high);
+        double left = fmin(fmin(near, far), 100 - NARROWEST_REGION);
+        double right = fmax(fmax(near, far), left + NARROWEST_REGION);
         if (any && (left > box.right || right < box.left))
             plot_box(page, box, look, NULL);
         bool joins = any && left <= box.right && right >= box.left;
@@ -113,13 +173,10 @@ static void draw_lane(Page *page, const SubjectView *view, const Result *result,
     const char *kind = kind_name(finding->kind);
     html_add(page, "<svg class='lane' width='100%%' height='%d' role='img' aria-label='%s: %s'>",
              LANE_HEIGHT, builds, finding->where);
-    plot_box(page, (Box){0, 48, 100, 96}, "track", NULL);
-    bool positive = shade_regions(page, result, finding, 1, (Box){0, 48, 0, 72}, kind_class(kind));
-    bool negative = shade_regions(page, result, finding, -1, (Box){0, 72, 0, 96}, kind_class(kind));
-    html_add(page,
-             "<text class='y' x='-6' y='23'>+</text><text class='y' x='-6' y='33'>&#8722;</text>"
-             "<text class='label' y='12'>%s: %s, ",
-             builds, kind);
+    plot_box(page, (Box){0, 54, 100, 92}, "track", NULL);
+    bool positive = shade_regions(page, result, finding, 1, (Box){0, 54, 0, 92}, kind_class(kind));
+    bool negative = shade_regions(page, result, finding, -1, (Box){0, 54, 0, 92}, kind_class(kind));
+    html_add(page, "<text class='label' y='12'>%s: %s, ", builds, kind_in_words(finding->kind));
     if (positive && negative)
         html_add(page, "either sign");
     else
@@ -158,25 +215,28 @@ static bool has_second_free_argument(const Result *result) {
 }
 
 void draw_errors(Page *page, const SubjectView *view, Metric metric) {
-    Scale across = input_scale(view->first);
+    InputAxis across = input_axis(view->first);
     Scale up = error_scale(view, metric);
-    if (!(across.low < across.high && up.low < up.high))
+    if (!(across.whole.low < across.whole.high && isfinite(across.stretch) && up.low < up.high))
         return;
     bool is_ulp = metric == METRIC_ULP;
-    const char *input = text_format("|%s|", view->first->lead ?: "");
+    // An older result has only magnitudes.
+    const char *range = view->first->arguments[result_lead(view->first)]->range ?: "all";
+    bool is_folded = !across.has_signs && g_regex_match_simple("^(int:)?-|all", range, 0, 0);
+    const char *input = text_format(is_folded ? "|%s|" : "%s", view->first->lead ?: "");
     const char *title =
         text_format("Largest %s by %s", is_ulp ? "error in ULP" : "absolute error", input);
-    figure_begin(page, is_ulp ? "errors wide" : "errors", title);
+    figure_begin(page, "errors wide", title);
     add_series_legend(page, view, false);
     plot_begin(page, PLOT_HEIGHT, title);
     html_add(page, "<g class='backdrop'>");
     if (!has_second_free_argument(view->first))
         draw_findings(page, view, false);
     html_add(page, "</g>");
-    plot_x_axis(page, across);
+    draw_input_axis(page, &across);
     plot_y_axis(page, up);
     FOR_EACH (result, view->shown)
-        draw_steps(page, view, result_index, metric, across, up);
+        draw_steps(page, view, result_index, metric, &across, up);
     plot_titles(page, input, is_ulp ? "ULP" : "absolute error");
     plot_end(page);
     int findings = 0;
@@ -186,12 +246,12 @@ void draw_errors(Page *page, const SubjectView *view, Metric metric) {
         html_add(page, "</div>");
     }
     const char *note = text_format(
-        "%s%s%s",
-        scale_is_stretched(across) || scale_is_stretched(up) ? "Log axes, stretched around 1. "
-                                                             : "Log axes. ",
-        "A step covers both signs, and smaller errors lie at the foot.",
-        findings ? " Shading spans the inputs with a finding, which have no error in "
-                   "ULP; not every input under it has one."
-                 : "");
+        "Logarithmic axes%s.%s An error too small for the axis is drawn on its bottom edge.%s",
+        scale_is_stretched(across.main) || scale_is_stretched(up) ? ", widened around 1" : "",
+        across.main.low > across.whole.low
+            ? text_format(" Inputs under %s share a narrow strip beside 0.",
+                          number_rounded(exp2(across.main.low), 2).text)
+            : "",
+        findings ? " Shading spans the wrong results; not every input under it has one." : "");
     figure_end(page, note);
 }

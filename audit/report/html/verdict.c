@@ -1,9 +1,7 @@
 // The header of an HTML page: its conclusion in a few lines.
-#include "report/gate_page.h"
 #include "report/html/html.h"
 #include "report/report.h"
 #include "report/run_page.h"
-#include "report/scan_phrases.h"
 
 // A build's findings come worst first. One that the flag alone causes outranks a shared one.
 static int gravity(const Finding *finding) {
@@ -30,18 +28,8 @@ static void begin_verdict(Page *page, Tone tone, const char *lead, const char *w
              *lead && *words ? ": " : "", words);
 }
 
-static void begin_scan(Page *page, const Scan *scan) {
-    Tone tone = list_length(scan->failed) ? TONE_WARNING : TONE_PLAIN;
-    FOR_EACH (site, scan->sites)
-        if (site->severity != SEVERITY_NOTE && tone != TONE_BAD)
-            tone = scan_tone(site);
-    begin_verdict(page, tone, "", scan_summary(scan));
-}
-
 void html_add_verdict(Page *page, const Document *document) {
-    if (document->kind == DOCUMENT_SCAN)
-        begin_scan(page, document->scan);
-    else if (document->kind == DOCUMENT_RUN)
+    if (document->kind == DOCUMENT_RUN)
         begin_verdict(page, run_tone(document->run->verdict), "", run_summary(document->run));
     else
         return;
