@@ -54,6 +54,6 @@ include(../cmake/StandIn.cmake)
 if(NOT MATHAUDIT_OPTIMIZATION AND (CMAKE_BUILD_TYPE MATCHES "^Rel" OR NOT PROJECT_IS_TOP_LEVEL))
   set(cold ${sources} ${commands})
   list(FILTER cold INCLUDE REGEX
-    "/audit/(cli|compile|diff|explain|expr|gate|measure|plan|project|report|result|run|saved|scan|shard|subject|tune)/(html/)?[^/]*$")
+    "/audit/(cli|compile|diff|explain|expr|gate|measure|plan|project|report|result|rewrite|run|saved|scan|shard|subject|tune)/(html/)?[^/]*$")
   set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS -O1)
 endif()

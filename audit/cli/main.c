@@ -8,13 +8,9 @@
 #include <stdio.h>
 
 const Command *const commands[] = {
-    &audit_command,   &run_command,
-    &eval_command,    &explain_command,
-    &scan_command,    &rules_command,
-    &check_command,   &diff_command,
-    &merge_command,   &report_command,
-    &texture_command, &list_command,
-    &doctor_command,  NULL,
+    &audit_command,  &run_command,     &tune_command,  &eval_command,   &explain_command,
+    &scan_command,   &rules_command,   &check_command, &diff_command,   &merge_command,
+    &report_command, &texture_command, &list_command,  &doctor_command, NULL,
 };
 
 void say(const char *format, ...) {

@@ -24,6 +24,7 @@ typedef enum {
     GROUP_OUTPUT = 1 << 14,
     GROUP_RUN = 1 << 15,
     GROUP_RUN_LIMITS = 1 << 16,
+    GROUP_TUNE = 1 << 17,
 } OptionGroup;
 
 typedef struct {

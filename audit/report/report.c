@@ -41,6 +41,7 @@ static const struct {
       [FORMAT_HTML] = scan_page,
       [FORMAT_SARIF] = scan_sarif}},
     {"run", {AS_PAGE(run_page), AS_OUTCOME, [FORMAT_CSV] = run_csv}},
+    {"tune", {AS_PAGE(tune_page)}},
     {"rules", {AS_TEXT(rules_page)}},
     {"list", {AS_PAGE(list_page), [FORMAT_CSV] = list_page}},
     {"texture", {AS_PAGE(texture_page), AS_OUTCOME, [FORMAT_CSV] = texture_csv}},

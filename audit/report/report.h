@@ -39,7 +39,7 @@ Renderer audit_page, audit_csv, eval_page, eval_csv;
 Renderer explain_page, list_page, doctor_page;
 Renderer scan_text, scan_page, scan_sarif, rules_page;
 Renderer audit_html, check_html;
-Renderer run_page, run_csv;
+Renderer run_page, run_csv, tune_page;
 Renderer texture_page, texture_csv;
 
 // One line on why a texture's result has its verdict.

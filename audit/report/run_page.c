@@ -10,8 +10,6 @@ enum {
     MOST_UNREACHED = 3,
 };
 
-#define WORTHWHILE_GAIN 1.05
-
 static const char *count_of(uint64_t count, const char *one, const char *several) {
     return text_format("%s %s", number_grouped(count).text, count == 1 ? one : several);
 }

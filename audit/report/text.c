@@ -32,7 +32,9 @@ static void write_block(Page *page, PageBlock block, Tone tone, const char *text
     const char *code = is_heading && tone == TONE_PLAIN ? BOLD : codes[tone];
     if (is_heading && page->out->len > 0)
         g_string_append_c(page->out, '\n');
-    g_string_append_printf(page->out, "%*s", indents[block], "");
+    // Several lines to copy, such as a patch, have to start in the first column.
+    bool is_listing = block == BLOCK_COMMAND && strchr(text, '\n');
+    g_string_append_printf(page->out, "%*s", is_listing ? 0 : indents[block], "");
     begin_colour(page, code);
     append_visible(page->out, text, block == BLOCK_COMMAND);
     end_line(page, code);

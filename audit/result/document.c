@@ -1,7 +1,8 @@
 #include "result/document.h"
 
-const char *const document_kind_names[] = {"audit", "eval",    "check", "diff",   "explain", "scan",
-                                           "rules", "texture", "list",  "doctor", "run",     NULL};
+const char *const document_kind_names[] = {"audit", "eval",  "check",   "diff", "explain",
+                                           "scan",  "rules", "texture", "list", "doctor",
+                                           "run",   "tune",  NULL};
 const char *const change_names[] = {"new",     "more",     "moved",  "fewer",  "gone", "larger",
                                     "smaller", "too_slow", "slower", "faster", "bits", NULL};
 const char *const compared_names[] = {"same",    "changed",      "regressed", "added",

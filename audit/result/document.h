@@ -148,6 +148,7 @@ typedef enum {
     DOCUMENT_LIST,
     DOCUMENT_DOCTOR,
     DOCUMENT_RUN,
+    DOCUMENT_TUNE,
     DOCUMENT_KIND_COUNT,
 } DocumentKind;
 
@@ -164,6 +165,7 @@ struct Document {
     Diff *diff;
     struct Explanation *explanation;
     struct RunResult *run;
+    struct TuneResult *tune;
     struct Scan *scan;
     struct RuleList *rules;
     struct TextureRun *texture;

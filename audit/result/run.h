@@ -8,6 +8,8 @@
 // The verdict of precise's own row, and of a run with one variant.
 #define RUN_NOT_COMPARED ((RunVerdict)(RUN_BREAKS + 1))
 
+#define WORTHWHILE_GAIN 1.05
+
 // A line of the user's whose math the flag changes.
 typedef struct {
     const char *file;

@@ -17,6 +17,7 @@ static const Schema *(*const schemas[DOCUMENT_KIND_COUNT])(void) = {
     [DOCUMENT_DIFF] = SCHEMA_OF(DiffDocument),
     [DOCUMENT_TEXTURE] = SCHEMA_OF(TextureDocument),
     [DOCUMENT_RUN] = SCHEMA_OF(RunDocument),
+    [DOCUMENT_TUNE] = SCHEMA_OF(TuneDocument),
     [DOCUMENT_SCAN] = SCHEMA_OF(ScanDocument),
     [DOCUMENT_RULES] = SCHEMA_OF(RulesDocument),
     [DOCUMENT_LIST] = SCHEMA_OF(ListDocument),

@@ -42,6 +42,7 @@ DECLARE_SCHEMA(DiffDocument);
 DECLARE_SCHEMA(ExplainDocument);
 DECLARE_SCHEMA(TextureDocument);
 DECLARE_SCHEMA(RunDocument);
+DECLARE_SCHEMA(TuneDocument);
 DECLARE_SCHEMA(ScanDocument);
 DECLARE_SCHEMA(RulesDocument);
 DECLARE_SCHEMA(ListDocument);

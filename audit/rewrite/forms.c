@@ -1,0 +1,302 @@
+// Writes calls and divisions in other forms, keeping all the text around and within them.
+#include "rewrite/forms.h"
+
+#include "compile/toolkit.h"
+
+#include <string.h>
+
+// Beyond these a product is tedious to read.
+enum { MOST_FACTORS = 4, LONGEST_FACTOR = 48 };
+
+#define HEADER_COPY "mathaudit_safe.cuh"
+
+static const struct {
+    const char *operation;
+    const char *names[AS_TYPE_CHECK];
+} table[] = {
+#define REPLACED(name, safe)                                                                       \
+    {                                                                                              \
+#name "f", {                                                                               \
+            [AS_SAFE] = (safe), [AS_DOUBLE] = #name, [AS_INTRINSIC] = "__" #name "f"               \
+        }                                                                                          \
+    }
+    {"div", {[AS_ROUNDED] = "__fdiv_rn", [AS_INTRINSIC] = "__fdividef"}},
+    {"sqrtf", {[AS_ROUNDED] = "__fsqrt_rn"}},
+    {"sincosf", {[AS_INTRINSIC] = "__sincosf"}},
+    REPLACED(pow, "mathaudit::safe_powf"),
+    REPLACED(sin, "mathaudit::safe_sinf"),
+    REPLACED(cos, "mathaudit::safe_cosf"),
+    REPLACED(log, "mathaudit::safe_logf"),
+    REPLACED(log2, "mathaudit::safe_log2f"),
+    REPLACED(log10, "mathaudit::safe_log10f"),
+    REPLACED(exp, NULL),
+    REPLACED(exp10, NULL),
+    REPLACED(tan, NULL),
+    REPLACED(tanh, NULL),
+};
+
+static const char *function_for(const MathUse *use, UseForm form) {
+    for (size_t row = 0; row < G_N_ELEMENTS(table); row++)
+        if (text_equal(table[row].operation, use->operation))
+            return table[row].names[form];
+    return NULL;
+}
+
+// 0 unless it is a power with a small whole number for its exponent.
+static int factors_of(const MathUse *use) {
+    const SourceToken *exponent = use->operands[1].first;
+    if (!text_equal(use->operation, "powf") || !exponent || exponent != use->operands[1].last ||
+        !g_regex_match_simple("^\\d(\\.0*[fF]?)?$", exponent->text, G_REGEX_RAW, 0))
+        return 0;
+    int factors = *exponent->text - '0';
+    return factors > 1 && factors <= MOST_FACTORS ? factors : 0;
+}
+
+// The host cannot call an intrinsic, and should keep its results. A square is the same either way.
+static bool needs_guard(const MathUse *use, UseForm form) {
+    return use->is_for_host_too && form != AS_TYPE_CHECK &&
+           !(form == AS_PRODUCT && factors_of(use) == 2);
+}
+
+bool use_has_form(const SourceSet *set, const MathUse *use, UseForm form) {
+    if (use->obstacle || (needs_guard(use, form) && use->head->macro))
+        return false;
+    TokenSpan base = use->operands[0];
+    return form != AS_PRODUCT ? function_for(use, form) != NULL
+                              : factors_of(use) && span_is_pure(set, base) &&
+                                    base.first->line == use->whole.last->line &&
+                                    base.last->end - base.first->start <= LONGEST_FACTOR;
+}
+
+bool form_needs_floats(const MathUse *use, UseForm form) {
+    return use->is_overloaded || form == AS_PRODUCT;
+}
+
+const char *form_name(const MathUse *use, UseForm form) {
+    return form == AS_PRODUCT  ? "a product"
+           : form == AS_DOUBLE ? text_format("%s in double", function_for(use, form))
+                               : function_for(use, form);
+}
+
+typedef struct {
+    const SourceFile *file;
+    UseEdit **edits; // outer ones first
+    GString *out;
+} FormWriter;
+
+static void write_edit(const FormWriter *writer, const UseEdit *edit, size_t number);
+
+static void copy_text(const FormWriter *writer, size_t from, size_t to) {
+    g_string_append_len(writer->out, writer->file->text + from, (gssize)(to - from));
+}
+
+static void write_text(const FormWriter *writer, size_t from, size_t to) {
+    FOR_EACH (edit, writer->edits) {
+        TokenSpan whole = edit->use->whole;
+        if (edit->use->file != writer->file || whole.first->start < from || whole.last->end > to)
+            continue;
+        copy_text(writer, from, whole.first->start);
+        write_edit(writer, edit, edit_index);
+        from = whole.last->end;
+    }
+    copy_text(writer, from, to);
+}
+
+static void write_span(const FormWriter *writer, const char *before, TokenSpan span,
+                       const char *after) {
+    g_string_append(writer->out, before);
+    write_text(writer, span.first->start, span.last->end);
+    g_string_append(writer->out, after);
+}
+
+// In parentheses, unless it is a number, a variable, an element or a member. Capitals may be a
+// macro.
+static void write_factor(const FormWriter *writer, const char *before, TokenSpan span) {
+    bool is_plain = true;
+    for (const SourceToken *token = span.first; token->start < span.last->end && *token->text;
+         token = token_after(token))
+        is_plain &=
+            token_is(token,
+                     token == span.first && token->partner != span.last ? "" : "( [ . -> ::") ||
+            token_is_number(token) ||
+            (token_is_name(token) && !token_is_parameter(token) &&
+             strpbrk(token->text, G_CSET_a_2_z));
+    g_string_append(writer->out, before);
+    write_span(writer, is_plain ? "" : "(", span, is_plain ? "" : ")");
+}
+
+static TokenSpan without_parentheses(TokenSpan span) {
+    bool can_shed = token_is(span.first, "(") && span.first->partner == span.last &&
+                    span.first->line == span.last->line;
+    for (const SourceToken *token = span.first->next; can_shed && token != span.last;
+         token = token_after(token))
+        can_shed = !token_is(token, ", {") && !token_is_parameter(token);
+    return can_shed ? (TokenSpan){span.first->next, span.last->previous} : span;
+}
+
+static void write_division(const FormWriter *writer, const MathUse *use, const char *name) {
+    const char *text = writer->file->text;
+    const SourceToken *sign = use->head;
+    if (token_is(sign, "/="))
+        write_span(writer, "", use->operands[0], " = ");
+    g_string_append(writer->out, name);
+    write_span(writer, "(", without_parentheses(use->operands[0]), ",");
+    // Line ends and comments beside the sign stay.
+    size_t left = sign->previous->end;
+    bool has_left = left + strspn(text + left, " \t") < sign->start;
+    bool has_right = sign->end + strspn(text + sign->end, " \t") < sign->next->start;
+    copy_text(writer, left, has_left ? sign->start : left);
+    copy_text(writer, sign->end, has_right ? sign->next->start : sign->end);
+    write_span(writer, has_left || has_right ? "" : " ", without_parentheses(use->operands[1]),
+               ")");
+}
+
+static void write_product(const FormWriter *writer, const MathUse *use) {
+    const SourceToken *before = use->whole.first->previous;
+    bool is_bare = !use->head->macro && token_is(use->whole.last->next, "; + -") &&
+                   token_is(before, "= += -= *= /= + - return") &&
+                   !token_is(before->previous, "* / %") &&
+                   !(use->head->parent && token_is(use->head->parent, "("));
+    g_string_append(writer->out, is_bare ? "" : "(");
+    for (int factor = 0; factor < factors_of(use); factor++)
+        write_factor(writer, factor ? " * " : "", use->operands[0]);
+    g_string_append(writer->out, is_bare ? "" : ")");
+}
+
+static void write_double(const FormWriter *writer, const MathUse *use, const char *name) {
+    const TokenSpan *operands = use->operands;
+    g_string_append_printf(writer->out, "(float)%s", name);
+    copy_text(writer, use->head->end, operands[0].first->start);
+    write_factor(writer, "(double)", operands[0]);
+    if (operands[1].first) {
+        copy_text(writer, operands[0].last->end, operands[1].first->start);
+        write_factor(writer, "(double)", operands[1]);
+    }
+    copy_text(writer, (operands[1].last ?: operands[0].last)->end, use->whole.last->end);
+}
+
+static void write_type_check(const FormWriter *writer, const MathUse *use, size_t number) {
+    const FormWriter plain = {writer->file, .out = writer->out};
+    g_string_append_printf(writer->out, "((void)sizeof(mathaudit_types<%zu, %d>", number,
+                           text_equal(use->operation, "div"));
+    write_span(&plain, "(", use->whole, ", ");
+    write_span(&plain, "", use->operands[0], ", ");
+    write_span(&plain, "", use->operands[use->operands[1].first != NULL], ")), ");
+    write_text(writer, use->whole.first->start, use->head->start);
+    write_text(writer, use->head->start, use->head->end);
+    write_text(writer, use->head->end, use->whole.last->end);
+    g_string_append_c(writer->out, ')');
+}
+
+static void write_edit(const FormWriter *writer, const UseEdit *edit, size_t number) {
+    const MathUse *use = edit->use;
+    if (edit->form == AS_TYPE_CHECK) {
+        write_type_check(writer, use, number);
+    } else if (edit->form == AS_PRODUCT) {
+        write_product(writer, use);
+    } else if (edit->form == AS_DOUBLE) {
+        write_double(writer, use, function_for(use, edit->form));
+    } else if (text_equal(use->operation, "div")) {
+        write_division(writer, use, function_for(use, edit->form));
+    } else {
+        g_string_append(writer->out, function_for(use, edit->form));
+        write_text(writer, use->head->end, use->whole.last->end);
+    }
+}
+
+static const char *line_end_of(const SourceFile *file, int line) {
+    size_t end = file->lines[line];
+    end = file->text[end - 1] == '\n' ? end : file->lines[line - 1];
+    return end > 1 && file->text[end - 2] == '\r' ? "\r\n" : "\n";
+}
+
+static const char *lines_rewritten(const SourceFile *file, UseEdit **edits,
+                                   const LineChange *change, bool is_guarded) {
+    FormWriter writer = {file, edits, g_string_new(NULL)};
+    size_t from = file->lines[change->line - 1];
+    size_t to = file->lines[change->line - 1 + change->count];
+    const char *end = line_end_of(file, change->line);
+    const char *missing = file->text[to - 1] == '\n' ? "" : end;
+    if (is_guarded)
+        g_string_append_printf(writer.out, "#ifdef __CUDA_ARCH__%s", end);
+    write_text(&writer, from, to);
+    if (is_guarded)
+        g_string_append_printf(writer.out, "%s#else%s%.*s%s#endif%s", missing, end,
+                               (int)(to - from), file->text + from, missing, *missing ? "" : end);
+    return text_take(g_string_free(writer.out, false));
+}
+
+// A header may reach a host compiler too.
+static LineChange *include_for(const SourceFile *file, bool adds_header) {
+    const char *end = line_end_of(file, file->include_line);
+    const char *line = text_format(
+        "#include %s%s", adds_header ? "\"" HEADER_COPY "\"" : "<mathaudit/safe.cuh>", end);
+    return RECORD(LineChange, file->include_line, 0,
+                  g_str_has_suffix(file->path, ".cu")
+                      ? line
+                      : text_format("#ifdef __CUDACC__%s%s#endif%s", end, line, end));
+}
+
+static void add_header_copy(FileChange ***changes, const SourceFile *beside) {
+    const char *path = text_format("%s/" HEADER_COPY, text_take(g_path_get_dirname(beside->path)));
+    if (FIND(change, *changes, text_equal(change->file->path, path)) ||
+        g_file_test(path, G_FILE_TEST_EXISTS))
+        return;
+    SourceFile *file = RECORD(SourceFile, path, .text = "");
+    APPEND(file->lines, 0);
+    FileChange *change = APPEND(*changes, RECORD(FileChange, .file = file));
+    for (int h = 0; h < PUBLIC_HEADER_COUNT; h++)
+        if (g_str_has_suffix(public_headers[h].name, "/safe.cuh"))
+            APPEND(change->changes, RECORD(LineChange, 1, 0, public_headers[h].text->data));
+}
+
+static int by_place(const void *left, const void *right) {
+    const MathUse *a = ((const UseEdit *)left)->use;
+    const MathUse *b = ((const UseEdit *)right)->use;
+    if (a->file != b->file)
+        return strcmp(a->file->path, b->file->path);
+    if (a->whole.first != b->whole.first)
+        return a->whole.first->start < b->whole.first->start ? -1 : 1;
+    return (a->whole.last->end < b->whole.last->end) - (a->whole.last->end > b->whole.last->end);
+}
+
+static int by_line(const void *a, const void *b) {
+    return ((const LineChange *)a)->line - ((const LineChange *)b)->line;
+}
+
+FileChange **changes_of_edits(UseEdit **edits, bool adds_header) {
+    FileChange **changes = NULL;
+    list_sort(edits, by_place);
+    for (UseEdit **edit = edits; edit && *edit;) {
+        const SourceFile *file = (*edit)->use->file;
+        FileChange *change = APPEND(changes, RECORD(FileChange, .file = file));
+        bool is_safe = FIND(other, edits, other->use->file == file && other->form == AS_SAFE);
+        if (is_safe && !strstr(file->text, adds_header ? HEADER_COPY : "mathaudit/safe.cuh"))
+            APPEND(change->changes, include_for(file, adds_header));
+        if (is_safe && adds_header)
+            add_header_copy(&changes, file);
+        while (*edit && (*edit)->use->file == file) {
+            LineChange *lines = APPEND(
+                change->changes, RECORD(LineChange, (*edit)->use->whole.first->line, .count = 1));
+            bool is_guarded = false;
+            for (; *edit && (*edit)->use->file == file &&
+                   (*edit)->use->whole.first->line < lines->line + lines->count;
+                 edit++) {
+                lines->count = MAX(lines->count, (*edit)->use->whole.last->line - lines->line + 1);
+                is_guarded |= needs_guard((*edit)->use, (*edit)->form);
+            }
+            lines->text = lines_rewritten(file, edits, lines, is_guarded);
+        }
+        list_sort(change->changes, by_line);
+    }
+    return changes;
+}
+
+int changed_lines(FileChange **changes) {
+    int count = 0;
+    FOR_EACH (file, changes)
+        FOR_EACH (change, file->changes)
+            for (const char *c = change->text; *c; c++)
+                count += *c == '\n' || !c[1];
+    return count;
+}

@@ -1,0 +1,128 @@
+// Builds a mix from edited copies of the source, and runs every command with it.
+#include "tune/tuner.h"
+
+#include "compile/nvcc.h"
+
+bool unit_reads(const TunedUnit *unit, const char *file) {
+    return FIND(path, unit->files, text_equal(path, file)) != NULL;
+}
+
+const char *flags_of_parts(Parts parts) {
+    return text_take(parts_flags(&(Variant){.flags = (char *[]){NULL}}, parts));
+}
+
+const char *tuner_path(const Tuner *tuner, const char *file) {
+    return text_valid(path_is_within(file, tuner->folder) ? file + strlen(tuner->folder) + 1
+                                                          : file);
+}
+
+double speedup_of_all(RunResult **results) {
+    double time = 0;
+    FOR_EACH (result, results)
+        time += 1 / result->programs[1]->comparison.speedup;
+    return (double)list_length(results) / time;
+}
+
+MathMix *mix_with(const Tuner *tuner, const MathMix *mix, const TunedUnit *unit, Parts parts,
+                  UseEdit **edits) {
+    MathMix *next = RECORD(MathMix, .speedup = NAN);
+    FOR_EACH (other, tuner->units)
+        APPEND(next->parts, other == unit ? parts : mix->parts[other_index]);
+    FOR_EACH (edit, mix->edits)
+        APPEND(next->edits, edit);
+    FOR_EACH (edit, edits)
+        if (!FIND(known, next->edits, known->use == edit->use))
+            APPEND(next->edits, edit);
+    return next;
+}
+
+// A unit that no change touches is compiled where it lies, and the same changes make one copy.
+static SourceRecipe *recipe_of(Tuner *tuner, UserProgram *program, const ProgramSource *source,
+                               const MathMix *mix, GError **error) {
+    const TunedUnit *unit =
+        FIND(known, tuner->units, text_equal(known->file, source->build->unit->file));
+    g_auto(GStrv) flags = g_strsplit(flags_of_parts(mix->parts[unit->number]), " ", -1);
+    SourceRecipe *recipe = RECORD(SourceRecipe, source, unit->file,
+                                  .flags = list_of_texts((const char *const *)flags));
+    FileChange **changes = NULL;
+    FOR_EACH (change, mix->changes)
+        if (unit_reads(unit, change->file->path) || (changes && !change->file->length))
+            APPEND(changes, change);
+    if (!changes)
+        return recipe;
+    const char *key = text_format("%p %s", (const void *)source, patch_of(changes, tuner->folder));
+    const UnitCopy *copy = g_hash_table_lookup(tuner->copies, key);
+    if (!copy &&
+        !(copy = unit_copy(unit->file, unit->files, (const char *const *)source->build->options,
+                           changes, user_program_new_path(program, ""), error)))
+        return NULL;
+    g_hash_table_insert(tuner->copies, (void *)key, (void *)copy);
+    return RECORD(SourceRecipe, source, copy->file, recipe->flags, copy->options, copy->replaced);
+}
+
+// NULL if it does not compile, or with the tuner's failure set.
+static RunResult *run_mix(Tuner *tuner, TunedCommand *command, const MathMix *mix) {
+    RunSession *session = &command->session;
+    ProgramBuild *build = RECORD(ProgramBuild, "tuned", .variant = command->fast->variant);
+    FOR_EACH (source, session->program->sources)
+        if (!APPEND(build->recipes,
+                    recipe_of(tuner, session->program, source, mix, &tuner->failure)))
+            return NULL;
+    session->builds[1] = build;
+    session->program->command = command->words;
+    g_autoptr(GError) error = NULL;
+    if (user_program_compile(session->program, session->builds, &error))
+        return run_compare(session, &tuner->failure);
+    if (!mix->changes || status_of_error(error) != STATUS_BAD_INPUT || scratch_is_interrupted())
+        tuner->failure = g_steal_pointer(&error);
+    else
+        list_add_once(&tuner->result->notes,
+                      text_format("A rewrite of %s did not compile from a copy, and was dropped.",
+                                  tuner_path(tuner, mix->changes[0]->file->path)));
+    return NULL;
+}
+
+static void tell_outcome(const Tuner *tuner, const MathMix *mix) {
+    const RunProgress *progress = &tuner->commands[0]->request.progress;
+    int lines = changed_lines(mix->changes);
+    if (progress->tell && !tuner->failure)
+        progress->tell(
+            progress->context,
+            text_format("trial %d, %s: %s", (int)tuner->result->trial_builds,
+                        lines ? text_format("with %d line%s changed", lines, lines > 1 ? "s" : "")
+                              : "flags alone",
+                        mix->passes ? text_format("passes, at %.2fx", mix->speedup) : "fails"));
+}
+
+const MathMix *mix_note(Tuner *tuner, MathMix *mix) {
+    mix->changes = changes_of_edits(mix->edits, tuner->request->adds_header);
+    GString *key = g_string_new(patch_of(mix->changes, tuner->folder));
+    FOR_EACH (unit, tuner->units)
+        g_string_append_printf(key, " %u", mix->parts[unit->number]);
+    const char *name = text_take(g_string_free(key, false));
+    const MathMix *known = g_hash_table_lookup(tuner->trials, name);
+    if (!known)
+        g_hash_table_insert(tuner->trials, (void *)name, mix);
+    return known;
+}
+
+bool mix_try(Tuner *tuner, MathMix *mix) {
+    const MathMix *known = mix_note(tuner, mix);
+    if (known) {
+        mix->speedup = known->speedup;
+        return mix->passes = known->passes;
+    }
+    tuner->result->trial_builds += !tuner->failure;
+    RunResult **results = NULL;
+    mix->passes = true;
+    FOR_EACH (command, tuner->commands) {
+        RunResult *result = mix->passes && !tuner->failure ? run_mix(tuner, command, mix) : NULL;
+        if ((mix->passes = result && run_status(result) == STATUS_OK))
+            APPEND(results, result);
+        else if (result && run_status(result) == STATUS_NOT_MEASURED)
+            tuner->result->reason = run_gap(result);
+    }
+    mix->speedup = mix->passes ? speedup_of_all(results) : NAN;
+    tell_outcome(tuner, mix);
+    return mix->passes;
+}
