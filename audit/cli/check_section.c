@@ -17,6 +17,7 @@ static const char *const subject_keys[] = {"func", "all", "expr", "entry", "sour
 // In each list, a key of a section sets aside the others' defaults.
 static const char *const *const alternatives[] = {
     (const char *const[]){"samples", "exhaustive", NULL},
+    (const char *const[]){"truth", "reference", "against", "against-source", "against-git", NULL},
     subject_keys,
 };
 
@@ -87,7 +88,7 @@ static char **split_value(const GateFile *file, const Option *option, const char
     char **values = g_new0(char *, 2);
     bool is_path = names_path(option, value);
     values[0] = is_path ? path_from(file, value) : g_strdup(value);
-    if (option->repeats && !is_path)
+    if (option->repeats && !is_path && !g_str_equal(option->name, "expr"))
         g_strdelimit(values[0], "\n", strchr(option->value, ',') ? ',' : ' ');
     return values;
 }

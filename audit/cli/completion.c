@@ -38,6 +38,12 @@ static void append_types(GString *words) {
         g_string_append_printf(words, " %s", type_name(type));
 }
 
+static void append_stored_types(GString *words) {
+    for (Type type = 0; type < TYPE_COUNT; type++)
+        if (type != TYPE_BOOL && type_bits(type) < 64)
+            g_string_append_printf(words, " %s", type_name(type));
+}
+
 static void append_severities(GString *words) {
     for (int severity = 0; severity < SEVERITY_COUNT; severity++)
         g_string_append_printf(words, " %s", severity_names[severity]);
@@ -48,10 +54,11 @@ static void append_values(GString *words, const Command *command, const Option *
     static const struct {
         const char *option;
         void (*append)(GString *words);
-    } lists[] = {
-        {"func", append_functions},   {"skip", append_functions}, {"variants", append_variants},
-        {"against", append_variants}, {"gate", append_variants},  {"deny", append_kinds},
-        {"allow", append_exemptions}, {"type", append_types},     {"fail-on", append_severities}};
+    } lists[] = {{"func", append_functions},     {"skip", append_functions},
+                 {"variants", append_variants},  {"against", append_variants},
+                 {"gate", append_variants},      {"deny", append_kinds},
+                 {"allow", append_exemptions},   {"type", append_types},
+                 {"fail-on", append_severities}, {"out-type", append_stored_types}};
     for (size_t l = 0; l < G_N_ELEMENTS(lists); l++)
         if (g_str_equal(option->name, lists[l].option))
             lists[l].append(words);

@@ -8,12 +8,13 @@ enum { MOST_ROWS = 250000 };
 
 static bool check_request(const Request *request, GError **error) {
     const Subject *first = request->subjects->pdata[0];
-    if (subjects_of_first_build(request) > 1)
+    if (subjects_of_first_build(request) > 1 && !request->has_rivals)
         return fail_input(error, "eval takes one result at a time, such as %s", first->selector);
     for (guint s = 1; s < request->subjects->len; s++) {
         const Subject *other = request->subjects->pdata[s];
-        if (!g_str_equal(other->name, first->name) ||
-            !g_str_equal(other->definition, first->definition))
+        if (request->has_rivals ? !check_same_signature(first, "", other, "", NULL)
+                                : !g_str_equal(other->name, first->name) ||
+                                      !g_str_equal(other->definition, first->definition))
             return fail_input(
                 error,
                 "the project's builds give %s different types, and eval takes one at a "

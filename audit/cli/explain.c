@@ -11,6 +11,9 @@ static bool check_request(const Options *options, const Request *request, GError
         (options_has(options, "func") || options_has(options, "all")))
         return fail_input(error, "explain takes one function at a time, such as --func %s",
                           first->name);
+    if (request->has_rivals)
+        return fail_input(error, "explain takes one implementation at a time, such as %s",
+                          first->selector);
     if (options_has(options, "min-speedup"))
         return fail_input(error, "explain ranks remedies by their speed: drop --min-speedup");
     if (request->digest_only)

@@ -55,3 +55,19 @@ bool describes_texture(const Options *options);
 
 // Clear the request even after a failure.
 bool read_texture_request(const Options *options, TextureRequest *request, GError **error);
+
+// Likewise --out-type, which may also be an 8-bit float or an integer.
+bool read_stored_type(const Options *options, Type *type, GError **error);
+
+// Each --expr, or else each name of --entry, once.
+const char **implementations_of(const Options *options);
+
+// Refuses options that contradict each other on what to judge against, and opens --against-git.
+bool read_standard(const Options *options, Request *request, GError **error);
+
+// Gives the subjects their --truth, and refuses several that cannot be compared.
+bool read_rivals(const Options *options, Request *request, GError **error);
+
+// Whether two subjects take the same inputs and give the same type. The names are for the error.
+bool check_same_signature(const Subject *a, const char *a_name, const Subject *b,
+                          const char *b_name, GError **error);

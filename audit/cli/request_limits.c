@@ -124,7 +124,7 @@ static bool check_result_type(const Request *request, GError **error) {
     if (!type_is_float(subject->signature.result))
         return !request->searches || fail_input(error,
                                                 "--search follows errors in ULP, but %s gives an "
-                                                "integer: raise --samples instead",
+                                                "integer or a code: raise --samples instead",
                                                 subject->name);
     return request->limits.denied_kinds != MARK_BIT(KIND_INTEGER_CHANGE) ||
            limits_are_numeric(&request->limits) ||

@@ -47,3 +47,14 @@ bool read_float_type(const Options *options, const char *name, Type *type, GErro
 bool project_is_piped(const Options *options) {
     return g_strcmp0(options_text(options, "p"), "-") == 0;
 }
+
+bool read_stored_type(const Options *options, Type *type, GError **error) {
+    const char *text = options_text(options, "out-type");
+    return !text ||
+           (type_parse(text, type, NULL) &&
+            (type_is_float(*type) || (*type != TYPE_BOOL && type_bits(*type) < 64))) ||
+           fail_input(error,
+                      "--out-type '%s': use f16, bf16, f32, e4m3, e5m2, or an integer of up "
+                      "to 32 bits such as i8",
+                      text);
+}

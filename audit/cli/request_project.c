@@ -60,6 +60,8 @@ static void set_build(Subject *subject, const UnitBuild *build) {
                                {build->compiled_for.suffix[0]}};
     if (subject->in_double)
         set_build(subject->in_double, build);
+    if (subject->earlier)
+        set_build(subject->earlier, build);
 }
 
 static void take_subjects(const Options *options, Request *request, GPtrArray *subjects,
@@ -85,9 +87,10 @@ static void take_subjects(const Options *options, Request *request, GPtrArray *s
 }
 
 // As where #if leaves the function out for some targets.
-static bool lacks_entry(const GError *failure) {
-    return failure && g_regex_match_simple("^--entry .* has no such function", failure->message,
-                                           G_REGEX_RAW, 0);
+static const char *entry_lacked(const GError *failure) {
+    g_auto(GStrv) parts = g_regex_split_simple("^--entry (.*?): .* has no such function",
+                                               failure ? failure->message : "", G_REGEX_RAW, 0);
+    return parts[0] ? text_keep(parts[1]) : NULL;
 }
 
 static bool read_each(const Options *options, Request *request, const GPtrArray *builds,
@@ -105,9 +108,10 @@ static bool read_each(const Options *options, Request *request, const GPtrArray 
         some_have_it |= !failures[b];
     for (guint b = 0; b < count; b++) {
         const UnitBuild *build = builds->pdata[b];
-        if (some_have_it && lacks_entry(failures[b])) {
+        if (some_have_it && entry_lacked(failures[b]) &&
+            list_length(implementations_of(options)) == 1) {
             g_ptr_array_add(request->notes, g_strdup_printf("%s has no %s", build->name,
-                                                            options_text(options, "entry")));
+                                                            entry_lacked(failures[b])));
             g_clear_error(&failures[b]);
         } else if (some_have_it) {
             g_prefix_error(&failures[b], "in the build %s: ", build->name);

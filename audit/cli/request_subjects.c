@@ -20,21 +20,17 @@ static bool find_rows(const Options *options, GPtrArray *rows, GError **error) {
     return true;
 }
 
-// --out-type, for a result of the type `computed`, which is also the default.
-static bool read_stored_type(const Options *options, Type computed, Type *stored, GError **error) {
-    *stored = computed;
-    return read_float_type(options, "out-type", stored, error) &&
-           check_stored_type(computed, *stored, error);
-}
-
 static bool read_functions(const Options *options, GPtrArray *subjects, GError **error) {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    if (options_has(options, "in-type"))
+        return fail_input(error, "--in-type is for your own code: write the call with --expr");
     if (!find_rows(options, rows, error))
         return false;
     for (guint r = 0, first = 0; r < rows->len; r++) {
         const CatalogueRow *row = rows->pdata[r];
         Type stored = row->type;
-        if (!read_stored_type(options, row->type, &stored, error))
+        if (!read_stored_type(options, &stored, error) ||
+            !check_stored_type(row->type, stored, error))
             return false;
         if (!g_ptr_array_find(rows, row, &first) || first != r)
             continue;
@@ -47,19 +43,30 @@ static bool read_functions(const Options *options, GPtrArray *subjects, GError *
 
 static bool read_expression(const Options *options, GPtrArray *subjects, GError **error) {
     Type type = TYPE_F32;
-    Type stored = TYPE_F32;
-    if (!read_float_type(options, "type", &type, error) ||
-        !read_stored_type(options, type, &stored, error))
+    if (!read_float_type(options, "type", &type, error))
         return false;
-    Subject *subject = subject_of_expr(options_text(options, "expr"), type, stored, error);
-    if (subject)
+    ExprTypes types = {type, type, type};
+    if (!read_float_type(options, "in-type", &types.loaded, error) ||
+        !read_stored_type(options, &types.stored, error))
+        return false;
+    if (types.loaded != type && type_bits(types.loaded) >= type_bits(type))
+        return fail_input(error,
+                          "--in-type %s is no narrower than %s, which the expression is "
+                          "computed in: drop it",
+                          type_name(types.loaded), type_name(type));
+    const char **texts = implementations_of(options);
+    FOR_EACH (text, texts) {
+        Subject *subject = subject_of_expr(text, types, error);
+        if (!subject)
+            return false;
         g_ptr_array_add(subjects, subject);
-    return subject != NULL;
+    }
+    return true;
 }
 
 static bool check_needs_source(const Options *options, GError **error) {
-    static const char *const names[] = {"entry", "reference", "component", "build-flags",
-                                        "I",     "D",         "set"};
+    static const char *const names[] = {"entry", "reference", "component",      "build-flags", "I",
+                                        "D",     "set",       "against-source", "against-git"};
     for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
         if (options_has(options, names[n]))
             return fail_input(error, "%s%s needs --source FILE", option_dashes(names[n]), names[n]);
@@ -75,6 +82,22 @@ static bool read_formulas(const Options *options, const Request *request G_GNUC_
                                                                              error);
 }
 
+static void note_widened(Request *request) {
+    const char **names = NULL;
+    for (guint s = 0; s < request->subjects->len; s++) {
+        const Subject *subject = request->subjects->pdata[s];
+        list_add_once(&names, subject->is_widened ? subject->name : NULL);
+    }
+    bool is_all = list_length(names) == subjects_of_first_build(request);
+    if (names)
+        g_ptr_array_add(
+            request->notes,
+            g_strdup_printf("%s%sthe 16-bit arguments are widened, and the arithmetic "
+                            "is in float",
+                            is_all ? "" : text_format("for %s", text_join(" and ", names)),
+                            is_all ? "" : " alone, "));
+}
+
 bool read_subjects(const Options *options, Request *request, GError **error) {
     bool has_source = options_has(options, "source");
     if (!has_source && !check_needs_source(options, error))
@@ -83,5 +106,9 @@ bool read_subjects(const Options *options, Request *request, GError **error) {
     if (options_has(options, "func") + options_has(options, "all") + is_own != 1)
         return fail_input(error, "give one subject: --func NAME, --all, --expr TEXT or --source "
                                  "FILE. See mathaudit --help");
-    return read_for_each_build(options, request, has_source ? read_source : read_formulas, error);
+    if (!read_standard(options, request, error) ||
+        !read_for_each_build(options, request, has_source ? read_source : read_formulas, error))
+        return false;
+    note_widened(request);
+    return read_rivals(options, request, error);
 }

@@ -10,7 +10,7 @@ enum { MAX_ARGUMENTS = 8 };
 typedef struct {
     int arity;
     Type arguments[MAX_ARGUMENTS];
-    Type result;   // always a floating type
+    Type result;
     int component; // which element of a vector result is audited; 0 for a scalar
 } Signature;
 

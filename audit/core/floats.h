@@ -18,6 +18,8 @@ typedef enum {
     TYPE_I16,
     TYPE_I32,
     TYPE_I64,
+    TYPE_E4M3, // the 8-bit floats are results only, and are judged as codes, like integers
+    TYPE_E5M2,
     TYPE_COUNT,
 } Type;
 
@@ -26,7 +28,11 @@ PORTABLE bool type_is_float(Type type) {
 }
 
 PORTABLE bool type_is_signed_integer(Type type) {
-    return type >= TYPE_I8;
+    return type >= TYPE_I8 && type <= TYPE_I64;
+}
+
+PORTABLE bool type_is_fp8(Type type) {
+    return type == TYPE_E4M3 || type == TYPE_E5M2;
 }
 
 PORTABLE int type_bits(Type type) {
@@ -35,6 +41,8 @@ PORTABLE int type_bits(Type type) {
         return 1;
     case TYPE_U8:
     case TYPE_I8:
+    case TYPE_E4M3:
+    case TYPE_E5M2:
         return 8;
     case TYPE_F16:
     case TYPE_BF16:
@@ -144,6 +152,14 @@ PORTABLE double value_of(Type type, uint64_t bits) {
         return float_of_bits((uint32_t)bits << 16);
     case TYPE_F16:
         return half_value((uint32_t)bits);
+#ifndef __CUDACC__
+    case TYPE_E5M2:
+        return half_value((uint32_t)bits << 8);
+    case TYPE_E4M3: // no infinity, and one NaN of each sign
+        return (bits & 0x7f) == 0x7f
+                   ? NAN
+                   : 256 * half_value((uint32_t)((bits & 0x80) << 8 | (bits & 0x7f) << 7));
+#endif
     default:
         if (type_is_signed_integer(type))
             return (double)(int64_t)((bits ^ type_sign_bit(type)) - type_sign_bit(type));

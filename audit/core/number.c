@@ -1,5 +1,7 @@
 #include "core/number.h"
 
+#include "core/integer_judge.h"
+
 #include <inttypes.h>
 #include <mpfr.h>
 #include <stdlib.h>
@@ -80,9 +82,9 @@ bool number_parse(const char *text, Type type, uint64_t *bits, GError **error) {
     if (!parse_double(text, &value))
         return fail_input(
             error, "'%s' is not a number: write one like -1.5, 2e-3, 0x1p-4, inf or pi", text);
-    if (!type_is_float(type))
+    if (!type_is_float(type) && !type_is_fp8(type))
         return parse_integer(text, type, bits, error);
-    *bits = round_once(text, type, value);
+    *bits = type_is_fp8(type) ? fp8_holding(type, value) : round_once(text, type, value);
     return true;
 }
 
@@ -96,11 +98,11 @@ static NumberText integer_text(Type type, uint64_t bits) {
 
 NumberText number_hex(Type type, uint64_t bits) {
     NumberText number = {"nan"};
-    if (bits_are_nan(type, bits))
-        return number;
     double value = value_of(type, bits);
+    if (isnan(value))
+        return number;
     // Past 2^53 a double would round the integer, so its own digits stand before the exponent.
-    if (!type_is_float(type) && fabs(value) >= 0x1p53)
+    if (!type_is_float(type) && isfinite(value) && fabs(value) >= 0x1p53)
         g_snprintf(number.text, sizeof number.text, "%s0x%" PRIx64 "p+0", value < 0 ? "-" : "",
                    value < 0 ? -bits : bits);
     else
@@ -125,6 +127,8 @@ NumberText number_rounded(double value, int digits) {
 }
 
 NumberText number_decimal(Type type, uint64_t bits) {
+    if (type_is_fp8(type))
+        return number_rounded(value_of(type, bits), 6);
     if (!type_is_float(type))
         return integer_text(type, bits);
     double value = value_of(type, bits);

@@ -15,6 +15,8 @@ static const char *const spellings[TYPE_COUNT][7] = {
     [TYPE_I16] = {"i16", "short", "int16_t"},
     [TYPE_I32] = {"i32", "int", "int32_t"},
     [TYPE_I64] = {"i64", "long long", "long", "int64_t"},
+    [TYPE_E4M3] = {"e4m3", "__nv_fp8_e4m3", "fp8_e4m3", "f8e4m3"},
+    [TYPE_E5M2] = {"e5m2", "__nv_fp8_e5m2", "fp8_e5m2", "f8e5m2"},
 };
 
 const char *type_name(Type type) {

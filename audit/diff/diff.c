@@ -39,7 +39,8 @@ static const char *why_incomparable(const Result *old, const Result *new) {
             ? old->shard->index != new->shard->index || old->shard->count != new->shard->count
             : old->shard != new->shard)
         return "the inputs differ: they are not the same shard";
-    if (!text_equal(old->reference, new->reference))
+    if (!text_equal(old->reference, new->reference) || !text_equal(old->truth, new->truth) ||
+        !old->earlier != !new->earlier)
         return "the results were judged against different references";
     return NULL;
 }

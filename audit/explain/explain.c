@@ -13,8 +13,11 @@ static bool may_rewrite(const Request *request) {
 static Subject *expression_of_row(const Subject *subject) {
     if (!subject->row || subject->row->takes_integer)
         return NULL;
-    return subject_of_expr(subject->row->expression, subject->row->type, subject->signature.result,
-                           NULL);
+    ExprTypes types = {subject->row->type, subject->row->type, subject->signature.result};
+    Subject *formula = subject_of_expr(subject->row->expression, types, NULL);
+    if (formula && subject->truth && !subject_set_truth(formula, subject->truth, NULL))
+        g_clear_pointer(&formula, subject_free);
+    return formula;
 }
 
 static void search_remedies(Experiment *experiment, bool timed, const char *options,

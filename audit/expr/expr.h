@@ -41,7 +41,8 @@ typedef struct {
     char *source;
     // Whole lines that go before it, at file scope: the headers and constants that it uses.
     char *prelude;
-    Type type; // of every argument
+    Type type;          // of every argument
+    bool mixes_16_bits; // an operator has a 16-bit float on one side only, which does not compile
     int arity;
     char *names[MAX_ARGUMENTS];
     ExprNode *root;

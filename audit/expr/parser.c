@@ -165,6 +165,9 @@ static ExprNode *apply(const ExprParser *parser, const Operator *op, const Token
     Meaning meaning = op->meaning;
     if (meaning == MEANING_FUNCTION && op->function == FUNCTION_NONE)
         return node_resolve_bitwise(parser->expr, node, sign->text[0], parser->error) ? node : NULL;
+    if (count > 1 && meaning != MEANING_AND && meaning != MEANING_OR)
+        parser->expr->mixes_16_bits |= type_is_narrow_float(operands[count - 2]->type) !=
+                                       type_is_narrow_float(operands[count - 1]->type);
     bool numeric =
         meaning == MEANING_FUNCTION || meaning == MEANING_NEGATE || meaning == MEANING_SELECT;
     node->callee = (Callee){.meaning = meaning,

@@ -20,6 +20,8 @@ static void add_once(GString *prelude, const char *mark, const char *lines) {
 void prelude_add_type(GString *prelude, Type type) {
     if (type_is_narrow_float(type))
         add(prelude, "#include <cuda_%s.h>\n", type == TYPE_F16 ? "fp16" : "bf16");
+    if (type_is_fp8(type))
+        add(prelude, "#include <cuda_fp8.h>\n");
 }
 
 void prelude_add_typedef(GString *prelude, const char *name, Type type) {

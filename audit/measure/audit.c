@@ -90,12 +90,30 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
     return sound;
 }
 
+// A GPU may exhaust one rival's domain and sample another's. They all get the smallest.
+static const Subject *subject_for_domain(const Request *request, const Subject *subject,
+                                         const Backend *backend) {
+    uint64_t fewest = UINT64_MAX;
+    for (guint s = 0; request->has_rivals && s < request->subjects->len; s++) {
+        const Subject *rival = request->subjects->pdata[s];
+        g_autofree Domain *domain = text_equal(rival->built.name, subject->built.name)
+                                        ? choose_domain(request, rival, backend, NULL)
+                                        : NULL;
+        if (domain && domain->count < fewest) {
+            fewest = domain->count;
+            subject = rival;
+        }
+    }
+    return subject;
+}
+
 Document *audit_run(const Request *request, Backend *backend, Reporter reporter, GError **error) {
     g_autoptr(GPtrArray) domains = g_ptr_array_new_with_free_func(g_free);
     Meter meter = {.reporter = reporter};
     backend->first_fault.variant = NULL;
     for (guint s = 0; s < request->subjects->len; s++) {
-        Domain *domain = choose_domain(request, request->subjects->pdata[s], backend, error);
+        const Subject *subject = subject_for_domain(request, request->subjects->pdata[s], backend);
+        Domain *domain = choose_domain(request, subject, backend, error);
         if (!domain)
             return NULL;
         g_ptr_array_add(domains, domain);

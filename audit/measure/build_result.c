@@ -83,6 +83,9 @@ static Result *result_new(const Plan *plan, const Sweep *sweep, const SweptBuild
                   .flags = text_take(variant_flags_text(build->variant)),
                   .compiler = compiler_name(build->compiler),
                   .reference = text_keep(oracle_name(&sweep->oracle, subject)),
+                  .truth = text_keep(subject->truth),
+                  .earlier = subject->earlier ? text_keep(subject->earlier->version) : NULL,
+                  .rival = plan->request->has_rivals ? RECORD(Standing, 0) : NULL,
                   .replay = text_take(replay_command(plan, build)),
                   .caveat = text_keep(swept->runner->caveat || !oracle ? swept->runner->caveat
                                                                        : oracle->caveat),

@@ -83,7 +83,9 @@ static Eval *eval_subject(Request request, Subject *subject, Backend *backend, c
 
     Eval *eval = RECORD(Eval, plan_environment(plan), text_keep(subject->name), type,
                         subject_arguments(subject), compiler_name(plan->compilers[0]),
-                        .reference = text_keep(oracle_name(&oracle, subject)));
+                        .reference = text_keep(oracle_name(&oracle, subject)),
+                        .truth = text_keep(subject->truth),
+                        .earlier = subject->earlier ? text_keep(subject->earlier->version) : NULL);
     for (size_t row = 0; row < inputs->count; row++) {
         Input input = batch_get(signature, inputs, row);
         const char *want = targets[row].slack < INFINITY
@@ -135,17 +137,52 @@ static void add_columns(Eval *eval, const Eval *other, const Request *request, c
         list_add_once(&eval->environment->notes, text_format("%s gives the same values", build));
 }
 
+static void add_renamed(NamedText ***to, NamedText **from, const char *subject) {
+    FOR_EACH (entry, from)
+        APPEND(*to, RECORD(NamedText, text_format("%s: %s", subject, entry->name), entry->text));
+}
+
+// One evaluation with the columns of all, as "SUBJECT: VARIANT".
+static Eval *side_by_side(Eval **rivals) {
+    Eval *all = record_copy(rivals[0], sizeof *all);
+    all->caveats = NULL;
+    all->points = NULL;
+    FOR_EACH (point, rivals[0]->points)
+        APPEND(all->points, RECORD(EvalPoint, point->at, .want = point->want));
+    const char **names = NULL;
+    FOR_EACH (rival, rivals) {
+        const char *name = APPEND(names, rival->subject);
+        add_renamed(&all->caveats, rival->caveats, name);
+        FOR_EACH (note, rival->environment->notes)
+            list_add_once(&all->environment->notes, note);
+        FOR_EACH (own, rival->points) {
+            EvalPoint *point = all->points[own_index];
+            APPEND(point->wants, RECORD(NamedText, name, own->want));
+            add_renamed(&point->values, own->values, name);
+            add_renamed(&point->findings, own->findings, name);
+            add_renamed(&point->faults, own->faults, name);
+            FOR_EACH (ulp, own->ulp)
+                APPEND(point->ulp,
+                       RECORD(NamedFigure, text_format("%s: %s", name, ulp->name), ulp->figure));
+        }
+    }
+    all->subject = text_join(" vs ", names);
+    return all;
+}
+
 Document *eval_run(const Request *request, Backend *backend, const Batch *inputs, GError **error) {
-    Document *document = RECORD(Document, .kind = DOCUMENT_EVAL);
+    Eval **rivals = NULL;
     for (guint s = 0; s < request->subjects->len; s++) {
         Subject *subject = request->subjects->pdata[s];
         Eval *own = eval_subject(*request, subject, backend, inputs, error);
         if (!own)
             return NULL;
-        if (document->eval)
-            add_columns(document->eval, own, request, subject->built.name);
+        Eval *first = FIND(rival, rivals, g_str_equal(rival->subject, own->subject));
+        if (first)
+            add_columns(first, own, request, subject->built.name);
         else
-            document->eval = own;
+            APPEND(rivals, own);
     }
-    return document;
+    return RECORD(Document, .kind = DOCUMENT_EVAL,
+                  .eval = request->has_rivals ? side_by_side(rivals) : ITEM_AT(rivals, 0));
 }

@@ -28,7 +28,7 @@ void measurement_init(Measurement *measurement, const Plan *plan, const Domain *
     sweep.count = shard_start(request, domain, request->shard + 1) - sweep.first;
     sweep.oracle = plan_oracle(plan, runners);
     *measurement = (Measurement){.inside = sweep, .outside = sweep};
-    if (sweep.oracle.exact && !runners[0].build->subject->row)
+    if (sweep.oracle.exact && (!runners[0].build->subject->row || runners[0].build->subject->truth))
         measurement->inside.oracle.budget = mpfr_budget_for(sweep.oracle.exact, domain);
     measurement->inside.assertion = assertion;
     measurement->inside.progress = progress;

@@ -2,6 +2,7 @@
 // checks add a note to the plan when they can tell that something is.
 #include "plan/plan.h"
 
+#include "compile/nvcc.h"
 #include "compile/toolkit.h"
 #include "core/number.h"
 #include "core/strings.h"
@@ -55,11 +56,32 @@ void note_approximate_oracle(const Plan *plan) {
     g_autofree char *places = inventory ? places_of(inventory) : NULL;
     if (!places || !*places)
         return;
-    bool is_users = build->subject != plan->request->subjects->pdata[0];
+    bool is_users =
+        build->subject == ((const Subject *)plan->request->subjects->pdata[0])->in_double;
     PLAN_NOTE(plan,
               "the %s build holds hand-written intrinsics too (%s), so their "
               "error goes unseen. Give --reference a version in double without them",
               is_users ? "reference's" : build->variant->name, places);
+}
+
+void note_present_headers(const Plan *plan) {
+    const Revision *revision = plan->request->revision;
+    const Build *build = plan->oracles[0].build;
+    if (!revision || !build || !build->compiled.preprocessed)
+        return;
+    g_autoptr(GArray) passages = passages_of(build->compiled.preprocessed, "/");
+    const char **files = NULL;
+    for (guint p = 0; p < passages->len; p++) {
+        const char *file = g_array_index(passages, Passage, p).file;
+        if (path_is_within(file, revision->root) && !path_is_within(file, revision->folder) &&
+            g_file_test(file, G_FILE_TEST_IS_REGULAR))
+            list_add_once(&files, text_take(path_shown(revision->root, file)));
+    }
+    if (files)
+        PLAN_NOTE(plan,
+                  "the earlier source includes %s as it is now, so a change there goes unseen: git "
+                  "does not hold it at %s, or it is included by an absolute path",
+                  text_join(", ", files), revision->name);
 }
 
 static Batch spread_over(const Domain *domain) {

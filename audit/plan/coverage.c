@@ -17,9 +17,10 @@ enum { PILOT_INPUTS = 1 << 18, PILOT_ROWS = 1 << 10 };
 static bool is_cheap_to_exhaust(const Subject *subject, const Reference *exact, const Axis *axes,
                                 uint64_t size) {
     const Signature *signature = &subject->signature;
-    if (signature->result == TYPE_F64 || (exact && !reference_program(exact)))
+    if (signature->result == TYPE_F64 ||
+        (exact && !(reference_program(exact) && type_is_float(signature->result))))
         return false;
-    if (!subject->is_users_own || !exact)
+    if (!(subject->is_users_own || subject->truth) || !exact)
         return true;
     g_autofree Domain *pilot = domain_new_even(signature, axes, PILOT_INPUTS);
     double weight = (double)size / PILOT_INPUTS;

@@ -9,6 +9,8 @@ Build oracle_build(const Plan *plan, const Subject *subject, Compiler compiler) 
         return (Build){.subject = subject,
                        .variant = subject_variant(subject, request->against),
                        .compiler = compiler};
+    if (subject->earlier)
+        return (Build){.subject = subject->earlier, .variant = plan->precise, .compiler = compiler};
     if (subject->in_double)
         return (Build){
             .subject = subject->in_double, .variant = plan->precise, .compiler = compiler};
@@ -27,5 +29,5 @@ const char *oracle_name(const Oracle *oracle, const Subject *subject) {
     if (!oracle->build)
         return oracle->exact ? "exact" : NULL;
     const Build *build = oracle->build->build;
-    return build->subject == subject ? build->variant->name : "user";
+    return build->subject == subject->in_double ? "user" : build->variant->name;
 }

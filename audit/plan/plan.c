@@ -171,6 +171,7 @@ static bool make_builds(Plan *plan, GError **error) {
     if (!sound)
         return false;
     note_approximate_oracle(plan);
+    note_present_headers(plan);
     note_unverified_toolkit(plan);
     note_driver_compilation(plan);
     return true;

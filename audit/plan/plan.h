@@ -64,6 +64,9 @@ bool check_variables(const Plan *plan, size_t build_count, GError **error);
 // Notes that the oracle is the user's code, if it holds intrinsics written by hand.
 void note_approximate_oracle(const Plan *plan);
 
+// Notes the files of the working tree that a source from --against-git includes.
+void note_present_headers(const Plan *plan);
+
 // Notes that the build which stands in for a reference gives NaN at finite inputs. It is tried on
 // `sample` or, if that has no rows, on a few inputs of the sweep's whole domain.
 bool note_nan_oracle(const Plan *plan, const Sweep *sweep, const Batch *sample, GError **error);

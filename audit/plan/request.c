@@ -35,6 +35,7 @@ void request_free(Request *request) {
     g_ptr_array_unref(request->variants);
     g_clear_pointer(&request->against, variant_free);
     g_ptr_array_unref(request->notes);
+    g_clear_pointer(&request->revision, revision_free);
     g_free(request->inputs);
     g_strfreev(request->ranges);
     gate_clear(&request->gate);

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "gate/gate.h"
+#include "project/revision.h"
 #include "subject/build.h"
 
 typedef struct {
     GPtrArray *subjects;            // of Subject: with -p, each once for each build
+    bool has_rivals;                // they are implementations of one thing, to be compared
+    Revision *revision;             // for --against-git, or NULL
     GPtrArray *variants;            // of Variant
     bool compilers[COMPILER_COUNT]; // none set for the default
     int arch;                       // 0 for the back end's own

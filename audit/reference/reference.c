@@ -1,5 +1,6 @@
 #include "reference/reference.h"
 
+#include "core/integer_judge.h"
 #include "reference/columns.h"
 #include "reference/settle.h"
 
@@ -8,7 +9,8 @@
 enum { FIRST_PRECISION = 160, PRECISION_FACTOR = 4, TOP_FOR_FLOAT = 640, TOP_FOR_DOUBLE = 2560 };
 
 struct Reference {
-    Signature signature;
+    Signature signature; // its result is a double where `stored` is an integer or an 8-bit float
+    Type stored;
     Listing listing;
     Program program; // with no steps if they do not fit
     int top_precision;
@@ -43,12 +45,16 @@ static int top_precision(Code code, const Signature *signature) {
 static Reference *reference_new(Listing listing, const Signature *signature) {
     Reference *reference = g_new0(Reference, 1);
     reference->signature = *signature;
+    reference->stored = signature->result;
+    bool is_code = !type_is_float(signature->result);
+    if (is_code)
+        reference->signature.result = TYPE_F64;
     reference->listing = listing;
     Code code = listing_code(&listing);
     reference->top_precision = top_precision(code, signature);
     Program *program = &reference->program;
-    program->function = plain_function(code, signature);
-    program->result = signature->result;
+    program->function = is_code ? FUNCTION_NONE : plain_function(code, signature);
+    program->result = reference->signature.result;
     if (code.count <= PROGRAM_MAX_STEPS && listing.constants->len <= PROGRAM_MAX_CONSTANTS &&
         listing.registers <= PROGRAM_REGISTERS) {
         program->count = code.count;
@@ -110,7 +116,7 @@ static bool is_arithmetic(FunctionId function) {
            function == FUNCTION_FMA || function == FUNCTION_FDIM;
 }
 
-Target reference_refine(const Reference *reference, const Input *input) {
+static Target refine(const Reference *reference, const Input *input) {
     double arguments[MAX_ARGUMENTS];
     read_input(&reference->signature, input, arguments);
     const Program *program = &reference->program;
@@ -125,7 +131,7 @@ static bool is_decisive(Target target, double tolerance) {
            (target.slack < tolerance && fabs(target.offset) + target.slack < 0.5);
 }
 
-Target reference_settle(const Reference *reference, const Input *input) {
+static Target settle(const Reference *reference, const Input *input) {
     double arguments[MAX_ARGUMENTS];
     read_input(&reference->signature, input, arguments);
     Type result = reference->signature.result;
@@ -144,6 +150,32 @@ Target reference_settle(const Reference *reference, const Input *input) {
         if (last)
             return target;
     }
+}
+
+// A double that is stored as the value `ulps` from `target.want` is. Rounding to odd keeps it off
+// the ties and integers that the value only comes close to.
+static double double_beside(Target target, double ulps) {
+    if (fabs(ulps) >= 1)
+        return target.want + (ulps + copysign(1, ulps)) * target.ulp;
+    bool stays = ulps == 0 || !isfinite(target.want) || (double_bits(target.want) & 1);
+    return stays ? target.want : nextafter(target.want, copysign(INFINITY, ulps));
+}
+
+static Target as_stored(const Reference *reference, Target target) {
+    if (type_is_float(reference->stored))
+        return target;
+    if (!(target.slack < INFINITY))
+        return (Target){0, 1, 0, INFINITY};
+    return target_of_stored(reference->stored, double_beside(target, target.offset - target.slack),
+                            double_beside(target, target.offset + target.slack));
+}
+
+Target reference_refine(const Reference *reference, const Input *input) {
+    return as_stored(reference, refine(reference, input));
+}
+
+Target reference_settle(const Reference *reference, const Input *input) {
+    return as_stored(reference, settle(reference, input));
 }
 
 Truth reference_holds(const Reference *reference, const double *values) {

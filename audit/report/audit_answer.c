@@ -116,7 +116,7 @@ static const char *accuracy_in_words(const SubjectView *view, const Result *resu
                            type_is_float(result->type) ? "no wrong NaN, infinity, zero or sign"
                                                        : "no changed integer");
     return text_format("%s is off%s%s by up to %s ULP%s", build_in_words(view, result),
-                       is_relative ? " from " : "", is_relative ? result->reference : "",
+                       is_relative ? " from " : "", is_relative ? reference_name(result) : "",
                        error_in_words(ordinary_error(result, METRIC_ULP)).text,
                        precise && precise != result
                            ? text_format(", and precise by %s",

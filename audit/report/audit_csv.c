@@ -25,6 +25,15 @@ static const Maximum *fair_maximum(const Audit *audit, const Result *result, Met
     return maximum_is_flattering(audit, result, metric) ? NULL : result->max[metric];
 }
 
+static const char *best_in_words(const Standing *standing) {
+    const char **columns = NULL;
+    list_add_once(&columns, standing->fewest_wrong ? "findings" : NULL);
+    list_add_once(&columns, standing->best_ulp ? "max_ulp" : NULL);
+    list_add_once(&columns, standing->best_abs ? "max_abs" : NULL);
+    list_add_once(&columns, standing->fastest ? "compute" : NULL);
+    return text_join(" ", columns);
+}
+
 #define KIND(kind)                                                                                 \
     { kind_name(kind), finding_count(result, kind) }
 
@@ -76,6 +85,9 @@ static void add_row(Table *table, const Audit *audit, const Result *result) {
         {"reason", gate ? gate->reason : NULL},
         {"caveats", audit_caveats_line(audit, result)},
         {"label", result->label},
+        {"truth", result->truth},
+        {"earlier", result->earlier},
+        {"best", result->rival ? best_in_words(result->rival) : NULL},
     };
     if (is_header)
         *table = table_new(text_take(g_strnfill(G_N_ELEMENTS(columns), 'l')));

@@ -257,7 +257,7 @@ void add_compilers(Page *page, const SubjectView *view, bool also_if_equal) {
 
 void add_subject_detail(Page *page, const SubjectView *view) {
     page_add(page, BLOCK_LINE, TONE_PLAIN, "Tried %s", coverage_in_words(view->first));
-    add_reference(page, view->first->reference);
+    add_result_reference(page, view->first);
     add_compilers(page, view, true);
     add_subject_charts(page, view);
     if (!view->first->reference) {

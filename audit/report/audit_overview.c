@@ -52,7 +52,7 @@ static void add_inputs(Page *page, const Result *result) {
 }
 
 void add_overview(Page *page, SubjectView **views) {
-    add_reference(page, views[0]->first->reference);
+    add_result_reference(page, views[0]->first);
     add_inputs(page, views[0]->first);
     add_gain_chart(page, views);
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Accuracy and throughput");

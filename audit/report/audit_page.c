@@ -70,6 +70,10 @@ void add_throughput_source(Page *page, const Throughput *throughput) {
 
 void audit_page(Page *page, const Document *document) {
     const Audit *audit = document->audit;
+    if (audit_has_rivals(audit)) {
+        rivals_page(page, document);
+        return;
+    }
     SubjectView **views = subject_views(audit);
     bool is_overview = list_length(views) > MOST_IN_DETAIL;
     bool is_short = !page->shows_details && !is_overview;

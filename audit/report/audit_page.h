@@ -104,3 +104,14 @@ void add_subject_warnings(Page *page, const SubjectView *view, const char *prefi
 // A throughput of the subject, or NULL; and the line that says if one was only recorded.
 const Throughput *any_throughput(const SubjectView *view);
 void add_throughput_source(Page *page, const Throughput *throughput);
+
+// One build among implementations that are compared.
+typedef struct {
+    const char *name, *build;
+    const Result *result;
+    Standing standing;
+} RivalRow;
+
+// The whole page of an audit that has rivals, and its chart in HTML.
+void rivals_page(Page *page, const Document *document);
+void add_rivals_chart(Page *page, RivalRow **rows);

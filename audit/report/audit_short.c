@@ -140,7 +140,7 @@ void add_ordinary_meaning(Page *page, const Result *result) {
 }
 
 void add_subject_in_short(Page *page, const SubjectView *view) {
-    add_reference(page, view->first->reference);
+    add_result_reference(page, view->first);
     add_compilers(page, view, false);
     add_findings(page, view);
     (type_is_float(view->first->type) ? add_ordinary_errors : add_integer_changes)(page, view);

@@ -200,7 +200,7 @@ void explain_page(Page *page, const Document *document) {
         page_add(page, BLOCK_LINE, TONE_WARNING, "A GPU's bits may differ: %s", accused->caveat);
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "%s (%s): %s", accused->subject,
              type_name(accused->type), ranges_in_words(accused));
-    add_reference(page, accused->reference);
+    add_result_reference(page, accused);
     if (explanation->fault)
         add_fault(page, explanation);
     if (explanation->diagnosis && page->shows_details)

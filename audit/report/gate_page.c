@@ -55,6 +55,8 @@ static const char **clauses_of_pass(const Result *result) {
             ADD_CLAUSE("largest error %s %s", maximum_in_words(result, metric).text, units[metric]);
     if (text_equal(result->reference, "user"))
         ADD_CLAUSE("judged against your own reference");
+    else if (result->earlier)
+        ADD_CLAUSE("judged against the precise build of %s", result->earlier);
     else if (reference_is_build(result->reference))
         ADD_CLAUSE("judged against the %s build", result->reference);
     const DocumentedBound *bound = gate->has_bound == ANSWER_YES ? result->documented : NULL;

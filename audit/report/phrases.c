@@ -29,7 +29,7 @@ const char *witness_in_words(const Result *result, const WitnessText *witness) {
     NumberText want = value_in_decimal(result->type, witness->want);
     // Of two builds' numbers, either may be the right one.
     if (reference_is_build(result->reference) && isfinite(g_ascii_strtod(got.text, NULL)))
-        return text_format("%s gives %s, where %s gives %s", call, got.text, result->reference,
+        return text_format("%s gives %s, where %s gives %s", call, got.text, reference_name(result),
                            want.text);
     if (g_str_equal(got.text, want.text))
         return text_format("%s gives %s, correctly rounded", call, got.text);
@@ -190,7 +190,7 @@ Tone verdict_tone(GateVerdict verdict) {
     return verdict == VERDICT_PASS ? TONE_GOOD : is_bad ? TONE_BAD : TONE_WARNING;
 }
 
-void add_reference(Page *page, const char *reference) {
+static void add_reference(Page *page, const char *reference) {
     if (text_equal(reference, "user"))
         page_add(page, BLOCK_LINE, TONE_PLAIN, "Judged against your own reference in double");
     else if (reference_is_build(reference))
@@ -198,6 +198,17 @@ void add_reference(Page *page, const char *reference) {
                  "Judged against the %s build, not the exact value: what is wrong in that build "
                  "too goes unseen. Where builds differ, --reference tells which is right",
                  reference);
+}
+
+void add_result_reference(Page *page, const Result *result) {
+    if (result->truth)
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "Judged against the exact value of %s",
+                 result->truth);
+    else if (result->earlier)
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "Judged against the precise build of %s",
+                 result->earlier);
+    else
+        add_reference(page, result->reference);
 }
 
 void add_environment(Page *page, const Environment *environment) {

@@ -71,8 +71,8 @@ void add_environment(Page *page, const Environment *environment);
 // What is known of the result on GPUs other than the one that gave it.
 void add_other_gpus(Page *page, const Environment *environment);
 
-// Says what was judged against, unless that is the exact value or NULL.
-void add_reference(Page *page, const char *reference);
+// Says what was judged against, unless that is nothing, or the subject's own exact value.
+void add_result_reference(Page *page, const Result *result);
 
 // A command that replays a witness, with what it will show as a comment.
 void add_replay(Page *page, Tone tone, const Result *result, const WitnessText *witness,

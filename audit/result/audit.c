@@ -66,6 +66,10 @@ bool audit_has_one_subject(const Audit *audit) {
     return count == 0 || results_share_subject(audit->results[0], audit->results[count - 1]);
 }
 
+bool audit_has_rivals(const Audit *audit) {
+    return FIND(result, audit->results, result->rival);
+}
+
 Result *audit_find(const Audit *audit, const Result *like, const char *variant,
                    const char *compiler) {
     return FIND(result, audit->results,
@@ -94,6 +98,10 @@ bool reference_is_build(const char *reference) {
     return reference && !text_equal(reference, "exact") && !text_equal(reference, "user");
 }
 
+const char *reference_name(const Result *result) {
+    return result->earlier ? "the earlier source" : result->reference;
+}
+
 uint64_t result_wrong_count(const Result *result) {
     uint64_t count = 0;
     FOR_EACH (finding, result->findings)
@@ -112,7 +120,7 @@ double result_speedup(const Result *result) {
 
 bool maximum_is_flattering(const Audit *audit, const Result *result, Metric metric) {
     return FIND(other, audit->results,
-                results_share_subject(other, result) &&
+                (results_share_subject(other, result) || (other->rival && result->rival)) &&
                     result_wrong_count(result) > result_wrong_count(other) &&
                     result_error(result, metric) < result_error(other, metric));
 }
@@ -155,12 +163,13 @@ bool result_is_unmeasured(const Result *result) {
 const char *yardstick_nan_caveat(const Result *result) {
     if (result->yardstick_nan.value == 0 || !result->reference)
         return NULL;
-    return text_format(
-        "%s is itself NaN at %s of %s inputs, so nothing says what is right there",
-        text_equal(result->reference, "user")
-            ? "your reference"
-            : text_format("the %s build that it is judged against", result->reference),
-        number_grouped(result->yardstick_nan.value).text, number_grouped(result->inputs).text);
+    return text_format("%s is itself NaN at %s of %s inputs, so nothing says what is right there",
+                       text_equal(result->reference, "user") ? "your reference"
+                       : result->earlier                     ? result->earlier
+                                         : text_format("the %s build that it is judged against",
+                                                       result->reference),
+                       number_grouped(result->yardstick_nan.value).text,
+                       number_grouped(result->inputs).text);
 }
 
 const char **audit_caveats(const Audit *audit, const Result *only) {

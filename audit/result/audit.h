@@ -231,6 +231,11 @@ typedef struct {
     const char **findings; // the kinds that it has at any input
 } Substitute;
 
+// Where a result stands among several implementations that took the same inputs. Equals all win.
+typedef struct {
+    bool best_ulp, best_abs, fewest_wrong, fastest;
+} Standing;
+
 // One build of one subject.
 typedef struct {
     const char *subject;
@@ -241,6 +246,8 @@ typedef struct {
     CodePlace *place;
     const char *variant, *flags, *compiler;
     const char *reference; // "exact", "user", a variant's name, or NULL if nothing was judged
+    const char *truth;     // the expression that is "exact", if that is not the subject itself
+    const char *earlier; // the source of the build that `reference` names, if that is an older one
     const char *replay, *caveat;
 
     const char *lead;
@@ -265,6 +272,7 @@ typedef struct {
     uint64_t *histogram;
     ErrorMap *map;
     Answer compilers_agree;
+    Standing *rival; // set if the audit compares implementations
 
     double sweep_seconds;
     Throughput *throughput;
@@ -297,6 +305,7 @@ const char *result_name(const Result *result);
 
 bool results_share_subject(const Result *a, const Result *b);
 bool audit_has_one_subject(const Audit *audit);
+bool audit_has_rivals(const Audit *audit);
 
 // These give NULL if there is none.
 Result *audit_find(const Audit *audit, const Result *like, const char *variant,
@@ -311,6 +320,9 @@ bool region_holds_only_nan(const Result *result, const Finding *finding, const I
 // Whether the reference is another build of the same code. That shows where builds differ, but not
 // which is right.
 bool reference_is_build(const char *reference);
+
+// `reference`, or "the earlier source": what to call the build that a result is judged against.
+const char *reference_name(const Result *result);
 
 // How many inputs have a finding.
 uint64_t result_wrong_count(const Result *result);

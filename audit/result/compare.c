@@ -34,7 +34,51 @@ static Speedup speedup_over(Rate rate, Rate base) {
                      rates_are_within_noise(rate, base)};
 }
 
+// No figure of error covers the inputs with these findings, which come first among the kinds.
+static uint64_t nonfinite_count(const Result *result) {
+    uint64_t count = 0;
+    FOR_EACH (finding, result->findings)
+        count += finding->kind <= MARK_MISSED_INF ? finding->count : 0;
+    return count;
+}
+
+// An error counts only between results that leave equally many inputs out of it.
+static bool is_more_accurate(const Result *a, const Result *b, Metric metric) {
+    uint64_t (*left_out)(const Result *) =
+        metric == METRIC_ABS ? nonfinite_count : result_wrong_count;
+    return left_out(a) != left_out(b) ? left_out(a) < left_out(b)
+                                      : result_error(a, metric) < result_error(b, metric);
+}
+
+static bool is_faster(const Throughput *a, const Throughput *b) {
+    return a->compute.per_second > b->compute.per_second &&
+           !rates_are_within_noise(a->compute, b->compute);
+}
+
+// Nothing is best in what one of the rivals was not measured in. Nor does a small distance from
+// its own other build make code accurate.
+static void rank_rivals(const Audit *audit) {
+    Result **all = audit->results;
+    bool is_judged = !FIND(one, all, !one->reference || reference_is_build(one->reference));
+    bool is_timed = !FIND(one, all, !one->throughput || !(one->throughput->compute.per_second > 0));
+    FOR_EACH (result, all) {
+        bool counts = is_judged && result->unsettled.value == 0;
+        result->rival = RECORD(
+            Standing,
+            .best_ulp = counts && result->max[METRIC_ULP] &&
+                        !FIND(other, all, is_more_accurate(other, result, METRIC_ULP)),
+            .best_abs = counts && result->max[METRIC_ABS] &&
+                        !FIND(other, all, is_more_accurate(other, result, METRIC_ABS)),
+            .fewest_wrong =
+                counts && !FIND(other, all, result_wrong_count(other) < result_wrong_count(result)),
+            .fastest =
+                is_timed && !FIND(other, all, is_faster(other->throughput, result->throughput)));
+    }
+}
+
 void audit_compare(Audit *audit) {
+    if (audit_has_rivals(audit))
+        rank_rivals(audit);
     FOR_EACH (result, audit->results) {
         const Result *twin = audit_find(audit, result, result->variant,
                                         text_equal(result->compiler, "nvcc") ? "nvrtc" : "nvcc");

@@ -26,6 +26,7 @@ typedef struct {
     const char *want;
     NamedText **values, **findings, **faults;
     NamedFigure **ulp;
+    NamedText **wants; // by subject, where there are several
 } EvalPoint;
 
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct {
     const char *compiler, *reference;
     NamedText **caveats; // by variant
     EvalPoint **points;
+    const char *truth, *earlier;
 } Eval;
 
 typedef enum {

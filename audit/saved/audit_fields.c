@@ -81,6 +81,9 @@ DESCRIBE(Ordinary, NESTED(ranges, OrdinaryRange, REQUIRED), FIELD(sampled, OMITT
          VIEWED(findings, OrdinaryFinding, LISTED | POINTED | REQUIRED))
 DESCRIBE(Substitute, FIELD(name, REQUIRED), FIELD(speedup, REQUIRED), FIELD(findings, REQUIRED))
 
+DESCRIBE(Standing, FIELD(best_ulp, REQUIRED), FIELD(best_abs, REQUIRED), FIELD(fewest_wrong, REQUIRED),
+         FIELD(fastest, REQUIRED))
+
 DESCRIBE(Result, FIELD(subject, REQUIRED), CUSTOM(type, type_codec, REQUIRED),
          NESTED(arguments, Argument, REQUIRED | FILLED), FIELD(builds, OMITTED), FIELD(label, OMITTED),
          NESTED(place, CodePlace, 0), FIELD(variant, REQUIRED), FIELD(flags, OMITTED),
@@ -99,7 +102,8 @@ DESCRIBE(Result, FIELD(subject, REQUIRED), CUSTOM(type, type_codec, REQUIRED),
          FIELD(yardstick_nan, 0), NESTED(outside, Finding, PRESENT | NULLABLE),
          NESTED(outside_faults, OutsideFaults, OMITTED), FIELD(sweep_seconds, OMITTED),
          NESTED(throughput, Throughput, PRESENT), NESTED(shard, Shard, OMITTED),
-         NESTED(map, ErrorMap, OMITTED | LENIENT), FIELD(compilers_agree, 0), ABSENT_KEYS)
+         NESTED(map, ErrorMap, OMITTED | LENIENT), FIELD(compilers_agree, 0), FIELD(truth, OMITTED),
+         FIELD(earlier, OMITTED), NESTED(rival, Standing, OMITTED), ABSENT_KEYS)
 
 DESCRIBE(Audit, NESTED(environment, Environment, REQUIRED), NESTED(results, Result, REQUIRED | FILLED))
 DESCRIBE_VIEW(AuditDocument, Document, NESTED(audit, Audit, INLINED | REQUIRED),

@@ -29,11 +29,12 @@ DESCRIBE(NamedText, FIELD(name, REQUIRED), FIELD(text, 0))
 DESCRIBE(NamedFigure, FIELD(name, REQUIRED), FIELD(figure, 0))
 DESCRIBE(EvalPoint, FIELD(at, REQUIRED | AUDITED), FIELD(want, PRESENT | AUDITED),
          NESTED(values, NamedText, REQUIRED | MAPPED), NESTED(ulp, NamedFigure, REQUIRED | MAPPED),
-         NESTED(findings, NamedText, REQUIRED | MAPPED), NESTED(faults, NamedText, OMITTED | MAPPED))
+         NESTED(findings, NamedText, REQUIRED | MAPPED), NESTED(faults, NamedText, OMITTED | MAPPED),
+         NESTED(wants, NamedText, OMITTED | MAPPED))
 DESCRIBE(Eval, NESTED(environment, Environment, REQUIRED), FIELD(subject, REQUIRED),
          CUSTOM(type, type_codec, REQUIRED), NESTED(arguments, Argument, REQUIRED | FILLED),
          FIELD(compiler, REQUIRED), FIELD(reference, PRESENT), NESTED(caveats, NamedText, MAPPED),
-         NESTED(points, EvalPoint, REQUIRED))
+         NESTED(points, EvalPoint, REQUIRED), FIELD(truth, OMITTED), FIELD(earlier, OMITTED))
 DESCRIBE_VIEW(EvalDocument, Document, NESTED(eval, Eval, INLINED | REQUIRED))
 
 DESCRIBE_VIEW(ChangeWitness, Finding, FIELD(where, 0), FIELD_AS("at", witness.at, REQUIRED | AUDITED),

@@ -50,7 +50,8 @@ static const char *results_differ_in(const Result *a, const Result *b) {
         {"the variants", text_equal(a->variant, b->variant)},
         {"the flags", text_equal(a->flags, b->flags)},
         {"the compiler", text_equal(a->compiler, b->compiler)},
-        {"the reference", text_equal(a->reference, b->reference)},
+        {"the reference", text_equal(a->reference, b->reference) &&
+                              text_equal(a->truth, b->truth) && text_equal(a->earlier, b->earlier)},
         {"the number of inputs", a->shard->total_inputs == b->shard->total_inputs},
         {"the sample", fields_equal(SCHEMA_OF(InputSample)(), a->sample, b->sample)},
         {"the limits", fields_equal(SCHEMA_OF(GateLimits)(), a->gate ? &a->gate->limits : NULL,

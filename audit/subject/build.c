@@ -42,11 +42,14 @@ static bool compile_from_source(Build *build, const BuildTarget *target, GError 
          !check_nothing_dropped(&build->compiled, source, build->subject->options[build->compiler],
                                 build->variant->flags, target->arch, root, error))) {
         const Subject *subject = build->subject;
-        bool mixes_types = subject->expr && type_bits(subject->expr->type) == 16;
+        bool mixes_types =
+            subject->expr && (type_is_narrow_float(subject->expr->type) || subject->is_widened);
         g_prefix_error(error, "%s, %s build%s: ", subject->name, build->variant->name,
-                       mixes_types ? " (16-bit values do not mix with literals: write "
-                                     "__float2half(0.5f), or compute in float with --out-type)"
+                       mixes_types ? " (16-bit functions do not mix with floats: write "
+                                     "__float2half(0.5f), or compute in float with --in-type)"
                                    : "");
+        if (subject->version)
+            g_prefix_error(error, "%s: ", subject->version);
         if (subject->built.name)
             g_prefix_error(error, "%s: ", subject->built.name);
         return false;

@@ -2,38 +2,50 @@
 #include "subject/subject.h"
 
 #include "core/number.h"
+#include "core/record.h"
 #include "core/strings.h"
 #include "subject/glue.h"
 
-static char *selector_of(const char *text, Type type, Type stored) {
-    g_autofree char *word = shell_word(text);
+static char *selector_of(const char *text, ExprTypes types) {
     GString *selector = g_string_new(NULL);
-    g_string_append_printf(selector, "--expr %s", word);
-    if (type != TYPE_F32)
-        g_string_append_printf(selector, " --type %s", type_name(type));
-    if (stored != type)
-        g_string_append_printf(selector, " --out-type %s", type_name(stored));
-    return g_string_free(selector, FALSE);
+    shell_append_option(selector, "--expr", text);
+    if (types.computed != TYPE_F32)
+        shell_append_option(selector, "--type", type_name(types.computed));
+    if (types.loaded != types.computed)
+        shell_append_option(selector, "--in-type", type_name(types.loaded));
+    if (types.stored != types.computed)
+        shell_append_option(selector, "--out-type", type_name(types.stored));
+    return g_strchug(g_string_free(selector, FALSE));
 }
 
 // Takes `expr`, which gives the arguments and the exact value.
-static Subject *subject_new(Expr *expr, Type stored, const char *text) {
-    Signature signature = expr_signature(expr);
-    signature.result = stored;
+static Subject *subject_new(Expr *expr, ExprTypes types, const char *text) {
+    Signature signature = {.arity = expr->arity, .result = types.stored};
+    for (int a = 0; a < signature.arity; a++)
+        signature.arguments[a] = types.loaded;
     Subject *subject = subject_of_user(text, &signature, (const char *const *)expr->names);
-    subject->selector = selector_of(text, expr->type, stored);
+    subject->selector = selector_of(text, types);
     subject->expr = expr;
     subject->reference = reference_of_expr(expr, &signature);
     return subject;
 }
 
 static void set_code(Subject *subject, const char *prelude, const char *source) {
+    Type value = subject->expr->root->type;
+    Type stored = subject->signature.result;
+    bool stays_whole = !type_is_float(value) && !type_is_float(stored) && !type_is_fp8(stored);
     glue_attach_scalar((Glue){.prelude = prelude, .code = source, .origin = "--expr"},
-                       subject->expr->type, subject);
+                       stays_whole ? value : subject->expr->type, subject);
 }
 
-Subject *subject_of_expr(const char *text, Type type, Type stored, GError **error) {
-    g_autoptr(Expr) expr = expr_parse(text, type, error);
+Subject *subject_of_expr(const char *text, ExprTypes types, GError **error) {
+    g_autoptr(Expr) expr = expr_parse(text, types.computed, error);
+    bool widens = expr && type_is_narrow_float(types.computed) && expr->mixes_16_bits;
+    if (widens) {
+        expr_free(expr);
+        types.computed = TYPE_F32;
+        expr = expr_parse(text, types.computed, error);
+    }
     if (!expr)
         return NULL;
     if (expr->arity == 0) {
@@ -42,18 +54,57 @@ Subject *subject_of_expr(const char *text, Type type, Type stored, GError **erro
                           "value with --range or --at");
         return NULL;
     }
-    Subject *subject = subject_new(g_steal_pointer(&expr), stored, text);
+    if (!check_stored_type(types.computed, types.stored, error))
+        return NULL;
+    Subject *subject = subject_new(g_steal_pointer(&expr), types, text);
+    subject->is_widened = widens;
     set_code(subject, subject->expr->prelude, subject->expr->source);
     return subject;
 }
 
 Subject *subject_rewritten(const Subject *original, const char *text) {
-    Type type = original->expr->type;
+    const Signature *signature = &original->signature;
+    ExprTypes types = {signature->arguments[0], original->expr->type, signature->result};
     Subject *subject =
-        subject_new(expr_parse(original->expr->text, type, NULL), original->signature.result, text);
-    g_autoptr(Expr) parsed = expr_parse(text, type, NULL);
+        subject_new(expr_parse(original->expr->text, types.computed, NULL), types, text);
+    g_autoptr(Expr) parsed = expr_parse(text, types.computed, NULL);
     set_code(subject, (parsed ? parsed : subject->expr)->prelude, parsed ? parsed->source : text);
+    if (original->truth)
+        subject_set_truth(subject, original->truth, NULL);
     return subject;
+}
+
+bool subject_set_truth(Subject *subject, const char *text, GError **error) {
+    const Signature *signature = &subject->signature;
+    g_autoptr(Expr) truth = expr_parse(text, TYPE_F64, error);
+    if (!truth) {
+        g_prefix_error(error, "--truth: ");
+        return false;
+    }
+    if (!type_is_float(signature->result) &&
+        (type_bits(signature->result) == 64 || signature->result == TYPE_BOOL))
+        return fail_input(error, "--truth cannot judge the %s of %s: give --reference",
+                          type_cuda_name(signature->result), subject->name);
+    for (guint n = 0; n < truth->nodes->len; n++) {
+        ExprNode *node = truth->nodes->pdata[n];
+        if (node->kind != NODE_ARGUMENT)
+            continue;
+        const char *name = truth->names[node->argument];
+        int a = 0;
+        while (a < signature->arity && !g_str_equal(subject->argument_names[a], name))
+            a++;
+        if (a == signature->arity)
+            return fail_input(error, "--truth: %s is no argument of %s, which takes %s", name,
+                              subject->name, text_take(g_strjoinv(", ", subject->argument_names)));
+        node->argument = a;
+    }
+    reference_free(subject->reference);
+    subject->reference = reference_of_expr(truth, signature);
+    subject->truth = g_strdup(text);
+    g_autofree char *selector = subject->selector;
+    g_autofree char *word = shell_word(text);
+    subject->selector = g_strdup_printf("%s --truth %s", selector, word);
+    return true;
 }
 
 // The name that the catalogue would have for a node, or NULL.
@@ -97,6 +148,8 @@ static const CatalogueRow *row_of_expr(const Expr *expr, int *arguments) {
 const CatalogueRow *subject_documented_row(const Subject *subject, FloatMode mode, Bound *bound) {
     int arguments[NODE_MAX_OPERANDS] = {0, 1, 2, 3};
     const CatalogueRow *row = subject->row;
+    if (subject->truth)
+        return NULL;
     if (!row && subject->expr && !subject->path && subject->signature.result == subject->expr->type)
         row = row_of_expr(subject->expr, arguments);
     if (row) {

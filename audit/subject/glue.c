@@ -1,6 +1,7 @@
 #include "subject/glue.h"
 
 #include "core/number.h"
+#include "core/record.h"
 #include "expr/prelude.h"
 #include "subject/words.h"
 
@@ -53,6 +54,22 @@ static void add_call(GString *text, const Prototype *prototype, const Signature 
     g_string_append_c(text, ')');
 }
 
+// A cast of a float to an integer that cannot hold it is undefined, so this one saturates.
+static const char *stored_value(const char *value, Type computed, Type stored) {
+    if (stored == computed || type_is_float(stored) || type_is_fp8(stored))
+        return value;
+    const char *whole = stored == TYPE_U32 ? "uint" : "int";
+    value = type_is_float(computed) && computed != TYPE_F64
+                ? text_format("__float2%s_rz(float(%s))", whole, value)
+                : text_format("(%s != %s ? 0 : __double2%s_rz(double(%s)))", value, value, whole,
+                              value);
+    bool is_signed = type_is_signed_integer(stored);
+    int most = (int)(type_mask(stored) >> is_signed);
+    return type_bits(stored) == 32
+               ? value
+               : text_format("::min(::max(%s, %d), %d)", value, is_signed ? -most - 1 : 0, most);
+}
+
 static char *definition_of(const Prototype *prototype, const Subject *subject) {
     static const char *const members[] = {".x", ".y", ".z", ".w"};
     const Signature *signature = &subject->signature;
@@ -66,9 +83,12 @@ static char *definition_of(const Prototype *prototype, const Subject *subject) {
     g_string_append(text, "), auto ma_value = ");
     add_call(text, prototype, signature);
     g_string_append(text, "; return {{");
-    for (int c = 0; c < result->width; c++)
-        g_string_append_printf(text, "static_cast<%s>(static_cast<%s>(ma_value%s)),", stored,
-                               type_cuda_name(result->type), result->width > 1 ? members[c] : "");
+    for (int c = 0; c < result->width; c++) {
+        const char *value = text_format("static_cast<%s>(ma_value%s)", type_cuda_name(result->type),
+                                        result->width > 1 ? members[c] : "");
+        g_string_append_printf(text, "static_cast<%s>(%s),", stored,
+                               stored_value(value, result->type, signature->result));
+    }
     g_string_append(text, "}};)");
     return g_string_free(text, FALSE);
 }
@@ -92,6 +112,8 @@ void glue_attach_scalar(Glue glue, Type computed, Subject *subject) {
     g_auto(Prototype) prototype =
         prototype_of_signature(&subject->signature, (const char *const *)subject->argument_names);
     prototype.result = shape_of_type(computed);
+    for (int p = 0; subject->expr && p < prototype.count; p++)
+        prototype.parameters[p] = shape_of_type(subject->expr->type);
     glue.prototype = &prototype;
     glue_attach(&glue, subject);
 }

@@ -73,6 +73,14 @@ char **parameters_flatten(const Prototype *prototype, Signature *signature, GErr
                    prototype_arity(prototype), MAX_ARGUMENTS);
         return NULL;
     }
+    for (int p = 0; p < prototype->count; p++)
+        if (type_is_fp8(prototype->parameters[p]->type)) {
+            fail_input(error,
+                       "%s is an 8-bit float, which only a result may be. Convert it from a float "
+                       "in a call, as in --expr 'f(%s(x))' --arg float:x",
+                       prototype->names[p], prototype->parameters[p]->spelling);
+            return NULL;
+        }
     char **names = g_new0(char *, MAX_ARGUMENTS + 1);
     for (int p = 0; p < prototype->count; p++) {
         const Shape *shape = prototype->parameters[p];

@@ -10,6 +10,7 @@ const Shape shapes[] = {
     {"double", TYPE_F64, 1}, {"double2", TYPE_F64, 2}, {"double3", TYPE_F64, 3}, {"double4", TYPE_F64, 4},
     {"int", TYPE_I32, 1}, {"int2", TYPE_I32, 2}, {"int3", TYPE_I32, 3}, {"int4", TYPE_I32, 4},
     {"unsigned int", TYPE_U32, 1}, {"uint2", TYPE_U32, 2}, {"uint3", TYPE_U32, 3}, {"uint4", TYPE_U32, 4},
+    {"__nv_fp8_e4m3", TYPE_E4M3, 1}, {"__nv_fp8_e5m2", TYPE_E5M2, 1},
     {"bool", TYPE_BOOL, 1},
     {"signed char", TYPE_I8, 1}, {"char", TYPE_I8, 1}, {"unsigned char", TYPE_U8, 1},
     {"short", TYPE_I16, 1}, {"unsigned short", TYPE_U16, 1},

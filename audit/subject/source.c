@@ -2,6 +2,8 @@
 
 #include "compile/linkage.h"
 #include "core/number.h"
+#include "core/record.h"
+#include "core/strings.h"
 #include "subject/prototype.h"
 
 // A piece of the user's code with its types: the subject, or the reference.
@@ -9,11 +11,16 @@ typedef struct {
     Prototype prototype;
     char *code;
     const char *origin;
+    char *callee; // of a function
+    char *selector;
+    bool is_widened;
 } UserCode;
 
 static void code_clear(UserCode *code) {
     prototype_clear(&code->prototype);
     g_free(code->code);
+    g_free(code->callee);
+    g_free(code->selector);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UserCode, code_clear)
 
@@ -34,8 +41,8 @@ static bool read_function(const Source *source, const char *name, Type type, Use
     g_autofree char *callee = NULL;
     if (!prototype_of_function(source, code->origin, name, type, &code->prototype, &callee, error))
         return false;
-    g_autofree char *global = g_strconcat(g_str_has_prefix(callee, "::") ? "" : "::", callee, NULL);
-    code->code = call_of(global, &code->prototype);
+    code->callee = g_strconcat(g_str_has_prefix(callee, "::") ? "" : "::", callee, NULL);
+    code->code = call_of(code->callee, &code->prototype);
     return true;
 }
 
@@ -56,11 +63,13 @@ static bool takes_floating(const Prototype *prototype) {
 static bool read_entry(const Source *source, UserCode *code, GError **error) {
     code->origin = "--entry";
     Type type = type_asked(source);
-    return read_function(source, source->entry, type, code, error) &&
-           (!source->type || code->prototype.result->type == type ||
-            takes_type(&code->prototype, type) ||
-            fail_input(error, "--type %s: %s has no version for that type", type_name(type),
-                       source->entry));
+    if (!read_function(source, source->entry, type, code, error))
+        return false;
+    if (!source->type || code->prototype.result->type == type || takes_type(&code->prototype, type))
+        return true;
+    code->is_widened = type_is_narrow_float(type) && takes_type(&code->prototype, TYPE_F32);
+    return code->is_widened || fail_input(error, "--type %s: %s has no version for that type",
+                                          type_name(type), source->entry);
 }
 
 // Names that the file does not know are arguments, unless the user lists the floating ones.
@@ -128,14 +137,17 @@ static bool read_reference(const Source *source, const Signature *signature, int
     if (!read_function(source, source->reference, TYPE_F64, code, error))
         return false;
     const Shape *result = code->prototype.result;
-    if (!type_is_float(signature->result) &&
-        (type_is_float(result->type) || result->width != width))
+    bool is_rounded = type_is_float(signature->result) || type_is_fp8(signature->result) ||
+                      (source->stored && type_is_float(result->type));
+    if (!is_rounded &&
+        (type_is_float(result->type) || type_is_fp8(result->type) || result->width != width))
         return fail_input(error,
                           "--reference %s returns %s, and must return %s, as the code under audit "
                           "does: compute in double, and convert at the end",
                           source->reference, result->spelling,
                           width > 1 ? "as many integers" : "an integer");
-    if (type_is_float(signature->result) && (result->type != TYPE_F64 || result->width != width))
+    bool is_same_fp8 = type_is_fp8(result->type) && result->type == signature->result;
+    if (is_rounded && !is_same_fp8 && (result->type != TYPE_F64 || result->width != width))
         return fail_input(error, "--reference %s returns %s, and must return double%s",
                           source->reference, result->spelling,
                           (const char *[]){"", "2", "3", "4"}[width - 1]);
@@ -154,7 +166,8 @@ static Subject *subject_new(const Source *source, const UserCode *code, const Si
                             char **names) {
     const char *name = source->entry ? source->entry : source->text;
     Subject *subject = subject_of_user(name, signature, (const char *const *)names);
-    subject->selector = g_strdup(source->selector);
+    subject->selector = g_strdup(code->selector);
+    subject->is_widened = code->is_widened;
     if (code->prototype.result->width > 1) {
         char letter = "xyzw"[signature->component];
         g_autofree char *whole = subject->name;
@@ -193,17 +206,93 @@ static bool wants(const Source *source, int width, int component) {
     return !letter || (width > 1 && letter[0] == "xyzw"[component] && !letter[1]);
 }
 
+// Parameters go by position, as in a call. Names that say otherwise are refused, and so are any
+// other names in an expression, whose arguments have no order of their own.
+static bool match_parameters(const Source *source, UserCode *code, GError **error) {
+    Prototype *own = &code->prototype;
+    Prototype *shared = source->shared;
+    if (!shared)
+        return true;
+    if (shared->count == 0) {
+        *shared = *own;
+        for (int p = 0; p < own->count; p++)
+            shared->names[p] = g_strdup(own->names[p]);
+    }
+    bool fits = own->count == shared->count;
+    for (int p = 0; fits && p < own->count; p++) {
+        fits = own->parameters[p]->width == shared->parameters[p]->width &&
+               (code->callee || g_str_equal(own->names[p], shared->names[p]));
+        for (int other = 0; other < shared->count; other++)
+            fits &= other == p || !g_str_equal(own->names[p], shared->names[other]);
+    }
+    if (!fits)
+        return fail_input(error,
+                          "%s takes %s, and %s takes %s, so they cannot be given the same inputs. "
+                          "Declare the arguments with --arg, and write each call with --expr",
+                          source->entry ? source->entry : source->text, text_take(call_of("", own)),
+                          source->shared_by, text_take(call_of("", shared)));
+    return true;
+}
+
+// Returns the options that make the same call with the same names, or "" if no name changed.
+static const char *take_shared_names(const Source *source, UserCode *code) {
+    Prototype *own = &code->prototype;
+    GString *options = g_string_new(NULL);
+    bool renames = false;
+    for (int p = 0; source->shared && p < own->count; p++) {
+        renames |= !g_str_equal(own->names[p], source->shared->names[p]);
+        g_free(own->names[p]);
+        own->names[p] = g_strdup(source->shared->names[p]);
+        shell_append_option(options, "--arg",
+                            text_format("%s:%s", own->parameters[p]->spelling, own->names[p]));
+    }
+    if (renames) {
+        g_free(code->code);
+        code->code = call_of(code->callee, own);
+    }
+    return text_take(g_string_free(g_string_truncate(options, renames ? options->len : 0), FALSE));
+}
+
+// --in-type and --out-type; and --type, where it names 16 bits for a function of floats.
+static void narrow_signature(const Source *source, const UserCode *code, Signature *signature) {
+    const Type *loaded = source->loaded ?: code->is_widened ? source->type : NULL;
+    for (int a = 0; loaded && a < signature->arity; a++)
+        if (type_is_float(signature->arguments[a]) &&
+            type_bits(signature->arguments[a]) > type_bits(*loaded))
+            signature->arguments[a] = *loaded;
+    if (source->stored)
+        signature->result = *source->stored;
+    else if (code->is_widened && signature->result == TYPE_F32)
+        signature->result = *source->type;
+}
+
+static char *selector_of(const Source *source, const UserCode *code, const Signature *signature,
+                         const char *declarations) {
+    GString *selector = g_string_append(g_string_new(source->selector), declarations);
+    if (source->type && !code->is_widened)
+        shell_append_option(selector, "--type", type_name(*source->type));
+    if (source->loaded || code->is_widened)
+        shell_append_option(selector, "--in-type", type_name(*(source->loaded ?: source->type)));
+    if (source->stored || signature->result != code->prototype.result->type)
+        shell_append_option(selector, "--out-type", type_name(signature->result));
+    return g_string_free(selector, FALSE);
+}
+
 bool subjects_of_source(const Source *source, GPtrArray *subjects, GError **error) {
     g_autofree char *inclusion = source_inclusion(source);
     g_auto(UserCode) code = {0};
     g_auto(UserCode) reference = {0};
     if (!check_source(source, error) ||
         !(source->text || *source->arguments ? read_text(source, inclusion, &code, error)
-                                             : read_entry(source, &code, error)))
+                                             : read_entry(source, &code, error)) ||
+        !match_parameters(source, &code, error))
         return false;
+    const char *declarations = take_shared_names(source, &code);
     const Shape *result = code.prototype.result;
-    Signature signature = {.result = source->stored ? *source->stored : result->type};
+    Signature signature = {.result = result->type};
     g_auto(GStrv) names = parameters_flatten(&code.prototype, &signature, error);
+    narrow_signature(source, &code, &signature);
+    code.selector = selector_of(source, &code, &signature, declarations);
     if (!names || !check_stored_type(result->type, signature.result, error) ||
         (source->reference &&
          !read_reference(source, &signature, result->width, &reference, error)))
@@ -214,7 +303,8 @@ bool subjects_of_source(const Source *source, GPtrArray *subjects, GError **erro
             continue;
         Subject *subject = subject_new(source, &code, &signature, names);
         Signature wide = signature;
-        wide.result = type_is_float(signature.result) ? TYPE_F64 : signature.result;
+        if (source->reference && reference.prototype.result->type == TYPE_F64)
+            wide.result = TYPE_F64;
         subject->in_double =
             source->reference ? subject_new(source, &reference, &wide, names) : NULL;
         g_ptr_array_add(subjects, subject);

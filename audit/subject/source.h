@@ -1,6 +1,7 @@
 // Code in a file of the user's, as subjects: one for each component of its result.
 #pragma once
 
+#include "subject/shape.h"
 #include "subject/subject.h"
 
 // It owns nothing. Of `entry` and `text`, one is set.
@@ -12,8 +13,13 @@ typedef struct {
     const char *reference;        // a double version, or NULL
     const char *component;        // the only one wanted, or NULL
     const Type *type;             // or NULL
+    const Type *loaded;           // or NULL
     const Type *stored;           // or NULL
     const char *selector;
+    // For code that is to take the same inputs as other code. The first fills it, and the others'
+    // parameters must match. The caller clears it. It may be NULL.
+    Prototype *shared;
+    const char *shared_by; // names the first
 
     const char *const *options[2]; // include paths and so on, by Compiler
     Linkage *linkage;

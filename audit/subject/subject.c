@@ -87,7 +87,10 @@ Subject *subject_of_user(const char *text, const Signature *signature, const cha
 }
 
 bool check_stored_type(Type computed, Type stored, GError **error) {
+    if (stored != computed && type_is_fp8(computed))
+        return fail_input(error, "the result is %s already: drop --out-type", type_name(computed));
     return stored == computed || type_bits(stored) < type_bits(computed) ||
+           (type_is_float(computed) && !type_is_float(stored)) ||
            fail_input(error, "--out-type %s is no narrower than the result, which is %s: drop it",
                       type_name(stored), type_name(computed));
 }
@@ -102,6 +105,9 @@ void subject_free(Subject *subject) {
     g_free(subject->definition);
     reference_free(subject->reference);
     g_clear_pointer(&subject->in_double, subject_free);
+    g_clear_pointer(&subject->earlier, subject_free);
+    g_free(subject->version);
+    g_free(subject->truth);
     g_free(subject->path);
     for (size_t c = 0; c < G_N_ELEMENTS(subject->options); c++)
         g_strfreev(subject->options[c]);

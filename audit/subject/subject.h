@@ -31,6 +31,10 @@ struct Subject {
     bool is_optional; // --all brought it, so it is left out where the target lacks it
     bool is_users_own;
     Expr *expr;                     // the expression that `reference` is the value of, or NULL
+    char *truth;                    // or else the text of that expression, from --truth
+    bool is_widened;                // --type gave it 16-bit arguments, and yet it computes in float
+    Subject *earlier;               // its earlier version, which it is judged against; or NULL
+    char *version;                  // of such an earlier one: "f.cu at HEAD (3c86209)"
     Subject *in_double;             // the user's own reference, or NULL
     char *path;                     // of the user's file, whose code may never return; or NULL
     char **options[COMPILER_COUNT]; // what compiling that takes, by Compiler
@@ -44,7 +48,7 @@ Subject *subject_of_row_stored_as(const CatalogueRow *row, Type stored);
 // What every subject of the user's starts from. The name is `text`, on one line.
 Subject *subject_of_user(const char *text, const Signature *signature, const char *const *names);
 
-// For --out-type, which may only narrow a result.
+// For --out-type, which may only narrow a result or make an integer of it.
 bool check_stored_type(Type computed, Type stored, GError **error);
 
 void subject_free(Subject *subject);
@@ -55,9 +59,18 @@ const Variant *subject_variant(const Subject *subject, const Variant *variant);
 // The whole text to compile.
 char *subject_source(const Subject *subject);
 
-// A C expression of the user's. The arguments have the type `type`, and the value is converted to
-// it and then to `stored`.
-Subject *subject_of_expr(const char *text, Type type, Type stored, GError **error);
+// The arguments arrive as `loaded` and are converted to `computed`. So is the value, and then to
+// `stored`.
+typedef struct {
+    Type loaded, computed, stored;
+} ExprTypes;
+
+// A C expression of the user's. One that mixes 16-bit values with others, which CUDA's headers do
+// not allow, is computed in float.
+Subject *subject_of_expr(const char *text, ExprTypes types, GError **error);
+
+// Has the subject judged against the exact value of `text`, whose names are among its arguments.
+bool subject_set_truth(Subject *subject, const char *text, GError **error);
 
 // Other code for the same mathematics: `text` is compiled in place of the expression of
 // `original`, whose arguments and exact value it keeps. It may be any C++ expression.

@@ -87,7 +87,9 @@ static OutsideFault *outside_fault(const Sweep *sweep, const Runner *runner, con
                                    const Fault *fault) {
     bool is_reference = runner->build->subject != sweep->swept[0].runner->build->subject;
     return RECORD(OutsideFault, fault_names[fault->kind],
-                  is_reference ? "user" : text_keep(runner->build->variant->name),
+                  runner->build->subject->version ? "earlier"
+                  : is_reference                  ? "user"
+                                                  : text_keep(runner->build->variant->name),
                   point_to_texts(&sweep->domain->signature, input), text_keep(fault->detail));
 }
 

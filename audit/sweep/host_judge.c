@@ -110,14 +110,28 @@ VECTORIZED static void judge_in_full(HostJudge *judge, int build) {
     }
 }
 
+static Target wanted_code(HostJudge *judge, size_t row, const Input *input) {
+    const Oracle *oracle = &judge->sweep->oracle;
+    Type type = judge->sweep->domain->signature.result;
+    if (oracle->build) {
+        Type own = runner_result_type(oracle->build);
+        return target_of_result(type, own,
+                                column_get(own, judge->results[judge->sweep->swept_count], row));
+    }
+    while (judge->tiers[row] == TIER_NONE ||
+           (judge->targets[row].slack > 0 &&
+            mpfr_budget_allows_more(oracle->budget, judge->tiers[row], input)))
+        climb_tier(judge, type, row, input);
+    return judge->targets[row];
+}
+
 static void judge_integers(HostJudge *judge, int build) {
     const Signature *signature = &judge->sweep->domain->signature;
     const Criteria *criteria = &judge->sweep->swept[build].criteria;
-    const void *wanted = judge->results[judge->sweep->swept_count];
     Type type = signature->result;
     for (size_t row = 0; row < judge->rows.count; row++) {
         Input input = batch_get(signature, &judge->rows, row);
-        Target target = target_of_result(type, type, column_get(type, wanted, row));
+        Target target = wanted_code(judge, row, &input);
         Verdict verdict =
             judge_result(type, criteria, &target, column_get(type, judge->results[build], row),
                          circumstances_of(signature, criteria, &input));
