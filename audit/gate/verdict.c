@@ -40,7 +40,7 @@ static bool has_only_nan_to_go_by(const Result *result) {
 static LimitOutcome rule_on_accuracy(const Result *result) {
     if (!result->reference)
         return (LimitOutcome){UNMEASURED, "there is nothing to compare its results with"};
-    if (text_equal(result->reference, result->variant))
+    if (text_equal(reference_name(result), result->variant))
         return (LimitOutcome){UNCHECKED, "the others are judged against it"};
     LimitOutcome outcome = rule_on_inputs(
         result, false,
@@ -112,7 +112,7 @@ static void refuse_idle_limits(LimitOutcome outcomes[LIMIT_COUNT], const bool *a
 
 static Answer precise_fails_too(const Audit *audit, const Result *result) {
     const Result *precise = audit_find(audit, result, "precise", result->compiler);
-    bool broken = result->gate->broken && !text_equal(result->reference, "precise");
+    bool broken = result->gate->broken && !text_equal(reference_name(result), "precise");
     bool refuted = result->gate->refuted;
     if (!precise || !precise->gate || precise == result || !(broken || refuted))
         return ANSWER_UNKNOWN;

@@ -103,7 +103,8 @@ static const char *fault_in_words(const SubjectView *view, Assessment found) {
     const Result *result = found.result;
     const Finding *finding = found.finding;
     return text_format("%s gives %s%s%s: %s", build_in_words(view, result),
-                       kind_in_words(finding->kind), result->ordinary ? " for " : "",
+                       type_is_fp8(result->type) ? "another code" : kind_in_words(finding->kind),
+                       result->ordinary ? " for " : "",
                        result->ordinary ? finding->where : "",
                        witness_in_words(result, &finding->witness));
 }
@@ -114,6 +115,7 @@ static const char *accuracy_in_words(const SubjectView *view, const Result *resu
     if (isnan(ordinary_error(result, METRIC_ULP)))
         return text_format("%s gives %s", build_in_words(view, result),
                            type_is_float(result->type) ? "no wrong NaN, infinity, zero or sign"
+                           : type_is_fp8(result->type) ? "no changed code"
                                                        : "no changed integer");
     return text_format("%s is off%s%s by up to %s ULP%s", build_in_words(view, result),
                        is_relative ? " from " : "", is_relative ? reference_name(result) : "",
@@ -292,7 +294,23 @@ static void add_next_step(Page *page, const SubjectView *view, Assessment found)
     }
 }
 
+// Where precise differs from the earlier source, an edit is the news, and not the flag.
+static bool add_edit(Page *page, const SubjectView *view) {
+    const Result *precise = FIND(result, view->shown, is_precise(result) && result->earlier);
+    if (!precise || !(list_length(precise->findings) || result_error(precise, METRIC_ABS) > 0))
+        return false;
+    const WitnessText *witness = result_error(precise, METRIC_ABS) > 0
+                                     ? &precise->max[METRIC_ABS]->witness
+                                     : &precise->findings[0]->witness;
+    page_add(page, BLOCK_ANSWER, TONE_WARNING, "The results have changed, even without the flag: %s.",
+             witness_in_words(precise, witness));
+    page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", witness->replay);
+    return true;
+}
+
 static void add_subject_answer(Page *page, const SubjectView *view) {
+    if (add_edit(page, view))
+        return;
     Assessment found = assess_subject(view);
     page_add(page, BLOCK_ANSWER, safety_tone(found.safety), "%s.", verdict_of(view, found));
     add_gain(page, view, found.result);

@@ -85,6 +85,7 @@ void add_no_findings(Page *page, const SubjectView *view) {
               list_length(result->findings) || result->unsettled.value == result->inputs))
         page_add(page, BLOCK_ITEM, TONE_GOOD, "no %s at any input judged",
                  type_is_float(view->first->type) ? "wrong NaN, infinity, zero or sign"
+                 : type_is_fp8(view->first->type) ? "changed code"
                                                   : "changed integer");
 }
 
@@ -107,7 +108,8 @@ static const char *worst_call(const Result *result, Metric metric) {
 }
 
 void add_integer_changes(Page *page, const SubjectView *view) {
-    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Changed integers");
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Changed %s",
+             type_is_fp8(view->first->type) ? "codes" : "integers");
     Table table = TABLE("lrrl", "build", "inputs", "by at most", "most at");
     FOR_EACH (result, view->shown) {
         const Finding *changed = finding_of_kind(result->findings, KIND_INTEGER_CHANGE);

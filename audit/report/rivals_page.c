@@ -159,6 +159,7 @@ void rivals_page(Page *page, const Document *document) {
     page_add(page, BLOCK_LINE, TONE_FAINT, "Each took %s", coverage_in_words(first));
     add_throughput_source(page, any_throughput(views[0]));
     add_environment(page, audit->environment);
+    add_other_gpus(page, audit->environment);
     FOR_EACH (view, views) {
         if (!page->shows_details && first->reference)
             break;

@@ -27,7 +27,8 @@ DESCRIBE_VIEW(AccusedResult, Result, FIELD(subject, REQUIRED), CUSTOM(type, type
               NESTED(arguments, Argument, REQUIRED | FILLED), FIELD(compiler, REQUIRED),
               FIELD(reference, PRESENT), FIELD(inputs, REQUIRED), FIELD(domain_size, REQUIRED),
               FIELD(exhaustive, REQUIRED), NESTED(sample, InputSample, PRESENT),
-              FIELD(inputs_file, 0), FIELD(caveat, 0), FIELD(variant, REQUIRED), FIELD(flags, REQUIRED))
+              FIELD(inputs_file, 0), FIELD(caveat, 0), FIELD(variant, REQUIRED), FIELD(flags, REQUIRED),
+              FIELD(truth, OMITTED), FIELD(earlier, OMITTED))
 DESCRIBE(Explanation, NESTED(environment, Environment, REQUIRED), FIELD(causes, REQUIRED),
          NESTED(remedies, Remedy, REQUIRED), FIELD(has_limits, REQUIRED),
          NESTED(fault, BuildFailure, PRESENT), FIELD(max_ulp, PRESENT), FIELD(precise_max_ulp, PRESENT),
