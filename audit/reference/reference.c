@@ -4,6 +4,8 @@
 #include "reference/columns.h"
 #include "reference/settle.h"
 
+#include <float.h>
+
 // The ladder of MPFR's precision. Each top holds the fourth power of the least float, or the square
 // of the least double, beside 1.
 enum { FIRST_PRECISION = 160, PRECISION_FACTOR = 4, TOP_FOR_FLOAT = 640, TOP_FOR_DOUBLE = 2560 };
@@ -171,7 +173,11 @@ static Target as_stored(const Reference *reference, Target target) {
 }
 
 Target reference_refine(const Reference *reference, const Input *input) {
-    return as_stored(reference, refine(reference, input));
+    Target target = refine(reference, input);
+    // A ball drops a tail below the least double, and yet tanh(1000) is cut to 0 and not to 1.
+    if (!type_is_float(reference->stored) && target.want != 0 && target.slack == 0)
+        target.slack = DBL_MIN;
+    return as_stored(reference, target);
 }
 
 Target reference_settle(const Reference *reference, const Input *input) {

@@ -59,6 +59,10 @@ class Codes(Case):
                 found = [point["want"], *point["values"].values()]
                 self.assertEqual(list(map(float.fromhex, found)), [want] * 3)
 
+    def test_a_value_just_under_an_integer_is_cut_to_the_one_below(self):
+        tanh = ["--func", "tanhf", "--out-type", "u8", "--range", "10:1e5", "--samples", 500]
+        self.assertEqual(finding(self.audit(*tanh)["precise"], "integer_change")["count"], 500)
+
     def test_changed_codes_are_counted_and_limited(self):
         source = self.folder() / "q.cu"
         source.write_text(
