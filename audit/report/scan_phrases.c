@@ -46,7 +46,7 @@ static const char *title_of(const ScanSite *site) {
     const char **names = NULL;
     size_t count = list_length(site->kernels);
     for (size_t k = 0; k < MIN(count, MOST_NAMED); k++)
-        APPEND(names, site->kernels[k]);
+        APPEND(names, text_format("%s()", site->kernels[k]));
     if (count > MOST_NAMED)
         return text_format("In %s and %zu more", text_join(", ", names), count - MOST_NAMED);
     return text_format("In %s", names ? text_join(", ", names) : site->place.file);
@@ -110,9 +110,9 @@ static const char *verdict_by_run(const Scan *scan, const ScanSite *worst, Tone 
 
 static const char *verdict_of(const Scan *scan, Tone *tone) {
     static const char *const risks[] = {
-        [SEVERITY_NOTE] = "Low risk: small errors are expected at",
-        [SEVERITY_WARNING] = "At risk: --use_fast_math may cost accuracy at",
-        [SEVERITY_ERROR] = "At risk: --use_fast_math may give NaN at"};
+        [SEVERITY_NOTE] = "Low risk: math is only slightly approximate at",
+        [SEVERITY_WARNING] = "At risk: fast math may give inaccurate or wrong results at",
+        [SEVERITY_ERROR] = "At risk: fast math may give NaN at"};
     SiteGroup **groups = scan_groups(scan);
     const ScanSite *worst = groups ? groups[0]->sites[0] : NULL;
     const char *gap = scan_gap(scan);
@@ -140,7 +140,10 @@ static const char *verdict_of(const Scan *scan, Tone *tone) {
 void scan_add_answer(Page *page, const Scan *scan) {
     Tone tone = TONE_PLAIN;
     const char *verdict = verdict_of(scan, &tone);
-    page_add(page, BLOCK_ANSWER, tone, "%s", verdict);
+    if (scan->gate && scan->gate->sites)
+        page_add(page, BLOCK_ANSWER, TONE_BAD, "FAIL. %s", verdict);
+    else
+        page_add(page, BLOCK_ANSWER, tone, "%s", verdict);
 }
 
 static void add_next_step(Page *page, const Scan *scan) {
@@ -152,7 +155,7 @@ static void add_next_step(Page *page, const Scan *scan) {
         return;
     }
     page_add(page, BLOCK_LINE, TONE_PLAIN,
-             "A site is a risk, not a proven fault. To settle them, run your program both ways:");
+             "Sites are risks, not proven faults. To settle them, run your program both ways:");
     page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", scan->run_command ?: "mathaudit run --help");
     page_add(
         page, BLOCK_LINE, TONE_PLAIN,

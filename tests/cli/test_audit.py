@@ -24,10 +24,10 @@ class Headline(Case):
         self.assertEqual(point["values"]["fast"], "nan")
 
     def test_the_page_leads_with_findings_and_says_what_it_covered(self):
-        page = self.output("--func", "powf", "--range", "-1:1", *SMALL, "--backend", BACKEND)
-        self.assertIn("200,000 of 9.2e18 inputs, sampled", page)
+        page = self.output("--func", "powf", "--range", "-1:1", *SMALL, "--backend", BACKEND, "--details")
+        self.assertIn("200,000 sampled inputs of 9.2e18", page)
         self.assertIn("nvcc and NVRTC give the same bits", page)
-        self.assertIn(f"Back end {BACKEND}", page)
+        self.assertEqual("Ran on the CPU" in page, BACKEND == "emu")
         self.assertLess(page.index("spurious_nan"), page.index("Largest errors"))
         self.assertNotIn("\033", page)
 

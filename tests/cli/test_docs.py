@@ -76,7 +76,7 @@ class Manual(Case):
         walk = commands(ROOT / "docs" / "deciding.md")
         scan, audit, explain, gate = (shortened(words) for words, _ in walk)
         self.assertIn("pow-negative-base", self.output(*scan, cwd=ROOT))
-        self.assertIn("fast: spurious_nan", self.output(*audit, cwd=ROOT))
+        self.assertIn("Not safe: fast squared_error gives NaN", self.output(*audit, cwd=ROOT))
         self.assertEqual(self.document(*explain)["causes"], ["intrinsics"])
         self.output(*(word.removesuffix("_fixed") for word in gate), cwd=ROOT, status=1)
 

@@ -87,7 +87,7 @@ class Explain(Case):
         descriptions = {remedy["description"] for remedy in self.found["remedies"]}
         self.assertEqual(descriptions, {"fma on", "default flags"})
         page = self.output("explain", *shlex.split(line), *QUICK, status=1)
-        self.assertIn("fma: it is off", page)
+        self.assertIn("Cause (fma): it is off", page)
 
     @emulator_only
     def test_a_standard_of_comparison_is_not_the_build_explained(self):

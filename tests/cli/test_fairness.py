@@ -67,7 +67,7 @@ class Tables(Case):
         line = ("--expr", "sinf(2*x)-2*sinf(x)*cosf(x)", "--range", "int:0:9")
         precise = self.audit(*line)["precise"]
         self.assertEqual((precise["unsettled"], precise["max_abs"]), (9, None))
-        self.assertRegex(self.output(*line, *EMU), r"precise( +-){4}")
+        self.assertRegex(self.output(*line, *EMU), r"(?s)^Undecided.*precise( +-){3}")
 
     def test_a_lone_call_has_its_functions_bound(self):
         rest = ("--samples", 5000, "--compiler", "nvrtc", "--within-documented")
@@ -94,7 +94,7 @@ class Causes(Case):
         page = self.output(*line, "--variants", "fast")
         self.assertIn("where no-fma gives 1e-9", page)
         self.assertIn("--reference", page)
-        self.assertNotIn("flag's doing", page)
+        self.assertRegex(page, "^The builds disagree, and either may be right")
 
     def test_a_loss_that_precise_shares_is_explained(self):
         line = "--expr x*y+z --range x=0.1 --range y=0.3 --range z=-0.030000001 --against no-fma"

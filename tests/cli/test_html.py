@@ -114,32 +114,41 @@ class HtmlCase(Case):
 
 
 def ticks(figure, axis):
-    labels = [text for text in figure.all(f"text.{axis}") if re.match(r"\d", text.text())]
+    labels = [text for text in figure.all(f"text.{axis}") if re.match(r"-?\d", text.text())]
     return {float(text.text()): text.percent(axis) for text in labels}
 
 
 class Markup(HtmlCase):
     def test_the_headline_audit(self):
         page = self.page("--func", "powf", "--range", "-1:1", *QUICK)
-        self.assertRegex(self.headline(page), r"^fast: powf\(-.*\) gives nan, not ")
+        self.assertRegex(self.headline(page), r"^Not safe: fast powf gives NaN for negative x")
         counts = [len(page.all(f"figure.{kind}")) for kind in ("errors", "map", "histogram")]
         self.assertEqual(counts, [2, 2, 1])
         precise, fast = (figure.one("div.plot") for figure in page.all("figure.map"))
         self.assertEqual((len(precise.all("rect.nan")), len(fast.all("rect.nan")) > 0), (0, True))
-        command = page.all("pre.command")[0].one("code").text().split()
+        command = page.all("pre.command")[1].one("code").text().split()
         self.assertEqual(command[:2], ["mathaudit", "eval"])
         self.assertEqual(self.evaluate(*command[2:])[0]["values"]["fast"], "nan")
 
     def test_a_region_is_shaded_where_it_lies(self):
         # exp(x) is subnormal below -126 ln 2 = -87.3, and rounds to zero below -150 ln 2 = -104.
         figure = self.page("--func", "expf", "--range", "-255:-32", *QUICK).all("figure.errors")[0]
-        self.assertEqual(ticks(figure, "x"), {32: 0, 64: 33.33, 128: 66.67, 256: 100})
+        self.assertEqual(ticks(figure, "x"), {-256: 0, -128: 33.33, -64: 66.67, -32: 100})
         lane = figure.one("svg.lane")
-        self.assertIn("fast: flushed, x negative", lane.text())
+        self.assertIn("fast: zero in place of a subnormal, x negative", lane.text())
         for region in (lane.one("rect.zero"), figure.one("g.backdrop").one("rect.zero")):
             ends = region.percent("x"), region.percent("x") + region.percent("width")
-            for end, expected in zip(ends, (87.3, 104), strict=True):
-                self.assertAlmostEqual(32 * 8 ** (end / 100), expected, delta=0.3)
+            for end, expected in zip(ends, (-104, -87.3), strict=True):
+                self.assertAlmostEqual(-256 / 8 ** (end / 100), expected, delta=0.3)
+
+    def test_a_chart_keeps_the_sign_of_x(self):
+        figure = self.page("--func", "expf", "--range", "-200:50", *QUICK).all("figure.errors")[0]
+        x = ticks(figure, "x")
+        self.assertLess(x[-100], x[0])
+        self.assertLess(x[0], x[1])
+        # Most of the width goes to magnitudes that programs meet.
+        self.assertLess(x[0.01] - x[-0.01], 50)
+        self.assertLess(figure.one("svg.lane").one("rect.zero").percent("x"), x[-10])
 
     def test_a_step_stands_at_its_error(self):
         document = self.document("--func", "sinf", "--range", "1:3", *QUICK)
@@ -170,17 +179,17 @@ class Markup(HtmlCase):
         saved = DATA / "format1"
         for arguments, status, pattern in (
             (["--func", "sinf", "--max-ulp", "3", *QUICK], 1, "^FAIL: at most 3 ULP"),
-            (["--func", "sinf", "--range", "1:2", *QUICK], 0, "^fast: off by up to "),
+            (["--func", "sinf", "--range", "1:2", *QUICK], 0, "^Safe .* off by up to "),
             (["--func", "sinf", "--digest-only", *QUICK], 0, "^Digests only"),
             (["report", saved / "check.json"], 0, r"^(PASS|FAIL): \d"),
             (["diff", saved / "audit.json", saved / "audit.json"], 0, "^PASS: no regression"),
-            (["scan", DATA / "scan" / "generated.ptx"], 0, r"^\d errors?, \d warning"),
+            (["scan", DATA / "scan" / "generated.ptx"], 0, "^At risk"),
             (
                 ["texture", "--texel", "float", "--samples", "256", "--backend", "emu"],
                 0,
                 "descriptor is valid",
             ),
-            (["explain", "--func", "powf", "--range", "-1:1", *QUICK], 0, "^fast: .* gives nan"),
+            (["explain", "--func", "powf", "--range", "-1:1", *QUICK], 0, "^Not safe: .* gives nan"),
         ):
             with self.subTest(arguments):
                 self.assertRegex(self.headline(self.page(*arguments, status=status)), pattern)
@@ -239,7 +248,7 @@ seen.first = top()[0];
 document.querySelector("tbody a").click();
 seen.opened = [...document.querySelectorAll("details[open] summary b")].map((b) => b.textContent);
 navigator.clipboard.writeText = async (text) => (seen.copied = text);
-document.querySelector("pre button").click();
+document.querySelector("details pre button").click();
 for (const fold of document.querySelectorAll("details")) fold.open = true;
 document.documentElement.style.width = "340px";
 seen.width = document.body.scrollWidth;

@@ -80,7 +80,7 @@ class Limits(Case):
         self.assertIn("nan", self.output(*shlex.split(broken["replay"])[1:]))
         self.assertEqual(float.fromhex(broken["holds"]["x"][1]), 1)
         page = self.output(*SQUARE, "--range", "0.01:1", *limits, *ON)
-        self.assertIn("a sample of 16,384 of 56,371,447 inputs", page)
+        self.assertIn("16,384 sampled inputs of 56,371,447", page)
 
     @needs_recorded_bits
     @emulator_only
@@ -192,7 +192,7 @@ class Limits(Case):
         many = ("--func", "sinf,cosf,expf,logf,sqrtf", "--range", "1:2", "--samples", "99")
         page = self.output(*many, "--max-abs", "1", *ON)
         self.assertIn("The range of x is 1:2", page)
-        self.assertRegex(page, "PASS 10 of 10 builds, .* a sample of 99 of 8,388,609 inputs")
+        self.assertRegex(page, "PASS 10 of 10 builds, .* 99 sampled inputs of 8,388,609")
 
     def test_speed_needs_a_measurement(self):
         timed = (*SQUARE, "--range", "1:2", "--backend", BACKEND)

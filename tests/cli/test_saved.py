@@ -77,8 +77,8 @@ class Saved(Case):
 
     def test_builds_share_a_line_for_the_same_findings_outside(self):
         subject = ("--expr", "x * x / x", "--range", "1", "--variants", "precise,no-fma,ftz")
-        page = self.output(*subject, "--backend", "emu")
-        self.assertEqual(re.findall(r"  (.*), outside the", page), ["precise and no-fma", "ftz"])
+        page = self.output(*subject, "--backend", "emu", "--details")
+        self.assertEqual(re.findall(r"  (.*), outside your", page), ["precise and no-fma", "ftz"])
         self.assertIn("Throughput was not measured", page)
 
     def test_the_largest_error_can_be_read_back(self):

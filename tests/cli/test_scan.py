@@ -80,7 +80,7 @@ class Build(Case):
         (root / "k.cu").write_text(KERNEL)
         log = "[1/2] nvcc -DEXPONENT=2.0f -c k.cu\n[2/2] nvcc -c not_generated_yet.cu\n"
         text = self.output("scan", "-p", "-", "k.cu", cwd=root, input=log)
-        self.assertRegex(text, r"\Ak\.cu:3: error: powf\(x, 2\.0f\) .* \[pow-negative-base\]\n")
+        self.assertRegex(text, r"(?m)^k\.cu:3: error: powf\(x, 2\.0f\) .* \[pow-negative-base\]\n")
         self.assertIn("    3 |     p[3] = powf(p[4], EXPONENT);\n", text)
         self.assertIn("no floating-point flags (fused multiply-add); scanned for sm_", text)
         self.assertRefused(["scan", "-p", "-", "other.cu"], "other.cu", cwd=root, input=log)
