@@ -134,6 +134,7 @@ static const char *verdict_of(const SubjectView *view, Assessment found) {
                                              : "at the inputs sampled";
     const char *accuracy = accuracy_in_words(view, result);
     const char *ordinary = result->ordinary ? " at ordinary inputs" : "";
+    bool is_partial = unjudged_count(result) < result->inputs && !isnan(ordinary_error(result, METRIC_ULP));
     switch (found.safety) {
     case SAFETY_BROKEN:
         if (finding_of_kind(result->findings, finding->kind) &&
@@ -144,11 +145,13 @@ static const char *verdict_of(const SubjectView *view, Assessment found) {
     case SAFETY_BROKEN_ANYWAY:
         return text_format("Not safe, and nor is precise: %s", fault_in_words(view, found));
     case SAFETY_UNDECIDED:
-        return result->shard ? "Undecided: this is one shard, so merge them all for a verdict"
-                             : text_format("Undecided: %s could not be judged at %s of %s",
-                                           build_in_words(view, result),
-                                           number_grouped(unjudged_count(result)).text,
-                                           counted(result->inputs, "input"));
+        if (result->shard)
+            return "Undecided: this is one shard, so merge them all for a verdict";
+        return text_format("Undecided: nothing says what is right at %s of %s%s%s",
+                           number_grouped(unjudged_count(result)).text,
+                           counted(result->inputs, "input"),
+                           !is_partial ? "" : result->ordinary ? ". At other ordinary ones, " : ". At the others, ",
+ is_partial ? accuracy : "");
     case SAFETY_LESS_ACCURATE:
         if (finding)
             return text_format("Safe%s only if an absolute error of %s will do: in %s, %s",
@@ -245,7 +248,8 @@ static const char *same_audit(const Result *result) {
     return text_take(g_string_free(options, FALSE));
 }
 
-static const char *limit_options(const GateLimits *limits) {
+static const char *limit_options(const Result *result) {
+    const GateLimits *limits = &result->gate->limits;
     static const char *const names[METRIC_COUNT] = {"--max-ulp", "--max-abs", "--max-rel"};
     GString *options = g_string_new(limits->within_documented ? " --within-documented" : "");
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
@@ -258,6 +262,8 @@ static const char *limit_options(const GateLimits *limits) {
         shell_append_option(options, "--deny", text_join(",", limits->deny));
     if (limits->assertion)
         shell_append_option(options, "--assert", limits->assertion);
+    if (result->builds || !text_equal(result->variant, "fast"))
+        shell_append_option(options, "--gate", result->variant);
     return text_take(g_string_free(options, FALSE));
 }
 
@@ -327,23 +333,24 @@ static gint worst_first(gconstpointer a, gconstpointer b) {
 }
 
 static void add_overview_answer(Page *page, SubjectView **views) {
-    const char **broken = NULL;
+    enum { MOST_NAMED = 6 };
+    const char **named = NULL;
     size_t counts[SAFETY_BROKEN + 1] = {0};
     FOR_EACH (view, views) {
         Safety safety = assess_subject(view).safety;
         counts[safety]++;
-        if (safety >= SAFETY_BROKEN_ANYWAY)
-            APPEND(broken, result_name(view->first));
+        if (safety >= SAFETY_BROKEN_ANYWAY && view_index < MOST_NAMED)
+            APPEND(named, result_name(view->first));
     }
-    bool is_split = FIND(view, views, view->first->ordinary);
+    size_t broken = counts[SAFETY_BROKEN] + counts[SAFETY_BROKEN_ANYWAY];
     page_add(page, BLOCK_ANSWER, safety_tone(assess_subject(views[0]).safety),
-             "%zu of %zu functions give a wrong NaN, infinity, zero or sign%s%s%s.",
-             list_length(broken), list_length(views), is_split ? " at ordinary inputs" : "",
-             broken ? ": " : "", text_join(", ", broken));
+             "%zu of %zu functions give gravely wrong results at %s%s%s.", broken,
+             list_length(views),
+             FIND(view, views, view->first->ordinary) ? "ordinary inputs" : "some input tried",
+             broken > MOST_NAMED ? ", such as " : broken ? ": " : "", text_join(", ", named));
     page_add(page, BLOCK_LINE, TONE_PLAIN,
-             "Of the others, %zu are off by over %d ULP, %zu are wrong only at extremes or in "
-             "subnormal results and zeros, and %zu could not be judged everywhere.",
-             counts[SAFETY_LESS_ACCURATE] + counts[SAFETY_INACCURATE_ANYWAY], MOST_HARMLESS_ULP,
+             "Of the others, %zu are inaccurate, %zu fail only at extremes, and %zu are undecided.",
+             counts[SAFETY_LESS_ACCURATE] + counts[SAFETY_INACCURATE_ANYWAY],
              counts[SAFETY_ORDINARY_ONLY] + counts[SAFETY_NEARLY_SAFE], counts[SAFETY_UNDECIDED]);
     const char *worst = same_audit(views[0]->first);
     if (!worst || views[0]->first->shard)
@@ -365,7 +372,7 @@ void add_audit_answer(Page *page, const Document *document) {
         if (list_length(views) == 1 && any_throughput(views[0]))
             add_gain(page, views[0], assess_subject(views[0]).result);
         if (failed)
-            add_explain(page, failed, limit_options(&failed->gate->limits));
+            add_explain(page, failed, limit_options(failed));
         return;
     }
     if (!audit->results[0]->reference) {

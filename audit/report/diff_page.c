@@ -1,4 +1,5 @@
 // The page and the CSV of `diff`: what changed between an old result and a new one.
+#include "core/integer_judge.h"
 #include "core/number.h"
 #include "report/gate_page.h"
 #include "report/report.h"
@@ -28,10 +29,14 @@ static const char *change_in_words(const Change *change) {
     NumberText count = number_grouped(new.count.value);
     if (g_str_equal(key, "yardstick_nan"))
         key = "NaN even in the build that it is judged against";
+    const char *meaning = "";
+    for (int kind = 0; kind < NAMED_KIND_COUNT; kind++)
+        if (g_str_equal(key, kind_names[kind]))
+            meaning = text_format(" (it gives %s)", kind_in_words((Mark)kind));
     if (change->change == CHANGE_NEW)
-        return text_format("new %s at %s inputs", key, count.text);
-    return text_format("%s: %s, at %s inputs, was %s", key, how, count.text,
-                       number_grouped(old.count.value).text);
+        return text_format("new %s at %s inputs%s", key, count.text, meaning);
+    return text_format("%s: %s, at %s inputs, was %s%s", key, how, count.text,
+                       number_grouped(old.count.value).text, meaning);
 }
 
 const char *comparison_label(const ResultComparison *comparison) {

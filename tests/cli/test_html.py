@@ -163,7 +163,7 @@ class Markup(HtmlCase):
 
     def test_many_subjects_get_points_rows_and_folds(self):
         page = self.parse(self.rendered(self.timed()))
-        self.assertRegex(self.headline(page), r"^[1-5] of 6 functions give a wrong NaN")
+        self.assertRegex(self.headline(page), r"^[1-5] of 6 functions give gravely wrong results")
         chart = page.one("figure.gains")
         folds = {f.attributes["id"]: f.all("b")[0].text() for f in page.all("details")}
         places = {
