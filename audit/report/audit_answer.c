@@ -104,8 +104,7 @@ static const char *fault_in_words(const SubjectView *view, Assessment found) {
     const Finding *finding = found.finding;
     return text_format("%s gives %s%s%s: %s", build_in_words(view, result),
                        type_is_fp8(result->type) ? "another code" : kind_in_words(finding->kind),
-                       result->ordinary ? " for " : "",
-                       result->ordinary ? finding->where : "",
+                       result->ordinary ? " for " : "", result->ordinary ? finding->where : "",
                        witness_in_words(result, &finding->witness));
 }
 
@@ -134,7 +133,8 @@ static const char *verdict_of(const SubjectView *view, Assessment found) {
                                              : "at the inputs sampled";
     const char *accuracy = accuracy_in_words(view, result);
     const char *ordinary = result->ordinary ? " at ordinary inputs" : "";
-    bool is_partial = unjudged_count(result) < result->inputs && !isnan(ordinary_error(result, METRIC_ULP));
+    bool is_partial =
+        unjudged_count(result) < result->inputs && !isnan(ordinary_error(result, METRIC_ULP));
     switch (found.safety) {
     case SAFETY_BROKEN:
         if (finding_of_kind(result->findings, finding->kind) &&
@@ -150,8 +150,10 @@ static const char *verdict_of(const SubjectView *view, Assessment found) {
         return text_format("Undecided: nothing says what is right at %s of %s%s%s",
                            number_grouped(unjudged_count(result)).text,
                            counted(result->inputs, "input"),
-                           !is_partial ? "" : result->ordinary ? ". At other ordinary ones, " : ". At the others, ",
- is_partial ? accuracy : "");
+                           !is_partial        ? ""
+                           : result->ordinary ? ". At other ordinary ones, "
+                                              : ". At the others, ",
+                           is_partial ? accuracy : "");
     case SAFETY_LESS_ACCURATE:
         if (finding)
             return text_format("Safe%s only if an absolute error of %s will do: in %s, %s",
@@ -308,7 +310,8 @@ static bool add_edit(Page *page, const SubjectView *view) {
     const WitnessText *witness = result_error(precise, METRIC_ABS) > 0
                                      ? &precise->max[METRIC_ABS]->witness
                                      : &precise->findings[0]->witness;
-    page_add(page, BLOCK_ANSWER, TONE_WARNING, "The results have changed, even without the flag: %s.",
+    page_add(page, BLOCK_ANSWER, TONE_WARNING,
+             "The results have changed, even without the flag: %s.",
              witness_in_words(precise, witness));
     page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", witness->replay);
     return true;
@@ -347,7 +350,10 @@ static void add_overview_answer(Page *page, SubjectView **views) {
              "%zu of %zu functions give gravely wrong results at %s%s%s.", broken,
              list_length(views),
              FIND(view, views, view->first->ordinary) ? "ordinary inputs" : "some input tried",
-             broken > MOST_NAMED ? ", such as " : broken ? ": " : "", text_join(", ", named));
+             broken > MOST_NAMED ? ", such as "
+             : broken            ? ": "
+                                 : "",
+             text_join(", ", named));
     page_add(page, BLOCK_LINE, TONE_PLAIN,
              "Of the others, %zu are inaccurate, %zu fail only at extremes, and %zu are undecided.",
              counts[SAFETY_LESS_ACCURATE] + counts[SAFETY_INACCURATE_ANYWAY],

@@ -12,7 +12,8 @@ static void add_finding(Page *page, const SubjectView *view, const Result *resul
     bool leads = finding == ordinary_findings(result)[0];
     page_add(page, BLOCK_ITEM, finding_tone(finding), "%s: %s %s%s%s%s (%s at %s%s)",
              build_label(view, result),
-             type_is_fp8(result->type) ? "another code" : kind_in_words(finding->kind), g_str_has_prefix(finding->where, "among ") ? "" : "for ", finding->where,
+             type_is_fp8(result->type) ? "another code" : kind_in_words(finding->kind),
+             g_str_has_prefix(finding->where, "among ") ? "" : "for ", finding->where,
              leads ? "" : ": ", leads ? "" : witness_in_words(result, &finding->witness),
              kind_name(finding->kind), counted(whole->count, "input"),
              twin ? text_format("; precise at %s", number_grouped(twin->count).text) : "");

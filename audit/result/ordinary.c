@@ -41,7 +41,9 @@ bool input_is_ordinary(const Ordinary *ordinary, const Signature *signature, con
         if ((int)range_index >= signature->arity)
             break;
         double size = fabs(value_of(signature->arguments[range_index], input->bits[range_index]));
-        if ((size > 0 && size < range->from) || (!isnan(range->below) && !(size < range->below)))
+        // As floats the limits are powers of two again, though JSON has rounded them.
+        if ((size > 0 && size < (float)range->from) ||
+            (!isnan(range->below) && !(size < (float)range->below)))
             return false;
     }
     return true;

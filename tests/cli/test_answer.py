@@ -11,7 +11,9 @@ JARGON = "counted nowhere|the flag's doing|integers crossed|at the foot|a sample
 
 
 def commands(page):
-    return [shlex.split(line, comments=True) for line in re.findall(r"^ +mathaudit (.*)", page, re.M)]
+    return [
+        shlex.split(line, comments=True) for line in re.findall(r"^ +mathaudit (.*)", page, re.M)
+    ]
 
 
 class Audits(Case):
@@ -109,7 +111,9 @@ class Scans(Case):
         (here / "k.cu").write_text(PROGRAM)
         scan = ["scan", "k.cu", "--arch", "sm_90"]
         page = self.output(*scan, cwd=here)
-        self.assertRegex(page, r"(?s)^(At risk[^\n]*\n)\nIn square\(\):\nk.cu:1: error.*In wave.*\1$")
+        self.assertRegex(
+            page, r"(?s)^(At risk[^\n]*\n)\nIn square\(\):\nk.cu:1: error.*In wave.*\1$"
+        )
         (run,) = (words for words in commands(page) if words[0] == "run")
         self.output(*run, "--backend", "emu", cwd=here)
 
@@ -121,7 +125,9 @@ class Scans(Case):
             [(site["line"], site["kernels"], site["on_run"]) for site in sites],
             [(1, ["square"], "guilty"), (3, ["wave"], "harmless"), (5, ["wave"], "not reached")],
         )
-        self.assertRegex(self.output("report", here / "scan.json"), "^Not safe on the run.* 1 site g")
+        self.assertRegex(
+            self.output("report", here / "scan.json"), "^Not safe on the run.* 1 site g"
+        )
 
         (here / "k.cu").write_text(PROGRAM.replace("-3", "3"))
         self.assertRefused([*scan, "--run", "run.json"], "k.cu has changed", cwd=here)

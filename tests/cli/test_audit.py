@@ -24,7 +24,9 @@ class Headline(Case):
         self.assertEqual(point["values"]["fast"], "nan")
 
     def test_the_page_leads_with_findings_and_says_what_it_covered(self):
-        page = self.output("--func", "powf", "--range", "-1:1", *SMALL, "--backend", BACKEND, "--details")
+        page = self.output(
+            "--func", "powf", "--range", "-1:1", *SMALL, "--backend", BACKEND, "--details"
+        )
         self.assertIn("200,000 sampled inputs of 9.2e18", page)
         self.assertIn("nvcc and NVRTC give the same bits", page)
         self.assertEqual("Ran on the CPU" in page, BACKEND == "emu")

@@ -189,7 +189,11 @@ class Markup(HtmlCase):
                 0,
                 "descriptor is valid",
             ),
-            (["explain", "--func", "powf", "--range", "-1:1", *QUICK], 0, "^Not safe: .* gives nan"),
+            (
+                ["explain", "--func", "powf", "--range", "-1:1", *QUICK],
+                0,
+                "^Not safe: .* gives nan",
+            ),
         ):
             with self.subTest(arguments):
                 self.assertRegex(self.headline(self.page(*arguments, status=status)), pattern)
