@@ -102,7 +102,7 @@ static void add_ranges(Page *page, const TuneResult *result) {
 
 void tune_page(Page *page, const Document *document) {
     const TuneResult *result = document->tune;
-    page_add(page, BLOCK_TITLE,
+    page_add(page, BLOCK_ANSWER,
              !result->passes       ? TONE_BAD
              : result->interrupted ? TONE_WARNING
                                    : TONE_GOOD,

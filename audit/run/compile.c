@@ -153,7 +153,9 @@ static bool make_ptx(const CompileTask *task, GError **error) {
     if (!nvcc_compile_unit(task->file, options, &compiled, error))
         return false;
     const char **files = own_files_of(build->unit, compiled.preprocessed);
-    const char *stale = FIND(file, task->recipe.replaced, g_strv_contains(files, file));
+    // The file that nvcc is given has the name of the unit, and may pass for it.
+    const char *stale = FIND(file, task->recipe.replaced,
+                             !g_str_equal(file, build->unit->file) && g_strv_contains(files, file));
     if (g_str_equal(task->file, build->unit->file)) {
 #pragma omp critical
         task->source->files = files;

@@ -78,11 +78,10 @@ static void append_edits(UseEdit ***all, UseEdit **edits) {
 }
 
 // The flag with exceptions. Each guilty call has its most preferred form from `first` on, and a
-// part of the flag stays off if one of its lines has none.
-static bool offer_exceptions(const UnitSearch *search, UseForm first) {
+// part of the flag is off if one of its lines has none, or if `parts` lack it.
+static MathMix *with_exceptions(const UnitSearch *search, UseForm first, Parts parts) {
     MathSite **guilty = search->unit->guilty;
     UseEdit ***by_site = NULL;
-    Parts parts = PARTS_FAST;
     FOR_EACH (site, guilty) {
         UseEdit **edits = NULL;
         for (UseForm form = AS_PRODUCT; form <= AS_DOUBLE; form++)
@@ -96,7 +95,22 @@ static bool offer_exceptions(const UnitSearch *search, UseForm first) {
     UseEdit **edits = NULL;
     FOR_EACH (site, guilty)
         append_edits(&edits, parts & part_of_site(site) ? by_site[site_index] : NULL);
-    return !edits || offer_unit(search, parts, edits);
+    return mix_with(search->tuner, search->start, search->unit, parts, edits);
+}
+
+static void search_exceptions(const UnitSearch *search) {
+    static const UseForm firsts[] = {AS_PRODUCT, AS_SAFE, AS_DOUBLE};
+    prepare_sites(search->tuner, search->unit->guilty, AS_PRODUCT, AS_DOUBLE);
+    for (size_t f = 0; f < G_N_ELEMENTS(firsts); f++) {
+        MathMix *mix = with_exceptions(search, firsts[f], PARTS_FAST);
+        if (!offer(search->tuner, mix))
+            continue;
+        // A sub-flag may do the work of most of a long patch.
+        if (changed_lines(mix->changes) > SHORT_PATCH)
+            offer(search->tuner,
+                  with_exceptions(search, firsts[f], PARTS_FAST & ~(PARTS_DIV | PARTS_SQRT)));
+        return;
+    }
 }
 
 // Roughly the instructions that its intrinsic would save, which only ranks the sites.
@@ -175,9 +189,7 @@ static void search_unit(Tuner *tuner, const TunedUnit *unit) {
     Parts passing = search_flags(&search);
     if (is_exhausted(&search))
         return;
-    prepare_sites(tuner, unit->guilty, AS_PRODUCT, AS_DOUBLE);
-    if (!offer_exceptions(&search, AS_PRODUCT) && !offer_exceptions(&search, AS_SAFE))
-        offer_exceptions(&search, AS_DOUBLE);
+    search_exceptions(&search);
     if (!is_exhausted(&search))
         search_intrinsics(&search, passing);
 }

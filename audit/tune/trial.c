@@ -60,6 +60,14 @@ static SourceRecipe *recipe_of(Tuner *tuner, UserProgram *program, const Program
     return RECORD(SourceRecipe, source, copy->file, recipe->flags, copy->options, copy->replaced);
 }
 
+// Without the path of the copy, which will be gone.
+static const char *first_error(const char *message) {
+    const char *start = strstr(message, "error: ") ?: strstr(message, ": ") ?: message;
+    start += strcspn(start, " ");
+    start += *start == ' ';
+    return text_format("%.*s", (int)strcspn(start, "\n"), start);
+}
+
 // NULL if it does not compile, or with the tuner's failure set.
 static RunResult *run_mix(Tuner *tuner, TunedCommand *command, const MathMix *mix) {
     RunSession *session = &command->session;
@@ -77,8 +85,8 @@ static RunResult *run_mix(Tuner *tuner, TunedCommand *command, const MathMix *mi
         tuner->failure = g_steal_pointer(&error);
     else
         list_add_once(&tuner->result->notes,
-                      text_format("A rewrite of %s did not compile from a copy, and was dropped.",
-                                  tuner_path(tuner, mix->changes[0]->file->path)));
+                      text_format("A rewrite was dropped, as it did not compile: %s",
+                                  first_error(error->message)));
     return NULL;
 }
 

@@ -3,6 +3,7 @@
 A command exits with 0, unless the comment on its line says "exits N" or "needs a GPU".
 """
 
+import json
 import re
 import shlex
 
@@ -15,7 +16,6 @@ READERS_OWN = re.compile(
     r"[$|&;…]|\s>|\b[A-Z]{2,}[:\s]|\b[A-Z]{3,}$|--output|-p \S|\bcheck$|--only|--baseline"
 )
 FILE = re.compile(r"[\w./-]+\.(?:cu|cuh|json|ini|csv|npy|pgm|ptx|log)$")
-FAST = "--use_fast_math"
 NO_SWEEP = (
     "run",
     "eval",
@@ -73,22 +73,12 @@ class Manual(Case):
         self.assertGreater(len(tried), 25)
 
     def test_the_walk_through_ends_as_it_says(self):
-        walk = commands(ROOT / "docs" / "deciding.md")
-        scan, audit, explain, gate = (shortened(words) for words, _ in walk)
-        self.assertIn("pow-negative-base", self.output(*scan, cwd=ROOT))
-        self.assertIn("Not safe: fast squared_error gives NaN", self.output(*audit, cwd=ROOT))
-        self.assertEqual(self.document(*explain)["causes"], ["intrinsics"])
-        self.output(*(word.removesuffix("_fixed") for word in gate), cwd=ROOT, status=1)
-
-    def test_the_walk_throughs_gate_follows_the_projects_flags(self):
-        (gates,) = re.findall(r"```ini\n(.*?)```", (ROOT / "docs/deciding.md").read_text(), re.S)
-        project = self.folder()
-        (project / "examples").symlink_to(ROOT / "examples")
-        broken = gates.replace("_fixed", "")
-        for text, flag, status in (gates, FAST, 0), (broken, FAST, 1), (broken, "", 0):
-            (project / "mathaudit.ini").write_text(text)
-            (project / "make.log").write_text(f"nvcc {flag} -c examples/loss.cu\n")
-            self.output("check", cwd=project, status=status)
+        page = ROOT / "docs" / "deciding.md"
+        (words,) = re.findall(r"^ +mathaudit (tune .*)", page.read_text(), re.M)
+        patch, gate = re.findall(r"```\w+\n(.*?)```", page.read_text(), re.S)
+        result = json.loads(self.output("tune", "--format=json", *words.split()[1:], cwd=ROOT))
+        self.assertIn(patch, result["patch"])
+        self.assertEqual(gate, result["gate"])
 
     def test_links_lead_to_files(self):
         for page in PAGES:

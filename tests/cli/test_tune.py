@@ -1,0 +1,218 @@
+"""`mathaudit tune`: its patches apply, build with plain nvcc and pass. OPTIMISED BUILD"""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+
+from support import DATA, PROGRAM, Case, main
+from toolkit import NVCC, must, needs_nvcc
+
+PROGRAMS = DATA / "programs"
+
+# 98 innocent sites, and 2 guilty ones that the file does not spell.
+BUSY = (
+    '\ufeff#include "ops.h"\n#include "harness.h"\n#define SQUARED powf(x - 2.0f, 2.0f)\n'
+    "void idle(float angle);\n"
+    "__global__ void busy(const float *in, float *out, int *row, float width) {\n"
+    "\tint i = threadIdx.x;\n\tfloat x = in[i], s = SQUARED;\n"
+    "\trow[i] = (int)ratio<float>(i, width);\n"
+    + "".join(f"\ts += expf(x * -0.{n + 10}f) / (x + {n + 1}.5f);\n" for n in range(49))
+    + "\tout[i] = s;\n}\n"
+    "int main(int count, char **) {\n\tfloat *out = zeros<float>(256);\n"
+    "\tint *row = zeros<int>(256);\n\tbusy<<<1, 256>>>(ramp(256, 0, 1), out, row, 41.0f);\n"
+    "\tidle(count > 1 ? 1e7f : 1.0f);\n"
+    "\treturn report(out, 256) | report(row, 256) | (ratio(3.0f, 2.0f) != 1.5f);\n}"
+).replace("\n", "\r\n")
+
+PROJECT = {
+    "src/busy.cu": BUSY,
+    "include/ops.h": """template <class T> __host__ __device__ T ratio(T a, T b) {
+    return a / b;
+}
+""",
+    "src/idle.cu": """#include "harness.h"
+__global__ void wave(float *out, float angle) { *out = sinf(angle); }
+void idle(float angle) {
+    float *out = zeros<float>(1);
+    wave<<<1, 1>>>(out, angle);
+    report(out, 1);
+}
+""",
+    "src/CMakeLists.txt": """add_executable(sim busy.cu idle.cu)
+target_include_directories(sim PRIVATE ../include)
+target_compile_options(sim PRIVATE --use_fast_math)
+""",
+    "CMakeLists.txt": """cmake_minimum_required(VERSION 3.18)
+set(CMAKE_CUDA_ARCHITECTURES 90-virtual)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+project(sim CUDA)
+add_subdirectory(src)
+""",
+}
+
+# Its division is of floats in one instance and of doubles in the other.
+MIXED = """#include "harness.h"
+#include "../outside.h"
+template <class T> __device__ T ratio(T a, T b) { return a / b; }
+__global__ void k(float *v, int *row, double *wide, float width) {
+    int i = threadIdx.x;
+    row[i] = (int)ratio<float>(i, width);
+    wide[i] = ratio<double>(i, width);
+    float x = v[i];
+    for (int n = 0; n < 50; n++)
+        x = expf(-x) / (2.0f + tanhf(x));
+    v[i] = x + square(x - 1.0f);
+}
+int main() {
+    float *v = ramp(256, 0, 1);
+    int *row = zeros<int>(256);
+    k<<<1, 256>>>(v, row, zeros<double>(256), 41.0f);
+    return report(v, 256) | report(row, 256);
+}
+"""
+OUTSIDE = "__device__ inline float square(float x) { return powf(x, 2.0f); }\n"
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    return folder
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def added(result):
+    lines = result["patch"].splitlines()
+    return [line[1:].strip() for line in lines if line[0] == "+" and line[:3] != "+++"]
+
+
+class Tuning(Case):
+    def apply(self, result, folder):
+        patch = result["patch"].encode()
+        subprocess.run(["patch", "-sp1", "--fuzz=0"], input=patch, cwd=folder, check=True)
+
+    def pass_gate(self, result, folder):
+        for command in result["gate_commands"]:
+            audit = self.document(*shlex.split(command)[1:], cwd=folder)
+        return audit
+
+
+class Usage(Case):
+    def test_what_cannot_be_meant_is_refused_before_any_work(self):
+        source = PROGRAMS / "modes.cu"
+        for words, part in (
+            (["--variants", "precise,ftz"], "chooses the builds itself"),
+            (["--patch", source], "would overwrite"),
+            (["--also", "'open"], "--also"),
+        ):
+            with self.subTest(words=words):
+                self.assertRefused(["tune", source, *words], part)
+
+
+class Planted(Tuning):
+    def test_each_gets_a_short_patch_or_flags_that_pass(self):
+        here = self.folder()
+        shutil.copy(PROGRAMS / "harness.h", here)
+        shutil.copytree(PROGRAMS / "planted", here / "planted")
+        advice = {}
+        for source in sorted((here / "planted").iterdir()):
+            with self.subTest(source.name):
+                result = self.document("tune", source, cwd=here)
+                advice[source.stem] = result["advice"], added(result)
+                self.assertEqual((result["passes"], result["flag_passes"]), (True, False))
+                self.assertLessEqual(len(added(result)), 3)
+                if result["advice"] == "leave_off":
+                    self.assertEqual((result["patch"], *result["flags"].values()), ("", ""))
+                    continue
+                self.apply(result, here)
+                audit = self.pass_gate(result, here)
+                self.assertEqual(audit["programs"][1]["exit"], 0)
+                self.assertGreater(result["speedup"], 1.05)
+        self.assertEqual(advice["endless_loop"], ("mix", []))
+        (square,) = advice["negative_base"][1]
+        self.assertIn("= (predicted - 0.5f) * (predicted - 0.5f);", square)
+
+
+class Answers(Tuning):
+    def test_a_flag_that_passes_needs_no_patch_and_its_ranges_have_their_traps(self):
+        source = """#include "harness.h"
+            __global__ void k(float *v) { v[threadIdx.x] = powf(v[threadIdx.x], 1.5f)
+                + sinf(v[threadIdx.x]); }
+            int main() { float *v = ramp(64, 1, 3); k<<<1, 64>>>(v); return report(v, 64); }
+        """
+        here = write(self.folder(), {"a.cu": source})
+        words = "a.cu", f"--build-flags=-I{PROGRAMS}", "--min-speedup=50", "--output=r.json"
+        self.output("tune", *words, cwd=here, status=1)
+        result = json.loads((here / "r.json").read_text())
+        self.assertEqual((result["patch"], result["flags"]), ("", {"a.cu": "--use_fast_math"}))
+        self.assertEqual((result["trial_builds"], result["passes"]), (0, False))
+        self.assertEqual(result["speedup"], result["full_speedup"])
+        self.assertEqual({line["operation"] for line in result["ranges"]}, {"powf", "sinf"})
+        for line in result["ranges"]:
+            self.assertEqual([float.fromhex(end) for end in line["met"]["x"]], [1, 3])
+            at = ",".join(line["trap"]["at"])
+            (point,) = self.evaluate("--func", line["operation"], "--at", at)
+            self.assertEqual(point["values"]["fast"], line["trap"]["got"])
+            self.assertEqual(point["values"]["precise"], line["trap"]["want"])
+            self.assertNotEqual(line["trap"]["got"], line["trap"]["want"])
+        for form in "table", "markdown", "html":
+            self.assertIn(
+                "Not fast enough", self.output("report", here / "r.json", "--format", form)
+            )
+
+    def test_what_cannot_be_rewritten_is_named_and_an_interruption_keeps_the_best(self):
+        top = write(self.folder(), {"outside.h": OUTSIDE, "project/a.cu": MIXED})
+        before = contents(top)
+        words = "a.cu", f"--build-flags=-I{PROGRAMS}", "--apply", "--format=json"
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen(
+            [PROGRAM, "tune", *words], cwd=top / "project", start_new_session=True, **pipes
+        ) as tune:
+            next(line for line in tune.stderr if "line changed: passes" in line)
+            os.killpg(tune.pid, signal.SIGINT)
+            result = json.loads(tune.communicate(timeout=120)[0])
+        self.assertEqual(
+            (tune.returncode, result["interrupted"], result["passes"]), (0, True, True)
+        )
+        self.assertEqual(added(result), ["x = __fdividef(__expf(-x), 2.0f + __tanhf(x));"])
+        self.assertEqual(contents(top), before)
+        reasons = {site["operation"]: site["text"] for site in result["left_alone"]}
+        self.assertIn("not always floats", reasons["div"])
+        self.assertIn("outside the working folder", reasons["powf"])
+
+
+@needs_nvcc
+class Project(Tuning):
+    def test_two_guilty_sites_of_a_hundred_and_two_commands(self):
+        here = write(self.folder(), PROJECT)
+        shutil.copy(PROGRAMS / "harness.h", here / "include")
+        must("cmake", "-B", "build", f"-DCMAKE_CUDA_COMPILER={NVCC}", folder=here)
+        must("cmake", "--build", "build", folder=here)
+        words = "-p", "build", "--also", "build/src/sim far", "--apply", "--format", "json"
+        result = json.loads(self.output("tune", *words, "--", "build/src/sim", cwd=here))
+        self.assertEqual(result["flags"], {"src/busy.cu": "--use_fast_math", "src/idle.cu": ""})
+        self.assertLessEqual(result["trial_builds"], 30)
+        self.assertGreater(result["speedup"], 0.9 * result["full_speedup"])
+        self.assertEqual(len(result["ranges"]), 98)
+        square = BUSY.replace("powf(x - 2.0f, 2.0f)", "((x - 2.0f) * (x - 2.0f))")
+        self.assertEqual((here / "src/busy.cu").read_bytes(), square.encode())
+        self.assertIn("__fdiv_rn(a, b)", (here / "include/ops.h").read_text())
+
+        with (here / "CMakeLists.txt").open("a") as lists:
+            lists.write(result["cmake"])
+        must("cmake", "--build", "build", folder=here)
+        units = json.loads((here / "build/compile_commands.json").read_text())
+        self.assertEqual(["fast_math" in unit["command"] for unit in units], [True, False])
+        (here / "mathaudit.ini").write_text(result["gate"])
+        self.assertEqual(len(self.document("check", cwd=here)["gates"]), 2)
+
+
+if __name__ == "__main__":
+    main()
