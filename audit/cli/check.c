@@ -10,9 +10,9 @@
 #include <omp.h>
 
 static bool is_chosen(const Options *options, const char *name) {
-    g_auto(GStrv) listed = options_list(options, "only");
+    const char **listed = options_list(options, "only");
     return !*listed || g_strv_contains(options_texts(options, "only"), name) ||
-           g_strv_contains((const char *const *)listed, name);
+           g_strv_contains(listed, name);
 }
 
 static bool check_chosen(const GateFile *file, const Options *options, GError **error) {
@@ -79,15 +79,11 @@ static bool read_baseline(const Options *options, const Document **baseline, GEr
 }
 
 static GateFile *read_file(const Options *options, GError **error) {
-    g_auto(GStrv) paths = options_files(options);
-    if (g_strv_length(paths) > 1) {
-        fail_input(error, "check takes one gate file, and --only NAME to pick its gates");
-        return NULL;
-    }
-    if (!*paths && !g_file_test("mathaudit.ini", G_FILE_TEST_EXISTS)) {
-        fail_input(error, "there is no mathaudit.ini in this folder: name a gate file");
-        return NULL;
-    }
+    const char **paths = options_files(options);
+    if (list_length(paths) > 1)
+        return null_input(error, "check takes one gate file, and --only NAME to pick its gates");
+    if (!*paths && !g_file_test("mathaudit.ini", G_FILE_TEST_EXISTS))
+        return null_input(error, "there is no mathaudit.ini in this folder: name a gate file");
     return gate_file_read(*paths ? *paths : "mathaudit.ini", error);
 }
 

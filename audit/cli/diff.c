@@ -4,11 +4,9 @@
 #include "saved/saved.h"
 
 static Document *run(const Options *options, Status *status, GError **error) {
-    g_auto(GStrv) paths = options_files(options);
-    if (g_strv_length(paths) != 2) {
-        fail_input(error, "diff takes two saved results: mathaudit diff OLD NEW");
-        return NULL;
-    }
+    const char **paths = options_files(options);
+    if (list_length(paths) != 2)
+        return null_input(error, "diff takes two saved results: mathaudit diff OLD NEW");
     const Document *old = saved_load(paths[0], error);
     const Document *new = old ? saved_load(paths[1], error) : NULL;
     Document *document = new ? diff_documents(old, new, error) : NULL;

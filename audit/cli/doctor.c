@@ -82,14 +82,12 @@ static bool flag_is_ignored(__typeof__(nvrtc_compile) *compile, int arch, bool *
     g_autofree char *source = g_strdup_printf(
         "__global__ void probe_%u(float *p) { p[0] = powf(p[1], p[2]); }", g_random_int());
     g_autofree char *target = g_strdup_printf("-arch=sm_%d", arch);
-    Compiled precise = {0};
-    Compiled fast = {0};
+    g_auto(Compiled) precise = {0};
+    g_auto(Compiled) fast = {0};
     bool compiled =
         compile(source, (const char *[]){target, NULL}, &precise, error) &&
         compile(source, (const char *[]){target, "--use_fast_math", NULL}, &fast, error);
     *ignored = compiled && g_bytes_equal(precise.cubin, fast.cubin);
-    compiled_clear(&precise);
-    compiled_clear(&fast);
     return compiled;
 }
 

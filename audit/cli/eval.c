@@ -7,11 +7,11 @@
 enum { MOST_ROWS = 250000 };
 
 static bool check_request(const Request *request, GError **error) {
-    const Subject *first = request->subjects->pdata[0];
+    const Subject *first = request->subjects[0];
     if (subjects_of_first_build(request) > 1 && !request->has_rivals)
         return fail_input(error, "eval takes one result at a time, such as %s", first->selector);
-    for (guint s = 1; s < request->subjects->len; s++) {
-        const Subject *other = request->subjects->pdata[s];
+    for (size_t s = 1; s < list_length(request->subjects); s++) {
+        const Subject *other = request->subjects[s];
         if (request->has_rivals ? !check_same_signature(first, "", other, "", NULL)
                                 : !g_str_equal(other->name, first->name) ||
                                       !g_str_equal(other->definition, first->definition))
@@ -50,7 +50,7 @@ static bool read_file(const Request *request, const Subject *subject, Batch *bat
 
 static bool read_points(const Options *options, const Request *request, Batch *batch,
                         GError **error) {
-    const Subject *subject = request->subjects->pdata[0];
+    const Subject *subject = request->subjects[0];
     const char *const *texts = options_texts(options, "at");
     if (request->inputs)
         return *texts ? fail_input(error, "give either --at or --inputs")

@@ -6,7 +6,7 @@
 #include "plan/coverage.h"
 
 static bool check_request(const Options *options, const Request *request, GError **error) {
-    const Subject *first = request->subjects->pdata[0];
+    const Subject *first = request->subjects[0];
     if (subjects_of_first_build(request) > 1 &&
         (options_has(options, "func") || options_has(options, "all")))
         return fail_input(error, "explain takes one function at a time, such as --func %s",
@@ -32,26 +32,23 @@ static int interest_of(const Request *request, const Variant *variant) {
 
 // The last among equals: by default, `fast`, or under limits the project's own flags.
 static const Variant *accused_of(const Options *options, const Request *request) {
-    guint count = request->variants->len;
+    size_t count = list_length(request->variants);
     count -= count > 2 && !options_has(options, "variants") &&
              !gate_is_set(&request->gate, &request->limits) &&
-             g_str_equal(((const Variant *)request->variants->pdata[count - 1])->name, "as-built");
-    const Variant *accused = request->variants->pdata[0];
-    for (guint v = 1; v < count; v++)
-        if (interest_of(request, request->variants->pdata[v]) >= interest_of(request, accused))
-            accused = request->variants->pdata[v];
+             g_str_equal(request->variants[count - 1]->name, "as-built");
+    const Variant *accused = request->variants[0];
+    for (size_t v = 1; v < count; v++)
+        if (interest_of(request, request->variants[v]) >= interest_of(request, accused))
+            accused = request->variants[v];
     return accused;
 }
 
 // A function's first range needs no name, but that of the expression that replaces it may.
 static void name_ranges(Request *request) {
-    const Subject *subject = request->subjects->pdata[0];
-    for (char **range = request->ranges; subject->signature.arity > 1 && *range; range++) {
-        if (strchr(*range, '='))
-            continue;
-        g_autofree char *bare = *range;
-        *range = g_strdup_printf("%s=%s", subject->argument_names[0], bare);
-    }
+    const Subject *subject = request->subjects[0];
+    for (const char **range = request->ranges; subject->signature.arity > 1 && *range; range++)
+        if (!strchr(*range, '='))
+            *range = text_format("%s=%s", subject->argument_names[0], *range);
 }
 
 static bool is_repeated(const Request *request, const Option *option, const char *value) {
@@ -71,7 +68,7 @@ static char *repeated_options(const Options *options, const Request *request) {
     GString *text = g_string_new(NULL);
     for (const Option *option = option_table; option->name; option++) {
         const char *const *values = g_str_equal(option->name, "range")
-                                        ? (const char *const *)request->ranges
+                                        ? request->ranges
                                         : options_texts(options, option->name);
         for (; *values; values++) {
             g_autofree char *word = shell_word(*values);

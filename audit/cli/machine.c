@@ -23,10 +23,8 @@ static Backend *open_backend(const Options *options, GError **error) {
         return NULL;
     if (g_str_equal(name, "emu"))
         return emu_backend_new();
-    if (!g_str_equal(name, "auto") && !g_str_equal(name, "gpu")) {
-        fail_input(error, "unknown back end '%s': use auto, gpu or emu", name);
-        return NULL;
-    }
+    if (!g_str_equal(name, "auto") && !g_str_equal(name, "gpu"))
+        return null_input(error, "unknown back end '%s': use auto, gpu or emu", name);
     g_autoptr(GError) missing = NULL;
     Backend *gpu = gpu_backend_new((int)device, &missing);
     if (gpu)
@@ -47,10 +45,9 @@ Backend *backend_of_options(const Options *options, GError **error) {
     const char *text = options_text(options, "timeout");
     char *end = NULL;
     double timeout = text ? g_ascii_strtod(text, &end) : DEFAULT_TIMEOUT;
-    if (text && (*end || !(timeout >= 0.01 && timeout <= MAX_TIMEOUT))) {
-        fail_input(error, "--timeout '%s': give seconds, from 0.01 to %d", text, MAX_TIMEOUT);
-        return NULL;
-    }
+    if (text && (*end || !(timeout >= 0.01 && timeout <= MAX_TIMEOUT)))
+        return null_input(error, "--timeout '%s': give seconds, from 0.01 to %d", text,
+                          MAX_TIMEOUT);
     Backend *backend = open_backend(options, error);
     if (backend)
         backend->timeout = timeout;

@@ -28,18 +28,17 @@ static const Command *command_named(const char *name, GError **error) {
             return commands[c];
         names[c] = commands[c]->name;
     }
-    fail_input(error, "unknown command '%s': did you mean %s, or --func %s?", name,
-               nearest_name(name, names), name);
-    return NULL;
+    return null_input(error, "unknown command '%s': did you mean %s, or --func %s?", name,
+                      nearest_name(name, names), name);
 }
 
 static bool check_operands(const Command *command, const Options *options, GError **error) {
-    const GPtrArray *stray = options->operands->len ? options->operands : options->passthrough;
-    return command->takes_operands || stray->len == 0 ||
+    const char *stray = *options_files(options);
+    return command->takes_operands || !stray ||
            fail_input(error,
                       "'%s' belongs to no option; a command comes first, and a value with spaces "
                       "needs quotes",
-                      (const char *)stray->pdata[0]);
+                      stray);
 }
 
 static bool generate(const Options *options, GError **error) {
@@ -101,7 +100,7 @@ static bool obey(const Command *command, const Options *options, Status *status,
 static bool run(int argc, char **argv, Status *status, GError **error) {
     bool is_named = argc > 1 && argv[1][0] != '-';
     const Command *command = is_named ? command_named(argv[1], error) : commands[0];
-    g_autoptr(Options) options = options_new();
+    Options *options = options_new();
     return command &&
            options_parse(options, argc - is_named, argv + is_named, command->groups | GROUP_OUTPUT,
                          error) &&

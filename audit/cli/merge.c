@@ -4,13 +4,12 @@
 #include "shard/shard.h"
 
 static Document *run(const Options *options, Status *status, GError **error) {
-    g_auto(GStrv) paths = options_files(options);
-    if (!*paths) {
-        fail_input(error, "merge takes the saved result of every shard: mathaudit merge PART...");
-        return NULL;
-    }
+    const char **paths = options_files(options);
+    if (!*paths)
+        return null_input(error,
+                          "merge takes the saved result of every shard: mathaudit merge PART...");
     ShardFile **parts = NULL;
-    for (char **path = paths; *path; path++)
+    for (const char **path = paths; *path; path++)
         if (!APPEND(parts, RECORD(ShardFile, text_keep(*path), saved_load(*path, error)))->document)
             return NULL;
     Document *merged = merge_shards(parts, error);

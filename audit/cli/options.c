@@ -7,18 +7,7 @@
 #include <inttypes.h>
 
 Options *options_new(void) {
-    Options *options = g_new(Options, 1);
-    *options = (Options){
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
-        g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
-    return options;
-}
-
-void options_free(Options *options) {
-    g_hash_table_unref(options->values);
-    g_ptr_array_unref(options->operands);
-    g_ptr_array_unref(options->passthrough);
-    g_free(options);
+    return RECORD(Options, g_hash_table_new(g_str_hash, g_str_equal), EMPTY_LIST, EMPTY_LIST);
 }
 
 const char *option_dashes(const char *name) {
@@ -30,7 +19,7 @@ bool option_takes_path(const Option *option) {
 }
 
 const Option *option_find(const char *name, unsigned groups, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    const char **names = EMPTY_LIST;
     bool exists = false;
     for (const Option *option = option_table; option->name; option++) {
         exists |= g_str_equal(name, option->name);
@@ -38,10 +27,9 @@ const Option *option_find(const char *name, unsigned groups, GError **error) {
             continue;
         if (g_str_equal(name, option->name))
             return option;
-        g_ptr_array_add(names, (gpointer)option->name);
+        APPEND(names, option->name);
     }
-    g_ptr_array_add(names, NULL);
-    const char *nearest = nearest_name(name, (const char *const *)names->pdata);
+    const char *nearest = nearest_name(name, names);
     if (exists)
         fail_input(error, "%s%s does not apply here", option_dashes(name), name);
     else
@@ -51,17 +39,12 @@ const Option *option_find(const char *name, unsigned groups, GError **error) {
 }
 
 bool options_add(Options *options, const Option *option, const char *value, GError **error) {
-    GPtrArray *values = g_hash_table_lookup(options->values, option->name);
-    if (values && !option->repeats && !g_str_equal(values->pdata[0], value))
+    const char **values = g_hash_table_lookup(options->values, option->name);
+    if (values && !option->repeats && !g_str_equal(values[0], value))
         return fail_input(error, "%s%s is given twice, as '%s' and as '%s'",
-                          option_dashes(option->name), option->name, (const char *)values->pdata[0],
-                          value);
-    if (!values) {
-        values = g_ptr_array_new_with_free_func(g_free);
-        g_ptr_array_add(values, NULL);
-        g_hash_table_insert(options->values, (gpointer)option->name, values);
-    }
-    g_ptr_array_insert(values, (gint)values->len - 1, g_strdup(value));
+                          option_dashes(option->name), option->name, values[0], value);
+    APPEND(values, text_keep(value));
+    g_hash_table_insert(options->values, (gpointer)option->name, values);
     return true;
 }
 
@@ -100,19 +83,19 @@ bool options_parse(Options *options, int argc, char **argv, unsigned groups, GEr
         if (code == -1)
             break;
         if (code == 1)
-            g_ptr_array_add(options->operands, g_strdup(word));
+            APPEND(options->operands, word);
         else if (!take_option(options, word, code, groups, error))
             return false;
     }
     for (int rest = optind; rest < argc; rest++)
-        g_ptr_array_add(options->passthrough, g_strdup(argv[rest]));
+        APPEND(options->passthrough, argv[rest]);
     return true;
 }
 
 const char *const *options_texts(const Options *options, const char *name) {
     static const char *const none[] = {NULL};
-    const GPtrArray *values = g_hash_table_lookup(options->values, name);
-    return values ? (const char *const *)values->pdata : none;
+    const char **values = g_hash_table_lookup(options->values, name);
+    return values ? values : none;
 }
 
 const char *options_text(const Options *options, const char *name) {
@@ -123,21 +106,16 @@ bool options_has(const Options *options, const char *name) {
     return options_text(options, name) != NULL;
 }
 
-char **options_list(const Options *options, const char *name) {
+const char **options_list(const Options *options, const char *name) {
     g_autofree char *joined = g_strjoinv(",", (char **)options_texts(options, name));
     char **items = g_strsplit(*joined || !options_has(options, name) ? joined : " ", ",", -1);
     for (char **item = items; *item; item++)
         g_strstrip(*item);
-    return items;
+    return list_take(items);
 }
 
-char **options_files(const Options *options) {
-    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    for (guint i = 0; i < options->operands->len; i++)
-        g_strv_builder_add(files, options->operands->pdata[i]);
-    for (guint i = 0; i < options->passthrough->len; i++)
-        g_strv_builder_add(files, options->passthrough->pdata[i]);
-    return g_strv_builder_end(files);
+const char **options_files(const Options *options) {
+    return LIST_JOINED(options->operands, options->passthrough);
 }
 
 bool options_count(const Options *options, const char *name, uint64_t least, uint64_t most,

@@ -39,14 +39,12 @@ typedef struct {
 extern const Option option_table[];
 
 typedef struct {
-    GHashTable *values;     // name to NULL-terminated GPtrArray of strings
-    GPtrArray *operands;    // the words that are no option
-    GPtrArray *passthrough; // the words after "--"
+    GHashTable *values;       // name to list of texts
+    const char **operands;    // the words that are no option
+    const char **passthrough; // the words after "--"
 } Options;
 
 Options *options_new(void);
-void options_free(Options *options);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 
 // What is typed before the name: "--", or "-" for a short option.
 const char *option_dashes(const char *name);
@@ -67,10 +65,10 @@ const char *options_text(const Options *options, const char *name);         // o
 const char *const *options_texts(const Options *options, const char *name); // never NULL
 
 // Every value, split at commas, without blanks around the items.
-char **options_list(const Options *options, const char *name);
+const char **options_list(const Options *options, const char *name);
 
 // The operands, and then the words after "--".
-char **options_files(const Options *options);
+const char **options_files(const Options *options);
 
 // Takes decimals and 2^N. Leaves `value` alone if the option was not given.
 bool options_count(const Options *options, const char *name, uint64_t least, uint64_t most,

@@ -60,8 +60,8 @@ bool output_spares_file(const Options *command_line, const char *input, const ch
 }
 
 bool output_spares_inputs(const Options *command_line, const Options *options, GError **error) {
-    g_auto(GStrv) files = options_files(options);
-    for (char **file = files; *file; file++)
+    const char **files = options_files(options);
+    for (const char **file = files; *file; file++)
         if (!output_spares_file(command_line, *file, "its input", error))
             return false;
     for (const Option *option = option_table; option->name; option++) {
@@ -87,7 +87,7 @@ static bool check_not_source(const char *path, GError **error) {
 
 static bool check_baseline(const Output *output, const Options *options, GError **error) {
     bool is_partial =
-        options_has(options, "only") || (options_has(options, "p") && options->operands->len > 0);
+        options_has(options, "only") || (options_has(options, "p") && *options->operands);
     return !output->is_baseline || (output->format == FORMAT_JSON && !is_partial) ||
            fail_input(error,
                       "--output '%s' would overwrite the baseline with %s: name another file",

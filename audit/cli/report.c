@@ -3,11 +3,10 @@
 #include "saved/saved.h"
 
 static Document *run(const Options *options, Status *status G_GNUC_UNUSED, GError **error) {
-    g_auto(GStrv) paths = options_files(options);
-    if (g_strv_length(paths) == 1)
+    const char **paths = options_files(options);
+    if (list_length(paths) == 1)
         return saved_load(paths[0], error);
-    fail_input(error, "report takes one saved result: mathaudit report RESULT");
-    return NULL;
+    return null_input(error, "report takes one saved result: mathaudit report RESULT");
 }
 
 const Command report_command = {

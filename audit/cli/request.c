@@ -3,9 +3,9 @@
 #include "core/sampling.h"
 
 static bool read_domain(const Options *options, Request *request, GError **error) {
-    request->ranges = g_strdupv((char **)options_texts(options, "range"));
+    request->ranges = list_of_texts(options_texts(options, "range"));
     request->exhaustive = options_has(options, "exhaustive");
-    request->inputs = g_strdup(options_text(options, "inputs"));
+    request->inputs = options_text(options, "inputs");
     if (request->inputs && options_has(options, "samples"))
         return fail_input(error, "--inputs sweeps every row of the file: drop --samples");
     if (request->exhaustive && options_has(options, "samples"))

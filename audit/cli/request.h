@@ -19,18 +19,21 @@ bool read_skipped(const Options *options, Request *request, GError **error);
 // Appends the subjects of one build of the project, or for NULL those of no project. With --source,
 // several threads may call it at once.
 typedef bool (*SubjectReader)(const Options *options, const Request *request,
-                              const UnitBuild *build, GPtrArray *subjects, GError **error);
+                              const UnitBuild *build, Subject ***subjects, GError **error);
 bool read_for_each_build(const Options *options, Request *request, SubjectReader read,
                          GError **error);
 bool read_source(const Options *options, const Request *request, const UnitBuild *build,
-                 GPtrArray *subjects, GError **error);
+                 Subject ***subjects, GError **error);
 
 // -I and -D around a project's options, which may be NULL: the command line's include paths are
 // searched first, and its definitions have the last word.
-char **compiler_options(const Options *options, char **of_project, GError **error);
+const char **compiler_options(const Options *options, const char **of_project, GError **error);
 
 // Then no suggested command can read it again, and must name a unit and its flags instead.
 bool project_is_piped(const Options *options);
+
+// The variants of --flags, as a list, or NULL on failure.
+Variant **read_own_variants(const Options *options, GError **error);
 
 // The compilers, with their target.
 bool read_toolchain(const Options *options, Request *request, GError **error);
@@ -42,7 +45,7 @@ Linkage *read_linkage(const Options *options, const UnitBuild *build, GError **e
 bool check_limits(const Options *options, const Request *request, GError **error);
 
 // The names of the variants that run when --variants is not given.
-char **default_variants(const Options *options, const Request *request);
+const char **default_variants(const Options *options, const Request *request);
 
 // Takes what a range's end takes, and 2^N as NVIDIA writes its bounds. Leaves `figure` alone if the
 // option was not given.
@@ -53,7 +56,6 @@ bool read_float_type(const Options *options, const char *name, Type *type, GErro
 
 bool describes_texture(const Options *options);
 
-// Clear the request even after a failure.
 bool read_texture_request(const Options *options, TextureRequest *request, GError **error);
 
 // Likewise --out-type, which may also be an 8-bit float or an integer.

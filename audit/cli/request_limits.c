@@ -22,10 +22,8 @@ bool read_figure(const Options *options, const char *name, double *figure, GErro
 static bool read_kinds(const Options *options, const char *name, uint32_t *kinds,
                        bool *subnormal_input, GError **error) {
     g_autofree char *text = g_strjoinv(",", (char **)options_texts(options, name));
-    if (!kinds_parse(text, kinds, subnormal_input, error)) {
-        g_prefix_error(error, "--%s: ", name);
-        return false;
-    }
+    if (!kinds_parse(text, kinds, subnormal_input, error))
+        return fail_within(error, "--%s: ", name);
     return !options_has(options, name) || *kinds || (subnormal_input && *subnormal_input) ||
            fail_input(error, "--%s names no kind of finding: give one, such as flushed", name);
 }
@@ -58,36 +56,28 @@ static bool gates_the_project(const Options *options) {
 }
 
 static bool has_mode_of(const Variant *variant, const char *name) {
-    Variant *other = variant_named(name, NULL);
-    FloatMode modes[] = {variant_mode(variant), variant_mode(other)};
-    variant_free(other);
+    FloatMode modes[] = {variant_mode(variant), variant_mode(variant_named(name, NULL))};
     return memcmp(&modes[0], &modes[1], sizeof modes[0]) == 0;
 }
 
 // Whether some build of the project has flags that are neither precise's nor fast's.
 static bool has_flags_of_its_own(const Request *request) {
-    for (guint s = 0; s < request->subjects->len; s++) {
-        const Variant *variant = ((const Subject *)request->subjects->pdata[s])->built.variant;
+    FOR_EACH (subject, request->subjects) {
+        const Variant *variant = subject->built.variant;
         if (!variant)
             continue;
-        g_auto(GStrv) others = float_flags_dropped((const char *const *)variant->flags);
-        if (*others || !ptxas_may_fuse((const char *const *)variant->flags) ||
+        const char **others = float_flags_dropped(variant->flags);
+        if (*others || !ptxas_may_fuse(variant->flags) ||
             !(has_mode_of(variant, "precise") || has_mode_of(variant, "fast")))
             return true;
     }
     return false;
 }
 
-char **default_variants(const Options *options, const Request *request) {
-    g_auto(GStrv) gated = options_list(options, "gate");
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    g_strv_builder_add(names, "precise");
-    g_strv_builder_add(names, gates_the_project(options) ? "as-built" : "fast");
-    if (has_flags_of_its_own(request))
-        g_strv_builder_add(names, "as-built");
-    for (char **name = gated; *name; name++)
-        g_strv_builder_add(names, *name);
-    return g_strv_builder_end(names);
+const char **default_variants(const Options *options, const Request *request) {
+    return LIST_JOINED(TEXTS("precise", gates_the_project(options) ? "as-built" : "fast"),
+                       has_flags_of_its_own(request) ? TEXTS("as-built") : NULL,
+                       options_list(options, "gate"));
 }
 
 static bool read_gated(const Options *options, Request *request, GError **error) {
@@ -95,11 +85,11 @@ static bool read_gated(const Options *options, Request *request, GError **error)
     if (options_has(options, "gate"))
         gate->variants = options_list(options, "gate");
     else if (gates_the_project(options) && !options_has(options, "flags"))
-        gate->variants = g_strsplit("as-built", ",", -1);
-    for (char **name = gate->variants; name && *name; name++)
-        if (!request_has_variant(request, *name))
+        gate->variants = list_of_texts(TEXTS("as-built"));
+    FOR_EACH (name, gate->variants)
+        if (!variant_among(request->variants, name))
             return fail_input(error, "--gate '%s': no such variant runs. Add it to --variants",
-                              *name);
+                              name);
     return true;
 }
 
@@ -110,17 +100,17 @@ static bool read_speedup(const Options *options, Request *request, GError **erro
         return false;
     if (request->gate.min_speedup == 0)
         return fail_input(error, "--min-speedup 0 asks for nothing: give a ratio, such as 1.5");
-    return (request_has_variant(request, "precise") && request->variants->len > 1) ||
+    return (variant_among(request->variants, "precise") && list_length(request->variants) > 1) ||
            fail_input(error, "--min-speedup compares other variants with precise, so --variants "
                              "needs precise and one more");
 }
 
 // Limits and searches that have no meaning for the result's type would check nothing.
 static bool check_result_type(const Request *request, GError **error) {
-    if (request->subjects->len == 0) // a texture
+    if (!request->subjects) // a texture
         return !(request->limits.denied_kinds & MARK_BIT(KIND_INTEGER_CHANGE)) ||
                fail_input(error, "--deny integer_change is not for textures: give --max-abs 0");
-    const Subject *subject = request->subjects->pdata[0];
+    const Subject *subject = request->subjects[0];
     if (!type_is_float(subject->signature.result))
         return !request->searches || fail_input(error,
                                                 "--search follows errors in ULP, but %s gives an "
@@ -135,7 +125,7 @@ static bool check_result_type(const Request *request, GError **error) {
 }
 
 bool read_limits(const Options *options, Request *request, GError **error) {
-    request->gate.assertion = g_strdup(options_text(options, "assert"));
+    request->gate.assertion = options_text(options, "assert");
     if (!read_error_limits(options, &request->limits, error) ||
         !check_result_type(request, error) || !read_gated(options, request, error) ||
         !read_speedup(options, request, error))

@@ -26,16 +26,17 @@ bool read_shard(const Options *options, Request *request, GError **error) {
 }
 
 bool read_skipped(const Options *options, Request *request, GError **error) {
-    g_auto(GStrv) names = options_list(options, "skip");
-    Type type = ((const Subject *)request->subjects->pdata[0])->signature.arguments[0];
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (char **name = names; *name; name++)
-        if (!catalogue_find(*name, &type, rows, error))
+    const char **names = options_list(options, "skip");
+    Type type = request->subjects[0]->signature.arguments[0];
+    const CatalogueRow **rows = NULL;
+    for (const char **name = names; *name; name++)
+        if (!catalogue_find(*name, &type, &rows, error))
             return false;
-    for (guint s = request->subjects->len; s-- > 0;)
-        if (g_ptr_array_find(rows, ((const Subject *)request->subjects->pdata[s])->row, NULL))
-            g_ptr_array_remove_index(request->subjects, s);
-    return request->subjects->len > 0 || fail_input(error, "--skip leaves no function to audit");
+    Subject **all = g_steal_pointer(&request->subjects);
+    FOR_EACH (subject, all)
+        if (!FIND(row, rows, row == subject->row))
+            APPEND(request->subjects, subject);
+    return request->subjects || fail_input(error, "--skip leaves no function to audit");
 }
 
 bool read_float_type(const Options *options, const char *name, Type *type, GError **error) {

@@ -74,8 +74,8 @@ bool check_same_signature(const Subject *a, const char *a_name, const Subject *b
 }
 
 // Rivals take the first one's typical range, which steers a sample.
-static bool check_rival(Subject *subject, const GPtrArray *all, GError **error) {
-    Subject *const *first = (Subject *const *)all->pdata;
+static bool check_rival(Subject *subject, Subject **all, GError **error) {
+    Subject *const *first = all;
     while (!text_equal((*first)->built.name, subject->built.name))
         first++;
     memmove(subject->typical, (*first)->typical, sizeof subject->typical);
@@ -93,8 +93,7 @@ bool read_rivals(const Options *options, Request *request, GError **error) {
         (options_has(options, "search") || options_has(options, "search-inputs")))
         return fail_input(error, "--search would give each implementation other inputs: raise "
                                  "--samples, or search one at a time");
-    for (guint s = 0; s < request->subjects->len; s++) {
-        Subject *subject = request->subjects->pdata[s];
+    FOR_EACH (subject, request->subjects) {
         if (request->has_rivals && subject->signature.component > 0 &&
             !options_has(options, "component"))
             return fail_input(error, "the result is a vector: give --component x, or another");

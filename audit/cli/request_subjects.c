@@ -4,7 +4,7 @@
 #include "core/number.h"
 #include "subject/subject.h"
 
-static bool find_rows(const Options *options, GPtrArray *rows, GError **error) {
+static bool find_rows(const Options *options, const CatalogueRow ***rows, GError **error) {
     Type type = TYPE_F32;
     if (!read_float_type(options, "type", &type, error))
         return false;
@@ -12,36 +12,36 @@ static bool find_rows(const Options *options, GPtrArray *rows, GError **error) {
     const CatalogueRow *all = catalogue_rows(&count);
     for (size_t r = 0; options_has(options, "all") && r < count; r++)
         if (all[r].type == type)
-            g_ptr_array_add(rows, (gpointer)&all[r]);
-    g_auto(GStrv) names = options_list(options, "func");
-    for (char **name = names; *name; name++)
+            APPEND(*rows, &all[r]);
+    const char **names = options_list(options, "func");
+    for (const char **name = names; *name; name++)
         if (!catalogue_find(*name, options_has(options, "type") ? &type : NULL, rows, error))
             return false;
     return true;
 }
 
-static bool read_functions(const Options *options, GPtrArray *subjects, GError **error) {
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+static bool read_functions(const Options *options, Subject ***subjects, GError **error) {
+    const CatalogueRow **rows = NULL;
     if (options_has(options, "in-type"))
         return fail_input(error, "--in-type is for your own code: write the call with --expr");
-    if (!find_rows(options, rows, error))
+    if (!find_rows(options, &rows, error))
         return false;
-    for (guint r = 0, first = 0; r < rows->len; r++) {
-        const CatalogueRow *row = rows->pdata[r];
+    const CatalogueRow **taken = NULL;
+    FOR_EACH (row, rows) {
         Type stored = row->type;
         if (!read_stored_type(options, &stored, error) ||
             !check_stored_type(row->type, stored, error))
             return false;
-        if (!g_ptr_array_find(rows, row, &first) || first != r)
+        if (FIND(other, taken, other == row))
             continue;
-        Subject *subject = subject_of_row_stored_as(row, stored);
+        Subject *subject = subject_of_row_stored_as(APPEND(taken, row), stored);
         subject->is_optional = options_has(options, "all");
-        g_ptr_array_add(subjects, subject);
+        APPEND(*subjects, subject);
     }
     return true;
 }
 
-static bool read_expression(const Options *options, GPtrArray *subjects, GError **error) {
+static bool read_expression(const Options *options, Subject ***subjects, GError **error) {
     Type type = TYPE_F32;
     if (!read_float_type(options, "type", &type, error))
         return false;
@@ -59,7 +59,7 @@ static bool read_expression(const Options *options, GPtrArray *subjects, GError 
         Subject *subject = subject_of_expr(text, types, error);
         if (!subject)
             return false;
-        g_ptr_array_add(subjects, subject);
+        APPEND(*subjects, subject);
     }
     return true;
 }
@@ -76,7 +76,7 @@ static bool check_needs_source(const Options *options, GError **error) {
 }
 
 static bool read_formulas(const Options *options, const Request *request G_GNUC_UNUSED,
-                          const UnitBuild *build G_GNUC_UNUSED, GPtrArray *subjects,
+                          const UnitBuild *build G_GNUC_UNUSED, Subject ***subjects,
                           GError **error) {
     return (options_has(options, "expr") ? read_expression : read_functions)(options, subjects,
                                                                              error);
@@ -84,18 +84,15 @@ static bool read_formulas(const Options *options, const Request *request G_GNUC_
 
 static void note_widened(Request *request) {
     const char **names = NULL;
-    for (guint s = 0; s < request->subjects->len; s++) {
-        const Subject *subject = request->subjects->pdata[s];
+    FOR_EACH (subject, request->subjects)
         list_add_once(&names, subject->is_widened ? subject->name : NULL);
-    }
     bool is_all = list_length(names) == subjects_of_first_build(request);
     if (names)
-        g_ptr_array_add(
-            request->notes,
-            g_strdup_printf("%s%sthe 16-bit arguments are widened, and the arithmetic "
-                            "is in float",
-                            is_all ? "" : text_format("for %s", text_join(" and ", names)),
-                            is_all ? "" : " alone, "));
+        APPEND(request->notes,
+               text_format("%s%sthe 16-bit arguments are widened, and the arithmetic "
+                           "is in float",
+                           is_all ? "" : text_format("for %s", text_join(" and ", names)),
+                           is_all ? "" : " alone, "));
 }
 
 bool read_subjects(const Options *options, Request *request, GError **error) {

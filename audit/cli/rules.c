@@ -5,8 +5,8 @@ static Document *run(const Options *options, Status *status G_GNUC_UNUSED, GErro
     RuleList *list = RECORD(RuleList, .pages = NULL);
     for (const ScanRule *rule = scan_rules; rule < scan_rules + RULE_COUNT; rule++)
         APPEND(list->rules, RECORD(RuleSummary, rule->name, rule->severity, rule->summary));
-    for (guint i = 0; i < options->operands->len; i++) {
-        const ScanRule *rule = rule_find(options->operands->pdata[i], error);
+    FOR_EACH (name, options->operands) {
+        const ScanRule *rule = rule_find(name, error);
         if (!rule)
             return NULL;
         APPEND(list->pages, rule->page->data);

@@ -9,29 +9,19 @@
 #include <glib/gstdio.h>
 
 // Those of the option, split as a shell would, and then those of `more`, which may be NULL.
-static const char **words_of(const Options *options, const char *name, const GPtrArray *more,
+static const char **words_of(const Options *options, const char *name, const char **more,
                              GError **error) {
     const char *text = options_text(options, name);
-    g_auto(GStrv) split = NULL;
-    if (text && text[strspn(text, " \t\r\n")] && !g_shell_parse_argv(text, NULL, &split, error)) {
-        g_prefix_error(error, "--%s: ", name);
-        return NULL;
-    }
-    const char **words = list_of_texts((const char *const *)split);
-    for (guint i = 0; more && i < more->len; i++)
-        APPEND(words, text_keep(more->pdata[i]));
-    return words;
+    char **split = NULL;
+    if (text && text[strspn(text, " \t\r\n")] && !g_shell_parse_argv(text, NULL, &split, error))
+        return null_within(error, "--%s: ", name);
+    return LIST_JOINED(list_take(split), more);
 }
 
 static const char *subject_of(const ProgramRequest *program) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    FOR_EACH (file, program->files)
-        g_string_append_printf(text, " %s", text_take(shell_word(file)));
-    if (!program->project && list_length(program->words))
-        g_string_append(text, " --");
-    FOR_EACH (word, program->words)
-        g_string_append_printf(text, " %s", text_take(shell_word(word)));
-    return text_take(g_utf8_make_valid(text->str + 1, -1));
+    bool has_arguments = !program->project && *program->words;
+    return text_valid(shell_words(
+        LIST_JOINED(program->files, has_arguments ? TEXTS("--") : NULL, program->words)));
 }
 
 static bool read_program(const Options *options, ProgramRequest *program, GError **error) {
@@ -53,30 +43,21 @@ static bool read_program(const Options *options, ProgramRequest *program, GError
     return !build || (program->project = project_read(build, error));
 }
 
-static bool names_variant(Variant **variants, const char *name) {
-    return FIND(variant, variants, g_str_equal(variant->name, name)) != NULL;
-}
-
 static bool read_variants(const Options *options, RunRequest *request, GError **error) {
-    Variant **own = NULL;
-    for (const char *const *text = options_texts(options, "flags"); *text; text++) {
-        Variant *variant = variant_of_definition(*text, error);
-        bool repeats = variant && names_variant(own, variant->name);
-        if (!APPEND(own, variant) || repeats)
-            return variant && fail_input(error, "--flags defines %s twice", variant->name);
-    }
-    g_auto(GStrv) names = options_has(options, "variants") ? options_list(options, "variants")
-                                                           : g_strsplit("precise,fast", ",", -1);
+    Variant **own = read_own_variants(options, error);
+    if (!own)
+        return false;
+    const char **names = options_has(options, "variants") ? options_list(options, "variants")
+                                                          : TEXTS("precise", "fast");
     Variant **all = NULL;
-    for (char **name = names; *name; name++)
-        if (!names_variant(own, *name) && !names_variant(all, *name) &&
-            !APPEND(all, g_str_equal(*name, "as-built") ? variant_as_built((char *[]){NULL})
+    for (const char **name = names; *name; name++)
+        if (!variant_among(own, *name) && !variant_among(all, *name) &&
+            !APPEND(all, g_str_equal(*name, "as-built") ? variant_as_built(NULL)
                                                         : variant_named(*name, error)))
             return false;
     FOR_EACH (variant, own)
         APPEND(all, variant);
-    Variant *first =
-        list_length(all) == 1 ? all[0] : FIND(variant, all, g_str_equal(variant->name, "precise"));
+    Variant *first = list_length(all) == 1 ? all[0] : variant_among(all, "precise");
     APPEND(request->variants, first ? first : variant_named("precise", NULL));
     FOR_EACH (variant, all)
         if (variant != first)
@@ -112,13 +93,13 @@ static bool read_run_limits(const Options *options, RunRequest *request, GError 
         return false;
     if (limits->min_speedup == 0)
         return fail_input(error, "--min-speedup 0 asks for nothing: give a ratio, such as 1.5");
-    g_auto(GStrv) allowed = options_list(options, "allow");
-    for (char **kind = allowed; *kind; kind++)
+    const char **allowed = options_list(options, "allow");
+    for (const char **kind = allowed; *kind; kind++)
         if (!(limits->tolerance.allows_integer_change = g_str_equal(*kind, "integer_change")))
             return fail_input(error, "--allow '%s': a program takes only integer_change", *kind);
-    g_auto(GStrv) gated = options_list(options, "gate");
-    for (char **name = gated; *name; name++) {
-        if (!names_variant(request->variants, *name) || g_str_equal(*name, "precise"))
+    const char **gated = options_list(options, "gate");
+    for (const char **name = gated; *name; name++) {
+        if (!variant_among(request->variants, *name) || g_str_equal(*name, "precise"))
             return fail_input(error, "--gate '%s': name one of --variants other than precise",
                               *name);
         APPEND(limits->gated, text_keep(*name));
@@ -182,9 +163,6 @@ bool run_request_read(const Options *options, RunRequest *request, GError **erro
 }
 
 void run_request_clear(RunRequest *request) {
-    FOR_EACH (variant, request->variants)
-        variant_free(variant);
-    g_clear_pointer(&request->program.project, project_free);
     if (request->came_from && g_chdir(request->came_from) != 0)
         say("cannot return to %s: %s", request->came_from, g_strerror(errno));
 }

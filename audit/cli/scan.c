@@ -1,59 +1,44 @@
 #include "scan/scan.h"
+
 #include "cli/command.h"
 #include "compile/nvcc_option.h"
-
-static char **words_of(const GPtrArray *list) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    for (guint i = 0; i < list->len; i++)
-        g_strv_builder_add(words, list->pdata[i]);
-    return g_strv_builder_end(words);
-}
+#include "core/strings.h"
 
 // A source or an option of ours after "--" would be dropped in silence, and the gate with it.
 static bool check_flags(const char *const *flags, GError **error) {
-    for (NvccOption option; *flags; flags += option.words) {
-        option = nvcc_option_at(flags);
+    FOR_EACH_OPTION (option, flags) {
         g_autofree char *name = g_strndup(*flags, strcspn(*flags, "="));
         bool is_ours = option.kind == NVCC_UNKNOWN && g_str_has_prefix(name, "--") &&
                        option_find(name + strlen("--"), GROUP_SCAN, NULL);
-        if (is_ours || (option.kind == NVCC_FILE &&
-                        g_regex_match_simple("\\.(cuh?|ptx)$", *flags, G_REGEX_RAW, 0)))
+        if (is_ours || (option.kind == NVCC_FILE && text_matches("\\.(cuh?|ptx)$", *flags)))
             return fail_input(error, "%s: only nvcc's flags come after --; put this before it",
                               *flags);
     }
     return true;
 }
 
-static Project *project_of_paths(const char *const *paths, const char *const *flags,
-                                 GError **error) {
-    g_auto(GStrv) files = check_flags(flags, error) ? cuda_files_of(paths, error) : NULL;
-    return files ? project_of_files((const char *const *)files, flags, error) : NULL;
-}
-
 static Project *project_of_options(const Options *options, GError **error) {
     const char *build = options_text(options, "p");
-    g_auto(GStrv) files = words_of(options->operands);
-    g_auto(GStrv) flags = words_of(options->passthrough);
-    if (!build && !*files) {
-        fail_input(error,
-                   "nothing to scan: give -p BUILD_DIR, or name a folder, or .cu or .ptx files");
-        return NULL;
+    const char **files = options->operands;
+    const char **flags = options->passthrough;
+    if (!build && !*files)
+        return null_input(
+            error, "nothing to scan: give -p BUILD_DIR, or name a folder, or .cu or .ptx files");
+    if (!build) {
+        files = check_flags(flags, error) ? cuda_files_of(files, error) : NULL;
+        return files ? project_of_files(files, flags, error) : NULL;
     }
-    if (!build)
-        return project_of_paths((const char *const *)files, (const char *const *)flags, error);
-    if (*flags) {
-        fail_input(error, "with -p the build gives the flags: add '%s' by NVCC_APPEND_FLAGS",
-                   *flags);
+    if (*flags)
+        return null_input(error, "with -p the build gives the flags: add '%s' by NVCC_APPEND_FLAGS",
+                          *flags);
+    Project *project = project_read(build, error);
+    if (project && *files && !project_narrow(project, files, error))
         return NULL;
-    }
-    g_autoptr(Project) project = project_read(build, error);
-    if (project && *files && !project_narrow(project, (const char *const *)files, error))
-        return NULL;
-    return g_steal_pointer(&project);
+    return project;
 }
 
 static Document *run(const Options *options, Status *status, GError **error) {
-    g_autoptr(Project) project =
+    Project *project =
         machine_configure(options, error) ? project_of_options(options, error) : NULL;
     if (!project)
         return NULL;

@@ -20,20 +20,19 @@ static bool check_conformance_options(const Options *options, GError **error) {
 static Document *run_conformance(const Options *options, GError **error) {
     g_autoptr(Backend) backend =
         check_conformance_options(options, error) ? backend_of_options(options, error) : NULL;
-    if (backend && !backend->is_hardware) {
-        fail_measure(error, "the conformance run tests a GPU and its driver, so it needs one. The "
+    if (backend && !backend->is_hardware)
+        return null_measure(error,
+                            "the conformance run tests a GPU and its driver, so it needs one. The "
                             "model can audit a descriptor, such as --texel half4 --filter linear");
-        return NULL;
-    }
     return backend ? texture_conformance_run(backend, error) : NULL;
 }
 
 static Document *run_audit(const Options *options, GError **error) {
-    g_auto(TextureRequest) request = {0};
-    if (!read_texture_request(options, &request, error))
+    TextureRequest *request = RECORD(TextureRequest, .values = NULL);
+    if (!read_texture_request(options, request, error))
         return NULL;
     g_autoptr(Backend) backend = backend_of_options(options, error);
-    return backend ? texture_audit_run(&request, backend, error) : NULL;
+    return backend ? texture_audit_run(request, backend, error) : NULL;
 }
 
 static Document *run(const Options *options, Status *status, GError **error) {

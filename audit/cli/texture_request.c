@@ -18,11 +18,6 @@ bool describes_texture(const Options *options) {
     return false;
 }
 
-static bool fail_in(const char *name, GError **error) {
-    g_prefix_error(error, "--%s: ", name);
-    return false;
-}
-
 // Leaves `choice` alone if the option was not given.
 static bool read_choice(const Options *options, const char *name, const char *const *choices,
                         int *choice, GError **error) {
@@ -63,14 +58,14 @@ static bool read_texels(const Options *options, TextureRequest *request, GError 
     const char *texel = options_text(options, "texel");
     const char *size = options_text(options, "size");
     if (texel && !texel_format_parse(texel, &descriptor->texel, error))
-        return fail_in("texel", error);
+        return fail_within(error, "--texel: ");
     if (size && !descriptor_parse_size(size, descriptor, error))
-        return fail_in("size", error);
-    request->source = g_strdup(options_text(options, "texels"));
+        return fail_within(error, "--size: ");
+    request->source = options_text(options, "texels");
     if (request->source) {
         request->values = texels_read(request->source, descriptor, error);
         request->texture.values = request->values ? (const uint32_t *)request->values->data : NULL;
-        return request->values || fail_in("texels", error);
+        return request->values || fail_within(error, "--texels: ");
     }
     if (!texel)
         descriptor->texel = (TexelFormat){TYPE_F32, 1};
@@ -82,7 +77,7 @@ static bool read_texels(const Options *options, TextureRequest *request, GError 
 static bool read_border(const char *text, Descriptor *descriptor, GError **error) {
     g_autoptr(GArray) values = values_parse(text, descriptor_result_type(descriptor), error);
     if (!values)
-        return fail_in("border", error);
+        return fail_within(error, "--border: ");
     guint channels = (guint)descriptor->texel.channels;
     if (values->len != 1 && values->len != channels)
         return fail_input(error, "--border has %u values: give one, or one for each channel of %s",
@@ -96,7 +91,7 @@ static bool append_points(const char *text, const Descriptor *descriptor, GArray
                           GError **error) {
     g_autoptr(GArray) values = values_parse(text, TYPE_F32, error);
     if (!values)
-        return fail_in("at", error);
+        return fail_within(error, "--at: ");
     guint dimensions = (guint)descriptor_dimensions(descriptor);
     if (values->len % dimensions != 0)
         return fail_input(error,
@@ -124,18 +119,17 @@ static bool read_points(const Options *options, TextureRequest *request, GError 
 
 // The two ways stand for the variants of an audit.
 static bool read_gate(const Options *options, TextureRequest *request, GError **error) {
-    g_auto(GStrv) gated = options_list(options, "gate");
-    for (char **name = gated; *name; name++)
+    const char **gated = options_list(options, "gate");
+    for (const char **name = gated; *name; name++)
         if (!g_str_equal(*name, way_name(WAY_PRECISE)) && !g_str_equal(*name, way_name(WAY_FAST)))
             return fail_input(error, "--gate '%s': a texture has only precise and fast", *name);
     g_autoptr(Request) audit = request_new();
     for (int way = 0; way < WAY_COUNT; way++)
-        g_ptr_array_add(audit->variants, variant_named(way_name((Way)way), NULL));
+        APPEND(audit->variants, variant_named(way_name((Way)way), NULL));
     if (!read_limits(options, audit, error) || !check_limits(options, audit, error))
         return false;
     request->limits = audit->limits;
     request->gate = audit->gate;
-    audit->gate = (Gate){0};
     return true;
 }
 

@@ -34,8 +34,8 @@ bool diagnostics_check_dropped_code(const Compiled *unoptimised, const char *roo
 
 // Fails if nvcc left out code that the function `root` reaches, or for NULL any code, when it made
 // `compiled` of `source`.
-bool check_nothing_dropped(const Compiled *compiled, const char *source, char **options,
-                           char **flags, int arch, const char *root, GError **error);
+bool check_nothing_dropped(const Compiled *compiled, const char *source, const char *const *options,
+                           const char *const *flags, int arch, const char *root, GError **error);
 
 // The precise wrappers reach run-time code that calls them as a second unit, with no fast-math
 // flag.

@@ -13,11 +13,11 @@
 
 // A message starts in the first column, and its source line and details are indented.
 void diagnostics_trim(GError *failure) {
-    g_autoptr(GRegex) noise =
-        g_regex_new("^(?:\\S.*: (?:warning|note|remark)\\b|Remark: |\\d+ errors? detected)"
-                    ".*\\n?(?:(?:[ \\t].*)?\\n|[ \\t].*)*+",
-                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    char *trimmed = g_regex_replace_literal(noise, failure->message, -1, 0, "", 0, NULL);
+    char *trimmed =
+        text_replaced(failure->message,
+                      "(?m)^(?:\\S.*: (?:warning|note|remark)\\b|Remark: |\\d+ errors? detected)"
+                      ".*\\n?(?:(?:[ \\t].*)?\\n|[ \\t].*)*+",
+                      "");
     if (!trimmed)
         return;
     g_free(failure->message);
@@ -29,11 +29,9 @@ static bool passage_has(const Passage *passage, const char *text) {
 }
 
 static bool source_silences_warnings(const char *preprocessed) {
-    g_autofree char *include = toolkit_include_dir();
-    g_autofree char *toolkit = include ? resolved_path(".", include) : NULL;
+    const char *toolkit = toolkit_include_dir();
     g_autoptr(GArray) passages = passages_of(preprocessed, "/");
-    for (guint p = 0; p < passages->len; p++) {
-        const Passage *passage = &g_array_index(passages, Passage, p);
+    FOR_EACH_ELEMENT (const Passage, passage, passages) {
         if (toolkit && path_is_within(passage->file, toolkit))
             continue;
         if (passage_has(passage, "diag_suppress") || passage_has(passage, "exec_check_disable") ||

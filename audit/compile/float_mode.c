@@ -2,7 +2,8 @@
 
 #include "compile/nvcc_option.h"
 
-#include <glib.h>
+#include "core/strings.h"
+
 #include <string.h>
 
 enum { FTZ, PREC_DIV, PREC_SQRT, FMAD, SWITCHES };
@@ -26,8 +27,7 @@ typedef struct {
 
 static Settings settings_of(const char *const *flags) {
     Settings settings = {0};
-    for (NvccOption option; *flags; flags += option.words) {
-        option = nvcc_option_at(flags);
+    FOR_EACH_OPTION (option, flags) {
         settings.fast_math |= strcmp(option.name, "-use_fast_math") == 0;
         for (int s = 0; s < SWITCHES; s++) {
             if (option.value && strcmp(option.name, switches[s].name) == 0) {
@@ -66,43 +66,35 @@ bool ptxas_may_fuse(const char *const *flags) {
     return fuses;
 }
 
-static void add_ptxas_options_but_fmad(GStrvBuilder *kept, const char *value) {
-    g_autoptr(GRegex) fmad = g_regex_new(PTXAS_FMAD "(true|false|0|1)", 0, 0, NULL);
-    g_autofree char *rest = g_regex_replace_literal(fmad, value, -1, 0, "", 0, NULL);
-    if (rest[strspn(rest, ", ")]) {
-        g_strv_builder_add(kept, "-Xptxas");
-        g_strv_builder_add(kept, rest);
-    }
-}
-
-char **float_flags_dropped(const char *const *flags) {
-    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
-    for (NvccOption option; *flags; flags += option.words) {
-        option = nvcc_option_at(flags);
+const char **float_flags_dropped(const char *const *flags) {
+    const char **kept = EMPTY_LIST;
+    FOR_EACH_OPTION (option, flags) {
         if (option.kind == NVCC_FOR_PTXAS && option.value) {
-            add_ptxas_options_but_fmad(kept, option.value);
+            const char *rest =
+                text_take(text_replaced(option.value, PTXAS_FMAD "(true|false|0|1)", ""));
+            if (rest[strspn(rest, ", ")])
+                kept = LIST_JOINED(kept, TEXTS("-Xptxas", rest));
         } else if (option.kind != NVCC_FLOAT) {
             for (int i = 0; i < option.words; i++)
-                g_strv_builder_add(kept, flags[i]);
+                APPEND(kept, flags[i]);
         }
     }
-    return g_strv_builder_end(kept);
+    return kept;
 }
 
-char **float_flags_overridden(const char *const *flags) {
+const char **float_flags_overridden(const char *const *flags) {
     static const char *const truth[] = {"false", "true"};
     Settings settings = settings_of(flags);
-    GPtrArray *notes = g_ptr_array_new();
+    const char **notes = EMPTY_LIST;
     for (int s = 0; s < SWITCHES; s++) {
         const char *name = switches[s].name;
         bool on = settings.on[s];
         if (settings.given[s][!on])
-            g_ptr_array_add(notes, g_strdup_printf("-%s=%s overrides an earlier -%s=%s", name,
-                                                   truth[on], name, truth[!on]));
+            APPEND(notes, text_format("-%s=%s overrides an earlier -%s=%s", name, truth[on], name,
+                                      truth[!on]));
         if (settings.fast_math && on != switches[s].under_fast_math)
-            g_ptr_array_add(notes, g_strdup_printf("-%s=%s overrides that part of --use_fast_math",
-                                                   name, truth[on]));
+            APPEND(notes,
+                   text_format("-%s=%s overrides that part of --use_fast_math", name, truth[on]));
     }
-    g_ptr_array_add(notes, NULL);
-    return (char **)g_ptr_array_free(notes, false);
+    return notes;
 }

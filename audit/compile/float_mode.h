@@ -15,9 +15,8 @@ FloatMode float_mode_of(const char *const *flags);
 // Whether ptxas may fuse a product into a sum, which -Xptxas --fmad=false forbids too.
 bool ptxas_may_fuse(const char *const *flags);
 
-// A copy of `flags` without any floating-point flag, -Xptxas --fmad included. Free with
-// g_strfreev().
-char **float_flags_dropped(const char *const *flags);
+// `flags` without any floating-point flag, -Xptxas --fmad included.
+const char **float_flags_dropped(const char *const *flags);
 
-// One sentence for each flag that another overrides, wholly or in part. Free with g_strfreev().
-char **float_flags_overridden(const char *const *flags);
+// One sentence for each flag that another overrides, wholly or in part.
+const char **float_flags_overridden(const char *const *flags);

@@ -1,16 +1,17 @@
 // Finds the units of the project that define what the user's file calls, and links their PTX to it.
 #include "compile/linkage.h"
 #include "compile/nvcc.h"
+#include "core/strings.h"
 #include "ptx/outline.h"
 #include "ptx/text.h"
 
 static UnitPtx piece_of(const LinkJob *job, const LinkUnit *unit) {
-    return (UnitPtx){unit->file, (const char *const *)unit->options[job->compiler], NULL};
+    return (UnitPtx){unit->file, unit->options[job->compiler], NULL};
 }
 
 static void read_exports(const LinkJob *job, LinkUnit *unit) {
     UnitPtx piece = piece_of(job, unit);
-    Compiled compiled = {0};
+    g_auto(Compiled) compiled = {0};
     g_autoptr(GError) failure = NULL;
     g_autoptr(PtxOutline) outline =
         !unit->problem && compile_unit_text(job, &piece, "", unit->float_flags, &compiled, &failure)
@@ -18,13 +19,12 @@ static void read_exports(const LinkJob *job, LinkUnit *unit) {
             : NULL;
     unit->exports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (failure)
-        unit->problem = g_strdup(failure->message);
+        unit->problem = text_keep(failure->message);
     for (guint s = 0; outline && s < outline->symbols->len; s++) {
         const PtxSymbol *symbol = outline->symbols->pdata[s];
         if (symbol->is_defined && symbol->linkage != PTX_LOCAL)
             g_hash_table_add(unit->exports, g_strdup(symbol->name));
     }
-    compiled_clear(&compiled);
 }
 
 static bool fail_unread(const LinkUnit *unit, const char *name, GError **error) {
@@ -47,12 +47,9 @@ static bool check_no_rival(const LinkUnit *unit, const char *symbol, GError **er
 
 static bool fail_undefined(const LinkJob *job, const char *symbol, GError **error) {
     g_autofree char *name = ptx_source_name(symbol);
-    const GPtrArray *units = job->linkage->units;
-    for (guint u = 0; u < units->len; u++) {
-        const LinkUnit *unit = units->pdata[u];
+    FOR_EACH (unit, job->linkage->units)
         if (unit->problem)
             return fail_unread(unit, name, error);
-    }
     return fail_measure(error, "it uses %s, which %s", name,
                         job->linkage->has_project
                             ? "no unit of the project that is built with -rdc=true or -dc defines"
@@ -73,41 +70,33 @@ static const Compiled *compile_unit(const LinkJob *job, const LinkUnit *unit, GE
 
 // The code of one symbol and all that it reaches in its unit.
 static char *code_of(const Compiled *compiled, const char *symbol) {
-    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *code = ptx_link((const char *[]){compiled->ptx, NULL},
-                                     (const char *[]){symbol, NULL}, missing, NULL);
-    g_autoptr(GRegex) places = g_regex_new("^\\s*\\.(loc|file)\\s.*$|^\\.section(?s).*",
-                                           G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(places, code ? code : "", -1, 0, "", 0, NULL);
+    g_autofree char *code = ptx_link(TEXTS(compiled->ptx), TEXTS(symbol), NULL, NULL);
+    return text_replaced(code ? code : "", "(?m)^\\s*\\.(loc|file)\\s.*$|^\\.section(?s).*", "");
 }
 
-static char *unit_in_words(const LinkUnit *unit) {
-    g_autofree char *flags = g_strjoinv(" ", unit->float_flags);
-    g_autofree char *options = g_strjoinv(" ", unit->options[COMPILER_NVCC]);
-    return g_strdup_printf("%s, with %s %s", unit->file, options, flags);
+static const char *unit_in_words(const LinkUnit *unit) {
+    return text_format("%s, with %s %s", unit->file, text_join(" ", unit->options[COMPILER_NVCC]),
+                       text_join(" ", unit->float_flags));
 }
 
 static bool fail_ambiguous(const char *symbol, const LinkUnit *one, const LinkUnit *other,
                            GError **error) {
     g_autofree char *name = ptx_source_name(symbol);
-    g_autofree char *first = unit_in_words(one);
-    g_autofree char *second = unit_in_words(other);
     return fail_input(error,
                       "it uses %s, which the project defines in different ways. Give -p the "
                       "commands of just one program and configuration:\n  %s\n  %s",
-                      name, first, second);
+                      name, unit_in_words(one), unit_in_words(other));
 }
 
 static const LinkUnit *find_definition(const LinkJob *job, const char *symbol, GError **error) {
-    const GPtrArray *units = job->linkage->units;
+    LinkUnit **units = job->linkage->units;
 #pragma omp parallel for schedule(dynamic)
-    for (guint u = 0; u < units->len; u++)
-        if (!((const LinkUnit *)units->pdata[u])->exports)
-            read_exports(job, units->pdata[u]);
+    for (size_t u = 0; u < list_length(units); u++)
+        if (!units[u]->exports)
+            read_exports(job, units[u]);
     const LinkUnit *found = NULL;
     g_autofree char *first_code = NULL;
-    for (guint u = 0; u < units->len; u++) {
-        const LinkUnit *unit = units->pdata[u];
+    FOR_EACH (unit, units) {
         if (!check_no_rival(unit, symbol, error))
             return NULL;
         if (!g_hash_table_contains(unit->exports, symbol))
@@ -132,7 +121,7 @@ static const LinkUnit *find_definition(const LinkJob *job, const char *symbol, G
 // itself, except in 16-bit arithmetic.
 static bool check_flags(const LinkJob *job, const LinkUnit *unit, const char *ptx, GError **error) {
     FloatMode caller = variant_mode(job->variant);
-    FloatMode callee = float_mode_of((const char *const *)unit->float_flags);
+    FloatMode callee = float_mode_of(unit->float_flags);
     if (!is_as_built(job->variant) || !memcmp(&caller, &callee, sizeof caller))
         return true;
     job->linkage->mixed = unit->file;
@@ -168,20 +157,18 @@ static bool add_piece_for(LinkJob *job, const char *symbol, GError **error) {
 }
 
 // Sets `first_missing` to a symbol that no piece defines, or to NULL.
-static char *join_pieces(const LinkJob *job, char **first_missing, GError **error) {
+static char *join_pieces(const LinkJob *job, const char **first_missing, GError **error) {
     g_autofree const char **modules = g_new0(const char *, job->pieces->len + 1);
     for (guint p = 0; p < job->pieces->len; p++)
         modules[p] = g_array_index(job->pieces, UnitPtx, p).ptx;
-    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
-    char *ptx = ptx_link(modules, job->roots, missing, error);
-    *first_missing = missing->len ? g_strdup(missing->pdata[0]) : NULL;
+    const char **missing = NULL;
+    char *ptx = ptx_link(modules, job->roots, &missing, error);
+    *first_missing = ITEM_AT(missing, 0);
     return ptx;
 }
 
 static bool add_pieces(LinkJob *job, GError **error) {
-    g_autofree char *last = NULL;
-    for (;;) {
-        g_autofree char *missing = NULL;
+    for (const char *last = NULL, *missing;; last = missing) {
         g_autofree char *ptx = join_pieces(job, &missing, error);
         if (!missing)
             return ptx != NULL;
@@ -189,8 +176,6 @@ static bool add_pieces(LinkJob *job, GError **error) {
             return fail_undefined(job, missing, error);
         if (!add_piece_for(job, missing, error))
             return false;
-        g_free(last);
-        last = g_steal_pointer(&missing);
     }
 }
 
@@ -198,19 +183,19 @@ static void piece_clear(gpointer piece) {
     g_free(((UnitPtx *)piece)->ptx);
 }
 
-bool link_unit(LinkJob job, const char *path, char **options, GError **error) {
+bool link_unit(LinkJob job, const char *path, const char *const *options, GError **error) {
     Compiled *compiled = job.compiled;
     bool needs_cubin = job.target.needs_cubin;
     bool is_whole = compiled->cubin || (!needs_cubin && !strstr(compiled->ptx, ".extern"));
-    if (is_whole && job.linkage->settings->len == 0)
+    if (is_whole && !*job.linkage->settings)
         return true;
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(UnitPtx));
     g_array_set_clear_func(pieces, piece_clear);
     job.pieces = pieces;
     job.target.needs_cubin = false;
-    UnitPtx own = {path, (const char *const *)options, g_strdup(compiled->ptx)};
+    UnitPtx own = {path, options, g_strdup(compiled->ptx)};
     g_array_append_val(pieces, own);
-    g_autofree char *missing = NULL;
+    const char *missing = NULL;
     char *ptx = add_pieces(&job, error) && apply_settings(&job, error)
                     ? join_pieces(&job, &missing, error)
                     : NULL;

@@ -4,37 +4,28 @@
 #pragma once
 
 #include "compile/compiler.h"
+#include "compile/setting.h"
 
 // A source file, and how its project compiles it.
 typedef struct {
-    char *file;
-    char **options[COMPILER_COUNT]; // without a target or floating-point flags
-    char **float_flags;
+    const char *file;
+    const char **options[COMPILER_COUNT]; // without a target or floating-point flags
+    const char **float_flags;
     GHashTable *exports; // the symbols that it defines for others; NULL until needed
-    char *problem;       // why it does not compile, or NULL
+    const char *problem; // why it does not compile, or NULL
 } LinkUnit;
 
 // Subjects share one. It is not for several threads at once.
 typedef struct {
-    GPtrArray *settings; // of Setting
-    GPtrArray *units;    // of LinkUnit: the project's others with relocatable device code
+    Setting **settings;
+    LinkUnit **units; // the project's others with relocatable device code
     bool has_project;
-    GPtrArray *variables; // the names of all that have been met
-    const char *mixed;    // a unit that as-built has linked under other flags than its caller's
-    GHashTable *compiled; // the Compiled of each unit and probe, by its text and options
+    const char **variables; // the names of all that have been met
+    const char *mixed;      // a unit that as-built has linked under other flags than its caller's
 } Linkage;
 
-// Takes `settings`.
-Linkage *linkage_new(GPtrArray *settings, bool has_project);
-Linkage *linkage_ref(Linkage *linkage);
-void linkage_unref(Linkage *linkage);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Linkage, linkage_unref)
-
-// Takes what `unit` points to.
-void linkage_add_unit(Linkage *linkage, LinkUnit unit);
-
 // Whether a compiler's options ask for relocatable device code. They may be NULL.
-bool options_are_relocatable(char **options);
+bool options_are_relocatable(const char *const *options);
 
 // One unit's part of a build.
 typedef struct {
@@ -56,17 +47,17 @@ typedef struct {
 // Makes `job.compiled`, which came of the file `path` and its `options`, whole: links what the
 // roots reach, and sets the variables. Another unit gets the variant's flags, or under as-built its
 // own. Code that needs nothing stays as it is.
-bool link_unit(LinkJob job, const char *path, char **options, GError **error);
+bool link_unit(LinkJob job, const char *path, const char *const *options, GError **error);
 
 // The text that includes the unit's file and ends with `tail`, and its compilation. `flags` may be
 // NULL.
 char *unit_text(const UnitPtx *piece, const char *tail);
-bool compile_unit_text(const LinkJob *job, const UnitPtx *piece, const char *tail, char **flags,
-                       Compiled *compiled, GError **error);
+bool compile_unit_text(const LinkJob *job, const UnitPtx *piece, const char *tail,
+                       const char **flags, Compiled *compiled, GError **error);
 
-// The same, kept in the linkage for the next time.
+// The same, kept for the next time. It is not for several threads at once.
 const Compiled *compile_once(const LinkJob *job, const UnitPtx *piece, const char *tail,
-                             char **flags, GError **error);
+                             const char **flags, GError **error);
 
 // Writes the values of --set into the PTX of whichever units define those variables.
 bool apply_settings(const LinkJob *job, GError **error);

@@ -19,7 +19,7 @@ static struct {
 } nvcc;
 
 // Temporary files go in `folder`, if there is one. `output` gets both streams, errors first.
-static bool run_from(const char *from, char **argv, const char *folder, char **output,
+static bool run_from(const char *from, const char **argv, const char *folder, char **output,
                      bool *succeeded, GError **error) {
     if (folder && strpbrk(folder, SPECIAL_IN_QUOTES))
         return fail_measure(error, "nvcc would hand '%s' to a shell: set TMPDIR to a plainer path",
@@ -33,8 +33,8 @@ static bool run_from(const char *from, char **argv, const char *folder, char **o
     g_autofree char *err = NULL;
     g_autoptr(GError) failure = NULL;
     int status = 0;
-    if (!g_spawn_sync(from, argv, environment, G_SPAWN_DEFAULT, NULL, NULL, &out, &err, &status,
-                      &failure))
+    if (!g_spawn_sync(from, (char **)argv, environment, G_SPAWN_DEFAULT, NULL, NULL, &out, &err,
+                      &status, &failure))
         return fail_measure(error, "%s could not be run: %s", argv[0], failure->message);
     g_autofree char *both = g_strconcat(err, out, NULL);
     *output = g_strstrip(g_utf8_make_valid(both, -1));
@@ -43,14 +43,15 @@ static bool run_from(const char *from, char **argv, const char *folder, char **o
 }
 
 // Runs `argv` in `folder`, or here if that is NULL.
-static bool run(char **argv, const char *folder, char **output, bool *succeeded, GError **error) {
+static bool run(const char **argv, const char *folder, char **output, bool *succeeded,
+                GError **error) {
     return run_from(folder, argv, folder, output, succeeded, error);
 }
 
-static char *ask(char *question) {
+static char *ask(const char *question) {
     char *answer = NULL;
     bool succeeded = false;
-    run((char *[]){nvcc.path, question, NULL}, NULL, &answer, &succeeded, &nvcc.failure);
+    run(TEXTS(nvcc.path, question), NULL, &answer, &succeeded, &nvcc.failure);
     return answer;
 }
 
@@ -61,11 +62,9 @@ static gpointer load(gpointer unused G_GNUC_UNUSED) {
     if (!architectures)
         return NULL;
     const char *version = strstr(banner, ", V");
-    if (!version) {
-        fail_measure(&nvcc.failure, "%s does not answer --version as nvcc does: give --nvcc",
-                     nvcc.path);
-        return NULL;
-    }
+    if (!version)
+        return null_measure(&nvcc.failure, "%s does not answer --version as nvcc does: give --nvcc",
+                            nvcc.path);
     version += strlen(", V");
     nvcc.version = g_strndup(version, strspn(version, "0123456789."));
     nvcc.architectures = g_strsplit(architectures, "\n", -1);
@@ -89,19 +88,13 @@ bool nvcc_supports(int architecture) {
 
 // Users' paths and definitions go to the preprocessor in a response file, which no shell reads.
 typedef struct {
-    GStrvBuilder *for_nvcc;
+    const char **for_nvcc;
     GString *for_preprocessor;
     bool wants_cubin;
 } NvccCommand;
 
 static void tell_preprocessor(NvccCommand *command, const char *word) {
-    g_string_append_c(command->for_preprocessor, '"');
-    for (; *word; word++) {
-        if (*word == '"' || *word == '\\')
-            g_string_append_c(command->for_preprocessor, '\\');
-        g_string_append_c(command->for_preprocessor, *word);
-    }
-    g_string_append(command->for_preprocessor, "\"\n");
+    g_string_append_printf(command->for_preprocessor, "\"%s\"\n", text_escaped(word, "\"\\"));
 }
 
 static void tell_path(NvccCommand *command, const char *option, const char *path) {
@@ -129,7 +122,7 @@ static bool add_option(NvccCommand *command, const char *const *words, NvccOptio
                                   "nvcc would hand '%s' to a shell: spell it without quotes, "
                                   "backslashes or any of $`;&|<>()*?",
                                   words[i]);
-            g_strv_builder_add(command->for_nvcc, words[i]);
+            APPEND(command->for_nvcc, words[i]);
         }
         if (option.kind == NVCC_ARCHITECTURE && option.value)
             command->wants_cubin = strstr(option.value, "sm_") != NULL;
@@ -154,32 +147,29 @@ static bool offer_public_headers(NvccCommand *command, const char *folder, GErro
     return true;
 }
 
-// Returns nvcc's arguments, having written the response file that they name.
-static char **prepare(const char *folder, const char *stub, const char *path,
-                      const char *const *options, bool *wants_cubin, GError **error) {
-    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+// Returns nvcc's arguments but for what it is to make, having written the files that they name.
+// `stub` names the file that nvcc is given, which holds `text` or stands for `path`.
+static const char **prepare(const char *folder, const char *stub, const char *text,
+                            const char *path, const char *const *options, bool *wants_cubin,
+                            GError **error) {
     g_autoptr(GString) responses = g_string_new(NULL);
-    NvccCommand command = {argv, responses, false};
-    g_strv_builder_add(argv, nvcc.path);
+    NvccCommand command = {list_of_texts(TEXTS(nvcc.path)), responses, false};
     // nvcc includes this before any file of the user's, but after the response file.
     tell_preprocessor(&command, "-include");
     tell_preprocessor(&command, "cuda_runtime.h");
-    for (NvccOption option; *options; options += option.words) {
-        option = nvcc_option_at(options);
+    FOR_EACH_OPTION (option, options)
         if (!add_option(&command, options, option, error))
             return NULL;
-    }
     if (path)
         tell_path(&command, "-include", path);
     else if (!offer_public_headers(&command, folder, error))
         return NULL;
     *wants_cubin = command.wants_cubin;
-    g_strv_builder_add(argv, "-Xcompiler=@preprocessor.rsp");
-    g_strv_builder_add_many(argv, "-x=cu", stub, NULL);
-    g_strv_builder_add(argv, *wants_cubin ? "-cubin" : "-ptx");
-    g_strv_builder_add(argv, "-keep");
-    return write_file(folder, "preprocessor.rsp", responses->str, error) ? g_strv_builder_end(argv)
-                                                                         : NULL;
+    if (!write_file(folder, "preprocessor.rsp", responses->str, error) ||
+        !write_file(folder, stub, text, error))
+        return NULL;
+    return LIST_JOINED(command.for_nvcc,
+                       TEXTS("-Xcompiler=@preprocessor.rsp", "-x=cu", stub, "-keep"));
 }
 
 static char *read_output(const char *folder, const char *name, gsize *size, GError **error) {
@@ -204,15 +194,16 @@ static char *read_kept(const char *folder, const char *stub, const char *suffix,
     return read_output(folder, name, size, error);
 }
 
-// `stub` names the file that nvcc is given, which holds `text` or stands for `path`.
-static bool compile_in(const char *folder, const char *stub, const char *text, const char *path,
-                       const char *const *options, Compiled *compiled, GError **error) {
+static bool compile(const char *stub, const char *text, const char *path,
+                    const char *const *options, Compiled *compiled, GError **error) {
     bool wants_cubin = false;
     bool succeeded = false;
-    g_auto(GStrv) argv = prepare(folder, stub, path, options, &wants_cubin, error);
+    g_autoptr(Scratch) folder = nvcc_open(error) ? scratch_open(error) : NULL;
+    const char **argv =
+        folder ? prepare(folder, stub, text, path, options, &wants_cubin, error) : NULL;
     g_autofree char *log = NULL;
-    if (!argv || !write_file(folder, stub, text, error) ||
-        !run(argv, folder, &log, &succeeded, error))
+    if (!argv || !run(LIST_JOINED(argv, TEXTS(wants_cubin ? "-cubin" : "-ptx")), folder, &log,
+                      &succeeded, error))
         return false;
     if (!succeeded)
         return report_log(log, path, error);
@@ -226,16 +217,6 @@ static bool compile_in(const char *folder, const char *stub, const char *text, c
     *compiled = (Compiled){g_steal_pointer(&ptx), cubin ? g_bytes_new_take(cubin, size) : NULL,
                            g_steal_pointer(&log), g_steal_pointer(&seen)};
     return true;
-}
-
-static bool compile(const char *stub, const char *text, const char *path,
-                    const char *const *options, Compiled *compiled, GError **error) {
-    char *folder = nvcc_open(error) ? scratch_open(error) : NULL;
-    if (!folder)
-        return false;
-    bool done = compile_in(folder, stub, text, path, options, compiled, error);
-    scratch_close(folder);
-    return done;
 }
 
 bool nvcc_compile(const char *source_text, const char *const *options, Compiled *compiled,
@@ -269,17 +250,11 @@ bool nvcc_compile_unit(const char *path, const char *const *options, Compiled *c
 bool nvcc_run(const char *const *words, const char *folder, GError **error) {
     if (!nvcc_open(error))
         return false;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, nvcc.path);
-    for (NvccOption option; *words; words += option.words) {
-        option = nvcc_option_at(words);
+    const char **argv = LIST_JOINED(TEXTS(nvcc.path), words);
+    FOR_EACH_OPTION (option, words)
         if (option.kind == NVCC_FILE && strpbrk(*words, SPECIAL_IN_QUOTES))
             return fail_input(error, "nvcc would hand '%s' to a shell: give it a plainer path",
                               *words);
-        for (int i = 0; i < option.words; i++)
-            g_strv_builder_add(builder, words[i]);
-    }
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autofree char *log = NULL;
     bool succeeded = false;
     return run_from(NULL, argv, folder, &log, &succeeded, error) &&
@@ -290,28 +265,23 @@ static int *ask_architectures(const char *word, GError **error) {
     g_autofree char *option = *word ? g_strconcat("-arch=", word, NULL) : NULL;
     g_autofree char *steps = NULL;
     bool succeeded = false;
-    char *folder = scratch_open(error);
-    bool ran = folder && run((char *[]){nvcc.path, "--dryrun", "-c", "mathaudit.cu", option, NULL},
-                             folder, &steps, &succeeded, error);
-    g_clear_pointer(&folder, scratch_close);
-    if (!ran)
+    g_autoptr(Scratch) folder = scratch_open(error);
+    if (!folder || !run(TEXTS(nvcc.path, "--dryrun", "-c", "mathaudit.cu", option), folder, &steps,
+                        &succeeded, error))
         return NULL;
     if (g_str_equal(word, "native") && strstr(steps, "Cannot find valid GPU"))
         return ask_architectures("all", error);
     char *list = succeeded ? strstr(steps, "__CUDA_ARCH_LIST__=") : NULL;
-    if (!list) {
-        fail_input(error,
-                   "the project's -arch=%s is no target of nvcc %s: give --nvcc, the one that "
-                   "builds it. %s",
-                   word, nvcc.version, steps);
-        return NULL;
-    }
-    GArray *numbers = g_array_new(true, false, sizeof(int));
-    for (list = strchr(list, '='); *list == '=' || *list == ',';) {
-        int number = (int)strtol(list + 1, &list, 10) / 10;
-        g_array_append_val(numbers, number);
-    }
-    return (int *)(void *)g_array_free(numbers, false);
+    if (!list)
+        return null_input(
+            error,
+            "the project's -arch=%s is no target of nvcc %s: give --nvcc, the one that "
+            "builds it. %s",
+            word, nvcc.version, steps);
+    int *numbers = EMPTY_LIST;
+    for (list = strchr(list, '='); *list == '=' || *list == ',';)
+        APPEND(numbers, (int)strtol(list + 1, &list, 10) / 10);
+    return numbers;
 }
 
 const int *nvcc_architectures_of(const char *word, GError **error) {
@@ -324,64 +294,42 @@ const int *nvcc_architectures_of(const char *word, GError **error) {
     return g_datalist_get_data(&answers, word);
 }
 
-static char *preprocess_in(const char *folder, const char *path, const char *const *options,
-                           GError **error) {
+char *nvcc_preprocess_file(const char *path, const char *const *options, GError **error) {
     bool wants_cubin = false;
     bool succeeded = false;
-    g_auto(GStrv) argv = prepare(folder, "mathaudit.cu", path, options, &wants_cubin, error);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    for (char **word = argv; word && *word; word++)
-        g_strv_builder_add(words, g_str_equal(*word, "-ptx") ? "-E" : *word);
-    g_strv_builder_add(words, "-o=mathaudit.ii");
-    g_auto(GStrv) command = g_strv_builder_end(words);
+    g_autoptr(Scratch) folder = nvcc_open(error) ? scratch_open(error) : NULL;
+    const char **argv =
+        folder ? prepare(folder, "mathaudit.cu", "", path, options, &wants_cubin, error) : NULL;
     g_autofree char *log = NULL;
-    if (!argv || !write_file(folder, "mathaudit.cu", "", error) ||
-        !run(command, folder, &log, &succeeded, error) ||
+    if (!argv ||
+        !run(LIST_JOINED(argv, TEXTS("-E", "-o=mathaudit.ii")), folder, &log, &succeeded, error) ||
         !(succeeded || report_log(log, path, error)))
         return NULL;
     return read_output(folder, "mathaudit.ii", NULL, error);
 }
 
-char *nvcc_preprocess_file(const char *path, const char *const *options, GError **error) {
-    char *folder = nvcc_open(error) ? scratch_open(error) : NULL;
-    char *text = folder ? preprocess_in(folder, path, options, error) : NULL;
-    g_clear_pointer(&folder, scratch_close);
-    return text;
-}
-
-static GBytes *assemble_in(const char *folder, const char *ptx, char **flags, GError **error) {
+GBytes *nvcc_assemble(const char *ptx, const char *const *flags, GError **error) {
+    g_autoptr(Scratch) folder = nvcc_open(error) ? scratch_open(error) : NULL;
+    if (!folder)
+        return NULL;
     const char *target = strstr(ptx, "\n.target ");
     target = target ? target + strlen("\n.target ") : "";
     g_autofree char *arch = g_strdup_printf("-arch=%.*s", (int)strcspn(target, ", \n"), target);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, nvcc.path);
-    g_strv_builder_addv(builder,
-                        (const char *[]){arch, "-lineinfo", "-cubin", "mathaudit.ptx", NULL});
-    for (NvccOption option; *flags; flags += option.words) {
-        option = nvcc_option_at((const char *const *)flags);
+    NvccCommand command = {
+        .for_nvcc = list_of_texts(TEXTS(nvcc.path, arch, "-lineinfo", "-cubin", "mathaudit.ptx"))};
+    FOR_EACH_OPTION (option, flags) {
         bool is_for_ptxas = option.kind == NVCC_FLOAT || option.kind == NVCC_FOR_PTXAS;
-        if (is_for_ptxas && !add_option(&(NvccCommand){.for_nvcc = builder},
-                                        (const char *const *)flags, option, error))
+        if (is_for_ptxas && !add_option(&command, flags, option, error))
             return NULL;
     }
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autofree char *log = NULL;
     bool succeeded = false;
     gsize size = 0;
     char *cubin =
         write_file(folder, "mathaudit.ptx", ptx, error) &&
-                run(argv, folder, &log, &succeeded, error) &&
+                run(command.for_nvcc, folder, &log, &succeeded, error) &&
                 (succeeded || fail_measure(error, "ptxas refused the linked code:\n%s", log))
             ? read_output(folder, "mathaudit.cubin", &size, error)
             : NULL;
     return cubin ? g_bytes_new_take(cubin, size) : NULL;
-}
-
-GBytes *nvcc_assemble(const char *ptx, char **flags, GError **error) {
-    char *folder = nvcc_open(error) ? scratch_open(error) : NULL;
-    if (!folder)
-        return NULL;
-    GBytes *cubin = assemble_in(folder, ptx, flags, error);
-    scratch_close(folder);
-    return cubin;
 }

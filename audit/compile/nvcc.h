@@ -39,7 +39,7 @@ bool nvcc_compile_unit(const char *path, const char *const *options, Compiled *c
 bool nvcc_run(const char *const *words, const char *folder, GError **error);
 
 // Makes a cubin of PTX, for its own target, as a compilation with these flags would.
-GBytes *nvcc_assemble(const char *ptx, char **flags, GError **error);
+GBytes *nvcc_assemble(const char *ptx, const char *const *flags, GError **error);
 
 // A private temporary folder, by its absolute path. While any is open, SIGINT, SIGTERM and SIGHUP
 // wait for the last to close.
@@ -54,6 +54,10 @@ void scratch_forget_interruption(void);
 
 // Removes the folder with all that it holds, and frees the path.
 void scratch_close(char *folder);
+
+// For g_autoptr(Scratch) folder = scratch_open(error).
+typedef char Scratch;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_close)
 
 // A part of the preprocessor's output that came from one file.
 typedef struct {

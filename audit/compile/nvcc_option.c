@@ -130,8 +130,12 @@ NvccOption nvcc_option_at(const char *const *words) {
                     : (NvccOption){NVCC_UNKNOWN, word, NULL, 1};
 }
 
-char **nvcc_split_list(const char *value) {
-    g_autoptr(GStrvBuilder) items = g_strv_builder_new();
+const char *nvcc_word(const char *name, const char *value) {
+    return text_take(g_strconcat(name, !value || strlen(name) == 2 ? "" : "=", value, NULL));
+}
+
+const char **nvcc_split_list(const char *value) {
+    const char **items = EMPTY_LIST;
     g_autoptr(GString) item = g_string_new(NULL);
     bool quoted = false;
     for (const char *c = value;; c++) {
@@ -142,10 +146,10 @@ char **nvcc_split_list(const char *value) {
             g_string_append_c(item, *c);
         } else {
             if (item->len)
-                g_strv_builder_add(items, item->str);
+                APPEND(items, text_keep(item->str));
             g_string_truncate(item, 0);
             if (!*c)
-                return g_strv_builder_end(items);
+                return items;
         }
     }
 }

@@ -1,7 +1,7 @@
 // The syntax of nvcc's command line: which words make an option, and what it is for.
 #pragma once
 
-#include <stdbool.h>
+#include "core/record.h"
 
 typedef enum {
     NVCC_FILE, // no option at all
@@ -30,5 +30,13 @@ typedef struct {
 // The option that starts at `words[0]`, in a NULL-terminated list.
 NvccOption nvcc_option_at(const char *const *words);
 
-// The items of a value such as `A=1,B="2,3"`, as nvcc splits them. Free with g_strfreev().
-char **nvcc_split_list(const char *value);
+// Runs over the options of such a list. `list` moves along, and points at the option's first word.
+#define FOR_EACH_OPTION(option, list)                                                              \
+    for (NvccOption option; *(list) && ((option) = nvcc_option_at(list)).words;                    \
+         (list) += (option).words)
+
+// The items of a value such as `A=1,B="2,3"`, as nvcc splits them.
+const char **nvcc_split_list(const char *value);
+
+// An option as one word: -DA=1, -isystem=/a, or for a NULL value just its name.
+const char *nvcc_word(const char *name, const char *value);

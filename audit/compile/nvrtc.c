@@ -24,7 +24,7 @@ static struct {
 #undef DECLARE
     char *path;
     char *version;
-    char *include_dir;
+    const char *include_dir;
     bool has_cache;
     GError *failure;
 } library;
@@ -54,12 +54,10 @@ static gpointer load(gpointer unused G_GNUC_UNUSED) {
 #undef LOOK_UP
     int major = 0;
     int minor = 0;
-    if (!complete || library.nvrtcVersion(&major, &minor) != NVRTC_SUCCESS) {
-        fail_measure(&library.failure,
-                     "NVRTC could not be opened (%s): install the CUDA toolkit or set CUDA_HOME",
-                     dlerror());
-        return NULL;
-    }
+    if (!complete || library.nvrtcVersion(&major, &minor) != NVRTC_SUCCESS)
+        return null_measure(
+            &library.failure,
+            "NVRTC could not be opened (%s): install the CUDA toolkit or set CUDA_HOME", dlerror());
     library.version = g_strdup_printf("%d.%d", major, minor);
     library.has_cache = major * 100 + minor >= 1209;
     library.include_dir = toolkit_include_dir();
@@ -123,16 +121,14 @@ static bool compile(const char *source, const char *const *options, bool cached,
                     GError **error) {
     if (!nvrtc_open(error))
         return false;
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
-    for (; *options; options++)
-        g_ptr_array_add(all, g_strdup(*options));
+    const char **all = LIST_JOINED(options);
     if (library.include_dir) {
-        g_ptr_array_add(all, g_strdup_printf("-I%s", library.include_dir));
-        g_ptr_array_add(all, g_strdup_printf("-I%s/cccl", library.include_dir));
+        APPEND(all, text_format("-I%s", library.include_dir));
+        APPEND(all, text_format("-I%s/cccl", library.include_dir));
     }
     // The cache's key leaves out the fast-math flags, so it would hand back another build's code.
     if (library.has_cache && !cached)
-        g_ptr_array_add(all, g_strdup("--no-cache"));
+        APPEND(all, "--no-cache");
 
     const char *names[PUBLIC_HEADER_COUNT];
     const char *texts[PUBLIC_HEADER_COUNT];
@@ -144,8 +140,7 @@ static bool compile(const char *source, const char *const *options, bool cached,
     if (!NVRTC_CALL(error, nvrtcCreateProgram, &program, source, "mathaudit.cu",
                     PUBLIC_HEADER_COUNT, texts, names))
         return false;
-    nvrtcResult status =
-        library.nvrtcCompileProgram(program, (int)all->len, (const char *const *)all->pdata);
+    nvrtcResult status = library.nvrtcCompileProgram(program, (int)list_length(all), all);
     bool done =
         status == NVRTC_ERROR_COMPILATION || status == NVRTC_ERROR_INVALID_OPTION
             ? report_log(program, error)

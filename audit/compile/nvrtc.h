@@ -12,6 +12,7 @@ typedef struct {
 } Compiled;
 
 void compiled_clear(Compiled *compiled);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Compiled, compiled_clear)
 
 // Opens the library, or says where it was looked for.
 bool nvrtc_open(GError **error);

@@ -41,9 +41,8 @@ char *scratch_open(GError **error) {
     if (made)
         return g_canonicalize_filename(made, NULL);
     leave();
-    fail_measure(error, "%s: set TMPDIR to a folder that can be written",
-                 failure ? failure->message : "interrupted");
-    return NULL;
+    return null_measure(error, "%s: set TMPDIR to a folder that can be written",
+                        failure ? failure->message : "interrupted");
 }
 
 bool scratch_is_interrupted(void) {

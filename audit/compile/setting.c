@@ -9,16 +9,8 @@
 
 extern const Embedded layout_text;
 
-static void setting_free(gpointer pointer) {
-    Setting *setting = pointer;
-    g_free(setting->name);
-    g_strfreev(setting->values);
-    g_free(setting->variable);
-    g_free(setting);
-}
-
 // Braces, as in a C initialiser, only group the values.
-static bool add_setting(GPtrArray *settings, const char *text, GError **error) {
+static bool add_setting(Setting ***settings, const char *text, GError **error) {
     g_auto(GStrv) parts =
         g_regex_split_simple("\\A(?:::)?(" NAME ")\\s*=\\s*(?:(\\w+):)?[\\s{]*(.*?)[\\s{},;]*\\z",
                              text, G_REGEX_DOTALL, 0);
@@ -27,28 +19,27 @@ static bool add_setting(GPtrArray *settings, const char *text, GError **error) {
                           "--set '%s': write NAME=VALUE, or for an array or a struct all its "
                           "numbers in order, as in weights=0.25,0.5,0.25",
                           text);
-    for (guint s = 0; s < settings->len; s++)
-        if (g_str_equal(((const Setting *)settings->pdata[s])->name, parts[1]))
-            return fail_input(error, "--set gives %s twice: keep one", parts[1]);
-    Setting *setting = g_new(Setting, 1);
-    *setting = (Setting){g_strdup(parts[1]), g_regex_split_simple("[\\s{},]+", parts[3], 0, 0),
-                         TYPE_COUNT, NULL};
-    g_ptr_array_add(settings, setting);
+    if (FIND(other, *settings, g_str_equal(other->name, parts[1])))
+        return fail_input(error, "--set gives %s twice: keep one", parts[1]);
+    Setting *setting =
+        APPEND(*settings, RECORD(Setting, text_keep(parts[1]),
+                                 list_take(g_regex_split_simple("[\\s{},]+", parts[3], 0, 0)),
+                                 TYPE_COUNT, NULL));
     return !*parts[2] || type_parse(parts[2], &setting->type, error);
 }
 
-GPtrArray *settings_parse(const char *const *texts, GError **error) {
-    g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(setting_free);
+Setting **settings_parse(const char *const *texts, GError **error) {
+    Setting **settings = EMPTY_LIST;
     for (; *texts; texts++) {
         g_autofree char *text = g_strstrip(g_utf8_make_valid(*texts, -1));
         g_auto(GStrv) each = g_regex_split_simple("[\\s,;]+(?=" NAME "\\s*=)", text, 0, 0);
-        if (!*each && !add_setting(settings, text, error))
+        if (!*each && !add_setting(&settings, text, error))
             return NULL;
         for (char **one = each; *one; one++)
-            if (!add_setting(settings, *one, error))
+            if (!add_setting(&settings, *one, error))
                 return NULL;
     }
-    return g_steal_pointer(&settings);
+    return settings;
 }
 
 char *setting_probe(const char *name) {
@@ -122,7 +113,7 @@ bool setting_fill(const Setting *setting, const char *probe, GByteArray *bytes, 
     if (bytes->len % size)
         return fail_input(error, "its %u bytes do not divide into parts of %u", bytes->len, size);
     guint count = bytes->len / size * members->len;
-    guint given = g_strv_length(setting->values);
+    guint given = (guint)list_length(setting->values);
     if (given != count)
         return fail_input(error, "it holds %u number%s, and %u %s given", count,
                           count == 1 ? "" : "s", given, given == 1 ? "is" : "are");

@@ -5,14 +5,14 @@
 #include "core/floats.h"
 
 typedef struct {
-    char *name;
-    char **values;
-    Type type;      // of every value, where the user states it; else TYPE_COUNT
-    char *variable; // its full name, once a build has it
+    const char *name;
+    const char **values;
+    Type type;            // of every value, where the user states it; else TYPE_COUNT
+    const char *variable; // its full name, once a build has it
 } Setting;
 
-// An array of Setting. Each of the NULL-terminated `texts` holds one or more.
-GPtrArray *settings_parse(const char *const *texts, GError **error);
+// A list, or NULL on failure. Each of the NULL-terminated `texts` holds one or more.
+Setting **settings_parse(const char *const *texts, GError **error);
 
 // What follows the user's file, to have the compiler show the layout of the variable `name`.
 char *setting_probe(const char *name);

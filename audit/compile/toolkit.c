@@ -43,11 +43,11 @@ char *toolkit_nvcc(GError **error) {
     return nvcc ? g_canonicalize_filename(nvcc, NULL) : NULL;
 }
 
-char *toolkit_include_dir(void) {
+const char *toolkit_include_dir(void) {
     g_autofree char *header = toolkit_find(
         (const char *[]){"include/cuda_fp16.h", "targets/x86_64-linux/include/cuda_fp16.h",
                          "targets/sbsa-linux/include/cuda_fp16.h", NULL});
     // Some installations link each header into /usr/local/include, among headers of other origins.
     g_autofree char *real = header ? realpath(header, NULL) : NULL;
-    return real ? g_path_get_dirname(real) : NULL;
+    return real ? text_take(g_path_get_dirname(real)) : NULL;
 }

@@ -15,8 +15,8 @@ char *toolkit_find(const char *const *relative_paths);
 // An absolute path.
 char *toolkit_nvcc(GError **error);
 
-// The folder of cuda_fp16.h, or NULL.
-char *toolkit_include_dir(void);
+// The folder of cuda_fp16.h with its links resolved, or NULL.
+const char *toolkit_include_dir(void);
 
 // A header of kernels/include, which code compiled at run time may include.
 typedef struct {

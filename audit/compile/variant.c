@@ -26,25 +26,19 @@ static const char *flags_of(const char *name) {
     return NULL;
 }
 
-static Variant *variant_new(const char *name, char **flags, bool is_users_own) {
-    Variant *variant = g_new(Variant, 1);
-    *variant = (Variant){g_strdup(name), flags ? flags : g_new0(char *, 1), is_users_own};
-    return variant;
-}
-
 Variant *variant_named(const char *name, GError **error) {
     if (flags_of(name))
-        return variant_new(name, g_strsplit(flags_of(name), " ", -1), false);
+        return RECORD(Variant, text_keep(name), list_take(g_strsplit(flags_of(name), " ", -1)),
+                      false);
     g_autoptr(GString) known = g_string_new(NULL);
     for (size_t v = 0; v < G_N_ELEMENTS(built_in); v++)
         g_string_append_printf(known, "%s, ", built_in[v].name);
-    fail_input(error, "unknown variant '%s': use %sas-built, or define it with --flags", name,
-               known->str);
-    return NULL;
+    return null_input(error, "unknown variant '%s': use %sas-built, or define it with --flags",
+                      name, known->str);
 }
 
-Variant *variant_as_built(char **flags) {
-    return variant_new("as-built", g_strdupv(flags), false);
+Variant *variant_as_built(const char **flags) {
+    return RECORD(Variant, "as-built", LIST_JOINED(flags), false);
 }
 
 static bool split_definition(char **sides, char ***flags, GError **error) {
@@ -62,30 +56,18 @@ Variant *variant_of_definition(const char *definition, GError **error) {
     g_auto(GStrv) sides = g_strsplit(definition, "=", 2);
     char **flags = NULL;
     if (split_definition(sides, &flags, error))
-        return variant_new(sides[0], flags, true);
-    g_prefix_error(error, "--flags '%s': ", definition);
-    return NULL;
+        return RECORD(Variant, text_keep(sides[0]), list_take(flags), true);
+    return null_within(error, "--flags '%s': ", definition);
 }
 
-Variant *variant_copy(const Variant *variant) {
-    return variant_new(variant->name, g_strdupv(variant->flags), variant->is_users_own);
-}
-
-void variant_free(Variant *variant) {
-    g_free(variant->name);
-    g_strfreev(variant->flags);
-    g_free(variant);
+Variant *variant_among(Variant **variants, const char *name) {
+    return FIND(variant, variants, g_str_equal(variant->name, name));
 }
 
 FloatMode variant_mode(const Variant *variant) {
-    return float_mode_of((const char *const *)variant->flags);
+    return float_mode_of(variant->flags);
 }
 
-char *variant_flags_text(const Variant *variant) {
-    GString *text = g_string_new(NULL);
-    for (char **flag = variant->flags; *flag; flag++) {
-        g_autofree char *word = shell_word(*flag);
-        g_string_append_printf(text, "%s%s", text->len ? " " : "", word);
-    }
-    return g_string_free(text, FALSE);
+const char *variant_flags_text(const Variant *variant) {
+    return shell_words(variant->flags);
 }

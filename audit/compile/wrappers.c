@@ -3,6 +3,7 @@
 
 #include "compile/nvcc.h"
 #include "core/embedded.h"
+#include "core/strings.h"
 #include "ptx/text.h"
 
 #define WRAPPER "_ZN9mathaudit[0-9]+precise_"
@@ -11,30 +12,26 @@
 extern const Embedded wrappers_text;
 
 bool lacks_wrapper(const char *text) {
-    return g_regex_match_simple("(\\.extern" DECLARATION "|extern function '" WRAPPER ")", text,
-                                G_REGEX_RAW, 0);
+    return text_matches("(\\.extern" DECLARATION "|extern function '" WRAPPER ")", text);
 }
 
 bool is_wrapper(const char *symbol) {
-    return g_regex_match_simple("^" WRAPPER, symbol, G_REGEX_RAW, 0);
+    return text_matches("^" WRAPPER, symbol);
 }
 
 char *wrappers_ptx(Compiler compiler, int arch, GError **error) {
     g_autofree char *target = g_strdup_printf("-arch=compute_%d", arch);
-    Compiled wrappers = {0};
+    g_auto(Compiled) wrappers = {0};
     (compiler == COMPILER_NVCC ? nvcc_compile : nvrtc_compile)(
         wrappers_text.data, (const char *[]){target, "-rdc=true", NULL}, &wrappers, error);
-    char *ptx = g_steal_pointer(&wrappers.ptx);
-    compiled_clear(&wrappers);
-    return ptx;
+    return g_steal_pointer(&wrappers.ptx);
 }
 
 bool link_wrappers(Compiled *compiled, Compiler compiler, int arch, GError **error) {
     g_autofree char *wrappers = wrappers_ptx(compiler, arch, error);
-    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
-    char *ptx =
-        wrappers ? ptx_link((const char *[]){compiled->ptx, wrappers, NULL}, NULL, missing, error)
-                 : NULL;
+    char *ptx = wrappers
+                    ? ptx_link((const char *[]){compiled->ptx, wrappers, NULL}, NULL, NULL, error)
+                    : NULL;
     compiled_clear(compiled);
     compiled->ptx = ptx;
     return ptx != NULL;

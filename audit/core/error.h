@@ -1,6 +1,8 @@
 // Library code reports through GError. The code is the exit status that the failure deserves.
 #pragma once
 
+#include "core/record.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -24,6 +26,14 @@ static inline G_GNUC_UNUSED bool error_gives_false(GError **error G_GNUC_UNUSED)
 #define fail_input(error, ...) error_gives_false(error_set(error, STATUS_BAD_INPUT, __VA_ARGS__))
 #define fail_measure(error, ...)                                                                   \
     error_gives_false(error_set(error, STATUS_NOT_MEASURED, __VA_ARGS__))
+
+// The same, for a function that gives a pointer: these give NULL.
+#define null_input(error, ...) ((void)fail_input(error, __VA_ARGS__), NULL)
+#define null_measure(error, ...) ((void)fail_measure(error, __VA_ARGS__), NULL)
+
+// Both put the place of the failure before the message that `error` has.
+#define fail_within(error, ...) (g_prefix_error(error, __VA_ARGS__), false)
+#define null_within(error, ...) (g_prefix_error(error, __VA_ARGS__), NULL)
 
 // Errors of other domains come from reading or writing the user's files, so they are bad input.
 Status status_of_error(const GError *error);

@@ -123,12 +123,9 @@ static bool resolve_ties(const RangeScope *scope, Axis *axes, GError **error) {
 bool ranges_parse(const char *const *texts, const RangeScope *scope, Axis *axes, GError **error) {
     for (int a = 0; a < scope->arity; a++)
         axes[a] = (Axis){.type = scope->types[a], .last_position = type_mask(scope->types[a])};
-    for (; texts && *texts; texts++) {
-        if (!parse_range(*texts, scope, axes, error)) {
-            g_prefix_error(error, "range '%s': ", *texts);
-            return false;
-        }
-    }
+    for (; texts && *texts; texts++)
+        if (!parse_range(*texts, scope, axes, error))
+            return fail_within(error, "range '%s': ", *texts);
     return resolve_ties(scope, axes, error);
 }
 

@@ -56,10 +56,30 @@ void *list_grown(void *list, size_t item_size, size_t more) {
     return list;
 }
 
+void *list_of_one(void *item) {
+    void **list = NULL;
+    APPEND(list, item);
+    return list;
+}
+
 const char **list_of_texts(const char *const *texts) {
     const char **list = EMPTY_LIST;
     for (; texts && *texts; texts++)
         APPEND(list, text_keep(*texts));
+    return list;
+}
+
+const char **list_take(char **texts) {
+    const char **list = list_of_texts((const char *const *)texts);
+    g_strfreev(texts);
+    return list;
+}
+
+const char **list_joined(const char *const *const *vectors, size_t count) {
+    const char **list = EMPTY_LIST;
+    for (size_t v = 0; v < count; v++)
+        FOR_EACH (text, vectors[v])
+            APPEND(list, text);
     return list;
 }
 

@@ -1,5 +1,6 @@
-// Storage for results: structs, lists and texts that last until the program ends. A command makes
-// one result, so its parts can share pointers freely, and nothing owns or frees them.
+// Storage for what a command makes once, such as its request and its result: structs, lists and
+// texts that last until the program ends. They can share pointers freely, and nothing owns or frees
+// them. What is made for each input or launch does not belong here.
 #pragma once
 
 #include <glib.h>
@@ -40,6 +41,9 @@ void *list_grown(void *list, size_t item_size, size_t more) __attribute__((retur
 // An empty list that is not NULL, for JSON that tells `[]` from nothing.
 #define EMPTY_LIST list_grown(NULL, sizeof(uint64_t), 0)
 
+// A list of one pointer.
+void *list_of_one(void *item);
+
 // Adds an item, and gives it. The list may move.
 #define APPEND(list, item) APPEND_THROUGH(list, item, G_PASTE(appended_, __COUNTER__))
 #define APPEND_THROUGH(list, item, held)                                                           \
@@ -61,6 +65,18 @@ const char *text_join(const char *separator, const char **list);
 // A list of copies of the texts of a string vector, which may be NULL.
 const char **list_of_texts(const char *const *texts);
 
+// The same, and frees the vector.
+const char **list_take(char **texts);
+
+// A string vector that lasts as long as its block: TEXTS("-G", arch).
+#define TEXTS(...) ((const char *[]){__VA_ARGS__, NULL})
+
+// A new list that shares the texts of several string vectors, any of which may be NULL.
+#define LIST_JOINED(...)                                                                           \
+    list_joined((const char *const *[]){__VA_ARGS__},                                              \
+                sizeof((const void *[]){__VA_ARGS__}) / sizeof(void *))
+const char **list_joined(const char *const *const *vectors, size_t count);
+
 // Sorts a list of pointers, keeping the order of equals. `compare` gets the items themselves.
 void list_sort(void *list, GCompareFunc compare);
 
@@ -70,6 +86,18 @@ void list_sort(void *list, GCompareFunc compare);
 #define FOR_EACH(item, list)                                                                       \
     for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)                   \
         for (__typeof__(**(list)) *item; (list) && (item = (list)[item##_index]); item##_index++)
+
+// The same over a GPtrArray, which must not grow meanwhile.
+#define PTR_ARRAY_FOR_EACH(Item, item, array)                                                      \
+    for (Item **item##_at = (Item **)(array)->pdata, *(item) = NULL;                               \
+         item##_at && item##_at != (Item **)(array)->pdata + (array)->len &&                       \
+         ((item) = *item##_at);                                                                    \
+         item##_at++)
+
+// And over pointers to the elements of a GArray, which may be NULL.
+#define FOR_EACH_ELEMENT(Item, item, array)                                                        \
+    for (Item *item = (array) ? (Item *)(void *)(array)->data : NULL;                              \
+         item && item != (Item *)(void *)(array)->data + (array)->len; item++)
 
 // The first item of a list of pointers that meets the condition, or NULL.
 #define FIND(item, list, condition)                                                                \

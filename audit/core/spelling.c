@@ -1,8 +1,13 @@
-// Suggestions for misspelled names.
+// Searches in texts: for a pattern, and for the name that a misspelled one stands for.
 #include "core/strings.h"
 
 #include <glib.h>
 #include <string.h>
+
+char *text_replaced(const char *text, const char *pattern, const char *replacement) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(regex, text, -1, 0, replacement, 0, NULL);
+}
 
 // Longer names are compared by their start.
 enum { LONGEST = 40 };

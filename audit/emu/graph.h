@@ -72,14 +72,6 @@ typedef struct {
     int depth;
 } Graph;
 
-// NOLINTBEGIN(bugprone-macro-parentheses): a type takes none
-#define PTR_ARRAY_FOR_EACH(Item, item, array)                                                      \
-    for (Item **item##_at = (Item **)(array)->pdata, *(item) = NULL;                               \
-         item##_at && item##_at != (Item **)(array)->pdata + (array)->len &&                       \
-         ((item) = *item##_at);                                                                    \
-         item##_at++)
-// NOLINTEND(bugprone-macro-parentheses)
-
 Graph *graph_new(void);
 void graph_free(Graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)

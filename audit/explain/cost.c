@@ -17,10 +17,8 @@ double cost_estimate(const Build *build, const Batch *inputs) {
                                    : NULL;
     double warps = ceil((double)sample.count / WARP_THREADS);
     GpuLoad load = {.instructions[PIPE_ISSUE] = LOOP_INSTRUCTIONS};
-    for (guint c = 0; counts && c < counts->len; c++) {
-        const EmuCount *count = &g_array_index(counts, EmuCount, c);
+    FOR_EACH_ELEMENT (const EmuCount, count, counts)
         gpu_load_add(&load, count->instruction->mnemonic, (double)count->warps / warps);
-    }
     runner_clear(&runner);
     return counts ? gpu_load_seconds(&load) / WARP_THREADS : NAN;
 }

@@ -18,16 +18,8 @@ static void trial_code_free(void *pointer) {
     g_free(code);
 }
 
-static void trial_free(void *pointer) {
-    Trial *trial = pointer;
-    if (trial->rewritten)
-        subject_free(trial->rewritten);
-    variant_free(trial->variant);
-    g_free(trial);
-}
-
 const Subject *trial_subject(const Experiment *experiment, const Trial *trial) {
-    return trial->rewritten ? trial->rewritten : experiment->request.subjects->pdata[0];
+    return trial->rewritten ? trial->rewritten : experiment->request.subjects[0];
 }
 
 static void sample_probes(Experiment *experiment) {
@@ -53,14 +45,13 @@ Experiment *experiment_new(const Request *request, const Variant *accused, Backe
         .backend = backend,
         .reporter = reporter,
         .probes = g_array_new(FALSE, FALSE, sizeof(Input)),
-        .trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, trial_free),
+        .trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, trial_code_free)};
     experiment->request.gate.variants = NULL;
     experiment->request.timed = false;
-    experiment->request.variants = g_ptr_array_new();
-    g_ptr_array_add(experiment->request.variants,
-                    experiment_build(experiment, parts_of(accused))->variant);
-    experiment->domain = choose_domain(request, request->subjects->pdata[0], backend, error);
+    experiment->request.variants = NULL;
+    APPEND(experiment->request.variants, experiment_build(experiment, parts_of(accused))->variant);
+    experiment->domain = choose_domain(request, request->subjects[0], backend, error);
     experiment->plan =
         experiment->domain ? plan_new(&experiment->request, backend, true, error) : NULL;
     if (!experiment->plan)
@@ -76,7 +67,6 @@ void experiment_free(Experiment *experiment) {
         plan_free(experiment->plan);
     g_hash_table_unref(experiment->codes);
     g_hash_table_unref(experiment->trials);
-    g_ptr_array_unref(experiment->request.variants);
     g_array_unref(experiment->probes);
     g_clear_error(&experiment->failure);
     g_free(experiment->domain);
@@ -108,7 +98,7 @@ void experiment_add_candidate(Experiment *experiment, Trial *trial, const char *
 
 // Equal only for builds that compute alike, so that one audit serves both.
 static char *fingerprint_of(const Build *build, GError **error) {
-    g_autofree char *name = build_symbol(build, "subject");
+    const char *name = build_symbol(build, "subject");
     g_autofree char *digest = ptx_fingerprint(build->ptx, name, error);
     // The PTX of 16-bit arithmetic does not say whether ptxas may fuse it.
     bool has_16_bits = strstr(build->ptx, ".f16") || strstr(build->ptx, ".bf16");
@@ -209,8 +199,7 @@ static void run_screen(Experiment *experiment, TrialCode *code) {
         reject_if_faulted(experiment, code, code->build.variant);
         return;
     }
-    TallyView view = {tally, domain->axes,
-                      (const char *const *)code->build.subject->argument_names};
+    TallyView view = {tally, domain->axes, code->build.subject->argument_names};
     reject(code, (BuildFailure){.witness = breach_of_mark(&view, MARK_OVER_LIMIT, "")->witness});
 }
 
@@ -257,14 +246,12 @@ static void take_result(Experiment *experiment, TrialCode *code, Result *result)
 
 // One sweep, so that the trials share the work of the reference.
 static void audit_together(Experiment *experiment, Trial *const *trials, guint count) {
-    g_autoptr(GPtrArray) rewritten = g_ptr_array_new();
-    g_autoptr(GPtrArray) variants = g_ptr_array_new();
-    g_ptr_array_add(rewritten, trials[0]->rewritten);
-    for (guint t = 0; t < count; t++)
-        g_ptr_array_add(variants, trials[t]->variant);
     Request request = experiment->request;
-    request.subjects = trials[0]->rewritten ? rewritten : request.subjects;
-    request.variants = variants;
+    if (trials[0]->rewritten)
+        request.subjects = list_of_one(trials[0]->rewritten);
+    request.variants = NULL;
+    for (guint t = 0; t < count; t++)
+        APPEND(request.variants, trials[t]->variant);
     const Document *document =
         audit_run(&request, experiment->backend, experiment->reporter, &experiment->failure);
     for (guint t = 0; t < count; t++) {

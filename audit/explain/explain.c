@@ -5,7 +5,7 @@
 // Only expressions are rewritten. A rewriting has no documented bound, and with --against it would
 // be judged against itself.
 static bool may_rewrite(const Request *request) {
-    const Subject *subject = request->subjects->pdata[0];
+    const Subject *subject = request->subjects[0];
     return !subject->path && !request->against && !request->limits.within_documented;
 }
 
@@ -16,7 +16,7 @@ static Subject *expression_of_row(const Subject *subject) {
     ExprTypes types = {subject->row->type, subject->row->type, subject->signature.result};
     Subject *formula = subject_of_expr(subject->row->expression, types, NULL);
     if (formula && subject->truth && !subject_set_truth(formula, subject->truth, NULL))
-        g_clear_pointer(&formula, subject_free);
+        return NULL;
     return formula;
 }
 
@@ -24,13 +24,11 @@ static void search_remedies(Experiment *experiment, bool timed, const char *opti
                             Explanation *explanation) {
     experiment_probe_steps(experiment);
     find_causes(experiment, explanation);
-    const Subject *subject = experiment->request.subjects->pdata[0];
+    const Subject *subject = experiment->request.subjects[0];
     Subject *of_row = expression_of_row(subject);
     const Subject *original = of_row ? of_row : subject;
     if (original->expr && may_rewrite(&experiment->request))
         search_rewritings(experiment, original);
-    if (of_row)
-        subject_free(of_row);
     // The witnesses met since may refute a cure, and with it a cause.
     find_causes(experiment, explanation);
     experiment_add_candidate(experiment, experiment_build(experiment, PARTS_PRECISE), NULL);
@@ -41,7 +39,7 @@ static void search_remedies(Experiment *experiment, bool timed, const char *opti
 
 // Every trial is rebuilt from the parts, which cannot say that only ptxas is kept from fusing.
 static bool check_accused(const Variant *accused, GError **error) {
-    return ptxas_may_fuse((const char *const *)accused->flags) == variant_mode(accused).fma ||
+    return ptxas_may_fuse(accused->flags) == variant_mode(accused).fma ||
            fail_input(error,
                       "the %s build gives --fmad=false to ptxas alone, but explain turns FMA on "
                       "and off as a whole: give it to nvcc, without -Xptxas",
@@ -65,7 +63,7 @@ Document *explain_run(const Request *request, const Variant *accused, const char
     explanation->accused = *experiment_audited(experiment)->results[0];
     explanation->accused.search = NULL; // which an explanation does not save
     explanation->accused.variant = text_keep(accused->name);
-    explanation->accused.flags = text_take(parts_flags(accused, parts_of(accused)));
+    explanation->accused.flags = parts_flags(accused, parts_of(accused));
     explanation->builds_tried = g_hash_table_size(experiment->trials);
     explanation->builds_audited = (uint64_t)experiment->audits;
     return RECORD(Document, DOCUMENT_EXPLAIN, .explanation = explanation);

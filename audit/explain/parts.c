@@ -29,35 +29,30 @@ const char *part_name(Parts part) {
     return table[__builtin_ctz(part)].name;
 }
 
-static void add_flags(GStrvBuilder *flags, const Variant *model, Parts parts) {
-    for (char **flag = model->flags; *flag && (parts & PARTS_HOST); flag++)
-        if (is_for_host(model, *flag))
-            g_strv_builder_add(flags, *flag);
+static const char **flags_of(const Variant *model, Parts parts) {
+    const char **flags = NULL;
+    FOR_EACH (flag, model->flags)
+        if ((parts & PARTS_HOST) && is_for_host(model, flag))
+            APPEND(flags, flag);
     Parts implied = parts & PARTS_INTRINSICS ? PARTS_FAST & ~PARTS_INTRINSICS : PARTS_PRECISE;
     FOR_EACH_PART (part, (parts ^ implied) & PARTS_FAST) {
         int row = __builtin_ctz(part);
-        g_strv_builder_add(flags, parts & part ? table[row].on : table[row].off);
+        APPEND(flags, parts & part ? table[row].on : table[row].off);
     }
+    return flags;
 }
 
-char *parts_flags(const Variant *model, Parts parts) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    add_flags(builder, model, parts);
-    g_auto(GStrv) flags = g_strv_builder_end(builder);
-    return g_strjoinv(" ", flags);
+const char *parts_flags(const Variant *model, Parts parts) {
+    return text_join(" ", flags_of(model, parts));
 }
 
 Variant *variant_of_parts(const Variant *model, Parts parts) {
-    g_auto(GStrv) others = float_flags_dropped((const char *const *)model->flags);
-    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-    for (char **flag = others; *flag; flag++)
-        if (!is_for_host(model, *flag))
-            g_strv_builder_add(flags, *flag);
-    add_flags(flags, model, parts);
-    g_autofree char *own = parts_flags(model, parts);
-    Variant *variant = g_new(Variant, 1);
-    *variant = (Variant){.name = *own ? g_strdup_printf("'%s'", own) : g_strdup("default-flags"),
-                         .flags = g_strv_builder_end(flags),
-                         .is_users_own = true};
-    return variant;
+    const char **others = float_flags_dropped(model->flags);
+    const char **kept = NULL;
+    FOR_EACH (flag, others)
+        if (!is_for_host(model, flag))
+            APPEND(kept, flag);
+    const char *own = parts_flags(model, parts);
+    return RECORD(Variant, *own ? text_format("'%s'", own) : "default-flags",
+                  LIST_JOINED(kept, flags_of(model, parts)), .is_users_own = true);
 }

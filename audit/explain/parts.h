@@ -28,7 +28,7 @@ Parts parts_of(const Variant *variant);
 const char *part_name(Parts part);
 
 // The shortest flags that turn on exactly these parts, the host compiler's being those of `model`.
-char *parts_flags(const Variant *model, Parts parts);
+const char *parts_flags(const Variant *model, Parts parts);
 
 // `model` with those flags in place of its floating-point ones.
 Variant *variant_of_parts(const Variant *model, Parts parts);

@@ -68,11 +68,11 @@ static char *description_of(const Experiment *experiment, const Candidate *candi
 
 static char *command_of(const Experiment *experiment, const Trial *trial, const char *options) {
     const Subject *subject = trial_subject(experiment, trial);
-    g_autofree char *flags = variant_flags_text(trial->variant);
+    const char *flags = variant_flags_text(trial->variant);
     g_autofree char *definition = g_strconcat("remedy=", flags, NULL);
     g_autofree char *word = shell_word(definition);
     // A remedy for a vector holds for all its components.
-    const char *component = experiment->request.subjects->len > 1
+    const char *component = list_length(experiment->request.subjects) > 1
                                 ? g_strrstr(subject->selector, " --component ")
                                 : NULL;
     g_autoptr(GString) selector = g_string_new(subject->selector);
@@ -89,7 +89,7 @@ static Remedy *remedy_of(const Experiment *experiment, const Candidate *candidat
     return RECORD(Remedy, .description = text_take(description_of(experiment, candidate)),
                   .passes = trial->code->outcome == TRIAL_PASSES,
                   .expr = trial->rewritten || subject->expr ? text_keep(subject->name) : NULL,
-                  .flags = text_take(parts_flags(experiment->accused, trial->parts)),
+                  .flags = parts_flags(experiment->accused, trial->parts),
                   .include = is_safe ? "mathaudit/safe.cuh" : NULL,
                   .command = text_take(command_of(experiment, trial, options)),
                   .breach = trial->code->breach);

@@ -201,8 +201,7 @@ char *rewritten_text(const Expr *expr, const GArray *sites, bool by_hand) {
 
 char *rewrite_in_words(const Expr *expr, const GArray *sites, bool by_hand) {
     g_autoptr(GString) words = g_string_new(NULL);
-    for (guint s = 0; s < sites->len; s++) {
-        const RewriteSite *site = &g_array_index(sites, RewriteSite, s);
+    FOR_EACH_ELEMENT (const RewriteSite, site, sites) {
         g_autofree char *name = new_name(site->node, site->form, by_hand);
         if (!name && site->form != FORM_PRODUCT)
             continue;

@@ -44,10 +44,8 @@ static RewriteForm form_near(const RewriteSite *site, RewriteForm wanted) {
 
 // Returns whether any site has the form itself.
 static bool set_all(const RewriteSearch *search, RewriteForm wanted) {
-    for (guint s = 0; s < search->sites->len; s++) {
-        RewriteSite *site = &g_array_index(search->sites, RewriteSite, s);
+    FOR_EACH_ELEMENT (RewriteSite, site, search->sites)
         site->form = form_near(site, wanted);
-    }
     return sites_have_form(search->sites, wanted);
 }
 

@@ -25,22 +25,19 @@ static void note_others(Request *request, const Audit *audit, const Result *wors
     FOR_EACH (result, audit->results)
         FOR_EACH (name, result->builds)
             if (g_hash_table_add(seen, (char *)name))
-                g_ptr_array_add(
-                    request->notes,
-                    g_strdup_printf(
-                        g_str_equal(result->builds[0], worst->builds[0]) ? "%s has the same code"
-                        : result_breaks_limit(result)
-                            ? "other code, which fails too, is explained with --build '%s'"
-                            : "other code, which is no worse, is explained with --build '%s'",
-                        name));
+                APPEND(request->notes,
+                       text_format(
+                           g_str_equal(result->builds[0], worst->builds[0]) ? "%s has the same code"
+                           : result_breaks_limit(result)
+                               ? "other code, which fails too, is explained with --build '%s'"
+                               : "other code, which is no worse, is explained with --build '%s'",
+                           name));
 }
 
 static bool keep_worst(Request *request, Variant *accused, Backend *backend, Reporter reporter,
                        GError **error) {
-    g_autoptr(GPtrArray) variants = g_ptr_array_new();
-    g_ptr_array_add(variants, accused);
     Request alone = *request;
-    alone.variants = variants;
+    alone.variants = list_of_one(accused);
     alone.gate.variants = NULL;
     alone.timed = false;
     const Document *document = audit_run(&alone, backend, reporter, error);
@@ -49,18 +46,18 @@ static bool keep_worst(Request *request, Variant *accused, Backend *backend, Rep
     const Result *worst = document->audit->results[0];
     FOR_EACH (result, document->audit->results)
         worst = is_worse(result, worst) ? result : worst;
-    for (guint s = request->subjects->len; s-- > 0;)
-        if (!g_str_equal(((const Subject *)request->subjects->pdata[s])->built.name,
-                         worst->builds[0]))
-            g_ptr_array_remove_index(request->subjects, s);
+    Subject **all = g_steal_pointer(&request->subjects);
+    FOR_EACH (subject, all)
+        if (g_str_equal(subject->built.name, worst->builds[0]))
+            APPEND(request->subjects, subject);
     note_others(request, document->audit, worst);
     return true;
 }
 
 // Each build that explain tries has one set of flags, in every unit that it links.
 static bool check_one_set_of_flags(const Request *request, const Variant *variant, GError **error) {
-    const Subject *subject = request->subjects->pdata[0];
-    if (!subject->linkage || subject->linkage->units->len == 0 ||
+    const Subject *subject = request->subjects[0];
+    if (!subject->linkage || !subject->linkage->units ||
         subject_variant(subject, variant) == variant)
         return true;
     bool is_nvrtc = request->compilers[COMPILER_NVRTC];
@@ -80,18 +77,14 @@ static bool check_one_set_of_flags(const Request *request, const Variant *varian
 
 bool explain_choose_build(Request *request, const Variant *accused, Backend *backend,
                           Reporter reporter, GError **error) {
-    guint place = 0;
-    g_ptr_array_find(request->variants, accused, &place);
-    Variant *variant = request->variants->pdata[place];
-    if (subjects_of_first_build(request) < request->subjects->len &&
+    Variant *variant = variant_among(request->variants, accused->name);
+    if (subjects_of_first_build(request) < list_length(request->subjects) &&
         !keep_worst(request, variant, backend, reporter, error))
         return false;
     if (!check_one_set_of_flags(request, variant, error))
         return false;
-    const Subject *subject = request->subjects->pdata[0];
-    char **flags = g_strdupv(subject_variant(subject, variant)->flags);
-    g_strfreev(variant->flags);
-    variant->flags = flags;
+    const Subject *subject = request->subjects[0];
+    variant->flags = subject_variant(subject, variant)->flags;
     if (subject->built.name && !subject->path) // so that its rewritings have its target
         request->arch = subject->built.arch;
     return true;

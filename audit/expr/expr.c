@@ -15,8 +15,7 @@ static void sort_arguments(Expr *expr) {
     char *as_found[MAX_ARGUMENTS];
     memcpy(as_found, expr->names, sizeof as_found);
     qsort(expr->names, (size_t)expr->arity, sizeof *expr->names, expr_compare_names);
-    for (guint n = 0; n < expr->nodes->len; n++) {
-        ExprNode *node = expr->nodes->pdata[n];
+    FOR_EACH (node, expr->nodes) {
         if (node->kind != NODE_ARGUMENT)
             continue;
         const char *name = as_found[node->argument];
@@ -40,28 +39,12 @@ static bool check_text(const char *text, GError **error) {
 Expr *expr_parse(const char *text, Type type, GError **error) {
     if (!check_text(text, error))
         return NULL;
-    g_autoptr(Expr) expr = g_new0(Expr, 1);
-    expr->text = g_strdup(text);
-    expr->source = g_strdup(text);
-    expr->type = type;
-    expr->nodes = g_ptr_array_new_with_free_func(g_free);
+    Expr *expr = RECORD(Expr, g_strdup(text), g_strdup(text), .type = type);
     g_autoptr(GArray) tokens = tokens_of(expr, error);
     if (!tokens || !parse_tokens(expr, &g_array_index(tokens, Token, 0), error))
         return NULL;
     sort_arguments(expr);
-    return g_steal_pointer(&expr);
-}
-
-void expr_free(Expr *expr) {
-    if (!expr)
-        return;
-    for (int a = 0; a < expr->arity; a++)
-        g_free(expr->names[a]);
-    g_ptr_array_unref(expr->nodes);
-    g_free(expr->prelude);
-    g_free(expr->source);
-    g_free(expr->text);
-    g_free(expr);
+    return expr;
 }
 
 Signature expr_signature(const Expr *expr) {

@@ -46,17 +46,14 @@ typedef struct {
     int arity;
     char *names[MAX_ARGUMENTS];
     ExprNode *root;
-    GPtrArray *nodes; // owns them
+    ExprNode **nodes; // a list of them all
 } Expr;
 
 // An error shows the user's line with a mark under the place. The arity may be 0.
 Expr *expr_parse(const char *text, Type type, GError **error);
-void expr_free(Expr *expr);
 
 // Its arguments, and a result of their type: the value is converted to that, as by assignment.
 Signature expr_signature(const Expr *expr);
 
 // The order of arguments, for qsort() on strings: alphabetical, except that w follows z.
 int expr_compare_names(const void *a, const void *b);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expr, expr_free)

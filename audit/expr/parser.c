@@ -126,10 +126,7 @@ static bool expect(ExprParser *parser, const char *sign) {
 }
 
 static ExprNode *node_new(const ExprParser *parser, NodeKind kind, TextSpan span) {
-    ExprNode *node = g_new0(ExprNode, 1);
-    *node = (ExprNode){.kind = kind, .span = span, .head = span};
-    g_ptr_array_add(parser->expr->nodes, node);
-    return node;
+    return APPEND(parser->expr->nodes, RECORD(ExprNode, .kind = kind, .span = span, .head = span));
 }
 
 static ExprNode *constant_new(const ExprParser *parser, TextSpan span, Type type, uint64_t bits) {

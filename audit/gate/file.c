@@ -21,8 +21,7 @@ const Entry *section_find(const Section *section, const char *key) {
 }
 
 bool fail_at_line(const GateFile *file, int line, GError **error) {
-    g_prefix_error(error, "%s:%d: ", file->path, line);
-    return false;
+    return fail_within(error, "%s:%d: ", file->path, line);
 }
 
 // A semicolon ends a statement in a body such as { float t = x ; return t; }, so it starts a

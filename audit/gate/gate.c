@@ -5,19 +5,13 @@
 #include "core/integer_judge.h"
 #include "result/summary.h"
 
-void gate_clear(Gate *gate) {
-    g_strfreev(gate->variants);
-    g_free(gate->assertion);
-    *gate = (Gate){0};
-}
-
 bool gate_is_set(const Gate *gate, const Limits *limits) {
     return limits_are_numeric(limits) || limits->denied_kinds || limits->within_documented ||
            gate->min_speedup > 0 || gate->assertion;
 }
 
 bool gate_binds(const Gate *gate, const char *variant) {
-    return !gate->variants || g_strv_contains((const char *const *)gate->variants, variant);
+    return !gate->variants || g_strv_contains(gate->variants, variant);
 }
 
 static const char **names_of_kinds(uint32_t kinds) {

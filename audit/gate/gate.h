@@ -7,12 +7,10 @@
 
 // The terms beyond the judge's Limits.
 typedef struct {
-    char **variants;    // those that the limits bind; NULL for all
-    double min_speedup; // 0 for none
-    char *assertion;    // a condition on `r` and the arguments, or NULL
+    const char **variants; // those that the limits bind; NULL for all
+    double min_speedup;    // 0 for none
+    const char *assertion; // a condition on `r` and the arguments, or NULL
 } Gate;
-
-void gate_clear(Gate *gate);
 
 // Whether there is anything to pass or fail. Exemptions alone are nothing.
 bool gate_is_set(const Gate *gate, const Limits *limits);

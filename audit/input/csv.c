@@ -118,10 +118,8 @@ static bool append_row(CsvRows *rows, const InputColumns *columns, Batch *batch,
         Type type = columns->signature.arguments[a];
         uint64_t bits = 0;
         if (!cell_parse(record_cell(&rows->record, (size_t)column), rows->line, &rows->mark, type,
-                        &bits, error)) {
-            g_prefix_error(error, "line %zu, column %s: ", rows->line, columns->names[a]);
-            return false;
-        }
+                        &bits, error))
+            return fail_within(error, "line %zu, column %s: ", rows->line, columns->names[a]);
         column_set(type, batch->columns[a], batch->count, bits);
     }
     batch->count++;
@@ -134,10 +132,8 @@ static bool read_record(CsvRows *rows, const InputColumns *columns, Batch *batch
     size_t size = rows->end - rows->start;
     Record *record = &rows->record;
     bool comment = line_is_comment(text, size);
-    if (!record_split(record, text, size, comment ? NO_DELIMITER : rows->header.delimiter, error)) {
-        g_prefix_error(error, "line %zu: ", rows->line);
-        return false;
-    }
+    if (!record_split(record, text, size, comment ? NO_DELIMITER : rows->header.delimiter, error))
+        return fail_within(error, "line %zu: ", rows->line);
     // A lone "" is no blank line: it is how pandas writes a NaN in a file of one column.
     bool blank = record->width == 0 && (record->starts->len > 1 || text[0] != '"');
     if (!comment && !blank && !repeats_header(rows, columns) &&

@@ -182,10 +182,8 @@ bool csv_header_find(const char *text, size_t size, const InputColumns *columns,
     if (search.likelihood == NOT_A_HEADER) {
         if (!first.text)
             return fail_input(error, "the file holds no inputs: add a row for each");
-        if (!record_split(&search.record, first.text, first.size, NO_DELIMITER, error)) {
-            g_prefix_error(error, "line %zu: ", first.number);
-            return false;
-        }
+        if (!record_split(&search.record, first.text, first.size, NO_DELIMITER, error))
+            return fail_within(error, "line %zu: ", first.number);
         search.nearest = search.nearest.text ? search.nearest : first;
         return use_positions(&search, first, header, error);
     }

@@ -39,8 +39,7 @@ InputFile *input_file_from_stream(GInputStream *stream, const char *name,
     file->stream = stream_peekable(stream, error);
     if (file->stream && open_rows(file, error))
         return g_steal_pointer(&file);
-    g_prefix_error(error, "%s: ", file->name);
-    return NULL;
+    return null_within(error, "%s: ", file->name);
 }
 
 InputFile *input_file_open(const char *path, const InputColumns *columns, GError **error) {

@@ -49,11 +49,9 @@ static bool append_chunk(const NpyRows *rows, const InputColumns *columns, const
         int column = rows->layout.column[a];
         for (size_t r = 0; column != NO_COLUMN && r < count; r++) {
             uint64_t bits = chunk[r * row_step + (size_t)column * column_step];
-            if (!npy_convert(rows->array.type, type, &bits, error)) {
-                g_prefix_error(error, "index %" PRIu64 ", column %s: ", rows->rows_read + r,
-                               columns->names[a]);
-                return false;
-            }
+            if (!npy_convert(rows->array.type, type, &bits, error))
+                return fail_within(error, "index %" PRIu64 ", column %s: ", rows->rows_read + r,
+                                   columns->names[a]);
             column_set(type, batch->columns[a], batch->count + r, bits);
         }
     }

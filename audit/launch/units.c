@@ -93,8 +93,8 @@ const char *unit_name(ProgramUnit *unit, int variant, const char *key, GError **
 
 Provenance unit_provenance(const ProgramUnit *unit) {
     const JobUnit *source = unit->source;
-    return (Provenance){source->folder, source->source, (char *const *)source->includes,
-                        unit->job->toolkit, false};
+    return (Provenance){source->folder, source->source, source->includes, unit->job->toolkit,
+                        false};
 }
 
 Mixer *unit_mixer(ProgramUnit *unit, int variant, GError **error) {

@@ -53,11 +53,11 @@ static void blame_fault(const Plan *plan, const Sweep *sweep, GError **error) {
 
 static bool audit_subject(const Plan *plan, const Runner *runners, const Domain *domain,
                           Meter *meter, Audit *audit, GError **error) {
-    guint variants = plan->request->variants->len;
+    size_t variants = list_length(plan->request->variants);
     size_t first = list_length(audit->results);
     g_autofree Measurement *measurements = g_new0(Measurement, plan->compiler_count);
     const char *condition = plan->request->gate.assertion;
-    g_autoptr(Assertion) assertion =
+    Assertion *assertion =
         condition ? assertion_new(condition, runners[0].build->subject, error) : NULL;
     bool sound = assertion || !condition;
     Progress progress = {plan->request->inputs ? NULL : meter_advance, meter};
@@ -69,7 +69,7 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
                                  error);
         if (!sound)
             blame_fault(plan, &measurements[c].inside, error);
-        for (guint v = 0; sound && v < variants; v++) {
+        for (size_t v = 0; sound && v < variants; v++) {
             const Sweep *sweep = &measurements[c].inside;
             Result *result =
                 APPEND(audit->results, measurement_result(plan, &measurements[c], (int)v));
@@ -94,8 +94,8 @@ static bool audit_subject(const Plan *plan, const Runner *runners, const Domain 
 static const Subject *subject_for_domain(const Request *request, const Subject *subject,
                                          const Backend *backend) {
     uint64_t fewest = UINT64_MAX;
-    for (guint s = 0; request->has_rivals && s < request->subjects->len; s++) {
-        const Subject *rival = request->subjects->pdata[s];
+    for (size_t s = 0; request->has_rivals && s < list_length(request->subjects); s++) {
+        const Subject *rival = request->subjects[s];
         g_autofree Domain *domain = text_equal(rival->built.name, subject->built.name)
                                         ? choose_domain(request, rival, backend, NULL)
                                         : NULL;
@@ -111,8 +111,8 @@ Document *audit_run(const Request *request, Backend *backend, Reporter reporter,
     g_autoptr(GPtrArray) domains = g_ptr_array_new_with_free_func(g_free);
     Meter meter = {.reporter = reporter};
     backend->first_fault.variant = NULL;
-    for (guint s = 0; s < request->subjects->len; s++) {
-        const Subject *subject = subject_for_domain(request, request->subjects->pdata[s], backend);
+    FOR_EACH (own, request->subjects) {
+        const Subject *subject = subject_for_domain(request, own, backend);
         Domain *domain = choose_domain(request, subject, backend, error);
         if (!domain)
             return NULL;
@@ -123,7 +123,7 @@ Document *audit_run(const Request *request, Backend *backend, Reporter reporter,
         return NULL;
     for (guint s = domains->len; s-- > 0;) {
         const Domain *domain = domains->pdata[s];
-        if (g_ptr_array_find(plan->request->subjects, request->subjects->pdata[s], NULL))
+        if (FIND(kept, plan->request->subjects, kept == request->subjects[s]))
             meter.total += (double)domain->count / (double)request->shard_count +
                            (double)choose_search_inputs(request, domain, backend);
         else // another build's sweep serves for it
@@ -133,10 +133,10 @@ Document *audit_run(const Request *request, Backend *backend, Reporter reporter,
 
     Audit *audit = RECORD(Audit, NULL);
     for (guint s = 0; s < domains->len; s++) {
-        const Subject *subject = plan->request->subjects->pdata[s];
+        const Subject *subject = plan->request->subjects[s];
         if (audit_subject(plan, plan_runners(plan, s), domains->pdata[s], &meter, audit, error))
             continue;
-        if (subjects_of_first_build(request) < request->subjects->len)
+        if (subjects_of_first_build(request) < list_length(request->subjects))
             g_prefix_error(error, "%s: ", subject->built.name);
         return NULL;
     }

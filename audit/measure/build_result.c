@@ -12,7 +12,7 @@
 #include <inttypes.h>
 
 static void append_definition(GString *command, const Variant *variant) {
-    g_autofree char *flags = variant_flags_text(variant);
+    const char *flags = variant_flags_text(variant);
     g_autofree char *definition = g_strdup_printf("%s=%s", variant->name, flags);
     shell_append_option(command, "--flags", definition);
 }
@@ -76,22 +76,22 @@ static Result *result_new(const Plan *plan, const Sweep *sweep, const SweptBuild
     const Build *build = swept->runner->build;
     const Subject *subject = build->subject;
     const Runner *oracle = sweep->oracle.build;
-    return RECORD(Result, .subject = text_keep(subject->name), .type = subject->signature.result,
-                  .arguments = subject_arguments(subject),
-                  .builds = plan_build_names(plan, subject), .label = plan_label(plan, subject),
-                  .place = source_place(build), .variant = text_keep(build->variant->name),
-                  .flags = text_take(variant_flags_text(build->variant)),
-                  .compiler = compiler_name(build->compiler),
-                  .reference = text_keep(oracle_name(&sweep->oracle, subject)),
-                  .truth = text_keep(subject->truth),
-                  .earlier = subject->earlier ? text_keep(subject->earlier->version) : NULL,
-                  .rival = plan->request->has_rivals ? RECORD(Standing, 0) : NULL,
-                  .replay = text_take(replay_command(plan, build)),
-                  .caveat = text_keep(swept->runner->caveat || !oracle ? swept->runner->caveat
-                                                                       : oracle->caveat),
-                  .documented = documented_bound(&swept->criteria, sweep->domain, subject),
-                  .gate = gate_result_new(&plan->request->gate, &plan->request->limits,
-                                          build->variant->name));
+    return RECORD(
+        Result, .subject = text_keep(subject->name), .type = subject->signature.result,
+        .arguments = subject_arguments(subject), .builds = plan_build_names(plan, subject),
+        .label = plan_label(plan, subject), .place = source_place(build),
+        .variant = text_keep(build->variant->name), .flags = variant_flags_text(build->variant),
+        .compiler = compiler_name(build->compiler),
+        .reference = text_keep(oracle_name(&sweep->oracle, subject)),
+        .truth = text_keep(subject->truth),
+        .earlier = subject->earlier ? text_keep(subject->earlier->version) : NULL,
+        .rival = plan->request->has_rivals ? RECORD(Standing, 0) : NULL,
+        .replay = text_take(replay_command(plan, build)),
+        .caveat =
+            text_keep(swept->runner->caveat || !oracle ? swept->runner->caveat : oracle->caveat),
+        .documented = documented_bound(&swept->criteria, sweep->domain, subject),
+        .gate =
+            gate_result_new(&plan->request->gate, &plan->request->limits, build->variant->name));
 }
 
 static void add_coverage(Result *result, const Request *request, const Sweep *sweep,
@@ -127,7 +127,7 @@ Result *measurement_result(const Plan *plan, const Measurement *measurement, int
     const Request *request = plan->request;
     const Sweep *sweep = &measurement->inside;
     const SweptBuild *swept = &sweep->swept[build];
-    const char *const *names = (const char *const *)swept->runner->build->subject->argument_names;
+    const char *const *names = swept->runner->build->subject->argument_names;
     TallyView inside = {swept->tally, sweep->domain->axes, names};
     TallyView outside = {measurement->outside.swept[build].tally, inside.axes, names};
     TallyView covered = {swept->tally, request->inputs ? measurement->file.hull : inside.axes,

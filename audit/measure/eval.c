@@ -73,8 +73,7 @@ static Eval *eval_subject(Request request, Subject *subject, Backend *backend, c
                           GError **error) {
     const Signature *signature = &subject->signature;
     Type type = signature->result;
-    g_autoptr(GPtrArray) alone = request.subjects = g_ptr_array_new();
-    g_ptr_array_add(alone, subject);
+    request.subjects = list_of_one(subject);
     g_autoptr(Plan) plan = plan_new(&request, backend, true, error);
     g_autofree Target *targets = g_new(Target, inputs->count);
     Oracle oracle = plan ? plan_oracle(plan, plan->runners) : (Oracle){0};
@@ -115,8 +114,8 @@ static bool have_same_column(const Eval *a, const Eval *b, const char *variant) 
 // A project may build the subject in several ways. Another adds columns only where it differs.
 static void add_columns(Eval *eval, const Eval *other, const Request *request, const char *build) {
     bool differs = false;
-    for (guint v = 0; v < request->variants->len; v++) {
-        const char *variant = ((const Variant *)request->variants->pdata[v])->name;
+    for (size_t v = 0; v < list_length(request->variants); v++) {
+        const char *variant = request->variants[v]->name;
         if (have_same_column(eval, other, variant))
             continue;
         differs = true;
@@ -172,8 +171,7 @@ static Eval *side_by_side(Eval **rivals) {
 
 Document *eval_run(const Request *request, Backend *backend, const Batch *inputs, GError **error) {
     Eval **rivals = NULL;
-    for (guint s = 0; s < request->subjects->len; s++) {
-        Subject *subject = request->subjects->pdata[s];
+    FOR_EACH (subject, request->subjects) {
         Eval *own = eval_subject(*request, subject, backend, inputs, error);
         if (!own)
             return NULL;

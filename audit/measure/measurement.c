@@ -24,7 +24,7 @@ void measurement_init(Measurement *measurement, const Plan *plan, const Domain *
     const Request *request = plan->request;
     Sweep sweep = {.domain = domain,
                    .first = shard_start(request, domain, request->shard),
-                   .swept_count = (int)request->variants->len};
+                   .swept_count = (int)list_length(request->variants)};
     sweep.count = shard_start(request, domain, request->shard + 1) - sweep.first;
     sweep.oracle = plan_oracle(plan, runners);
     *measurement = (Measurement){.inside = sweep, .outside = sweep};

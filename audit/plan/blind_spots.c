@@ -9,10 +9,9 @@
 #include "ptx/inventory.h"
 
 static Inventory *inventory_of(const Build *build) {
-    g_autofree char *toolkit = toolkit_include_dir();
+    const char *toolkit = toolkit_include_dir();
     Provenance provenance = {.folder = "/", .file = build->subject->path, .toolkit = toolkit};
-    g_autofree char *root = build_symbol(build, "subject");
-    return inventory_read(build->ptx, &provenance, root, NULL, NULL);
+    return inventory_read(build->ptx, &provenance, build_symbol(build, "subject"), NULL, NULL);
 }
 
 CodePlace *source_place(const Build *build) {
@@ -56,8 +55,7 @@ void note_approximate_oracle(const Plan *plan) {
     g_autofree char *places = inventory ? places_of(inventory) : NULL;
     if (!places || !*places)
         return;
-    bool is_users =
-        build->subject == ((const Subject *)plan->request->subjects->pdata[0])->in_double;
+    bool is_users = build->subject == plan->request->subjects[0]->in_double;
     PLAN_NOTE(plan,
               "the %s build holds hand-written intrinsics too (%s), so their "
               "error goes unseen. Give --reference a version in double without them",

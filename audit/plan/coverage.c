@@ -69,13 +69,10 @@ static bool check_fixed(const Subject *subject, const Axis *axes, GError **error
 
 bool read_axes(const Request *request, const Subject *subject, Axis *axes, GError **error) {
     const Signature *signature = &subject->signature;
-    RangeScope scope = {signature->arity, signature->arguments,
-                        (const char *const *)subject->argument_names,
+    RangeScope scope = {signature->arity, signature->arguments, subject->argument_names,
                         subject->is_users_own && signature->arity > 1};
-    if (!ranges_parse((const char *const *)request->ranges, &scope, axes, error)) {
-        g_prefix_error(error, "%s: ", subject->name);
-        return false;
-    }
+    if (!ranges_parse(request->ranges, &scope, axes, error))
+        return fail_within(error, "%s: ", subject->name);
     if (request->inputs)
         return check_fixed(subject, axes, error);
     return !request->exhaustive || axes_size(axes, signature->arity) <= MAX_SWEEP_INPUTS ||
@@ -84,8 +81,8 @@ bool read_axes(const Request *request, const Subject *subject, Axis *axes, GErro
 
 bool check_ranges(const Request *request, GError **error) {
     Axis axes[MAX_ARGUMENTS];
-    for (guint s = 0; s < request->subjects->len; s++)
-        if (!read_axes(request, request->subjects->pdata[s], axes, error))
+    FOR_EACH (subject, request->subjects)
+        if (!read_axes(request, subject, axes, error))
             return false;
     return true;
 }

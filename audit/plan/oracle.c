@@ -18,7 +18,7 @@ Build oracle_build(const Plan *plan, const Subject *subject, Compiler compiler) 
 }
 
 Oracle plan_oracle(const Plan *plan, const Runner *runner) {
-    size_t group = (size_t)(runner - plan->runners) / plan->request->variants->len;
+    size_t group = (size_t)(runner - plan->runners) / list_length(plan->request->variants);
     const Runner *oracle = &plan->oracles[group];
     if (oracle->build)
         return (Oracle){.build = oracle};

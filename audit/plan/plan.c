@@ -12,26 +12,21 @@ static bool compiler_open(Compiler compiler, GError **error) {
 static bool all_prebuilt(const Plan *plan) {
     const Request *request = plan->request;
     if (request->against &&
-        !build_is_prebuilt(request->subjects->pdata[0], request->against, &plan->target))
+        !build_is_prebuilt(request->subjects[0], request->against, &plan->target))
         return false;
-    for (guint s = 0; s < request->subjects->len; s++)
-        for (guint v = 0; v < request->variants->len; v++)
-            if (!build_is_prebuilt(request->subjects->pdata[s], request->variants->pdata[v],
-                                   &plan->target))
-                return false;
-    return true;
+    return !FIND(
+        subject, request->subjects,
+        FIND(variant, request->variants, !build_is_prebuilt(subject, variant, &plan->target)));
 }
 
 // The outputs of sincosf are one function.
 static bool is_single_function(const Request *request) {
-    const Subject *first = request->subjects->pdata[0];
+    const Subject *first = request->subjects[0];
     size_t length = strcspn(first->name, ".");
-    for (guint s = 0; s < request->subjects->len; s++) {
-        const Subject *subject = request->subjects->pdata[s];
+    FOR_EACH (subject, request->subjects)
         if (!subject->row || strcspn(subject->name, ".") != length ||
             strncmp(subject->name, first->name, length) != 0)
             return false;
-    }
     return true;
 }
 
@@ -46,7 +41,7 @@ static bool take_compiler(Plan *plan, Compiler compiler, GError **error) {
 // but a file is compiled as its own build compiles it.
 static bool take_default_compilers(Plan *plan, bool one_compiler, GError **error) {
     bool both = !one_compiler && !plan->request->inputs && is_single_function(plan->request);
-    bool is_file = ((const Subject *)plan->request->subjects->pdata[0])->path != NULL;
+    bool is_file = plan->request->subjects[0]->path != NULL;
     Compiler first = both || is_file || all_prebuilt(plan) || plan->request->names_nvcc
                          ? COMPILER_NVCC
                          : COMPILER_NVRTC;
@@ -85,7 +80,7 @@ static void choose_target(Plan *plan) {
 // With a place for each oracle, which stays empty where none is built.
 static size_t build_count(const Plan *plan) {
     size_t each = plan->builds ? plan->builds_per_subject + plan->compiler_count : 0;
-    return plan->request->subjects->len * each;
+    return list_length(plan->request->subjects) * each;
 }
 
 // Both compilers sign their PTX with the toolkit's full version.
@@ -121,15 +116,14 @@ static void note_driver_compilation(const Plan *plan) {
 }
 
 static bool keep_offered(Plan *plan, GError **error) {
-    const GPtrArray *all = plan->request->subjects;
+    Subject **all = plan->request->subjects;
     plan->offered = *plan->request;
-    plan->offered.subjects = g_ptr_array_new();
+    plan->offered.subjects = NULL;
     plan->request = &plan->offered;
-    for (guint s = 0; s < all->len; s++) {
-        Subject *subject = all->pdata[s];
+    FOR_EACH (subject, all) {
         int arch = subject_target(subject, &plan->target).arch;
         if (arch >= subject->least_arch) {
-            g_ptr_array_add(plan->offered.subjects, subject);
+            APPEND(plan->offered.subjects, subject);
             continue;
         }
         g_autofree char *lack =
@@ -139,32 +133,32 @@ static bool keep_offered(Plan *plan, GError **error) {
             return fail_input(error, "%s: give --arch sm_%d", lack, subject->least_arch);
         PLAN_NOTE(plan, "%s, so it is skipped", lack);
     }
-    return plan->offered.subjects->len > 0 ||
+    return plan->offered.subjects ||
            fail_input(error, "no function is left to audit: %s", **plan->notes);
 }
 
 static bool make_builds(Plan *plan, GError **error) {
-    const GPtrArray *variants = plan->request->variants;
-    if (variants->len > MAX_BUILDS)
-        return fail_input(error, "%u variants are too many for one run: the most is %d",
-                          variants->len, MAX_BUILDS);
-    plan->builds_per_subject = plan->compiler_count * variants->len;
-    size_t groups = plan->request->subjects->len * plan->compiler_count;
-    plan->builds = g_new0(Build, groups * (variants->len + 1));
+    Variant **variants = plan->request->variants;
+    if (list_length(variants) > MAX_BUILDS)
+        return fail_input(error, "%zu variants are too many for one run: the most is %d",
+                          list_length(variants), MAX_BUILDS);
+    plan->builds_per_subject = plan->compiler_count * list_length(variants);
+    size_t groups = list_length(plan->request->subjects) * plan->compiler_count;
+    plan->builds = g_new0(Build, groups * (list_length(variants) + 1));
     plan->runners = g_new0(Runner, build_count(plan));
     for (size_t g = 0; g < groups; g++) {
-        const Subject *subject = plan->request->subjects->pdata[g / plan->compiler_count];
+        const Subject *subject = plan->request->subjects[g / plan->compiler_count];
         Compiler compiler = plan->compilers[g % plan->compiler_count];
-        for (guint v = 0; v < variants->len; v++)
-            plan->builds[g * variants->len + v] =
+        for (size_t v = 0; v < list_length(variants); v++)
+            plan->builds[g * list_length(variants) + v] =
                 (Build){.subject = subject,
-                        .variant = subject_variant(subject, variants->pdata[v]),
+                        .variant = subject_variant(subject, variants[v]),
                         .compiler = compiler};
-        plan->builds[groups * variants->len + g] = oracle_build(plan, subject, compiler);
+        plan->builds[groups * list_length(variants) + g] = oracle_build(plan, subject, compiler);
     }
     bool sound = builds_compile(plan->builds, build_count(plan), &plan->target, error) &&
                  check_variables(plan, build_count(plan), error) && plan_keep_distinct(plan, error);
-    plan->oracles = &plan->runners[plan->request->subjects->len * plan->builds_per_subject];
+    plan->oracles = &plan->runners[list_length(plan->request->subjects) * plan->builds_per_subject];
     for (size_t b = 0; sound && b < build_count(plan); b++)
         sound = !plan->builds[b].subject ||
                 runner_load(&plan->runners[b], plan->backend, &plan->builds[b], error);
@@ -178,11 +172,8 @@ static bool make_builds(Plan *plan, GError **error) {
 }
 
 Plan *plan_new(const Request *request, Backend *backend, bool one_compiler, GError **error) {
-    Plan *plan = g_new0(Plan, 1);
-    plan->request = request;
-    plan->backend = backend;
-    plan->notes = record_copy(NULL, sizeof *plan->notes);
-    plan->same_code = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    Plan *plan =
+        RECORD(Plan, request, .backend = backend, .notes = record_copy(NULL, sizeof *plan->notes));
     plan->unswept = g_array_new(false, false, sizeof(Build));
     g_array_set_clear_func(plan->unswept, (GDestroyNotify)build_clear);
     plan->precise = variant_named("precise", NULL);
@@ -200,15 +191,9 @@ void plan_free(Plan *plan) {
         runner_clear(&plan->runners[b]);
         build_clear(&plan->builds[b]);
     }
-    g_ptr_array_unref(plan->offered.subjects);
     g_free(plan->runners);
     g_free(plan->builds);
     g_array_unref(plan->unswept);
-    g_hash_table_unref(plan->same_code);
-    g_clear_pointer(&plan->distinct.subjects, g_ptr_array_unref);
-    variant_free(plan->precise);
-    variant_free(plan->unfused);
-    g_free(plan);
 }
 
 Runner *plan_runners(const Plan *plan, size_t subject) {
@@ -218,11 +203,9 @@ Runner *plan_runners(const Plan *plan, size_t subject) {
 // "sm_75, sm_90a": those that the results stand for.
 static const char *plan_targets(const Plan *plan) {
     const char **names = NULL;
-    for (guint k = 0; k < plan->request->subjects->len; k++) {
-        const GPtrArray *same =
-            g_hash_table_lookup(plan->same_code, plan->request->subjects->pdata[k]);
-        for (guint s = 0; s < same->len; s++) {
-            BuildTarget target = subject_target(same->pdata[s], &plan->target);
+    FOR_EACH (same, plan->same_code) {
+        FOR_EACH (subject, same) {
+            BuildTarget target = subject_target(subject, &plan->target);
             list_add_once(&names, text_format("sm_%d%s", target.arch, target.suffix));
         }
     }

@@ -9,8 +9,9 @@ typedef struct {
     const Request *request; // points at `distinct`, once the builds are compiled
     Request offered;        // without the functions that their target lacks
     Request distinct;       // without the subjects whose code another has
-    GHashTable *same_code;  // from each of its subjects to a GPtrArray of those that it stands for
-    GArray *unswept;        // of Build: those of the others
+    Subject **
+        *same_code;  // for each of its subjects, a list of those that it stands for, itself first
+    GArray *unswept; // of Build: those of the others
     Backend *backend;
     BuildTarget target;
     Compiler compilers[COMPILER_COUNT];

@@ -6,18 +6,18 @@
 #include "subject/build.h"
 
 typedef struct {
-    GPtrArray *subjects;            // of Subject: with -p, each once for each build
-    bool has_rivals;                // they are implementations of one thing, to be compared
-    Revision *revision;             // for --against-git, or NULL
-    GPtrArray *variants;            // of Variant
+    Subject **subjects; // with -p, each once for each build
+    bool has_rivals;    // they are implementations of one thing, to be compared
+    Revision *revision; // for --against-git, or NULL
+    Variant **variants;
     bool compilers[COMPILER_COUNT]; // none set for the default
     int arch;                       // 0 for the back end's own
     bool names_nvcc;                // so the units that are linked in do not serve
     Variant *against;               // the build to judge against, or NULL
-    GPtrArray *notes;               // of char: what the user should know of the project's builds
+    const char **notes;             // what the user should know of the project's builds
 
-    char *inputs; // the path of a file of them, or NULL
-    char **ranges;
+    const char *inputs; // the path of a file of them, or NULL
+    const char **ranges;
     bool exhaustive;
     uint64_t samples; // 0 for the default
     uint64_t seed;
@@ -36,11 +36,11 @@ typedef struct {
 
 // With no subjects or variants yet, and every default.
 Request *request_new(void);
-void request_free(Request *request);
 
-bool request_has_variant(const Request *request, const char *name);
+// Removes the files of --against-git. The request itself lasts.
+void request_close(Request *request);
 
 // How many subjects there are for one build of the project. Those of the first come first.
-guint subjects_of_first_build(const Request *request);
+size_t subjects_of_first_build(const Request *request);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_close)

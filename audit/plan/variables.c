@@ -2,7 +2,6 @@
 #include "plan/plan.h"
 
 #include "compile/linkage.h"
-#include "compile/setting.h"
 #include "core/strings.h"
 #include "ptx/ptx.h"
 #include "subject/declarations.h"
@@ -27,7 +26,7 @@ static void list_variables(const PtxOperand *operands, int count, GPtrArray *var
 // Whatever the functions name, except as the place of a store, and what those point to. Functions
 // that are reached through a pointer could be any.
 static GPtrArray *variables_read(PtxModule *module, const Build *build) {
-    g_autofree char *root = build_symbol(build, "subject");
+    const char *root = build_symbol(build, "subject");
     g_autoptr(GPtrArray) functions =
         ptx_read_functions(module, strstr(build->ptx, ".callprototype") ? NULL : root, NULL);
     GPtrArray *variables = g_ptr_array_new();
@@ -48,15 +47,6 @@ static GPtrArray *variables_read(PtxModule *module, const Build *build) {
     return variables;
 }
 
-static bool is_set(const Linkage *linkage, const char *name) {
-    for (guint s = 0; s < linkage->settings->len; s++) {
-        const Setting *setting = linkage->settings->pdata[s];
-        if (g_strcmp0(setting->variable, name) == 0)
-            return true;
-    }
-    return false;
-}
-
 // The PTX does not tell `= 0` from no initialiser, so the source has to.
 static void add_variables_read(const Build *build, VariablesRead *read) {
     g_autoptr(PtxModule) module = ptx_module_read(build->ptx, NULL);
@@ -68,7 +58,8 @@ static void add_variables_read(const Build *build, VariablesRead *read) {
     for (guint v = 0; variables && v < variables->len; v++) {
         const PtxVariable *variable = variables->pdata[v];
         g_autofree char *name = host_name_of(variable->name);
-        if (!name || is_set(build->subject->linkage, name))
+        if (!name ||
+            FIND(setting, build->subject->linkage->settings, text_equal(setting->variable, name)))
             continue;
         Initialisation declared = initialisation_of(source ? source : "", name);
         if (declared == INITIALISED || (declared == UNINITIALISED && variable->initializer))
@@ -80,16 +71,16 @@ static void add_variables_read(const Build *build, VariablesRead *read) {
     }
 }
 
-static bool check_setting(const Plan *plan, size_t build_count, guint index, GError **error) {
+static bool check_setting(const Plan *plan, size_t build_count, size_t index, GError **error) {
     const char **names = NULL;
     const Setting *setting = NULL;
     for (const Build *build = plan->builds; build < plan->builds + build_count; build++) {
         const Linkage *linkage = build->subject ? build->subject->linkage : NULL;
-        setting = linkage ? linkage->settings->pdata[index] : setting;
+        setting = linkage ? linkage->settings[index] : setting;
         if (!setting || setting->variable)
             return true;
-        for (guint v = 0; linkage && v < linkage->variables->len; v++)
-            list_add_once(&names, linkage->variables->pdata[v]);
+        for (size_t v = 0; linkage && v < list_length(linkage->variables); v++)
+            list_add_once(&names, linkage->variables[v]);
     }
     const char *list = text_join(", ", names);
     return fail_input(error,
@@ -109,7 +100,7 @@ bool check_variables(const Plan *plan, size_t build_count, GError **error) {
     const Linkage *linkage = plan->builds[0].subject->linkage;
     if (!linkage)
         return true;
-    for (guint s = 0; s < linkage->settings->len; s++)
+    for (size_t s = 0; linkage->settings[s]; s++)
         if (!check_setting(plan, build_count, s, error))
             return false;
     VariablesRead read = {0};

@@ -6,9 +6,8 @@
 #include <string.h>
 
 void project_add_foreign(Project *project, Unit *unit) {
-    if (!g_ptr_array_find_with_equal_func(project->foreign, unit->file, g_str_equal, NULL))
-        g_ptr_array_add(project->foreign, g_strdup(unit->file));
-    g_ptr_array_add(project->foreign_units, unit);
+    list_add_once(&project->foreign, unit->file);
+    APPEND(project->foreign_units, unit);
 }
 
 static bool is_nvcc(const char *word) {
@@ -22,13 +21,12 @@ static bool is_one_of(const char *word, const char *const *programs) {
 }
 
 // The files that the command compiles as CUDA.
-static GPtrArray *sources_of(const char *const *flags, bool all_are_cuda) {
-    GPtrArray *files = g_ptr_array_new();
+static const char **sources_of(const char *const *flags, bool all_are_cuda) {
+    const char **files = NULL;
     bool compiles = true;
-    for (NvccOption option; *flags; flags += option.words) {
-        option = nvcc_option_at(flags);
+    FOR_EACH_OPTION (option, flags) {
         if (option.kind == NVCC_FILE)
-            g_ptr_array_add(files, (char *)option.name);
+            APPEND(files, option.name);
         if (option.kind == NVCC_INPUT_TYPE)
             all_are_cuda =
                 g_strcmp0(option.value, "cu") == 0 || g_strcmp0(option.value, "cuda") == 0;
@@ -36,11 +34,11 @@ static GPtrArray *sources_of(const char *const *flags, bool all_are_cuda) {
     }
     const char *suffixes =
         all_are_cuda ? "\\.(cuh?|cuda|c|cc|cp|cpp|cxx|c\\+\\+|C|hip|h|hpp|inl)$" : "\\.cu$";
-    for (guint i = files->len; i-- > 0;) {
-        if (!compiles || !g_regex_match_simple(suffixes, files->pdata[i], 0, 0))
-            g_ptr_array_remove_index(files, i);
-    }
-    return files;
+    const char **sources = NULL;
+    FOR_EACH (file, files)
+        if (compiles && g_regex_match_simple(suffixes, file, 0, 0))
+            APPEND(sources, file);
+    return sources;
 }
 
 // The `$f` of `for f in *.cu; do nvcc -c $f; done`, which must not go unmentioned, and likewise
@@ -49,12 +47,10 @@ static const char *source_in_variable(const char *const *flags) {
     bool compiles = g_strv_contains(flags, "-c") || g_strv_contains(flags, "-dc");
     bool has_files = false;
     const char *variable = NULL;
-    for (NvccOption option; *flags; flags += option.words) {
-        option = nvcc_option_at(flags);
+    FOR_EACH_OPTION (option, flags) {
         if (option.kind == NVCC_NO_CODE)
             return NULL;
-        if (option.kind == NVCC_FILE &&
-            g_regex_match_simple("^(\\$[^.]*$|\\$\\(.*\\)$|`)", option.name, G_REGEX_RAW, 0))
+        if (option.kind == NVCC_FILE && text_matches("^(\\$[^.]*$|\\$\\(.*\\)$|`)", option.name))
             variable = option.name;
         else if (option.kind == NVCC_FILE)
             has_files |= strchr(option.name, '.') != NULL;
@@ -65,33 +61,20 @@ static const char *source_in_variable(const char *const *flags) {
 }
 
 static const char *folder_with_source(const char *const *folders, const char *const *arguments) {
-    g_autoptr(GPtrArray) sources = sources_of(arguments, true);
-    for (const char *const *folder = folders; *folder && sources->len; folder++) {
-        g_autofree char *path = resolved_path(*folder, sources->pdata[0]);
+    const char **sources = sources_of(arguments, true);
+    for (const char *const *folder = folders; *folder && sources; folder++) {
+        g_autofree char *path = resolved_path(*folder, sources[0]);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             return *folder;
     }
     return folders[0];
 }
 
-static void add_unit(Project *project, Unit *unit) {
-    for (guint i = 0; i < project->units->len; i++) {
-        if (unit_equal(project->units->pdata[i], unit)) {
-            unit_free(unit);
-            return;
-        }
-    }
-    g_ptr_array_add(project->units, unit);
-}
-
-static char **without_marks(const char *const *words) {
-    char **plain = g_strdupv((char **)words);
-    for (char **word = plain; *word; word++) {
-        GString *text = g_string_new(*word);
-        g_string_replace(text, UNEXPANDED, "", 0);
-        g_free(*word);
-        *word = g_string_free(text, FALSE);
-    }
+static const char **without_marks(const char *const *words) {
+    const char **plain = EMPTY_LIST;
+    FOR_EACH (word, words)
+        APPEND(plain,
+               strstr(word, UNEXPANDED) ? text_take(text_replaced(word, UNEXPANDED, "")) : word);
     return plain;
 }
 
@@ -104,8 +87,9 @@ static void add_units(Project *project, const char *folder, const char *source,
         !g_file_test(path, G_FILE_TEST_EXISTS) && glob(path, GLOB_BRACE, NULL, &found) == 0;
     for (size_t i = 0; i < (is_pattern ? found.gl_pathc : 1); i++) {
         Unit *unit = unit_new(folder, is_pattern ? found.gl_pathv[i] : source, flags);
-        unit->problem = problem ? g_strdup(problem->message) : NULL;
-        add_unit(project, unit);
+        unit->problem = problem ? text_keep(problem->message) : NULL;
+        if (!FIND(other, project->units, unit_equal(other, unit)))
+            APPEND(project->units, unit);
     }
     globfree(&found);
 }
@@ -114,45 +98,42 @@ static void add_nvcc_command(Project *project, const char *const *folders, const
                              char **variables) {
     const char *folder = folder_with_source(folders, words + 1);
     g_autoptr(GError) problem = NULL;
-    g_auto(GStrv) expanded =
+    const char **expanded =
         expanded_arguments(folder, words + 1, (const char *const *)variables, &problem);
-    g_autofree char *unknown = first_unexpanded((const char *const *)expanded);
-    g_auto(GStrv) plain = without_marks((const char *const *)expanded);
-    const char *const *flags = (const char *const *)plain;
-    g_autoptr(GPtrArray) sources = sources_of(flags, g_str_has_suffix(*words, "_wrapper"));
-    const char *variable = sources->len ? NULL : source_in_variable(flags);
+    g_autofree char *unknown = first_unexpanded(expanded);
+    const char **flags = without_marks(expanded);
+    const char **sources = sources_of(flags, g_str_has_suffix(*words, "_wrapper"));
+    const char *variable = sources ? NULL : source_in_variable(flags);
     static const char way_out[] = "log the commands as they run, with `set -x` or Bear";
     if (variable) {
-        g_ptr_array_add(sources, (char *)variable);
+        APPEND(sources, variable);
         g_clear_error(&problem);
         fail_input(&problem, "a shell chooses this source: %s", way_out);
     } else if (unknown && !problem) {
         fail_input(&problem, "its command has %s, which only a shell can expand: %s", unknown,
                    way_out);
     }
-    for (guint i = 0; i < sources->len; i++)
-        add_units(project, folder, sources->pdata[i], flags, problem);
+    FOR_EACH (source, sources)
+        add_units(project, folder, source, flags, problem);
 }
 
 // Clang, or a script or variable that hides nvcc. `wc -c a.cu` and `cp a.cu b.cu` are neither.
 static void add_other_command(Project *project, const char *const *folders,
                               const char *const *words) {
-    g_auto(GStrv) plain = without_marks(words);
-    const char *const *flags = (const char *const *)plain;
-    g_autofree char *line = g_strjoinv(" ", plain);
+    const char **flags = without_marks(words);
+    g_autofree char *line = g_strjoinv(" ", (char **)flags);
     bool says_cuda =
-        g_regex_match_simple(" (-x ?cu(da)?( |$)|--cuda-gpu-arch|--offload-arch=sm_|-nvcc_options)",
-                             line, G_REGEX_RAW, 0);
-    bool compiles = g_regex_match_simple(
+        text_matches(" (-x ?cu(da)?( |$)|--cuda-gpu-arch|--offload-arch=sm_|-nvcc_options)", line);
+    bool compiles = text_matches(
         "^(?=.* -d?c( |$))(\\$|.* -o|.*(nvcc\\S*|cc|clang|\\+\\+|\\.sh|\\.py)[-.\\d]* )|^\\$.* -o|"
         " --?(use_fast_math|gencode|arch[= ](sm|compute)_)",
-        line, G_REGEX_RAW, 0);
+        line);
     if ((!says_cuda && !compiles) || strstr(line, "cicc") || strstr(line, "cudafe"))
         return;
     const char *folder = folder_with_source(folders, flags);
-    g_autoptr(GPtrArray) sources = sources_of(flags, says_cuda);
-    for (guint i = 0; i < sources->len; i++)
-        project_add_foreign(project, unit_new(folder, sources->pdata[i], flags));
+    const char **sources = sources_of(flags, says_cuda);
+    FOR_EACH (source, sources)
+        project_add_foreign(project, unit_new(folder, source, flags));
 }
 
 void project_add_command(Project *project, const char *const *folders, const char *const *words) {
@@ -167,7 +148,7 @@ void project_add_command(Project *project, const char *const *folders, const cha
         if (is_one_of(*words, printers))
             return;
         if (is_one_of(*words, shells) && words[1] && words[2] &&
-            g_regex_match_simple("^-[a-z]*c[a-z]*$", words[1], G_REGEX_RAW, 0)) {
+            text_matches("^-[a-z]*c[a-z]*$", words[1])) {
             char **outer = project->variables;
             project->variables = g_steal_pointer(&variables);
             project_add_shell_line(project, folders, words[2]);
@@ -180,7 +161,7 @@ void project_add_command(Project *project, const char *const *folders, const cha
     // What `NVCC_APPEND_FLAGS=... make` or `then export ...` sets holds for the commands that
     // follow.
     for (const char *const *word = whole; !*words && *word; word++)
-        if (g_regex_match_simple("^" NVCC_VARIABLE "\\+?=", *word, G_REGEX_RAW, 0))
+        if (text_matches("^" NVCC_VARIABLE "\\+?=", *word))
             variables_follow(&project->variables, (const char *[]){*word, NULL});
     if (!*words)
         add_other_command(project, folders, whole);
@@ -219,8 +200,7 @@ static char *take_command(const char **c) {
         g_string_append_len(typed, *c, end - *c);
         *c = end;
         g_autoptr(GRegex) redirection =
-            *end && strchr("<>&", *end) &&
-                    g_regex_match_simple("nvcc\\S*\\s", typed->str, G_REGEX_RAW, 0)
+            *end && strchr("<>&", *end) && text_matches("nvcc\\S*\\s", typed->str)
                 ? g_regex_new("^(&>|[<>])[>&|]?\\s*(\"[^\"]*\"|'[^']*'|[^\\s;&|()<>'\"])+",
                               G_REGEX_RAW, 0, NULL)
                 : NULL;
@@ -264,12 +244,10 @@ static const char *add_commands(Project *project, char **outer_folders, const ch
         if (!command || !g_shell_parse_argv(command, &count, &words, NULL))
             continue;
         // Logs put a step counter or a time in front of a command.
-        if (count >= 2 && strcmp(words[count - 2], "cd") == 0) {
-            g_auto(GStrv) plain = without_marks((const char *const *)words);
-            follow_cd(folders, plain[count - 1]);
-        } else {
+        if (count >= 2 && strcmp(words[count - 2], "cd") == 0)
+            follow_cd(folders, without_marks((const char *const *)words)[count - 1]);
+        else
             project_add_command(project, (const char *const *)folders, (const char *const *)words);
-        }
     }
     return c;
 }

@@ -8,27 +8,23 @@
     "(un)?signed|char|short|int|long|float|double|const(expr)?|volatile|static|inline|struct|"     \
     "typename|__\\w+__"
 
-static bool matches(const char *pattern, const char *text) {
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
-
 typedef enum { GOES_ON, ENDS, MAY_END } Boundary;
 
 // What the comma or blank between a `definition` so far and the `rest` means.
 static Boundary boundary_of(const char *definition, char separator, const char *rest) {
     if (!strchr(definition, '='))
         return separator != ',' && *rest == '=' ? GOES_ON : ENDS;
-    if (!matches("^(-D)?" NAME "(\\([\\w, .]*\\)=|=(?!=)|[,\\s]|$)", rest))
+    if (!text_matches("^(-D)?" NAME "(\\([\\w, .]*\\)=|=(?!=)|[,\\s]|$)", rest))
         return GOES_ON;
-    if (separator == ',' || matches("^(-D|" NAME "(\\(.*\\))?=)", rest) ||
-        matches("^[^=]*=([-+]?[\\d.][\\w.+-]*|\".*\")$", definition))
+    if (separator == ',' || text_matches("^(-D|" NAME "(\\(.*\\))?=)", rest) ||
+        text_matches("^[^=]*=([-+]?[\\d.][\\w.+-]*|\".*\")$", definition))
         return ENDS;
-    if (matches("^(" KEYWORD ")\\b", rest) || !matches("[\\w)]$", definition))
+    if (text_matches("^(" KEYWORD ")\\b", rest) || !text_matches("[\\w)]$", definition))
         return GOES_ON;
     return MAY_END;
 }
 
-bool definitions_add(GStrvBuilder *options, const char *text, GError **error) {
+bool definitions_add(const char ***options, const char *text, GError **error) {
     g_autoptr(GString) definition = g_string_new(NULL);
     int depth = 0;
     bool quoted = false;
@@ -54,9 +50,9 @@ bool definitions_add(GStrvBuilder *options, const char *text, GError **error) {
         }
         if (!g_str_has_prefix(definition->str, "-D"))
             g_string_prepend(definition, "-D");
-        if (!matches("^-D" NAME "(\\([^)]*\\))?(=|$)", definition->str))
+        if (!text_matches("^-D" NAME "(\\([^)]*\\))?(=|$)", definition->str))
             return fail_input(error, "-D '%s': write NAME or NAME=VALUE", text);
-        g_strv_builder_add(options, definition->str);
+        APPEND(*options, text_keep(definition->str));
         g_string_truncate(definition, 0);
         if (!*rest)
             return true;

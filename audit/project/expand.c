@@ -14,14 +14,14 @@ char *read_build_text(const char *path, GError **error) {
 
 typedef struct {
     const char *folder;
-    GStrvBuilder *words;
+    const char **words;
     int files_read;
     GError *failure;
 } Expansion;
 
 // nvcc's own splitting knows double quotes and backslashes, but not single quotes.
-static char **split_words(const char *text) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+static const char **split_words(const char *text) {
+    const char **words = EMPTY_LIST;
     g_autoptr(GString) word = g_string_new(NULL);
     bool quoted = false;
     for (const char *c = text;; c++) {
@@ -33,10 +33,10 @@ static char **split_words(const char *text) {
             g_string_append_c(word, *c);
         } else {
             if (word->len)
-                g_strv_builder_add(words, word->str);
+                APPEND(words, text_keep(word->str));
             g_string_truncate(word, 0);
             if (!*c)
-                return g_strv_builder_end(words);
+                return words;
         }
     }
 }
@@ -78,38 +78,32 @@ static void expand_for_host(Expansion *expansion, const char *text) {
             expand_for_host(expansion, inner);
             continue;
         }
-        g_autofree char *quoted = g_shell_quote(*word);
-        g_autoptr(GString) option = g_string_new(quoted);
-        g_string_replace(option, "\\", "\\\\", 0);
-        g_string_replace(option, ",", "\\,", 0);
-        g_string_replace(option, "\"", "\\\"", 0);
-        g_strv_builder_add_many(expansion->words, "-Xcompiler", option->str, NULL);
+        APPEND(expansion->words, "-Xcompiler");
+        APPEND(expansion->words, text_escaped(text_take(g_shell_quote(*word)), "\\,\""));
     }
 }
 
 static void expand_words(Expansion *expansion, const char *const *words) {
-    for (NvccOption option; *words; words += option.words) {
-        option = nvcc_option_at(words);
+    FOR_EACH_OPTION (option, words) {
         if (option.kind == NVCC_OPTIONS_FILE && option.value) {
-            g_auto(GStrv) names = nvcc_split_list(option.value);
-            for (char **name = names; *name; name++)
-                expand_file(expansion, *name);
+            const char **names = nvcc_split_list(option.value);
+            FOR_EACH (name, names)
+                expand_file(expansion, name);
         } else if (option.kind == NVCC_FOR_HOST && option.value && strchr(option.value, '@')) {
-            g_auto(GStrv) items = nvcc_split_list(option.value);
-            for (char **item = items; *item; item++)
-                expand_for_host(expansion, *item);
+            const char **items = nvcc_split_list(option.value);
+            FOR_EACH (item, items)
+                expand_for_host(expansion, item);
         } else if (words[0][0] == '@') { // as launchers and nvcc_wrapper take them
             expand_file(expansion, words[0] + 1);
         } else {
             for (int i = 0; i < option.words; i++)
-                g_strv_builder_add(expansion->words, words[i]);
+                APPEND(expansion->words, text_keep(words[i]));
         }
     }
 }
 
 static void expand_text(Expansion *expansion, const char *text) {
-    g_auto(GStrv) words = split_words(text ? text : "");
-    expand_words(expansion, (const char *const *)words);
+    expand_words(expansion, split_words(text ? text : ""));
 }
 
 static const char *variable(const char *const *assignments, const char *name) {
@@ -117,14 +111,13 @@ static const char *variable(const char *const *assignments, const char *name) {
     return value ? value : g_getenv(name);
 }
 
-char **expanded_arguments(const char *folder, const char *const *arguments,
-                          const char *const *assignments, GError **error) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    Expansion expansion = {.folder = folder, .words = words};
+const char **expanded_arguments(const char *folder, const char *const *arguments,
+                                const char *const *assignments, GError **error) {
+    Expansion expansion = {.folder = folder, .words = EMPTY_LIST};
     expand_text(&expansion, variable(assignments, "NVCC_PREPEND_FLAGS"));
     expand_words(&expansion, arguments);
     expand_text(&expansion, variable(assignments, "NVCC_APPEND_FLAGS"));
     if (expansion.failure)
         g_propagate_error(error, expansion.failure);
-    return g_strv_builder_end(words);
+    return expansion.words;
 }

@@ -12,17 +12,13 @@ typedef struct {
     Inclusion inclusion;
 } IncludeWalk;
 
-GHashTable *inclusion_cache_new(void) {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
-}
-
 // Each is `"name` or `<name`, or empty where a macro or a comment hides the name.
-static char **included_by(const char *file, GHashTable *cache) {
-    char **names = g_hash_table_lookup(cache, file);
+static const char **included_by(const char *file, GHashTable *cache) {
+    const char **names = g_hash_table_lookup(cache, file);
     if (names)
         return names;
     g_autofree char *text = NULL;
-    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
+    names = EMPTY_LIST;
     g_autoptr(GRegex) line =
         g_regex_new("(?:^|\\*/|\\A\\xef\\xbb\\xbf)[ "
                     "\\t]*#[\\s\\\\]*(?:/\\*.*?\\*/\\s*)?(?:include(?:_next)?|import)\\b"
@@ -31,11 +27,8 @@ static char **included_by(const char *file, GHashTable *cache) {
     g_autoptr(GMatchInfo) match = NULL;
     g_file_get_contents(file, &text, NULL, NULL);
     for (g_regex_match(line, text ? text : "", 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
-        g_strv_builder_add(found, name);
-    }
-    names = g_strv_builder_end(found);
+         g_match_info_next(match, NULL))
+        APPEND(names, text_take(g_match_info_fetch(match, 1)));
     g_hash_table_insert(cache, g_strdup(file), names);
     return names;
 }
@@ -54,7 +47,7 @@ static bool reach(IncludeWalk *walk, const char *folder, const char *name) {
 // Every folder that has the name is followed, whichever the preprocessor would take.
 static void follow(IncludeWalk *walk, const char *folder, const char *name, bool is_quoted) {
     bool found = reach(walk, folder, name);
-    for (char **option = walk->unit->includes; *option; option++)
+    for (const char **option = walk->unit->includes; *option; option++)
         if (!g_str_has_prefix(*option, "-include="))
             found |= reach(walk, strchr(*option, '/'), name);
     g_autofree char *base = g_path_get_basename(name);
@@ -69,12 +62,12 @@ Inclusion unit_inclusion(const Unit *unit, const char *path, GHashTable *cache) 
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     IncludeWalk walk = {unit, path, cache, reached, seen, INCLUSION_NONE};
     follow(&walk, unit->folder, unit->file, true);
-    for (char **option = unit->includes; *option; option++)
+    for (const char **option = unit->includes; *option; option++)
         if (g_str_has_prefix(*option, "-include="))
             follow(&walk, unit->folder, strchr(*option, '=') + 1, true);
     for (guint i = 0; i < reached->len && walk.inclusion != INCLUSION_POSSIBLE; i++) {
         g_autofree char *folder = g_path_get_dirname(reached->pdata[i]);
-        for (char **name = included_by(reached->pdata[i], cache); *name; name++)
+        for (const char **name = included_by(reached->pdata[i], cache); *name; name++)
             follow(&walk, folder, **name ? *name + 1 : "", **name == '"');
     }
     return walk.inclusion;

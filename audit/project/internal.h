@@ -26,7 +26,7 @@ bool variables_follow(char ***variables, const char *const *words);
 // The first of nvcc's `flags` that bears on device code and has an expansion left in it, or NULL.
 char *first_unexpanded(const char *const *flags);
 
-// Records a command of some other compiler. Takes the unit.
+// Records a command of some other compiler.
 void project_add_foreign(Project *project, Unit *unit);
 
 bool project_add_database(Project *project, const char *path, const char *text, GError **error);
@@ -35,4 +35,3 @@ bool project_add_log(Project *project, const char *path, const char *text, GErro
 // `flags` are already expanded.
 Unit *unit_new(const char *folder, const char *file, const char *const *flags);
 bool unit_equal(const Unit *a, const Unit *b);
-void unit_free(Unit *unit);

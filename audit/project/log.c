@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-static char *replaced(const char *text, const char *pattern, const char *replacement) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(regex, text, -1, 0, replacement, 0, NULL);
-}
-
 // Keeps `entered` as the stack of folders that make and ninja announce.
 static bool follow_folder(GPtrArray *entered, const GRegex *announcement, const char *line) {
     g_autoptr(GMatchInfo) match = NULL;
@@ -46,8 +41,8 @@ static char **likely_folders(const GPtrArray *entered, const char *path) {
 bool project_add_log(Project *project, const char *path, const char *text, GError **error) {
     // Colours, and the step and time that `docker build` prints, which would start a comment.
     g_autofree char *uncoloured =
-        replaced(text, "\\e\\[[0-9;?]*[A-Za-z]|(?<!\\S)#\\d+ \\d+\\.\\d+ ", "");
-    g_autofree char *unix_text = replaced(uncoloured, "[ \\t]*(\\r*\\n|\\r)", "\n");
+        text_replaced(text, "\\e\\[[0-9;?]*[A-Za-z]|(?<!\\S)#\\d+ \\d+\\.\\d+ ", "");
+    g_autofree char *unix_text = text_replaced(uncoloured, "[ \\t]*(\\r*\\n|\\r)", "\n");
     g_auto(GStrv) lines = g_strsplit(unix_text, "\n", -1);
     g_autoptr(GRegex) announcement = g_regex_new(
         ": (Entering|Leaving) directory (?:[`']|\\xe2\\x80\\x98)(.*)(?:'|\\xe2\\x80\\x99)$",
@@ -64,14 +59,13 @@ bool project_add_log(Project *project, const char *path, const char *text, GErro
         if (follow_folder(entered, announcement, line->str) ||
             !g_regex_match(of_interest, line->str, 0, NULL))
             continue;
-        if (g_regex_match_simple("nvcc\\S*\\s.*\\xc2\\xa0|nvcc\\xc2\\xa0", line->str, G_REGEX_RAW,
-                                 0))
+        if (text_matches("nvcc\\S*\\s.*\\xc2\\xa0|nvcc\\xc2\\xa0", line->str))
             return fail_input(error, "%s:%d: the command has a no-break space; use a plain one",
                               path, number);
         g_auto(GStrv) folders = likely_folders(entered, path);
         // Prose has apostrophes, so an open quote matters only in what looks like a command.
         if (!project_add_shell_line(project, (const char *const *)folders, line->str) &&
-            g_regex_match_simple("^[^'\"`]*nvcc\\s+-", line->str, G_REGEX_RAW, 0))
+            text_matches("^[^'\"`]*nvcc\\s+-", line->str))
             return fail_input(error, "%s:%d: the command has an unclosed quote; is the log cut?",
                               path, number);
     }

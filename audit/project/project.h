@@ -7,24 +7,25 @@
 // Every list is NULL-terminated with one option in each word, as nvcc_compile() takes them.
 // Paths are absolute. Options for outputs, dependencies, linking and diagnostics are left out.
 typedef struct {
-    char *folder; // where the command runs
-    char *file;
-    char *output;       // of -o, or NULL
-    char **includes;    // -I/a, -isystem=/b, -include=/c.h
-    char **definitions; // -DA=1, -UB
-    char **language;    // -std=c++17, -extended-lambda, -Xcompiler=-fopenmp
-    char **float_flags; // -use_fast_math, -ftz=false, -Xcompiler=-ffast-math: see float_mode_of()
-    char **targets;     // compute_75, sm_90a, all-major, native; none for nvcc's default
-    bool is_debug;      // -G, without -dopt
+    const char *folder; // where the command runs
+    const char *file;
+    const char *output;       // of -o, or NULL
+    const char **includes;    // -I/a, -isystem=/b, -include=/c.h
+    const char **definitions; // -DA=1, -UB
+    const char **language;    // -std=c++17, -extended-lambda, -Xcompiler=-fopenmp
+    const char *
+        *float_flags;     // -use_fast_math, -ftz=false, -Xcompiler=-ffast-math: see float_mode_of()
+    const char **targets; // compute_75, sm_90a, all-major, native; none for nvcc's default
+    bool is_debug;        // -G, without -dopt
     bool is_lightly_optimised; // by -Xptxas -O0 to -O2, or by --Ofast-compile
-    char *problem; // why the flags are incomplete, such as a missing response file, or NULL
+    const char *problem; // why the flags are incomplete, such as a missing response file, or NULL
 } Unit;
 
 typedef struct {
-    GPtrArray *units;         // of Unit, in the build's order; a repeated command counts once
-    GPtrArray *foreign;       // of char: CUDA files that some compiler other than nvcc builds
-    GPtrArray *foreign_units; // of Unit: their commands, as far as they read like nvcc's
-    char **variables;         // NAME=VALUE: what the commands read so far have set
+    Unit **units;         // in the build's order; a repeated command counts once
+    const char **foreign; // CUDA files that some compiler other than nvcc builds
+    Unit **foreign_units; // their commands, as far as they read like nvcc's
+    char **variables;     // NAME=VALUE: what the commands read so far have set
 } Project;
 
 // `path` is compile_commands.json, a folder that holds one, a log of nvcc commands, or "-" for
@@ -36,23 +37,22 @@ Project *project_of_files(const char *const *files, const char *const *flags, GE
 
 // nvcc's `arguments` with the environment's flags and the response files put in. Flags that could
 // not be read are left out, and the first such failure is in `error`.
-char **expanded_arguments(const char *folder, const char *const *arguments,
-                          const char *const *assignments, GError **error);
+const char **expanded_arguments(const char *folder, const char *const *arguments,
+                                const char *const *assignments, GError **error);
 
-void project_free(Project *project);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
+// Whether some unit compiles the file with this resolved path.
+bool project_compiles(const Project *project, const char *path);
 
 // Drops all but the units whose sources are among the NULL-terminated `paths`, or in those folders.
 bool project_narrow(Project *project, const char *const *paths, GError **error);
 
 // Include paths, definitions and language options: no target and no floating-point flag.
-// Free with g_strfreev().
-char **unit_options_for_nvcc(const Unit *unit);
-char **unit_options_for_nvrtc(const Unit *unit);
+const char **unit_options_for_nvcc(const Unit *unit);
+const char **unit_options_for_nvrtc(const Unit *unit);
 
 // Adds a -D word for each macro of the user's `text`, such as "NDEBUG,N=4" or "NDEBUG N=4". Fails
 // where a blank could part two macros or belong to a value.
-bool definitions_add(GStrvBuilder *options, const char *text, GError **error);
+bool definitions_add(const char ***options, const char *text, GError **error);
 
 // The text of a file of up to 1 GiB, or for "-" of standard input, as valid UTF-8.
 char *read_build_text(const char *path, GError **error);

@@ -135,23 +135,20 @@ Revision *revision_open(const char *file, const char *name, GError **error) {
     g_autofree char *path = resolved_path(".", file);
     g_autofree char *folder = g_path_get_dirname(path);
     revision->root = GIT(folder, error, "rev-parse", "--show-toplevel");
-    if (!revision->root) {
-        g_prefix_error(error,
-                       "--against-git needs git, and %s in a repository; without, give "
-                       "--against-source OLD_FILE: ",
-                       file);
-        return NULL;
-    }
+    if (!revision->root)
+        return null_within(error,
+                           "--against-git needs git, and %s in a repository; without, give "
+                           "--against-source OLD_FILE: ",
+                           file);
     g_autofree char *commit =
         *name == '-' ? NULL
                      : GIT(folder, NULL, "rev-parse", "--verify", text_format("%s^{commit}", name));
-    if (!commit) {
-        fail_input(error,
-                   "--against-git '%s': %s has no such commit. A shallow clone, as in CI, has to "
-                   "fetch it first",
-                   name, revision->root);
-        return NULL;
-    }
+    if (!commit)
+        return null_input(
+            error,
+            "--against-git '%s': %s has no such commit. A shallow clone, as in CI, has to "
+            "fetch it first",
+            name, revision->root);
     revision->name = g_str_has_prefix(commit, name) ? g_strdup(name)
                                                     : g_strdup_printf("%s (%.7s)", name, commit);
     return make_folder(revision, error) &&
@@ -187,22 +184,18 @@ char *revision_path(const Revision *revision, const char *path) {
     return NULL;
 }
 
-char **revision_options(const Revision *revision, char **options) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+const char **revision_options(const Revision *revision, const char *const *options) {
+    const char **words = NULL;
     const char **present = NULL;
-    for (NvccOption option; *options; options += option.words) {
-        option = nvcc_option_at((const char *const *)options);
+    FOR_EACH_OPTION (option, options) {
         bool is_path = option.kind == NVCC_INCLUDE && option.value;
         g_autofree char *copy = is_path ? revision_path(revision, option.value) : NULL;
-        const char *joint = option.name[1] && option.name[2] ? "=" : "";
         for (int w = 0; !copy && w < option.words; w++)
-            g_strv_builder_add(words, options[w]);
+            APPEND(words, options[w]);
         if (copy)
-            g_strv_builder_add(words, text_format("%s%s%s", option.name, joint, copy));
+            APPEND(words, nvcc_word(option.name, copy));
         if (copy && g_file_test(copy, G_FILE_TEST_IS_DIR))
-            APPEND(present, text_format("%s%s%s", option.name, joint, option.value));
+            APPEND(present, nvcc_word(option.name, option.value));
     }
-    FOR_EACH (word, present)
-        g_strv_builder_add(words, word);
-    return g_strv_builder_end(words);
+    return LIST_JOINED(words, present);
 }

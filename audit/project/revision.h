@@ -22,4 +22,4 @@ char *revision_path(const Revision *revision, const char *path);
 
 // A compiler's options, with the include paths that the copy has moved into it. The present ones
 // follow them all, for what git does not hold, such as generated headers.
-char **revision_options(const Revision *revision, char **options);
+const char **revision_options(const Revision *revision, const char *const *options);

@@ -7,33 +7,25 @@
 
 typedef struct {
     Unit *unit;
-    GStrvBuilder *includes, *definitions, *language, *float_flags;
-    GStrvBuilder *targets;
     const char *arch; // the last -arch, which sets earlier ones aside
     bool is_debug, optimises_debug;
 } Sorter;
-
-static void add_joined(GStrvBuilder *list, const char *name, const char *value) {
-    const char *joint = !value || strlen(name) == 2 ? "" : "=";
-    g_autofree char *word = g_strconcat(name, joint, value, NULL);
-    g_strv_builder_add(list, word);
-}
 
 static void add_include(Sorter *sorter, const char *name, const char *value) {
     g_autofree char *unquoted = g_shell_unquote(value, NULL);
     const char *given = value[0] == '"' && unquoted ? unquoted : value;
     g_autofree char *path = resolved_path(sorter->unit->folder, given);
     bool searched = strcmp(name, "-include") == 0 && !g_file_test(path, G_FILE_TEST_EXISTS);
-    add_joined(sorter->includes, name, searched ? given : path);
+    APPEND(sorter->unit->includes, nvcc_word(name, searched ? given : path));
 }
 
 static void add_list(Sorter *sorter, NvccOption option) {
-    g_auto(GStrv) items = nvcc_split_list(option.value);
-    for (char **item = items; *item; item++) {
+    const char **items = nvcc_split_list(option.value);
+    FOR_EACH (item, items) {
         if (option.kind == NVCC_INCLUDE)
-            add_include(sorter, option.name, *item);
+            add_include(sorter, option.name, item);
         else
-            add_joined(sorter->definitions, option.name, *item);
+            APPEND(sorter->unit->definitions, nvcc_word(option.name, item));
     }
 }
 
@@ -45,8 +37,7 @@ static void add_target(Sorter *sorter, NvccOption option) {
     } else if (virtual) {
         virtual += strlen("arch=");
         virtual += strspn(virtual, "\"'");
-        g_autofree char *target = g_strndup(virtual, strcspn(virtual, ",\"'"));
-        g_strv_builder_add(sorter->targets, target);
+        APPEND(sorter->unit->targets, text_take(g_strndup(virtual, strcspn(virtual, ",\"'"))));
     }
 }
 
@@ -56,23 +47,23 @@ static void add_language(Sorter *sorter, NvccOption option) {
     g_autofree char *path =
         is_path ? g_canonicalize_filename(option.value, sorter->unit->folder) : NULL;
     if (strcmp(option.name, "-dc") == 0)
-        add_joined(sorter->language, "-rdc", "true");
+        APPEND(sorter->unit->language, nvcc_word("-rdc", "true"));
     else
-        add_joined(sorter->language, option.name, path ? path : option.value);
+        APPEND(sorter->unit->language, nvcc_word(option.name, path ? path : option.value));
 }
 
 static bool lowers_optimisation(NvccOption option) {
     if (!option.value)
         return false;
     if (option.kind == NVCC_FOR_PTXAS)
-        return g_regex_match_simple("(-O|--opt-level)[= ,]*[012]", option.value, G_REGEX_RAW, 0);
+        return text_matches("(-O|--opt-level)[= ,]*[012]", option.value);
     return g_str_equal(option.name, "-Ofc") && !g_str_equal(option.value, "0");
 }
 
 static void sort_option(Sorter *sorter, NvccOption option) {
     sorter->unit->is_lightly_optimised |= lowers_optimisation(option);
     if (g_str_equal(option.name, "-o") && option.value && !sorter->unit->output)
-        sorter->unit->output = resolved_path(sorter->unit->folder, option.value);
+        sorter->unit->output = text_take(resolved_path(sorter->unit->folder, option.value));
     switch (option.kind) {
     case NVCC_INCLUDE:
     case NVCC_DEFINITION:
@@ -87,11 +78,11 @@ static void sort_option(Sorter *sorter, NvccOption option) {
             add_target(sorter, option);
         break;
     case NVCC_FLOAT:
-        add_joined(sorter->float_flags, option.name, option.value);
+        APPEND(sorter->unit->float_flags, nvcc_word(option.name, option.value));
         break;
     case NVCC_FOR_PTXAS:
         if (option.value && strstr(option.value, "fmad"))
-            add_joined(sorter->float_flags, option.name, option.value);
+            APPEND(sorter->unit->float_flags, nvcc_word(option.name, option.value));
         break;
     case NVCC_DEBUG:
         *(g_str_equal(option.name, "-G") ? &sorter->is_debug : &sorter->optimises_debug) = true;
@@ -101,43 +92,33 @@ static void sort_option(Sorter *sorter, NvccOption option) {
     }
 }
 
-static void add_all(GStrvBuilder *list, char **words) {
-    for (; words && *words; words++)
-        g_strv_builder_add(list, *words);
-}
-
-static void add_host_word(GStrvBuilder *list, const char *word) {
-    g_auto(GStrv) parts = g_str_has_prefix(word, "-Wp,") ? g_strsplit(word + 4, ",", -1) : NULL;
-    add_all(list, parts);
-    if (!parts && !g_str_equal(word, "-Xpreprocessor"))
-        g_strv_builder_add(list, word);
+static void add_host_word(const char ***list, const char *word) {
+    if (g_str_has_prefix(word, "-Wp,"))
+        *list = LIST_JOINED(*list, list_take(g_strsplit(word + 4, ",", -1)));
+    else if (!g_str_equal(word, "-Xpreprocessor"))
+        APPEND(*list, text_keep(word));
 }
 
 // What nvcc hands to the host compiler, in its order: these, then -O, then nvcc's own -I and -D.
-static char **host_words(const char *const *flags) {
-    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
-    g_autofree char *level = NULL;
-    for (NvccOption option; *flags; flags += option.words) {
-        option = nvcc_option_at(flags);
+static const char **host_words(const char *const *flags) {
+    const char **list = NULL;
+    const char *level = NULL;
+    FOR_EACH_OPTION (option, flags) {
         // A file may be the value of an unknown option.
         if (option.kind == NVCC_UNKNOWN || option.kind == NVCC_FILE)
-            add_host_word(list, option.name);
-        if (g_str_equal(option.name, "-O") && option.value) {
-            g_free(level);
-            level = g_strconcat("-O", option.value, NULL);
-        }
-        g_auto(GStrv) items =
-            nvcc_split_list(option.kind == NVCC_FOR_HOST && option.value ? option.value : "");
-        for (char **item = items; *item; item++) {
+            add_host_word(&list, option.name);
+        if (g_str_equal(option.name, "-O") && option.value)
+            level = nvcc_word("-O", option.value);
+        const char **items =
+            option.kind == NVCC_FOR_HOST && option.value ? nvcc_split_list(option.value) : NULL;
+        FOR_EACH (item, items) {
             g_auto(GStrv) words = NULL;
-            g_shell_parse_argv(*item, NULL, &words, NULL);
+            g_shell_parse_argv(item, NULL, &words, NULL);
             for (char **word = words; word && *word; word++)
-                add_host_word(list, *word);
+                add_host_word(&list, *word);
         }
     }
-    if (level)
-        g_strv_builder_add(list, level);
-    return g_strv_builder_end(list);
+    return LIST_JOINED(list, TEXTS(level));
 }
 
 // The host compiler only preprocesses device code, but many of its options define macros there, as
@@ -153,14 +134,13 @@ static void sort_host_option(Sorter *sorter, const char *word) {
         "^-m64$|^-f(no-)?(atbin|orward-|device-|dump|plugin|pass-plugin|profile|auto-profile|"
         "opt-info|save-|time-|mem-report|stack-usage|callgraph|diagnostics|color|module|deps|"
         "test-cov|pch|preprocessed|directives|syntax|lto|use-ld|compare-debug|debug-|crash-|proc-)";
-    if (g_regex_match_simple(of_floats, word, G_REGEX_RAW, 0))
-        add_joined(sorter->float_flags, "-Xcompiler", word);
-    else if (g_regex_match_simple(kept, word, G_REGEX_RAW, 0) &&
-             !g_regex_match_simple(left_out, word, G_REGEX_RAW, 0))
-        add_joined(sorter->language, "-Xcompiler", word);
+    if (text_matches(of_floats, word))
+        APPEND(sorter->unit->float_flags, nvcc_word("-Xcompiler", word));
+    else if (text_matches(kept, word) && !text_matches(left_out, word))
+        APPEND(sorter->unit->language, nvcc_word("-Xcompiler", word));
 }
 
-static void sort_host_options(Sorter *sorter, char **words) {
+static void sort_host_options(Sorter *sorter, const char **words) {
     static const struct {
         const char *name;
         const char *for_nvcc;
@@ -175,7 +155,7 @@ static void sort_host_options(Sorter *sorter, char **words) {
     const char *level = NULL;
     for (; *words; words++) {
         sort_host_option(sorter, *words);
-        if (g_regex_match_simple("^-O(\\d*|[gsz]|fast)$", *words, G_REGEX_RAW, 0))
+        if (text_matches("^-O(\\d*|[gsz]|fast)$", *words))
             level = *words;
         for (size_t i = 0; i < G_N_ELEMENTS(with_value); i++) {
             if (!g_str_has_prefix(*words, with_value[i].name))
@@ -185,7 +165,7 @@ static void sort_host_options(Sorter *sorter, char **words) {
             if (!*value && words[1])
                 value = *++words;
             if (name[1] == 'D' || name[1] == 'U')
-                add_joined(sorter->definitions, name, value);
+                APPEND(sorter->unit->definitions, nvcc_word(name, value));
             else
                 add_include(sorter, name, value);
             break;
@@ -194,92 +174,53 @@ static void sort_host_options(Sorter *sorter, char **words) {
     // The last level counts. Beside its arithmetic, -Ofast is -O3.
     bool is_fast = g_strcmp0(level, "-Ofast") == 0;
     if (level && !g_str_equal(level, "-O0"))
-        add_joined(sorter->language, "-Xcompiler", is_fast ? "-O3" : level);
+        APPEND(sorter->unit->language, nvcc_word("-Xcompiler", is_fast ? "-O3" : level));
     if (is_fast)
-        add_joined(sorter->float_flags, "-Xcompiler", level);
-}
-
-static char **finished(GStrvBuilder *list) {
-    char **words = g_strv_builder_end(list);
-    g_strv_builder_unref(list);
-    return words;
+        APPEND(sorter->unit->float_flags, nvcc_word("-Xcompiler", level));
 }
 
 Unit *unit_new(const char *folder, const char *file, const char *const *flags) {
-    Unit *unit = g_new0(Unit, 1);
-    unit->folder = g_strdup(folder);
-    unit->file = resolved_path(folder, file);
-    Sorter sorter = {.unit = unit,
-                     .includes = g_strv_builder_new(),
-                     .definitions = g_strv_builder_new(),
-                     .language = g_strv_builder_new(),
-                     .float_flags = g_strv_builder_new(),
-                     .targets = g_strv_builder_new()};
-    g_auto(GStrv) for_host = host_words(flags);
-    sort_host_options(&sorter, for_host);
-    for (NvccOption option; *flags; flags += option.words) {
-        option = nvcc_option_at(flags);
+    Unit *unit = RECORD(Unit, text_keep(folder), text_take(resolved_path(folder, file)),
+                        .includes = EMPTY_LIST, .definitions = EMPTY_LIST, .language = EMPTY_LIST,
+                        .float_flags = EMPTY_LIST, .targets = EMPTY_LIST);
+    Sorter sorter = {.unit = unit};
+    sort_host_options(&sorter, host_words(flags));
+    FOR_EACH_OPTION (option, flags) {
         sort_option(&sorter, option);
     }
     if (sorter.arch)
-        g_strv_builder_add(sorter.targets, sorter.arch);
+        APPEND(unit->targets, text_keep(sorter.arch));
     if (sorter.is_debug)
-        g_strv_builder_add(sorter.definitions, "-D__CUDACC_DEBUG__");
+        APPEND(unit->definitions, "-D__CUDACC_DEBUG__");
     // Without optimisation, neither the compiler nor ptxas fuses a product into a sum.
     unit->is_debug = sorter.is_debug && !sorter.optimises_debug;
     if (unit->is_debug)
-        g_strv_builder_add(sorter.float_flags, "-fmad=false");
-    unit->targets = finished(sorter.targets);
-    unit->includes = finished(sorter.includes);
-    unit->definitions = finished(sorter.definitions);
-    unit->language = finished(sorter.language);
-    unit->float_flags = finished(sorter.float_flags);
+        APPEND(unit->float_flags, "-fmad=false");
     return unit;
 }
 
-static bool same_words(char **a, char **b) {
-    return g_strv_equal((const char *const *)a, (const char *const *)b);
-}
-
 bool unit_equal(const Unit *a, const Unit *b) {
-    return strcmp(a->file, b->file) == 0 && same_words(a->includes, b->includes) &&
-           same_words(a->definitions, b->definitions) && same_words(a->language, b->language) &&
-           same_words(a->float_flags, b->float_flags) && g_strcmp0(a->problem, b->problem) == 0 &&
-           same_words(a->targets, b->targets) && a->is_debug == b->is_debug &&
+    return strcmp(a->file, b->file) == 0 && g_strv_equal(a->includes, b->includes) &&
+           g_strv_equal(a->definitions, b->definitions) && g_strv_equal(a->language, b->language) &&
+           g_strv_equal(a->float_flags, b->float_flags) && g_strcmp0(a->problem, b->problem) == 0 &&
+           g_strv_equal(a->targets, b->targets) && a->is_debug == b->is_debug &&
            a->is_lightly_optimised == b->is_lightly_optimised;
 }
 
-void unit_free(Unit *unit) {
-    g_free(unit->folder);
-    g_free(unit->file);
-    g_free(unit->output);
-    g_strfreev(unit->includes);
-    g_strfreev(unit->definitions);
-    g_strfreev(unit->language);
-    g_strfreev(unit->float_flags);
-    g_strfreev(unit->targets);
-    g_free(unit->problem);
-    g_free(unit);
+const char **unit_options_for_nvcc(const Unit *unit) {
+    return LIST_JOINED(unit->includes, unit->definitions, unit->language);
 }
 
-char **unit_options_for_nvcc(const Unit *unit) {
-    GStrvBuilder *options = g_strv_builder_new();
-    char **lists[] = {unit->includes, unit->definitions, unit->language};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        add_all(options, lists[i]);
-    return finished(options);
-}
-
-char **unit_options_for_nvrtc(const Unit *unit) {
+const char **unit_options_for_nvrtc(const Unit *unit) {
     static const char *const shared[] = {"-I", "-include", "-D", "-U", "-std", "-restrict", NULL};
-    GStrvBuilder *options = g_strv_builder_new();
-    g_auto(GStrv) words = unit_options_for_nvcc(unit);
-    for (char **word = words; *word; word++) {
-        NvccOption option = nvcc_option_at((const char *[]){*word, NULL});
+    const char **options = EMPTY_LIST;
+    const char **words = unit_options_for_nvcc(unit);
+    FOR_EACH (word, words) {
+        NvccOption option = nvcc_option_at(TEXTS(word));
         if (strcmp(option.name, "-isystem") == 0)
-            add_joined(options, "-I", option.value);
+            APPEND(options, nvcc_word("-I", option.value));
         else if (g_strv_contains(shared, option.name))
-            g_strv_builder_add(options, *word);
+            APPEND(options, word);
     }
-    return finished(options);
+    return options;
 }

@@ -29,7 +29,7 @@ static const char *value_of_expansion(const char *c, size_t length, char **varia
     g_autofree char *name = g_strndup(c + 1 + has_braces, length - 1 - 2 * (size_t)has_braces);
     bool is_plain = *c == '$' && *name && !name[strspn(name, NAME_CHARACTERS)];
     const char *value = is_plain ? g_environ_getenv(variables, name) : NULL;
-    if (value || !is_plain || !g_regex_match_simple("^" NVCC_VARIABLE "$", name, G_REGEX_RAW, 0))
+    if (value || !is_plain || !text_matches("^" NVCC_VARIABLE "$", name))
         return value;
     return g_getenv(name) ? g_getenv(name) : ""; // as expanded_arguments() takes them
 }
@@ -99,17 +99,13 @@ bool variables_follow(char ***variables, const char *const *words) {
 }
 
 char *first_unexpanded(const char *const *flags) {
-    for (NvccOption option; *flags; flags += option.words) {
-        option = nvcc_option_at(flags);
+    FOR_EACH_OPTION (option, flags) {
         const char *word = flags[option.words - 1];
         // A list of arguments has passed through no shell, and so has no marks.
         bool is_bare = option.kind == NVCC_FILE && expansion_length(word) > 0;
         bool matters = option.kind != NVCC_OTHER || g_str_equal(option.name, "-O");
-        if (is_bare || (matters && strstr(word, UNEXPANDED))) {
-            GString *shown = g_string_new(word);
-            g_string_replace(shown, UNEXPANDED, "", 0);
-            return g_string_free(shown, FALSE);
-        }
+        if (is_bare || (matters && strstr(word, UNEXPANDED)))
+            return text_replaced(word, UNEXPANDED, "");
     }
     return NULL;
 }

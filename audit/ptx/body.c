@@ -218,10 +218,8 @@ static void parse_scope(BodyParser *body, const PtxFunction *function) {
 const PtxBody *ptx_body(PtxModule *module, PtxFunction *function, GError **error) {
     if (function->body)
         return function->body;
-    if (!function->body_text) {
-        fail_input(error, "the PTX declares %s but does not define it", function->name);
-        return NULL;
-    }
+    if (!function->body_text)
+        return null_input(error, "the PTX declares %s but does not define it", function->name);
     g_autoptr(GHashTable) locations = g_hash_table_new(hash_location, same_place);
     BodyParser reader = {.parser = parser_start(module, function->body_text),
                          .instructions = g_array_new(false, false, sizeof(PtxInstruction)),

@@ -48,8 +48,7 @@ static bool describe(Description *description, PtxModule *module, const char *ro
         return functions && fail_measure(error, "the PTX has no function %s", root);
     for (guint f = 0; f < functions->len; f++)
         describe_function(description, functions->pdata[f]);
-    for (guint v = 0; v < description->variables->len; v++) {
-        const PtxVariable *variable = description->variables->pdata[v];
+    PTR_ARRAY_FOR_EACH (const PtxVariable, variable, description->variables) {
         PtxOperand values;
         if (!ptx_initializer(module, variable, &values, error))
             return false;

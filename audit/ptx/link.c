@@ -102,8 +102,7 @@ static void keep_reachable(Joiner *joiner, const char *const *roots) {
 static void choose_names(Joiner *joiner) {
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (int is_local = 0; is_local < 2; is_local++) {
-        for (guint k = 0; k < joiner->kept->len; k++) {
-            Kept *kept = joiner->kept->pdata[k];
+        PTR_ARRAY_FOR_EACH (Kept, kept, joiner->kept) {
             char *name = kept->symbol->name;
             if ((kept->symbol->linkage == PTX_LOCAL) == is_local)
                 kept->name = g_hash_table_add(taken, name)
@@ -182,18 +181,18 @@ static void write_line_information(Joiner *joiner) {
     g_string_append(joiner->text, "}\n");
 }
 
-static void list_missing(const Joiner *joiner, GPtrArray *missing) {
+static void list_missing(const Joiner *joiner, const char ***missing) {
     static const char *const of_driver[] = {"vprintf", "malloc", "free", "__assertfail", NULL};
     for (guint k = 0; k < joiner->kept->len; k++) {
         const PtxSymbol *symbol = ((Kept *)joiner->kept->pdata[k])->symbol;
         if (!symbol->is_defined && (symbol->is_function || symbol->is_in_memory) &&
             !g_strv_contains(of_driver, symbol->name) &&
             !g_str_has_prefix(symbol->name, "__cuda_syscall"))
-            g_ptr_array_add(missing, g_strdup(symbol->name));
+            APPEND(*missing, text_keep(symbol->name));
     }
 }
 
-char *ptx_link(const char *const *modules, const char *const *roots, GPtrArray *missing,
+char *ptx_link(const char *const *modules, const char *const *roots, const char ***missing,
                GError **error) {
     g_autoptr(GPtrArray) outlines =
         g_ptr_array_new_with_free_func((GDestroyNotify)ptx_outline_free);
@@ -211,7 +210,8 @@ char *ptx_link(const char *const *modules, const char *const *roots, GPtrArray *
     g_string_append_c(joiner.text, '\n');
     keep_reachable(&joiner, roots);
     choose_names(&joiner);
-    list_missing(&joiner, missing);
+    if (missing)
+        list_missing(&joiner, missing);
     write_symbols(&joiner);
     write_line_information(&joiner);
     return g_string_free(joiner.text, FALSE);

@@ -36,15 +36,14 @@ static bool is_in_system_folder(const Provenance *provenance, const char *path,
 }
 
 bool is_system_header(const Provenance *provenance, const char *path) {
-    for (char *const *include = provenance->includes; include && *include; include++)
+    for (const char *const *include = provenance->includes; include && *include; include++)
         if (g_str_has_prefix(*include, "-isystem=") &&
             is_in_system_folder(provenance, path, strchr(*include, '=') + 1))
             return true;
     // Any compiler's C++ library, and any toolkit's headers, wherever they are installed.
     return is_in_system_folder(provenance, path, provenance->toolkit) ||
            is_in_system_folder(provenance, path, "/usr/include") ||
-           g_regex_match_simple("/include/c\\+\\+/|/targets/\\w+-linux/include/", path, G_REGEX_RAW,
-                                0);
+           text_matches("/include/c\\+\\+/|/targets/\\w+-linux/include/", path);
 }
 
 Locator *locator_new(const Provenance *provenance, PtxModule *module, const char *text) {

@@ -23,10 +23,10 @@ typedef struct {
 
 // Where PTX came from.
 typedef struct {
-    const char *folder;    // relative names start from it
-    const char *file;      // absolute: what was compiled, or the PTX itself
-    char *const *includes; // nvcc's options, for -isystem=; or NULL
-    const char *toolkit;   // the folder of the toolkit's headers, or NULL
+    const char *folder;          // relative names start from it
+    const char *file;            // absolute: what was compiled, or the PTX itself
+    const char *const *includes; // nvcc's options, for -isystem=; or NULL
+    const char *toolkit;         // the folder of the toolkit's headers, or NULL
     bool is_ptx_file;
 } Provenance;
 

@@ -1,5 +1,6 @@
 #include "ptx/outline.h"
 
+#include "core/strings.h"
 #include "ptx/lexer.h"
 
 #include <stdlib.h>
@@ -117,7 +118,6 @@ char *ptx_source_name(const char *symbol) {
     g_autofree char *plain = g_strndup(symbol, suffix ? (size_t)(suffix - symbol) : strlen(symbol));
     g_autofree char *demangled =
         g_str_has_prefix(plain, "_Z") ? __cxa_demangle(plain, NULL, NULL, NULL) : NULL;
-    g_autoptr(GRegex) hidden =
-        g_regex_new("(_INTERNAL_\\w+|\\(anonymous namespace\\))::", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(hidden, demangled ? demangled : plain, -1, 0, "", 0, NULL);
+    return text_replaced(demangled ? demangled : plain,
+                         "(_INTERNAL_\\w+|\\(anonymous namespace\\))::", "");
 }

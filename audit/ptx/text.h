@@ -9,8 +9,8 @@
 //
 // A unit keeps its own functions and its static variables, under a new name where two would clash.
 // Any other symbol is that of the first module to export it. Those that none does stay .extern,
-// and their names are added to `missing`, unless the driver supplies them.
-char *ptx_link(const char *const *modules, const char *const *roots, GPtrArray *missing,
+// and their names are added to the list `missing`, if not NULL, unless the driver supplies them.
+char *ptx_link(const char *const *modules, const char *const *roots, const char ***missing,
                GError **error);
 
 // As many bytes as the variable has. An address counts as zero.

@@ -292,11 +292,6 @@ Listing listing_of_function(FunctionId function, Type type) {
     return listing;
 }
 
-void listing_clear(Listing *listing) {
-    g_clear_pointer(&listing->steps, g_array_unref);
-    g_clear_pointer(&listing->constants, g_array_unref);
-}
-
 Code listing_code(const Listing *listing) {
     return (Code){(const Step *)listing->steps->data, (int)listing->steps->len,
                   (const double *)listing->constants->data};

@@ -13,6 +13,5 @@ typedef struct {
 Listing listing_of_expr(const Expr *expr);
 // nextafter steps in `type`.
 Listing listing_of_function(FunctionId function, Type type);
-void listing_clear(Listing *listing);
 
 Code listing_code(const Listing *listing);

@@ -45,13 +45,10 @@ static int top_precision(Code code, const Signature *signature) {
 }
 
 static Reference *reference_new(Listing listing, const Signature *signature) {
-    Reference *reference = g_new0(Reference, 1);
-    reference->signature = *signature;
-    reference->stored = signature->result;
+    Reference *reference = RECORD(Reference, *signature, signature->result, .listing = listing);
     bool is_code = !type_is_float(signature->result);
     if (is_code)
         reference->signature.result = TYPE_F64;
-    reference->listing = listing;
     Code code = listing_code(&listing);
     reference->top_precision = top_precision(code, signature);
     Program *program = &reference->program;
@@ -76,12 +73,6 @@ Reference *reference_of_function(const char *function, const Signature *signatur
 Reference *reference_of_expr(const Expr *expr, const Signature *signature) {
     g_assert(expr->arity <= signature->arity);
     return reference_new(listing_of_expr(expr), signature);
-}
-
-void reference_free(Reference *reference) {
-    if (reference)
-        listing_clear(&reference->listing);
-    g_free(reference);
 }
 
 void reference_estimate(const Reference *reference, const Batch *batch, double *values,

@@ -15,8 +15,6 @@ Reference *reference_of_function(const char *function, const Signature *signatur
 // `signature` has the expression's arity, and any types. The expression may be freed afterwards.
 Reference *reference_of_expr(const Expr *expr, const Signature *signature);
 
-void reference_free(Reference *reference);
-
 // Tier 1, in double, for results narrower than double: fills `batch->count` values and radii.
 void reference_estimate(const Reference *reference, const Batch *batch, double *values,
                         double *radii);
@@ -34,5 +32,3 @@ Target reference_settle(const Reference *reference, const Input *input);
 // Whether an expression is true, as `if` takes it, given a value for each of its names. It goes
 // through the tiers itself. On the GPU, program_holds() of reference/program_run.h is the first.
 Truth reference_holds(const Reference *reference, const double *values);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reference, reference_free)

@@ -88,7 +88,7 @@ static bool object_has_mark(const Unit *unit, const char *mark) {
     return object && object->marks && g_strv_contains(object->marks, mark);
 }
 
-UnitPresence unit_presence(BinaryFile **binaries, const GPtrArray *units, const Unit *unit,
+UnitPresence unit_presence(BinaryFile **binaries, Unit **units, const Unit *unit,
                            const BinaryFile **holder) {
     UnitPresence presence = UNIT_UNSEEN;
     FOR_EACH (binary, binaries)
@@ -96,8 +96,7 @@ UnitPresence unit_presence(BinaryFile **binaries, const GPtrArray *units, const 
             if (!has_stem_of(mark, unit->file))
                 continue;
             const Unit *owner = object_has_mark(unit, mark) ? unit : NULL;
-            for (guint u = 0; !owner && u < units->len; u++)
-                owner = object_has_mark(units->pdata[u], mark) ? units->pdata[u] : NULL;
+            owner = owner ? owner : FIND(other, units, object_has_mark(other, mark));
             if (!owner || owner == unit) {
                 *holder = binary;
                 return UNIT_PRESENT;

@@ -26,5 +26,5 @@ typedef enum {
 } UnitPresence;
 
 // `units` are all the project's. `holder` gets the binary of a unit that is present.
-UnitPresence unit_presence(BinaryFile **binaries, const GPtrArray *units, const Unit *unit,
+UnitPresence unit_presence(BinaryFile **binaries, Unit **units, const Unit *unit,
                            const BinaryFile **holder);

@@ -103,7 +103,7 @@ static const char *eval_command(const SiteSighting *sighting, const Variant *var
     GString *command = g_string_new("mathaudit eval");
     shell_append_option(command, "--expr", expression);
     shell_append_option(command, "--at", at->str);
-    g_autofree char *flags = variant_flags_text(variant);
+    const char *flags = variant_flags_text(variant);
     if (variant->is_users_own)
         shell_append_option(command, "--flags", text_format("%s=%s", variant->name, flags));
     else if (!g_str_equal(variant->name, "fast") && !g_str_equal(variant->name, "as-built"))
@@ -113,7 +113,7 @@ static const char *eval_command(const SiteSighting *sighting, const Variant *var
 
 RunSite *guilty_site(const SiteSighting *sighting, const Variant *variant) {
     RunSite *site = run_site(sighting->site);
-    g_autoptr(Sources) sources = sources_new();
+    Sources *sources = sources_new();
     g_autofree char *line =
         g_strdup(source_line(sources, (Place){g_intern_string(sighting->site->file), site->line}));
     site->source = line ? text_keep(g_strstrip(line)) : NULL;
@@ -128,7 +128,7 @@ RunSite *guilty_site(const SiteSighting *sighting, const Variant *variant) {
 // They are found as the program finds them, so that both name the same lines.
 static void add_sites(MathSite ***sites, const Unit *unit, const char *precise_path,
                       const char *path) {
-    g_autofree char *toolkit = toolkit_include_dir();
+    const char *toolkit = toolkit_include_dir();
     Provenance provenance = {unit->folder, unit->file, unit->includes, toolkit, false};
     g_autofree char *precise = NULL;
     g_autofree char *text = NULL;

@@ -60,10 +60,10 @@ static const char **shared_flags(const char **link, const char ***files) {
     static const char *const ours[] = {"-o",        "-odir", "-cudart",   "-c",
                                        "--compile", "-keep", "-keep-dir", "-lineinfo",
                                        "-dlto",     "-run",  NULL};
-    g_auto(GStrv) flags = float_flags_dropped(link);
+    const char **flags = float_flags_dropped(link);
     const char **kept = NULL;
     NvccOption option;
-    for (const char *const *word = (const char *const *)flags; *word; word += option.words) {
+    for (const char *const *word = flags; *word; word += option.words) {
         option = nvcc_option_at(word);
         if (option.kind == NVCC_FILE && g_file_test(*word, G_FILE_TEST_IS_REGULAR))
             APPEND(*files, text_keep(*word));
@@ -88,7 +88,7 @@ static const char *plan_object(UserProgram *program, CompileTask *task, const ch
     append_words(&task->words, (const char *[]){"-x=cu", target_option(task->source), "-lineinfo",
                                                 "-keep", "-keep-dir", task->folder, NULL});
     // The PTX that it keeps is that of precise, unless the host's -ffast-math has set macros.
-    char **own = task->source->build->unit->float_flags;
+    const char **own = task->source->build->unit->float_flags;
     if (!*own || !g_str_has_prefix(*own, "-Xcompiler"))
         task->ptx = new_ptx(program, &(SourceRecipe){task->source, .file = task->file});
     return object;
@@ -112,8 +112,8 @@ static const char **plan_objects(UserProgram *program, CompileTask ***tasks) {
     append_words(&link, flags);
     append_words(&link, (const char *[]){target_option(program->sources[0]), "-cudart=shared", "-o",
                                          program->command[0], NULL});
-    char **language = program->sources[0]->build->unit->language;
-    if (!g_strv_contains((const char *const *)language, "-rdc=true"))
+    const char **language = program->sources[0]->build->unit->language;
+    if (!g_strv_contains(language, "-rdc=true"))
         APPEND(link, "--no-device-link");
     return link;
 }
@@ -130,7 +130,7 @@ static bool make_object(const CompileTask *task, GError **error) {
 }
 
 static const char **own_files_of(const Unit *unit, const char *preprocessed) {
-    g_autofree char *toolkit = toolkit_include_dir();
+    const char *toolkit = toolkit_include_dir();
     Provenance provenance = {unit->folder, unit->file, unit->includes, toolkit, false};
     g_autoptr(GArray) passages = passages_of(preprocessed, unit->folder);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -222,9 +222,8 @@ static JobImage *image_of(UserProgram *program, const ProgramBuild *build,
     }
     if (!links)
         return image;
-    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *linked = check_no_twins(module, texts, error)
-                                  ? ptx_link((const char *const *)texts, NULL, missing, error)
+                                  ? ptx_link((const char *const *)texts, NULL, NULL, error)
                                   : NULL;
     image->ptx = user_program_new_path(program, ".ptx");
     return linked && g_file_set_contents_full(image->ptx, linked, -1, 0, 0600, error) ? image

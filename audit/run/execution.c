@@ -58,7 +58,7 @@ static bool watch_run(double seconds, void *context) {
 static RunJob job_of(UserProgram *program, const ExecutionRequest *request) {
     RunJob job = request->job;
     job.folder = user_program_new_path(program, "");
-    job.toolkit = text_take(toolkit_include_dir());
+    job.toolkit = toolkit_include_dir();
     job.units_in_link_order = !program->is_prebuilt;
     job.earlier = request->earlier ? request->earlier->folder : NULL;
     FOR_EACH (build, request->builds)
@@ -68,8 +68,8 @@ static RunJob job_of(UserProgram *program, const ExecutionRequest *request) {
         JobUnit *unit = APPEND(job.units, RECORD(JobUnit, first ? first->file : module->binary,
                                                  .folder = first ? first->folder : "/"));
         FOR_EACH (source, module->sources)
-            for (char **word = source->build->unit->includes; *word; word++)
-                APPEND(unit->includes, *word);
+            FOR_EACH (word, source->build->unit->includes)
+                APPEND(unit->includes, word);
         FOR_EACH (build, request->builds)
             APPEND(unit->images, build->images[module_index]);
     }

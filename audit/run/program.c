@@ -15,27 +15,20 @@ const char *user_program_new_path(UserProgram *program, const char *suffix) {
 // A Hopper GPU takes the code of the newest target that is no newer than itself.
 static ProgramSource *source_of(UserProgram *program, const Unit *unit, GError **error) {
     bool names_targets = program->is_prebuilt || *unit->targets;
-    g_autoptr(GPtrArray) own = names_targets ? builds_of_unit(unit, NULL, error) : NULL;
-    if (names_targets && !own) {
-        g_prefix_error(error, "%s: ", unit->file);
-        return NULL;
-    }
+    UnitBuild **own = names_targets ? builds_of_unit(unit, NULL, error) : NULL;
+    if (names_targets && !own)
+        return null_within(error, "%s: ", unit->file);
     Architecture target = {0};
-    for (guint b = 0; own && b < own->len; b++) {
-        const UnitBuild *build = own->pdata[b];
+    FOR_EACH (build, own)
         target = build->target.number <= HOPPER ? build->target : target;
-    }
-    GPtrArray *builds =
+    UnitBuild **builds =
         builds_of_unit(unit, target.number ? &target : &(Architecture){.number = HOPPER}, error);
-    if (!builds)
-        return NULL;
-    g_ptr_array_add(program->unit_builds, builds);
-    return RECORD(ProgramSource, .build = builds->pdata[0]);
+    return builds ? RECORD(ProgramSource, .build = builds[0]) : NULL;
 }
 
 static bool is_relocatable(const ProgramSource *source) {
     bool is_so = false;
-    for (char **word = source->build->unit->language; *word; word++)
+    for (const char **word = source->build->unit->language; *word; word++)
         is_so = g_str_has_prefix(*word, "-rdc=") ? g_str_has_suffix(*word, "true") : is_so;
     return is_so;
 }
@@ -63,9 +56,8 @@ static void take_sources(UserProgram *program, ProgramSource **sources) {
 // A project may have many units that this program has no use for, and nvcc is slow.
 static bool choose_sources(UserProgram *program, GError **error) {
     ProgramSource **chosen = NULL;
-    const GPtrArray *units = program->project->units;
-    for (guint u = 0; u < units->len; u++) {
-        const Unit *unit = units->pdata[u];
+    Unit **units = program->project->units;
+    FOR_EACH (unit, units) {
         const BinaryFile *holder = NULL;
         UnitPresence presence = unit_presence(program->binaries, units, unit, &holder);
         if (presence == UNIT_ABSENT || (presence == UNIT_UNSEEN && !program->takes_unseen))
@@ -157,14 +149,12 @@ static bool set_unit_flags(const Project *project, const char *definition, GErro
     for (const char *sign = definition; (sign = strchr(sign, '=')); sign++) {
         g_autofree char *name = g_strndup(definition, (size_t)(sign - definition));
         g_autofree char *file = resolved_path(".", name);
-        for (guint u = 0; u < project->units->len; u++) {
-            Unit *unit = project->units->pdata[u];
+        FOR_EACH (unit, project->units) {
             if (!g_str_equal(unit->file, file))
                 continue;
-            g_strfreev(unit->float_flags);
-            unit->float_flags =
-                g_regex_split_simple("\\s+", g_strstrip((char *)text_keep(sign + 1)), 0, 0);
-            g_auto(GStrv) others = float_flags_dropped((const char *const *)unit->float_flags);
+            unit->float_flags = list_take(
+                g_regex_split_simple("\\s+", g_strstrip((char *)text_keep(sign + 1)), 0, 0));
+            const char **others = float_flags_dropped(unit->float_flags);
             return !*others ||
                    fail_input(
                        error,
@@ -179,11 +169,11 @@ static bool set_unit_flags(const Project *project, const char *definition, GErro
 }
 
 static bool open_files(UserProgram *program, const ProgramRequest *request, GError **error) {
-    g_auto(GStrv) flags = expanded_arguments(".", request->build_flags, NULL, NULL);
-    g_autofree char *all = g_strjoinv(" ", flags);
+    const char **flags = expanded_arguments(".", request->build_flags, NULL, NULL);
+    const char *all = text_join(" ", flags);
     bool all_are_cuda = g_regex_match_simple("(^| )--?x[ =]cu( |$)", all, G_REGEX_RAW, 0);
     const char **cuda = NULL;
-    program->link = list_of_texts((const char *const *)flags);
+    program->link = list_of_texts(flags);
     FOR_EACH (file, request->files) {
         if (!g_file_test(file, G_FILE_TEST_IS_REGULAR))
             return fail_input(error, "%s: %s", file,
@@ -205,13 +195,14 @@ static bool open_files(UserProgram *program, const ProgramRequest *request, GErr
     if (!cuda)
         return fail_input(error, "none of the files is a .cu file; if they hold CUDA code all the "
                                  "same, give --build-flags '-x cu'");
-    program->own_project = project_of_files(cuda, request->build_flags, error);
+    Project *own = project_of_files(cuda, request->build_flags, error);
     FOR_EACH (definition, request->unit_flags)
-        if (program->own_project && !set_unit_flags(program->own_project, definition, error))
+        if (own && !set_unit_flags(own, definition, error))
             return false;
     ProgramSource **sources = NULL;
-    for (guint u = 0; program->own_project && u < program->own_project->units->len; u++)
-        if (!APPEND(sources, source_of(program, program->own_project->units->pdata[u], error)))
+    Unit **units = own ? own->units : NULL;
+    FOR_EACH (unit, units)
+        if (!APPEND(sources, source_of(program, unit, error)))
             return false;
     take_sources(program, sources);
     APPEND(program->command, text_format("%s/program", program->folder));
@@ -226,7 +217,6 @@ UserProgram *user_program_open(const ProgramRequest *request, GError **error) {
         return NULL;
     g_autoptr(UserProgram) program =
         RECORD(UserProgram, folder, .is_prebuilt = request->project != NULL,
-               .unit_builds = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                .compiled = g_hash_table_new(g_str_hash, g_str_equal));
     return (request->project ? open_prebuilt : open_files)(program, request, error)
                ? g_steal_pointer(&program)
@@ -234,9 +224,7 @@ UserProgram *user_program_open(const ProgramRequest *request, GError **error) {
 }
 
 void user_program_close(UserProgram *program) {
-    g_ptr_array_unref(program->unit_builds);
     g_hash_table_unref(program->compiled);
-    g_clear_pointer(&program->own_project, project_free);
     scratch_close(program->folder);
 }
 

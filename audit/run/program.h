@@ -41,10 +41,8 @@ typedef struct {
     ProgramSource **known; // one for each unit of the project that has been taken in
     bool takes_unseen;     // units that no binary is seen to hold
     bool takes_untouched;  // modules of the binaries that no unit accounts for
-    Project *own_project;
-    GPtrArray *unit_builds;
-    GHashTable *compiled; // the path of a PTX file, by all that it was made from
-    const char **link;    // of a program of files: its flags, and its files other than CUDA sources
+    GHashTable *compiled;  // the path of a PTX file, by all that it was made from
+    const char **link; // of a program of files: its flags, and its files other than CUDA sources
     int files_made;
 } UserProgram;
 

@@ -171,7 +171,6 @@ static bool measure_conditioning(ProgramAudit *audit, ProgramRow *row, GError **
     const Execution *unfused = user_program_compile(session->program, builds, error)
                                    ? run_build(session, builds[0], NULL, NULL, error)
                                    : NULL;
-    variant_free(variant);
     RunComparison comparison;
     if (!unfused || !executions_compare(session->precise, unfused, session->again,
                                         &session->request->limits.tolerance, &comparison, error))

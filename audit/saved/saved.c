@@ -121,8 +121,7 @@ Document *saved_parse(const char *path, const char *text, GError **error) {
     }
     if (read_document(object, &document, "", error))
         return document;
-    g_prefix_error(error, "%s is damaged, so make it again: ", path);
-    return NULL;
+    return null_within(error, "%s is damaged, so make it again: ", path);
 }
 
 Document *saved_load(const char *path, GError **error) {

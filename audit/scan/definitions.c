@@ -10,8 +10,7 @@ static char *own_text(const GArray *passages, const Provenance *provenance, GArr
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
     GString *text = g_string_new(NULL);
-    for (guint p = 0; p < passages->len; p++) {
-        const Passage *passage = &g_array_index(passages, Passage, p);
+    FOR_EACH_ELEMENT (const Passage, passage, passages) {
         gpointer file = (gpointer)passage->file;
         if (g_hash_table_add(seen, file) && !is_system_header(provenance, file))
             g_hash_table_add(own, file);

@@ -9,21 +9,21 @@
 #define HEADER_SUFFIXES "cuh|h|hh|hpp|hxx|inl|inc|ipp|tpp|tcc"
 
 bool is_header_name(const char *path) {
-    return g_regex_match_simple("\\.(" HEADER_SUFFIXES ")$", path, G_REGEX_RAW, 0);
+    return text_matches("\\.(" HEADER_SUFFIXES ")$", path);
 }
 
 // A C++ file counts if it speaks of device code, as many do through a macro.
 static bool is_cuda_file(const char *path) {
     if (g_regex_match_simple("\\.cuh?(\\.(cc|cpp|h))?$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0))
         return true;
-    if (!g_regex_match_simple("\\.(c|cc|cpp|cxx|" HEADER_SUFFIXES ")$", path, G_REGEX_RAW, 0))
+    if (!text_matches("\\.(c|cc|cpp|cxx|" HEADER_SUFFIXES ")$", path))
         return false;
     g_autofree char *text = read_build_text(path, NULL);
-    return !text || g_regex_match_simple("__device__|__global__|HOST_?DEVICE|DEVICE_(INLINE|FUNC)",
-                                         text, G_REGEX_RAW, 0);
+    return !text || text_matches("__device__|__global__|HOST_?DEVICE|DEVICE_(INLINE|FUNC)", text);
 }
 
-static bool add_folder(GPtrArray *files, GHashTable *visited, const char *folder, GError **error) {
+static bool add_folder(const char ***files, GHashTable *visited, const char *folder,
+                       GError **error) {
     if (!g_hash_table_add(visited, resolved_path(".", folder)))
         return true;
     g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
@@ -36,36 +36,30 @@ static bool add_folder(GPtrArray *files, GHashTable *visited, const char *folder
         if (g_file_test(path, G_FILE_TEST_IS_DIR) && !add_folder(files, visited, path, error))
             return false;
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && is_cuda_file(path))
-            g_ptr_array_add(files, g_steal_pointer(&path));
+            APPEND(*files, text_keep(path));
     }
     return true;
 }
 
-static int compare_paths(gconstpointer a, gconstpointer b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-char **cuda_files_of(const char *const *paths, GError **error) {
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+const char **cuda_files_of(const char *const *paths, GError **error) {
+    const char **all = EMPTY_LIST;
     g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (; *paths; paths++) {
         g_autoptr(GHashTable) visited =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+        const char **files = NULL;
         if (!g_file_test(*paths, G_FILE_TEST_IS_DIR))
-            g_ptr_array_add(files, g_strdup(*paths));
-        else if (!add_folder(files, visited, *paths, error))
+            APPEND(files, *paths);
+        else if (!add_folder(&files, visited, *paths, error))
             return NULL;
-        if (files->len == 0) {
-            fail_input(error,
-                       "%s: this folder has no CUDA source or header; give a build folder to -p",
-                       *paths);
-            return NULL;
-        }
-        g_ptr_array_sort(files, compare_paths);
-        for (guint f = 0; f < files->len; f++)
-            if (g_hash_table_add(listed, resolved_path(".", files->pdata[f])))
-                g_strv_builder_add(all, files->pdata[f]);
+        if (!files)
+            return null_input(
+                error, "%s: this folder has no CUDA source or header; give a build folder to -p",
+                *paths);
+        list_sort(files, (GCompareFunc)strcmp);
+        FOR_EACH (file, files)
+            if (g_hash_table_add(listed, resolved_path(".", file)))
+                APPEND(all, file);
     }
-    return g_strv_builder_end(all);
+    return all;
 }

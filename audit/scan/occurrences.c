@@ -48,8 +48,7 @@ static void add_from_builds(UnitContents *contents, const Inventory *precise,
         if (is_brought_by_flag(precise, fast, &occurrence.operation))
             g_array_append_val(contents->approximate, occurrence);
     }
-    for (guint i = 0; i < precise->operations->len; i++) {
-        const Operation *operation = &g_array_index(precise->operations, Operation, i);
+    FOR_EACH_ELEMENT (const Operation, operation, precise->operations) {
         Occurrence occurrence = {*operation, CAUSE_HAND, may_be_libdevice(precise, operation)};
         if (is_written_by_hand(operation))
             g_array_append_val(contents->approximate, occurrence);
@@ -65,7 +64,7 @@ static void add_from_builds(UnitContents *contents, const Inventory *precise,
 
 bool unit_contents_read(const Unit *unit, const Compiled *precise, const char *fast,
                         UnitContents *contents, GError **error) {
-    g_autofree char *toolkit = toolkit_include_dir();
+    const char *toolkit = toolkit_include_dir();
     Provenance provenance = {unit->folder, unit->file, unit->includes, toolkit,
                              .is_ptx_file = !precise->ptx};
     g_autoptr(Inventory) before =

@@ -64,6 +64,5 @@ const ScanRule *rule_find(const char *name, GError **error) {
             return rule;
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", rule->name);
     }
-    fail_input(error, "there is no rule '%s': the rules are %s", name, known->str);
-    return NULL;
+    return null_input(error, "there is no rule '%s': the rules are %s", name, known->str);
 }

@@ -7,18 +7,11 @@
 
 #include <string.h>
 
-static const char **valid_texts(char **words) {
+static const char **valid_texts(const char **words) {
     const char **texts = EMPTY_LIST;
     for (; *words; words++)
         APPEND(texts, text_valid(*words));
     return texts;
-}
-
-static const char **target_names(const GArray *targets) {
-    const char **names = EMPTY_LIST;
-    for (guint i = 0; i < targets->len; i++)
-        APPEND(names, text_take(target_name(g_array_index(targets, Architecture, i))));
-    return names;
 }
 
 static UnitOutcome *outcome_of(const ScannedUnit *scanned, const char *root) {
@@ -29,40 +22,37 @@ static UnitOutcome *outcome_of(const ScannedUnit *scanned, const char *root) {
                : scanned->contents.has_device_code ? UNIT_SCANNED
                                                    : UNIT_WITHOUT_DEVICE_CODE,
                text_valid(scanned->failure),
-               .arch = scanned->target.number ? text_take(target_name(scanned->target))
+               .arch = scanned->target.number ? target_name(scanned->target)
                                               : text_valid(scanned->contents.target));
     if (unit_is_ptx(unit))
         return outcome;
-    const char *const *flags = (const char *const *)unit->float_flags;
-    FloatMode mode = float_mode_of(flags);
-    g_auto(GStrv) overrides = float_flags_overridden(flags);
-    outcome->same_archs = target_names(scanned->same_targets);
-    outcome->other_archs = target_names(scanned->targets_left_out);
+    FloatMode mode = float_mode_of(unit->float_flags);
+    outcome->same_archs = scanned->same_targets;
+    outcome->other_archs = scanned->targets_left_out;
     outcome->flags = valid_texts(unit->float_flags);
     outcome->in_effect = record_copy(&mode, sizeof mode);
-    outcome->overrides = valid_texts(overrides);
+    outcome->overrides = float_flags_overridden(unit->float_flags);
     return outcome;
 }
 
-static void add_units(Scan *scan, const Project *project, const GPtrArray *scanned) {
-    for (guint i = 0; i < scanned->len; i++)
-        APPEND(scan->units, outcome_of(scanned->pdata[i], scan->root));
-    for (guint i = 0; i < project->foreign->len; i++)
+static void add_units(Scan *scan, const Project *project, ScannedUnit **scanned) {
+    FOR_EACH (unit, scanned)
+        APPEND(scan->units, outcome_of(unit, scan->root));
+    FOR_EACH (file, project->foreign)
         APPEND(scan->units,
-               RECORD(UnitOutcome, shown_path(scan->root, project->foreign->pdata[i]), UNIT_FAILED,
+               RECORD(UnitOutcome, shown_path(scan->root, file), UNIT_FAILED,
                       .error = "its compiler is not nvcc: name the file to scan it with nvcc, or "
                                "scan the PTX of that compiler"));
     FOR_EACH (unit, scan->units)
         list_add_once(&scan->failed, unit->error ? unit->file : NULL);
 }
 
-static void add_flushing(Scan *scan, const GPtrArray *scanned) {
+static void add_flushing(Scan *scan, ScannedUnit **scanned) {
     g_autoptr(GHashTable) seen = g_hash_table_new(place_hash, place_equal);
     g_autoptr(GTree) counts = g_tree_new((GCompareFunc)strcmp);
-    for (guint i = 0; i < scanned->len; i++) {
-        const GArray *places = ((const ScannedUnit *)scanned->pdata[i])->contents.flushing;
-        for (guint k = 0; places && k < places->len; k++) {
-            Place *place = &g_array_index(places, Place, k);
+    FOR_EACH (unit, scanned) {
+        const GArray *places = unit->contents.flushing;
+        FOR_EACH_ELEMENT (Place, place, places) {
             int count = GPOINTER_TO_INT(g_tree_lookup(counts, place->file));
             if (g_hash_table_add(seen, place))
                 g_tree_insert(counts, (char *)place->file, GINT_TO_POINTER(count + 1));
@@ -118,20 +108,12 @@ static bool breaks_gate(const ScanGate *gate, const ScanSite *site) {
     return gate && !site->accepted_by && site->severity >= gate->fail_on;
 }
 
-static bool is_unit_of(const Project *project, const char *file) {
-    g_autofree char *path = resolved_path(".", file);
-    for (guint u = 0; u < project->units->len; u++)
-        if (g_str_equal(((const Unit *)project->units->pdata[u])->file, path))
-            return true;
-    return false;
-}
 
 // Named files are taken for a whole program if one of them, and no more, defines main.
 static const char *run_command_of(const Scan *scan, const Project *project) {
     g_autoptr(GString) command = g_string_new("mathaudit run");
     int mains = 0;
-    for (guint u = 0; u < project->units->len; u++) {
-        const Unit *unit = project->units->pdata[u];
+    FOR_EACH (unit, project->units) {
         if (!g_str_has_suffix(unit->file, ".cu"))
             continue;
         g_autofree char *text = read_build_text(unit->file, NULL);
@@ -142,7 +124,7 @@ static const char *run_command_of(const Scan *scan, const Project *project) {
     }
     if (mains != 1 || scan->failed)
         return NULL;
-    append_build_flags(command, project->units->pdata[0], NULL);
+    append_build_flags(command, project->units[0], NULL);
     return text_format("%s --output run.json", command->str);
 }
 
@@ -152,7 +134,7 @@ Scan *scan_project(const Project *project, const ScanRequest *request, GError **
     if ((gate && !severity_parse(request->fail_on, &gate->fail_on, error)) ||
         (request->baseline && !read_baseline(request->baseline, &baseline, error)))
         return NULL;
-    g_autoptr(GPtrArray) scanned = scan_units(project, request, error);
+    ScannedUnit **scanned = scan_units(project, request, error);
     if (!scanned)
         return NULL;
 
@@ -173,8 +155,9 @@ Scan *scan_project(const Project *project, const ScanRequest *request, GError **
     scan->unseen = unseen_functions_of(scanned, scan->root);
     FOR_EACH (function, scan->unseen) {
         accept_known(function, scan->root, &baseline);
-        function->blocks_gate = request->names_files && breaks_gate(gate, function) &&
-                                is_unit_of(project, function->place.file);
+        function->blocks_gate =
+            request->names_files && breaks_gate(gate, function) &&
+            project_compiles(project, text_take(resolved_path(".", function->place.file)));
     }
     add_flushing(scan, scanned);
     add_units(scan, project, scanned);

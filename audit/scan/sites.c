@@ -66,9 +66,8 @@ static const char *bare_name(const char *mangled) {
 }
 
 static void add_unit(GTree *sites, Sources *sources, const ScannedUnit *scanned) {
-    FloatMode mode = float_mode_of((const char *const *)scanned->unit->float_flags);
-    for (guint i = 0; i < scanned->contents.approximate->len; i++) {
-        const Occurrence *occurrence = &g_array_index(scanned->contents.approximate, Occurrence, i);
+    FloatMode mode = float_mode_of(scanned->unit->float_flags);
+    FOR_EACH_ELEMENT (const Occurrence, occurrence, scanned->contents.approximate) {
         Site found = {.worst = *occurrence, .scanned = scanned};
         if (!locate(sources, &found))
             continue;
@@ -122,27 +121,24 @@ static ScanSite *describe_site(const Site *site, Sources *sources, const char *r
     shown->source = source;
     shown->kernels = site->kernels;
     shown->in_effect = site->in_effect;
-    shown->message = text_take(occurrence_message(worst));
-    shown->remedy = text_take(occurrence_remedy(worst));
-    shown->command = text_take(occurrence_command(worst));
-    shown->function_command =
-        text_take(occurrence_function_command(worst, site->scanned, root, request));
+    shown->message = occurrence_message(worst);
+    shown->remedy = occurrence_remedy(worst);
+    shown->command = occurrence_command(worst);
+    shown->function_command = occurrence_function_command(worst, site->scanned, root, request);
     if (origin->caller.file && !place_equal(&origin->caller, &origin->place))
         shown->inlined_at =
             RECORD(CodePlace, shown_path(root, origin->caller.file), origin->caller.line);
     if (site->scanned->is_one_of_several)
-        shown->arch = text_take(target_name(site->scanned->target));
+        shown->arch = target_name(site->scanned->target);
     return shown;
 }
 
-ScanSite **sites_of(const GPtrArray *scanned_units, const char *root, const ScanRequest *request) {
-    g_autoptr(Sources) sources = sources_new();
+ScanSite **sites_of(ScannedUnit **scanned_units, const char *root, const ScanRequest *request) {
+    Sources *sources = sources_new();
     g_autoptr(GTree) sites = g_tree_new_full(compare_sites, NULL, g_free, NULL);
-    for (guint i = 0; i < scanned_units->len; i++) {
-        const ScannedUnit *scanned = scanned_units->pdata[i];
+    FOR_EACH (scanned, scanned_units)
         if (scanned->contents.approximate)
             add_unit(sites, sources, scanned);
-    }
     ScanSite **list = NULL;
     for (Severity severity = SEVERITY_COUNT; severity-- > 0;) {
         for (GTreeNode *node = g_tree_node_first(sites); node; node = g_tree_node_next(node)) {
@@ -183,21 +179,18 @@ static void add_unseen(ScanSite ***list, Sources *sources, const Definition *def
         text_valid(definition->name);
 }
 
-ScanSite **unseen_functions_of(const GPtrArray *scanned_units, const char *root) {
-    g_autoptr(Sources) sources = sources_new();
+ScanSite **unseen_functions_of(ScannedUnit **scanned_units, const char *root) {
+    Sources *sources = sources_new();
     g_autoptr(GHashTable) settled = g_hash_table_new(place_hash, place_equal);
     ScanSite **list = NULL;
     // The first round finds those that some unit did compile.
     for (int lists = 0; lists < 2; lists++) {
-        for (guint i = 0; i < scanned_units->len; i++) {
-            const ScannedUnit *scanned = scanned_units->pdata[i];
+        FOR_EACH (scanned, scanned_units) {
             const GArray *all = scanned->failure ? NULL : scanned->contents.definitions;
-            for (guint d = 0; all && d < all->len; d++) {
-                Definition *definition = &g_array_index(all, Definition, d);
+            FOR_EACH_ELEMENT (Definition, definition, all)
                 if ((definition->code != NULL) == lists && g_hash_table_add(settled, definition) &&
                     lists)
                     add_unseen(&list, sources, definition, root);
-            }
         }
     }
     return list;

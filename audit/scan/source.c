@@ -21,8 +21,7 @@ Sources *sources_new(void) {
         [FAMILY_DIV] = {"/|\\bfdividef\\b", "\\b__fdividef\\b"},
         [FAMILY_SQRT] = {"\\b(sqrt|hypot)f?\\b", "sqrt\\.approx"},
     };
-    Sources *sources = g_new(Sources, 1);
-    sources->files = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    Sources *sources = RECORD(Sources, .files = g_hash_table_new(NULL, NULL));
     sources->not_code =
         g_regex_new("//.*|/\\*.*?(\\*/|$)|\"(\\\\.|[^\"\\\\])*\"|^\\s*#.*", 0, 0, NULL);
     sources->acceptance = g_regex_new("(?://|/\\*|#).*\\bmathaudit\\s*:?\\s*accept(?:ed)?\\b[\\s:]*"
@@ -33,17 +32,6 @@ Sources *sources_new(void) {
             sources->spellings[family][i] = g_regex_new(spellings[family][i], 0, 0, NULL);
     }
     return sources;
-}
-
-void sources_free(Sources *sources) {
-    g_hash_table_unref(sources->files);
-    g_regex_unref(sources->not_code);
-    g_regex_unref(sources->acceptance);
-    for (int family = 0; family < FAMILY_COUNT; family++) {
-        for (int i = 0; i < 2; i++)
-            g_regex_unref(sources->spellings[family][i]);
-    }
-    g_free(sources);
 }
 
 static GPtrArray *read_lines(const char *path) {

@@ -7,8 +7,6 @@
 typedef struct Sources Sources;
 
 Sources *sources_new(void);
-void sources_free(Sources *sources);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
 
 // Valid UTF-8 without its line end, or NULL if the file or the line is not there.
 const char *source_line(Sources *sources, Place place);

@@ -34,34 +34,33 @@ Severity occurrence_severity(const Occurrence *occurrence) {
     return occurrence_rule(occurrence)->severity;
 }
 
-static char *literal_of(const Operation *operation) {
+static const char *literal_of(const Operation *operation) {
     if (!operation->has_constant || !isfinite(operation->constant))
-        return g_strdup("y");
+        return "y";
     NumberText number = number_decimal(TYPE_F32, float_bits(operation->constant));
-    return g_strconcat(number.text, strpbrk(number.text, ".e") ? "f" : ".0f", NULL);
+    return text_format("%s%s", number.text, strpbrk(number.text, ".e") ? "f" : ".0f");
 }
 
-static char *expression_of(const Occurrence *occurrence) {
+static const char *expression_of(const Occurrence *occurrence) {
     const Operation *operation = &occurrence->operation;
     bool by_hand = occurrence->cause == CAUSE_HAND;
-    g_autofree char *second = literal_of(operation);
+    const char *second = literal_of(operation);
     const char *prefix = by_hand ? "__" : "";
     if (operation->mnemonic)
-        return g_strdup(operation->mnemonic);
+        return operation->mnemonic;
     if (operation->inner)
-        return g_strdup_printf("%s%s(%s%s(x))", prefix, operation->function,
-                               g_str_equal(operation->inner, "exp2f") ? "" : prefix,
-                               operation->inner);
+        return text_format("%s%s(%s%s(x))", prefix, operation->function,
+                           g_str_equal(operation->inner, "exp2f") ? "" : prefix, operation->inner);
     if (is_named(operation, "powf"))
-        return g_strdup_printf("%spowf(x, %s)", prefix, second);
+        return text_format("%spowf(x, %s)", prefix, second);
     if (is_named(operation, "div"))
-        return g_strdup_printf(by_hand ? "__fdividef(x, %s)" : "x / %s", second);
+        return text_format(by_hand ? "__fdividef(x, %s)" : "x / %s", second);
     if (is_named(operation, "rcp"))
-        return g_strdup(by_hand ? "__fdividef(1.0f, x)" : "1.0f / x");
+        return by_hand ? "__fdividef(1.0f, x)" : "1.0f / x";
     if (is_named(operation, "rsqrt"))
-        return g_strdup(by_hand ? "rsqrtf(x)" : "1.0f / sqrtf(x)");
+        return by_hand ? "rsqrtf(x)" : "1.0f / sqrtf(x)";
     bool has_intrinsic = !operation->is_bare && operation->family != FAMILY_SQRT;
-    return g_strdup_printf("%s%s(x)", has_intrinsic ? prefix : "", operation->function);
+    return text_format("%s%s(x)", has_intrinsic ? prefix : "", operation->function);
 }
 
 static const char *risk_of(const Operation *operation) {
@@ -82,38 +81,38 @@ static const char *risk_of(const Operation *operation) {
     return scan_rules[operation->family].risk;
 }
 
-char *occurrence_message(const Occurrence *occurrence) {
+const char *occurrence_message(const Occurrence *occurrence) {
     static const char *const when[] = {[CAUSE_FLAG] = "under --use_fast_math",
                                        [CAUSE_HAND] = "with or without the flag",
                                        [CAUSE_PTX] = "in this PTX"};
-    g_autofree char *expression = expression_of(occurrence);
+    const char *expression = expression_of(occurrence);
     const Origin *origin = &occurrence->operation.origin;
     g_autofree char *header = origin->library ? g_filename_display_basename(origin->library) : NULL;
-    g_autofree char *where = header ? g_strdup_printf(" in <%s>", header)
-                                    : g_strdup(origin->in_assembly ? " in assembly" : "");
-    return g_strdup_printf("%s%s is approximate %s: it %s", expression, where,
-                           when[occurrence->cause], risk_of(&occurrence->operation));
+    const char *where = header                ? text_format(" in <%s>", header)
+                        : origin->in_assembly ? " in assembly"
+                                              : "";
+    return text_format("%s%s is approximate %s: it %s", expression, where, when[occurrence->cause],
+                       risk_of(&occurrence->operation));
 }
 
-char *occurrence_remedy(const Occurrence *occurrence) {
+const char *occurrence_remedy(const Occurrence *occurrence) {
     const Operation *operation = &occurrence->operation;
     if (operation->inner)
-        return g_strdup("stay with logarithms: logf(expf(x) * s) is x + logf(s)");
+        return "stay with logarithms: logf(expf(x) * s) is x + logf(s)";
     if (strstr(operation->function, ".f64") && occurrence->cause == CAUSE_PTX)
-        return g_strdup("if that accuracy is not enough, use rcp.rn.f64 and sqrt.rn.f64");
+        return "if that accuracy is not enough, use rcp.rn.f64 and sqrt.rn.f64";
     if (operation->family == FAMILY_POW && operation->has_constant) {
         if (operation->constant == 2)
-            return g_strdup("write x * x");
+            return "write x * x";
         if (operation->constant == 3)
-            return g_strdup("write x * x * x");
+            return "write x * x * x";
         if (operation->constant == 0.5f)
-            return g_strdup("write sqrtf(x)");
+            return "write sqrtf(x)";
     }
     if (operation->family == FAMILY_POW && occurrence->cause != CAUSE_HAND &&
         (operation->never_negative || has_fractional_exponent(operation)))
-        return g_strdup(
-            "if the accuracy is not enough, call powf in a unit built without the flag");
-    return g_strdup(occurrence_rule(occurrence)->remedy);
+        return "if the accuracy is not enough, call powf in a unit built without the flag";
+    return occurrence_rule(occurrence)->remedy;
 }
 
 // A range that shows the operation's risk.
@@ -133,24 +132,16 @@ static const char *telling_range(const Operation *operation) {
     return ranges[operation->family];
 }
 
-char *occurrence_command(const Occurrence *occurrence) {
+const char *occurrence_command(const Occurrence *occurrence) {
     const Operation *operation = &occurrence->operation;
     if (operation->mnemonic) // no expression stands for it
-        return g_strconcat("mathaudit rules ", occurrence_rule(occurrence)->name, NULL);
-    g_autofree char *expression = expression_of(occurrence);
+        return text_format("mathaudit rules %s", occurrence_rule(occurrence)->name);
+    const char *expression = expression_of(occurrence);
     const char *range = telling_range(operation);
-    GString *command = g_string_new(NULL);
-    g_string_printf(
-        command, operation->truncated ? "mathaudit --expr 'truncf(%s)'" : "mathaudit --expr '%s'",
-        expression);
-    g_string_append_printf(command, " --range x=%s", range);
-    if (strchr(expression, 'y'))
-        g_string_append_printf(command, " --range y=%s", range);
-    return g_string_free(command, false);
-}
-
-char *target_name(Architecture target) {
-    return g_strdup_printf("sm_%d%s", target.number, target.suffix);
+    const char *second = strchr(expression, 'y') ? text_format(" --range y=%s", range) : "";
+    return text_format("mathaudit --expr '%s' --range x=%s%s",
+                       operation->truncated ? text_format("truncf(%s)", expression) : expression,
+                       range, second);
 }
 
 // Reads the Itanium mangling of a function at file scope whose parameters are all numbers. nvcc
@@ -170,27 +161,35 @@ static char *plain_function_name(const char *mangled, size_t *parameters) {
     return *types && strspn(types, "fdij") == *parameters ? g_strndup(name, length) : NULL;
 }
 
+// Many sites ask for the same ones.
+static Declaration **declarations_in(const char *file, const Unit *unit) {
+    static GData *known;
+    const char *key = text_format("%p %s", (const void *)unit, file);
+    if (!g_datalist_get_data(&known, key))
+        g_datalist_set_data(&known, key, declarations_of(file, unit->includes));
+    return g_datalist_get_data(&known, key);
+}
+
 // A mangled name tells neither the result's type nor whether the name is overloaded.
 static bool is_only_and_gives_number(const char *file, const Unit *unit, const char *name) {
-    g_autoptr(GPtrArray) all = declarations_of(file, (const char *const *)unit->includes);
-    g_autofree char *pattern = g_strdup_printf(
+    Declaration **all = declarations_in(file, unit);
+    const char *pattern = text_format(
         "\\b(float|double|bool|int|unsigned|char|short|long|u?int\\d+_t)( __\\w+__)* %s ?\\(",
         name);
     int count = 0;
     bool gives_number = false;
-    for (guint d = 0; d < all->len; d++) {
-        const Declaration *declaration = all->pdata[d];
+    FOR_EACH (declaration, all) {
         if (!g_str_equal(declaration->name, name))
             continue;
         count++;
-        gives_number = g_regex_match_simple(pattern, declaration->head, G_REGEX_RAW, 0);
+        gives_number = text_matches(pattern, declaration->head);
     }
     return count == 1 && gives_number;
 }
 
 // It names the unit and not the site's file, since a header need not compile by itself.
-char *occurrence_function_command(const Occurrence *occurrence, const ScannedUnit *scanned,
-                                  const char *root, const ScanRequest *request) {
+const char *occurrence_function_command(const Occurrence *occurrence, const ScannedUnit *scanned,
+                                        const char *root, const ScanRequest *request) {
     const Origin *origin = &occurrence->operation.origin;
     size_t parameters = 0;
     g_autofree char *name = plain_function_name(origin->function, &parameters);
@@ -198,7 +197,7 @@ char *occurrence_function_command(const Occurrence *occurrence, const ScannedUni
         !is_only_and_gives_number(origin->place.file, scanned->unit, name))
         return NULL;
     g_autofree char *file = path_shown(root, scanned->unit->file);
-    g_autofree char *target = target_name(scanned->target);
+    const char *target = target_name(scanned->target);
     GString *command = g_string_new("mathaudit");
     shell_append_option(command, "--source", file);
     shell_append_option(command, "--entry", name);
@@ -212,5 +211,5 @@ char *occurrence_function_command(const Occurrence *occurrence, const ScannedUni
                   : request->build_path || command->len > bare ||
                         scanned->target.number != MODELLED_ARCHITECTURE)
         shell_append_option(command, "--arch", target);
-    return g_string_free(command, false);
+    return text_take(g_string_free(command, false));
 }

@@ -138,7 +138,7 @@ Shard *shard_new(const Result *result, uint64_t index, uint64_t count, const Swe
                  const SweptBuild *swept) {
     const Domain *domain = sweep->domain;
     const Build *build = swept->runner->build;
-    const char *const *names = (const char *const *)build->subject->argument_names;
+    const char *const *names = build->subject->argument_names;
     bool is_file = result->inputs_file;
     Shard *shard = RECORD(Shard, index, count,
                           is_file ? g_ascii_strtoull(result->domain_size, NULL, 10) : domain->count,
@@ -147,8 +147,8 @@ Shard *shard_new(const Result *result, uint64_t index, uint64_t count, const Swe
     for (int a = 0; a < domain->signature.arity; a++)
         APPEND(shard->axes, RECORD(ShardAxis, text_take(range_echo(&domain->axes[a], names))));
     if (!build->is_prebuilt) {
-        g_autofree char *root = build_symbol(build, "subject");
-        g_autofree char *fingerprint = ptx_fingerprint(build->ptx, root, NULL);
+        g_autofree char *fingerprint =
+            ptx_fingerprint(build->ptx, build_symbol(build, "subject"), NULL);
         shard->code = text_take(g_strndup(fingerprint, 16));
     }
     return shard;

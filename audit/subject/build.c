@@ -34,10 +34,9 @@ static void take_compiled(Build *build) {
 
 static bool compile_from_source(Build *build, const BuildTarget *target, GError **error) {
     g_autofree char *source = subject_source(build->subject);
-    g_autofree char *root = build_symbol(build, "subject");
-    if (!compile_text(build->compiler, source, target,
-                      (const char *const *)build->subject->options[build->compiler], build->variant,
-                      &build->compiled, error) ||
+    const char *root = build_symbol(build, "subject");
+    if (!compile_text(build->compiler, source, target, build->subject->options[build->compiler],
+                      build->variant, &build->compiled, error) ||
         (build->subject->path &&
          !check_nothing_dropped(&build->compiled, source, build->subject->options[build->compiler],
                                 build->variant->flags, target->arch, root, error))) {
@@ -63,7 +62,7 @@ static bool compile_users_file(Build *build, const BuildTarget *target, GError *
     const Subject *subject = build->subject;
     BuildTarget unlinked = *target;
     unlinked.needs_cubin = false;
-    bool may_be_whole = target->needs_cubin && subject->linkage->settings->len == 0 &&
+    bool may_be_whole = target->needs_cubin && !*subject->linkage->settings &&
                         !options_are_relocatable(subject->options[build->compiler]) &&
                         !options_are_relocatable(build->variant->flags);
     if (may_be_whole && compile_from_source(build, target, NULL))
@@ -104,8 +103,7 @@ static bool have_same_code(const Build *a, const Build *b) {
     return a->subject && a->compiler == b->compiler &&
            g_strcmp0(a->subject->built.name, b->subject->built.name) == 0 &&
            g_str_equal(a->variant->name, b->variant->name) &&
-           g_strv_equal((const char *const *)a->variant->flags,
-                        (const char *const *)b->variant->flags) &&
+           g_strv_equal(a->variant->flags, b->variant->flags) &&
            g_str_equal(a->subject->definition, b->subject->definition) &&
            g_str_equal(a->subject->prelude, b->subject->prelude);
 }
@@ -121,16 +119,13 @@ static bool link_users_file(Build *build, const BuildTarget *target, GError **er
     if (!build->compiled.ptx || !build->subject->linkage)
         return true;
     const Subject *subject = build->subject;
-    const char *roots[] = {text_take(build_symbol(build, "subject")),
-                           text_take(build_symbol(build, "evaluate")),
-                           text_take(build_symbol(build, "time")), NULL};
+    const char *roots[] = {build_symbol(build, "subject"), build_symbol(build, "evaluate"),
+                           build_symbol(build, "time"), NULL};
     LinkJob job = {subject->linkage, build->compiler,
                    build->variant,   subject_target(subject, target),
                    .roots = roots,   .compiled = &build->compiled};
-    if (!link_unit(job, subject->path, subject->options[build->compiler], error)) {
-        g_prefix_error(error, "%s: ", subject->name);
-        return false;
-    }
+    if (!link_unit(job, subject->path, subject->options[build->compiler], error))
+        return fail_within(error, "%s: ", subject->name);
     take_compiled(build);
     return true;
 }
@@ -157,6 +152,6 @@ void build_clear(Build *build) {
     compiled_clear(&build->compiled);
 }
 
-char *build_symbol(const Build *build, const char *role) {
-    return g_strdup_printf("ma_%s_%s", role, build->subject->id);
+const char *build_symbol(const Build *build, const char *role) {
+    return text_format("ma_%s_%s", role, build->subject->id);
 }

@@ -28,4 +28,4 @@ bool builds_compile(Build *builds, size_t count, const BuildTarget *target, GErr
 void build_clear(Build *build);
 
 // "ma_evaluate_F32_expf" for the role "evaluate"; kernels/harness.cuh has the roles.
-char *build_symbol(const Build *build, const char *role);
+const char *build_symbol(const Build *build, const char *role);

@@ -68,19 +68,20 @@ static bool fail_unknown(const char *name, GError **error) {
                       nearest_name(name, names));
 }
 
-bool catalogue_find(const char *name, const Type *type, GPtrArray *rows, GError **error) {
+bool catalogue_find(const char *name, const Type *type, const CatalogueRow ***rows,
+                    GError **error) {
     const CatalogueRow *first = NULL;
-    guint before = rows->len;
+    size_t before = list_length(*rows);
     for (const CatalogueRow *row = all_rows; row < all_rows + G_N_ELEMENTS(all_rows); row++) {
         if (!is_called(row, name))
             continue;
         first = first ? first : row;
         if (row->type == (type ? *type : first->type))
-            g_ptr_array_add(rows, (gpointer)row);
+            APPEND(*rows, row);
     }
     if (!first)
         return fail_unknown(name, error);
-    return rows->len > before ||
+    return list_length(*rows) > before ||
            fail_input(error, "%s is a function of %s, which is not the type asked for: drop --type",
                       name, type_name(first->type));
 }

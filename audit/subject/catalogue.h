@@ -25,7 +25,7 @@ const CatalogueRow *catalogue_rows(size_t *count);
 
 // Appends the rows that `name` stands for: "sincosf" has two. Where a name exists in several types
 // `type` chooses, and without one (NULL) float32 comes first, then half.
-bool catalogue_find(const char *name, const Type *type, GPtrArray *rows, GError **error);
+bool catalogue_find(const char *name, const Type *type, const CatalogueRow ***rows, GError **error);
 
 // The bound for a build of this mode.
 const Bound *catalogue_bound(const CatalogueRow *row, FloatMode mode);

@@ -1,15 +1,10 @@
 #include "subject/declarations.h"
 
+#include "core/strings.h"
 #include "subject/shape.h"
 #include "subject/words.h"
 
 enum { MOST_FILES = 256, MOST_SCOPES = 64 };
-
-static void declaration_free(gpointer declaration) {
-    g_free(((Declaration *)declaration)->name);
-    g_free(((Declaration *)declaration)->head);
-    g_free(declaration);
-}
 
 static const Word *find_word(const Word *first, const Word *end, const char *text) {
     for (; first < end; first++)
@@ -36,17 +31,7 @@ static const Word *function_name_in(const Word *first, const Word *end) {
 // Projects often spell __device__ through a macro, such as HOST_DEVICE or C10_DEVICE_INLINE.
 static bool may_be_for_device(const Word *first, const Word *name) {
     g_autofree char *text = words_text(first, name);
-    return g_regex_match_simple("__device__|__global__|\\b_*[A-Z][A-Z0-9_]+ \\w", text, G_REGEX_RAW,
-                                0);
-}
-
-static void add_function(GPtrArray *found, const char *scope, const Word *first, const Word *name,
-                         const Word *body) {
-    Declaration *declaration = g_new(Declaration, 1);
-    *declaration =
-        (Declaration){g_strdup_printf("%s%.*s", scope, name->length, name->start),
-                      words_text(first, body), find_word(first, name, "__global__") != NULL};
-    g_ptr_array_add(found, declaration);
+    return text_matches("__device__|__global__|\\b_*[A-Z][A-Z0-9_]+ \\w", text);
 }
 
 // What the braces after these words add to the names within them, or NULL if they are no scope.
@@ -69,7 +54,7 @@ static char *scope_opened_by(const Word *first, const Word *brace) {
                : NULL;
 }
 
-static void read_definitions(const char *text, GPtrArray *found) {
+static void read_definitions(const char *text, Declaration ***found) {
     g_autoptr(GArray) words = words_of(text);
     g_autoptr(GString) scope = g_string_new(NULL);
     gsize lengths[MOST_SCOPES];
@@ -86,7 +71,10 @@ static void read_definitions(const char *text, GPtrArray *found) {
             lengths[depth++] = scope->len;
             g_string_append(scope, inner);
         } else if (name && may_be_for_device(first, name)) {
-            add_function(found, scope->str, first, name, word);
+            APPEND(*found,
+                   RECORD(Declaration, text_format("%s%.*s", scope->str, name->length, name->start),
+                          text_take(words_text(first, word)),
+                          find_word(first, name, "__global__") != NULL));
         } else if (word_is(word, "}") && depth > 0) {
             g_string_truncate(scope, lengths[--depth]);
         }
@@ -107,7 +95,7 @@ static char *find_include(const char *name, const char *includer, const char *co
 }
 
 static void add_includes(const char *text, const char *includer, const char *const *options,
-                         GPtrArray *paths) {
+                         const char ***paths) {
     g_autoptr(GRegex) inclusion = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*\"([^\"\\n]+)\"",
                                               G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -115,22 +103,21 @@ static void add_includes(const char *text, const char *includer, const char *con
          g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         g_autofree char *path = find_include(name, includer, options);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-            !g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
-            g_ptr_array_add(paths, g_steal_pointer(&path));
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            list_add_once(paths, text_keep(path));
     }
 }
 
-GPtrArray *declarations_of(const char *path, const char *const *options) {
-    GPtrArray *found = g_ptr_array_new_with_free_func(declaration_free);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(paths, g_canonicalize_filename(path, NULL));
-    for (guint p = 0; p < MIN(paths->len, MOST_FILES); p++) {
+Declaration **declarations_of(const char *path, const char *const *options) {
+    Declaration **found = NULL;
+    const char **paths = NULL;
+    APPEND(paths, text_take(g_canonicalize_filename(path, NULL)));
+    for (int p = 0; paths[p] && p < MOST_FILES; p++) {
         g_autofree char *text = NULL;
-        if (!g_file_get_contents(paths->pdata[p], &text, NULL, NULL))
+        if (!g_file_get_contents(paths[p], &text, NULL, NULL))
             continue;
-        read_definitions(text, found);
-        add_includes(text, paths->pdata[p], options, paths);
+        read_definitions(text, &found);
+        add_includes(text, paths[p], options, &paths);
     }
     return found;
 }
@@ -257,21 +244,20 @@ static char *name_of_parameter(const Word *first, const Word *end) {
     return g_strdup(shape && g_str_equal(shape->spelling, name) ? "" : name);
 }
 
-static char **names_in_list(const Word *open) {
+static const char **names_in_list(const Word *open) {
     const Word *close = word_past_brackets(open) - 1;
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    const char **names = EMPTY_LIST;
     for (const Word *first = open + 1, *word = first; first < close && word <= close;) {
         if (word == close || word_is(word, ",")) {
-            g_autofree char *name = name_of_parameter(first, word);
-            g_strv_builder_add(names, name);
+            APPEND(names, text_take(name_of_parameter(first, word)));
             first = word + 1;
         }
         word = strchr("({[<", *word->start) ? word_past_brackets(word) : word + 1;
     }
-    return g_strv_builder_end(names);
+    return names;
 }
 
-char **parameter_names(const char *path, int line, const char *function) {
+const char **parameter_names(const char *path, int line, const char *function) {
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
         return NULL;

@@ -5,14 +5,14 @@
 #include "core/error.h"
 
 typedef struct {
-    char *name; // with its namespaces and classes
-    char *head; // the text before its body, on one line
+    const char *name; // with its namespaces and classes
+    const char *head; // the text before its body, on one line
     bool is_kernel;
 } Declaration;
 
 // The device functions and kernels that a file defines, then those of the files that it includes
 // in quotes. `options` give the include path.
-GPtrArray *declarations_of(const char *path, const char *const *options);
+Declaration **declarations_of(const char *path, const char *const *options);
 
 typedef enum { UNINITIALISED, INITIALISED, INITIALISED_CONSTANT } Initialisation;
 
@@ -27,5 +27,5 @@ bool is_written_at_run_time(const char *source, const char *name);
 char *simple_name(const char *name);
 
 // One name for each parameter of the function that is defined at a line; "" for one that has none.
-// NULL if no such definition is seen there, as when a macro makes it. Free with g_strfreev().
-char **parameter_names(const char *path, int line, const char *function);
+// NULL if no such definition is seen there, as when a macro makes it.
+const char **parameter_names(const char *path, int line, const char *function);

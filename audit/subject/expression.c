@@ -6,7 +6,7 @@
 #include "core/strings.h"
 #include "subject/glue.h"
 
-static char *selector_of(const char *text, ExprTypes types) {
+static const char *selector_of(const char *text, ExprTypes types) {
     GString *selector = g_string_new(NULL);
     shell_append_option(selector, "--expr", text);
     if (types.computed != TYPE_F32)
@@ -15,10 +15,10 @@ static char *selector_of(const char *text, ExprTypes types) {
         shell_append_option(selector, "--in-type", type_name(types.loaded));
     if (types.stored != types.computed)
         shell_append_option(selector, "--out-type", type_name(types.stored));
-    return g_strchug(g_string_free(selector, FALSE));
+    return text_take(g_strchug(g_string_free(selector, FALSE)));
 }
 
-// Takes `expr`, which gives the arguments and the exact value.
+// `expr` gives the arguments and the exact value.
 static Subject *subject_new(Expr *expr, ExprTypes types, const char *text) {
     Signature signature = {.arity = expr->arity, .result = types.stored};
     for (int a = 0; a < signature.arity; a++)
@@ -39,24 +39,22 @@ static void set_code(Subject *subject, const char *prelude, const char *source) 
 }
 
 Subject *subject_of_expr(const char *text, ExprTypes types, GError **error) {
-    g_autoptr(Expr) expr = expr_parse(text, types.computed, error);
+    Expr *expr = expr_parse(text, types.computed, error);
     bool widens = expr && type_is_narrow_float(types.computed) && expr->mixes_16_bits;
     if (widens) {
-        expr_free(expr);
         types.computed = TYPE_F32;
         expr = expr_parse(text, types.computed, error);
     }
     if (!expr)
         return NULL;
-    if (expr->arity == 0) {
-        fail_input(error, "the expression has no argument, so the compiler would work it out and "
+    if (expr->arity == 0)
+        return null_input(error,
+                          "the expression has no argument, so the compiler would work it out and "
                           "hide what the GPU does. Put a name in place of a number, and give its "
                           "value with --range or --at");
-        return NULL;
-    }
     if (!check_stored_type(types.computed, types.stored, error))
         return NULL;
-    Subject *subject = subject_new(g_steal_pointer(&expr), types, text);
+    Subject *subject = subject_new(expr, types, text);
     subject->is_widened = widens;
     set_code(subject, subject->expr->prelude, subject->expr->source);
     return subject;
@@ -67,7 +65,7 @@ Subject *subject_rewritten(const Subject *original, const char *text) {
     ExprTypes types = {signature->arguments[0], original->expr->type, signature->result};
     Subject *subject =
         subject_new(expr_parse(original->expr->text, types.computed, NULL), types, text);
-    g_autoptr(Expr) parsed = expr_parse(text, types.computed, NULL);
+    Expr *parsed = expr_parse(text, types.computed, NULL);
     set_code(subject, (parsed ? parsed : subject->expr)->prelude, parsed ? parsed->source : text);
     if (original->truth)
         subject_set_truth(subject, original->truth, NULL);
@@ -76,17 +74,14 @@ Subject *subject_rewritten(const Subject *original, const char *text) {
 
 bool subject_set_truth(Subject *subject, const char *text, GError **error) {
     const Signature *signature = &subject->signature;
-    g_autoptr(Expr) truth = expr_parse(text, TYPE_F64, error);
-    if (!truth) {
-        g_prefix_error(error, "--truth: ");
-        return false;
-    }
+    Expr *truth = expr_parse(text, TYPE_F64, error);
+    if (!truth)
+        return fail_within(error, "--truth: ");
     if (!type_is_float(signature->result) &&
         (type_bits(signature->result) == 64 || signature->result == TYPE_BOOL))
         return fail_input(error, "--truth cannot judge the %s of %s: give --reference",
                           type_cuda_name(signature->result), subject->name);
-    for (guint n = 0; n < truth->nodes->len; n++) {
-        ExprNode *node = truth->nodes->pdata[n];
+    FOR_EACH (node, truth->nodes) {
         if (node->kind != NODE_ARGUMENT)
             continue;
         const char *name = truth->names[node->argument];
@@ -95,15 +90,12 @@ bool subject_set_truth(Subject *subject, const char *text, GError **error) {
             a++;
         if (a == signature->arity)
             return fail_input(error, "--truth: %s is no argument of %s, which takes %s", name,
-                              subject->name, text_take(g_strjoinv(", ", subject->argument_names)));
+                              subject->name, text_join(", ", subject->argument_names));
         node->argument = a;
     }
-    reference_free(subject->reference);
     subject->reference = reference_of_expr(truth, signature);
-    subject->truth = g_strdup(text);
-    g_autofree char *selector = subject->selector;
-    g_autofree char *word = shell_word(text);
-    subject->selector = g_strdup_printf("%s --truth %s", selector, word);
+    subject->truth = text_keep(text);
+    subject->selector = text_format("%s --truth %s", subject->selector, shell_words(TEXTS(text)));
     return true;
 }
 
@@ -137,12 +129,12 @@ static const CatalogueRow *row_of_expr(const Expr *expr, int *arguments) {
         arguments[o - first] = root->operands[o]->argument;
     }
     g_autofree char *overload = g_strconcat(name, "f", NULL); // exp(x) of a float is expf(x)
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    if (!catalogue_find(name, &expr->type, rows, NULL) &&
-        !catalogue_find(overload, &expr->type, rows, NULL))
+    const CatalogueRow **rows = NULL;
+    if (!catalogue_find(name, &expr->type, &rows, NULL) &&
+        !catalogue_find(overload, &expr->type, &rows, NULL))
         return NULL;
-    const CatalogueRow *row = rows->pdata[0];
-    return rows->len == 1 && row->arity == root->count - first && !row->takes_integer ? row : NULL;
+    const CatalogueRow *row = rows[0];
+    return !rows[1] && row->arity == root->count - first && !row->takes_integer ? row : NULL;
 }
 
 const CatalogueRow *subject_documented_row(const Subject *subject, FloatMode mode, Bound *bound) {

@@ -102,15 +102,12 @@ void glue_attach(const Glue *glue, Subject *subject) {
         prelude_add_type(prelude, signature->arguments[a]);
     Glue complete = *glue;
     complete.prelude = prelude->str;
-    g_free(subject->prelude);
-    g_free(subject->definition);
-    subject->prelude = glue_text(&complete);
-    subject->definition = definition_of(glue->prototype, subject);
+    subject->prelude = text_take(glue_text(&complete));
+    subject->definition = text_take(definition_of(glue->prototype, subject));
 }
 
 void glue_attach_scalar(Glue glue, Type computed, Subject *subject) {
-    g_auto(Prototype) prototype =
-        prototype_of_signature(&subject->signature, (const char *const *)subject->argument_names);
+    Prototype prototype = prototype_of_signature(&subject->signature, subject->argument_names);
     prototype.result = shape_of_type(computed);
     for (int p = 0; subject->expr && p < prototype.count; p++)
         prototype.parameters[p] = shape_of_type(subject->expr->type);

@@ -15,7 +15,7 @@ static bool has_parameter(const Prototype *prototype, const char *name) {
 
 static void add_parameter(Prototype *prototype, const Shape *shape, const char *name) {
     prototype->parameters[prototype->count] = shape;
-    prototype->names[prototype->count++] = g_strdup(name);
+    prototype->names[prototype->count++] = text_keep(name);
 }
 
 static bool declare(Prototype *prototype, const char *text, GError **error) {
@@ -40,12 +40,9 @@ static bool declare(Prototype *prototype, const char *text, GError **error) {
 }
 
 bool parameters_declare(Prototype *prototype, const char *const *texts, GError **error) {
-    for (; *texts; texts++) {
-        if (!declare(prototype, *texts, error)) {
-            g_prefix_error(error, "--arg '%s': ", *texts);
-            return false;
-        }
-    }
+    for (; *texts; texts++)
+        if (!declare(prototype, *texts, error))
+            return fail_within(error, "--arg '%s': ", *texts);
     return true;
 }
 
@@ -65,32 +62,30 @@ bool parameters_infer(Prototype *prototype, const char *code, const char *log, T
     return prototype->count > declared;
 }
 
-char **parameters_flatten(const Prototype *prototype, Signature *signature, GError **error) {
-    if (prototype_arity(prototype) > MAX_ARGUMENTS) {
-        fail_input(error,
-                   "its parameters hold %d numbers, and the most is %d. Fix some of them in a "
-                   "call, with --expr and --arg",
-                   prototype_arity(prototype), MAX_ARGUMENTS);
-        return NULL;
-    }
+const char **parameters_flatten(const Prototype *prototype, Signature *signature, GError **error) {
+    if (prototype_arity(prototype) > MAX_ARGUMENTS)
+        return null_input(
+            error,
+            "its parameters hold %d numbers, and the most is %d. Fix some of them in a "
+            "call, with --expr and --arg",
+            prototype_arity(prototype), MAX_ARGUMENTS);
     for (int p = 0; p < prototype->count; p++)
-        if (type_is_fp8(prototype->parameters[p]->type)) {
-            fail_input(error,
-                       "%s is an 8-bit float, which only a result may be. Convert it from a float "
-                       "in a call, as in --expr 'f(%s(x))' --arg float:x",
-                       prototype->names[p], prototype->parameters[p]->spelling);
-            return NULL;
-        }
-    char **names = g_new0(char *, MAX_ARGUMENTS + 1);
+        if (type_is_fp8(prototype->parameters[p]->type))
+            return null_input(
+                error,
+                "%s is an 8-bit float, which only a result may be. Convert it from a float "
+                "in a call, as in --expr 'f(%s(x))' --arg float:x",
+                prototype->names[p], prototype->parameters[p]->spelling);
+    const char **names = EMPTY_LIST;
     for (int p = 0; p < prototype->count; p++) {
         const Shape *shape = prototype->parameters[p];
         for (int c = 0; c < shape->width; c++) {
             g_autoptr(GString) name = g_string_new(prototype->names[p]);
             if (shape->width > 1)
                 g_string_append_printf(name, "_%c", "xyzw"[c]);
-            while (g_strv_contains((const char *const *)names, name->str))
+            while (g_strv_contains(names, name->str))
                 g_string_append_c(name, '_');
-            names[signature->arity] = g_strdup(name->str);
+            APPEND(names, text_keep(name->str));
             signature->arguments[signature->arity++] = shape->type;
         }
     }

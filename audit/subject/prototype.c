@@ -18,9 +18,9 @@ enum { MOST_CANDIDATES = 40 };
 
 extern const Embedded prototype_text;
 
-char *source_inclusion(const Source *source) {
+const char *source_inclusion(const Source *source) {
     g_autofree char *path = g_canonicalize_filename(source->path, NULL);
-    return g_strdup_printf("#include \"%s\"\n", path);
+    return text_format("#include \"%s\"\n", path);
 }
 
 // Returns the PTX of a probe of `callee`, which `code` defines or includes.
@@ -40,13 +40,11 @@ static char *probe(const Source *source, const char *code, const char *origin, c
                            "#line 1\n%s\n, 0); }\n",
                            origin, type_cuda_name(type), callee);
     Compiler compiler = source->avoids_nvcc ? COMPILER_NVRTC : COMPILER_NVCC;
-    Compiled compiled = {0};
+    g_auto(Compiled) compiled = {0};
     compile_text(compiler, text->str,
                  &(BuildTarget){.arch = source->arch, .suffix = {source->arch_suffix}},
                  source->options[compiler], NULL, &compiled, error);
-    char *ptx = g_steal_pointer(&compiled.ptx);
-    compiled_clear(&compiled);
-    return ptx;
+    return g_steal_pointer(&compiled.ptx);
 }
 
 // `count` may come out above MAX_ARGUMENTS.
@@ -69,7 +67,7 @@ static const PtxBody *body_named(PtxModule *module, const char *name) {
 }
 
 // The probe holds the function's address, and the function starts with the line of its name.
-static char **names_by_definition(const char *ptx, const char *name) {
+static const char **names_by_definition(const char *ptx, const char *name) {
     g_autoptr(PtxModule) module = ptx_module_read(ptx, NULL);
     const PtxBody *kernel = body_named(module, PROBE_KERNEL);
     for (int i = 0; kernel && i < kernel->count; i++) {
@@ -85,21 +83,20 @@ static char **names_by_definition(const char *ptx, const char *name) {
 }
 
 static void name_parameters(const char *ptx, const char *function, Prototype *prototype) {
-    g_auto(GStrv) names = names_by_definition(ptx, function);
-    bool known = names && (int)g_strv_length(names) == prototype->count;
+    const char **names = names_by_definition(ptx, function);
+    bool known = names && (int)list_length(names) == prototype->count;
     for (int p = 0; p < MIN(prototype->count, MAX_ARGUMENTS); p++)
-        prototype->names[p] = known && *names[p] ? g_strdup(names[p])
-                              : !known && p < 4  ? g_strndup(&"xyzw"[p], 1)
-                                                 : g_strdup_printf("arg%d", p + 1);
+        prototype->names[p] = known && *names[p] ? names[p]
+                              : !known && p < 4  ? text_format("%c", "xyzw"[p])
+                                                 : text_format("arg%d", p + 1);
 }
 
 // The definitions with that name, a line each; "" if there is none.
 static char *heads_of(const Source *source, const char *name, bool *is_kernel) {
-    g_autoptr(GPtrArray) all = declarations_of(source->path, source->options[COMPILER_NVCC]);
+    Declaration **all = declarations_of(source->path, source->options[COMPILER_NVCC]);
     g_autofree char *wanted = simple_name(name);
     GString *heads = g_string_new(NULL);
-    for (guint d = 0; d < all->len; d++) {
-        const Declaration *declaration = all->pdata[d];
+    FOR_EACH (declaration, all) {
         g_autofree char *own = simple_name(declaration->name);
         if (!g_str_equal(own, wanted))
             continue;
@@ -110,16 +107,11 @@ static char *heads_of(const Source *source, const char *name, bool *is_kernel) {
 }
 
 bool fail_no_function(const Source *source, const char *origin, const char *name, GError **error) {
-    g_autoptr(GPtrArray) all = declarations_of(source->path, source->options[COMPILER_NVCC]);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint d = 0; d < all->len; d++) {
-        const Declaration *declaration = all->pdata[d];
-        if (!declaration->is_kernel &&
-            !g_ptr_array_find_with_equal_func(names, declaration->name, g_str_equal, NULL))
-            g_ptr_array_add(names, declaration->name);
-    }
-    guint count = names->len;
-    g_ptr_array_add(names, NULL);
+    Declaration **all = declarations_of(source->path, source->options[COMPILER_NVCC]);
+    const char **names = NULL;
+    FOR_EACH (declaration, all)
+        list_add_once(&names, declaration->is_kernel ? NULL : declaration->name);
+    size_t count = list_length(names);
     g_autofree char *problem =
         name ? g_strdup_printf("%s %s: %s has no such function", origin, name, source->path)
              : g_strdup_printf("--source %s needs --entry NAME or --expr TEXT", source->path);
@@ -128,14 +120,10 @@ bool fail_no_function(const Source *source, const char *origin, const char *name
                           "%s. It seems to define no __device__ function; to audit a line of a "
                           "kernel, lift it out with --expr: " LIFTING,
                           problem);
-    g_autofree char *guess =
-        name ? g_strdup_printf(": did you mean %s?",
-                               nearest_name(name, (const char *const *)names->pdata))
-             : g_strdup(".");
-    names->pdata[MIN(count, MOST_CANDIDATES)] = NULL;
-    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
-    return fail_input(error, "%s%s Its device functions are %s%s", problem, guess, list,
-                      count > MOST_CANDIDATES ? " and more" : "");
+    const char *guess = name ? text_format(": did you mean %s?", nearest_name(name, names)) : ".";
+    names[MIN(count, MOST_CANDIDATES)] = NULL;
+    return fail_input(error, "%s%s Its device functions are %s%s", problem, guess,
+                      text_join(", ", names), count > MOST_CANDIDATES ? " and more" : "");
 }
 
 static bool fail_kernel(const char *origin, const char *name, GError **error) {
@@ -209,7 +197,7 @@ static bool lies_in(const GError *failure, const char *origin) {
 
 bool prototype_of_function(const Source *source, const char *origin, const char *name, Type type,
                            Prototype *prototype, char **callee, GError **error) {
-    g_autofree char *inclusion = source_inclusion(source);
+    const char *inclusion = source_inclusion(source);
     g_autoptr(GError) failure = NULL;
     g_autofree char *ptx = probe(source, inclusion, origin, name, type, &failure);
     if (!ptx && !lies_in(failure, origin)) {

@@ -5,7 +5,7 @@
 #include "subject/source.h"
 
 // The line that includes the user's file.
-char *source_inclusion(const Source *source);
+const char *source_inclusion(const Source *source);
 
 // The prototype of the function that the option `origin` names. `type` chooses among overloads
 // and instances of a template, and `callee` gets the name that calls the one chosen. Fails, with
@@ -27,5 +27,4 @@ bool parameters_declare(Prototype *prototype, const char *const *texts, GError *
 bool parameters_infer(Prototype *prototype, const char *code, const char *log, Type type);
 
 // Sets the signature's arguments, and their names: a vector v gives v_x, v_y and so on.
-// Free the names with g_strfreev().
-char **parameters_flatten(const Prototype *prototype, Signature *signature, GError **error);
+const char **parameters_flatten(const Prototype *prototype, Signature *signature, GError **error);

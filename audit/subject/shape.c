@@ -42,17 +42,11 @@ const Shape *shape_named(const char *spelling) {
     return NULL;
 }
 
-void prototype_clear(Prototype *prototype) {
-    for (int p = 0; p < MAX_ARGUMENTS; p++)
-        g_free(prototype->names[p]);
-    *prototype = (Prototype){0};
-}
-
 Prototype prototype_of_signature(const Signature *signature, const char *const *names) {
     Prototype prototype = {.result = shape_of_type(signature->result), .count = signature->arity};
     for (int a = 0; a < signature->arity; a++) {
         prototype.parameters[a] = shape_of_type(signature->arguments[a]);
-        prototype.names[a] = g_strdup(names[a]);
+        prototype.names[a] = names[a];
     }
     return prototype;
 }

@@ -22,11 +22,8 @@ typedef struct {
     const Shape *result; // NULL, as for a parameter, if the type is none of the shapes
     int count;
     const Shape *parameters[MAX_ARGUMENTS];
-    char *names[MAX_ARGUMENTS];
+    const char *names[MAX_ARGUMENTS];
 } Prototype;
-
-void prototype_clear(Prototype *prototype);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Prototype, prototype_clear)
 
 // With a scalar for each argument.
 Prototype prototype_of_signature(const Signature *signature, const char *const *names);

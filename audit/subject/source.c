@@ -9,30 +9,22 @@
 // A piece of the user's code with its types: the subject, or the reference.
 typedef struct {
     Prototype prototype;
-    char *code;
+    const char *code;
     const char *origin;
-    char *callee; // of a function
-    char *selector;
+    const char *callee; // of a function
+    const char *selector;
     bool is_widened;
 } UserCode;
-
-static void code_clear(UserCode *code) {
-    prototype_clear(&code->prototype);
-    g_free(code->code);
-    g_free(code->callee);
-    g_free(code->selector);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UserCode, code_clear)
 
 static Type type_asked(const Source *source) {
     return source->type ? *source->type : TYPE_F32;
 }
 
-static char *call_of(const char *callee, const Prototype *prototype) {
+static const char *call_of(const char *callee, const Prototype *prototype) {
     GString *text = g_string_new(callee);
     for (int p = 0; p < prototype->count; p++)
         g_string_append_printf(text, "%s%s", p > 0 ? ", " : "(", prototype->names[p]);
-    return g_string_free(g_string_append_c(text, ')'), FALSE);
+    return text_take(g_string_free(g_string_append_c(text, ')'), FALSE));
 }
 
 // From file scope, since a parameter may have the function's own name.
@@ -41,7 +33,7 @@ static bool read_function(const Source *source, const char *name, Type type, Use
     g_autofree char *callee = NULL;
     if (!prototype_of_function(source, code->origin, name, type, &code->prototype, &callee, error))
         return false;
-    code->callee = g_strconcat(g_str_has_prefix(callee, "::") ? "" : "::", callee, NULL);
+    code->callee = text_format("%s%s", g_str_has_prefix(callee, "::") ? "" : "::", callee);
     code->code = call_of(code->callee, &code->prototype);
     return true;
 }
@@ -91,22 +83,13 @@ static bool find_result(const Source *source, const char *inclusion, UserCode *c
     return true;
 }
 
-static char *without_semicolon(const char *text) {
-    char *code = g_strchomp(g_strdup(text));
-    while (g_str_has_suffix(code, ";")) {
-        code[strlen(code) - 1] = '\0';
-        g_strchomp(code);
-    }
-    return code;
-}
-
 static bool read_text(const Source *source, const char *inclusion, UserCode *code, GError **error) {
     Prototype *prototype = &code->prototype;
     if (!parameters_declare(prototype, source->arguments, error))
         return false;
     code->origin = source->entry ? "--entry" : "--expr";
-    code->code =
-        source->entry ? call_of(source->entry, prototype) : without_semicolon(source->text);
+    code->code = source->entry ? call_of(source->entry, prototype)
+                               : text_take(text_replaced(source->text, "[; \\t\\n\\f\\r]+\\z", ""));
     if (!find_result(source, inclusion, code, error))
         return false;
     const Shape *result = prototype->result;
@@ -152,7 +135,7 @@ static bool read_reference(const Source *source, const Signature *signature, int
                           source->reference, result->spelling,
                           (const char *[]){"", "2", "3", "4"}[width - 1]);
     Signature own = {0};
-    g_auto(GStrv) names = parameters_flatten(&code->prototype, &own, NULL);
+    const char **names = parameters_flatten(&code->prototype, &own, NULL);
     bool fits = names && own.arity == signature->arity;
     for (int a = 0; fits && a < own.arity; a++)
         fits = holds(own.arguments[a], signature->arguments[a]);
@@ -163,23 +146,21 @@ static bool read_reference(const Source *source, const Signature *signature, int
 }
 
 static Subject *subject_new(const Source *source, const UserCode *code, const Signature *signature,
-                            char **names) {
+                            const char **names) {
     const char *name = source->entry ? source->entry : source->text;
-    Subject *subject = subject_of_user(name, signature, (const char *const *)names);
-    subject->selector = g_strdup(code->selector);
+    Subject *subject = subject_of_user(name, signature, names);
+    subject->selector = code->selector;
     subject->is_widened = code->is_widened;
     if (code->prototype.result->width > 1) {
         char letter = "xyzw"[signature->component];
-        g_autofree char *whole = subject->name;
-        g_autofree char *selector = subject->selector;
-        subject->name = g_strdup_printf("%s.%c", whole, letter);
-        subject->selector = g_strdup_printf("%s --component %c", selector, letter);
+        subject->name = text_format("%s.%c", subject->name, letter);
+        subject->selector = text_format("%s --component %c", subject->selector, letter);
     }
-    subject->path = g_canonicalize_filename(source->path, NULL);
+    subject->path = text_take(g_canonicalize_filename(source->path, NULL));
     for (size_t c = 0; c < G_N_ELEMENTS(subject->options); c++)
-        subject->options[c] = g_strdupv((char **)source->options[c]);
-    subject->linkage = source->linkage ? linkage_ref(source->linkage) : NULL;
-    g_autofree char *inclusion = source_inclusion(source);
+        subject->options[c] = list_of_texts(source->options[c]);
+    subject->linkage = source->linkage;
+    const char *inclusion = source_inclusion(source);
     glue_attach(&(Glue){inclusion, &code->prototype, code->code, code->origin}, subject);
     return subject;
 }
@@ -213,11 +194,8 @@ static bool match_parameters(const Source *source, UserCode *code, GError **erro
     Prototype *shared = source->shared;
     if (!shared)
         return true;
-    if (shared->count == 0) {
+    if (shared->count == 0)
         *shared = *own;
-        for (int p = 0; p < own->count; p++)
-            shared->names[p] = g_strdup(own->names[p]);
-    }
     bool fits = own->count == shared->count;
     for (int p = 0; fits && p < own->count; p++) {
         fits = own->parameters[p]->width == shared->parameters[p]->width &&
@@ -229,8 +207,8 @@ static bool match_parameters(const Source *source, UserCode *code, GError **erro
         return fail_input(error,
                           "%s takes %s, and %s takes %s, so they cannot be given the same inputs. "
                           "Declare the arguments with --arg, and write each call with --expr",
-                          source->entry ? source->entry : source->text, text_take(call_of("", own)),
-                          source->shared_by, text_take(call_of("", shared)));
+                          source->entry ? source->entry : source->text, call_of("", own),
+                          source->shared_by, call_of("", shared));
     return true;
 }
 
@@ -241,15 +219,12 @@ static const char *take_shared_names(const Source *source, UserCode *code) {
     bool renames = false;
     for (int p = 0; source->shared && p < own->count; p++) {
         renames |= !g_str_equal(own->names[p], source->shared->names[p]);
-        g_free(own->names[p]);
-        own->names[p] = g_strdup(source->shared->names[p]);
+        own->names[p] = source->shared->names[p];
         shell_append_option(options, "--arg",
                             text_format("%s:%s", own->parameters[p]->spelling, own->names[p]));
     }
-    if (renames) {
-        g_free(code->code);
+    if (renames)
         code->code = call_of(code->callee, own);
-    }
     return text_take(g_string_free(g_string_truncate(options, renames ? options->len : 0), FALSE));
 }
 
@@ -266,8 +241,8 @@ static void narrow_signature(const Source *source, const UserCode *code, Signatu
         signature->result = *source->type;
 }
 
-static char *selector_of(const Source *source, const UserCode *code, const Signature *signature,
-                         const char *declarations) {
+static const char *selector_of(const Source *source, const UserCode *code,
+                               const Signature *signature, const char *declarations) {
     GString *selector = g_string_append(g_string_new(source->selector), declarations);
     if (source->type && !code->is_widened)
         shell_append_option(selector, "--type", type_name(*source->type));
@@ -275,13 +250,13 @@ static char *selector_of(const Source *source, const UserCode *code, const Signa
         shell_append_option(selector, "--in-type", type_name(*(source->loaded ?: source->type)));
     if (source->stored || signature->result != code->prototype.result->type)
         shell_append_option(selector, "--out-type", type_name(signature->result));
-    return g_string_free(selector, FALSE);
+    return text_take(g_string_free(selector, FALSE));
 }
 
-bool subjects_of_source(const Source *source, GPtrArray *subjects, GError **error) {
-    g_autofree char *inclusion = source_inclusion(source);
-    g_auto(UserCode) code = {0};
-    g_auto(UserCode) reference = {0};
+bool subjects_of_source(const Source *source, Subject ***subjects, GError **error) {
+    const char *inclusion = source_inclusion(source);
+    UserCode code = {0};
+    UserCode reference = {0};
     if (!check_source(source, error) ||
         !(source->text || *source->arguments ? read_text(source, inclusion, &code, error)
                                              : read_entry(source, &code, error)) ||
@@ -290,14 +265,14 @@ bool subjects_of_source(const Source *source, GPtrArray *subjects, GError **erro
     const char *declarations = take_shared_names(source, &code);
     const Shape *result = code.prototype.result;
     Signature signature = {.result = result->type};
-    g_auto(GStrv) names = parameters_flatten(&code.prototype, &signature, error);
+    const char **names = parameters_flatten(&code.prototype, &signature, error);
     narrow_signature(source, &code, &signature);
     code.selector = selector_of(source, &code, &signature, declarations);
     if (!names || !check_stored_type(result->type, signature.result, error) ||
         (source->reference &&
          !read_reference(source, &signature, result->width, &reference, error)))
         return false;
-    guint before = subjects->len;
+    size_t before = list_length(*subjects);
     for (; signature.component < result->width; signature.component++) {
         if (!wants(source, result->width, signature.component))
             continue;
@@ -307,9 +282,9 @@ bool subjects_of_source(const Source *source, GPtrArray *subjects, GError **erro
             wide.result = TYPE_F64;
         subject->in_double =
             source->reference ? subject_new(source, &reference, &wide, names) : NULL;
-        g_ptr_array_add(subjects, subject);
+        APPEND(*subjects, subject);
     }
-    return subjects->len > before ||
+    return list_length(*subjects) > before ||
            fail_input(error, "--component %s: the result is a %s, which has no such component",
                       source->component, result->spelling);
 }

@@ -4,7 +4,7 @@
 #include "subject/shape.h"
 #include "subject/subject.h"
 
-// It owns nothing. Of `entry` and `text`, one is set.
+// Of `entry` and `text`, one is set.
 typedef struct {
     const char *path;
     const char *entry;
@@ -17,7 +17,7 @@ typedef struct {
     const Type *stored;           // or NULL
     const char *selector;
     // For code that is to take the same inputs as other code. The first fills it, and the others'
-    // parameters must match. The caller clears it. It may be NULL.
+    // parameters must match. It may be NULL.
     Prototype *shared;
     const char *shared_by; // names the first
 
@@ -29,4 +29,4 @@ typedef struct {
 } Source;
 
 // Appends to `subjects`. It compiles the file, to learn the types.
-bool subjects_of_source(const Source *source, GPtrArray *subjects, GError **error);
+bool subjects_of_source(const Source *source, Subject ***subjects, GError **error);

@@ -3,6 +3,7 @@
 #include "compile/linkage.h"
 #include "core/embedded.h"
 #include "core/number.h"
+#include "core/strings.h"
 #include "subject/glue.h"
 
 extern const Embedded abi_text;
@@ -10,34 +11,33 @@ extern const Embedded harness_text;
 
 // Whether the name alone would choose a row of another type.
 static bool needs_type(const CatalogueRow *row) {
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    catalogue_find(row->name, NULL, rows, NULL);
-    return rows->pdata[0] != row;
+    const CatalogueRow **rows = NULL;
+    catalogue_find(row->name, NULL, &rows, NULL);
+    return rows[0] != row;
 }
 
 static Subject *subject_of_row(const CatalogueRow *row) {
-    Subject *subject = g_new0(Subject, 1);
-    subject->name = g_strdup(row->name);
-    subject->selector =
-        needs_type(row) ? g_strdup_printf("--func %s --type %s", row->name, type_name(row->type))
-                        : g_strdup_printf("--func %s", row->name);
+    Subject *subject = RECORD(Subject, NULL);
+    subject->name = row->name;
+    subject->selector = needs_type(row)
+                            ? text_format("--func %s --type %s", row->name, type_name(row->type))
+                            : text_format("--func %s", row->name);
     subject->signature = (Signature){.arity = row->arity, .result = row->type};
     for (int a = 0; a < row->arity; a++) {
         subject->signature.arguments[a] = row->type;
-        subject->argument_names[a] = g_strdup_printf("%c", "xyzw"[a]);
+        subject->argument_names[a] = text_format("%c", "xyzw"[a]);
         subject->typical[a] = row->typical[a > 0];
     }
     if (row->takes_integer)
         subject->signature.arguments[row->arity - 1] = TYPE_I32;
-    subject->id = g_strdup(row->id);
-    subject->prelude = g_strdup(row->type == TYPE_F16    ? "#include <cuda_fp16.h>\n"
-                                : row->type == TYPE_BF16 ? "#include <cuda_bf16.h>\n"
-                                : row->is_measured       ? "#include <mathaudit/safe.cuh>\n"
-                                                         : "");
-    g_autofree char *arity =
-        row->takes_integer ? g_strdup("WITH_INTEGER") : g_strdup_printf("%d", row->arity);
-    subject->definition = g_strdup_printf("MA_FUNCTION(%s, %s, %s, %s)", row->id,
-                                          type_cuda_name(row->type), arity, row->expression);
+    subject->id = row->id;
+    subject->prelude = row->type == TYPE_F16    ? "#include <cuda_fp16.h>\n"
+                       : row->type == TYPE_BF16 ? "#include <cuda_bf16.h>\n"
+                       : row->is_measured       ? "#include <mathaudit/safe.cuh>\n"
+                                                : "";
+    const char *arity = row->takes_integer ? "WITH_INTEGER" : text_format("%d", row->arity);
+    subject->definition = text_format("MA_FUNCTION(%s, %s, %s, %s)", row->id,
+                                      type_cuda_name(row->type), arity, row->expression);
     subject->row = row;
     subject->least_arch = catalogue_least_arch(row);
     subject->reference = reference_of_function(row->exact_function, &subject->signature);
@@ -50,35 +50,24 @@ Subject *subject_of_row_stored_as(const CatalogueRow *row, Type stored) {
         return subject;
     subject->row = NULL;
     subject->signature.result = stored;
-    reference_free(subject->reference);
     subject->reference = reference_of_function(row->exact_function, &subject->signature);
 
-    g_autofree char *selector = subject->selector;
-    subject->selector = g_strdup_printf("%s --out-type %s", selector, type_name(stored));
-    g_autofree char *body = g_strdup_printf("{ %s first, second; int quotient; return %s; }",
-                                            type_cuda_name(row->type), row->expression);
-    g_autofree char *prelude = g_steal_pointer(&subject->prelude);
-    glue_attach_scalar((Glue){.prelude = prelude, .code = body, .origin = "--func"}, row->type,
-                       subject);
+    subject->selector = text_format("%s --out-type %s", subject->selector, type_name(stored));
+    const char *body = text_format("{ %s first, second; int quotient; return %s; }",
+                                   type_cuda_name(row->type), row->expression);
+    glue_attach_scalar((Glue){.prelude = subject->prelude, .code = body, .origin = "--func"},
+                       row->type, subject);
     return subject;
 }
 
-static char *on_one_line(const char *text) {
-    GString *line = g_string_new(NULL);
-    for (; *text; text++)
-        if (!g_ascii_isspace(*text) || !g_ascii_isspace(text[1]))
-            g_string_append_c(line, g_ascii_isspace(*text) ? ' ' : *text);
-    return g_strstrip(g_string_free(line, FALSE));
-}
-
 Subject *subject_of_user(const char *text, const Signature *signature, const char *const *names) {
-    Subject *subject = g_new0(Subject, 1);
-    subject->name = on_one_line(text);
+    Subject *subject = RECORD(Subject, NULL);
+    subject->name = text_take(g_strstrip(text_replaced(text, "[ \\t\\n\\f\\r]+", " ")));
     subject->signature = *signature;
-    subject->id = g_strdup("user");
+    subject->id = "user";
     subject->is_users_own = true;
     for (int a = 0; a < signature->arity; a++) {
-        subject->argument_names[a] = g_strdup(names[a]);
+        subject->argument_names[a] = text_keep(names[a]);
         // Positive and moderate, so that no function of them takes its path for special values.
         subject->typical[a] =
             type_is_float(signature->arguments[a]) ? (Interval){0.125, 8} : (Interval){1, 64};
@@ -93,29 +82,6 @@ bool check_stored_type(Type computed, Type stored, GError **error) {
            (type_is_float(computed) && !type_is_float(stored)) ||
            fail_input(error, "--out-type %s is no narrower than the result, which is %s: drop it",
                       type_name(stored), type_name(computed));
-}
-
-void subject_free(Subject *subject) {
-    for (int a = 0; a < MAX_ARGUMENTS; a++)
-        g_free(subject->argument_names[a]);
-    g_free(subject->name);
-    g_free(subject->selector);
-    g_free(subject->id);
-    g_free(subject->prelude);
-    g_free(subject->definition);
-    reference_free(subject->reference);
-    g_clear_pointer(&subject->in_double, subject_free);
-    g_clear_pointer(&subject->earlier, subject_free);
-    g_free(subject->version);
-    g_free(subject->truth);
-    g_free(subject->path);
-    for (size_t c = 0; c < G_N_ELEMENTS(subject->options); c++)
-        g_strfreev(subject->options[c]);
-    g_clear_pointer(&subject->linkage, linkage_unref);
-    expr_free(subject->expr);
-    g_free(subject->built.name);
-    g_clear_pointer(&subject->built.variant, variant_free);
-    g_free(subject);
 }
 
 const Variant *subject_variant(const Subject *subject, const Variant *variant) {

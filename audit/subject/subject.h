@@ -7,7 +7,7 @@
 
 // One of the ways in which the user's project builds a subject. Without -p it is all zeros.
 typedef struct {
-    char *name;
+    const char *name;
     Variant *variant; // what as-built stands for
     int arch;
     char arch_suffix[2];
@@ -15,29 +15,29 @@ typedef struct {
 
 typedef struct Subject Subject;
 struct Subject {
-    char *name;
-    char *selector; // the options that choose it, quoted for a shell
+    const char *name;
+    const char *selector; // the options that choose it, quoted for a shell
     Signature signature;
-    char *argument_names[MAX_ARGUMENTS + 1];
+    const char *argument_names[MAX_ARGUMENTS + 1];
     Interval typical[MAX_ARGUMENTS];
 
-    char *id;                // in the names of its kernels
-    char *prelude;           // device text that precedes kernels/harness.cuh
-    char *definition;        // device text that follows it: one MA_SUBJECT
+    const char *id;          // in the names of its kernels
+    const char *prelude;     // device text that precedes kernels/harness.cuh
+    const char *definition;  // device text that follows it: one MA_SUBJECT
     const CatalogueRow *row; // NULL for the user's own code
     int least_arch;          // the oldest target that has it, or 0
     Reference *reference;    // NULL where the exact value is unknown
 
     bool is_optional; // --all brought it, so it is left out where the target lacks it
     bool is_users_own;
-    Expr *expr;                     // the expression that `reference` is the value of, or NULL
-    char *truth;                    // or else the text of that expression, from --truth
-    bool is_widened;                // --type gave it 16-bit arguments, and yet it computes in float
-    Subject *earlier;               // its earlier version, which it is judged against; or NULL
-    char *version;                  // of such an earlier one: "f.cu at HEAD (3c86209)"
-    Subject *in_double;             // the user's own reference, or NULL
-    char *path;                     // of the user's file, whose code may never return; or NULL
-    char **options[COMPILER_COUNT]; // what compiling that takes, by Compiler
+    Expr *expr;          // the expression that `reference` is the value of, or NULL
+    const char *truth;   // or else the text of that expression, from --truth
+    bool is_widened;     // --type gave it 16-bit arguments, and yet it computes in float
+    Subject *earlier;    // its earlier version, which it is judged against; or NULL
+    const char *version; // of such an earlier one: "f.cu at HEAD (3c86209)"
+    Subject *in_double;  // the user's own reference, or NULL
+    const char *path;    // of the user's file, whose code may never return; or NULL
+    const char **options[COMPILER_COUNT]; // what compiling that takes, by Compiler
     AsBuilt built;
     Linkage *linkage; // and what running it takes
 };
@@ -50,8 +50,6 @@ Subject *subject_of_user(const char *text, const Signature *signature, const cha
 
 // For --out-type, which may only narrow a result or make an integer of it.
 bool check_stored_type(Type computed, Type stored, GError **error);
-
-void subject_free(Subject *subject);
 
 // `variant`, or in place of as-built, that of the subject's own build.
 const Variant *subject_variant(const Subject *subject, const Variant *variant);

@@ -26,7 +26,7 @@ struct AssertionJudge {
 
 static bool bind_names(Assertion *assertion, const Expr *expr, const Subject *subject,
                        GError **error) {
-    const char *const *names = (const char *const *)subject->argument_names;
+    const char *const *names = subject->argument_names;
     if (g_strv_contains(names, "r"))
         return fail_input(error, "r is the result, so rename the argument r of %s", subject->name);
     bool has_result = false;
@@ -48,23 +48,16 @@ static bool bind_names(Assertion *assertion, const Expr *expr, const Subject *su
 }
 
 Assertion *assertion_new(const char *text, const Subject *subject, GError **error) {
-    g_autoptr(Assertion) assertion = g_new0(Assertion, 1);
+    Assertion *assertion = RECORD(Assertion, .reference = NULL);
     bool is_wide =
         subject->signature.result == TYPE_F64 || !type_is_float(subject->signature.result);
-    g_autoptr(Expr) expr = expr_parse(text, is_wide ? TYPE_F64 : TYPE_F32, error);
-    if (!expr || !bind_names(assertion, expr, subject, error)) {
-        g_prefix_error(error, "--assert: ");
-        return NULL;
-    }
+    Expr *expr = expr_parse(text, is_wide ? TYPE_F64 : TYPE_F32, error);
+    if (!expr || !bind_names(assertion, expr, subject, error))
+        return null_within(error, "--assert: ");
     assertion->reference = reference_of_expr(expr, &assertion->signature);
     return check_condition_can_fail(expr, assertion->reference, subject->signature.result, error)
-               ? g_steal_pointer(&assertion)
+               ? assertion
                : NULL;
-}
-
-void assertion_free(Assertion *assertion) {
-    reference_free(assertion->reference);
-    g_free(assertion);
 }
 
 AssertionJudge *assertion_judge_new(const Sweep *sweep) {

@@ -7,9 +7,6 @@
 #include "sweep/sweep.h"
 
 Assertion *assertion_new(const char *text, const Subject *subject, GError **error);
-void assertion_free(Assertion *assertion);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assertion, assertion_free)
 
 // Refuses one that compares with NaN, or that no result of this type could make false.
 bool check_condition_can_fail(const Expr *expr, const Reference *reference, Type result,

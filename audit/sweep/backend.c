@@ -8,8 +8,7 @@ bool runner_load(Runner *runner, Backend *backend, const Build *build, GError **
     *runner = (Runner){.backend = backend, .build = build};
     if (backend->load(runner, error))
         return true;
-    g_prefix_error(error, "%s, %s build: ", build->subject->name, build->variant->name);
-    return false;
+    return fail_within(error, "%s, %s build: ", build->subject->name, build->variant->name);
 }
 
 bool runner_load_reading(Runner *runner, const Runner *like, int reading, GError **error) {

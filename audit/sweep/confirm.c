@@ -77,8 +77,7 @@ static bool holds_up(const Claim *claim, const SweptBuild *swept, const Target *
 static bool check_claims(const GArray *claims, const SweptBuild *swept, const Target *targets,
                          GError **error) {
     const Signature *signature = &swept->tally->signature;
-    for (guint c = 0; c < claims->len; c++) {
-        const Claim *claim = &g_array_index(claims, Claim, c);
+    FOR_EACH_ELEMENT (const Claim, claim, claims) {
         if (holds_up(claim, swept, &targets[claim->row]))
             continue;
         const Build *build = swept->runner->build;
@@ -96,10 +95,8 @@ static Target *replay(const Oracle *oracle, const Runner *runner, const GArray *
                       GError **error) {
     const Signature *signature = &runner->build->subject->signature;
     Batch batch = batch_new(signature, rows);
-    for (guint c = 0; c < claims->len; c++) {
-        const Claim *claim = &g_array_index(claims, Claim, c);
+    FOR_EACH_ELEMENT (const Claim, claim, claims)
         batch_set(signature, &batch, claim->row, &claim->witness->input);
-    }
     g_autofree uint64_t *results = g_new(uint64_t, rows);
     g_autofree Target *targets = g_new0(Target, rows);
     bool sound =

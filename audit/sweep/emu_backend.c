@@ -47,8 +47,8 @@ static bool check_ptxas_level(const char *const *flags, GError **error) {
 
 static bool load(Runner *runner, GError **error) {
     const Build *build = runner->build;
-    g_autofree char *name = build_symbol(build, "subject");
-    const char *const *flags = (const char *const *)build->variant->flags;
+    const char *name = build_symbol(build, "subject");
+    const char *const *flags = build->variant->flags;
     if (!check_ptxas_level(flags, error))
         return false;
     Signature signature = build->subject->signature;

@@ -31,8 +31,8 @@ static bool load(Runner *runner, GError **error) {
     code->serial = ++gpu->runners_loaded;
     if (runner->build->subject->path && !gpu->guard)
         gpu->guard = guard_new(gpu->device_index);
-    g_autofree char *evaluate = build_symbol(runner->build, "evaluate");
-    g_autofree char *time = build_symbol(runner->build, "time");
+    const char *evaluate = build_symbol(runner->build, "evaluate");
+    const char *time = build_symbol(runner->build, "time");
     cudaLibrary_t module = NULL;
     return module_of(gpu, runner->build, code, &module, error) &&
            device_kernel(module, evaluate, &code->evaluate, error) &&

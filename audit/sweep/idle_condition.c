@@ -24,11 +24,11 @@ static bool is_always_nan(const Expr *expr, const ExprNode *node) {
         return false;
     g_autofree char *value = text_of(expr, node->span);
     g_autofree char *text = g_strdup_printf("%s != %s ? 1 : x", value, value);
-    g_autoptr(Expr) test = expr_parse(text, expr->type, NULL);
+    Expr *test = expr_parse(text, expr->type, NULL);
     if (!test)
         return false;
     Signature signature = expr_signature(test);
-    g_autoptr(Reference) reference = reference_of_expr(test, &signature);
+    Reference *reference = reference_of_expr(test, &signature);
     return reference_holds(reference, (const double[]){0}) == TRUTH_TRUE;
 }
 

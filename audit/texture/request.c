@@ -5,13 +5,6 @@
 
 #include <inttypes.h>
 
-void texture_request_clear(TextureRequest *request) {
-    g_clear_pointer(&request->values, g_array_unref);
-    g_clear_pointer(&request->points, g_array_unref);
-    g_clear_pointer(&request->source, g_free);
-    gate_clear(&request->gate);
-}
-
 Probes texture_request_probes(const TextureRequest *request) {
     if (request->points)
         return (Probes){(const Coordinate *)request->points->data, request->points->len, 0};

@@ -6,17 +6,14 @@
 
 typedef struct {
     Texture texture;
-    GArray *values; // owns the texture's values; NULL for the pattern
-    char *source;   // --texels as given, or NULL
-    GArray *points; // of Coordinate; NULL for a sample
+    GArray *values;     // the texture's values; NULL for the pattern
+    const char *source; // --texels as given, or NULL
+    GArray *points;     // of Coordinate; NULL for a sample
     uint64_t samples;
     Limits limits;
     Gate gate;
     bool timed;
 } TextureRequest;
-
-void texture_request_clear(TextureRequest *request);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TextureRequest, texture_request_clear)
 
 Probes texture_request_probes(const TextureRequest *request);
 

@@ -78,13 +78,6 @@ static const char *cmake_lines(const Tuner *tuner) {
     return text_take(g_string_free(out, false));
 }
 
-static const char *shell_words(const char **words) {
-    const char **quoted = NULL;
-    FOR_EACH (word, words)
-        APPEND(quoted, text_take(shell_word(word)));
-    return text_valid(text_join(" ", quoted));
-}
-
 static void add_option(NamedText ***options, const char *name, const char *text) {
     if (text && *text)
         APPEND(*options, RECORD(NamedText, name, text));
@@ -94,7 +87,7 @@ static void add_option(NamedText ***options, const char *name, const char *text)
 static NamedText **gate_options(const Tuner *tuner, const RunRequest *request) {
     NamedText **options = NULL;
     const ProgramRequest *program = &request->program;
-    add_option(&options, "build-flags", shell_words(program->build_flags));
+    add_option(&options, "build-flags", text_valid(shell_words(program->build_flags)));
     FOR_EACH (unit, program->project ? NULL : tuner->units)
         add_option(&options, "unit-flags",
                    text_format("%s=%s", tuner_path(tuner, unit->file),
@@ -118,8 +111,8 @@ void write_advice(const Tuner *tuner) {
                                command_index + 1);
         g_string_append(gate, "command = run\n");
         if (list_length(program->files)) {
-            g_string_append_printf(line, " %s", shell_words(program->files));
-            g_string_append_printf(gate, "sources = %s\n", shell_words(program->files));
+            g_string_append_printf(line, " %s", text_valid(shell_words(program->files)));
+            g_string_append_printf(gate, "sources = %s\n", text_valid(shell_words(program->files)));
         }
         NamedText **options = gate_options(tuner, &command->request);
         FOR_EACH (option, options) {
@@ -129,8 +122,9 @@ void write_advice(const Tuner *tuner) {
             g_string_append_printf(gate, "%s = %s\n", option->name, option->text);
         }
         if (list_length(program->words)) {
-            g_string_append_printf(line, " -- %s", shell_words(program->words));
-            g_string_append_printf(gate, "arguments = %s\n", shell_words(program->words));
+            g_string_append_printf(line, " -- %s", text_valid(shell_words(program->words)));
+            g_string_append_printf(gate, "arguments = %s\n",
+                                   text_valid(shell_words(program->words)));
         }
         APPEND(result->gate_commands, text_valid(line->str));
     }

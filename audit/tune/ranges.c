@@ -87,20 +87,19 @@ SiteSighting **probe_mix(Tuner *tuner, const MathMix *mix) {
 }
 
 static Request *request_for(const char *function, Parts parts, GError **error) {
-    g_autoptr(Request) request = request_new();
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    if (!catalogue_find(function, &(Type){TYPE_F32}, rows, error))
+    Request *request = request_new();
+    const CatalogueRow **rows = NULL;
+    if (!catalogue_find(function, &(Type){TYPE_F32}, &rows, error))
         return NULL;
-    g_ptr_array_add(request->subjects, subject_of_row_stored_as(rows->pdata[0], TYPE_F32));
-    g_ptr_array_add(request->variants, variant_named("precise", NULL));
-    g_ptr_array_add(
-        request->variants,
-        parts == PARTS_FAST
-            ? variant_named("fast", NULL)
-            : variant_of_definition(text_format("tuned=%s", flags_of_parts(parts)), NULL));
+    APPEND(request->subjects, subject_of_row_stored_as(rows[0], TYPE_F32));
+    APPEND(request->variants, variant_named("precise", NULL));
+    APPEND(request->variants,
+           parts == PARTS_FAST
+               ? variant_named("fast", NULL)
+               : variant_of_definition(text_format("tuned=%s", flags_of_parts(parts)), NULL));
     request->samples = SAMPLES;
     request->timed = false;
-    return g_steal_pointer(&request);
+    return request;
 }
 
 // The gravest finding that the precise build does not share.
@@ -144,7 +143,7 @@ static bool sweep_line(Tuner *tuner, const SiteSighting *sighting, GError **erro
     if (parts != PARTS_FAST)
         shell_append_option(command, "--flags", text_format("tuned=%s", flags_of_parts(parts)));
     line->command = text_keep(command->str);
-    request->ranges = g_strdupv((char **)ranges);
+    request->ranges = list_of_texts(ranges);
     request->compilers[COMPILER_NVRTC] = parts != PARTS_FAST && nvrtc_open(NULL);
     request->compilers[COMPILER_NVCC] = !request->compilers[COMPILER_NVRTC];
     const Document *document = audit_run(request, tuner->request->backend, (Reporter){0}, error);

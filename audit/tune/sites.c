@@ -99,14 +99,12 @@ static MathUse **uses_of(Tuner *tuner, const MathSite *site) {
 // The project's other programs are not compiled, so nothing shows what types they give it.
 static bool is_shared_with_others(const Tuner *tuner, const MathUse *use) {
     const Project *project = tuner->commands[0]->request.program.project;
-    g_autoptr(GHashTable) cache = inclusion_cache_new();
-    for (guint u = 0; project && u < project->units->len; u++) {
-        const Unit *other = project->units->pdata[u];
+    g_autoptr(GHashTable) cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (other, project ? project->units : NULL)
         if (!FIND(unit, tuner->units, FIND(source, unit->sources, source->build->unit == other)) &&
             (text_equal(other->file, use->file->path) ||
              unit_inclusion(other, use->file->path, cache) == INCLUSION_POSSIBLE))
             return true;
-    }
     return false;
 }
 
@@ -126,9 +124,8 @@ void prepare_sites(Tuner *tuner, MathSite **sites, UseForm first, UseForm last) 
     }
     FOR_EACH (unit, tuner->units)
         FOR_EACH (source, unit->sources) {
-            Architecture target = source->build->compiled_for;
-            const char **options = list_of_texts((const char *const *)source->build->options);
-            APPEND(options, text_format("-arch=compute_%d%s", target.number, target.suffix));
+            const char **options =
+                LIST_JOINED(source->build->options, TEXTS(build_arch_option(source->build)));
             if (!tuner->failure)
                 ask_types(asked, unit->file, unit->files, options, &tuner->failure);
         }
@@ -138,7 +135,7 @@ void prepare_sites(Tuner *tuner, MathSite **sites, UseForm first, UseForm last) 
 static bool finds_safe_header(const Tuner *tuner, const MathUse *use) {
     FOR_EACH (unit, tuner->units)
         FOR_EACH (source, unit_reads(unit, use->file->path) ? unit->sources : NULL) {
-            char **option = source->build->unit->includes;
+            const char **option = source->build->unit->includes;
             while (*option &&
                    !(strchr(*option, '/') &&
                      g_file_test(text_format("%s/mathaudit/safe.cuh", strchr(*option, '/')),

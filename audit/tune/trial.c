@@ -8,7 +8,7 @@ bool unit_reads(const TunedUnit *unit, const char *file) {
 }
 
 const char *flags_of_parts(Parts parts) {
-    return text_take(parts_flags(&(Variant){.flags = (char *[]){NULL}}, parts));
+    return parts_flags(&(Variant){.flags = EMPTY_LIST}, parts);
 }
 
 const char *tuner_path(const Tuner *tuner, const char *file) {

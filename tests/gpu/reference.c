@@ -83,7 +83,7 @@ static void functions_hold_the_exact_value(void **state) {
     for (FunctionId f = FUNCTION_NONE + 1; f < FUNCTION_COUNT; f++) {
         for (Type type = TYPE_F16; type <= TYPE_F64; type++) {
             Signature signature = signature_of(function_arity(f), type, MIN(type, TYPE_F32));
-            g_autoptr(Reference) reference = reference_of_function(function_name(f), &signature);
+            Reference *reference = reference_of_function(function_name(f), &signature);
             check_rows(function_name(f), reference, &signature, type == TYPE_F32 ? 16384 : 1024,
                        random);
         }
@@ -91,10 +91,10 @@ static void functions_hold_the_exact_value(void **state) {
 }
 
 static void check_expression(const char *text, unsigned count, GRand *random) {
-    g_autoptr(Expr) expr = expr_parse(text, TYPE_F32, NULL);
+    Expr *expr = expr_parse(text, TYPE_F32, NULL);
     assert_non_null(expr);
     Signature signature = expr_signature(expr);
-    g_autoptr(Reference) reference = reference_of_expr(expr, &signature);
+    Reference *reference = reference_of_expr(expr, &signature);
     if (reference_program(reference))
         check_rows(text, reference, &signature, count, random);
 }
@@ -118,7 +118,7 @@ static void functions_leave_few_floats(void **state) {
     for (FunctionId f = FUNCTION_NONE + 1; f < FUNCTION_COUNT; f++) {
         if (function_arity(f) != 1)
             continue;
-        g_autoptr(Reference) reference = reference_of_function(function_name(f), &signature);
+        Reference *reference = reference_of_function(function_name(f), &signature);
         check_sweep(function_name(f), reference);
     }
 }
@@ -128,9 +128,9 @@ static void activations_leave_few_floats(void **state) {
     static const char *const texts[] = {"0.5f*x*(1.0f+tanhf(0.7978846f*(x+0.044715f*x*x*x)))",
                                         "x/(1.0f+expf(-x))", "logf(1.0f+expf(x))"};
     for (size_t t = 0; t < G_N_ELEMENTS(texts); t++) {
-        g_autoptr(Expr) expr = expr_parse(texts[t], TYPE_F32, NULL);
+        Expr *expr = expr_parse(texts[t], TYPE_F32, NULL);
         Signature signature = expr_signature(expr);
-        g_autoptr(Reference) reference = reference_of_expr(expr, &signature);
+        Reference *reference = reference_of_expr(expr, &signature);
         check_sweep(texts[t], reference);
     }
 }

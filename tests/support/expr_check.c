@@ -18,7 +18,7 @@ static void check_tree(const Expr *expr) {
 
 bool check_expression_text(const char *text) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Expr) expr = expr_parse(text, TYPE_F32, &error);
+    Expr *expr = expr_parse(text, TYPE_F32, &error);
     if (!expr) {
         g_assert_true(error && status_of_error(error) == STATUS_BAD_INPUT);
         g_assert_true(g_utf8_validate(error->message, -1, NULL));
@@ -26,7 +26,7 @@ bool check_expression_text(const char *text) {
     }
     check_tree(expr);
     Signature signature = expr_signature(expr);
-    g_autoptr(Reference) reference = reference_of_expr(expr, &signature);
+    Reference *reference = reference_of_expr(expr, &signature);
     Input input = {{0}};
     for (int a = 0; a < expr->arity; a++)
         input.bits[a] = bits_of(TYPE_F32, 0.75 - a);

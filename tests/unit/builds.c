@@ -17,13 +17,13 @@ static Project *project_of_log(const char *log) {
 
 // The names of the last unit's builds, or why it has none.
 static char *builds_in(const char *log, const Architecture *only) {
-    g_autoptr(Project) project = project_of_log(log);
+    Project *project = project_of_log(log);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) builds =
-        builds_of_unit(project->units->pdata[project->units->len - 1], only, &error);
+    UnitBuild **builds =
+        builds_of_unit(project->units[list_length(project->units) - 1], only, &error);
     GString *names = g_string_new(error ? error->message : NULL);
-    for (guint b = 0; builds && b < builds->len; b++)
-        g_string_append_printf(names, "%s%s", b ? "|" : "", ((UnitBuild *)builds->pdata[b])->name);
+    FOR_EACH (build, builds)
+        g_string_append_printf(names, "%s%s", build_index ? "|" : "", build->name);
     g_string_replace(names, "a.cu for ", "", 0);
     return g_string_free(names, FALSE);
 }
@@ -96,11 +96,10 @@ static void nvcc_says_what_its_own_words_for_targets_mean(void **state G_GNUC_UN
 }
 
 static void the_host_compiler_s_macros_come_before_nvcc_s(void **state G_GNUC_UNUSED) {
-    g_autoptr(Project) project =
+    Project *project =
         project_of_log("nvcc -UA,B -G -Xcompiler -DA,-fPIC,-fdump-tree-all,-fplugin=x.so "
                        "-Wp,-DC,-UD -O1 -fatbin -c a.cu");
-    g_auto(GStrv) options = unit_options_for_nvcc(project->units->pdata[0]);
-    g_autofree char *text = g_strjoinv(" ", options);
+    const char *text = text_join(" ", unit_options_for_nvcc(project->units[0]));
     assert_string_equal(text,
                         "-DA -DC -UD -UA -UB -D__CUDACC_DEBUG__ -Xcompiler=-fPIC -Xcompiler=-O1");
 }
@@ -124,10 +123,9 @@ static void a_list_of_macros_is_split_or_refused(void **state G_GNUC_UNUSED) {
         {"", NULL},
     };
     for (size_t r = 0; r < G_N_ELEMENTS(rows); r++) {
-        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-        assert_int_equal(definitions_add(builder, rows[r][0], NULL), rows[r][1] != NULL);
-        g_auto(GStrv) words = g_strv_builder_end(builder);
-        g_autofree char *text = g_strjoinv("|", words);
+        const char **words = NULL;
+        assert_int_equal(definitions_add(&words, rows[r][0], NULL), rows[r][1] != NULL);
+        const char *text = text_join("|", words);
         if (rows[r][1])
             assert_string_equal(text, rows[r][1]);
     }

@@ -96,7 +96,7 @@ static char *source_with_random_kernels(void) {
 
 static GBytes *run_on_host(const char *source) {
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
-    g_autofree char *toolkit = toolkit_include_dir();
+    const char *toolkit = toolkit_include_dir();
     static const char script[] = "printf %s \"$1\" | c++ -x c++ - -w -ffp-contract=off -Idata/emu "
                                  "-I\"$2\" -o \"$3/host\" && "
                                  "\"$3/host\" > \"$3/results\"; rm \"$3/host\"";

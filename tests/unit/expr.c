@@ -22,7 +22,7 @@ static void assert_refused(const char *text, const char *part) {
 
 static void arguments_are_alphabetical_with_w_after_z(void **state) {
     (void)state;
-    g_autoptr(Expr) expr = parse("w*z + Beta*y0 - x/alpha + x + half", TYPE_F32);
+    Expr *expr = parse("w*z + Beta*y0 - x/alpha + x + half", TYPE_F32);
     static const char *const names[] = {"alpha", "Beta", "half", "x", "y0", "z", "w"};
     assert_int_equal(expr->arity, G_N_ELEMENTS(names));
     for (int a = 0; a < expr->arity; a++)
@@ -70,7 +70,7 @@ static void constants_are_those_of_the_c_compiler(void **state) {
     };
     // NOLINTEND(bugprone-integer-division)
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
-        g_autoptr(Expr) expr = parse(cases[c].text, TYPE_F32);
+        Expr *expr = parse(cases[c].text, TYPE_F32);
         const ExprNode *root = expr->root;
         if (root->kind != NODE_CONSTANT || root->type != cases[c].type ||
             value_of(root->type, root->bits) != cases[c].value)
@@ -86,7 +86,7 @@ static void assert_span(const Expr *expr, TextSpan span, const char *text) {
 
 static void spans_point_into_the_text(void **state) {
     (void)state;
-    g_autoptr(Expr) expr = parse("return 2 * std::pow((x - y), 2.f); // square", TYPE_F32);
+    Expr *expr = parse("return 2 * std::pow((x - y), 2.f); // square", TYPE_F32);
     const ExprNode *call = expr->root->operands[1];
     assert_span(expr, expr->root->head, "*");
     assert_span(expr, call->span, "std::pow((x - y), 2.f)");
@@ -177,7 +177,7 @@ static void pasted_text_compiles_under_both_compilers(void **state) {
     (void)state;
     g_autoptr(GString) source = g_string_new(NULL);
     for (size_t p = 0; p < G_N_ELEMENTS(pasted); p++) {
-        g_autoptr(Expr) expr = parse(pasted[p].text, pasted[p].type);
+        Expr *expr = parse(pasted[p].text, pasted[p].type);
         const char *type = type_cuda_name(expr->type);
         g_string_append_printf(source, "%s__global__ void k%zu(%s x, %s y, %s *r) { *r = (%s); }\n",
                                expr->prelude, p, type, type, type, expr->source);

@@ -31,10 +31,8 @@ static void modes_follow_nvcc(void **state G_GNUC_UNUSED) {
     }
 }
 
-static void assert_joined(char **words, const char *expected) {
-    g_autofree char *joined = g_strjoinv("|", words);
-    assert_string_equal(joined, expected);
-    g_strfreev(words);
+static void assert_joined(const char **words, const char *expected) {
+    assert_string_equal(text_join("|", words), expected);
 }
 
 static void float_flags_are_dropped_with_their_values(void **state G_GNUC_UNUSED) {

@@ -7,17 +7,17 @@
 // tests/data/project holds the sources and response files that these commands name.
 static char *root;
 
-static void assert_words(char **words, const char *expected) {
-    g_autofree char *joined = g_strjoinv("|", words);
+static void assert_words(const char **words, const char *expected) {
+    g_autofree char *joined = g_strjoinv("|", (char **)words);
     g_autoptr(GString) text = g_string_new(joined);
     g_string_replace(text, root, "~", 0);
     assert_string_equal(text->str, expected);
 }
 
 static const Unit *unit_at(const Project *project, guint index, const char *file) {
-    assert_true(index < project->units->len);
-    const Unit *unit = project->units->pdata[index];
-    assert_words((char *[]){unit->file, NULL}, file);
+    assert_true(index < list_length(project->units));
+    const Unit *unit = project->units[index];
+    assert_words((const char *[]){unit->file, NULL}, file);
     return unit;
 }
 
@@ -29,32 +29,32 @@ static Project *read_project(const char *path) {
 }
 
 static void reads_a_command_as_cmake_writes_it(void **state G_GNUC_UNUSED) {
-    g_autoptr(Project) project = read_project("data/project/out");
+    Project *project = read_project("data/project/out");
     const Unit *unit = unit_at(project, 0, "~/my src/a.cu");
-    assert_words((char *[]){unit->folder, NULL}, "~/out");
+    assert_words((const char *[]){unit->folder, NULL}, "~/out");
     assert_words(unit->includes, "-I~/my include|-isystem=~/third");
     assert_words(unit->definitions, "-DHOST|-DNAME=\"a, b\"|-DHOME=$HOME");
     assert_words(unit->language,
                  "-Xcompiler=-fPIC|-Xcompiler=-fopenmp|-Xcompiler=-O3|-std=c++17|-rdc=true");
     assert_words(unit->float_flags, "-use_fast_math|-ftz=false");
     assert_words(unit->targets, "compute_90a|compute_80");
-    g_auto(GStrv) options = unit_options_for_nvrtc(unit);
+    const char **options = unit_options_for_nvrtc(unit);
     assert_words(options,
                  "-I~/my include|-I~/third|-DHOST|-DNAME=\"a, b\"|-DHOME=$HOME|-std=c++17");
 }
 
 static void reads_arguments_and_tells_other_compilers_apart(void **state G_GNUC_UNUSED) {
-    g_autoptr(Project) project = read_project("data/project/out/compile_commands.json");
-    assert_int_equal(project->units->len, 3);
+    Project *project = read_project("data/project/out/compile_commands.json");
+    assert_int_equal(list_length(project->units), 3);
     assert_words(unit_at(project, 1, "~/b.cu")->definitions, "-DA=1|-DB=2|-UC");
     assert_non_null(strstr(unit_at(project, 2, "~/c.cpp")->problem, "gone.rsp is missing"));
-    assert_int_equal(project->foreign->len, 1);
-    assert_words((char *[]){project->foreign->pdata[0], NULL}, "~/clang.cu");
+    assert_int_equal(list_length(project->foreign), 1);
+    assert_words((const char *[]){project->foreign[0], NULL}, "~/clang.cu");
 }
 
 static void reads_a_log(void **state G_GNUC_UNUSED) {
-    g_autoptr(Project) project = read_project("data/project/make.txt");
-    assert_int_equal(project->units->len, 7);
+    Project *project = read_project("data/project/make.txt");
+    assert_int_equal(list_length(project->units), 7);
     assert_non_null(strstr(unit_at(project, 6, "~/$f")->problem, "a shell chooses"));
     assert_words(unit_at(project, 0, "~/my src/a.cu")->includes, "-I~/my include");
     assert_words(unit_at(project, 1, "~/b.cu")->definitions, "-DAFTER_LEAVING");
@@ -64,8 +64,8 @@ static void reads_a_log(void **state G_GNUC_UNUSED) {
 }
 
 static void only_a_true_repeat_is_dropped(void **state G_GNUC_UNUSED) {
-    g_autoptr(Project) project = read_project("data/project/repeats.txt");
-    assert_int_equal(project->units->len, 3);
+    Project *project = read_project("data/project/repeats.txt");
+    assert_int_equal(list_length(project->units), 3);
     assert_non_null(strstr(unit_at(project, 1, "~/b.cu")->problem, "gone.rsp is missing"));
     assert_true(g_str_has_suffix(unit_at(project, 2, "~/b.cu")->targets[0], "_90a"));
 }
@@ -73,8 +73,8 @@ static void only_a_true_repeat_is_dropped(void **state G_GNUC_UNUSED) {
 static void the_environment_adds_flags_at_both_ends(void **state G_GNUC_UNUSED) {
     g_setenv("NVCC_PREPEND_FLAGS", "--ftz=true", true);
     g_setenv("NVCC_APPEND_FLAGS", "-use_fast_math", true);
-    g_autoptr(Project) project = project_of_files((const char *[]){"data/project/b.cu", NULL},
-                                                  (const char *[]){"-ftz", "false", NULL}, NULL);
+    Project *project = project_of_files((const char *[]){"data/project/b.cu", NULL},
+                                        (const char *[]){"-ftz", "false", NULL}, NULL);
     g_unsetenv("NVCC_PREPEND_FLAGS");
     g_unsetenv("NVCC_APPEND_FLAGS");
     assert_words(unit_at(project, 0, "~/b.cu")->float_flags, "-ftz=true|-ftz=false|-use_fast_math");

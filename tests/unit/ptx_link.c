@@ -43,19 +43,19 @@ static void relocatable_units_become_a_cubin_that_loads(void **state G_GNUC_UNUS
     memcpy(bytes->data, &(double){1.5}, bytes->len);
     g_autofree char *set = ptx_with_initial_bytes(callee, "_ZN1n4gainE", bytes, &error);
     const char *modules[] = {caller, set, NULL};
-    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *linked = ptx_link(modules, (const char *[]){"k", NULL}, missing, &error);
+    const char **missing = NULL;
+    g_autofree char *linked = ptx_link(modules, (const char *[]){"k", NULL}, &missing, &error);
     assert_no_error(error);
-    assert_int_equal(missing->len, 0);
+    assert_int_equal(list_length(missing), 0);
     assert_non_null(strstr(linked, "0d3FF8000000000000"));
     g_autoptr(GBytes) cubin = nvcc_assemble(linked, (char *[]){"--fmad=false", NULL}, &error);
     assert_no_error(error);
     assert_int_equal(((const Elf64_Ehdr *)g_bytes_get_data(cubin, NULL))->e_type, ET_EXEC);
 
-    g_autofree char *whole = ptx_link(modules, NULL, missing, &error);
+    g_autofree char *whole = ptx_link(modules, NULL, &missing, &error);
     assert_non_null(strstr(whole, "_Z5otherPf"));
-    assert_int_equal(missing->len, 1);
-    g_autofree char *name = ptx_source_name(missing->pdata[0]);
+    assert_int_equal(list_length(missing), 1);
+    g_autofree char *name = ptx_source_name(missing[0]);
     assert_string_equal(name, "absent(float)");
 }
 
@@ -67,20 +67,18 @@ static void a_gpu_gets_the_value_in_a_linked_cubin(void **state G_GNUC_UNUSED) {
                         "static __constant__ double gain;\n"
                         "__device__ float f(float x) { return x * gain; }\n",
                         -1, NULL);
-    g_autoptr(Linkage) linkage =
-        linkage_new(settings_parse((const char *[]){"gain=0.1", NULL}, NULL), false);
+    Linkage *linkage = RECORD(Linkage, .settings = settings_parse(TEXTS("gain=0.1"), NULL));
     const char *options[] = {"-rdc=true", NULL};
-    g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
+    Subject **subjects = NULL;
     Source source = {.path = path,
                      .entry = "f",
                      .arguments = options + 1,
                      .options = {options, options},
                      .linkage = linkage,
                      .arch = 90};
-    assert_true(subjects_of_source(&source, subjects, &error));
-    Build build = {.subject = subjects->pdata[0],
-                   .variant =
-                       &(Variant){.name = "fast", .flags = (char *[]){"--use_fast_math", NULL}}};
+    assert_true(subjects_of_source(&source, &subjects, &error));
+    Build build = {.subject = subjects[0],
+                   .variant = &(Variant){.name = "fast", .flags = TEXTS("--use_fast_math")}};
     builds_compile(&build, 1, &(BuildTarget){.arch = 90, .needs_cubin = true}, &error);
     g_remove(path);
     g_remove(folder);

@@ -129,7 +129,7 @@ static Input input_of(const Signature *signature, const double *arguments) {
 
 static void check_case(const Case *c, Type type) {
     Signature signature = signature_of(function_arity(function_named(c->function)), type, type);
-    g_autoptr(Reference) reference = reference_of_function(c->function, &signature);
+    Reference *reference = reference_of_function(c->function, &signature);
     Input input = input_of(&signature, c->arguments);
     Target exact = reference_settle(reference, &input);
     if (isnan(c->want) ? !isnan(exact.want) : double_bits(exact.want) != double_bits(c->want))
@@ -165,7 +165,7 @@ static void a_value_just_under_a_power_of_two_has_the_smaller_ulp(void **state) 
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
         FunctionId function = function_named(cases[c].function);
         Signature signature = signature_of(function_arity(function), TYPE_F32, TYPE_F32);
-        g_autoptr(Reference) reference = reference_of_function(cases[c].function, &signature);
+        Reference *reference = reference_of_function(cases[c].function, &signature);
         Input input = input_of(&signature, cases[c].arguments);
         Batch batch = {
             1, {&(uint32_t){(uint32_t)input.bits[0]}, &(uint32_t){(uint32_t)input.bits[1]}}};
@@ -189,7 +189,7 @@ static void functions_built_over_mpfr_match_mpmath(void **state) {
         if (!g_ascii_isalpha(**line))
             continue;
         g_auto(GStrv) fields = g_strsplit(*line, " ", -1);
-        g_autoptr(Reference) reference = reference_of_function(fields[0], &signature);
+        Reference *reference = reference_of_function(fields[0], &signature);
         Input input = {{double_bits(g_ascii_strtod(fields[1], NULL))}};
         Target exact = reference_settle(reference, &input);
         if (exact.slack != 0 || exact.want != g_ascii_strtod(fields[2], NULL) ||
@@ -212,7 +212,7 @@ static void cheap_tiers_hold_the_exact_value(void **state) {
         for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
             Signature signature =
                 signature_of(function_arity(f), kinds[k].arguments, kinds[k].result);
-            g_autoptr(Reference) reference = reference_of_function(function_name(f), &signature);
+            Reference *reference = reference_of_function(function_name(f), &signature);
             Batch batch = hard_batch(&signature, kinds[k].count, random);
             assert_int_equal(check_tiers(function_name(f), reference, &signature, &batch).unsettled,
                              0);
@@ -230,7 +230,7 @@ static void runs_of_neighbours_hold_the_exact_value(void **state) {
     Signature signature = signature_of(1, TYPE_F32, TYPE_F32);
     Batch batch = batch_new(&signature, 300);
     for (size_t f = 0; f < G_N_ELEMENTS(functions); f++) {
-        g_autoptr(Reference) reference = reference_of_function(functions[f], &signature);
+        Reference *reference = reference_of_function(functions[f], &signature);
         for (size_t s = 0; s < G_N_ELEMENTS(starts); s++) {
             for (size_t row = 0; row < batch.count; row++)
                 column_set(TYPE_F32, batch.columns[0], row, float_bits(starts[s]) + row);
@@ -252,7 +252,7 @@ static void tier_1_leaves_few_floats(void **state) {
     for (FunctionId f = FUNCTION_NONE + 1; f < FUNCTION_COUNT; f++) {
         if (function_arity(f) != 1)
             continue;
-        g_autoptr(Reference) reference = reference_of_function(function_name(f), &signature);
+        Reference *reference = reference_of_function(function_name(f), &signature);
         reference_estimate(reference, &batch, values, radii);
         int vague = 0;
         for (size_t row = 0; row < COUNT; row++)

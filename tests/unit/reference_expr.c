@@ -9,7 +9,7 @@ typedef struct {
 
 static Subject subject_of(const char *text, Type arguments, Type result) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Expr) expr = expr_parse(text, arguments, &error);
+    Expr *expr = expr_parse(text, arguments, &error);
     assert_no_error(error);
     Subject subject = {signature_of(expr->arity, arguments, result), NULL};
     subject.reference = reference_of_expr(expr, &subject.signature);
@@ -24,7 +24,6 @@ static Target settle_at(const char *text, double x, double y) {
     check_tiers(text, subject.reference, &subject.signature, &batch);
     Target target = reference_settle(subject.reference, &input);
     batch_clear(&batch);
-    reference_free(subject.reference);
     return target;
 }
 
@@ -99,11 +98,11 @@ static void no_function_of_an_unknown_value_is_known(void **state) {
     for (FunctionId f = FUNCTION_NONE + 1; f < FUNCTION_COUNT; f++) {
         g_autofree char *text =
             g_strdup_printf("isnan(%sf(sqrtf(sinf(expf(x)))))", function_name(f));
-        g_autoptr(Expr) expr = expr_parse(text, TYPE_F32, NULL);
+        Expr *expr = expr_parse(text, TYPE_F32, NULL);
         if (!expr) // it takes more operands, or CUDA has no such name
             continue;
         Signature signature = expr_signature(expr);
-        g_autoptr(Reference) reference = reference_of_expr(expr, &signature);
+        Reference *reference = reference_of_expr(expr, &signature);
         Estimate estimate;
         reference_estimate(reference, &(Batch){1, {&(float){1e30f}}}, &estimate.value,
                            &estimate.radius);
@@ -118,7 +117,6 @@ static TierCounts check_text(const char *text, Type arguments, Type result, size
     Batch batch = hard_batch(&subject.signature, count, random);
     TierCounts counts = check_tiers(text, subject.reference, &subject.signature, &batch);
     batch_clear(&batch);
-    reference_free(subject.reference);
     return counts;
 }
 
@@ -163,7 +161,7 @@ static void only_a_plain_call_names_its_function(void **state) {
                  {"-x", FUNCTION_NONE},
                  {"powf(x, 3)", FUNCTION_NONE}};
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
-        g_autoptr(Reference) reference = subject_of(cases[c].text, TYPE_F32, TYPE_F32).reference;
+        Reference *reference = subject_of(cases[c].text, TYPE_F32, TYPE_F32).reference;
         assert_int_equal(reference_program(reference)->function, cases[c].function);
     }
 }
@@ -173,7 +171,7 @@ static void long_polynomials_run_on_the_gpu_until_their_steps_do_not_fit(void **
     g_autoptr(GString) text = g_string_new("x");
     for (int degree = 1; degree <= 100; degree++) {
         g_string_append(g_string_prepend(text, "x*y+x*("), ")");
-        g_autoptr(Reference) reference = subject_of(text->str, TYPE_F32, TYPE_F32).reference;
+        Reference *reference = subject_of(text->str, TYPE_F32, TYPE_F32).reference;
         assert_int_equal(reference_program(reference) != NULL, 3 * degree <= PROGRAM_MAX_STEPS);
     }
     assert_true(settle_at(text->str, 1, 2).want == 201);
@@ -197,7 +195,7 @@ static void conditions_are_exact(void **state) {
         {"sqrtf(r) * sqrtf(r) == r", {2}, TRUTH_UNKNOWN},
     };
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
-        g_autoptr(Reference) reference = subject_of(cases[c].text, TYPE_F64, TYPE_F64).reference;
+        Reference *reference = subject_of(cases[c].text, TYPE_F64, TYPE_F64).reference;
         if (reference_holds(reference, cases[c].values) != cases[c].truth)
             fail_msg("%s at %g", cases[c].text, cases[c].values[0]);
     }

@@ -7,7 +7,7 @@
 
 static Scan *scan(const char *const *files, const char *arch) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Project) project = project_of_files(files, WORDS(NULL), &error);
+    Project *project = project_of_files(files, WORDS(NULL), &error);
     Scan *result = project ? scan_project(project, &(ScanRequest){.arch = arch}, &error) : NULL;
     assert_no_error(error);
     assert_int_equal(list_length(result->failed), 0);
