@@ -161,8 +161,8 @@ void rivals_page(Page *page, const Document *document) {
     add_environment(page, audit->environment);
     add_other_gpus(page, audit->environment);
     FOR_EACH (view, views) {
-        if (!page->shows_details && first->reference)
-            break;
+        if (page->style == &html_style || (!page->shows_details && first->reference))
+            break; // HTML folds these away
         page_add(page, BLOCK_TITLE, TONE_PLAIN, "%s", result_name(view->first));
         add_subject_detail(page, view);
     }

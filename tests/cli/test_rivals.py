@@ -53,7 +53,7 @@ class SideBySide(Case):
         (point,) = self.document(*shlex.split(worst["replay"])[1:])["points"]
         self.assertEqual((point["want"], point["values"]["fast"]), (worst["want"], worst["got"]))
         self.assertIn("Smallest absolute error: A, precise", self.output("report", saved))
-        page = self.output("report", saved, "--format", "html")
+        page = self.output("report", saved, "--format", "html").split("<details")[0]
         self.assertEqual((page.count("<figure"), page.count("<table")), (1, 1))
         rows = csv.DictReader(io.StringIO(self.output("report", saved, "--format", "csv")))
         self.assertEqual(["max_abs" in row["best"] for row in rows], [True, True, False, False])
@@ -66,7 +66,9 @@ class SideBySide(Case):
 
     def test_a_build_that_gets_inputs_wrong_is_never_the_best(self):
         rivals = options("--expr", ["x<1.5f?x:NAN", "x*1.001f"])
-        document = self.document(*rivals, "--truth", "x", "--range", "1:2", "--samples", 999, *QUICK)
+        document = self.document(
+            *rivals, "--truth", "x", "--range", "1:2", "--samples", 999, *QUICK
+        )
         for result in document["results"]:
             marks = [result["rival"][key] for key in ("best_ulp", "best_abs", "fewest_wrong")]
             self.assertEqual(marks, [not result["findings"]] * 3)
@@ -125,7 +127,9 @@ class EarlierSource(Case):
         gate = [*self.GATE, *NVRTC, "--max-abs", "1e-5", "--against-source"]
         results = self.document(*gate, "old.cu", cwd=root, status=1)["results"]
         self.assertEqual([r["max_abs"]["error"] for r in results], [6, 6])
-        self.assertEqual({(r["earlier"], r["gate"]["verdict"]) for r in results}, {("old.cu", "fail")})
+        self.assertEqual(
+            {(r["earlier"], r["gate"]["verdict"]) for r in results}, {("old.cu", "fail")}
+        )
         self.output(*gate, "src/f.cu", cwd=root)
 
     def test_git_gives_the_headers_too_and_nothing_is_touched(self):

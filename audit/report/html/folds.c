@@ -6,7 +6,7 @@
 void audit_html(Page *page, const Document *document) {
     audit_page(page, document);
     SubjectView **views = subject_views(document->audit);
-    if (list_length(views) <= MOST_IN_DETAIL)
+    if (list_length(views) <= MOST_IN_DETAIL && !audit_has_rivals(document->audit))
         return;
     page_add(page, BLOCK_TITLE, TONE_PLAIN, "Each function");
     FOR_EACH (view, views) {
