@@ -5,8 +5,7 @@
 static void check_tree(const Expr *expr) {
     size_t length = strlen(expr->text);
     g_assert_true(strlen(expr->source) == length);
-    for (guint n = 0; n < expr->nodes->len; n++) {
-        const ExprNode *node = expr->nodes->pdata[n];
+    FOR_EACH (node, expr->nodes) {
         g_assert_true(node->span.start <= node->head.start && node->head.start < node->head.end);
         g_assert_true(node->head.end <= node->span.end && node->span.end <= length);
         g_assert_true(node->kind != NODE_ARGUMENT || node->argument < expr->arity);

@@ -48,7 +48,7 @@ static void relocatable_units_become_a_cubin_that_loads(void **state G_GNUC_UNUS
     assert_no_error(error);
     assert_int_equal(list_length(missing), 0);
     assert_non_null(strstr(linked, "0d3FF8000000000000"));
-    g_autoptr(GBytes) cubin = nvcc_assemble(linked, (char *[]){"--fmad=false", NULL}, &error);
+    g_autoptr(GBytes) cubin = nvcc_assemble(linked, (const char *[]){"--fmad=false", NULL}, &error);
     assert_no_error(error);
     assert_int_equal(((const Elf64_Ehdr *)g_bytes_get_data(cubin, NULL))->e_type, ET_EXEC);
 
@@ -97,7 +97,7 @@ static void ptxas_takes_the_linked_wrappers(void **state G_GNUC_UNUSED) {
                       "__global__ void k(float *p) { *p = mathaudit::precise_sinf(sinf(*p)); }",
                       (const char *[]){"-arch=compute_90", "-lineinfo", NULL}, &compiled, &error));
     assert_true(link_wrappers(&compiled, COMPILER_NVRTC, 90, &error));
-    g_autoptr(GBytes) cubin = nvcc_assemble(compiled.ptx, (char *[]){NULL}, &error);
+    g_autoptr(GBytes) cubin = nvcc_assemble(compiled.ptx, (const char *[]){NULL}, &error);
     assert_no_error(error);
     assert_non_null(cubin);
     compiled_clear(&compiled);
