@@ -139,7 +139,7 @@ class Expressions(Case):
             (["--expr", "x", "--out-type", "f64"], "no narrower"),
             (["--expr", "x", "--against", "slow"], "unknown variant"),
             (["--expr", "x", "--variants", "as-built"], "-p BUILD_DIR"),
-            (["--expr", "x * 0.5", "--type", "f16"], "--expr(1): error"),
+            (["--expr", "hexp(x) * 0.5", "--type", "f16"], "--expr(1): error"),
             (["--expr", "x", "--timeout", "soon"], "--timeout"),
         ]
         for arguments, part in cases:
