@@ -44,6 +44,11 @@ cudaError_t cudaProfilerStop(void);
     X(MaxTexture3DWidth, maxTexture3D[0], 16384)                                                   \
     X(MaxTexture3DHeight, maxTexture3D[1], 16384)                                                  \
     X(MaxTexture3DDepth, maxTexture3D[2], 16384)                                                   \
+    X(MaxTexture1DLayeredWidth, maxTexture1DLayered[0], 32768)                                     \
+    X(MaxTexture1DLayeredLayers, maxTexture1DLayered[1], 2048)                                     \
+    X(MaxTexture2DLayeredWidth, maxTexture2DLayered[0], 32768)                                     \
+    X(MaxTexture2DLayeredHeight, maxTexture2DLayered[1], 32768)                                    \
+    X(MaxTexture2DLayeredLayers, maxTexture2DLayered[2], 2048)                                     \
     X(AsyncEngineCount, asyncEngineCount, 3)                                                       \
     X(ConcurrentKernels, concurrentKernels, 1)                                                     \
     X(EccEnabled, ECCEnabled, 1)                                                                   \

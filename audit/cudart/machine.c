@@ -6,6 +6,8 @@
 #include <fenv.h>
 #include <stdio.h>
 
+#define OWN_THREAD "mathaudit-emu"
+
 struct LoadedModule {
     EmuModule *emulated;
     LoadedModule *owner;
@@ -189,7 +191,41 @@ static Stop *stop_saying(StopKind kind, const char *text) {
     return &stop;
 }
 
-static Stop *stop_of(const EmuOutcome *outcome) {
+// The emulator's own threads inherit the name of its first.
+static bool program_has_threads(void) {
+    int count = 0;
+    g_autoptr(GDir) tasks = g_dir_open("/proc/self/task", 0, NULL);
+    for (const char *task; tasks && (task = g_dir_read_name(tasks));) {
+        g_autofree char *path = g_build_filename("/proc/self/task", task, "comm", NULL);
+        g_autofree char *name = NULL;
+        count +=
+            g_file_get_contents(path, &name, NULL, NULL) && !g_str_equal(name, OWN_THREAD "\n");
+    }
+    return count > 1;
+}
+
+// Whether something outside the launch might have ended its polling on a GPU. Where the first
+// variant has ended without the host's later calls, only another thread of the host's is left.
+static bool may_wait_for_others(bool is_first) {
+    bool sees_host = false;
+    const GPtrArray *all = emu_memory_allocations(runtime.memory);
+    for (guint i = 0; i < all->len; i++) {
+        const EmuAllocation *allocation = all->pdata[i];
+        const DeviceBuffer *buffer = buffer_at(allocation->bytes);
+        sees_host |= buffer && buffer->kind >= BUFFER_MANAGED &&
+                     (allocation->bytes_read || allocation->bytes_written);
+    }
+    return is_first ? sees_host || streams_were_made() || program_has_threads()
+                    : sees_host && program_has_threads();
+}
+
+static Stop *stop_of(const EmuOutcome *outcome, const EmuKernel *kernel, bool is_first) {
+    if (outcome->status == LAUNCH_ENDLESS && emu_kernel_info(kernel)->polls &&
+        may_wait_for_others(is_first))
+        return stop_saying(STOP_UNSUPPORTED,
+                           g_strdup_printf("it may wait for the host or another stream, which the "
+                                           "emulator does not run beside a kernel (%s)",
+                                           outcome->message));
     const EmuDim *block = &outcome->block;
     const EmuDim *thread = &outcome->thread;
     return outcome->status == LAUNCH_NOT_MODELLED
@@ -223,8 +259,9 @@ static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAtt
     show_progress(0, NULL);
     int64_t start = g_get_monotonic_time();
     EmuOutcome outcome = emu_launch(kernel, &request);
+    bool is_first = !runtime.auditor.job->driving && !attempt->is_replay;
     LaunchResult result = {
-        .stop = outcome.status ? stop_of(&outcome) : NULL,
+        .stop = outcome.status ? stop_of(&outcome, kernel, is_first) : NULL,
         .instruction = outcome.status ? outcome.instruction : NULL,
         .function = outcome.function,
         .ptx = emu_module_ptx(attempt->module->emulated),
@@ -278,7 +315,7 @@ static const void *in_own_thread(Errand errand) {
     if (!asked) {
         asked = g_async_queue_new();
         done = g_async_queue_new();
-        g_thread_unref(g_thread_new("mathaudit", serve, NULL));
+        g_thread_unref(g_thread_new(OWN_THREAD, serve, NULL));
     }
     g_async_queue_push(asked, &errand);
     g_async_queue_pop(done);

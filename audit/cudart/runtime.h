@@ -19,7 +19,7 @@ enum {
     DEVICE_RESERVED_SHARED = 1 << 10,
     DEVICE_TEXTURE_ALIGNMENT = 512,
 };
-#define DEVICE_MEMORY_BYTES ((size_t)81079 << 20)
+#define DEVICE_MEMORY_BYTES ((size_t)85017755648)
 
 typedef struct {
     LaunchAuditor auditor;
@@ -112,6 +112,7 @@ void log_readback(const Readback *readback);
 // stream.c
 
 bool stream_exists(cudaStream_t stream);
+bool streams_were_made(void);
 
 // For a call that does not wait: the status of its work, unless the stream is no stream.
 #define ON_STREAM(stream, work)                                                                    \

@@ -33,6 +33,10 @@ bool stream_exists(cudaStream_t stream) {
     return is_default(stream) || (streams && g_hash_table_contains(streams, stream));
 }
 
+bool streams_were_made(void) {
+    return streams != NULL;
+}
+
 #define REQUIRE_EVENT(event)                                                                       \
     REQUIRE(events &&g_hash_table_contains(events, event), cudaErrorInvalidResourceHandle)
 

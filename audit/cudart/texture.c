@@ -7,7 +7,10 @@
 typedef struct {
     struct cudaResourceDesc resource;
     struct cudaTextureDesc settings;
-    Texture model;
+    Texture model;      // of the first slice
+    Descriptor axes[3]; // the model's, with each axis's own address mode
+    int slices;         // in depth or layers, or 0
+    bool is_layered;
     const uint8_t *bytes;
     size_t pitch;
     uint32_t *widened;   // the model takes 32 bits a channel, in rows with no gaps
@@ -44,7 +47,9 @@ static cudaError_t describe_resource(TextureObject *object) {
         height = array->extent.height;
         object->bytes = array->bytes;
         object->pitch = width * format_bytes(format);
-        object->lacking = array->extent.depth ? "a texture with depth or layers" : NULL;
+        object->slices = (int)array->extent.depth;
+        object->is_layered = array->flags & cudaArrayLayered;
+        object->lacking = array->flags & cudaArrayCubemap ? "a cube map" : NULL;
     } else if (resource->resType == cudaResourceTypePitch2D) {
         format = &resource->res.pitch2D.desc;
         width = resource->res.pitch2D.width;
@@ -75,14 +80,28 @@ static void describe_sampling(TextureObject *object) {
     descriptor->linear = settings->filterMode == cudaFilterModeLinear && !is_linear_memory;
     descriptor->normalized_coords = settings->normalizedCoords;
     memcpy(descriptor->border, settings->borderColor, sizeof descriptor->border);
-    descriptor->address = settings->addressMode[1];
-    AddressMode vertical = descriptor_address(descriptor);
-    descriptor->address = settings->addressMode[0];
+    for (int axis = 2; axis >= 0; axis--) {
+        descriptor->address = settings->addressMode[axis];
+        object->axes[axis] = *descriptor;
+    }
     if (settings->sRGB)
         object->lacking = "an sRGB texture";
-    if (descriptor->height ? vertical != descriptor_address(descriptor)
-                           : descriptor->linear && vertical == cudaAddressModeBorder)
-        object->lacking = "a texture with this mix of address modes";
+    if (!descriptor->height && descriptor->linear &&
+        descriptor_address(&object->axes[1]) == cudaAddressModeBorder)
+        object->lacking = "a filtered 1-D texture with a border on its second axis";
+}
+
+// What the model extends to by CUDA's manual, with no GPU's answers to go by; or NULL.
+static const char *unrecorded_kind(const TextureObject *object) {
+    const Descriptor *axes = object->axes;
+    if (object->slices && !object->is_layered)
+        return axes->linear ? "a filtered 3-D texture, whose weights a GPU may round otherwise"
+                            : "a 3-D texture";
+    if (object->slices)
+        return "a layered texture";
+    return axes->height && descriptor_address(&axes[0]) != descriptor_address(&axes[1])
+               ? "a texture with two address modes"
+               : NULL;
 }
 
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t *pTexObject,
@@ -100,6 +119,10 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *pTexObject,
     status = descriptor_refusal(&object.model.descriptor, &(TextureLimits){.pitch_alignment = 32})
                  .status;
     REQUIRE(!status, status);
+    if (unrecorded_kind(&object))
+        trace_add_caveat(
+            &runtime.auditor.writer.trace,
+            text_format("no GPU's answers were recorded for %s", unrecorded_kind(&object)));
     objects = objects ? objects : g_ptr_array_new();
     guint slot = objects->len;
     if (!g_ptr_array_find(objects, NULL, &slot))
@@ -139,7 +162,8 @@ cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *pTexDesc,
 static void prepare(TextureObject *object) {
     const Descriptor *descriptor = &object->model.descriptor;
     size_t row = descriptor_row_bytes(descriptor);
-    size_t rows = (size_t)descriptor_rows(descriptor);
+    size_t slices = (size_t)MAX(object->slices, 1);
+    size_t rows = (size_t)descriptor_rows(descriptor) * slices;
     const DeviceBuffer *buffer = buffer_at(object->bytes);
     object->is_freed =
         !buffer || buffer != buffer_at(object->bytes + (rows - 1) * object->pitch + row - 1);
@@ -148,7 +172,7 @@ static void prepare(TextureObject *object) {
     if (object->is_freed || object->lacking || (size == 4 && (rows == 1 || object->pitch == row)))
         return;
     if (!object->widened)
-        object->widened = g_new0(uint32_t, descriptor_value_count(descriptor));
+        object->widened = g_new0(uint32_t, descriptor_value_count(descriptor) * slices);
     uint32_t *value = object->widened;
     for (size_t r = 0; r < rows; r++)
         for (size_t at = 0; at < row; at += size)
@@ -162,6 +186,32 @@ void textures_prepare(void) {
             prepare(objects->pdata[i]);
 }
 
+static void fetch_slice(const TextureObject *object, int slice, Coordinate at, uint32_t *channels) {
+    Texture texture = object->model;
+    const Descriptor *descriptor = &texture.descriptor;
+    if (slice == BORDER_INDEX) {
+        for (int c = 0; c < descriptor->texel.channels; c++)
+            channels[c] = texel_fetched(descriptor, border_texel(descriptor, c));
+        return;
+    }
+    texture.values += (uint64_t)slice * descriptor_value_count(descriptor);
+    hardware_fetch_mixed(&texture, &object->axes[1], at, channels);
+}
+
+static void fetch_volume(const TextureObject *object, Coordinate at, float w, uint32_t *channels) {
+    const Descriptor *axis = &object->axes[2];
+    int64_t z = texel_position(axis, w, object->slices);
+    double weight = (double)(z & (WEIGHT_ONE - 1)) / WEIGHT_ONE;
+    fetch_slice(object, texel_addressed(axis, z >> WEIGHT_BITS, object->slices), at, channels);
+    if (weight == 0)
+        return;
+    uint32_t next[MAX_CHANNELS];
+    fetch_slice(object, texel_addressed(axis, (z >> WEIGHT_BITS) + 1, object->slices), at, next);
+    for (int c = 0; c < axis->texel.channels; c++)
+        channels[c] = float_bits(
+            (float)((1 - weight) * float_of_bits(channels[c]) + weight * float_of_bits(next[c])));
+}
+
 const char *texture_sample(const EmuFetch *fetch, uint32_t channels[4],
                            void *context G_GNUC_UNUSED) {
     const TextureObject *object = object_of(fetch->texture);
@@ -170,14 +220,20 @@ const char *texture_sample(const EmuFetch *fetch, uint32_t channels[4],
     if (object->lacking)
         return object->lacking;
     const Descriptor *descriptor = &object->model.descriptor;
-    if (fetch->by_index != (object->resource.resType == cudaResourceTypeLinear) ||
-        fetch->dimensions != descriptor_dimensions(descriptor))
+    bool is_volume = object->slices && !object->is_layered;
+    if (fetch->is_layered != object->is_layered ||
+        fetch->by_index != (object->resource.resType == cudaResourceTypeLinear) ||
+        fetch->dimensions != descriptor_dimensions(descriptor) + is_volume)
         return "a fetch of another kind than its texture";
     memset(channels, 0, 4 * sizeof *channels);
-    if (!fetch->by_index) {
-        Coordinate at = {float_of_bits(fetch->coordinates[0]),
-                         float_of_bits(fetch->coordinates[1])};
-        hardware_fetch(&object->model, at, channels);
+    Coordinate at = {float_of_bits(fetch->coordinates[0]), float_of_bits(fetch->coordinates[1])};
+    uint32_t layer = fetch->is_layered ? fetch->coordinates[fetch->dimensions] : 0;
+    if (fetch->is_layered && layer >= (uint32_t)object->slices)
+        return "a layer that it does not have";
+    if (is_volume) {
+        fetch_volume(object, at, float_of_bits(fetch->coordinates[2]), channels);
+    } else if (!fetch->by_index) {
+        fetch_slice(object, (int)layer, at, channels);
     } else if (fetch->coordinates[0] < (uint32_t)descriptor->width) {
         for (int c = 0; c < descriptor->texel.channels; c++)
             channels[c] = texel_fetched(descriptor,

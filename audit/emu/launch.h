@@ -89,6 +89,7 @@ typedef struct {
     size_t local_bytes;
     unsigned max_threads; // of a block: 1024, or less by __launch_bounds__
     const char *caveat;   // as from emu_function_caveat()
+    bool polls;           // a loop reads global memory by `volatile` or an atomic
 } EmuKernelInfo;
 
 const EmuKernelInfo *emu_kernel_info(const EmuKernel *kernel);
@@ -107,6 +108,7 @@ typedef struct {
     int dimensions;
     bool by_index;           // the coordinates are integers, as in tex1Dfetch()
     uint32_t coordinates[3]; // their bits
+    bool is_layered;         // the layer's number follows them
 } EmuFetch;
 
 // Fills four channels and returns NULL, or says what is not modelled. Any thread may call it.

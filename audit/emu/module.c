@@ -133,6 +133,7 @@ static bool compile(EmuKernel *kernel, Linker linker, PtxFunction *function, GEr
     PTR_ARRAY_FOR_EACH (Routine, routine, kernel->program.routines)
         study(kernel, routine);
     kernel->needs_own_tile |= kernel->uses_shared || kernel->may_wait;
+    kernel->info.polls = kernel->may_wait;
     return true;
 }
 

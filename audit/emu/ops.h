@@ -163,6 +163,8 @@ typedef enum {
     SERVICE_FETCH_1D,
     SERVICE_FETCH_2D,
     SERVICE_FETCH_3D,
+    SERVICE_FETCH_LAYER_1D,
+    SERVICE_FETCH_LAYER_2D,
 } Service;
 
 typedef struct {

@@ -141,9 +141,11 @@ static bool use_heap(Block *block, size_t lane, uint32_t *answer) {
 static bool fetch(Block *block, size_t lane, uint32_t *answer) {
     Tile *tile = block->tile;
     const EmuLaunch *launch = block->host->grid->launch;
-    int kind = (int)tile_step(tile)->bits - SERVICE_FETCH_INDEX;
-    EmuFetch request = {row_get(&tile->sent[0], lane, true), MAX(kind, 1), !kind, {0}};
-    for (int d = 0; d < request.dimensions; d++)
+    int service = (int)tile_step(tile)->bits;
+    bool layered = service >= SERVICE_FETCH_LAYER_1D;
+    int kind = service + 1 - (layered ? SERVICE_FETCH_LAYER_1D : SERVICE_FETCH_1D);
+    EmuFetch request = {row_get(&tile->sent[0], lane, true), MAX(kind, 1), !kind, {0}, layered};
+    for (int d = 0; d < request.dimensions + layered; d++)
         request.coordinates[d] = (uint32_t)row_get(&tile->sent[1 + d], lane, false);
     const char *reason = launch->sample ? launch->sample(&request, answer, launch->context)
                                         : "there are no textures";

@@ -185,20 +185,24 @@ static Node *test_space(Translator *t, Op op) {
 }
 
 static Node *fetch(Translator *t, Op op G_GNUC_UNUSED) {
-    int dimensions = has(t, "3d") ? 3 : has(t, "2d") ? 2 : 1;
+    int layered = has(t, "a1d") || has(t, "a2d");
+    int dimensions = has(t, "3d") ? 3 : has(t, "2d") || has(t, "a2d") ? 2 : 1;
     const PtxOperand *channels = &t->operands[0];
     const PtxOperand *place = &t->operands[1];
     bool by_index = !type_is_float(t->source_type);
     if (channels->kind != PTX_VECTOR || channels->count != 4 || place->kind != PTX_ADDRESS ||
         place->count != 2 ||
-        MAX(place->items[1].count, place->items[1].kind != PTX_VECTOR) < dimensions ||
-        type_bits(t->type) != 32 || (by_index && dimensions > 1))
+        MAX(place->items[1].count, place->items[1].kind != PTX_VECTOR) < dimensions + layered ||
+        type_bits(t->type) != 32 || (by_index && dimensions + layered > 1))
         return refuse(t, "that kind of fetch is not modelled");
     Node *words[4] = {read_operand(t, &place->items[0], TYPE_U64)};
     for (int d = 0; d < dimensions; d++)
-        words[1 + d] = read_operand(t, element_of(&place->items[1], d), t->source_type);
-    append_service(t, by_index ? SERVICE_FETCH_INDEX : SERVICE_FETCH_INDEX + (Service)dimensions,
-                   words, 1 + dimensions);
+        words[1 + d] = read_operand(t, element_of(&place->items[1], d + layered), t->source_type);
+    if (layered)
+        words[1 + dimensions] = read_operand(t, element_of(&place->items[1], 0), TYPE_U32);
+    Service first = layered ? SERVICE_FETCH_LAYER_1D : SERVICE_FETCH_1D;
+    append_service(t, by_index ? SERVICE_FETCH_INDEX : first + (Service)dimensions - 1, words,
+                   1 + dimensions + layered);
     for (int c = 0; c < 4; c++) {
         Node *channel = service_result(t, c);
         channel->access.stored = (uint8_t)stored_of(t->type);
@@ -229,7 +233,8 @@ const Form thread_forms[] = {
     {"red", TAKES_NUMBER, 2, 2, OP_ATOMIC, atomic, ATOMICS},
     {"cvta", TAKES_INTEGER, 2, 2, OP_COPY, convert_shared_address, "!shared to "},
     {"isspacep", TAKES_NO_TYPE, 2, 2, OP_EQUAL, test_space, "global shared local "},
-    {"tex", TAKES_F32 | TAKES_WORD | TAKES_TWO_NUMBERS, 2, 2, OP_SERVICE, fetch, "!v4 1d 2d 3d "},
+    {"tex", TAKES_F32 | TAKES_WORD | TAKES_TWO_NUMBERS, 2, 2, OP_SERVICE, fetch,
+     "!v4 1d 2d 3d a1d a2d "},
     {"membar", TAKES_NO_TYPE, 0, 0, OP_COPY, fence, "cta gl sys "},
     {"fence", TAKES_NO_TYPE, 0, 0, OP_COPY, fence,
      SCOPES "proxy async shared global cluster mbarrier_init "},

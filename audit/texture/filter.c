@@ -4,8 +4,6 @@
 #include <float.h>
 
 enum {
-    WEIGHT_BITS = 8,
-    WEIGHT_ONE = 1 << WEIGHT_BITS,
     GUARD_BITS = 4, // kept below the last place of the largest texel
     TAPS = 4,
 };
@@ -20,8 +18,7 @@ int coordinate_fraction_bits(const Descriptor *descriptor) {
     return 21 + (side > 1 << 13) + (side > 1 << 16);
 }
 
-// A coordinate in 256ths of a texel. For the linear filter, 0 is the first texel's centre.
-static int64_t position(const Descriptor *descriptor, float coordinate, int size) {
+int64_t texel_position(const Descriptor *descriptor, float coordinate, int size) {
     double x = fabsf(coordinate) >= FLT_MIN ? coordinate : 0; // NaN too
     AddressMode mode = descriptor_address(descriptor);
     if (mode == cudaAddressModeWrap || mode == cudaAddressModeMirror)
@@ -87,9 +84,17 @@ static float blend_integers(Type type, const Tap *taps, int count) {
     return (float)fmax(wide / one, -1);
 }
 
+static uint32_t texel_at(const Texture *texture, const Descriptor *down, int64_t x, int64_t y,
+                         int channel) {
+    int row = down->height ? texel_addressed(down, y, down->height) : 0;
+    return row == BORDER_INDEX ? border_texel(down, channel)
+                               : texture_texel(texture, x, row, channel);
+}
+
 // In 2-D the far corner's weight is the product of the two, rounded again. The others make up the
 // sums.
-static uint32_t filtered(const Texture *texture, int64_t x, int64_t y, int channel) {
+static uint32_t filtered(const Texture *texture, const Descriptor *down, int64_t x, int64_t y,
+                         int channel) {
     int a = (int)(x & (WEIGHT_ONE - 1));
     int b = (int)(y & (WEIGHT_ONE - 1));
     int far = (a * b + WEIGHT_ONE / 2) >> WEIGHT_BITS;
@@ -98,8 +103,8 @@ static uint32_t filtered(const Texture *texture, int64_t x, int64_t y, int chann
     int count = 0;
     for (int row = 0; row <= (b > 0); row++)
         for (int column = 0; column <= (a > 0); column++)
-            taps[count++] = (Tap){texture_texel(texture, (x >> WEIGHT_BITS) + column,
-                                                (y >> WEIGHT_BITS) + row, channel),
+            taps[count++] = (Tap){texel_at(texture, down, (x >> WEIGHT_BITS) + column,
+                                           (y >> WEIGHT_BITS) + row, channel),
                                   weights[row][column]};
     Type type = texture->descriptor.texel.type;
     return float_bits(type_is_float(type) ? blend_floats(type, taps, count)
@@ -107,12 +112,17 @@ static uint32_t filtered(const Texture *texture, int64_t x, int64_t y, int chann
 }
 
 void hardware_fetch(const Texture *texture, Coordinate at, uint32_t *values) {
+    hardware_fetch_mixed(texture, &texture->descriptor, at, values);
+}
+
+void hardware_fetch_mixed(const Texture *texture, const Descriptor *down, Coordinate at,
+                          uint32_t *values) {
     const Descriptor *descriptor = &texture->descriptor;
-    int64_t x = position(descriptor, at.u, descriptor->width);
-    int64_t y = descriptor->height ? position(descriptor, at.v, descriptor->height) : 0;
+    int64_t x = texel_position(descriptor, at.u, descriptor->width);
+    int64_t y = descriptor->height ? texel_position(down, at.v, descriptor->height) : 0;
     for (int c = 0; c < descriptor->texel.channels; c++)
         values[c] = descriptor->linear
-                        ? filtered(texture, x, y, c)
-                        : texel_fetched(descriptor, texture_texel(texture, x >> WEIGHT_BITS,
-                                                                  y >> WEIGHT_BITS, c));
+                        ? filtered(texture, down, x, y, c)
+                        : texel_fetched(descriptor, texel_at(texture, down, x >> WEIGHT_BITS,
+                                                             y >> WEIGHT_BITS, c));
 }

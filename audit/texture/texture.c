@@ -19,10 +19,10 @@ static int64_t modulo(int64_t index, int64_t period) {
     return rest < 0 ? rest + period : rest;
 }
 
-// Where the address mode sends a texel's index: into [0, size), or to BORDER_INDEX.
-static int addressed(AddressMode mode, int64_t index, int size) {
+int texel_addressed(const Descriptor *descriptor, int64_t index, int size) {
     if (index >= 0 && index < size)
         return (int)index;
+    AddressMode mode = descriptor_address(descriptor);
     if (mode == cudaAddressModeWrap)
         return (int)modulo(index, size);
     if (mode == cudaAddressModeMirror) {
@@ -34,9 +34,8 @@ static int addressed(AddressMode mode, int64_t index, int size) {
 
 uint32_t texture_texel(const Texture *texture, int64_t x, int64_t y, int channel) {
     const Descriptor *descriptor = &texture->descriptor;
-    AddressMode mode = descriptor_address(descriptor);
-    int64_t column = addressed(mode, x, descriptor->width);
-    int64_t row = descriptor->height ? addressed(mode, y, descriptor->height) : 0;
+    int64_t column = texel_addressed(descriptor, x, descriptor->width);
+    int64_t row = descriptor->height ? texel_addressed(descriptor, y, descriptor->height) : 0;
     if (column == BORDER_INDEX || row == BORDER_INDEX)
         return border_texel(descriptor, channel);
     int64_t texel = row * descriptor->width + column;

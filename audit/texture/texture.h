@@ -17,6 +17,9 @@ uint32_t texture_value(const Texture *texture, uint64_t index);
 
 enum { BORDER_INDEX = -1 };
 
+// Where the address mode sends an index on an axis: into [0, size), or to BORDER_INDEX.
+int texel_addressed(const Descriptor *descriptor, int64_t index, int size);
+
 // The bits of one channel at indices that may lie outside the texture.
 uint32_t texture_texel(const Texture *texture, int64_t x, int64_t y, int channel);
 
@@ -31,3 +34,12 @@ int coordinate_fraction_bits(const Descriptor *descriptor);
 
 // Fills one value for each channel, bit for bit as an H100 does, but for NaN payloads.
 void hardware_fetch(const Texture *texture, Coordinate at, uint32_t *values);
+
+// The same, with the address mode of `down` on the second axis.
+void hardware_fetch_mixed(const Texture *texture, const Descriptor *down, Coordinate at,
+                          uint32_t *values);
+
+enum { WEIGHT_BITS = 8, WEIGHT_ONE = 1 << WEIGHT_BITS };
+
+// A coordinate in 256ths of a texel. For the linear filter, 0 is the first texel's centre.
+int64_t texel_position(const Descriptor *descriptor, float coordinate, int size);

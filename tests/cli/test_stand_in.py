@@ -97,6 +97,19 @@ class StandIn(Case):
         result = json.loads(done.stdout)
         self.assertEqual(result["verdict"], "same")
         self.assertEqual({row["stdout_sha256"] for row in result["programs"]}, {sha256(b"")})
+        for kind in ("filtered 3-D texture", "layered texture"):
+            self.assertIn(kind, " ".join(result["caveats"]))
+
+    def test_a_wait_is_endless_only_if_nothing_else_could_end_it(self):
+        for arguments, is_endless in ((["wait"], True), (["wait", "mapped"], False)):
+            done = self.audit(CALLS, "--variants", "precise", "--", *arguments, status=3)
+            reason = json.loads(done.stdout)["reason"]
+            self.assertRegex(reason, r"^await.*runtime_calls\.cu:\d+")
+            self.assertEqual("may wait for the host" not in reason, is_endless, reason)
+
+    def test_thrust_cub_and_curand_give_the_known_answers(self):
+        done = self.audit(DATA / "programs" / "libraries.cu", "--variants", "precise")
+        self.assertEqual(json.loads(done.stdout)["programs"][0]["stdout_sha256"], sha256(b""))
 
     def test_a_fault_is_sticky_and_the_programs_own(self):
         done = self.audit(CALLS, "--variants", "precise", "--", "fault", status=3)

@@ -31,6 +31,20 @@ __global__ void fetch(cudaTextureObject_t image, cudaTextureObject_t line, float
     out[3] = tex1Dfetch<short>(line, 2);
 }
 
+__global__ void fetch_slices(cudaTextureObject_t volume, cudaTextureObject_t layers, float *out) {
+    out[0] = tex3D<float>(volume, 0.75f, 0.25f, 0.75f);
+    out[1] = tex3D<float>(volume, 0.5f, 0.5f, 0.5f);
+    out[2] = tex3D<float>(volume, 1.25f, 1.25f, 0.25f);
+    out[3] = tex3D<float>(volume, 0.25f, 0.25f, 1.0f);
+    out[4] = tex2DLayered<float>(layers, 0.5f, 1.5f, 1);
+    out[5] = tex2DLayered<float>(layers, 9.0f, 0.5f, 0);
+    out[6] = tex2DLayered<float>(layers, 0.5f, 9.0f, 1);
+}
+
+__global__ void await(volatile int *flag) {
+    while (!*flag) {}
+}
+
 static void device() {
     cudaDeviceProp properties;
     int value = 0;
@@ -166,6 +180,45 @@ static void textures() {
     GIVES(cudaCreateTextureObject(&image, &array, &plain, nullptr), cudaErrorInvalidNormSetting);
 }
 
+static cudaTextureObject_t two_slices(unsigned flags, cudaTextureDesc settings) {
+    float texels[] = {1, 2, 4, 8, 16, 32, 64, 128};
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    cudaResourceDesc array = {cudaResourceTypeArray};
+    cudaMemcpy3DParms copy = {};
+    cudaTextureObject_t texture;
+    copy.extent = make_cudaExtent(2, 2, 2);
+    OK(cudaMalloc3DArray(&copy.dstArray, &format, copy.extent, flags));
+    copy.srcPtr = make_cudaPitchedPtr(texels, 8, 2, 2);
+    copy.kind = cudaMemcpyHostToDevice;
+    OK(cudaMemcpy3D(&copy));
+    array.res.array.array = copy.dstArray;
+    OK(cudaCreateTextureObject(&texture, &array, &settings, nullptr));
+    return texture;
+}
+
+static void slices() {
+    cudaTextureDesc volume = {{cudaAddressModeWrap, cudaAddressModeClamp, cudaAddressModeBorder}};
+    cudaTextureDesc layers = {{cudaAddressModeClamp, cudaAddressModeBorder}};
+    volume.filterMode = cudaFilterModeLinear;
+    volume.normalizedCoords = 1;
+    float *out, wanted[] = {32, 255 / 8.0f, 4, 8, 64, 2, 0};
+    OK(cudaMallocManaged(&out, sizeof wanted));
+    fetch_slices<<<1, 1>>>(two_slices(0, volume), two_slices(cudaArrayLayered, layers), out);
+    OK(cudaDeviceSynchronize());
+    EXPECT(!memcmp(out, wanted, sizeof wanted));
+}
+
+// On a GPU the host ends the wait in mapped memory. Nothing ends the other.
+static void wait_for_flag(bool is_mapped) {
+    int *flag;
+    OK(is_mapped ? cudaMallocHost(&flag, 4) : cudaMalloc(&flag, 4));
+    OK(cudaMemset(flag, 0, 4));
+    await<<<1, 1>>>(flag);
+    if (is_mapped)
+        *flag = 1;
+    OK(cudaDeviceSynchronize());
+}
+
 static void fault() {
     void *memory;
     multiply<<<1, 1>>>(nullptr);
@@ -178,11 +231,14 @@ int main(int count, char **arguments) {
     cudaGraph_t graph;
     if (count > 1 && !strcmp(arguments[1], "graph"))
         cudaGraphCreate(&graph, 0);
+    if (count > 1 && !strcmp(arguments[1], "wait"))
+        wait_for_flag(count > 2);
     device();
     memory();
     streams();
     kernels();
     textures();
+    slices();
     if (count > 1 && !strcmp(arguments[1], "fault"))
         fault();
 }
