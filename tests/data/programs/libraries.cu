@@ -1,12 +1,15 @@
 // Device code of Thrust, CUB and cuRAND, against answers that are known without it. It prints what
 // fails.
 #include <cub/device/device_scan.cuh>
-#include <curand_kernel.h>
 #include <stdio.h>
 #include <thrust/execution_policy.h>
 #include <thrust/reduce.h>
 
 #define EXPECT(truth) (void)((truth) || printf("line %d: %s\n", __LINE__, #truth))
+
+// A small toolkit has no cuRAND.
+#if __has_include(<curand_kernel.h>)
+#include <curand_kernel.h>
 
 __global__ void draw(unsigned long long seed, int steps) {
     // Philox4x32-10 of a zero counter and key, as its authors publish it with Random123.
@@ -23,6 +26,7 @@ __global__ void draw(unsigned long long seed, int steps) {
         curand(&stepped);
     EXPECT(curand(&jumped) == curand(&stepped));
 }
+#endif
 
 int main() {
     const int count = 30000; // several blocks, each of which waits for those before it
@@ -37,7 +41,9 @@ int main() {
     cub::DeviceScan::InclusiveSum(scratch, bytes, numbers, sums, count);
     cudaMalloc(&scratch, bytes);
     cub::DeviceScan::InclusiveSum(scratch, bytes, numbers, sums, count);
+#ifdef CURAND_KERNEL_H_
     draw<<<1, 4>>>(0, 100);
+#endif
     EXPECT(cudaDeviceSynchronize() == cudaSuccess);
     for (int i = 0; i < count; i++)
         wrong += sums[i] != (i + 1) * (i + 1);
