@@ -38,7 +38,8 @@ foreach(type IN ITEMS f16 bf16 f32 f64)
   mathaudit_embed(mathaudit_audit recorded_${type} ../results/catalogue-${type}.json)
 endforeach()
 
-target_sources(mathaudit_audit PRIVATE ../bench/shim.cpp ../bench/throughput.c ../bench/timer.c)
+target_sources(mathaudit_audit PRIVATE ../bench/estimate.c ../bench/shim.cpp ../bench/throughput.c
+  ../bench/timer.c)
 target_link_libraries(mathaudit_audit PRIVATE benchmark::benchmark)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)

@@ -3,8 +3,6 @@
 #include "sweep/gpu_backend.h"
 
 enum {
-    COMPUTE_ROUNDS = 64,
-    COMPUTE_BLOCKS_PER_MULTIPROCESSOR = 32,
     // The streamed arrays together are this much larger than the L2 cache, which so holds none.
     CACHES_STREAMED = 8,
 };
@@ -42,14 +40,10 @@ Batch timing_inputs_draw(const Domain *domain, const Subject *subject) {
     return batch;
 }
 
-static size_t width_of(Type type) {
-    return (size_t)(type_bits(type) + 7) / 8;
-}
-
 // Fills `rows` of a device array, a multiple of TIMING_INPUTS, by repeating a column.
 static bool upload(Type type, const void *column, size_t count, char *array, size_t rows,
                    GError **error) {
-    size_t width = width_of(type);
+    size_t width = bytes_of(type);
     size_t filled = TIMING_INPUTS * width;
     g_autofree char *packed = g_malloc(filled);
     for (size_t row = 0; row < TIMING_INPUTS; row++) {
@@ -65,7 +59,7 @@ static bool upload(Type type, const void *column, size_t count, char *array, siz
 
 static bool arrays_fill(Arrays *arrays, const Device *device, const Signature *signature,
                         const Batch *inputs, GError **error) {
-    size_t pair = width_of(signature->arguments[0]) + width_of(signature->result);
+    size_t pair = bytes_of(signature->arguments[0]) + bytes_of(signature->result);
     size_t rows = MAX(device->l2_bytes * CACHES_STREAMED / pair, (size_t)1 << 24);
     rows = arrays->streamed_rows = rows / TIMING_INPUTS * TIMING_INPUTS;
     size_t small_array = TIMING_INPUTS * sizeof(uint64_t);
@@ -73,7 +67,7 @@ static bool arrays_fill(Arrays *arrays, const Device *device, const Signature *s
                    rows * pair + MAX_ARGUMENTS * small_array))
         return false;
     arrays->timing.results = arrays->memory;
-    char *array = arrays->memory + rows * width_of(signature->result);
+    char *array = arrays->memory + rows * bytes_of(signature->result);
     for (int a = 0; a < signature->arity; a++) {
         Type type = signature->arguments[a];
         if (!upload(type, inputs->columns[a], inputs->count, array, a == 0 ? rows : TIMING_INPUTS,
@@ -81,7 +75,7 @@ static bool arrays_fill(Arrays *arrays, const Device *device, const Signature *s
             return false;
         arrays->timing.arguments[a] = array;
         arrays->timing.masks[a] = TIMING_INPUTS / MA_PACK - 1;
-        array += a == 0 ? rows * width_of(type) : small_array;
+        array += a == 0 ? rows * bytes_of(type) : small_array;
     }
     return true;
 }

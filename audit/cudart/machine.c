@@ -175,6 +175,7 @@ static void note_traffic(Workload *work, bool is_replay) {
         // What a launch touches twice is in a cache the second time.
         work->bytes_read += MIN(allocation->bytes_read, allocation->size);
         work->bytes_written += MIN(allocation->bytes_written, allocation->size);
+        work->extra_lines += allocation->extra_lines;
         if (allocation->bytes_written && !is_replay)
             buffer_note_written(buffer_at(allocation->bytes));
     }

@@ -332,6 +332,7 @@ static void gather_host(const Grid *grid, HostThread *host, EmuOutcome *outcome,
     PTR_ARRAY_FOR_EACH (Region, region, program->device->regions) {
         region->allocation.bytes_read += host->traffic[region->number].read;
         region->allocation.bytes_written += host->traffic[region->number].written;
+        region->allocation.extra_lines += host->traffic[region->number].extra_lines;
     }
     for (size_t b = 0; host->visits && b < program->blocks; b++) {
         grid->kernel->visits[b].threads += host->visits[b].threads;
@@ -403,6 +404,7 @@ EmuOutcome emu_launch(EmuKernel *kernel, const EmuLaunch *launch) {
         Region *region = regions->pdata[r];
         region->number = r;
         region->allocation.bytes_read = region->allocation.bytes_written = 0;
+        region->allocation.extra_lines = 0;
     }
     g_autofree HostThread *hosts = grid.hosts =
         aligned_alloc(CACHE_LINE, (size_t)grid.host_count * sizeof *hosts);

@@ -29,6 +29,7 @@ typedef struct {
     // Of the latest launch. Threads of a block that read one address together count once.
     uint64_t bytes_read;
     uint64_t bytes_written;
+    uint64_t extra_lines; // cache lines past the first that warps' accesses touched, by a sample
 
     // NULL, or the caller's array of a Stored for every STORED_UNIT bytes, rounded up. Each store
     // sets its entries, and nothing clears them.

@@ -59,6 +59,21 @@ PORTABLE void note_traffic(Memory *memory, const Object *object, size_t bytes, b
         *(writes ? &traffic->written : &traffic->read) += bytes;
 }
 
+// A GPU serves a warp one 128-byte line at a time. The first warp stands for all.
+PORTABLE void note_lines(const Memory *memory, const Object *object, const Spread *spread,
+                         const Lanes *lanes) {
+    Traffic *traffic = traffic_of(memory, object->region);
+    if (!traffic || !spread || spread->is_dense)
+        return;
+    const int32_t *distances = spread->distances + lanes->first * CHUNK_LANES;
+    int64_t changes = 0;
+    for (size_t lane = 1; lane < CHUNK_LANES; lane++)
+        changes += (distances[lane] ^ distances[lane - 1]) >> 7 != 0;
+    changes = MIN(changes, ((int64_t)spread->high - spread->low) >> 7);
+    for (size_t chunk = lanes->first; changes && chunk < lanes->end; chunk++)
+        traffic->extra_lines += lanes->chunks[chunk] ? (uint64_t)changes : 0;
+}
+
 PORTABLE void note_stored(const Region *region, size_t offset, size_t bytes, uint8_t stored) {
     if (region->allocation.stored)
         memset(region->allocation.stored + offset / STORED_UNIT, stored,
@@ -351,6 +366,7 @@ VECTORIZED LoadResult memory_load(Memory *memory, const Access *access, const La
         return LOAD_ROW;
     }
     note_traffic(memory, &object, bytes * (spread ? spread->count : 1), false);
+    note_lines(memory, &object, spread, lanes);
     const uint8_t *from = object.region->allocation.bytes + (address - object.start);
     bool is_global = !(address >> WINDOW_SHIFT);
     if (!spread)
@@ -450,6 +466,7 @@ VECTORIZED bool memory_store(Memory *memory, const Access *access, const Lanes *
          !(spread = spread_in(memory, &object, address, access, lanes))))
         return access_each(memory, access, lanes, NULL, values);
     note_traffic(memory, &object, bytes * (spread ? spread->count : 1), true);
+    note_lines(memory, &object, spread, lanes);
     size_t offset = address - object.start;
     uint8_t stored = access->plan.stored;
     if (!object.region && bytes >= 4 && !(spread && spread->bits))

@@ -54,6 +54,7 @@ typedef struct {
 typedef struct {
     uint64_t read;
     uint64_t written;
+    uint64_t extra_lines;
     bool has_deferred; // atomics on it have yet to be applied
 } Traffic;
 

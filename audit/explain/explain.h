@@ -27,6 +27,3 @@ void search_rewritings(Experiment *experiment, const Subject *original);
 // Parts the candidates into remedies and rejects.
 void rank_remedies(Experiment *experiment, bool timed, const char *options,
                    Explanation *explanation);
-
-// A full GPU's mean seconds for one of these inputs. NaN if the emulator cannot run them.
-double cost_estimate(const Build *build, const Batch *inputs);

@@ -23,7 +23,7 @@ static bool draw_timing_inputs(Experiment *experiment, FileSummary *summary) {
     return sweep_file(&sweep, &experiment->request, summary, &seconds, &experiment->failure);
 }
 
-// Evaluations a second where they are measured, and else in no unit.
+// Evaluations a second, compute-bound.
 static void find_rates(Experiment *experiment, TrialCode **codes, bool measured, double *rates) {
     size_t count = list_length(codes);
     g_autofree Runner *runners = g_new(Runner, count);
@@ -34,10 +34,12 @@ static void find_rates(Experiment *experiment, TrialCode **codes, bool measured,
     if (draw_timing_inputs(experiment, &summary) && measured &&
         check_returns(runners, count, &summary.sample, &experiment->failure))
         throughput_measure(runners, count, &summary.sample, throughputs, &experiment->failure);
-    for (size_t c = 0; c < count && !experiment->failure; c++)
-        rates[c] = measured           ? throughputs[c].compute.per_second
-                   : codes[c]->faults ? NAN
-                                      : 1 / cost_estimate(&codes[c]->build, &summary.sample);
+    for (size_t c = 0; c < count && !experiment->failure; c++) {
+        bool is_known =
+            measured || (!codes[c]->faults &&
+                         throughput_estimate(&runners[c], &summary.sample, &throughputs[c]));
+        rates[c] = is_known ? throughputs[c].compute.per_second : NAN;
+    }
     file_summary_clear(&summary);
 }
 

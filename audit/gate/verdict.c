@@ -60,6 +60,8 @@ static LimitOutcome rule_on_speed(const Result *result) {
     if (throughput_is_recorded(result->throughput))
         return (LimitOutcome){UNMEASURED,
                               "--min-speedup needs a GPU: recorded figures pass no gate"};
+    if (throughput_is_estimated(result->throughput))
+        return (LimitOutcome){UNMEASURED, "--min-speedup needs a GPU: an estimate passes no gate"};
     if (isnan(speedup))
         return (LimitOutcome){UNMEASURED, "--min-speedup needs timing: a GPU, and no --no-bench"};
     return (LimitOutcome){speedup < result->gate->limits.min_speedup ? FAILED : PASSED, NULL};

@@ -1,6 +1,7 @@
 // Noise, comparison and blame of one launch. Blame is by experiment: make some sites precise,
 // replay, and keep the fewest that cure it.
 #include "launch/replay.h"
+#include "result/speed.h"
 
 typedef struct {
     LaunchAuditor *auditor;
@@ -37,7 +38,8 @@ void workload_add_result(Workload *total, const LaunchResult *result) {
         const EmuCount *count = &g_array_index(result->counts, EmuCount, i);
         if (!count->threads)
             continue;
-        InstructionCount *sum = workload_count(total, count->instruction->mnemonic);
+        InstructionCount *sum =
+            workload_count(total, instruction_kind(count->function, count->instruction));
         sum->threads += count->threads;
         sum->warps += count->warps;
     }

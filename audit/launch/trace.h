@@ -20,7 +20,7 @@ typedef struct {
 } Stop;
 
 typedef struct {
-    const char *mnemonic; // "fma.rn.ftz.f32"
+    const char *mnemonic; // "fma.rn.ftz.f32", from instruction_kind()
     uint64_t threads;
     uint64_t warps; // with at least one thread active
 } InstructionCount;
@@ -33,7 +33,8 @@ typedef struct {
     InstructionCount **instructions;
     uint64_t bytes_read; // of global memory, and at most its size for each buffer and launch
     uint64_t bytes_written;
-    double seconds; // on the back end
+    uint64_t extra_lines; // as in EmuAllocation
+    double seconds;       // on the back end
 } Workload;
 
 // A kernel in one variant, over the compared launches.

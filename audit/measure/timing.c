@@ -1,4 +1,4 @@
-// The throughput of a subject's builds: measured on a GPU, or else as results/ records it.
+// The throughput of a subject's builds: measured on a GPU, or else recorded or estimated.
 #include "bench/throughput.h"
 #include "core/embedded.h"
 #include "core/integer_judge.h"
@@ -55,15 +55,46 @@ static Throughput *recorded_throughput(const Result *result) {
     return throughput;
 }
 
-static bool time_builds(const Plan *plan, const Runner *runners, const Domain *domain,
-                        const Batch *sample, Result **results, GError **error) {
+static Rate rate_scaled(Rate rate, Rate recorded, Rate estimated) {
+    return (Rate){figure_as_saved(rate.per_second * recorded.per_second / estimated.per_second),
+                  NAN};
+}
+
+// Beside recorded builds, an estimate is corrected by the model's error on the most similar one.
+// Otherwise a variant that changes nothing would show that error as its gain.
+static Throughput *corrected(const Throughput *estimates, Result **results, size_t count,
+                             size_t b) {
+    Throughput *own = record_copy(&estimates[b], sizeof *own);
+    double least = INFINITY;
+    for (size_t other = 0; other < count; other++) {
+        const Throughput *recorded = results[other]->throughput;
+        double distance =
+            fabs(log(estimates[other].compute.per_second / estimates[b].compute.per_second));
+        if (!throughput_is_recorded(recorded) || !(distance < least))
+            continue;
+        least = distance;
+        own->compute =
+            rate_scaled(estimates[b].compute, recorded->compute, estimates[other].compute);
+        own->memory = rate_scaled(estimates[b].memory, recorded->memory, estimates[other].memory);
+    }
+    return own;
+}
+
+static void estimate_builds(const Runner *runners, size_t count, const Batch *inputs,
+                            Result **results) {
+    g_autofree Throughput *estimates = g_new0(Throughput, count);
+    for (size_t b = 0; b < count; b++)
+        throughput_estimate(&runners[b], inputs, &estimates[b]);
+    for (size_t b = 0; b < count; b++)
+        if (!results[b]->throughput && estimates[b].source)
+            results[b]->throughput = corrected(estimates, results, count, b);
+}
+
+static bool time_builds(const Plan *plan, const Runner *runners, const Batch *inputs,
+                        Result **results, GError **error) {
     g_autofree Throughput *throughputs = g_new(Throughput, plan->builds_per_subject);
-    Batch drawn =
-        sample->count ? (Batch){0} : timing_inputs_draw(domain, runners[0].build->subject);
-    const Batch *inputs = sample->count ? sample : &drawn;
     bool timed = check_returns(runners, plan->builds_per_subject, inputs, error) &&
                  throughput_measure(runners, plan->builds_per_subject, inputs, throughputs, error);
-    batch_clear(&drawn);
     for (size_t b = 0; timed && b < plan->builds_per_subject; b++)
         results[b]->throughput = throughput_measured(throughputs[b], plan->backend->device);
     return timed;
@@ -75,9 +106,20 @@ bool add_throughputs(const Plan *plan, const Runner *runners, const Domain *doma
         return true;
     for (size_t b = 0; runners[0].build->subject->row && b < plan->builds_per_subject; b++)
         results[b]->substitute = recorded_substitute(results[b]);
+    const Subject *subject = runners[0].build->subject;
+    size_t count = plan->builds_per_subject;
+    size_t recorded = 0;
+    for (size_t b = 0; !plan->backend->is_hardware && subject->row && b < count; b++)
+        recorded += (results[b]->throughput = recorded_throughput(results[b])) != NULL;
+    if (recorded == count)
+        return true;
+    Batch drawn = sample->count ? (Batch){0} : timing_inputs_draw(domain, subject);
+    const Batch *inputs = sample->count ? sample : &drawn;
+    bool sound = true;
     if (plan->backend->is_hardware)
-        return time_builds(plan, runners, domain, sample, results, error);
-    for (size_t b = 0; runners[0].build->subject->row && b < plan->builds_per_subject; b++)
-        results[b]->throughput = recorded_throughput(results[b]);
-    return true;
+        sound = time_builds(plan, runners, inputs, results, error);
+    else
+        estimate_builds(runners, count, inputs, results);
+    batch_clear(&drawn);
+    return sound;
 }

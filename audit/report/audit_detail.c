@@ -222,26 +222,25 @@ static void add_magnitudes(Page *page, const SubjectView *view) {
 }
 
 static void add_throughput(Page *page, const SubjectView *view) {
-    const Throughput *timed = any_throughput(view);
-    if (!timed) {
-        page_add(page, BLOCK_LINE, TONE_FAINT,
-                 "Throughput was not measured: that needs a GPU, and no --no-bench.");
+    if (!any_throughput(view)) {
+        page_add(page, BLOCK_LINE, TONE_FAINT, "Throughput was not measured.");
         return;
     }
-    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Evaluations a second (%s)", timed->source);
+    page_add(page, BLOCK_HEADING, TONE_PLAIN, "Evaluations a second (%s)",
+             throughput_sources(view->audit));
     Table table = TABLE("lrllrll", "build", "compute-bound", "spread", "gain", "memory-bound",
                         "spread", "gain");
     FOR_EACH (result, view->shown) {
         TABLE_ADD(&table, build_label(view, result));
         for (TimingMode mode = TIMING_COMPUTE; mode <= TIMING_MEMORY; mode++) {
             Rate rate = rate_of(result, mode);
-            TABLE_ADD(&table, rate_in_words(rate.per_second).text,
+            TABLE_ADD(&table, result_rate_in_words(result, mode),
                       isnan(rate.spread) ? "" : text_format("+-%.1f%%", 100 * rate.spread),
                       speedup_in_words(result, mode).text);
         }
     }
     page_add_table(page, &table);
-    add_throughput_source(page, timed);
+    add_throughput_source(page, view->audit);
 }
 
 static void add_digests(Page *page, const SubjectView *view) {

@@ -19,7 +19,7 @@ static void add_row(Table *table, const SubjectView *view, const Result *result,
               maximum_in_words(result, METRIC_ABS).text,
               text_format("%s%s", documented_in_words(result),
                           has_measured_bound(result) ? " (our own)" : ""),
-              rate_in_words(rate_of(result, TIMING_COMPUTE).per_second).text,
+              result_rate_in_words(result, TIMING_COMPUTE),
               speedup_in_words(result, TIMING_COMPUTE).text,
               speedup_in_words(result, TIMING_MEMORY).text, findings_in_short(result));
 }
@@ -59,13 +59,11 @@ void add_overview(Page *page, SubjectView **views) {
     bool is_sortable = page->style == &html_style;
     Table table = TABLE("lllrrlrlll", "function", "build", "inputs", "ULP", "absolute",
                         "NVIDIA's bound", "compute-bound", "gain", "memory-bound gain", "findings");
-    const Throughput *timed = NULL;
     FOR_EACH (view, views) {
-        timed = timed ?: any_throughput(view);
         FOR_EACH (result, view->shown)
             add_row(&table, view, result, result_index == 0 || is_sortable);
     }
     page_add_table(page, &table);
-    add_throughput_source(page, timed);
+    add_throughput_source(page, views[0]->audit);
     add_remarks(page, views);
 }

@@ -61,11 +61,28 @@ const Throughput *any_throughput(const SubjectView *view) {
     return timed ? timed->throughput : NULL;
 }
 
-void add_throughput_source(Page *page, const Throughput *throughput) {
-    if (throughput_is_recorded(throughput))
+const char *throughput_sources(const Audit *audit) {
+    const Result *timed = FIND(result, audit->results,
+                               result->throughput && !throughput_is_estimated(result->throughput));
+    if (!FIND(result, audit->results, throughput_is_estimated(result->throughput)))
+        return timed ? timed->throughput->source : "not measured";
+    return timed ? text_format("partly %s, partly estimated", timed->throughput->source)
+                 : "estimated";
+}
+
+void add_throughput_source(Page *page, const Audit *audit) {
+    const Result *recorded =
+        FIND(result, audit->results, throughput_is_recorded(result->throughput));
+    const Result *estimated =
+        FIND(result, audit->results, throughput_is_estimated(result->throughput));
+    if (recorded)
         page_add(page, BLOCK_LINE, TONE_FAINT,
                  "Throughput was not measured here: it is recorded, on an %s, over typical inputs.",
-                 throughput->device ?: "");
+                 recorded->throughput->device ?: "");
+    if (estimated)
+        page_add(page, BLOCK_LINE, TONE_FAINT,
+                 "Speeds marked ~ are estimated for an %s, from the instructions executed.",
+                 estimated->throughput->device ?: "");
 }
 
 void audit_page(Page *page, const Document *document) {

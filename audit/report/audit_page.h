@@ -101,9 +101,12 @@ void add_overview(Page *page, SubjectView **views);
 // What users must know to trust a result: caveats, unsettled inputs and broken bounds.
 void add_subject_warnings(Page *page, const SubjectView *view, const char *prefix);
 
-// A throughput of the subject, or NULL; and the line that says if one was only recorded.
+// A throughput of the subject, or NULL.
 const Throughput *any_throughput(const SubjectView *view);
-void add_throughput_source(Page *page, const Throughput *throughput);
+
+// Where the throughputs come from: in short, and as a line for each source but measurement.
+const char *throughput_sources(const Audit *audit);
+void add_throughput_source(Page *page, const Audit *audit);
 
 // One build among implementations that are compared.
 typedef struct {

@@ -98,6 +98,11 @@ NumberText rate_in_words(double per_second) {
     return words;
 }
 
+const char *result_rate_in_words(const Result *result, TimingMode mode) {
+    return text_format("%s%s", throughput_is_estimated(result->throughput) ? "~" : "",
+                       rate_in_words(rate_of(result, mode).per_second).text);
+}
+
 NumberText speedup_in_words(const Result *result, TimingMode mode) {
     NumberText words = {""};
     const Speedups *both = result->throughput ? result->throughput->speedup : NULL;
@@ -105,7 +110,8 @@ NumberText speedup_in_words(const Result *result, TimingMode mode) {
         return words;
     Speedup speedup = mode == TIMING_COMPUTE ? both->compute : both->memory;
     if (!isnan(speedup.ratio))
-        g_snprintf(words.text, sizeof words.text, "%.2fx", speedup.ratio);
+        g_snprintf(words.text, sizeof words.text,
+                   throughput_is_estimated(result->throughput) ? "~%.1fx" : "%.2fx", speedup.ratio);
     return speedup.within_noise ? (NumberText){"within noise"} : words;
 }
 

@@ -39,6 +39,9 @@ const char *fair_maximum_in_words(const Audit *audit, const Result *result, Metr
 // NaN where it was not measured; "2.07 T/s"; and "5.48x", "within noise" or "".
 Rate rate_of(const Result *result, TimingMode mode);
 NumberText rate_in_words(double per_second);
+
+// Both put "~" before an estimate.
+const char *result_rate_in_words(const Result *result, TimingMode mode);
 NumberText speedup_in_words(const Result *result, TimingMode mode);
 
 // Whether an argument's range is more than one value, and not another argument.

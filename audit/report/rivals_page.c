@@ -106,8 +106,8 @@ static void add_table(Page *page, const Audit *audit, RivalRow **rows) {
                                   ? "n/a"
                                   : marked(maximum_in_words(result, METRIC_ULP).text,
                                            row->standing.best_ulp));
-        TABLE_ADD(&table, marked(rate_in_words(rate_of(result, TIMING_COMPUTE).per_second).text,
-                                 row->standing.fastest));
+        TABLE_ADD(&table,
+                  marked(result_rate_in_words(result, TIMING_COMPUTE), row->standing.fastest));
         if (is_gate)
             TABLE_ADD(&table,
                       verdict_in_words(result->gate ? result->gate->verdict : VERDICT_NONE));
@@ -157,7 +157,7 @@ void rivals_page(Page *page, const Document *document) {
     add_rivals_chart(page, rows);
     add_witnesses(page, views);
     page_add(page, BLOCK_LINE, TONE_FAINT, "Each took %s", coverage_in_words(first));
-    add_throughput_source(page, any_throughput(views[0]));
+    add_throughput_source(page, views[0]->audit);
     add_environment(page, audit->environment);
     add_other_gpus(page, audit->environment);
     FOR_EACH (view, views) {

@@ -133,6 +133,10 @@ bool throughput_is_recorded(const Throughput *throughput) {
     return throughput && text_equal(throughput->source, "recorded");
 }
 
+bool throughput_is_estimated(const Throughput *throughput) {
+    return throughput && text_equal(throughput->source, "estimated");
+}
+
 bool rates_are_within_noise(Rate a, Rate b) {
     return fabs(a.per_second / b.per_second - 1) <= fmax(a.spread + b.spread, NOISE_FLOOR);
 }

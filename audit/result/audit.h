@@ -123,7 +123,7 @@ typedef struct {
 typedef struct {
     Rate compute;       // arguments and results stay in registers
     Rate memory;        // the first argument streams in from device memory, and the result out
-    const char *source; // "measured" or "recorded"
+    const char *source; // "measured", "recorded" or "estimated"
     const char *device;
     const char *size;  // of the texture that was recorded
     Speedups *speedup; // over the precise build
@@ -338,6 +338,7 @@ bool maximum_is_flattering(const Audit *audit, const Result *result, Metric metr
 // `throughput` may be NULL.
 bool throughput_is_measured(const Throughput *throughput);
 bool throughput_is_recorded(const Throughput *throughput);
+bool throughput_is_estimated(const Throughput *throughput);
 
 // Whether two rates differ by no more than their spreads, or than separate runs do.
 bool rates_are_within_noise(Rate a, Rate b);

@@ -29,9 +29,10 @@ static void name_causes(const Result *result, Finding **findings, Finding **prec
     }
 }
 
+// An estimate has no spread, and so no noise.
 static Speedup speedup_over(Rate rate, Rate base) {
     return (Speedup){figure_as_saved(rate.per_second / base.per_second),
-                     rates_are_within_noise(rate, base)};
+                     !isnan(rate.spread) && rates_are_within_noise(rate, base)};
 }
 
 // No figure of error covers the inputs with these findings, which come first among the kinds.

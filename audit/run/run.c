@@ -18,7 +18,8 @@ static void add_caveats(RunResult *result, const Execution *execution) {
 }
 
 static GpuLoad load_of(const Workload *work) {
-    GpuLoad load = {.bytes = (double)(work->bytes_read + work->bytes_written)};
+    GpuLoad load = {.instructions[PIPE_MEMORY] = (double)work->extra_lines,
+                    .bytes = (double)(work->bytes_read + work->bytes_written)};
     FOR_EACH (count, work->instructions)
         gpu_load_add(&load, count->mnemonic, (double)count->warps);
     return load;

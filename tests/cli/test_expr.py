@@ -3,7 +3,7 @@
 import lzma
 import struct
 
-from support import BACKEND, DATA, Case, finding, main, needs_gpu, needs_recorded_bits
+from support import BACKEND, DATA, Case, finding, main, needs_recorded_bits
 
 RECORDED_VARIANTS = ["precise", "fast", "no-fma", "ftz", "approx-div", "approx-sqrt"]
 
@@ -181,12 +181,12 @@ class Inputs(Case):
         points = self.evaluate("--expr", "x*y+z", "--inputs", path, "--range", "z=x")
         self.assertEqual([number(point["want"]) for point in points], [27, 0])
 
-    @needs_gpu
     def test_the_users_inputs_are_timed(self):
         # sinf reduces a huge argument by a far slower path.
         rates = []
         for value in (0.5, 1e30):
             arguments = ["--expr", "sinf(x)", "--inputs", self.csv(f"x\n{value}\n")]
+            arguments += ["--variants", "precise", "--backend", BACKEND]
             rates.append(self.document(*arguments)["results"][0]["throughput"]["compute"])
         self.assertGreater(rates[0], 2 * rates[1])
 

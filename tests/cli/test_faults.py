@@ -16,7 +16,7 @@ class Faults(Case):
         arguments += ["--variants", "precise", "--max-ulp", 1]
         result = self.document(*arguments, "--backend", BACKEND)["results"][0]
         self.assertTrue(result["exhaustive"])
-        self.assertEqual(result["throughput"] is not None, BACKEND == "gpu")
+        self.assertGreater(result["throughput"]["compute"], 0)
         for fault in result["outside_faults"]["first"]:
             self.assertEqual(fault["kind"], "assert")
             self.assertRegex(fault["detail"], r"`x >= 0.0f` failed at .*model.cu:\d+")

@@ -79,7 +79,7 @@ class Saved(Case):
         subject = ("--expr", "x * x / x", "--range", "1", "--variants", "precise,no-fma,ftz")
         page = self.output(*subject, "--backend", "emu", "--details")
         self.assertEqual(re.findall(r"  (.*), outside your", page), ["precise and no-fma", "ftz"])
-        self.assertIn("Throughput was not measured", page)
+        self.assertIn("Speeds marked ~ are estimated", page)
 
     def test_the_largest_error_can_be_read_back(self):
         # The sum rounds x away, and leaves about 1 where a subnormal is wanted.

@@ -63,7 +63,7 @@ static void draw_rate(Page *page, const SubjectView *view, size_t build, TimingM
     NumberText gain = speedup_in_words(result, mode);
     double length = 100 * rate.per_second / most;
     html_add(page, "<svg class='lane' width='100%%' height='%d'><text class='label' y='13'>%s: %s",
-             BAR_PITCH, label, rate_in_words(rate.per_second).text);
+             BAR_PITCH, label, result_rate_in_words(result, mode));
     if (rate.spread >= 0)
         html_add(page, " ±%.1f%%", 100 * rate.spread);
     html_add(page, "%s%s</text>", *gain.text ? ", " : "", gain.text);
@@ -89,10 +89,11 @@ static void draw_rates(Page *page, const SubjectView *view, TimingMode mode) {
         return;
     const char *title = text_format("Evaluations a second, %s-bound",
                                     mode == TIMING_COMPUTE ? "compute" : "memory");
-    const char *note =
-        text_format("Medians, %s on an %s. Whiskers are as long as the 10th to the 90th "
-                    "percentile.",
-                    timed->source, timed->device ?: "");
+    const char *note = text_format(
+        "For an %s: %s.%s", timed->device ?: "", throughput_sources(view->audit),
+        FIND(result, view->shown, rate_of(result, mode).spread >= 0)
+            ? " Bars are medians, and whiskers are as long as the 10th to the 90th percentile."
+            : "");
     figure_begin(page, "throughput", title);
     FOR_EACH (result, view->shown)
         draw_rate(page, view, result_index, mode, most);

@@ -129,9 +129,9 @@ void add_gain_chart(Page *page, SubjectView **views) {
     const Throughput *throughput = points[0]->result->throughput;
     const char *note =
         text_format("Log axes%s; smaller errors lie at the foot. Throughput is compute-bound, "
-                    "%s on an %s. A point links to its function.",
-                    scale_is_stretched(up) ? ", stretched around 1 ULP" : "", throughput->source,
-                    throughput->device ?: "");
+                    "for an %s: %s. A point links to its function.",
+                    scale_is_stretched(up) ? ", stretched around 1 ULP" : "",
+                    throughput->device ?: "", throughput_sources(views[0]->audit));
     figure_begin(page, "gains wide", title);
     add_marker_legend(page);
     plot_begin(page, PLOT_HEIGHT, title);

@@ -42,7 +42,7 @@ void add_rivals_chart(Page *page, RivalRow **rows) {
                  text_format("error %s", maximum_in_words(result, METRIC_ABS).text),
                  row->standing.best_abs, series_class(series));
         draw_bar(page, SPEED_START, speed / most,
-                 speed > 0 ? text_keep(rate_in_words(speed).text) : "no rate",
+                 speed > 0 ? result_rate_in_words(result, TIMING_COMPUTE) : "no rate",
                  row->standing.fastest, series_class(series));
         html_add(page, "</svg>\n");
     }
