@@ -9,6 +9,7 @@ const Option option_table[] = {
     {"expr", "TEXT", GROUP_SUBJECT, REPEATS, "a C expression, whose free names are its arguments; repeat it to compare several"},
     {"source", "FILE", GROUP_SUBJECT, ONCE, "your own CUDA file, with --entry or --expr"},
     {"entry", "NAME[,NAME]", GROUP_SUBJECT, REPEATS, "a __device__ function of that file, or several to compare"},
+    {"edit", "LINE=TEXT", GROUP_SUBJECT, REPEATS, "audit that file as if the line had this text, as the remedies of explain do"},
     {"truth", "TEXT", GROUP_SUBJECT, ONCE, "judge every subject against this expression's exact value"},
     {"against-source", "FILE", GROUP_SUBJECT, ONCE, "judge against the precise build of this earlier version of --source"},
     {"against-git", "REV", GROUP_SUBJECT, ONCE, "the same, with the file and its headers as they were at that commit"},

@@ -124,6 +124,9 @@ static bool read_implementations(const Options *options, const Request *request,
              !read_earlier(options, request->revision, build, source, *subjects + first,
                            list_length(*subjects) - first, error)))
             return false;
+        for (Subject **each = *subjects + first; options_has(options, "edit") && *each; each++)
+            if (!(*each = subject_with_lines(*each, options_texts(options, "edit"), error)))
+                return false;
     }
     return true;
 }

@@ -73,17 +73,28 @@ void experiment_free(Experiment *experiment) {
     g_free(experiment);
 }
 
-Trial *experiment_rewriting(Experiment *experiment, const Subject *original, const char *text,
-                            Parts parts) {
+static Trial *trial_for(Experiment *experiment, const char *text, Parts parts) {
     g_autofree char *key = g_strdup_printf("%u %s", parts, text ? text : "");
     Trial *trial = g_hash_table_lookup(experiment->trials, key);
     if (trial)
         return trial;
     trial = g_new(Trial, 1);
-    *trial = (Trial){.rewritten = text ? subject_rewritten(original, text) : NULL,
-                     .parts = parts,
-                     .variant = variant_of_parts(experiment->accused, parts)};
+    *trial = (Trial){.parts = parts, .variant = variant_of_parts(experiment->accused, parts)};
     g_hash_table_insert(experiment->trials, g_steal_pointer(&key), trial);
+    return trial;
+}
+
+Trial *experiment_rewriting(Experiment *experiment, const Subject *original, const char *text,
+                            Parts parts) {
+    Trial *trial = trial_for(experiment, text, parts);
+    if (text && !trial->rewritten)
+        trial->rewritten = subject_rewritten(original, text);
+    return trial;
+}
+
+Trial *experiment_editing(Experiment *experiment, Subject *edited, Parts parts) {
+    Trial *trial = trial_for(experiment, edited->selector, parts);
+    trial->rewritten = trial->rewritten ?: edited;
     return trial;
 }
 

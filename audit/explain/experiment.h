@@ -19,6 +19,8 @@ typedef struct {
 
 typedef struct {
     Subject *rewritten; // NULL for the subject as it is
+    const char *patch;  // that makes it of the user's file, or NULL
+    const char *expr;   // what that leaves its function returning, if it does no more
     Parts parts;
     Variant *variant;
     TrialCode *code; // NULL until it is compiled
@@ -58,6 +60,9 @@ Trial *experiment_build(Experiment *experiment, Parts parts);
 // `text`, unless it is NULL, is compiled in place of the expression of `original`.
 Trial *experiment_rewriting(Experiment *experiment, const Subject *original, const char *text,
                             Parts parts);
+
+// `edited` comes from subject_with_lines().
+Trial *experiment_editing(Experiment *experiment, Subject *edited, Parts parts);
 
 const Subject *trial_subject(const Experiment *experiment, const Trial *trial);
 

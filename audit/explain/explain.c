@@ -2,8 +2,8 @@
 
 #include "subject/subject.h"
 
-// Only expressions are rewritten. A rewriting has no documented bound, and with --against it would
-// be judged against itself.
+// A rewritten expression has no documented bound, and with --against it would be judged against
+// itself.
 static bool may_rewrite(const Request *request) {
     const Subject *subject = request->subjects[0];
     return !subject->path && !request->against && !request->limits.within_documented;
@@ -29,6 +29,8 @@ static void search_remedies(Experiment *experiment, bool timed, const char *opti
     const Subject *original = of_row ? of_row : subject;
     if (original->expr && may_rewrite(&experiment->request))
         search_rewritings(experiment, original);
+    if (subject->path && !subject->unedited && !experiment->request.subjects[1])
+        search_source(experiment, subject);
     // The witnesses met since may refute a cure, and with it a cause.
     find_causes(experiment, explanation);
     experiment_add_candidate(experiment, experiment_build(experiment, PARTS_PRECISE), NULL);

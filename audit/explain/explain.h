@@ -24,6 +24,9 @@ void find_causes(Experiment *experiment, Explanation *explanation);
 // Adds the rewritings that pass, and the obvious ones that do not. `original` is an expression.
 void search_rewritings(Experiment *experiment, const Subject *original);
 
+// The same for a function in the user's file, with a patch for each.
+void search_source(Experiment *experiment, const Subject *original);
+
 // Parts the candidates into remedies and rejects.
 void rank_remedies(Experiment *experiment, bool timed, const char *options,
                    Explanation *explanation);

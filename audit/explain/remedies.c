@@ -87,10 +87,12 @@ static Remedy *remedy_of(const Experiment *experiment, const Candidate *candidat
                          const char *options) {
     const Trial *trial = candidate->trial;
     const Subject *subject = trial_subject(experiment, trial);
-    bool is_safe = trial->rewritten && strstr(subject->name, "safe_");
+    bool is_safe = trial->rewritten && !trial->patch && strstr(subject->name, "safe_");
     return RECORD(Remedy, .description = text_take(description_of(experiment, candidate)),
-                  .passes = trial->code->outcome == TRIAL_PASSES,
-                  .expr = trial->rewritten || subject->expr ? text_keep(subject->name) : NULL,
+                  .passes = trial->code->outcome == TRIAL_PASSES, .patch = trial->patch,
+                  .expr = trial->patch                        ? trial->expr
+                          : trial->rewritten || subject->expr ? text_keep(subject->name)
+                                                              : NULL,
                   .flags = parts_flags(experiment->accused, trial->parts),
                   .include = is_safe ? "mathaudit/safe.cuh" : NULL,
                   .command = text_take(command_of(experiment, trial, options)),

@@ -3,6 +3,7 @@
 
 Build oracle_build(const Plan *plan, const Subject *subject, Compiler compiler) {
     const Request *request = plan->request;
+    subject = subject->unedited ?: subject;
     if (request->digest_only || (!request->against && subject->reference))
         return (Build){0};
     if (request->against)

@@ -111,7 +111,10 @@ static void add_remedy(Page *page, const Explanation *explanation, const Remedy 
                  counted(remedy->yardstick_nan.value, "input"), explanation->accused.reference);
     if (remedy->include)
         page_add(page, BLOCK_COMMAND, TONE_PLAIN, "#include <%s>", remedy->include);
-    if (remedy->expr && !g_str_equal(remedy->expr, explanation->accused.subject))
+    if (remedy->patch)
+        page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s",
+                 text_take(g_strchomp(g_strdup(remedy->patch))));
+    else if (remedy->expr && !g_str_equal(remedy->expr, explanation->accused.subject))
         page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", remedy->expr);
     if (*remedy->flags)
         page_add(page, BLOCK_DETAIL, TONE_PLAIN, "built with %s", remedy->flags);

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const char *description;
     bool passes;
-    const char *expr, *flags, *include, *command;
+    const char *expr, *patch, *flags, *include, *command;
     const BuildFailure *breach;
     double max[METRIC_COUNT];
     OptionalCount yardstick_nan;

@@ -292,6 +292,13 @@ FileChange **changes_of_edits(UseEdit **edits, bool adds_header) {
     return changes;
 }
 
+const char *span_rewritten(UseEdit **edits, TokenSpan span) {
+    FormWriter writer = {edits[0]->use->file, edits, g_string_new(NULL)};
+    list_sort(edits, by_place);
+    write_span(&writer, "", span, "");
+    return text_valid(text_take(g_string_free(writer.out, false)));
+}
+
 int changed_lines(FileChange **changes) {
     int count = 0;
     FOR_EACH (file, changes)

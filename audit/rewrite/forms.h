@@ -43,5 +43,8 @@ const char *form_name(const MathUse *use, UseForm form);
 // copy of it, which is then among the changes.
 FileChange **changes_of_edits(UseEdit **edits, bool adds_header);
 
+// A span of the edits' file, with them made.
+const char *span_rewritten(UseEdit **edits, TokenSpan span);
+
 // The lines that they add or alter.
 int changed_lines(FileChange **changes);

@@ -13,7 +13,7 @@ DESCRIBE(PartEffect, FIELD(name, REQUIRED), FIELD(changes_code, REQUIRED),
          NAMED(off_alone, TrialOutcome, trial_names, REQUIRED))
 
 #define CHANGE FIELD(description, REQUIRED), FIELD(passes, REQUIRED), FIELD(expr, PRESENT), \
-    FIELD(flags, REQUIRED), FIELD(include, PRESENT), FIELD(command, REQUIRED)
+    FIELD(patch, OMITTED), FIELD(flags, REQUIRED), FIELD(include, PRESENT), FIELD(command, REQUIRED)
 DESCRIBE(KindCount, FIELD(kind, REQUIRED), FIELD(count, REQUIRED))
 DESCRIBE(Remedy, CHANGE, BY_METRIC(max, PRESENT), FIELD(yardstick_nan, 0),
          NESTED(findings, KindCount, REQUIRED | MAPPED), FIELD(speedup, PRESENT),

@@ -30,3 +30,6 @@ typedef struct {
 
 // Appends to `subjects`. It compiles the file, to learn the types.
 bool subjects_of_source(const Source *source, Subject ***subjects, GError **error);
+
+// The same with lines of its file replaced. Each of the NULL-terminated `edits` is "LINE=TEXT".
+Subject *subject_with_lines(const Subject *original, const char *const *edits, GError **error);

@@ -30,13 +30,14 @@ struct Subject {
 
     bool is_optional; // --all brought it, so it is left out where the target lacks it
     bool is_users_own;
-    Expr *expr;          // the expression that `reference` is the value of, or NULL
-    const char *truth;   // or else the text of that expression, from --truth
-    bool is_widened;     // --type gave it 16-bit arguments, and yet it computes in float
-    Subject *earlier;    // its earlier version, which it is judged against; or NULL
-    const char *version; // of such an earlier one: "f.cu at HEAD (3c86209)"
-    Subject *in_double;  // the user's own reference, or NULL
-    const char *path;    // of the user's file, whose code may never return; or NULL
+    Expr *expr;              // the expression that `reference` is the value of, or NULL
+    const char *truth;       // or else the text of that expression, from --truth
+    bool is_widened;         // --type gave it 16-bit arguments, and yet it computes in float
+    Subject *earlier;        // its earlier version, which it is judged against; or NULL
+    const Subject *unedited; // if lines of its file are replaced: it keeps that one's yardstick
+    const char *version;     // of such an earlier one: "f.cu at HEAD (3c86209)"
+    Subject *in_double;      // the user's own reference, or NULL
+    const char *path;        // of the user's file, whose code may never return; or NULL
     const char **options[COMPILER_COUNT]; // what compiling that takes, by Compiler
     AsBuilt built;
     Linkage *linkage; // and what running it takes

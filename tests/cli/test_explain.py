@@ -144,6 +144,10 @@ class Explain(Case):
         line = f"--source '{source}' --entry cube --range -2:2 --deny spurious_nan"
         remedies = self.assertExplains(line, ["intrinsics"])
         self.assertIn((None, "--ftz=true --prec-div=false --prec-sqrt=false"), remedies)
+        self.assertEqual(remedies[0], ("v * v * v", "--use_fast_math"))
+        self.assertIn(("mathaudit::safe_powf(v, 3.0f)", "--use_fast_math"), remedies)
+        patch = self.found["remedies"][0]["patch"]
+        self.assertIn("+__device__ float cube(float v) { return v * v * v; }", patch)
 
     @emulator_only
     def test_a_fault_in_one_component_of_a_vector(self):
