@@ -1,3 +1,4 @@
+// The default command: audits functions, an expression or code in a file.
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/request.h"

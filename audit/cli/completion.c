@@ -1,3 +1,4 @@
+// Writes the script that completes commands and options in bash.
 #include "cli/command.h"
 
 #include "compile/variant.h"

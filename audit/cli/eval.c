@@ -1,3 +1,4 @@
+// `mathaudit eval`: gives each build's value at chosen inputs.
 #include "cli/command.h"
 #include "cli/request.h"
 #include "measure/file_inputs.h"

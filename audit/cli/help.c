@@ -1,3 +1,4 @@
+// Writes --help, from the tables of commands and options.
 #include "cli/command.h"
 
 enum { OPTION_WIDTH = 26, LINE_WIDTH = 100 };

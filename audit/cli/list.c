@@ -1,3 +1,4 @@
+// `mathaudit list`: lists the catalogue of functions.
 #include "cli/command.h"
 #include "cli/request.h"
 #include "core/number.h"

@@ -1,3 +1,4 @@
+// Picks the command, runs it, and writes its result.
 #include "cli/command.h"
 #include "cli/output.h"
 #include "config.h"

@@ -1,3 +1,4 @@
+// Writes the manual page in roff, from the tables of commands and options.
 #include "cli/command.h"
 
 #include "config.h"

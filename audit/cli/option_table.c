@@ -1,3 +1,4 @@
+// Every option of every command.
 #include "cli/options.h"
 
 enum { ONCE, REPEATS };

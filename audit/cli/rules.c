@@ -1,3 +1,4 @@
+// `mathaudit rules`: lists the rules of scan, or shows their pages.
 #include "scan/rules.h"
 #include "cli/command.h"
 

@@ -1,3 +1,4 @@
+// `mathaudit scan`: reads its options, and scans a project or some files.
 #include "scan/scan.h"
 
 #include "cli/command.h"

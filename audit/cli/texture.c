@@ -1,3 +1,4 @@
+// `mathaudit texture`: audits a texture, or the GPU's texture unit.
 #include "cli/command.h"
 #include "cli/request.h"
 #include "report/report.h"
