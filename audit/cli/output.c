@@ -61,8 +61,8 @@ bool output_spares_file(const Options *command_line, const char *input, const ch
 
 bool output_spares_inputs(const Options *command_line, const Options *options, GError **error) {
     const char **files = options_files(options);
-    for (const char **file = files; *file; file++)
-        if (!output_spares_file(command_line, *file, "its input", error))
+    FOR_EACH (file, files)
+        if (!output_spares_file(command_line, file, "its input", error))
             return false;
     for (const Option *option = option_table; option->name; option++) {
         if (!option_takes_path(option) || g_str_equal(option->name, "output") ||

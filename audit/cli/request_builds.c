@@ -55,12 +55,12 @@ static bool read_against(const Options *options, Request *request, GError **erro
 
 static bool read_compilers(const Options *options, Request *request, GError **error) {
     const char **names = options_list(options, "compiler");
-    for (const char **name = names; *name; name++) {
+    FOR_EACH (name, names) {
         int c = 0;
-        while (c < COMPILER_COUNT && g_ascii_strcasecmp(*name, compiler_name((Compiler)c)) != 0)
+        while (c < COMPILER_COUNT && g_ascii_strcasecmp(name, compiler_name((Compiler)c)) != 0)
             c++;
         if (c == COMPILER_COUNT)
-            return fail_input(error, "unknown compiler '%s': use nvcc, nvrtc or nvcc,nvrtc", *name);
+            return fail_input(error, "unknown compiler '%s': use nvcc, nvrtc or nvcc,nvrtc", name);
         request->compilers[c] = true;
     }
     return true;

@@ -14,8 +14,8 @@ static bool find_rows(const Options *options, const CatalogueRow ***rows, GError
         if (all[r].type == type)
             APPEND(*rows, &all[r]);
     const char **names = options_list(options, "func");
-    for (const char **name = names; *name; name++)
-        if (!catalogue_find(*name, options_has(options, "type") ? &type : NULL, rows, error))
+    FOR_EACH (name, names)
+        if (!catalogue_find(name, options_has(options, "type") ? &type : NULL, rows, error))
             return false;
     return true;
 }

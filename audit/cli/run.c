@@ -94,15 +94,15 @@ static bool read_run_limits(const Options *options, RunRequest *request, GError 
     if (limits->min_speedup == 0)
         return fail_input(error, "--min-speedup 0 asks for nothing: give a ratio, such as 1.5");
     const char **allowed = options_list(options, "allow");
-    for (const char **kind = allowed; *kind; kind++)
-        if (!(limits->tolerance.allows_integer_change = g_str_equal(*kind, "integer_change")))
-            return fail_input(error, "--allow '%s': a program takes only integer_change", *kind);
+    FOR_EACH (kind, allowed)
+        if (!(limits->tolerance.allows_integer_change = g_str_equal(kind, "integer_change")))
+            return fail_input(error, "--allow '%s': a program takes only integer_change", kind);
     const char **gated = options_list(options, "gate");
-    for (const char **name = gated; *name; name++) {
-        if (!variant_among(request->variants, *name) || g_str_equal(*name, "precise"))
+    FOR_EACH (name, gated) {
+        if (!variant_among(request->variants, name) || g_str_equal(name, "precise"))
             return fail_input(error, "--gate '%s': name one of --variants other than precise",
-                              *name);
-        APPEND(limits->gated, text_keep(*name));
+                              name);
+        APPEND(limits->gated, text_keep(name));
     }
     if (limits->gated && !run_limits_are_set(limits))
         return fail_input(error,

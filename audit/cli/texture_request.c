@@ -120,9 +120,9 @@ static bool read_points(const Options *options, TextureRequest *request, GError 
 // The two ways stand for the variants of an audit.
 static bool read_gate(const Options *options, TextureRequest *request, GError **error) {
     const char **gated = options_list(options, "gate");
-    for (const char **name = gated; *name; name++)
-        if (!g_str_equal(*name, way_name(WAY_PRECISE)) && !g_str_equal(*name, way_name(WAY_FAST)))
-            return fail_input(error, "--gate '%s': a texture has only precise and fast", *name);
+    FOR_EACH (name, gated)
+        if (!g_str_equal(name, way_name(WAY_PRECISE)) && !g_str_equal(name, way_name(WAY_FAST)))
+            return fail_input(error, "--gate '%s': a texture has only precise and fast", name);
     g_autoptr(Request) audit = request_new();
     for (int way = 0; way < WAY_COUNT; way++)
         APPEND(audit->variants, variant_named(way_name((Way)way), NULL));

@@ -28,10 +28,8 @@ static bool read_commands(const Options *options, RunRequest *first, TuneRequest
     APPEND(request->commands, first);
     for (const char *const *text = options_texts(options, "also"); *text; text++) {
         g_auto(GStrv) words = NULL;
-        if ((**text || first->program.project) && !g_shell_parse_argv(*text, NULL, &words, error)) {
-            g_prefix_error(error, "--also '%s': ", *text);
-            return false;
-        }
+        if ((**text || first->program.project) && !g_shell_parse_argv(*text, NULL, &words, error))
+            return fail_within(error, "--also '%s': ", *text);
         RunRequest *other = APPEND(request->commands, record_copy(first, sizeof *first));
         other->program.words = list_of_texts((const char *const *)words);
     }

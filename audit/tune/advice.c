@@ -6,9 +6,7 @@
 #include "core/strings.h"
 
 static const char *cmake_word(const char *text) {
-    return g_regex_match_simple("^[\\w./+-]+$", text, G_REGEX_RAW, 0)
-               ? text
-               : text_format("[=[%s]=]", text);
+    return text_matches("^[\\w./+-]+$", text) ? text : text_format("[=[%s]=]", text);
 }
 
 // CMake puts a target's objects in CMakeFiles/TARGET.dir. NULL for another build system.
