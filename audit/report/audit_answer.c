@@ -361,7 +361,7 @@ static void add_overview_answer(Page *page, SubjectView **views) {
     const char *worst = same_audit(views[0]->first);
     if (!worst || views[0]->first->shard)
         return;
-    page_add(page, BLOCK_LINE, TONE_PLAIN, "Next, look at one of them:");
+    page_add(page, BLOCK_LINE, TONE_PLAIN, "Next, look at one function alone:");
     page_add(page, BLOCK_COMMAND, TONE_PLAIN, "mathaudit %s", worst);
 }
 

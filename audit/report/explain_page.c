@@ -43,14 +43,14 @@ static void add_fault(Page *page, const Explanation *explanation) {
                  "%s breaks the limit at an input that the sample missed", variant);
     else
         page_add(page, BLOCK_ITEM, TONE_BAD, "%s %s %s at %s: %s", variant,
-                 g_str_equal(fault->kind, "limit") ? "breaks the" : "has", fault->kind,
+                 g_str_equal(fault->kind, "limit") ? "breaks the" : "has results of the kind", fault->kind,
                  counted(fault->count.value, "input"), fault->where ?: "");
     if (fault->limit)
         page_add(page, BLOCK_DETAIL, TONE_PLAIN, "You gave no limit, so a remedy has to %smeet %s.",
                  fault->detail ? "return, and to " : "", fault->limit);
     if (list_length(fault->also))
         page_add(page, BLOCK_DETAIL, TONE_PLAIN,
-                 "It also has %s. To explain one of those, name it with --deny.",
+                 "It has other kinds of wrong result too (%s); --deny KIND explains one.",
                  text_join(", ", fault->also));
 }
 

@@ -1,4 +1,4 @@
-// The header of an HTML page: its conclusion in a few lines.
+// The header of a whole program's HTML page, and the finding that heads a subject's fold.
 #include "report/html/html.h"
 #include "report/report.h"
 #include "report/run_page.h"
