@@ -43,8 +43,8 @@ static void add_fault(Page *page, const Explanation *explanation) {
                  "%s breaks the limit at an input that the sample missed", variant);
     else
         page_add(page, BLOCK_ITEM, TONE_BAD, "%s %s %s at %s: %s", variant,
-                 g_str_equal(fault->kind, "limit") ? "breaks the" : "has results of the kind", fault->kind,
-                 counted(fault->count.value, "input"), fault->where ?: "");
+                 g_str_equal(fault->kind, "limit") ? "breaks the" : "has results of the kind",
+                 fault->kind, counted(fault->count.value, "input"), fault->where ?: "");
     if (fault->limit)
         page_add(page, BLOCK_DETAIL, TONE_PLAIN, "You gave no limit, so a remedy has to %smeet %s.",
                  fault->detail ? "return, and to " : "", fault->limit);

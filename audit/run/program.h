@@ -4,6 +4,7 @@
 #include "compile/variant.h"
 #include "launch/job.h"
 #include "project/builds.h"
+#include "result/run.h"
 #include "run/binaries.h"
 
 typedef struct {
@@ -81,6 +82,9 @@ bool user_program_compile(UserProgram *program, ProgramBuild **builds, GError **
 // Fails if a compiled source has changed since the user built it into the program.
 bool user_program_check_fresh(const UserProgram *program, const ProgramSource *source,
                               GError **error);
+
+// Sets the result's `root` and `sources`, once the program has been compiled.
+void run_note_sources(RunResult *result, const UserProgram *program);
 
 // A new name in the program's folder.
 const char *user_program_new_path(UserProgram *program, const char *suffix);
