@@ -20,12 +20,10 @@ static bool count_call(const Runner *runner, const Batch *inputs, GpuLoad *load)
         return false;
     g_autoptr(GArray) counts = emu_function_count(emulator ? own.code : runner->code, inputs);
     double warps = ceil((double)inputs->count / WARP_THREADS);
-    for (guint c = 0; counts && c < counts->len; c++) {
-        const EmuCount *count = &g_array_index(counts, EmuCount, c);
+    FOR_EACH_ELEMENT (const EmuCount, count, counts)
         if (count->warps)
             gpu_load_add(load, instruction_kind(count->function, count->instruction),
                          (double)count->warps / warps);
-    }
     if (emulator)
         runner_clear(&own);
     return counts != NULL;

@@ -5,6 +5,7 @@
 #include "bench/throughput.h"
 #include "core/range.h"
 #include "core/sampling.h"
+#include "emu/launch.h"
 #include "result/speed.h"
 #include "saved/saved.h"
 
@@ -33,12 +34,11 @@ static double estimated_rate(const Subject *subject, const char *variant, const 
 
 static void add_subject(Score *score, const char *name, Type type, const char *const *ranges,
                         double measured) {
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    assert_true(catalogue_find(name, &type, rows, NULL));
-    const Subject *subject = subject_of_row_stored_as(rows->pdata[0], type);
+    const CatalogueRow **rows = NULL;
+    assert_true(catalogue_find(name, &type, &rows, NULL));
+    const Subject *subject = subject_of_row_stored_as(rows[0], type);
     const Signature *signature = &subject->signature;
-    RangeScope scope = {signature->arity, signature->arguments,
-                        (const char *const *)subject->argument_names, false};
+    RangeScope scope = {signature->arity, signature->arguments, subject->argument_names, false};
     Axis axes[MAX_ARGUMENTS];
     assert_true(ranges_parse(ranges, &scope, axes, NULL));
     g_autofree Domain *domain = domain_new(signature, axes, subject->typical, 1024, DEFAULT_SEED);
@@ -102,10 +102,35 @@ static void only_a_divisor_that_never_changes_is_constant(void **state G_GNUC_UN
                             i < 2 ? "div.rn.f32.constant" : "div.rn.f32");
 }
 
+static void a_strided_warp_touches_a_line_for_each_thread(void **state G_GNUC_UNUSED) {
+    static uint32_t words[64 * 32];
+    EmuMemory *memory = emu_memory_new();
+    const EmuAllocation *buffer = emu_memory_add(memory, words, sizeof words, "words");
+    EmuModule *module = emu_module_load(
+        ".version 8.0\n.target sm_90\n.address_size 64\n"
+        ".entry k(.param .u64 base, .param .u32 stride) { .reg .u64 %d<2>; .reg .u32 %r<2>;"
+        "ld.param.u64 %d0, [base]; ld.param.u32 %r0, [stride]; mov.u32 %r1, %tid.x;"
+        "mul.wide.u32 %d1, %r0, %r1; add.s64 %d0, %d0, %d1; st.global.u32 [%d0], %r1; ret; }",
+        memory, (EmuOptions){0}, NULL, NULL, NULL);
+    static const uint64_t strides_and_lines[][2] = {{4, 0}, {16, 3}, {128, 31}}; // of each warp
+    for (size_t s = 0; s < G_N_ELEMENTS(strides_and_lines); s++) {
+        uint64_t parameters[] = {(uintptr_t)words, strides_and_lines[s][0]};
+        EmuOutcome outcome = emu_launch(
+            emu_module_kernel(module, "k", NULL),
+            &(EmuLaunch){.grid = {1, 1, 1}, .block = {64, 1, 1}, .parameters = parameters});
+        assert_int_equal(outcome.status, LAUNCH_OK);
+        assert_int_equal(buffer->extra_lines, 2 * strides_and_lines[s][1]);
+        emu_outcome_clear(&outcome);
+    }
+    emu_module_free(module);
+    emu_memory_free(memory);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(held_out_gains_are_within_a_factor_of_1_3),
         cmocka_unit_test(only_a_divisor_that_never_changes_is_constant),
+        cmocka_unit_test(a_strided_warp_touches_a_line_for_each_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
