@@ -323,6 +323,7 @@ RunResult *run_compare(RunSession *session, GError **error) {
         add_stranger(&audit, *build);
     }
     note_untouched(&audit);
+    run_note_sources(result, program);
     run_conclude(result);
     return result;
 }
