@@ -32,13 +32,22 @@ static uint8_t *tags_at(const DeviceBuffer *buffer, const void *address) {
                : NULL;
 }
 
-// Untouched tags take no memory, so those that are clear already are left alone.
+// Untouched pages take no memory, so those that are filled already are left alone.
+static void fill_changed(uint8_t *to, uint8_t value, size_t size) {
+    enum { PAGE = 4096 };
+    for (size_t at = 0; at < size; at += PAGE) {
+        size_t count = MIN(PAGE, size - at);
+        if (to[at] != value || memcmp(to + at, to + at + 1, count - 1) != 0)
+            memset(to + at, value, count);
+    }
+}
+
 static void set_tags(uint8_t *to, const uint8_t *from, size_t bytes) {
     size_t count = tag_count(bytes);
     if (to && from)
         memmove(to, from, count);
-    else if (to && (to[0] || memcmp(to, to + 1, count - 1) != 0))
-        memset(to, STORED_NOTHING, count);
+    else if (to)
+        fill_changed(to, STORED_NOTHING, count);
 }
 
 static void read_back(const DeviceBuffer *source, ByteBox from, struct cudaExtent extent) {
@@ -48,7 +57,8 @@ static void read_back(const DeviceBuffer *source, ByteBox from, struct cudaExten
                          extent.width * rows,
                          source->allocation->size,
                          offset_in(source, from.start),
-                         false};
+                         false,
+                         source->kinds};
     g_autofree uint8_t *bytes = rows > 1 ? g_malloc(readback.size) : NULL;
     g_autofree uint8_t *tags = rows > 1 ? g_malloc0(tag_count(readback.size)) : NULL;
     for (size_t r = 0; bytes && r < rows; r++) {
@@ -82,6 +92,8 @@ cudaError_t copy_box(ByteBox to, ByteBox from, struct cudaExtent extent, enum cu
         read_back(source, from, extent);
     else if (source && source->kind <= BUFFER_MANAGED)
         buffer_note_written(target);
+    if (source && target)
+        target->kinds |= source->kinds;
     for (size_t r = 0; r < extent.height * extent.depth; r++) {
         uint8_t *row = row_of(to, extent, r);
         memmove(row, row_of(from, extent, r), extent.width);
@@ -171,7 +183,8 @@ static cudaError_t fill_box(ByteBox box, int value, struct cudaExtent extent) {
     REQUIRE_VALID(buffer && fits(buffer, box, extent));
     REQUIRE_VALID(extent.width <= box.pitch || extent.height * extent.depth == 1);
     for (size_t r = 0; r < extent.height * extent.depth; r++) {
-        uint8_t *row = memset(row_of(box, extent, r), value, extent.width);
+        uint8_t *row = row_of(box, extent, r);
+        fill_changed(row, (uint8_t)value, extent.width);
         set_tags(tags_at(buffer, row), NULL, extent.width);
     }
     return cudaSuccess;

@@ -27,6 +27,10 @@ static GArray *saved; // of SavedBuffer, during a comparison
 static bool has_kept;
 static EmuStatus driving_status;
 
+// What a kernel passes to printf() is compared as one more buffer, since it may be its only result.
+static GArray *printed_kept; // of EmuPrintedValue, by the variant that drives; or NULL
+static GArray *printed_now;  // by the latest replay
+
 // Pages that are equal already are not written, so memory that was never touched stays so.
 static void copy_changed(uint8_t *to, const uint8_t *from, size_t size) {
     enum { PAGE = 4096 };
@@ -158,14 +162,62 @@ static void resume(LaunchMachine *machine G_GNUC_UNUSED) {
     has_kept = false;
 }
 
+static const uint8_t *tags_of_printed(size_t size) {
+    static uint8_t *tags;
+    tags = g_realloc(tags, tag_count(size));
+    for (size_t t = 0; t < tag_count(size); t++)
+        tags[t] = t * STORED_UNIT % sizeof(EmuPrintedValue) < offsetof(EmuPrintedValue, integer)
+                      ? STORED_PRINTED
+                      : STORED_INT64;
+    return tags;
+}
+
+static void note_printed(GArray *values, bool is_replay) {
+    GArray **latest = is_replay ? &printed_now : &printed_kept;
+    g_clear_pointer(latest, g_array_unref);
+    *latest = g_array_ref(values);
+    size_t size = values->len * sizeof(EmuPrintedValue);
+    if (size && !is_replay)
+        log_readback(
+            &(Readback){(uint8_t *)values->data, tags_of_printed(size), size, .is_view = true});
+}
+
+// The shorter is filled up with zeros, which stand for no call.
+static BufferPair printed_pair(void) {
+    guint count = MAX(printed_kept->len, printed_now->len);
+    size_t size = count * sizeof(EmuPrintedValue);
+    return (BufferPair){(uint8_t *)g_array_set_size(printed_kept, count)->data,
+                        (uint8_t *)g_array_set_size(printed_now, count)->data,
+                        tags_of_printed(size), .size = size};
+}
+
 static bool read_buffer(LaunchMachine *machine G_GNUC_UNUSED, size_t index, BufferPair *pair) {
     const SavedBuffer *buffer = saved_at(index);
     if (buffer) {
         const EmuAllocation *now = buffer->allocation;
-        *pair = (BufferPair){buffer->kept ? buffer->kept : buffer->before, now->bytes, now->stored,
-                             buffer->kept || buffer->is_dirty ? now->size : 0, now->stored != NULL};
+        *pair = (BufferPair){
+            buffer->kept ? buffer->kept : buffer->before,     now->bytes,          now->stored,
+            buffer->kept || buffer->is_dirty ? now->size : 0, now->stored != NULL, 0};
+    } else if (index == saved->len) {
+        *pair = printed_pair();
     }
-    return buffer != NULL;
+    return index <= saved->len;
+}
+
+// Bits that a launch stores with no type may be anything that it read.
+static void note_kinds(void) {
+    const GPtrArray *all = emu_memory_allocations(runtime.memory);
+    uint32_t read = 0;
+    PTR_ARRAY_FOR_EACH (EmuAllocation, allocation, all) {
+        const DeviceBuffer *buffer = allocation->bytes_read ? buffer_at(allocation->bytes) : NULL;
+        read |= buffer ? buffer->kinds : 0;
+    }
+    PTR_ARRAY_FOR_EACH (EmuAllocation, allocation, all) {
+        DeviceBuffer *buffer = allocation->kinds_stored ? buffer_at(allocation->bytes) : NULL;
+        if (buffer)
+            buffer->kinds |=
+                allocation->kinds_stored | (allocation->kinds_stored & 1 << STORED_BITS ? read : 0);
+    }
 }
 
 static void note_traffic(Workload *work, bool is_replay) {
@@ -231,7 +283,9 @@ static Stop *stop_of(const EmuOutcome *outcome, const EmuKernel *kernel, bool is
     const EmuDim *thread = &outcome->thread;
     return outcome->status == LAUNCH_NOT_MODELLED
                ? stop_saying(STOP_UNSUPPORTED, g_strdup(outcome->message))
-               : stop_saying(outcome->status >= LAUNCH_ENDLESS ? STOP_HANG : STOP_FAULT,
+               : stop_saying(outcome->status == LAUNCH_OUT_OF_TIME ? STOP_TIMEOUT
+                             : outcome->status == LAUNCH_ENDLESS   ? STOP_HANG
+                                                                   : STOP_FAULT,
                              g_strdup_printf("%s, in thread (%u, %u, %u) of block (%u, %u, %u)",
                                              outcome->message, thread->x, thread->y, thread->z,
                                              block->x, block->y, block->z));
@@ -255,6 +309,10 @@ static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAtt
     request.reversed = attempt->reordered;
     request.counts = attempt->counts;
     request.max_work = attempt->max_steps;
+    double deadline = runtime.auditor.job->deadline;
+    if (deadline > 0)
+        request.max_seconds =
+            fmax(deadline - (double)g_get_monotonic_time() / G_USEC_PER_SEC, 1e-6);
     request.sample = texture_sample;
     request.progress = show_progress;
     show_progress(0, NULL);
@@ -275,7 +333,9 @@ static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAtt
     // Only the user's own builds are counted, and the caveats of a mix are of no interest.
     for (guint i = 0; attempt->counts && outcome.caveats && i < outcome.caveats->len; i++)
         trace_add_caveat(&runtime.auditor.writer.trace, outcome.caveats->pdata[i]);
+    note_printed(outcome.printed_values, attempt->is_replay);
     if (!attempt->is_replay) {
+        note_kinds();
         driving_status = outcome.status;
         if (outcome.printed)
             g_string_append_len(runtime.printed, outcome.printed->str,

@@ -86,7 +86,8 @@ void buffer_note_written(DeviceBuffer *buffer) {
 
 static size_t show(DeviceBuffer *buffer) {
     const EmuAllocation *memory = buffer->allocation;
-    log_readback(&(Readback){memory->bytes, memory->stored, memory->size, memory->size, 0, true});
+    log_readback(&(Readback){memory->bytes, memory->stored, memory->size, memory->size, 0, true,
+                             buffer->kinds});
     buffer->is_unseen = false;
     return memory->size;
 }

@@ -82,6 +82,7 @@ typedef struct {
     unsigned flags;
     bool is_variable; // its module owns the bytes
     bool is_unseen;   // the device has written to it since the host last looked
+    uint32_t kinds;   // as in BufferPair
 } DeviceBuffer;
 
 cudaError_t buffer_new(void **address, size_t size, BufferKind kind, unsigned flags);

@@ -116,7 +116,13 @@ void graph_type_stores(Graph *graph) {
         if (node->op == OP_CONSTANT)
             kinds[node->id] = node->bits - 1 < 0xff ? STORED_INTEGER : STORED_BITS;
     spread_all(graph, kinds, staged);
-    // If shared memory got only one kind of that width, that is what comes back from it.
+    // If shared memory got only one kind of that width, that is what comes back from it. Vectors
+    // read what was stored at other widths.
+    unsigned of_any_width = staged[1] | staged[2] | staged[4] | staged[8];
+    for (size_t bytes = 4; bytes < G_N_ELEMENTS(staged); bytes += 4)
+        staged[bytes] = staged[bytes] ? staged[bytes]
+                                      : of_any_width & (1U << STORED_F16 | 1U << STORED_BF16 |
+                                                        1U << STORED_F32 | 1U << STORED_INTEGER);
     PTR_ARRAY_FOR_EACH (Node, node, graph->all_nodes)
         if (node->op == OP_LOAD && node->access.is_shared &&
             __builtin_popcount(staged[node->access.bytes]) == 1 && kinds[node->id] == STORED_BITS)

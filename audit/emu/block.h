@@ -47,8 +47,9 @@ struct HostThread {
     GArray *deferred;
     Traffic *traffic;
     Visits *visits;
-    GArray *printed;     // of Printed
-    GHashTable *caveats; // a reason by instruction
+    GArray *printed;        // of Printed
+    GArray *printed_values; // of PrintedValue
+    GHashTable *caveats;    // a reason by instruction
     bool order_matters;
     uint64_t work;
     uint64_t stopped_tile;
@@ -59,6 +60,11 @@ typedef struct {
     uint64_t tile;
     GString *text;
 } Printed;
+
+typedef struct {
+    uint64_t thread; // in the grid
+    EmuPrintedValue value;
+} PrintedValue;
 
 enum { BARRIERS = 16 };
 

@@ -323,6 +323,25 @@ static gint compare_printed(gconstpointer a, gconstpointer b) {
            (((const Printed *)a)->tile < ((const Printed *)b)->tile);
 }
 
+static gint compare_threads(gconstpointer a, gconstpointer b) {
+    return (((const PrintedValue *)a)->thread > ((const PrintedValue *)b)->thread) -
+           (((const PrintedValue *)a)->thread < ((const PrintedValue *)b)->thread);
+}
+
+// GLib's sort is stable, so each thread's values stay in their order.
+static GArray *gather_printed_values(const Grid *grid) {
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(PrintedValue));
+    for (int h = 0; h < grid->host_count; h++) {
+        g_autoptr(GArray) own = grid->hosts[h].printed_values;
+        g_array_append_vals(all, own->data, own->len);
+    }
+    g_array_sort(all, compare_threads);
+    GArray *values = g_array_sized_new(false, true, sizeof(EmuPrintedValue), all->len);
+    for (guint v = 0; v < all->len; v++)
+        g_array_append_val(values, g_array_index(all, PrintedValue, v).value);
+    return values;
+}
+
 static gint compare_strings(gconstpointer a, gconstpointer b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
@@ -367,6 +386,7 @@ static EmuOutcome gather(const Grid *grid) {
         }
     }
     outcome.printed = g_string_new(NULL);
+    outcome.printed_values = gather_printed_values(grid);
     outcome.caveats = g_ptr_array_new_with_free_func(g_free);
     if (grid->kernel->info.caveat)
         g_ptr_array_add(outcome.caveats, g_strdup(grid->kernel->info.caveat));
@@ -405,6 +425,7 @@ EmuOutcome emu_launch(EmuKernel *kernel, const EmuLaunch *launch) {
         region->number = r;
         region->allocation.bytes_read = region->allocation.bytes_written = 0;
         region->allocation.extra_lines = 0;
+        region->allocation.kinds_stored = 0;
     }
     g_autofree HostThread *hosts = grid.hosts =
         aligned_alloc(CACHE_LINE, (size_t)grid.host_count * sizeof *hosts);
@@ -415,6 +436,7 @@ EmuOutcome emu_launch(EmuKernel *kernel, const EmuLaunch *launch) {
             .traffic = g_new0(Traffic, regions->len + CACHE_LINE / sizeof(Traffic) + 1),
             .visits = launch->counts ? g_new0(Visits, kernel->program.blocks) : NULL,
             .printed = g_array_new(false, false, sizeof(Printed)),
+            .printed_values = g_array_new(false, false, sizeof(PrintedValue)),
             .caveats = g_hash_table_new(NULL, NULL)};
 #pragma omp parallel num_threads(grid.host_count) if (grid.host_count > 1)
     {
@@ -431,6 +453,7 @@ void emu_outcome_clear(EmuOutcome *outcome) {
     g_free(outcome->message);
     if (outcome->printed)
         g_string_free(outcome->printed, true);
+    g_clear_pointer(&outcome->printed_values, g_array_unref);
     g_clear_pointer(&outcome->caveats, g_ptr_array_unref);
     *outcome = (EmuOutcome){0};
 }

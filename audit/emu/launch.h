@@ -16,6 +16,7 @@ typedef enum {
     STORED_INT8, // STORED_INTEGER has 32 bits
     STORED_INT16,
     STORED_INT64,
+    STORED_PRINTED, // no store's: the `real` of an EmuPrintedValue
 } Stored;
 
 enum { STORED_UNIT = 2 }; // bytes of memory for each entry of `stored`
@@ -34,6 +35,7 @@ typedef struct {
     // NULL, or the caller's array of a Stored for every STORED_UNIT bytes, rounded up. Each store
     // sets its entries, and nothing clears them.
     uint8_t *stored;
+    _Atomic uint32_t kinds_stored; // a bit for each Stored that the latest launch put there
 } EmuAllocation;
 
 // The memory that kernels may touch. Any other access is a fault.
@@ -144,6 +146,12 @@ typedef enum {
     LAUNCH_NOT_MODELLED,
 } EmuStatus;
 
+// An argument of printf(), in the member that suits it. A hash of the format comes before them.
+typedef struct {
+    double real;
+    uint64_t integer;
+} EmuPrintedValue;
+
 typedef struct {
     EmuStatus status;
 
@@ -154,10 +162,11 @@ typedef struct {
     const PtxInstruction *instruction; // or NULL
     char *message; // what happened, with the source line; without the kernel, block and thread
 
-    GString *printed;   // by printf(), block after block
-    GPtrArray *caveats; // of strings: the kernel's own, and those that this launch gave rise to
-    bool order_matters; // it ran atomics whose results depend on their order
-    uint64_t work;      // the most operations that a block took
+    GString *printed;       // by printf(), block after block
+    GArray *printed_values; // of EmuPrintedValue, thread after thread whatever order they ran in
+    GPtrArray *caveats;     // of strings: the kernel's own, and those that this launch gave rise to
+    bool order_matters;     // it ran atomics whose results depend on their order
+    uint64_t work;          // the most operations that a block took
 } EmuOutcome;
 
 // Unless blocks race without atomics or `volatile`, nothing depends on `launch->threads`.

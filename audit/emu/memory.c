@@ -75,9 +75,13 @@ PORTABLE void note_lines(const Memory *memory, const Object *object, const Sprea
 }
 
 PORTABLE void note_stored(const Region *region, size_t offset, size_t bytes, uint8_t stored) {
-    if (region->allocation.stored)
-        memset(region->allocation.stored + offset / STORED_UNIT, stored,
-               (offset % STORED_UNIT + bytes + STORED_UNIT - 1) / STORED_UNIT);
+    if (!region->allocation.stored)
+        return;
+    memset(region->allocation.stored + offset / STORED_UNIT, stored,
+           (offset % STORED_UNIT + bytes + STORED_UNIT - 1) / STORED_UNIT);
+    // Read first, so that host threads do not fight over the cache line.
+    if (!(region->allocation.kinds_stored >> stored & 1))
+        ((Region *)region)->allocation.kinds_stored |= 1U << stored;
 }
 
 PORTABLE uint32_t *word_of(const Object *object, size_t offset, size_t lane) {

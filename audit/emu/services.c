@@ -8,12 +8,27 @@ typedef struct {
     size_t lane;
     uint64_t next; // the address of the next argument
     uint32_t count;
+    GArray *values; // of PrintedValue
+    uint64_t thread;
 } Arguments;
+
+static EmuPrintedValue noted(const Arguments *arguments, EmuPrintedValue value) {
+    g_array_append_vals(arguments->values, &((PrintedValue){arguments->thread, value}), 1);
+    return value;
+}
 
 static uint64_t next_argument(Arguments *arguments, size_t bytes) {
     arguments->next = (arguments->next + 2 * bytes - 1) / bytes * bytes;
     arguments->count++;
     return memory_peek(arguments->memory, arguments->next - bytes, arguments->lane, bytes);
+}
+
+static uint64_t next_integer(Arguments *arguments, size_t bytes) {
+    return noted(arguments, (EmuPrintedValue){0, next_argument(arguments, bytes)}).integer;
+}
+
+static double next_real(Arguments *arguments) {
+    return noted(arguments, (EmuPrintedValue){double_of_bits(next_argument(arguments, 8)), 0}).real;
 }
 
 // The format is put together from a conversion that has been checked, and suits its argument.
@@ -41,19 +56,19 @@ static const char *print_conversion(GString *text, const char *at, Arguments *ar
     char kind = at[length];
     if (kind && strchr("diouxX", kind) && is_long) {
         g_string_append_printf(format, "ll%c", kind);
-        g_string_append_printf(text, format->str, (unsigned long long)next_argument(arguments, 8));
+        g_string_append_printf(text, format->str, (unsigned long long)next_integer(arguments, 8));
     } else if (kind && strchr("diouxXc", kind)) {
         g_string_append_printf(format, "%.*s%c", kind == 'c' ? 0 : (int)MIN(length, 2), "hh", kind);
-        g_string_append_printf(text, format->str, (unsigned)next_argument(arguments, 4));
+        g_string_append_printf(text, format->str, (unsigned)next_integer(arguments, 4));
     } else if (kind && strchr("eEfFgGaA", kind)) {
-        g_string_append_printf(text, g_string_append_c(format, kind)->str,
-                               double_of_bits(next_argument(arguments, 8)));
+        g_string_append_printf(text, g_string_append_c(format, kind)->str, next_real(arguments));
     } else if (kind == 'p') {
         g_string_append_printf(text, g_string_append_c(format, kind)->str,
                                GSIZE_TO_POINTER(next_argument(arguments, 8)));
     } else if (kind == 's') {
         uint64_t address = next_argument(arguments, 8);
         g_autofree char *string = memory_string(arguments->memory, address, arguments->lane);
+        noted(arguments, (EmuPrintedValue){0, address ? g_str_hash(string) : 0});
         g_string_append_printf(text, g_string_append_c(format, kind)->str,
                                address ? string : "(null)");
     } else {
@@ -70,7 +85,9 @@ static uint64_t sent_address(const Tile *tile, size_t word, size_t lane) {
 
 static uint32_t print(Block *block, size_t lane) {
     const Tile *tile = block->tile;
-    Arguments arguments = {&tile->memory, lane, sent_address(tile, 2, lane), 0};
+    uint64_t thread = block->first_block * block->host->grid->warps * CHUNK_LANES + lane;
+    Arguments arguments = {
+        &tile->memory, lane, sent_address(tile, 2, lane), 0, block->host->printed_values, thread};
     g_autofree char *format = memory_string(&tile->memory, sent_address(tile, 0, lane), lane);
     if (!block->printed)
         block->printed = g_string_new(NULL);
@@ -79,6 +96,7 @@ static uint32_t print(Block *block, size_t lane) {
                      "a block printed more than 16 MiB, and the rest was dropped");
         return 0;
     }
+    noted(&arguments, (EmuPrintedValue){0, g_str_hash(format)});
     for (const char *at = format; *at;) {
         if (*at == '%')
             at = print_conversion(block->printed, at + 1, &arguments);

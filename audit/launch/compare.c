@@ -55,13 +55,42 @@ static bool pair_looks_like(Type type, const BufferPair *pair, size_t at) {
     return could_be(type, a) && could_be(type, b) && (looks_like(type, a) || looks_like(type, b));
 }
 
-static Type type_at(const BufferPair *pair, size_t at, Stored tag) {
-    static const Type types[] = {
-        [STORED_INTEGER] = TYPE_U32, [STORED_F16] = TYPE_F16,  [STORED_BF16] = TYPE_BF16,
-        [STORED_F32] = TYPE_F32,     [STORED_F64] = TYPE_F64,  [STORED_INT8] = TYPE_U8,
-        [STORED_INT16] = TYPE_U16,   [STORED_INT64] = TYPE_U64};
+static const Type TYPES_STORED[] = {
+    [STORED_INTEGER] = TYPE_U32, [STORED_F16] = TYPE_F16,   [STORED_BF16] = TYPE_BF16,
+    [STORED_F32] = TYPE_F32,     [STORED_F64] = TYPE_F64,   [STORED_INT8] = TYPE_U8,
+    [STORED_INT16] = TYPE_U16,   [STORED_INT64] = TYPE_U64, [STORED_PRINTED] = TYPE_F64};
+
+// A copy, a transpose or a gather stores bits with no type. They have that of the floats that it
+// read, if those were of one type, unless all of them pass for indices.
+static Stored kind_moved(const BufferPair *pair) {
+    enum { FLOAT_KINDS = (2 << STORED_F64) - (1 << STORED_F16), LARGEST_INDEX = 1 << 23 };
+    uint32_t floats = pair->kinds & FLOAT_KINDS;
+    for (size_t at = 0; __builtin_popcount(floats) == 1 && at + 4 <= pair->size; at += 4) {
+        int32_t word = (int32_t)bits_at(pair->precise + at, 4);
+        if ((pair->tags[at / STORED_UNIT] & ~TAG_OLD) == STORED_BITS &&
+            (word > LARGEST_INDEX || word < -LARGEST_INDEX))
+            return (Stored)__builtin_ctz(floats);
+    }
+    return STORED_BITS;
+}
+
+// An integer among moved floats reads as a subnormal or an odd NaN, which no flag makes of another.
+static bool pair_may_be(Type type, const BufferPair *pair, size_t at) {
+    size_t size = (size_t)type_bits(type) / 8;
+    if (at % size || at + size > pair->size)
+        return false;
+    uint64_t a = bits_at(pair->precise + at, size);
+    uint64_t b = bits_at(pair->other + at, size);
+    bool is_odd_nan = (bits_are_nan(type, a) && !could_be(type, a)) ||
+                      (bits_are_nan(type, b) && !could_be(type, b));
+    return size == 2 || !(is_odd_nan || bits_are_subnormal(type, b));
+}
+
+static Type type_at(const BufferPair *pair, size_t at, Stored tag, Stored moved) {
+    if (tag == STORED_BITS && moved > STORED_BITS && pair_may_be(TYPES_STORED[moved], pair, at))
+        return TYPES_STORED[moved];
     if (tag > STORED_BITS)
-        return types[tag];
+        return TYPES_STORED[tag];
     // The low word of a double is noise, so two words that both pass for floats are floats.
     bool is_float = pair_looks_like(TYPE_F32, pair, at);
     if (!(is_float && pair_looks_like(TYPE_F32, pair, at + 4)) &&
@@ -102,6 +131,16 @@ static void add_float(BufferTally *tally, Type type, uint64_t precise, uint64_t 
     }
 }
 
+// printf() widens a float, whose ULPs are still a float's.
+static void add_printed(BufferTally *tally, uint64_t precise, uint64_t other) {
+    double a = double_of_bits(precise);
+    double b = double_of_bits(other);
+    if (a == (double)(float)a && b == (double)(float)b)
+        add_float(tally, TYPE_F32, float_bits((float)a), float_bits((float)b));
+    else
+        add_float(tally, TYPE_F64, precise, other);
+}
+
 static double tolerance_of(const Tolerance *tolerance, Type type) {
     if (!isnan(tolerance->tolerance))
         return tolerance->tolerance;
@@ -129,15 +168,16 @@ static Difference concluded(const BufferTally *tally) {
 
 Difference buffers_compare(const BufferPair *pair, const Tolerance *tolerance) {
     BufferTally tally = {.tolerance = tolerance};
-    if (memcmp(pair->precise, pair->other, pair->size) == 0)
+    if (!pair->size || memcmp(pair->precise, pair->other, pair->size) == 0)
         return tally.result;
+    Stored moved = pair->tags ? kind_moved(pair) : STORED_BITS;
     for (size_t at = 0, size = 0; at < pair->size; at += size) {
         uint8_t tag = pair->tags ? pair->tags[at / STORED_UNIT] : STORED_NOTHING;
         if (pair->only_new && (tag == STORED_NOTHING || tag & TAG_OLD)) {
             size = STORED_UNIT - at % STORED_UNIT;
             continue;
         }
-        Type type = type_at(pair, at, tag & ~TAG_OLD);
+        Type type = type_at(pair, at, tag & ~TAG_OLD, moved);
         size = (size_t)type_bits(type) / 8;
         // Part of an element was overwritten by a narrower one, or cut off by the end of a copy.
         if (at + size > pair->size ||
@@ -148,7 +188,9 @@ Difference buffers_compare(const BufferPair *pair, const Tolerance *tolerance) {
         }
         uint64_t precise = bits_at(pair->precise + at, size);
         uint64_t other = bits_at(pair->other + at, size);
-        if (type_is_float(type)) {
+        if (tag == STORED_PRINTED) {
+            add_printed(&tally, precise, other);
+        } else if (type_is_float(type)) {
             add_float(&tally, type, precise, other);
         } else if (precise != other) {
             tally.result.changed++;

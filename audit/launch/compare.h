@@ -46,7 +46,8 @@ typedef struct {
     const uint8_t *other;
     const uint8_t *tags; // or NULL if no kernel stored here
     size_t size;
-    bool only_new; // leaves out elements whose tag is old or missing
+    bool only_new;  // leaves out elements whose tag is old or missing
+    uint32_t kinds; // of what kernels computed and may since have moved here: a bit for each Stored
 } BufferPair;
 
 // Where no store gave a type, the values' own bits say whether they are floats.

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 typedef struct {
@@ -13,7 +14,8 @@ typedef struct {
     uint32_t is_view;
     uint32_t has_tags;
     uint64_t start;  // of its bytes, which its tags follow
-    uint64_t source; // the process and thread that made it
+    uint32_t source; // the process and thread that made it
+    uint32_t kinds;
 } CopyRow;
 
 static guint hash_row(const void *key) {
@@ -95,8 +97,8 @@ bool copy_log_add(CopyLog *log, const Readback *readback, GError **error) {
         g_checksum_update(log->checksum, readback->bytes, (gssize)readback->size);
     if (!log->folder)
         return true;
-    CopyRow row = {readback->buffer_size,  readback->offset, readback->size,    readback->is_view,
-                   readback->tags != NULL, log->written,     (uint64_t)gettid()};
+    CopyRow row = {readback->buffer_size,  readback->offset, readback->size,     readback->is_view,
+                   readback->tags != NULL, log->written,     (uint32_t)gettid(), readback->kinds};
     // Benchmarks fetch the same results again and again.
     CopyRow *last = &log->recent[hash_row(&row) % G_N_ELEMENTS(log->recent)];
     if (rows_pair(last, &row) && last->has_tags == row.has_tags &&
@@ -175,6 +177,14 @@ static bool logged_run_read(LoggedRun *run, const char *folder, GError **error) 
     return true;
 }
 
+// Pages of a mapped file count as memory once they have been read, and a log may be far larger.
+static void logged_run_forget(const LoggedRun *run) {
+    PTR_ARRAY_FOR_EACH (GMappedFile, file, run->files)
+        if (g_mapped_file_get_length(file))
+            madvise(g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
+                    MADV_DONTNEED);
+}
+
 // Compares a copy with its partner in `run`, and uses that up. Threads come in any order, so
 // among theirs the partner is the closest of the next few.
 static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance *tolerance,
@@ -186,8 +196,9 @@ static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance
     for (GList *link = queue ? queue->head : NULL; link && left > 0; link = link->next, left--) {
         const LoggedCopy *other = link->data;
         size_t size = copy->row->size;
-        BufferPair pair = {copy->bytes, other->bytes,
-                           copy->row->has_tags ? copy->bytes + size : NULL, size, false};
+        BufferPair pair = {
+            copy->bytes, other->bytes, copy->row->has_tags ? copy->bytes + size : NULL,
+            size,        false,        copy->row->kinds};
         Difference found = buffers_compare(&pair, tolerance);
         if (!best || found.verdict < difference->verdict ||
             (found.verdict == difference->verdict && found.difference < difference->difference)) {
@@ -211,7 +222,9 @@ bool copies_compare(const char *precise, const char *other, const char *again,
         !logged_run_read(&repeat, again, error))
         return false;
     *result = (EndToEnd){0};
+    enum { MOST_RESIDENT = 8 << 20 };
     uint64_t repeated = 0;
+    uint64_t resident = 0;
     for (guint i = 0; i < first.copies->len; i++) {
         const LoggedCopy *copy = &g_array_index(first.copies, LoggedCopy, i);
         Difference noise = {0};
@@ -221,6 +234,12 @@ bool copies_compare(const char *precise, const char *other, const char *again,
         difference = difference_beside_noise(difference, &noise);
         difference_add(&result->difference, &difference);
         difference_add(&result->noise, &noise);
+        if ((resident += copy->row->size) > MOST_RESIDENT) {
+            resident = 0;
+            logged_run_forget(&first);
+            logged_run_forget(&second);
+            logged_run_forget(&repeat);
+        }
     }
     result->unmatched = first.copies->len + second.copies->len - 2 * result->compared;
     bool path_varies = again && first.copies->len + repeat.copies->len > 2 * repeated;

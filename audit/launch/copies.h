@@ -24,7 +24,8 @@ typedef struct {
     size_t size;
     size_t buffer_size; // with `offset`, what pairs it with the same copy of another run
     size_t offset;
-    bool is_view; // of memory that the host reads in place, which is in no hash
+    bool is_view;   // of memory that the host reads in place, which is in no hash
+    uint32_t kinds; // as in BufferPair
 } Readback;
 
 // With no folder it only keeps the hash.

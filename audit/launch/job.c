@@ -13,10 +13,10 @@ DESCRIBE(JobUnit, FIELD(source, REQUIRED), FIELD(folder, REQUIRED), FIELD(includ
          NESTED(images, JobImage, FILLED))
 DESCRIBE(RunJob, FIELD(folder, REQUIRED), FIELD(variants, FILLED), FIELD(toolkit, OMITTED),
          NESTED(units, JobUnit, 0), FIELD(units_in_link_order, OMITTED), FIELD(threads, OMITTED),
-         FIELD(driving, OMITTED), FIELD(reorders, OMITTED), NESTED(precise_sites, MathSite, 0),
-         NESTED(probed_sites, MathSite, 0), FIELD(logs_copies, OMITTED), FIELD(compares, OMITTED),
-         FIELD(launches, OMITTED | SIGNED), FIELD(kernel_globs, 0),
-         NESTED(tolerance, Tolerance, INLINED), FIELD(earlier, OMITTED))
+         FIELD(deadline, OMITTED), FIELD(driving, OMITTED), FIELD(reorders, OMITTED),
+         NESTED(precise_sites, MathSite, 0), NESTED(probed_sites, MathSite, 0),
+         FIELD(logs_copies, OMITTED), FIELD(compares, OMITTED), FIELD(launches, OMITTED | SIGNED),
+         FIELD(kernel_globs, 0), NESTED(tolerance, Tolerance, INLINED), FIELD(earlier, OMITTED))
 
 // The folder holds nothing but the stand-ins, since it goes on the program's search path.
 static char *stand_in_folder(GError **error) {

@@ -29,6 +29,7 @@ typedef struct {
     JobUnit **units;
     bool units_in_link_order; // which then tells apart units whose kernels have the same names
     int threads;              // 0 for all
+    double deadline;          // for launches, in seconds of the monotonic clock; 0 for none
 
     // The program goes on with the results of this variant.
     int driving;

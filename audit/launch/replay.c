@@ -89,6 +89,18 @@ static void measure_noise(Replay *replay) {
     }
 }
 
+static void note_race(const Replay *replay) {
+    KernelTrace *kernel = replay->kernel->trace;
+    for (guint i = 0; i < replay->noise->len; i++)
+        kernel->has_race |= g_array_index(replay->noise, Difference, i).changed > 0;
+    if (!kernel->has_race)
+        return;
+    g_autofree char *caveat = g_strdup_printf(
+        "%s has a race: its results depend on the order of its threads, and a GPU takes another",
+        kernel->name);
+    trace_add_caveat(&replay->auditor->writer.trace, caveat);
+}
+
 static bool cures(MathSite **precise, void *context) {
     const Replay *replay = context;
     LaunchMachine *machine = replay->auditor->machine;
@@ -198,6 +210,8 @@ bool replay_launch(LaunchAuditor *auditor, AuditedKernel *kernel, const LaunchRe
     Replay replay = {auditor, kernel, steps_allowed(precise->longest), .noise = noise};
     auditor->writer.heartbeat->phase = PHASE_REPLAY;
     measure_noise(&replay);
+    if (!precise->order_matters)
+        note_race(&replay);
     kernel->trace->compared++;
     bool is_new = false;
     for (replay.variant = 1; auditor->job->variants[replay.variant]; replay.variant++)

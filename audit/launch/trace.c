@@ -6,7 +6,7 @@
 #include <glib/gstdio.h>
 #include <sys/mman.h>
 
-static const char *const STOP_NAMES[] = {"fault", "hang", "unsupported", NULL};
+static const char *const STOP_NAMES[] = {"fault", "hang", "unsupported", "timeout", NULL};
 
 DESCRIBE(Stop, NAMED(kind, StopKind, STOP_NAMES, REQUIRED), FIELD(kernel, OMITTED),
          FIELD(file, OMITTED), FIELD(line, OMITTED), FIELD(text, REQUIRED))
@@ -21,7 +21,8 @@ DESCRIBE(VariantTrace, FIELD(variant, REQUIRED), NESTED(difference, Difference, 
          NESTED(cure, MathSite, 0), NESTED(blame, SiteSighting, 0), FIELD(is_incurable, OMITTED))
 DESCRIBE(KernelTrace, FIELD(name, REQUIRED), FIELD(key, REQUIRED), NESTED(work, Workload, REQUIRED),
          FIELD(longest, REQUIRED), NESTED(sites, MathSite, 0), FIELD(compared, REQUIRED),
-         NESTED(noise, Difference, REQUIRED), NESTED(variants, VariantTrace, 0))
+         NESTED(noise, Difference, REQUIRED), FIELD(has_race, OMITTED),
+         NESTED(variants, VariantTrace, 0))
 DESCRIBE(Trace, NESTED(kernels, KernelTrace, 0), NESTED(stop, Stop, OMITTED), FIELD(caveats, 0),
          FIELD(binaries, 0), NESTED(sightings, SiteSighting, 0), FIELD(finished, REQUIRED))
 
@@ -139,6 +140,7 @@ static void join_kernel(Trace *trace, KernelTrace *part) {
     total->longest = MAX(total->longest, part->longest);
     total->compared += part->compared;
     difference_add(&total->noise, &part->noise);
+    total->has_race |= part->has_race;
     FOR_EACH (site, part->sites)
         if (!math_sites_have(total->sites, site))
             APPEND(total->sites, site);

@@ -9,6 +9,7 @@ typedef enum {
     STOP_FAULT,       // out of bounds, a failed assertion, a trap, a barrier that some threads miss
     STOP_HANG,        // a launch that does not end
     STOP_UNSUPPORTED, // a call or an instruction that is not modelled, or a kernel with no PTX
+    STOP_TIMEOUT,     // the job's deadline came, in a launch that may or may not have ended
 } StopKind;
 
 typedef struct {
@@ -58,6 +59,7 @@ typedef struct {
     MathSite **sites; // that ran, if a variant but the first drove with nothing made precise
     uint64_t compared;
     Difference noise;
+    bool has_race;           // it has noise that no atomic accounts for
     VariantTrace **variants; // each but the first, once a launch has been compared
 } KernelTrace;
 

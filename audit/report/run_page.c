@@ -64,15 +64,15 @@ const char *run_comparison_in_words(const RunComparison *comparison) {
     if (comparison->reason)
         return text_format("%s: %s", verdict == RUN_BREAKS ? "fails" : "differs",
                            comparison->reason);
+    if (comparison->over_limit)
+        return text_format("has %s beyond the limit",
+                           count_of(comparison->over_limit, "value", "values"));
     if (comparison->integers_changed && verdict == RUN_DIFFERS)
         return text_format("changes %s",
                            count_of(comparison->integers_changed, "integer", "integers"));
     if (comparison->specials_lost)
         return text_format("changes %s", count_of(comparison->specials_lost, "NaN or infinity",
                                                   "NaNs or infinities"));
-    if (comparison->over_limit)
-        return text_format("has %s beyond the limit",
-                           count_of(comparison->over_limit, "value", "values"));
     return text_format("is off by %s of its largest value", figure_of(comparison->difference));
 }
 
@@ -119,10 +119,18 @@ const char *run_answer(const RunResult *result, const ProgramRow *program) {
     case RUN_SAME:
         return text_format("Safe on this run: %s changes no bit of any result.", build);
     case RUN_CLOSE:
+        if (difference == 0)
+            return text_format(
+                "Safe on this run: %s changes no number beyond the sign of a zero%s.", build,
+                result->limits.tolerance.allows_integer_change ? " or the integers that you allow"
+                                                               : "");
         return text_format("Safe on this run: %s moves no result by more than %s of the largest.",
                            build, figure_of(difference));
     case RUN_NOISY:
-        return text_format("Cannot tell: %s. Fix its seed, or raise --tolerance.", what);
+        return text_format("Cannot tell: %s. %s, or raise --tolerance.", what,
+                           worst ? "That comes from the order of its threads, through atomics or a "
+                                   "race: make it repeatable"
+                                 : "Fix its seed or the order of its atomics");
     case RUN_UNKNOWN:
         return text_format("No answer: %s.", what);
     default:
@@ -192,6 +200,8 @@ static void add_row(Page *page, Table *table, const char *name, const char *laun
         table_add(table, "%s", figure_of(comparison->noise));
     const char *counts = comparison->new_nan   ? count_of(comparison->new_nan, "NaN", "NaNs")
                          : comparison->new_inf ? count_of(comparison->new_inf, "inf", "infs")
+                         : comparison->over_limit
+                             ? count_of(comparison->over_limit, "value", "values")
                          : comparison->integers_changed
                              ? count_of(comparison->integers_changed, "integer", "integers")
                              : NULL;

@@ -90,8 +90,8 @@ static const char *gap_of(const RunLimits *limits, const char *name, const char 
         return text_format("%s could not be compared: %s", name, comparison->reason);
     if (comparison->verdict == RUN_NOISY && run_limits_are_set(limits) &&
         run_is_gated(limits, variant))
-        return text_format("%s differs from itself under precise, so no limit can pass: fix its "
-                           "seed, or raise --tolerance above its noise",
+        return text_format("%s differs from itself under precise, so no limit can pass: make it "
+                           "repeatable, or raise --tolerance above its noise",
                            name);
     return NULL;
 }

@@ -3,12 +3,13 @@
 
 #include "compile/toolkit.h"
 #include "core/number.h"
+#include "core/strings.h"
 #include "launch/copies.h"
 
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
-enum { FIRST_WORD_SECONDS = 10, LONG_SECONDS = 20 };
+enum { FIRST_WORD_SECONDS = 10, LONG_SECONDS = 20, GRACE_SECONDS = 1 };
 
 typedef struct {
     const ExecutionRequest *request;
@@ -29,13 +30,12 @@ static void warn_if_long(RunWatch *watch, double seconds) {
     watch->has_warned = true;
     watch->request->progress.tell(
         watch->request->progress.context,
-        text_format("this will take long: %s, and each kernel runs about 5 times. A smaller input "
-                    "gives the "
-                    "answer sooner",
+        text_format("this will take long: %s%s. A smaller input gives the answer sooner",
                     launch_is_long
                         ? text_format("one launch of %.100s needs about %.0f s on the emulator",
                                       now->kernel, launch)
-                        : text_format("the first run has taken %.0f s so far", seconds)));
+                        : text_format("the first run has taken %.0f s so far", seconds),
+                    watch->request->job.logs_copies ? ", and each kernel runs about 5 times" : ""));
 }
 
 static bool watch_run(double seconds, void *context) {
@@ -76,16 +76,60 @@ static RunJob job_of(UserProgram *program, const ExecutionRequest *request) {
     return job;
 }
 
+static void add_mentions(const char ***places, const char *file, const GRegex *call) {
+    g_autofree char *text = NULL;
+    g_auto(GStrv) lines =
+        g_file_get_contents(file, &text, NULL, NULL) ? g_strsplit(text, "\n", -1) : NULL;
+    for (int i = 0; lines && lines[i]; i++)
+        if (g_regex_match(call, lines[i], 0, NULL))
+            list_add_once(places, text_format("%s:%d", text_valid(file), i + 1));
+}
+
+// Host code has no line tables, so the sources are searched for a call that is not modelled.
+static void place_call(const UserProgram *program, Stop *stop) {
+    enum { MOST_PLACES = 3 };
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^the program calls (\\w+?)(?:_v\\d|_pt[sd][sz])*\\b", stop->text, 0, 0);
+    if (g_strv_length(parts) < 3)
+        return;
+    g_autofree char *pattern =
+        g_strdup_printf("^(?!\\s*/?\\*)(?:(?!//).)*\\b%s(_v\\d)?\\s*\\(", parts[1]);
+    g_autoptr(GRegex) call = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    const char **places = NULL;
+    FOR_EACH (source, program->sources) {
+        add_mentions(&places, source->build->unit->file, call);
+        FOR_EACH (file, source->files)
+            add_mentions(&places, file, call);
+    }
+    FOR_EACH (word, program->link)
+        if (g_regex_match_simple("\\.(c|cc|cpp|cxx)$", word, G_REGEX_RAW, 0))
+            add_mentions(&places, word, call);
+    FOR_EACH (place, places)
+        if (place_index < MOST_PLACES)
+            stop->text = text_format("%s%s %s", stop->text, place_index ? " or" : ", at", place);
+    if (list_length(places) > MOST_PLACES)
+        stop->text = text_format("%s or elsewhere", stop->text);
+}
+
 const Execution *execute(UserProgram *program, const ExecutionRequest *request, GError **error) {
     RunJob job = job_of(program, request);
+    // Only a first run has nothing to tell it an endless loop. The emulator gets a moment to say
+    // where it was.
+    double timeout = request->timeout;
+    if (!request->earlier && isfinite(timeout)) {
+        job.deadline = (double)g_get_monotonic_time() / G_USEC_PER_SEC + timeout;
+        timeout += GRACE_SECONDS;
+    }
     g_mkdir(job.folder, 0700);
     g_auto(GStrv) environment = job_environment(&job, g_get_environ(), error);
     Execution *execution = RECORD(Execution, .folder = job.folder);
     RunWatch watch = {request, .execution = execution};
-    ProcessRequest process = {program->command, environment, request->timeout, watch_run, &watch};
+    ProcessRequest process = {program->command, environment, timeout, watch_run, &watch};
     if (!environment || !process_run(&process, &execution->end, error) ||
         !(execution->trace = trace_read(job.folder, error)))
         return NULL;
+    if (execution->trace->stop)
+        place_call(program, execution->trace->stop);
     heartbeat_read(job.folder, &execution->last);
     execution->stuck_seconds = execution->end.seconds - watch.moved;
     FOR_EACH (kernel, execution->trace->kernels) {
@@ -105,6 +149,7 @@ const char *with_short_paths(const char *message) {
     g_autofree char *prefix = g_strconcat(" ", here, "/", NULL);
     GString *text = g_string_new(message);
     g_string_replace(text, prefix, " ", 0);
+    g_string_replace(text, "; use --backend gpu", "", 0);
     return text_take(g_string_free(text, false));
 }
 

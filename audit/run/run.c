@@ -185,11 +185,31 @@ static bool measure_conditioning(ProgramAudit *audit, ProgramRow *row, GError **
     return true;
 }
 
+// What shows only end to end may start in a launch that the default did not choose.
+static bool compare_remaining_launches(ProgramAudit *audit, const ProgramBuild *build,
+                                       RunVerdict verdict, bool has_late_blame, GError **error) {
+    bool has_more = false;
+    FOR_EACH (kernel, audit->replays->trace->kernels) {
+        const VariantTrace *replays = replays_of(audit, kernel, build);
+        if (replays && replays->difference.verdict >= verdict && !has_late_blame)
+            return true;
+        has_more |= replays && kernel->compared < kernel->work.launches;
+    }
+    if (!has_more || audit->session->request->launches != LAUNCHES_DEFAULT)
+        return true;
+    const Execution *all = run_every_launch(audit->session, error);
+    if (all && !execution_failure(all))
+        audit->replays = all;
+    return all != NULL;
+}
+
 static bool explain_difference(ProgramAudit *audit, ProgramBuild *build, const Execution *whole,
                                ProgramRow *row, SiteSighting ***late, GError **error) {
     if (row->comparison.verdict == RUN_DIFFERS && variant_mode(build->variant).fma &&
         !measure_conditioning(audit, row, error))
         return false;
+    if (row->is_ill_conditioned)
+        return true;
     MathSite **known = NULL;
     FOR_EACH (kernel, audit->session->precise->trace->kernels) {
         const VariantTrace *replays = replays_of(audit, kernel, build);
@@ -198,10 +218,10 @@ static bool explain_difference(ProgramAudit *audit, ProgramBuild *build, const E
                 APPEND(known, site);
     }
     const char *note = NULL;
-    bool is_done = row->is_ill_conditioned ||
-                   blame_end_to_end(audit->session, build, whole, known, late, &note, error);
+    bool is_done = blame_end_to_end(audit->session, build, whole, known, late, &note, error);
     list_add_once(&audit->result->environment->notes, note);
-    return is_done;
+    return is_done &&
+           compare_remaining_launches(audit, build, row->comparison.verdict, *late != NULL, error);
 }
 
 // Why the first run leaves nothing, or not all, to compare; or NULL.
@@ -211,6 +231,10 @@ static const char *fault_of_first(const RunSession *session) {
     const char *failure = execution_failure(first);
     if (stop && stop->kind == STOP_UNSUPPORTED)
         return failure;
+    if (stop && stop->kind == STOP_TIMEOUT)
+        return text_format("%s. If it never ends under %s, the fault is its own; or else raise "
+                           "--timeout, or give a smaller input",
+                           failure, session->builds[0]->name);
     if (failure && !stop && !first->end.exit.is_known)
         return text_format("%s: raise --timeout, or give a smaller input", failure);
     if (failure && list_length(session->builds) > 1)
@@ -272,9 +296,10 @@ static bool compare_launches(ProgramAudit *audit, GError **error) {
         (result->reason && !(stop && stop->kind == STOP_UNSUPPORTED)))
         return true;
     if ((!result->reason && !check_globs(session, error)) ||
-        !(audit->replays = run_launches(session, session->builds, error)))
+        !(audit->replays = run_launches(session, error)))
         return false;
     add_caveats(result, audit->replays);
+    result->reason = fault_of_first(session); // a race has it run anew
     const char *failure = execution_failure(audit->replays);
     if (failure && !result->reason)
         result->reason = text_format("not every launch was compared, since %s%s", failure,
@@ -314,9 +339,9 @@ RunResult *run_compare(RunSession *session, GError **error) {
                       .mathaudit = MATHAUDIT_VERSION),
                request->subject, .reason = fault_of_first(session), .limits = request->limits,
                .caveats = program->caveats);
-    add_program(&audit, session->builds[0], session->precise);
     if (!compare_launches(&audit, error))
         return NULL;
+    add_program(&audit, session->builds[0], session->precise);
     for (ProgramBuild **build = session->builds + 1; *build; build++) {
         if (!audit_variant(&audit, *build, error))
             return NULL;

@@ -26,7 +26,8 @@ typedef struct {
     const Execution *precise; // the first build's run
     const Execution *again;   // a later one in another order, once a difference has called for it
     const Execution *latest;  // the run of the last build that run_compare() came to
-    bool skips_late_blame;    // for what only shows end to end, which takes many runs
+    bool is_serial; // a kernel has a race, so only one host thread gives the same bits every time
+    bool skips_late_blame; // for what only shows end to end, which takes many runs
 } RunSession;
 
 // Compiles the variants and runs the first, which may fail without an error.
@@ -42,8 +43,11 @@ const Execution *run_build(const RunSession *session, ProgramBuild *build, MathS
 // If not, it runs untouched in every build.
 bool kernel_has_source(const RunSession *session, const KernelTrace *kernel);
 
-// Replays launches of the first build in the others.
-const Execution *run_launches(const RunSession *session, ProgramBuild **builds, GError **error);
+// Replays launches of the first build in the others. If that shows a race, `precise` is run anew.
+const Execution *run_launches(RunSession *session, GError **error);
+
+// The same for every launch, for as long as a variant's own run may take.
+const Execution *run_every_launch(const RunSession *session, GError **error);
 
 // Compares such a run with precise's, and measures the noise if that could be the cause.
 bool run_judge(RunSession *session, const Execution *other, RunComparison *comparison,

@@ -7,7 +7,7 @@ static ExecutionRequest request_for(const RunSession *session, const char *title
     // A host loop that waits for convergence may never end in another build.
     enum { SLOWDOWN = 10, SPARE_SECONDS = 10 };
     const RunRequest *request = session->request;
-    ExecutionRequest run = {.job = {.threads = request->threads,
+    ExecutionRequest run = {.job = {.threads = session->is_serial ? 1 : request->threads,
                                     .logs_copies = list_length(session->builds) > 1,
                                     .tolerance = request->limits.tolerance},
                             .earlier = session->precise,
@@ -76,16 +76,36 @@ const Execution *run_build(const RunSession *session, ProgramBuild *build, MathS
     return execute(session->program, &run, error);
 }
 
-const Execution *run_launches(const RunSession *session, ProgramBuild **builds, GError **error) {
+static ExecutionRequest request_for_replays(const RunSession *session, int launches) {
     ExecutionRequest run = request_for(session, "comparing launches");
-    run.builds = builds;
+    run.builds = session->builds;
     run.job.logs_copies = false;
     run.job.compares = true;
-    run.job.launches = session->request->launches;
+    run.job.launches = launches;
     run.job.kernel_globs = session->request->kernel_globs;
+    return run;
+}
+
+const Execution *run_launches(RunSession *session, GError **error) {
+    ExecutionRequest run = request_for_replays(session, session->request->launches);
     // The host follows precise, and the emulator itself ends a replay that goes on and on.
     if (isnan(session->request->timeout))
         run.timeout = INFINITY;
+    const Execution *replays = execute(session->program, &run, error);
+    if (!replays || run.job.threads == 1 ||
+        !FIND(kernel, replays->trace->kernels,
+              kernel->has_race && kernel->work.blocks > kernel->work.launches))
+        return replays;
+    session->is_serial = true;
+    execution_drop_copies(session->precise);
+    session->precise = NULL;
+    run = request_for(session, "running precise on one thread, as it has a race");
+    session->precise = execute(session->program, &run, error);
+    return session->precise ? run_launches(session, error) : NULL;
+}
+
+const Execution *run_every_launch(const RunSession *session, GError **error) {
+    ExecutionRequest run = request_for_replays(session, LAUNCHES_ALL);
     return execute(session->program, &run, error);
 }
 

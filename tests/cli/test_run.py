@@ -158,6 +158,40 @@ class Processes(Case):
         guilty = [(line_of(MODES, "line: turn"), "intrinsics")]
         self.assertEqual([places(row) for row in result["kernels"]], [guilty, []])
 
+    def test_a_fault_is_found_in_one_launch_of_many_and_in_what_is_only_printed(self):
+        rows = self.result("rare")["kernels"]
+        self.assertEqual(
+            [(row["verdict"], row["new_nan"], row["compared"], places(row)) for row in rows],
+            [
+                ("breaks", 32, 500, [(line_of(MODES, "line: square"), "intrinsics")]),
+                ("breaks", 32, 1, [(line_of(MODES, "line: say"), "intrinsics")]),
+            ],
+        )
+
+    def test_tiny_floats_and_halves_keep_their_type_through_a_copying_kernel(self):
+        result = self.result("move")
+        self.assertEqual([row["verdict"] for row in result["kernels"]], ["close", "same", "close"])
+        self.assertEqual((result["verdict"], result["caveats"]), ("close", []))
+
+    def test_a_race_is_named_and_gives_the_bits_of_one_thread(self):
+        result = self.result("race", "--threads=4")
+        self.assertEqual(result["verdict"], "noisy")
+        self.assertRegex(result["caveats"][0], r"^race\(.* has a race")
+        (alone,) = self.result("race", "--threads=1", "--variants=precise")["programs"]
+        self.assertEqual(
+            {row["copies_sha256"] for row in result["programs"]}, {alone["copies_sha256"]}
+        )
+
+    def test_a_timeout_under_precise_names_the_loop(self):
+        reason = self.result("spin", "--timeout=1", status=3, timeout=120)["reason"]
+        self.assertRegex(
+            reason, rf"spin\(.*modes.cu:{line_of(MODES, 'line: spin')}, in thread.*its own"
+        )
+
+    def test_a_call_that_is_not_modelled_is_named_with_its_line(self):
+        reason = self.result("graph", "--variants=precise", status=3)["reason"]
+        self.assertRegex(reason, rf"cudaGraphCreate.*modes.cu:{line_of(MODES, 'line: graph')}$")
+
     def test_a_program_that_no_longer_ends_is_ended_with_its_daemon(self):
         here = self.folder()
         result = self.result("wait", "--timeout=1.5", cwd=here, timeout=120)

@@ -12,7 +12,7 @@ static Difference compared(const void *precise, const void *other, size_t size, 
                            Tolerance tolerance) {
     uint8_t tags[64];
     memset(tags, (int)tag, sizeof tags);
-    return buffers_compare(&(BufferPair){precise, other, tags, size, false}, &tolerance);
+    return buffers_compare(&(BufferPair){precise, other, tags, size, false, 0}, &tolerance);
 }
 
 #define FLOATS(...) ((float[]){__VA_ARGS__})
@@ -97,7 +97,8 @@ static void limits_judge_each_element(void **state G_GNUC_UNUSED) {
 
 static void only_what_was_written_sets_the_scale(void **state G_GNUC_UNUSED) {
     const uint8_t tags[] = {STORED_F32 | TAG_OLD, STORED_F32 | TAG_OLD, STORED_F32, STORED_F32};
-    BufferPair pair = {(uint8_t *)FLOATS(0x1p20f, 1), (uint8_t *)FLOATS(0x1p20f, 2), tags, 8, true};
+    BufferPair pair = {
+        (uint8_t *)FLOATS(0x1p20f, 1), (uint8_t *)FLOATS(0x1p20f, 2), tags, 8, true, 0};
     assert_true(buffers_compare(&pair, &DEFAULT_TOLERANCE).difference == 1);
     pair.only_new = false;
     assert_true(buffers_compare(&pair, &DEFAULT_TOLERANCE).difference == 0x1p-20);
@@ -120,10 +121,11 @@ static const char *logged_run(const float *values, int count) {
     const char *folder = text_take(g_dir_make_tmp("copies-XXXXXX", NULL));
     CopyLog *log = copy_log_open(folder, 0, NULL);
     for (int i = 0; i < count; i++)
-        assert_true(copy_log_add(log,
-                                 &(Readback){(const uint8_t *)&values[i],
-                                             (uint8_t[]){STORED_F32, STORED_F32}, 4, 4, 0, false},
-                                 NULL));
+        assert_true(
+            copy_log_add(log,
+                         &(Readback){(const uint8_t *)&values[i],
+                                     (uint8_t[]){STORED_F32, STORED_F32}, 4, 4, 0, false, 0},
+                         NULL));
     copy_log_free(log);
     return folder;
 }

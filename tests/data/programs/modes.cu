@@ -1,6 +1,7 @@
 // One program that behaves in several ways, chosen by its first argument, for tests of running it.
 #include "harness.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -19,6 +20,38 @@ __global__ void turn(float *x, float *y, const float *angle) {
 __global__ void logistic(float *values, float scale) {
     float x = values[threadIdx.x];
     values[threadIdx.x] = (x - x * x) / scale;
+}
+
+__global__ void square(float *squares, const float *values, float sign, float power) {
+    squares[threadIdx.x] += powf(sign * values[threadIdx.x], power); // line: square
+}
+
+__global__ void say(const float *values, float power) {
+    printf("%f\n", powf(values[threadIdx.x] - blockIdx.x, power)); // line: say
+}
+
+__global__ void decay(float *tiny, uint16_t *halves) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    tiny[i] = expf(-0.025f * i);
+    __shared__ __align__(16) uint16_t staged[256];
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(staged[threadIdx.x]) : "f"(sinf(0.05f * i)));
+    __syncthreads();
+    if (threadIdx.x % 8 == 0)
+        *(uint4 *)&halves[i] = *(uint4 *)&staged[threadIdx.x];
+}
+
+__global__ void move(uint4 *to, const uint4 *from) {
+    to[threadIdx.x] = from[threadIdx.x];
+}
+
+__global__ void race(float *values) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    values[i] += values[(i + 30000) % (gridDim.x * blockDim.x)];
+}
+
+__global__ void spin(float *values) {
+    for (int n = 0; values[n % 32] < 2; n++) // line: spin
+        values[n % 32] = n % 3 * 0.5f;
 }
 
 int main(int, char **argv) {
@@ -61,6 +94,31 @@ int main(int, char **argv) {
             fclose(pids);
             pause();
         }
+    } else if (!strcmp(mode, "rare")) {
+        float *squares = zeros<float>(32);
+        for (int step = 0; step < 500; step++)
+            square<<<1, 32>>>(squares, values, step == 77 ? -1.0f : 1.0f, 2.0f);
+        report(squares, 32);
+        say<<<2, 32>>>(values, 2.0f);
+    } else if (!strcmp(mode, "move")) {
+        float *tiny = zeros<float>(4096), *moved = zeros<float>(4096);
+        uint16_t *halves = zeros<uint16_t>(4096), *moved_halves = zeros<uint16_t>(4096);
+        decay<<<16, 256>>>(tiny, halves);
+        move<<<1, 1024>>>((uint4 *)moved, (uint4 *)tiny);
+        move<<<1, 512>>>((uint4 *)moved_halves, (uint4 *)halves);
+        report(moved, 4096);
+        report(moved_halves, 4096);
+        say<<<1, 32>>>(values, 1.5f);
+    } else if (!strcmp(mode, "race")) {
+        float *many = ramp(1 << 17, 0, 1);
+        for (int step = 0; step < 8; step++)
+            race<<<512, 256>>>(many);
+        report(many, 1 << 17);
+    } else if (!strcmp(mode, "graph")) {
+        cudaGraph_t graph;
+        cudaGraphCreate(&graph, 0); // line: graph
+    } else if (!strcmp(mode, "spin")) {
+        spin<<<1, 1>>>(values);
     } else if (!strcmp(mode, "fail")) {
         divide<<<1, 32>>>(values, 3.0f);
         fprintf(stderr, "no such mesh\n");
