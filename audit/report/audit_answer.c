@@ -135,12 +135,12 @@ static const char *verdict_of(const SubjectView *view, Assessment found) {
     const char *ordinary = result->ordinary ? " at ordinary inputs" : "";
     bool is_partial =
         unjudged_count(result) < result->inputs && !isnan(ordinary_error(result, METRIC_ULP));
+    const Finding *whole = finding ? finding_of_kind(result->findings, finding->kind) : NULL;
+    if (found.safety > SAFETY_ORDINARY_ONLY && whole && whole->cause == BLAME_DIFFERS)
+        return text_format("The builds disagree, and either may be right: %s",
+                           witness_in_words(result, &finding->witness));
     switch (found.safety) {
     case SAFETY_BROKEN:
-        if (finding_of_kind(result->findings, finding->kind) &&
-            finding_of_kind(result->findings, finding->kind)->cause == BLAME_DIFFERS)
-            return text_format("The builds disagree, and either may be right: %s",
-                               witness_in_words(result, &finding->witness));
         return text_format("Not safe: %s", fault_in_words(view, found));
     case SAFETY_BROKEN_ANYWAY:
         return text_format("Not safe, and nor is precise: %s", fault_in_words(view, found));

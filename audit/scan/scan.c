@@ -108,7 +108,6 @@ static bool breaks_gate(const ScanGate *gate, const ScanSite *site) {
     return gate && !site->accepted_by && site->severity >= gate->fail_on;
 }
 
-
 // Named files are taken for a whole program if one of them, and no more, defines main.
 static const char *run_command_of(const Scan *scan, const Project *project) {
     g_autoptr(GString) command = g_string_new("mathaudit run");
