@@ -52,10 +52,10 @@ static int factors_of(const MathUse *use) {
     return factors > 1 && factors <= MOST_FACTORS ? factors : 0;
 }
 
-// The host cannot call an intrinsic. It can take a product or a double, which only round
-// differently.
+// The host cannot call an intrinsic, and has to keep its results. A square is the same either way.
 static bool needs_guard(const MathUse *use, UseForm form) {
-    return use->is_for_host_too && (form == AS_ROUNDED || form == AS_SAFE || form == AS_INTRINSIC);
+    return use->is_for_host_too && form != AS_TYPE_CHECK &&
+           !(form == AS_PRODUCT && factors_of(use) == 2);
 }
 
 bool use_has_form(const SourceSet *set, const MathUse *use, UseForm form) {

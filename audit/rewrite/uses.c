@@ -24,20 +24,36 @@ bool source_set_add(SourceSet *set, const char *path, GError **error) {
 
 static bool stands_for(const SourceSet *set, const SourceToken *token, const char *words,
                        int depth) {
-    FOR_EACH_DEFINITION(set, token)
-    FOR_EACH_TOKEN(inner, macro->body)
-    if (depth < MACRO_DEPTH && stands_for(set, inner, words, depth + 1))
-        return true;
+    FOR_EACH_DEFINITION (set, token)
+        FOR_EACH_TOKEN (inner, macro->body)
+            if (depth < MACRO_DEPTH && stands_for(set, inner, words, depth + 1))
+                return true;
     return token_is(token, words);
 }
 
-// Whether what stands before an opening brace has one of the words.
+// Runs back over what stands before an opening brace, but not into its brackets.
+#define FOR_EACH_IN_HEADING(token, brace)                                                          \
+    for (const SourceToken *(token) = (brace)->previous;                                           \
+         *(token)->text && !token_is(token, "; { } ( [");                                          \
+         (token) = ((token)->partner ?: (token))->previous)
+
 static bool heading_has(const SourceSet *set, const SourceToken *brace, const char *words) {
-    for (const SourceToken *token = brace->previous; *token->text && !token_is(token, "; { } ( [");
-         token = (token->partner && token->partner->start < token->start ? token->partner : token)
-                     ->previous)
+    FOR_EACH_IN_HEADING (token, brace)
         if (stands_for(set, token, words, 0))
             return true;
+    return false;
+}
+
+// Whether a macro makes it a device function for nvcc, and a plain one for other compilers.
+static bool is_sometimes_plain(const SourceSet *set, const SourceToken *brace) {
+    FOR_EACH_IN_HEADING (token, brace)
+        FOR_EACH_DEFINITION (set, token) {
+            const SourceToken *word = macro->body;
+            while (*word->text && !stands_for(set, word, "__device__ __global__", 0))
+                word = word->next;
+            if (!*word->text && stands_for(set, token, "__device__ __global__", 0))
+                return true;
+        }
     return false;
 }
 
@@ -53,9 +69,9 @@ static bool is_for_host(const SourceSet *set, const SourceToken *token, int dept
 
 static bool is_used_for_host(const SourceSet *set, const SourceToken *chain, const char *name,
                              int depth) {
-    FOR_EACH_TOKEN(token, chain)
-    if (token->text == name && is_for_host(set, token, depth + 1))
-        return true;
+    FOR_EACH_TOKEN (token, chain)
+        if (token->text == name && is_for_host(set, token, depth + 1))
+            return true;
     return false;
 }
 
@@ -64,7 +80,7 @@ static bool is_for_host(const SourceSet *set, const SourceToken *token, int dept
         return false;
     for (const SourceToken *open = token->parent; open; open = open->parent)
         if (token_is(open, "{") && heading_has(set, open, "__host__ __device__ __global__"))
-            return heading_has(set, open, "__host__");
+            return heading_has(set, open, "__host__") || is_sometimes_plain(set, open);
     if (!token->macro || depth > MACRO_DEPTH)
         return true;
     FOR_EACH (file, set->files) {
@@ -157,22 +173,22 @@ static bool is_bounded(const SourceToken *token) {
 
 // Whether what is around a macro, or in its arguments, could bind to a part of it.
 static bool is_loose(const SourceSet *set, const SourceMacro *outer, int depth) {
-    FOR_EACH_TOKEN(token, outer->body) {
+    FOR_EACH_TOKEN (token, outer->body) {
         if ((token_is_parameter(token) && !is_bounded(token)) ||
             (!token->parent && token_is(token, "+ - * / % ? < > << >> & | ^") &&
              ends_operand(token->previous)))
             return true;
-        FOR_EACH_DEFINITION(set, token)
-        if (!token->parent && (depth > MACRO_DEPTH || is_loose(set, macro, depth + 1)))
-            return true;
+        FOR_EACH_DEFINITION (set, token)
+            if (!token->parent && (depth > MACRO_DEPTH || is_loose(set, macro, depth + 1)))
+                return true;
     }
     return false;
 }
 
 static bool names_loose_macro(const SourceSet *set, const SourceToken *token) {
-    FOR_EACH_DEFINITION(set, token)
-    if (is_loose(set, macro, 0))
-        return true;
+    FOR_EACH_DEFINITION (set, token)
+        if (is_loose(set, macro, 0))
+            return true;
     return false;
 }
 
@@ -228,8 +244,8 @@ static void read_call(const SourceSet *set, MathUse *use) {
     if (!last || !open->partner || token_is(first->previous, ". -> ::") ||
         (token_is(first, "::") && ends_operand(first->previous) && !token_is(first->previous, ")")))
         use->obstacle = "it is not CUDA's own function";
-    FOR_EACH_DEFINITION(set, name)
-    use->obstacle = "the project has a macro of that name";
+    FOR_EACH_DEFINITION (set, name)
+        use->obstacle = "the project has a macro of that name";
 }
 
 static bool has_directive(const MathUse *use) {
@@ -295,10 +311,10 @@ static void collect(SourceSet *set, const SourceFile *file, const SourceToken *t
     MathUse *use = spelt ? use_of(set, file, token, spelt) : NULL;
     if (use && !FIND(known, *uses, known == use))
         APPEND(*uses, use);
-    FOR_EACH_DEFINITION(set, token)
-    FOR_EACH_TOKEN(inner, macro->body)
-    if (depth < MACRO_DEPTH && macro != token->macro)
-        collect(set, home, inner, operation, depth + 1, uses);
+    FOR_EACH_DEFINITION (set, token)
+        FOR_EACH_TOKEN (inner, macro->body)
+            if (depth < MACRO_DEPTH && macro != token->macro)
+                collect(set, home, inner, operation, depth + 1, uses);
 }
 
 MathUse **uses_at(SourceSet *set, const char *path, int line, const char *operation) {

@@ -181,4 +181,9 @@ void sweep_fast_lines(Tuner *tuner) {
         if (!tuner->failure && list_length(sighting->low))
             sweep_line(tuner, sighting, &tuner->failure);
     }
+    // The mix has passed all the same.
+    if (tuner->failure && !scratch_is_interrupted())
+        APPEND(tuner->result->notes,
+               text_format("Not every range could be swept: %s", tuner->failure->message));
+    g_clear_error(&tuner->failure);
 }

@@ -23,6 +23,8 @@ static void add_unit(Tuner *tuner, const ProgramSource *source) {
         unit = APPEND(tuner->units, RECORD(TunedUnit, list_length(tuner->units), .file = file));
     if (!FIND(known, unit->sources, known == source))
         APPEND(unit->sources, source);
+    // With --kernel, the others have no rows to tell their gain.
+    unit->saving = list_length(tuner->request->commands[0]->kernel_globs) ? NAN : 0;
     list_add_once(&unit->files, file);
     FOR_EACH (path, source->files)
         list_add_once(&unit->files, path);

@@ -155,7 +155,7 @@ static bool tune(Tuner *tuner, GError **error) {
     // Where trials could not be judged, the precise build may not pass against itself either.
     if (tuner->best == precise && precise->passes && result->reason && !tuner->failure)
         mix_try(tuner, precise);
-    if (tuner->best != precise)
+    if (tuner->best != precise && !tuner->failure)
         sweep_fast_lines(tuner);
     result->interrupted = scratch_is_interrupted();
     if (result->interrupted)
@@ -174,8 +174,10 @@ static bool tune(Tuner *tuner, GError **error) {
 TuneResult *tune_program(const TuneRequest *request, FileChange ***changes, GError **error) {
     g_autoptr(GHashTable) copies = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) trials = g_hash_table_new(g_str_hash, g_str_equal);
-    TuneResult *result = RECORD(TuneResult, .subject = request->commands[0]->subject, .patch = "",
-                                .speedup = NAN, .flag_passes = true);
+    TuneResult *result =
+        RECORD(TuneResult, .subject = request->commands[0]->subject, .patch = "", .speedup = NAN,
+               .flag_passes = true,
+               .speedup_source = request->backend->is_hardware ? "measured" : "estimated");
     Tuner tuner = {request, text_take(resolved_path(".", ".")), .copies = copies, .trials = trials,
                    .result = result};
     bool is_done = tune(&tuner, error);

@@ -12,7 +12,7 @@ typedef struct {
     const ProgramSource **sources; // each build of it, in each command's program
     const char **files;            // the user's own that they read
     MathSite **guilty;
-    double saving; // of all the time in kernels, by the plain flag; NaN if that did not finish
+    double saving; // of all the time in kernels, by the plain flag; NaN if it is not known
     bool has_slowed_kernel;
 } TunedUnit;
 

@@ -90,6 +90,9 @@ static void the_host_keeps_its_code(void **state G_GNUC_UNUSED) {
         "#define HD __host__ __device__\nHD float f(float x) {\r\n#ifdef __CUDA_ARCH__\r\n\treturn "
         "__expf(x); }\r\n"
         "#else\r\n\treturn expf(x); }\r\n#endif");
+    static const char portable[] = "#ifdef __CUDACC__\n#define D __device__\n#else\n#define "
+                                   "D\n#endif\nD float f(float x) { return expf(x); }\n";
+    assert_non_null(strstr(rewritten(portable, "expf", AS_INTRINSIC), "#ifdef __CUDA_ARCH__"));
     static const char macro[] = "#define E(x) %s(x)\n__global__ void k() { E(1); }\n%s";
     assert_string_equal(rewritten(text_format(macro, "expf", ""), "expf", AS_INTRINSIC),
                         text_format(macro, "__expf", ""));
