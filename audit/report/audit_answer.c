@@ -5,6 +5,7 @@
 #include "core/strings.h"
 #include "report/audit_page.h"
 #include "report/gate_page.h"
+#include "result/summary.h"
 
 // A wrong zero or sign is no more than an inaccuracy, where all errors are under this.
 #define SMALL_ERROR 1e-4
@@ -136,7 +137,8 @@ static const char *verdict_of(const SubjectView *view, Assessment found) {
     bool is_partial =
         unjudged_count(result) < result->inputs && !isnan(ordinary_error(result, METRIC_ULP));
     const Finding *whole = finding ? finding_of_kind(result->findings, finding->kind) : NULL;
-    if (found.safety > SAFETY_ORDINARY_ONLY && whole && whole->cause == BLAME_DIFFERS)
+    if (found.safety > SAFETY_ORDINARY_ONLY && whole && whole->cause != BLAME_PRECISE &&
+        finding_may_be_right(result, whole->kind))
         return text_format("The builds disagree, and either may be right: %s",
                            witness_in_words(result, &finding->witness));
     switch (found.safety) {

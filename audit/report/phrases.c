@@ -240,7 +240,7 @@ void add_other_gpus(Page *page, const Environment *environment) {
         return;
     }
     page_add(page, BLOCK_LINE, TONE_FAINT,
-             "Other GPUs may give other bits. mathaudit doctor compares this one with sm_90.");
+             "Other GPUs may give other bits. 'mathaudit doctor' compares this one with sm_90.");
 }
 
 void add_replay(Page *page, Tone tone, const Result *result, const WitnessText *witness,

@@ -12,8 +12,7 @@ static bool are_same_inputs(const Finding *a, const Finding *b) {
     return same;
 }
 
-// A new NaN, infinity or flush speaks for itself. Otherwise the yardstick may be the one at fault.
-static bool may_be_right(const Result *result, Mark kind) {
+bool finding_may_be_right(const Result *result, Mark kind) {
     return reference_is_build(result->reference) &&
            (kind == MARK_WRONG_SIGN || kind == MARK_MISSED_NAN || kind == MARK_MISSED_INF ||
             kind == MARK_SPURIOUS_ZERO);
@@ -22,10 +21,10 @@ static bool may_be_right(const Result *result, Mark kind) {
 static void name_causes(const Result *result, Finding **findings, Finding **precise) {
     FOR_EACH (finding, findings) {
         const Finding *twin = finding_of_kind(precise, finding->kind);
-        finding->cause = twin && are_same_inputs(finding, twin) ? BLAME_PRECISE
-                         : may_be_right(result, finding->kind)  ? BLAME_DIFFERS
-                         : twin                                 ? BLAME_BOTH
-                                                                : BLAME_FLAG;
+        finding->cause = twin && are_same_inputs(finding, twin)        ? BLAME_PRECISE
+                         : finding_may_be_right(result, finding->kind) ? BLAME_DIFFERS
+                         : twin                                        ? BLAME_BOTH
+                                                                       : BLAME_FLAG;
     }
 }
 

@@ -34,6 +34,9 @@ bool input_is_ordinary(const Ordinary *ordinary, const Signature *signature, con
 // Adds a tally's ordinary witnesses to `result->ordinary`, if it has one. `precise` may be NULL.
 void ordinary_add_tally(Result *result, const TallyView *view, const Tally *precise);
 
+// A new NaN, infinity or flush speaks for itself. Otherwise the yardstick may be the one at fault.
+bool finding_may_be_right(const Result *result, Mark kind);
+
 // Sets each finding's cause and each throughput's speedup, both against the precise build of the
 // same subject and compiler; and `compilers_agree` and `comparable`.
 void audit_compare(Audit *audit);

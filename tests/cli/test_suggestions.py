@@ -96,7 +96,9 @@ class Suggestions(Case):
             "    keep(p[4]); *p = cell(p[0], p[1]) + near(p[2]) + twin(p[3]);\n"
             "}\n"
         )
-        found = self.follow([["scan", str(source), "--", "-arch=sm_80", "-std=c++20"]], (0,))
+        found = self.follow(
+            [["scan", str(source), "--details", "--", "-arch=sm_80", "-std=c++20"]], (0,)
+        )
         entries = {words[words.index("--entry") + 1] for words in found if "--entry" in words}
         self.assertEqual(entries, {"cell", "near"})
 
