@@ -1,10 +1,10 @@
 // Estimates, with no GPU, the throughput that bench/throughput.c would measure on an H100: the
-// emulator counts what warps execute on the same inputs, and result/speed.h gives that a time.
+// emulator counts what warps execute on the same inputs, and ptx/speed.h gives that a time.
 #include "bench/throughput.h"
 
 #include "abi.h"
 #include "core/fields.h"
-#include "result/speed.h"
+#include "ptx/speed.h"
 
 enum {
     WARP_THREADS = 32,

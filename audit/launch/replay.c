@@ -1,7 +1,7 @@
 // Noise, comparison and blame of one launch. Blame is by experiment: make some sites precise,
 // replay, and keep the fewest that cure it.
 #include "launch/replay.h"
-#include "result/speed.h"
+#include "ptx/speed.h"
 
 typedef struct {
     LaunchAuditor *auditor;

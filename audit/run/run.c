@@ -4,7 +4,7 @@
 #include "compile/nvcc.h"
 #include "config.h"
 #include "launch/names.h"
-#include "result/speed.h"
+#include "ptx/speed.h"
 
 typedef struct {
     RunSession *session;

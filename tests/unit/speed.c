@@ -6,7 +6,7 @@
 #include "core/range.h"
 #include "core/sampling.h"
 #include "emu/launch.h"
-#include "result/speed.h"
+#include "ptx/speed.h"
 #include "saved/saved.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 // A model of an H100's speed. The widths of its units are those in the CUDA programming guide.
-#include "result/speed.h"
+#include "ptx/speed.h"
 
 #include <math.h>
 #include <string.h>
