@@ -80,10 +80,15 @@ class Manual(Case):
         self.assertIn(patch, result["patch"])
         self.assertEqual(gate, result["gate"])
 
-    def test_links_lead_to_files(self):
+    def test_links_lead_to_files_and_headings(self):
         for page in PAGES:
-            for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+            for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text()):
+                target = page.parent / name if name else page
+                self.assertTrue(target.exists(), f"{page.name}: {name}")
+                if anchor:
+                    headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                    anchors = [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+                    self.assertIn(anchor, anchors, f"{page.name}: {name}")
 
 
 if __name__ == "__main__":
