@@ -14,25 +14,19 @@ static const struct {
     const char *operation;
     const char *names[AS_TYPE_CHECK];
 } table[] = {
-#define REPLACED(name, safe)                                                                       \
-    {                                                                                              \
-#name "f", {                                                                               \
-            [AS_SAFE] = (safe), [AS_DOUBLE] = #name, [AS_INTRINSIC] = "__" #name "f"               \
-        }                                                                                          \
-    }
     {"div", {[AS_ROUNDED] = "__fdiv_rn", [AS_INTRINSIC] = "__fdividef"}},
     {"sqrtf", {[AS_ROUNDED] = "__fsqrt_rn"}},
     {"sincosf", {[AS_INTRINSIC] = "__sincosf"}},
-    REPLACED(pow, "mathaudit::safe_powf"),
-    REPLACED(sin, "mathaudit::safe_sinf"),
-    REPLACED(cos, "mathaudit::safe_cosf"),
-    REPLACED(log, "mathaudit::safe_logf"),
-    REPLACED(log2, "mathaudit::safe_log2f"),
-    REPLACED(log10, "mathaudit::safe_log10f"),
-    REPLACED(exp, NULL),
-    REPLACED(exp10, NULL),
-    REPLACED(tan, NULL),
-    REPLACED(tanh, NULL),
+    {"powf", {[AS_SAFE] = "mathaudit::safe_powf", "pow", "__powf"}},
+    {"sinf", {[AS_SAFE] = "mathaudit::safe_sinf", "sin", "__sinf"}},
+    {"cosf", {[AS_SAFE] = "mathaudit::safe_cosf", "cos", "__cosf"}},
+    {"logf", {[AS_SAFE] = "mathaudit::safe_logf", "log", "__logf"}},
+    {"log2f", {[AS_SAFE] = "mathaudit::safe_log2f", "log2", "__log2f"}},
+    {"log10f", {[AS_SAFE] = "mathaudit::safe_log10f", "log10", "__log10f"}},
+    {"expf", {[AS_DOUBLE] = "exp", "__expf"}},
+    {"exp10f", {[AS_DOUBLE] = "exp10", "__exp10f"}},
+    {"tanf", {[AS_DOUBLE] = "tan", "__tanf"}},
+    {"tanhf", {[AS_DOUBLE] = "tanh", "__tanhf"}},
 };
 
 static const char *function_for(const MathUse *use, UseForm form) {

@@ -106,7 +106,8 @@ static void search_exceptions(const UnitSearch *search) {
         if (!offer(search->tuner, mix))
             continue;
         // A sub-flag may do the work of most of a long patch.
-        if (changed_lines(mix->changes) > SHORT_PATCH)
+        if (changed_lines(mix->changes) > SHORT_PATCH &&
+            FIND(edit, mix->edits, edit->form == AS_ROUNDED))
             offer(search->tuner,
                   with_exceptions(search, firsts[f], PARTS_FAST & ~(PARTS_DIV | PARTS_SQRT)));
         return;
