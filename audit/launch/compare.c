@@ -60,14 +60,21 @@ static const Type TYPES_STORED[] = {
     [STORED_F32] = TYPE_F32,     [STORED_F64] = TYPE_F64,   [STORED_INT8] = TYPE_U8,
     [STORED_INT16] = TYPE_U16,   [STORED_INT64] = TYPE_U64, [STORED_PRINTED] = TYPE_F64};
 
+static bool is_untyped(const BufferPair *pair, Stored tag) {
+    Stored as_wide = pair->kinds & 1 << STORED_F32   ? STORED_INTEGER
+                     : pair->kinds & 1 << STORED_F64 ? STORED_INT64
+                                                     : STORED_INT16;
+    return tag == STORED_BITS || (pair->kinds & KINDS_RECAST && tag == as_wide);
+}
+
 // A copy, a transpose or a gather stores bits with no type. They have that of the floats that it
 // read, if those were of one type, unless all of them pass for indices.
 static Stored kind_moved(const BufferPair *pair) {
-    enum { FLOAT_KINDS = (2 << STORED_F64) - (1 << STORED_F16), LARGEST_INDEX = 1 << 23 };
-    uint32_t floats = pair->kinds & FLOAT_KINDS;
+    enum { LARGEST_INDEX = 1 << 23 };
+    uint32_t floats = pair->kinds & KINDS_FLOAT;
     for (size_t at = 0; __builtin_popcount(floats) == 1 && at + 4 <= pair->size; at += 4) {
         int32_t word = (int32_t)bits_at(pair->precise + at, 4);
-        if ((pair->tags[at / STORED_UNIT] & ~TAG_OLD) == STORED_BITS &&
+        if (is_untyped(pair, pair->tags[at / STORED_UNIT] & ~TAG_OLD) &&
             (word > LARGEST_INDEX || word < -LARGEST_INDEX))
             return (Stored)__builtin_ctz(floats);
     }
@@ -87,7 +94,7 @@ static bool pair_may_be(Type type, const BufferPair *pair, size_t at) {
 }
 
 static Type type_at(const BufferPair *pair, size_t at, Stored tag, Stored moved) {
-    if (tag == STORED_BITS && moved > STORED_BITS && pair_may_be(TYPES_STORED[moved], pair, at))
+    if (is_untyped(pair, tag) && moved > STORED_BITS && pair_may_be(TYPES_STORED[moved], pair, at))
         return TYPES_STORED[moved];
     if (tag > STORED_BITS)
         return TYPES_STORED[tag];

@@ -41,6 +41,11 @@ static inline size_t tag_count(size_t bytes) {
     return (bytes + STORED_UNIT - 1) / STORED_UNIT;
 }
 
+// Among a buffer's kinds: a kernel with no floating-point arithmetic wrote it, so its integers may
+// be the bits of floats, as after a radix sort.
+enum { KINDS_RECAST = 1 << 16 };
+enum { KINDS_FLOAT = (2 << STORED_F64) - (1 << STORED_F16) };
+
 typedef struct {
     const uint8_t *precise;
     const uint8_t *other;

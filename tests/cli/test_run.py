@@ -170,7 +170,9 @@ class Processes(Case):
 
     def test_tiny_floats_and_halves_keep_their_type_through_a_copying_kernel(self):
         result = self.result("move")
-        self.assertEqual([row["verdict"] for row in result["kernels"]], ["close", "same", "close"])
+        self.assertEqual(
+            [row["verdict"] for row in result["kernels"]], ["close", "same", "same", "close"]
+        )
         self.assertEqual((result["verdict"], result["caveats"]), ("close", []))
 
     def test_a_race_is_named_and_gives_the_bits_of_one_thread(self):

@@ -44,6 +44,12 @@ __global__ void move(uint4 *to, const uint4 *from) {
     to[threadIdx.x] = from[threadIdx.x];
 }
 
+// As a radix sort does to its keys.
+__global__ void flip(int *keys) {
+    int key = keys[threadIdx.x];
+    keys[threadIdx.x] = key ^ (key >> 31 & 0x7fffffff);
+}
+
 __global__ void race(float *values) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     values[i] += values[(i + 30000) % (gridDim.x * blockDim.x)];
@@ -106,6 +112,8 @@ int main(int, char **argv) {
         decay<<<16, 256>>>(tiny, halves);
         move<<<1, 1024>>>((uint4 *)moved, (uint4 *)tiny);
         move<<<1, 512>>>((uint4 *)moved_halves, (uint4 *)halves);
+        report(moved, 4096);
+        flip<<<1, 1024>>>((int *)moved);
         report(moved, 4096);
         report(moved_halves, 4096);
         say<<<1, 32>>>(values, 1.5f);
