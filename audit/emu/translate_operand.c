@@ -154,7 +154,7 @@ static Node *read_register(Translator *t, const PtxOperand *operand, Type type) 
 }
 
 Node *local_address(Translator *t, const PtxVariable *variable) {
-    size_t limit = (t->linker->for_kernels ? 512 : 32) << 10;
+    size_t limit = t->linker->for_kernels ? 512 << 10 : 32 << 10;
     size_t offset = GPOINTER_TO_SIZE(g_hash_table_lookup(t->locals, variable));
     if (!offset) {
         offset = t->graph->local_bytes + 1;
