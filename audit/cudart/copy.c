@@ -2,14 +2,6 @@
 // the types that kernels stored move with the bytes.
 #include "cudart/runtime.h"
 
-void log_readback(const Readback *readback) {
-    GError *error = NULL;
-    if (!copy_log_add(runtime.copies, readback, &error))
-        runtime_give_up(NULL, "%s", error->message);
-    if (!readback->is_view)
-        copy_log_sha256(runtime.copies, runtime.auditor.writer.heartbeat->copies_sha256);
-}
-
 static size_t offset_in(const DeviceBuffer *buffer, const void *address) {
     return (size_t)((const uint8_t *)address - buffer->allocation->bytes);
 }

@@ -232,3 +232,12 @@ cudaError_t cudaProfilerStart(void) {
 cudaError_t cudaProfilerStop(void) {
     return cudaSuccess;
 }
+
+cudaError_t cudaDeviceReset(void) {
+    g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = runtime_enter();
+    runtime_synchronize();
+    buffers_reset();
+    variables_reset();
+    errors_reset();
+    return cudaSuccess;
+}

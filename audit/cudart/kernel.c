@@ -81,7 +81,8 @@ static cudaError_t launch_kernel(const void *func, dim3 gridDim, dim3 blockDim, 
     EmuLaunch launch = {.grid = {gridDim.x, gridDim.y, gridDim.z},
                         .block = {blockDim.x, blockDim.y, blockDim.z},
                         .shared_bytes = sharedMem,
-                        .parameters = parameters};
+                        .parameters = parameters,
+                        .sample = texture_sample};
     if (is_cooperative) {
         uint64_t resident =
             (uint64_t)DEVICE_SM_COUNT * (uint64_t)blocks_per_sm(kernel, threads, sharedMem);
@@ -89,6 +90,7 @@ static cudaError_t launch_kernel(const void *func, dim3 gridDim, dim3 blockDim, 
                 cudaErrorCooperativeLaunchTooLarge);
         buffer_new(&launch.workspace, sizeof(uint64_t), BUFFER_DEVICE, 0);
     }
+    textures_prepare();
     runtime.sticky = machine_run(&kernel->audited, &launch);
     return buffer_free(launch.workspace, BUFFER_DEVICE);
 }

@@ -286,7 +286,7 @@ static bool may_wait_for_others(bool is_first) {
         sees_host |= buffer && buffer->kind >= BUFFER_MANAGED &&
                      (allocation->bytes_read || allocation->bytes_written);
     }
-    return is_first ? sees_host || streams_were_made() || program_has_threads()
+    return is_first ? sees_host || runtime.has_streams || program_has_threads()
                     : sees_host && program_has_threads();
 }
 
@@ -331,7 +331,6 @@ static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAtt
     if (deadline > 0)
         request.max_seconds =
             fmax(deadline - (double)g_get_monotonic_time() / G_USEC_PER_SEC, 1e-6);
-    request.sample = texture_sample;
     request.progress = show_progress;
     show_progress(0, NULL);
     int64_t start = g_get_monotonic_time();
@@ -418,7 +417,6 @@ static const void *audit(AuditedKernel *kernel, GError **error G_GNUC_UNUSED) {
 }
 
 cudaError_t machine_run(AuditedKernel *kernel, const EmuLaunch *request) {
-    textures_prepare();
     in_hand = request;
     const Stop *stop = in_own_thread((Errand){.work = audit, .kernel = kernel});
     if (!stop)

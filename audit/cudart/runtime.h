@@ -27,19 +27,36 @@ typedef struct {
     CopyLog *copies;
     GString *printed;   // by kernels, and held back until the host waits for them
     cudaError_t sticky; // of a fault, after which every call fails
+    pid_t owner;        // the process that started the runtime
+    size_t device_bytes;
+    bool has_streams; // the program has made one
 } Runtime;
 
 extern Runtime runtime;
 
-// runtime.c
+// state.c
 
 GRecMutexLocker *runtime_lock(void);
 
-// Locks, and starts the runtime at the first call.
-GRecMutexLocker *runtime_enter(void);
-
 // Makes an error the thread's last, and returns it.
 cudaError_t answer(cudaError_t status);
+void errors_reset(void);
+
+// Saves the trace for the last time.
+void runtime_finish(void);
+
+// End the program, once the runtime is entered. The first also puts the reason in the trace, which
+// makes the verdict `unknown`.
+G_NORETURN void runtime_give_up(const char *kernel, const char *format, ...) G_GNUC_PRINTF(2, 3);
+G_NORETURN void runtime_exit(void);
+
+// With no trace to write to, only the program's standard error is left.
+G_NORETURN void runtime_die(const GError *error);
+
+// runtime.c
+
+// Locks, and starts the runtime at the first call.
+GRecMutexLocker *runtime_enter(void);
 
 #define ENTER()                                                                                    \
     g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = runtime_enter();                             \
@@ -58,14 +75,14 @@ cudaError_t answer(cudaError_t status);
 // The host has waited for the device: it now sees what kernels printed and wrote in its memory.
 cudaError_t runtime_synchronize(void);
 
-// Ends the program. The first also puts the reason in the trace, which makes the verdict `unknown`.
-G_NORETURN void runtime_give_up(const char *kernel, const char *format, ...) G_GNUC_PRINTF(2, 3);
-G_NORETURN void runtime_exit(void);
-
 // What a generated stub does for each function that is not modelled.
 G_NORETURN void runtime_lacks(const char *function);
 
-// memory.c
+// buffer.c
+
+static inline size_t rounded_up(size_t size, size_t step) {
+    return (size + step - 1) / step * step;
+}
 
 typedef enum {
     BUFFER_DEVICE,
@@ -87,6 +104,7 @@ typedef struct {
 
 cudaError_t buffer_new(void **address, size_t size, BufferKind kind, unsigned flags);
 cudaError_t buffer_free(void *address, BufferKind kind);
+DeviceBuffer *buffer_add(EmuAllocation *allocation, BufferKind kind, unsigned flags);
 DeviceBuffer *buffer_adopt(EmuAllocation *variable);
 
 // The buffer that holds the address, or NULL.
@@ -97,6 +115,7 @@ void buffer_note_written(DeviceBuffer *buffer);
 // Logs the managed and mapped memory that the device has written, as the host may now read it.
 void buffers_show(bool is_last);
 void buffers_reset(void);
+void log_readback(const Readback *readback);
 
 // copy.c
 
@@ -108,12 +127,10 @@ typedef struct {
 } ByteBox;
 
 cudaError_t copy_box(ByteBox to, ByteBox from, struct cudaExtent extent, enum cudaMemcpyKind kind);
-void log_readback(const Readback *readback);
 
 // stream.c
 
 bool stream_exists(cudaStream_t stream);
-bool streams_were_made(void);
 
 // For a call that does not wait: the status of its work, unless the stream is no stream.
 #define ON_STREAM(stream, work)                                                                    \

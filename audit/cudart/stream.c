@@ -33,10 +33,6 @@ bool stream_exists(cudaStream_t stream) {
     return is_default(stream) || (streams && g_hash_table_contains(streams, stream));
 }
 
-bool streams_were_made(void) {
-    return streams != NULL;
-}
-
 #define REQUIRE_EVENT(event)                                                                       \
     REQUIRE(events &&g_hash_table_contains(events, event), cudaErrorInvalidResourceHandle)
 
@@ -45,6 +41,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned flags, 
     ENTER();
     REQUIRE_VALID(pStream && flags <= cudaStreamNonBlocking);
     struct CUstream_st stream = {flags, CLAMP(priority, GREATEST_PRIORITY, LEAST_PRIORITY), ++made};
+    runtime.has_streams = true;
     *pStream = new_handle(&streams, &stream, sizeof stream);
     return cudaSuccess;
 }

@@ -16,25 +16,6 @@ static const char *cause_in_words(const Result *result, FindingCause cause) {
     return cause == BLAME_FLAG ? ", where precise has none" : ", and precise has some too";
 }
 
-Tone finding_tone(const Finding *finding) {
-    bool is_mild = finding->kind == MARK_FLUSHED || finding->kind == MARK_ZERO_SIGN;
-    return is_mild ? TONE_WARNING : TONE_BAD;
-}
-
-bool is_shared_with_precise(const Result *result, const Finding *finding) {
-    return !is_precise(result) && finding && finding->cause == BLAME_PRECISE;
-}
-
-const char *builds_with_finding(const SubjectView *view, const Result *result,
-                                const Finding *finding) {
-    const char *builds = build_label(view, result);
-    FOR_EACH (other, view->shown)
-        if (is_precise(result) && text_equal(other->compiler, result->compiler) &&
-            is_shared_with_precise(other, finding_of_kind(other->findings, finding->kind)))
-            builds = text_format("%s and %s", builds, other->variant);
-    return builds;
-}
-
 static void add_findings_of(Page *page, const SubjectView *view, const Result *result) {
     FOR_EACH (finding, result->findings) {
         if (is_shared_with_precise(result, finding))
@@ -121,6 +102,65 @@ void add_integer_changes(Page *page, const SubjectView *view) {
     page_add_table(page, &table);
 }
 
+// Errors in ULP leave out the inputs with a finding, so a build can lower them by having more.
+static const char *ordinary_ulps(const SubjectView *view, const Result *result) {
+    double error = ordinary_error(result, METRIC_ULP);
+    uint64_t wrong = result_wrong_count(result);
+    bool flatters =
+        list_length(ordinary_findings(result)) &&
+        FIND(other, view->shown,
+             wrong > result_wrong_count(other) && !(error >= ordinary_error(other, METRIC_ULP)));
+    return flatters ? "some wrong" : text_keep(error_in_words(error).text);
+}
+
+static bool has_larger_errors_at_extremes(const Result *result) {
+    return result->ordinary &&
+           !(ordinary_error(result, METRIC_ULP) >= result_error(result, METRIC_ULP) &&
+             ordinary_error(result, METRIC_ABS) >= result_error(result, METRIC_ABS));
+}
+
+static const char *call_at(const Result *result, const Maximum *maximum) {
+    return maximum ? call_in_words(result, maximum->witness.at) : "-";
+}
+
+void add_ordinary_errors(Page *page, const SubjectView *view) {
+    bool is_split = FIND(result, view->shown, has_larger_errors_at_extremes(result));
+    Table table =
+        TABLE("llrrl", "largest error found at", "build", "in ULP", "absolute", "most ULP at");
+    FOR_EACH (result, view->shown)
+        if (is_split && result->ordinary)
+            TABLE_ADD(&table, "ordinary inputs", build_label(view, result),
+                      ordinary_ulps(view, result),
+                      error_in_words(ordinary_error(result, METRIC_ABS)).text,
+                      call_at(result, result->ordinary->max[METRIC_ULP]));
+    FOR_EACH (result, view->shown)
+        TABLE_ADD(&table, is_split ? "any, extremes too" : "any input", build_label(view, result),
+                  fair_maximum_in_words(view->audit, result, METRIC_ULP),
+                  maximum_in_words(result, METRIC_ABS).text,
+                  call_at(result, result->max[METRIC_ULP]));
+    page_add_table(page, &table);
+}
+
+void add_ordinary_meaning(Page *page, const Result *result) {
+    const char **limits = NULL;
+    FOR_EACH (range, result->ordinary ? result->ordinary->ranges : NULL)
+        if (range->from > 0 || !isnan(range->below))
+            APPEND(limits,
+                   text_format(
+                       "%s|%s|%s",
+                       range->from > 0 ? text_format("%s < ", number_rounded(range->from, 2).text)
+                                       : "",
+                       range->name,
+                       isnan(range->below)
+                           ? ""
+                           : text_format(
+                                 " < %s",
+                                 number_rounded(range->below, range->below > 1e4 ? 2 : 4).text)));
+    if (limits)
+        page_add(page, BLOCK_LINE, TONE_FAINT, "Ordinary here means zero, or %s.",
+                 text_join(" and ", limits));
+}
+
 static void add_accuracy(Page *page, const SubjectView *view) {
     bool is_complete = view->first->exhaustive && !view->first->unsettled.value;
     page_add(page, BLOCK_HEADING, TONE_PLAIN, "Largest errors%s",
@@ -145,34 +185,6 @@ static void add_accuracy(Page *page, const SubjectView *view) {
                      build_label(view, result), maximum_in_words(result, METRIC_ULP).text);
 }
 
-BandEnds band_ends(const MagnitudeBand *band) {
-    return (BandEnds){g_ascii_strtod(band->from, NULL), g_ascii_strtod(band->below, NULL)};
-}
-
-double band_maximum(const MagnitudeBand *band, Metric metric) {
-    return metric == METRIC_ULP ? band->max_ulp : band->max_abs;
-}
-
-static BandError sum_bands(const Result *result, Metric metric, BandEnds ends) {
-    BandError sum = {.error = NAN};
-    FOR_EACH (band, result->magnitudes) {
-        if (band_ends(band).from < ends.from || band_ends(band).from >= ends.below)
-            continue;
-        sum.error = fmax(sum.error, band_maximum(band, metric));
-        sum.wrong += band->findings;
-    }
-    return sum;
-}
-
-BandError band_error(const SubjectView *view, const Result *result, Metric metric, BandEnds ends) {
-    BandError own = sum_bands(result, metric, ends);
-    FOR_EACH (build, view->shown) {
-        BandError other = metric == METRIC_ABS ? own : sum_bands(build, metric, ends);
-        own.is_flattering |= own.wrong > other.wrong && own.error < other.error;
-    }
-    return own;
-}
-
 static void add_band_cells(Table *table, const SubjectView *view, const Result *result,
                            BandEnds ends) {
     BandError ulps = band_error(view, result, METRIC_ULP, ends);
@@ -183,7 +195,7 @@ static void add_band_cells(Table *table, const SubjectView *view, const Result *
     else
         table_add(table, "%s, else %s", wrong_in_words(ulps.wrong),
                   error_in_words(ulps.error).text);
-    TABLE_ADD(table, error_in_words(sum_bands(result, METRIC_ABS, ends).error).text);
+    TABLE_ADD(table, error_in_words(band_error(view, result, METRIC_ABS, ends).error).text);
 }
 
 static bool ends_row(MagnitudeBand **bands, size_t index) {

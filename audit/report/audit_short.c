@@ -82,65 +82,6 @@ static void add_findings(Page *page, const SubjectView *view) {
     add_outside(page, view);
 }
 
-// Errors in ULP leave out the inputs with a finding, so a build can lower them by having more.
-static const char *ordinary_ulps(const SubjectView *view, const Result *result) {
-    double error = ordinary_error(result, METRIC_ULP);
-    uint64_t wrong = result_wrong_count(result);
-    bool flatters =
-        list_length(ordinary_findings(result)) &&
-        FIND(other, view->shown,
-             wrong > result_wrong_count(other) && !(error >= ordinary_error(other, METRIC_ULP)));
-    return flatters ? "some wrong" : text_keep(error_in_words(error).text);
-}
-
-static bool has_larger_errors_at_extremes(const Result *result) {
-    return result->ordinary &&
-           !(ordinary_error(result, METRIC_ULP) >= result_error(result, METRIC_ULP) &&
-             ordinary_error(result, METRIC_ABS) >= result_error(result, METRIC_ABS));
-}
-
-static const char *call_at(const Result *result, const Maximum *maximum) {
-    return maximum ? call_in_words(result, maximum->witness.at) : "-";
-}
-
-void add_ordinary_errors(Page *page, const SubjectView *view) {
-    bool is_split = FIND(result, view->shown, has_larger_errors_at_extremes(result));
-    Table table =
-        TABLE("llrrl", "largest error found at", "build", "in ULP", "absolute", "most ULP at");
-    FOR_EACH (result, view->shown)
-        if (is_split && result->ordinary)
-            TABLE_ADD(&table, "ordinary inputs", build_label(view, result),
-                      ordinary_ulps(view, result),
-                      error_in_words(ordinary_error(result, METRIC_ABS)).text,
-                      call_at(result, result->ordinary->max[METRIC_ULP]));
-    FOR_EACH (result, view->shown)
-        TABLE_ADD(&table, is_split ? "any, extremes too" : "any input", build_label(view, result),
-                  fair_maximum_in_words(view->audit, result, METRIC_ULP),
-                  maximum_in_words(result, METRIC_ABS).text,
-                  call_at(result, result->max[METRIC_ULP]));
-    page_add_table(page, &table);
-}
-
-void add_ordinary_meaning(Page *page, const Result *result) {
-    const char **limits = NULL;
-    FOR_EACH (range, result->ordinary ? result->ordinary->ranges : NULL)
-        if (range->from > 0 || !isnan(range->below))
-            APPEND(limits,
-                   text_format(
-                       "%s|%s|%s",
-                       range->from > 0 ? text_format("%s < ", number_rounded(range->from, 2).text)
-                                       : "",
-                       range->name,
-                       isnan(range->below)
-                           ? ""
-                           : text_format(
-                                 " < %s",
-                                 number_rounded(range->below, range->below > 1e4 ? 2 : 4).text)));
-    if (limits)
-        page_add(page, BLOCK_LINE, TONE_FAINT, "Ordinary here means zero, or %s.",
-                 text_join(" and ", limits));
-}
-
 void add_subject_in_short(Page *page, const SubjectView *view) {
     add_result_reference(page, view->first);
     add_compilers(page, view, false);

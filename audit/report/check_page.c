@@ -81,9 +81,10 @@ void add_gate_detail(Page *page, const CheckedGate *gate) {
     if (gate->result && gate->result->kind == DOCUMENT_AUDIT) {
         add_subject_and_limits(page, gate->result->audit);
         add_result_verdicts(page, gate->result->audit, !gate->expect_failure);
-    } else if (gate->result) {
-        g_autoptr(GString) text = report_render(gate->result, FORMAT_TABLE, false);
-        page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", g_strchomp(text->str));
+    } else if (gate->result && (gate->result->run || gate->result->texture)) {
+        g_autofree char *text =
+            g_strdup(page_quoted(gate->result->run ? run_page : texture_page, gate->result));
+        page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", g_strchomp(text));
     }
     FOR_EACH (limit, gate->limits)
         page_add(page, BLOCK_ITEM, TONE_PLAIN, "%s", limit_in_words(gate, limit));

@@ -72,8 +72,13 @@ static Outcome *outcome_of_result(const Audit *audit, const Result *result) {
 
 static Outcome *outcome_of_whole(const Document *document, const char *message,
                                  const char *caveats) {
+    static Renderer *const pages[] = {[DOCUMENT_AUDIT] = audit_page,
+                                      [DOCUMENT_CHECK] = check_page,
+                                      [DOCUMENT_DIFF] = diff_page,
+                                      [DOCUMENT_RUN] = run_page,
+                                      [DOCUMENT_TEXTURE] = texture_page};
     return RECORD(Outcome, document_kind_names[document->kind], kind_of(document->verdict), message,
-                  text_of(report_render(document, FORMAT_TABLE, false)), .caveats = caveats);
+                  page_quoted(pages[document->kind], document), .caveats = caveats);
 }
 
 static Outcome *outcome_of_kernel(const RunResult *result, const KernelRow *row) {

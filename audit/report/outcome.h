@@ -24,5 +24,5 @@ typedef struct {
 } Outcome;
 
 // One for each gate of a check, each comparison of a diff, each result of an audit and each kernel
-// of a program. Any other document is one outcome.
+// of a program. A texture's result is one outcome, and no other kind of document has any.
 Outcome **outcomes_of(const Document *document);

@@ -34,6 +34,13 @@ GString *report_render(const Document *document, Format format, unsigned manner)
 // A renderer writes through the page's style, or for a format that has none, straight to its text.
 typedef void Renderer(Page *page, const Document *document);
 
+// A page as plain text, to be quoted in another.
+static inline const char *page_quoted(Renderer *renderer, const Document *document) {
+    Page page = {g_string_new(NULL), &text_style, false, BLOCK_TITLE, 0, false, false};
+    renderer(&page, document);
+    return text_take(g_string_free(page.out, FALSE));
+}
+
 Renderer check_page, check_csv, diff_page, diff_csv, outcome_junit, outcome_sarif;
 Renderer audit_page, audit_csv, eval_page, eval_csv;
 Renderer explain_page, list_page, doctor_page;

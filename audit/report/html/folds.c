@@ -3,6 +3,32 @@
 #include "report/html/html.h"
 #include "report/report.h"
 
+typedef struct {
+    const Result *result;
+    const Finding *finding;
+} BuildFinding;
+
+// A build's findings come worst first. One that the flag alone causes outranks a shared one.
+static int gravity(const Finding *finding) {
+    return finding ? 2 * (finding_tone(finding) == TONE_BAD) + (finding->cause == BLAME_FLAG) : -1;
+}
+
+// Whether precise ran beside another build.
+static bool is_compared(const SubjectView *view) {
+    return FIND(one, view->shown, is_precise(one)) && FIND(other, view->shown, !is_precise(other));
+}
+
+// Its finding is NULL if there is none. Beside other builds, those of precise are left out.
+static BuildFinding gravest_finding(const SubjectView *view) {
+    BuildFinding gravest = {0};
+    FOR_EACH (result, view->shown)
+        FOR_EACH (finding, result->findings)
+            if (gravity(finding) > gravity(gravest.finding) &&
+                !(finding->cause == BLAME_PRECISE && is_compared(view)))
+                gravest = (BuildFinding){result, finding};
+    return gravest;
+}
+
 void audit_html(Page *page, const Document *document) {
     audit_page(page, document);
     SubjectView **views = subject_views(document->audit);

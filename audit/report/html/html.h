@@ -16,13 +16,3 @@ void html_end_fold(Page *page);
 // What stands before and after the page of a document.
 void html_begin(Page *page, const Document *document);
 void html_end(Page *page);
-
-// The conclusion in a few lines, for a document that has one.
-void html_add_verdict(Page *page, const Document *document);
-
-// A subject's gravest finding, or NULL. Beside other builds, those of precise are left out.
-typedef struct {
-    const Result *result;
-    const Finding *finding;
-} BuildFinding;
-BuildFinding gravest_finding(const SubjectView *view);

@@ -1,11 +1,9 @@
-// Sets a page's headings, lines and tables as HTML, with its style sheet and script inline.
+// Sets a page's headings, lines and tables as HTML, and ends it with its script.
 #include "report/html/html.h"
 
 #include "core/embedded.h"
 
-extern const Embedded html_css;
 extern const Embedded html_script;
-extern const Embedded html_symbols;
 
 enum { LONGEST_UNBROKEN = 24 };
 
@@ -96,29 +94,6 @@ void html_begin_fold(Page *page, const char *name, Tone tone, const char *summar
 void html_end_fold(Page *page) {
     end_answer(page);
     html_add(page, "</details>\n");
-}
-
-static const char *topic_of(const Document *document) {
-    const Audit *audit = document->audit;
-    if (audit && list_length(audit->results) && audit_has_one_subject(audit))
-        return audit->results[0]->subject;
-    return document->check         ? document->check->file
-           : document->eval        ? document->eval->subject
-           : document->explanation ? document->explanation->accused.subject
-                                   : "";
-}
-
-void html_begin(Page *page, const Document *document) {
-    html_add(page,
-             "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
-             "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
-             "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
-             "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-             "<title>mathaudit %s %s</title>\n",
-             document_kind_names[document->kind], topic_of(document));
-    g_string_append_printf(page->out, "<style>\n%s</style>\n</head>\n<body>\n%s<main>\n",
-                           html_css.data, html_symbols.data);
-    html_add_verdict(page, document);
 }
 
 void html_end(Page *page) {
