@@ -90,6 +90,7 @@ static cudaError_t launch_kernel(const void *func, dim3 gridDim, dim3 blockDim, 
                 cudaErrorCooperativeLaunchTooLarge);
         buffer_new(&launch.workspace, sizeof(uint64_t), BUFFER_DEVICE, 0);
     }
+    kinds_declare(kernel, parameters);
     textures_prepare();
     runtime.sticky = machine_run(&kernel->audited, &launch);
     return buffer_free(launch.workspace, BUFFER_DEVICE);

@@ -204,40 +204,6 @@ static bool read_buffer(LaunchMachine *machine G_GNUC_UNUSED, size_t index, Buff
     return index <= saved->len;
 }
 
-static bool computes_floats(const GArray *counts) {
-    for (guint i = 0; i < counts->len; i++) {
-        const EmuCount *count = &g_array_index(counts, EmuCount, i);
-        const char *name = count->instruction->mnemonic;
-        bool moves = g_str_has_prefix(name, "ld.") || g_str_has_prefix(name, "st.") ||
-                     g_str_has_prefix(name, "mov.") || g_str_has_prefix(name, "selp.");
-        if (count->threads && !moves &&
-            (strstr(name, "f16") || strstr(name, ".f32") || strstr(name, ".f64")))
-            return true;
-    }
-    return false;
-}
-
-// Bits that a launch stores with no type may be anything that it read.
-static void note_kinds(const GArray *counts) {
-    bool recasts = counts && !computes_floats(counts);
-    const GPtrArray *all = emu_memory_allocations(runtime.memory);
-    uint32_t read = 0;
-    PTR_ARRAY_FOR_EACH (EmuAllocation, allocation, all) {
-        const DeviceBuffer *buffer = allocation->bytes_read ? buffer_at(allocation->bytes) : NULL;
-        read |= buffer ? buffer->kinds : 0;
-    }
-    PTR_ARRAY_FOR_EACH (EmuAllocation, allocation, all) {
-        DeviceBuffer *buffer = allocation->kinds_stored ? buffer_at(allocation->bytes) : NULL;
-        if (buffer && recasts)
-            buffer->kinds |=
-                allocation->kinds_stored | read | (read & KINDS_FLOAT ? KINDS_RECAST : 0);
-        else if (buffer)
-            buffer->kinds |=
-                allocation->kinds_stored |
-                (allocation->kinds_stored & 1 << STORED_BITS ? read & (KINDS_RECAST - 1) : 0);
-    }
-}
-
 static void note_traffic(Workload *work, bool is_replay) {
     const GPtrArray *all = emu_memory_allocations(runtime.memory);
     for (guint i = 0; i < all->len; i++) {
@@ -352,7 +318,7 @@ static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAtt
         trace_add_caveat(&runtime.auditor.writer.trace, outcome.caveats->pdata[i]);
     note_printed(outcome.printed_values, attempt->is_replay);
     if (!attempt->is_replay) {
-        note_kinds(result.counts);
+        kinds_note(result.counts);
         driving_status = outcome.status;
         if (outcome.printed)
             g_string_append_len(runtime.printed, outcome.printed->str,

@@ -148,6 +148,12 @@ bool stream_exists(cudaStream_t stream);
 
 typedef struct RegisteredModule RegisteredModule;
 
+// What a parameter of a kernel is declared to point to.
+typedef struct {
+    Stored kind;
+    bool is_const;
+} Pointee;
+
 typedef struct {
     RegisteredModule *module;
     const char *symbol;
@@ -155,6 +161,7 @@ typedef struct {
     const EmuKernelInfo *info;
     int max_dynamic_shared; // or -1 for the default
     int carveout;
+    Pointee *pointees; // for each parameter, from its first launch on
 } RegisteredKernel;
 
 // By the address of its host stub or by its handle, ready to launch; NULL if it is neither.
@@ -163,6 +170,12 @@ RegisteredKernel *kernel_of(const void *function);
 // By the address of its host shadow, or NULL.
 EmuAllocation *variable_of(const void *symbol);
 void variables_reset(void);
+
+// kinds.c
+
+// Before a launch, and after it with the counts of its instructions.
+void kinds_declare(RegisteredKernel *kernel, const uint8_t *parameters);
+void kinds_note(const GArray *counts);
 
 // object.c
 

@@ -36,6 +36,7 @@ typedef struct {
     // sets its entries, and nothing clears them.
     uint8_t *stored;
     _Atomic uint32_t kinds_stored; // a bit for each Stored that the latest launch put there
+    uint8_t declared;              // unless 0, what `stored` gets in place of STORED_BITS
 } EmuAllocation;
 
 // The memory that kernels may touch. Any other access is a fault.

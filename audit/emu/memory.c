@@ -77,7 +77,9 @@ PORTABLE void note_lines(const Memory *memory, const Object *object, const Sprea
 PORTABLE void note_stored(const Region *region, size_t offset, size_t bytes, uint8_t stored) {
     if (!region->allocation.stored)
         return;
-    memset(region->allocation.stored + offset / STORED_UNIT, stored,
+    uint8_t declared = region->allocation.declared;
+    uint8_t tag = stored == STORED_BITS && declared ? declared : stored;
+    memset(region->allocation.stored + offset / STORED_UNIT, tag,
            (offset % STORED_UNIT + bytes + STORED_UNIT - 1) / STORED_UNIT);
     // Read first, so that host threads do not fight over the cache line.
     if (!(region->allocation.kinds_stored >> stored & 1))

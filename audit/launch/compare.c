@@ -12,7 +12,7 @@ DESCRIBE(Tolerance, FIELD(tolerance, OMITTED), FIELD(max_ulp, OMITTED), FIELD(ma
 DESCRIBE(Difference, NAMED(verdict, RunVerdict, RUN_VERDICT_NAMES, REQUIRED),
          FIELD(difference, REQUIRED), FIELD(changed, OMITTED), FIELD(new_nan, OMITTED),
          FIELD(new_inf, OMITTED), FIELD(specials_lost, OMITTED), FIELD(integers_changed, OMITTED),
-         FIELD(over_limit, OMITTED))
+         FIELD(over_limit, OMITTED), FIELD(guessed, OMITTED))
 
 enum { FLOAT_TYPE_COUNT = TYPE_F64 + 1 };
 
@@ -60,18 +60,23 @@ static const Type TYPES_STORED[] = {
     [STORED_F32] = TYPE_F32,     [STORED_F64] = TYPE_F64,   [STORED_INT8] = TYPE_U8,
     [STORED_INT16] = TYPE_U16,   [STORED_INT64] = TYPE_U64, [STORED_PRINTED] = TYPE_F64};
 
-static bool is_untyped(const BufferPair *pair, Stored tag) {
+static bool is_untyped(const BufferPair *pair, int tag) {
+    if (tag & TAG_DECLARED)
+        return pair->kinds & KINDS_PUNNED;
     Stored as_wide = pair->kinds & 1 << STORED_F32   ? STORED_INTEGER
                      : pair->kinds & 1 << STORED_F64 ? STORED_INT64
                                                      : STORED_INT16;
-    return tag == STORED_BITS || (pair->kinds & KINDS_RECAST && tag == as_wide);
+    return tag == STORED_BITS || (pair->kinds & KINDS_RECAST && tag == (int)as_wide);
 }
 
-// A copy, a transpose or a gather stores bits with no type. They have that of the floats that it
-// read, if those were of one type, unless all of them pass for indices.
+// A copy, a transpose or a gather stores bits with no type. They are integers if it read nothing
+// else. They have the type of the floats that it read, if those were of one, unless all of them
+// pass for indices.
 static Stored kind_moved(const BufferPair *pair) {
     enum { LARGEST_INDEX = 1 << 23 };
     uint32_t floats = pair->kinds & KINDS_FLOAT;
+    if (pair->kinds && !(pair->kinds & ~(uint32_t)KINDS_INTEGER))
+        return STORED_INTEGER;
     for (size_t at = 0; __builtin_popcount(floats) == 1 && at + 4 <= pair->size; at += 4) {
         int32_t word = (int32_t)bits_at(pair->precise + at, 4);
         if (is_untyped(pair, pair->tags[at / STORED_UNIT] & ~TAG_OLD) &&
@@ -93,11 +98,22 @@ static bool pair_may_be(Type type, const BufferPair *pair, size_t at) {
     return size == 2 || !(is_odd_nan || bits_are_subnormal(type, b));
 }
 
-static Type type_at(const BufferPair *pair, size_t at, Stored tag, Stored moved) {
-    if (is_untyped(pair, tag) && moved > STORED_BITS && pair_may_be(TYPES_STORED[moved], pair, at))
+static bool can_hold(Stored kind, const BufferPair *pair, size_t at) {
+    return !type_is_float(TYPES_STORED[kind]) || pair_may_be(TYPES_STORED[kind], pair, at);
+}
+
+static Type type_at(const BufferPair *pair, size_t at, int tag, Stored moved, bool *is_guess) {
+    Stored kind = (Stored)(tag & ~TAG_DECLARED);
+    bool untyped = is_untyped(pair, tag);
+    if (untyped && moved > STORED_BITS && can_hold(moved, pair, at)) {
+        // The kernel read integers too, or the host's data, which may be anything.
+        *is_guess = pair->kinds & (KINDS_INTEGER | 1 << STORED_NOTHING) &&
+                    !(pair->kinds & KINDS_DECLARED_FLOAT);
         return TYPES_STORED[moved];
-    if (tag > STORED_BITS)
-        return TYPES_STORED[tag];
+    }
+    if (tag & TAG_DECLARED ? !untyped && can_hold(kind, pair, at) : kind > STORED_BITS)
+        return TYPES_STORED[kind];
+    *is_guess = true;
     // The low word of a double is noise, so two words that both pass for floats are floats.
     bool is_float = pair_looks_like(TYPE_F32, pair, at);
     if (!(is_float && pair_looks_like(TYPE_F32, pair, at + 4)) &&
@@ -184,7 +200,8 @@ Difference buffers_compare(const BufferPair *pair, const Tolerance *tolerance) {
             size = STORED_UNIT - at % STORED_UNIT;
             continue;
         }
-        Type type = type_at(pair, at, tag & ~TAG_OLD, moved);
+        bool is_guess = false;
+        Type type = type_at(pair, at, tag & ~TAG_OLD, moved, &is_guess);
         size = (size_t)type_bits(type) / 8;
         // Part of an element was overwritten by a narrower one, or cut off by the end of a copy.
         if (at + size > pair->size ||
@@ -199,6 +216,7 @@ Difference buffers_compare(const BufferPair *pair, const Tolerance *tolerance) {
             add_printed(&tally, precise, other);
         } else if (type_is_float(type)) {
             add_float(&tally, type, precise, other);
+            tally.result.guessed += is_guess && precise != other;
         } else if (precise != other) {
             tally.result.changed++;
             tally.result.integers_changed++;
@@ -224,4 +242,5 @@ void difference_add(Difference *total, const Difference *part) {
     total->specials_lost += part->specials_lost;
     total->integers_changed += part->integers_changed;
     total->over_limit += part->over_limit;
+    total->guessed += part->guessed;
 }

@@ -31,20 +31,31 @@ typedef struct {
     uint64_t specials_lost; // a NaN or an infinity became something else
     uint64_t integers_changed;
     uint64_t over_limit; // of max_ulp, max_abs and max_rel
+    uint64_t guessed;    // changed, and taken for floats though they may be integers
 } Difference;
 DECLARE_SCHEMA(Difference);
 
-// A tag is the Stored of STORED_UNIT bytes. This bit marks what earlier launches stored.
-enum { TAG_OLD = 0x80 };
+// A tag is the Stored of STORED_UNIT bytes. These bits may be added to it.
+enum {
+    TAG_DECLARED = 0x40, // the store had no type, so this is that of the kernel's pointer
+    TAG_OLD = 0x80,      // an earlier launch stored it
+};
 
 static inline size_t tag_count(size_t bytes) {
     return (bytes + STORED_UNIT - 1) / STORED_UNIT;
 }
 
-// Among a buffer's kinds: a kernel with no floating-point arithmetic wrote it, so its integers may
-// be the bits of floats, as after a radix sort.
-enum { KINDS_RECAST = 1 << 16 };
-enum { KINDS_FLOAT = (2 << STORED_F64) - (1 << STORED_F16) };
+// Among a buffer's kinds.
+enum {
+    KINDS_FLOAT = (2 << STORED_F64) - (1 << STORED_F16),
+    KINDS_INTEGER = 1 << STORED_INTEGER | ((2 << STORED_INT64) - (1 << STORED_INT8)),
+    // A kernel with no floating-point arithmetic wrote it, so its integers may be the bits of
+    // floats, as after a radix sort.
+    KINDS_RECAST = 1 << 16,
+    // A kernel wrote it whose pointers have other types than their data, as in a copy by words.
+    KINDS_PUNNED = 1 << 17,
+    KINDS_DECLARED_FLOAT = 1 << 18, // a kernel wrote it through a pointer to floats
+};
 
 typedef struct {
     const uint8_t *precise;
@@ -55,7 +66,8 @@ typedef struct {
     uint32_t kinds; // of what kernels computed and may since have moved here: a bit for each Stored
 } BufferPair;
 
-// Where no store gave a type, the values' own bits say whether they are floats.
+// Where neither a store nor a declaration gave a type, the values' own bits say whether they are
+// floats, and those that changed count as `guessed`.
 Difference buffers_compare(const BufferPair *pair, const Tolerance *tolerance);
 
 // The difference of one buffer, given how far precise is from itself in the same buffer.

@@ -87,6 +87,22 @@ static void cut_brackets(char *name, char open, char close) {
     }
 }
 
+const char **parameter_types(const char *demangled) {
+    g_autofree char *name = g_strdup(demangled);
+    cut_brackets(name, '(', ')');
+    const char **types = NULL;
+    const char *start = demangled + strlen(name);
+    int depth = 0;
+    for (const char *c = start; *c; c++) {
+        depth += (strchr("(<[{", *c) != NULL) - (strchr(")>]}", *c) != NULL);
+        if ((depth == 0 || (depth == 1 && *c == ',')) && c > start + 1) {
+            APPEND(types, text_take(g_strstrip(g_strndup(start + 1, (size_t)(c - start - 1)))));
+            start = c;
+        }
+    }
+    return types;
+}
+
 static bool matches(const char *name, const char *const *globs) {
     for (; *globs; globs++)
         if (g_pattern_match_simple(*globs, name))

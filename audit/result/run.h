@@ -35,7 +35,8 @@ typedef struct {
     uint64_t specials_lost;
     uint64_t integers_changed;
     uint64_t over_limit;
-    double speedup; // of the time in kernels, with enough work to fill the GPU
+    bool rests_on_guess; // of a type; saved as a note
+    double speedup;      // of the time in kernels, with enough work to fill the GPU
     const char *speedup_source;
     RunSite **blame;
 } RunComparison;

@@ -192,6 +192,7 @@ RunComparison comparison_of(const Difference *difference, double noise) {
                            .specials_lost = difference->specials_lost,
                            .integers_changed = difference->integers_changed,
                            .over_limit = difference->over_limit,
+                           .rests_on_guess = difference->guessed > 0,
                            .speedup = NAN};
 }
 

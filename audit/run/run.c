@@ -318,6 +318,22 @@ static void note_untouched(ProgramAudit *audit) {
                            text_join("; ", names)));
 }
 
+static void note_guesses(RunResult *result) {
+    const char **names = NULL;
+    FOR_EACH (row, result->kernels)
+        if (row->comparison.verdict == RUN_CLOSE && row->comparison.rests_on_guess)
+            list_add_once(&names, row->name);
+    FOR_EACH (row, result->programs)
+        if (row->comparison.verdict == RUN_CLOSE && row->comparison.rests_on_guess)
+            list_add_once(&names, "the whole program");
+    if (names)
+        APPEND(result->environment->notes,
+               text_format(
+                   "\"close\" rests on a guess for %s: values that were only selected or "
+                   "moved have no type, and were read as floats. If they are integers, it differs",
+                   text_join("; ", names)));
+}
+
 // A kernel with neither source nor PTX has no trace.
 static void add_stranger(ProgramAudit *audit, const ProgramBuild *build) {
     const Trace *trace = audit->session->precise->trace;
@@ -348,6 +364,7 @@ RunResult *run_compare(RunSession *session, GError **error) {
         add_stranger(&audit, *build);
     }
     note_untouched(&audit);
+    note_guesses(result);
     run_note_sources(result, program);
     run_conclude(result);
     return result;

@@ -171,9 +171,22 @@ class Processes(Case):
     def test_tiny_floats_and_halves_keep_their_type_through_a_copying_kernel(self):
         result = self.result("move")
         self.assertEqual(
-            [row["verdict"] for row in result["kernels"]], ["close", "same", "same", "close"]
+            [row["verdict"] for row in result["kernels"]],
+            ["close", "same", "same", "same", "close"],
         )
         self.assertEqual((result["verdict"], result["caveats"]), ("close", []))
+
+    def test_large_integers_that_are_only_selected_or_moved_may_not_change(self):
+        result = self.result("choose")
+        self.assertEqual([row["integers_changed"] for row in result["kernels"]], [32, 0, 0])
+        whole = result["programs"][1]
+        self.assertEqual((whole["verdict"], whole["integers_changed"]), ("differs", 96))
+
+    def test_a_close_that_rests_on_a_guessed_type_says_so(self):
+        result = self.result("guess")
+        self.assertEqual([row["verdict"] for row in result["kernels"]], ["close", "close"])
+        (note,) = result["environment"]["notes"]
+        self.assertRegex(note, r"guess for void choose<Boxed>[^;]*; the whole program: ")
 
     def test_a_race_is_named_and_gives_the_bits_of_one_thread(self):
         result = self.result("race", "--threads=4")

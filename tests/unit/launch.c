@@ -80,6 +80,35 @@ static void an_integer_may_not_change(void **state G_GNUC_UNUSED) {
     assert_true(found.verdict == RUN_DIFFERS && found.integers_changed == 2);
 }
 
+static void a_declared_type_settles_what_was_only_moved(void **state G_GNUC_UNUSED) {
+    static const struct {
+        int32_t values[2];
+        uint8_t tag;
+        uint32_t kinds;
+        RunVerdict verdict;
+        uint64_t guessed;
+    } cases[] = {
+        {{1000000007, 1000000009}, STORED_BITS, 0, RUN_CLOSE, 1},
+        {{1000000007, 1000000009}, STORED_BITS, 1 << STORED_INTEGER, RUN_DIFFERS, 0},
+        {{1000000007, 1000000009}, STORED_INTEGER | TAG_DECLARED, 0, RUN_DIFFERS, 0},
+        {{1000000007, 1000000009},
+         STORED_INTEGER | TAG_DECLARED,
+         KINDS_PUNNED | 1 << STORED_F32,
+         RUN_CLOSE,
+         0},
+        {{1000000007, 1000000009}, STORED_F32 | TAG_DECLARED, 0, RUN_CLOSE, 0},
+        {{8000000, 8000001}, STORED_F32 | TAG_DECLARED, 0, RUN_DIFFERS, 0}, // an index among floats
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        const uint8_t *bytes = (const uint8_t *)cases[c].values;
+        const uint8_t tags[] = {cases[c].tag, cases[c].tag};
+        Difference found = buffers_compare(
+            &(BufferPair){bytes, bytes + 4, tags, 4, false, cases[c].kinds}, &DEFAULT_TOLERANCE);
+        assert_int_equal(found.verdict, cases[c].verdict);
+        assert_int_equal(found.guessed, cases[c].guessed);
+    }
+}
+
 static void limits_judge_each_element(void **state G_GNUC_UNUSED) {
     const float *precise = FLOATS(1e6f, 1);
     const float *other = FLOATS(1e6f, 1 + 0x3p-23f);
@@ -245,6 +274,12 @@ static void names_match_across_compilations(void **state G_GNUC_UNUSED) {
                         "loss(float const*, float*, int)");
 
     const char *name = "void ns::scale<float, 4>(float*, void (*)(int))";
+    assert_string_equal(text_join("|", parameter_types(name)), "float*|void (*)(int)");
+    assert_string_equal(
+        text_join("|", parameter_types("(anonymous namespace)::f(P<int, 2>, int*)")),
+        "P<int, 2>|int*");
+    assert_null(parameter_types("f()"));
+    assert_null(parameter_types("extern_c"));
     const char *choosing[] = {"scale", "ns::scale", "sca*", "*<float, ?>", name};
     for (size_t i = 0; i < G_N_ELEMENTS(choosing); i++)
         assert_true(kernel_is_chosen(name, (const char *[]){"other", choosing[i], NULL}));
@@ -256,6 +291,7 @@ int main(void) {
         cmocka_unit_test(floats_get_the_defined_verdicts),
         cmocka_unit_test(each_type_has_its_tolerance),
         cmocka_unit_test(an_integer_may_not_change),
+        cmocka_unit_test(a_declared_type_settles_what_was_only_moved),
         cmocka_unit_test(limits_judge_each_element),
         cmocka_unit_test(only_what_was_written_sets_the_scale),
         cmocka_unit_test(noise_excuses_a_difference_but_no_new_nan),

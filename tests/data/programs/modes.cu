@@ -50,6 +50,20 @@ __global__ void flip(int *keys) {
     keys[threadIdx.x] = key ^ (key >> 31 & 0x7fffffff);
 }
 
+// Under the flag 41 / 41 is not 1. Read as floats, the two choices are 2 ULP apart.
+template <typename T>
+__global__ void choose(T *to, const float *values, float by, T one, T other) {
+    to[threadIdx.x] = values[threadIdx.x] / by == 1.0f ? one : other;
+}
+
+struct Boxed {
+    int value;
+};
+
+__global__ void move_words(unsigned *to, const unsigned *from) {
+    to[threadIdx.x] = from[threadIdx.x];
+}
+
 __global__ void race(float *values) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     values[i] += values[(i + 30000) % (gridDim.x * blockDim.x)];
@@ -116,7 +130,22 @@ int main(int, char **argv) {
         flip<<<1, 1024>>>((int *)moved);
         report(moved, 4096);
         report(moved_halves, 4096);
+        float *words = zeros<float>(1024);
+        move_words<<<1, 1024>>>((unsigned *)words, (unsigned *)tiny);
+        report(words, 1024);
         say<<<1, 32>>>(values, 1.5f);
+    } else if (!strcmp(mode, "choose")) {
+        int *chosen = zeros<int>(32), *moved = zeros<int>(32), *words = zeros<int>(32);
+        choose<<<1, 32>>>(chosen, ramp(32, 41, 41), 41.0f, 1000000007, 1000000009);
+        move<<<1, 8>>>((uint4 *)moved, (uint4 *)chosen);
+        move_words<<<1, 32>>>((unsigned *)words, (unsigned *)moved);
+        return report(chosen, 32) || report(moved, 32) || report(words, 32);
+    } else if (!strcmp(mode, "guess")) {
+        Boxed *boxes = zeros<Boxed>(32);
+        values = ramp(32, 41, 41);
+        choose<<<1, 32>>>(boxes, values, 41.0f, Boxed{1000000007}, Boxed{1000000009});
+        report(&boxes->value, 32);
+        choose<<<1, 32>>>(values, values, 41.0f, 1.0f, 1.000001f);
     } else if (!strcmp(mode, "race")) {
         float *many = ramp(1 << 17, 0, 1);
         for (int step = 0; step < 8; step++)
