@@ -34,7 +34,7 @@ static void both_forms_read_back(void **state G_GNUC_UNUSED) {
     for (Type type = 0; type < TYPE_COUNT; type++) {
         for (uint64_t n = 0; n < 1500; n++) {
             uint64_t bits = random_at(type, n) >> (n % 3 ? 0 : n % 64) & type_mask(type);
-            if (bits_are_nan(type, bits))
+            if (isnan(value_of(type, bits)))
                 continue;
             assert_int_equal(parsed(number_hex(type, bits).text, type), bits);
             assert_int_equal(parsed(number_decimal(type, bits).text, type), bits);
