@@ -56,7 +56,8 @@ target_link_libraries(mathaudit_settings INTERFACE
   PkgConfig::LIBRARIES OpenMP::OpenMP_C CUDA::cudart_static m ${CMAKE_DL_LIBS})
 if(MATHAUDIT_SANITIZE)
   set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  target_compile_options(mathaudit_settings INTERFACE ${sanitize})
+  target_compile_options(mathaudit_settings INTERFACE
+    "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:MATHAUDIT_UNSANITIZED>>>:${sanitize}>")
   target_link_options(mathaudit_settings INTERFACE ${sanitize})
 endif()
 

@@ -58,3 +58,16 @@ if(NOT MATHAUDIT_OPTIMIZATION AND (CMAKE_BUILD_TYPE MATCHES "^Rel" OR NOT PROJEC
     "/audit/(cli|compile|diff|explain|expr|gate|measure|plan|project|report|result|rewrite|run|saved|scan|shard|subject|tune)/(html/)?[^/]*$")
   set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS -O1)
 endif()
+
+# The sanitizers undo the vector loops of a sweep, which then takes 14 times as long. The program
+# gets plain copies of them, and the unit tests keep the library's sanitized ones.
+if(MATHAUDIT_SANITIZE)
+  set(loops ${sources})
+  list(FILTER loops INCLUDE REGEX
+    "/(emu/(lanes|ops_float|ops_integer|sfu|sfu_interpolate)|reference/(ball_)?columns|sweep/vector_judge|core/fill)\\.c$")
+  add_library(mathaudit_loops OBJECT ${loops})
+  target_link_libraries(mathaudit_loops PRIVATE mathaudit_settings)
+  set_property(TARGET mathaudit_loops PROPERTY MATHAUDIT_UNSANITIZED ON)
+  target_compile_options(mathaudit_loops PRIVATE -O3)
+  target_link_libraries(mathaudit PRIVATE mathaudit_loops)
+endif()

@@ -41,9 +41,9 @@ mathaudit_stand_in(mathaudit-cudart "${names}" ${soname} ${aliases})
 list(TRANSFORM aliases REPLACE "(.+)_pt(ds|sz)$" "LINKER:--defsym=\\0=\\1")
 target_link_options(mathaudit-cudart PRIVATE ${aliases} LINKER:-soname,${soname})
 
-file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/audit/cudart/*.c")
-list(FILTER sources EXCLUDE REGEX "/driver\\.c$")
-target_sources(mathaudit-cudart PRIVATE ${sources})
+file(GLOB runtime_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/audit/cudart/*.c")
+list(FILTER runtime_sources EXCLUDE REGEX "/driver\\.c$")
+target_sources(mathaudit-cudart PRIVATE ${runtime_sources})
 target_include_directories(mathaudit-cudart PRIVATE "${generated}")
 target_compile_definitions(mathaudit-cudart PRIVATE CUDA_ENABLE_DEPRECATED)
 
