@@ -35,7 +35,7 @@ static bool read_commands(const Options *options, RunRequest *first, TuneRequest
     }
     static const char *const repeated[] = {"p",       "directory", "tolerance", "max-ulp",
                                            "max-abs", "max-rel",   "allow",     "min-speedup",
-                                           "kernel",  "launches",  "timeout"};
+                                           "kernel",  "launches",  "timeout",   "nvcc"};
     for (size_t o = 0; o < G_N_ELEMENTS(repeated); o++)
         for (const char *const *text = options_texts(options, repeated[o]); *text; text++)
             APPEND(request->options, RECORD(NamedText, repeated[o], text_keep(*text)));
@@ -61,6 +61,10 @@ static TuneResult *search(const Options *options, FileChange ***changes, GError 
 // The search may have been long, so its result is shown even if it cannot be saved or applied.
 static Status deliver(const Options *options, TuneResult *result, FileChange **changes) {
     const char *path = options_text(options, "patch");
+    const char *directory = options_text(options, "directory");
+    if (directory && *result->patch)
+        APPEND(result->notes,
+               text_format("The patch's paths start from %s: run patch -p1 there.", directory));
     g_autoptr(GError) error = NULL;
     if (path && result->passes && !g_file_set_contents(path, result->patch, -1, &error))
         say("--patch: %s", error->message);

@@ -117,6 +117,10 @@ static const char *accuracy_in_words(const SubjectView *view, const Result *resu
                            type_is_float(result->type) ? "no wrong NaN, infinity, zero or sign"
                            : type_is_fp8(result->type) ? "no changed code"
                                                        : "no changed integer");
+    if (is_relative && ordinary_error(result, METRIC_ABS) == 0 &&
+        !list_length(ordinary_findings(result)))
+        return text_format("%s gives the same values as %s", build_in_words(view, result),
+                           reference_name(result));
     return text_format("%s is off%s%s by up to %s ULP%s", build_in_words(view, result),
                        is_relative ? " from " : "", is_relative ? reference_name(result) : "",
                        error_in_words(ordinary_error(result, METRIC_ULP)).text,
@@ -141,6 +145,13 @@ static const char *verdict_of(const SubjectView *view, Assessment found) {
         finding_may_be_right(result, whole->kind))
         return text_format("The builds disagree, and either may be right: %s",
                            witness_in_words(result, &finding->witness));
+    if (is_precise(result) && found.safety < (finding ? SAFETY_LESS_ACCURATE : SAFETY_UNDECIDED))
+        return text_format("The flag was not judged, as only precise was built: %s%s", accuracy,
+                           found.safety >= SAFETY_ORDINARY_ONLY ? ordinary : "");
+    if (result->earlier && !precise_beside(view, result) && found.safety > SAFETY_ORDINARY_ONLY &&
+        found.safety != SAFETY_UNDECIDED)
+        return text_format("The results have changed, by an edit or by the flag: %s",
+                           finding ? fault_in_words(view, found) : accuracy);
     switch (found.safety) {
     case SAFETY_BROKEN:
         return text_format("Not safe: %s", fault_in_words(view, found));

@@ -201,15 +201,18 @@ static void add_reference(Page *page, const char *reference) {
         page_add(page, BLOCK_LINE, TONE_PLAIN, "Judged against your own reference in double");
     else if (reference_is_build(reference))
         page_add(page, BLOCK_LINE, TONE_WARNING,
-                 "Judged against the %s build, not the exact value: what is wrong in that build "
+                 "Judged against the %s build%s, not the exact value: what is wrong in that build "
                  "too goes unseen. Where builds differ, --reference tells which is right",
-                 reference);
+                 reference, text_equal(reference, "no-fma") ? " (--fmad=false)" : "");
 }
 
 void add_result_reference(Page *page, const Result *result) {
     if (result->truth)
-        page_add(page, BLOCK_LINE, TONE_PLAIN, "Judged against the exact value of %s",
-                 result->truth);
+        page_add(page, BLOCK_LINE, TONE_PLAIN, "Judged against the exact value of %s%s",
+                 result->truth,
+                 type_is_float(result->type) || type_is_fp8(result->type)
+                     ? ""
+                     : ", truncated as by a cast (rint would round it)");
     else if (result->earlier)
         page_add(page, BLOCK_LINE, TONE_PLAIN, "Judged against the precise build of %s",
                  result->earlier);

@@ -59,11 +59,10 @@ static const char *trap_in_words(const RangeTrap *trap) {
     FOR_EACH (value, trap->at)
         APPEND(at, short_value(value));
     return text_format(
-        "%s at %s",
+        "(%s) %s", text_join(", ", at),
         text_equal(trap->kind, "error")
-            ? "too inexact"
-            : text_format("%s for %s", short_value(trap->got), short_value(trap->want)),
-        text_join(", ", at));
+            ? "is too inexact"
+            : text_format("gives %s, not %s", short_value(trap->got), short_value(trap->want)));
 }
 
 static void add_ranges(Page *page, const TuneResult *result) {
@@ -71,9 +70,9 @@ static void add_ranges(Page *page, const TuneResult *result) {
     if (!count)
         return;
     page_add(page, BLOCK_HEADING, TONE_PLAIN,
-             "Left fast, and swept over the operands met (sampled)");
+             "Still approximate: errors over the range of operands that each met (sampled)");
     Table table = TABLE("lllrrl", "line", "operation", "operands", "max ULP", "max abs",
-                        "nearest trap beyond");
+                        "nearest failure outside it");
     FOR_EACH (line, result->ranges) {
         const char **met = NULL;
         FOR_EACH (range, line->met)
@@ -92,9 +91,8 @@ static void add_ranges(Page *page, const TuneResult *result) {
         page_add(page, BLOCK_ITEM, TONE_FAINT, "and %zu more: see --details", count - MOST_LINES);
     FOR_EACH (line, result->ranges) {
         if (line->inside)
-            page_add(page, BLOCK_ITEM, TONE_WARNING,
-                     "%s:%d has a trap within its range: %s gives %s.", line->file, line->line,
-                     line->operation, trap_in_words(line->inside));
+            page_add(page, BLOCK_ITEM, TONE_WARNING, "%s:%d can fail within its range: %s%s.",
+                     line->file, line->line, line->operation, trap_in_words(line->inside));
         if (line->inside || page->shows_details)
             page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", line->command);
     }
@@ -118,8 +116,9 @@ void tune_page(Page *page, const Document *document) {
                  text_equal(result->speedup_source, "estimated") ? ", for a fully loaded H100" : "",
                  number_grouped(result->trial_builds).text);
     add_text(page,
-             result->applied ? "Patch, which has been applied"
-                             : "Patch: make it with --apply, or save it with --patch FILE",
+             result->applied   ? "Patch, which has been applied"
+             : !result->passes ? "Patch of the best mix, which is neither applied nor saved"
+                               : "Patch: make it with --apply, or save it with --patch FILE",
              result->patch);
     if (result->advice != TUNED_LEAVE_OFF) {
         page_add(page, BLOCK_HEADING, TONE_PLAIN, "Flags, which you have to set");
@@ -135,7 +134,10 @@ void tune_page(Page *page, const Document *document) {
         page_add(page, BLOCK_ITEM, TONE_WARNING, "%s:%d, %s: %s", site->file, site->line,
                  site->operation, site->text);
     if (result->advice != TUNED_LEAVE_OFF) {
-        add_text(page, "To keep it so, run", text_join("\n", result->gate_commands));
+        add_text(page,
+                 *result->patch && !result->applied ? "To keep it so, apply the patch and run"
+                                                    : "To keep it so, run",
+                 text_join("\n", result->gate_commands));
         add_text(page, "Or put this in mathaudit.ini, for `mathaudit check`", result->gate);
     }
     if (list_length(result->notes) + list_length(result->caveats))

@@ -42,12 +42,16 @@ static uint64_t nonfinite_count(const Result *result) {
     return count;
 }
 
+// Errors that a table would print alike are a tie.
+#define SAME_ERROR 0.999
+
 // An error counts only between results that leave equally many inputs out of it.
 static bool is_more_accurate(const Result *a, const Result *b, Metric metric) {
     uint64_t (*left_out)(const Result *) =
         metric == METRIC_ABS ? nonfinite_count : result_wrong_count;
-    return left_out(a) != left_out(b) ? left_out(a) < left_out(b)
-                                      : result_error(a, metric) < result_error(b, metric);
+    return left_out(a) != left_out(b)
+               ? left_out(a) < left_out(b)
+               : result_error(a, metric) < SAME_ERROR * result_error(b, metric);
 }
 
 static bool is_faster(const Throughput *a, const Throughput *b) {

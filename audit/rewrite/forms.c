@@ -36,25 +36,32 @@ static const char *function_for(const MathUse *use, UseForm form) {
     return NULL;
 }
 
-// 0 unless it is a power with a small whole number for its exponent.
-static int factors_of(const MathUse *use) {
+// 0 unless it is a power with a whole number written for its exponent.
+static int exponent_of(const MathUse *use) {
     const SourceToken *exponent = use->operands[1].first;
     if (!text_equal(use->operation, "powf") || !exponent || exponent != use->operands[1].last ||
-        !g_regex_match_simple("^\\d(\\.0*[fF]?)?$", exponent->text, G_REGEX_RAW, 0))
+        !g_regex_match_simple("^[1-9]\\d?(\\.0*[fF]?)?$", exponent->text, G_REGEX_RAW, 0))
         return 0;
-    int factors = *exponent->text - '0';
+    return (int)g_ascii_strtoll(exponent->text, NULL, 10);
+}
+
+static int factors_of(const MathUse *use) {
+    int factors = exponent_of(use);
     return factors > 1 && factors <= MOST_FACTORS ? factors : 0;
 }
 
-// The host cannot call an intrinsic, and has to keep its results. A square is the same either way.
+// The host cannot call an intrinsic, and has to keep its results. An even power, and a square as a
+// product, are the same either way.
 static bool needs_guard(const MathUse *use, UseForm form) {
-    return use->is_for_host_too && form != AS_TYPE_CHECK &&
+    return use->is_for_host_too && form != AS_TYPE_CHECK && form != AS_MAGNITUDE &&
            !(form == AS_PRODUCT && factors_of(use) == 2);
 }
 
 bool use_has_form(const SourceSet *set, const MathUse *use, UseForm form) {
     if (use->obstacle || (needs_guard(use, form) && use->head->macro))
         return false;
+    if (form == AS_MAGNITUDE)
+        return exponent_of(use) && exponent_of(use) % 2 == 0;
     TokenSpan base = use->operands[0];
     return form != AS_PRODUCT ? function_for(use, form) != NULL
                               : factors_of(use) && span_is_pure(set, base) &&
@@ -67,9 +74,10 @@ bool form_needs_floats(const MathUse *use, UseForm form) {
 }
 
 const char *form_name(const MathUse *use, UseForm form) {
-    return form == AS_PRODUCT  ? "a product"
-           : form == AS_DOUBLE ? text_format("%s in double", function_for(use, form))
-                               : function_for(use, form);
+    return form == AS_PRODUCT     ? "a product"
+           : form == AS_MAGNITUDE ? "powf of fabsf"
+           : form == AS_DOUBLE    ? text_format("%s in double", function_for(use, form))
+                                  : function_for(use, form);
 }
 
 typedef struct {
@@ -105,8 +113,10 @@ static void write_span(const FormWriter *writer, const char *before, TokenSpan s
 
 // In parentheses, unless it is a number, a variable, an element or a member. Capitals may be a
 // macro.
-static void write_factor(const FormWriter *writer, const char *before, TokenSpan span) {
-    bool is_plain = true;
+static void write_factor(const FormWriter *writer, const char *before, const MathUse *use,
+                         int operand) {
+    TokenSpan span = use->operands[operand];
+    bool is_plain = !use->names_loose_macro;
     for (const SourceToken *token = span.first; token->start < span.last->end && *token->text;
          token = token_after(token))
         is_plain &=
@@ -153,7 +163,7 @@ static void write_product(const FormWriter *writer, const MathUse *use) {
                    !(use->head->parent && token_is(use->head->parent, "("));
     g_string_append(writer->out, is_bare ? "" : "(");
     for (int factor = 0; factor < factors_of(use); factor++)
-        write_factor(writer, factor ? " * " : "", use->operands[0]);
+        write_factor(writer, factor ? " * " : "", use, 0);
     g_string_append(writer->out, is_bare ? "" : ")");
 }
 
@@ -161,10 +171,10 @@ static void write_double(const FormWriter *writer, const MathUse *use, const cha
     const TokenSpan *operands = use->operands;
     g_string_append_printf(writer->out, "(float)%s", name);
     copy_text(writer, use->head->end, operands[0].first->start);
-    write_factor(writer, "(double)", operands[0]);
+    write_factor(writer, "(double)", use, 0);
     if (operands[1].first) {
         copy_text(writer, operands[0].last->end, operands[1].first->start);
-        write_factor(writer, "(double)", operands[1]);
+        write_factor(writer, "(double)", use, 1);
     }
     copy_text(writer, (operands[1].last ?: operands[0].last)->end, use->whole.last->end);
 }
@@ -186,6 +196,10 @@ static void write_edit(const FormWriter *writer, const UseEdit *edit, size_t num
     const MathUse *use = edit->use;
     if (edit->form == AS_TYPE_CHECK) {
         write_type_check(writer, use, number);
+    } else if (edit->form == AS_MAGNITUDE) {
+        copy_text(writer, use->whole.first->start, use->operands[0].first->start);
+        write_span(writer, "fabsf(", without_parentheses(use->operands[0]), ")");
+        copy_text(writer, use->operands[0].last->end, use->whole.last->end);
     } else if (edit->form == AS_PRODUCT) {
         write_product(writer, use);
     } else if (edit->form == AS_DOUBLE) {

@@ -3,8 +3,9 @@
 
 #include "rewrite/uses.h"
 
-// The first four keep their accuracy under --use_fast_math, and are in the order of preference.
+// The first five mend a use under --use_fast_math, and are in the order of preference.
 typedef enum {
+    AS_MAGNITUDE,  // powf(fabsf(x), 2), where no product can be written: still fast, but no NaN
     AS_PRODUCT,    // x * x for powf(x, 2)
     AS_ROUNDED,    // __fdiv_rn, __fsqrt_rn
     AS_SAFE,       // of mathaudit/safe.cuh

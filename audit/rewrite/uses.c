@@ -203,12 +203,21 @@ static bool macros_may_regroup(const SourceSet *set, const MathUse *use) {
                   : use->head->macro && is_loose(set, use->head->macro, 0);
 }
 
+// Whether it assigns or calls, itself or through a macro.
+static bool may_have_effect(const SourceSet *set, const SourceToken *token, bool is_last,
+                            int depth) {
+    FOR_EACH_DEFINITION (set, token)
+        FOR_EACH_TOKEN (inner, macro->body)
+            if (depth >= MACRO_DEPTH || may_have_effect(set, inner, false, depth + 1))
+                return true;
+    return token_is(token, "++ -- = += -= *= /= %= &= |= ^= <<= >>= {") ||
+           (!is_last && token_is(token->next, "(") && !token_is(token, TYPE_WORDS) &&
+            (ends_operand(token) || token_is(token, ">")));
+}
+
 bool span_is_pure(const SourceSet *set, TokenSpan span) {
     for (const SourceToken *token = span.first; token != span.last->next; token = token->next)
-        if (token_is_parameter(token) ||
-            stands_for(set, token, "++ -- = += -= *= /= %= &= |= ^= <<= >>= {", 0) ||
-            (token_is(token->next, "(") && token != span.last &&
-             (token_is_name(token) || token_is(token, "> ]")) && !token_is(token, TYPE_WORDS)))
+        if (token_is_parameter(token) || may_have_effect(set, token, token == span.last, 0))
             return false;
     return true;
 }
@@ -244,6 +253,9 @@ static void read_call(const SourceSet *set, MathUse *use) {
     if (!last || !open->partner || token_is(first->previous, ". -> ::") ||
         (token_is(first, "::") && ends_operand(first->previous) && !token_is(first->previous, ")")))
         use->obstacle = "it is not CUDA's own function";
+    for (const SourceToken *token = open; *token->text && token != open->partner;
+         token = token->next)
+        use->names_loose_macro |= names_loose_macro(set, token);
     FOR_EACH_DEFINITION (set, name)
         use->obstacle = "the project has a macro of that name";
 }

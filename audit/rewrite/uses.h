@@ -15,10 +15,11 @@ typedef struct {
     const SourceToken *head; // the function's name, or / or /=
     TokenSpan whole;
     TokenSpan operands[2];
-    bool is_overloaded;   // the types of its operands decide what it computes
-    bool is_for_host_too; // it is not in a function for the device alone
-    const char *obstacle; // why it has to stay as it is, or NULL
-    Answer has_floats;    // once the compiler has been asked: see ask_types()
+    bool is_overloaded;     // the types of its operands decide what it computes
+    bool is_for_host_too;   // it is not in a function for the device alone
+    bool names_loose_macro; // an operand has to stay in parentheses, however plain it looks
+    const char *obstacle;   // why it has to stay as it is, or NULL
+    Answer has_floats;      // once the compiler has been asked: see ask_types()
 } MathUse;
 
 // The user's files that some units read.

@@ -11,6 +11,16 @@ enum { SAMPLES = 1 << 16 };
 
 #define DEFAULT_LIMIT 1e-4
 
+static bool has_form(Tuner *tuner, const MathMix *mix, const MathSite *site, UseForm form) {
+    const UseEdit *edit = mix ? edit_of_site(tuner, mix, site) : NULL;
+    return edit && edit->form == form;
+}
+
+// Whether the mix leaves it approximate, but without the NaN that it has in the unpatched source.
+static bool is_mended(Tuner *tuner, const MathMix *mix, const MathSite *site) {
+    return has_form(tuner, mix, site, AS_SAFE) || has_form(tuner, mix, site, AS_MAGNITUDE);
+}
+
 // The flags under which a site's operation is what the mix makes of it, or precise ones.
 static Parts parts_at(Tuner *tuner, const MathMix *mix, const MathSite *site) {
     const UseEdit *edit = mix ? edit_of_site(tuner, mix, site) : NULL;
@@ -19,7 +29,8 @@ static Parts parts_at(Tuner *tuner, const MathMix *mix, const MathSite *site) {
         parts |= unit_reads(unit, site->file) ? mix->parts[unit->number] : 0;
     if (edit && edit->form == AS_INTRINSIC)
         return parts | PARTS_INTRINSICS | PARTS_DIV;
-    return (edit ? edit->form == AS_SAFE : parts & part_of_site(site)) ? parts : PARTS_PRECISE;
+    return (edit ? is_mended(tuner, mix, site) : parts & part_of_site(site)) ? parts
+                                                                             : PARTS_PRECISE;
 }
 
 static void add_sighting(SiteSighting ***all, SiteSighting *sighting) {
@@ -41,11 +52,6 @@ static void add_sighting(SiteSighting ***all, SiteSighting *sighting) {
     }
 }
 
-static bool is_safe(Tuner *tuner, const MathMix *mix, const MathSite *site) {
-    const UseEdit *edit = mix ? edit_of_site(tuner, mix, site) : NULL;
-    return edit && edit->form == AS_SAFE;
-}
-
 static const Execution *probe_command(Tuner *tuner, TunedCommand *command, const MathMix *mix) {
     ProgramRow row = {0};
     sort_sites(&command->session, command->fast, command->fast_run, &row);
@@ -56,7 +62,7 @@ static const Execution *probe_command(Tuner *tuner, TunedCommand *command, const
     FOR_EACH (place, row.reached) {
         MathSite *site = math_site_of(place);
         bool is_fast = parts_at(tuner, mix, site) != PARTS_PRECISE;
-        if (!is_fast || is_safe(tuner, mix, site))
+        if (!is_fast || is_mended(tuner, mix, site))
             APPEND(precise, site);
         if (is_fast || !mix)
             APPEND(probed, site);
@@ -117,9 +123,16 @@ static const char *decimal_of(const char *hex) {
     return text_keep(number_decimal(TYPE_F32, value_from_text(TYPE_F32, hex)).text);
 }
 
+static void take_magnitude(const char **low, const char **high) {
+    float from = (float)g_ascii_strtod(*low, NULL);
+    float to = (float)g_ascii_strtod(*high, NULL);
+    *low = value_to_text(TYPE_F32, float_bits(from > 0 ? from : to < 0 ? -to : 0));
+    *high = value_to_text(TYPE_F32, float_bits(fmaxf(fabsf(from), fabsf(to))));
+}
+
 static bool sweep_line(Tuner *tuner, const SiteSighting *sighting, GError **error) {
     const MathSite *site = sighting->site;
-    const char *function = is_safe(tuner, tuner->best, site)
+    const char *function = has_form(tuner, tuner->best, site, AS_SAFE)
                                ? text_format("safe_%s", site->operation)
                            : text_equal(site->operation, "rsqrt") ? "rsqrtf"
                                                                   : site->operation;
@@ -127,6 +140,9 @@ static bool sweep_line(Tuner *tuner, const SiteSighting *sighting, GError **erro
     g_autoptr(Request) request = request_for(function, parts, error);
     if (!request)
         return false;
+    bool is_of_magnitude = has_form(tuner, tuner->best, site, AS_MAGNITUDE);
+    if (is_of_magnitude)
+        take_magnitude(&sighting->low[0], &sighting->high[0]);
     FastLine *line =
         RECORD(FastLine, tuner_path(tuner, site->file), site->line, .operation = function);
     g_autoptr(GString) command = g_string_new(text_format("mathaudit --func %s", function));
@@ -165,7 +181,8 @@ static bool sweep_line(Tuner *tuner, const SiteSighting *sighting, GError **erro
              4 * fmin(result_error(fast, METRIC_REL), is_absolute ? line->max_abs : INFINITY));
     const Runner *runners = plan_runners(plan, 0);
     APPEND(tuner->result->ranges, line);
-    return find_trap(&runners[0], &runners[1], line, limit, is_absolute, &line->trap, error);
+    return find_trap(&runners[0], &runners[1], line, is_of_magnitude, limit, is_absolute,
+                     &line->trap, error);
 }
 
 void sweep_fast_lines(Tuner *tuner) {

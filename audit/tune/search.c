@@ -63,6 +63,9 @@ static Parts search_flags(const UnitSearch *search) {
     Parts innocent = PARTS_FAST;
     FOR_EACH (site, search->unit->guilty)
         innocent &= ~part_of_site(site);
+    // A sub-flag with nothing to act on would only change code that was never judged.
+    if (innocent != PARTS_FAST)
+        innocent &= ~((PARTS_DIV | PARTS_SQRT) & ~search->unit->relevant);
     if (innocent == PARTS_PRECISE || offer_unit(search, innocent, NULL))
         return innocent;
     Parts passing = PARTS_PRECISE;
@@ -84,12 +87,12 @@ static MathMix *with_exceptions(const UnitSearch *search, UseForm first, Parts p
     UseEdit ***by_site = NULL;
     FOR_EACH (site, guilty) {
         UseEdit **edits = NULL;
-        for (UseForm form = AS_PRODUCT; form <= AS_DOUBLE; form++)
+        for (UseForm form = AS_MAGNITUDE; form <= AS_DOUBLE; form++)
             if (form >= first || form == AS_ROUNDED)
                 append_edits(&edits, site_edits(search->tuner, site, form));
         if (!APPEND(by_site, edits))
             parts &= ~part_of_site(site);
-        if (!edits && site->operation && first == AS_PRODUCT)
+        if (!edits && site->operation && first <= AS_PRODUCT)
             leave_site_alone(search->tuner, site);
     }
     UseEdit **edits = NULL;
@@ -99,8 +102,8 @@ static MathMix *with_exceptions(const UnitSearch *search, UseForm first, Parts p
 }
 
 static void search_exceptions(const UnitSearch *search) {
-    static const UseForm firsts[] = {AS_PRODUCT, AS_SAFE, AS_DOUBLE};
-    prepare_sites(search->tuner, search->unit->guilty, AS_PRODUCT, AS_DOUBLE);
+    static const UseForm firsts[] = {AS_MAGNITUDE, AS_PRODUCT, AS_SAFE, AS_DOUBLE};
+    prepare_sites(search->tuner, search->unit->guilty, AS_MAGNITUDE, AS_DOUBLE);
     for (size_t f = 0; f < G_N_ELEMENTS(firsts); f++) {
         MathMix *mix = with_exceptions(search, firsts[f], PARTS_FAST);
         if (!offer(search->tuner, mix))

@@ -73,6 +73,10 @@ void find_units(Tuner *tuner) {
     FOR_EACH (command, tuner->commands) {
         FOR_EACH (row, command->fast_run ? command->flagged->kernels : NULL)
             read_kernel(tuner, command, row);
+        FOR_EACH (kernel, command->fast_run ? command->fast_run->trace->kernels : NULL)
+            FOR_EACH (unit, tuner->units)
+                FOR_EACH (site, unit_has_kernel(command, unit, kernel->name) ? kernel->sites : NULL)
+                    unit->relevant |= part_of_site(site);
         FOR_EACH (site, command->late)
             FOR_EACH (unit, tuner->units)
                 add_guilt(unit, site);
@@ -150,13 +154,18 @@ static bool finds_safe_header(const Tuner *tuner, const MathUse *use) {
 }
 
 // A division of integers on the same line is none of the site's, and is passed over.
+static bool can_take(const Tuner *tuner, const MathUse *use, UseForm form) {
+    return use_has_form(&tuner->sources, use, form) &&
+           (!form_needs_floats(use, form) || use->has_floats == ANSWER_YES) &&
+           (form != AS_SAFE || tuner->request->adds_header || finds_safe_header(tuner, use));
+}
+
 UseEdit **site_edits(Tuner *tuner, const MathSite *site, UseForm form) {
     MathUse **uses = uses_of(tuner, site);
     UseEdit **edits = NULL;
     FOR_EACH (use, uses)
-        if (use_has_form(&tuner->sources, use, form) &&
-            (!form_needs_floats(use, form) || use->has_floats == ANSWER_YES) &&
-            (form != AS_SAFE || tuner->request->adds_header || finds_safe_header(tuner, use)))
+        if (can_take(tuner, use, form) &&
+            !(form == AS_MAGNITUDE && can_take(tuner, use, AS_PRODUCT)))
             APPEND(edits, RECORD(UseEdit, use, form));
     return edits;
 }

@@ -21,6 +21,7 @@ typedef struct {
     Input start;
     int argument;
     bool rises;
+    float lowest;
 } TrapWalk;
 
 static const char *kind_of_trap(const TrapSearch *search, double got, double want) {
@@ -67,7 +68,7 @@ static bool try_distances(TrapSearch *search, const TrapWalk *walk, uint64_t *di
 
 static bool walk_out(TrapSearch *search, const TrapWalk *walk, GError **error) {
     uint64_t start = ordinal_of(TYPE_F32, walk->start.bits[walk->argument]);
-    uint64_t end = ordinal_of(TYPE_F32, float_bits(walk->rises ? INFINITY : -INFINITY));
+    uint64_t end = ordinal_of(TYPE_F32, float_bits(walk->rises ? INFINITY : walk->lowest));
     uint64_t reach = MIN(walk->rises ? end - start : start - end, search->distance);
     uint64_t *distances = NULL;
     for (uint64_t distance = 1; distance < reach; distance += MIN(distance, LONGEST_STEP))
@@ -89,16 +90,16 @@ static bool walk_out(TrapSearch *search, const TrapWalk *walk, GError **error) {
     return true;
 }
 
-bool find_trap(const Runner *precise, const Runner *fast, const FastLine *line, double limit,
-               double scale, RangeTrap **trap, GError **error) {
+bool find_trap(const Runner *precise, const Runner *fast, const FastLine *line,
+               bool is_of_magnitude, double limit, double scale, RangeTrap **trap, GError **error) {
     TrapSearch search = {precise, fast, limit, scale, .distance = UINT64_MAX};
     unsigned corners = 1U << list_length(line->met);
     for (unsigned corner = 0; corner < corners; corner++) {
-        TrapWalk walk = {0};
+        TrapWalk walk = {.lowest = is_of_magnitude ? 0 : -INFINITY};
         FOR_EACH (range, line->met)
             walk.start.bits[range_index] =
                 value_from_text(TYPE_F32, range->ends[corner >> range_index & 1]);
-        for (; line->met[walk.argument]; walk.argument++) {
+        for (; line->met[walk.argument] && !(is_of_magnitude && walk.argument); walk.argument++) {
             walk.rises = corner >> walk.argument & 1;
             if (!walk_out(&search, &walk, error))
                 return false;

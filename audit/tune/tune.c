@@ -104,6 +104,23 @@ static void suggest_header(Tuner *tuner) {
         }
 }
 
+// The compiler told the types of this build only.
+static void doubt_types(Tuner *tuner) {
+    const char **places = NULL;
+    FOR_EACH (edit, tuner->best->edits)
+        if (edit->use->is_overloaded && edit->form != AS_PRODUCT)
+            list_add_once(&places, text_format("%s:%d", tuner_path(tuner, edit->use->file->path),
+                                               edit->use->head->line));
+    if (places &&
+        FIND(file, tuner->sources.files,
+             g_regex_match_simple("(typedef|using\\s+\\w+\\s*=|define\\s+\\w+)\\s+double\\b",
+                                  file->text, G_REGEX_RAW, 0)))
+        APPEND(tuner->result->notes,
+               text_format("The patch computes in float at %s. If another configuration of yours "
+                           "has doubles there, keep the old text for it.",
+                           text_join(", ", places)));
+}
+
 static void set_down(Tuner *tuner) {
     TuneResult *result = tuner->result;
     const MathMix *best = tuner->best;
@@ -131,6 +148,7 @@ static void set_down(Tuner *tuner) {
         APPEND(
             result->notes,
             "The patch computes in double, which is quick on data-centre GPUs and slow on others.");
+    doubt_types(tuner);
     suggest_header(tuner);
     double needed = tuner->request->commands[0]->limits.min_speedup;
     result->passes = !(result->speedup < needed);

@@ -14,6 +14,7 @@ typedef struct {
     MathSite **guilty;
     double saving; // of all the time in kernels, by the plain flag; NaN if it is not known
     bool has_slowed_kernel;
+    Parts relevant; // those that change a kernel which ran
 } TunedUnit;
 
 // A build to try: flags for each unit, and edits to the source.
@@ -97,9 +98,9 @@ void sweep_fast_lines(Tuner *tuner);
 
 // trap.c: the input nearest to the ranges at which `fast` has a finding that `precise` has not, or
 // errs by more than `limit`: relatively, but for results below `scale`. `trap` is NULL if none
-// does.
-bool find_trap(const Runner *precise, const Runner *fast, const FastLine *line, double limit,
-               double scale, RangeTrap **trap, GError **error);
+// does. With `is_of_magnitude` only the first argument varies, and is never negative.
+bool find_trap(const Runner *precise, const Runner *fast, const FastLine *line,
+               bool is_of_magnitude, double limit, double scale, RangeTrap **trap, GError **error);
 
 // advice.c: the CMake lines and the gate.
 void write_advice(const Tuner *tuner);

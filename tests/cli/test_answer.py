@@ -59,6 +59,7 @@ class Audits(Case):
         for line, pattern in (
             ("--func sqrtf --range 1:2", "^Safe at the inputs sampled"),
             ("--func sqrtf --range 1:1.001", "^Safe in these ranges"),
+            ("--func sqrtf --range 1:2 --variants precise", "^The flag was not judged"),
             ("--func sqrtf", "^Safe at ordinary inputs only"),
             ("--func sqrtf --range 1e-44:1e-39", "^Safe only if an absolute error"),
             ("--func logf --range 1e-44:1e-39", "^Not safe: fast logf gives infinity"),

@@ -183,6 +183,7 @@ class Answers(Tuning):
         )
         self.assertEqual(added(result), ["x = __fdividef(__expf(-x), 2.0f + __tanhf(x));"])
         self.assertEqual(contents(top), before)
+        self.assertIn("gate cannot see the error of __", " ".join(result["notes"]))
         reasons = {site["operation"]: site["text"] for site in result["left_alone"]}
         self.assertIn("not always floats", reasons["div"])
         self.assertIn("outside the working folder", reasons["powf"])

@@ -40,6 +40,7 @@ static const char *rewritten(const char *text, const char *operation, UseForm fo
 static void assert_body(const char *body, const char *operation, UseForm form, const char *wanted) {
     static const char frame[] =
         "#define LOOSE 2 * k\n#define TIGHT (2 * k)\n#define TWICE(v) v + v\n"
+        "#define gap a - b\n#define DRAW (next(&seed))\n"
         "__device__ void f() {\n%s\n}\n";
     assert_string_equal(rewritten(text_format(frame, body), operation, form),
                         text_format(frame, wanted ?: body));
@@ -77,6 +78,14 @@ static void a_call_keeps_its_meaning(void **state G_GNUC_UNUSED) {
                 "y = 1 / ((a - b) * (a - b) * (a - b));");
     assert_body("y = powf(LOOSE, 2);", "powf", AS_PRODUCT, "y = (LOOSE) * (LOOSE);");
     assert_body("y = powf(*p++, 2) + powf(next(), 2) + powf(x, 2.5f);", "powf", AS_PRODUCT, NULL);
+    assert_body("y = powf(gap, 2);", "powf", AS_PRODUCT, "y = (gap) * (gap);");
+    assert_body("y = sinf(gap);", "sinf", AS_DOUBLE, "y = (float)sin((double)(gap));");
+    assert_body("y = powf(DRAW, 2) + powf((*draw)(), 2);", "powf", AS_PRODUCT, NULL);
+    assert_body("y = powf((float)(i), 2);", "powf", AS_PRODUCT, "y = ((float)(i)) * ((float)(i));");
+    assert_body(
+        "y = powf(i++, 2) + std::pow(f(x), 12.f) + powf(x, 3) + powf(x, 2.5f);", "powf",
+        AS_MAGNITUDE,
+        "y = powf(fabsf(i++), 2) + std::pow(fabsf(f(x)), 12.f) + powf(x, 3) + powf(x, 2.5f);");
     assert_body("y = powf( a + b,c );", "powf", AS_DOUBLE,
                 "y = (float)pow( (double)(a + b),(double)c );");
     assert_body("y = ::sinf(sinf(x)) + asinf(x) + o.sinf(x) + my::sinf(x);", "sinf", AS_INTRINSIC,
