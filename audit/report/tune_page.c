@@ -65,6 +65,11 @@ static const char *trap_in_words(const RangeTrap *trap) {
             : text_format("gives %s, not %s", short_value(trap->got), short_value(trap->want)));
 }
 
+// Nearly every range that holds 0 has such a flushed result.
+static bool is_tiny(const RangeTrap *trap) {
+    return g_ascii_strtod(trap->got, NULL) == 0 && fabs(g_ascii_strtod(trap->want, NULL)) < 1e-30;
+}
+
 static void add_ranges(Page *page, const TuneResult *result) {
     size_t count = list_length(result->ranges);
     if (!count)
@@ -72,7 +77,7 @@ static void add_ranges(Page *page, const TuneResult *result) {
     page_add(page, BLOCK_HEADING, TONE_PLAIN,
              "Still approximate: errors over the range of operands that each met (sampled)");
     Table table = TABLE("lllrrl", "line", "operation", "operands", "max ULP", "max abs",
-                        "nearest failure outside it");
+                        "outside it, first fails near");
     FOR_EACH (line, result->ranges) {
         const char **met = NULL;
         FOR_EACH (range, line->met)
@@ -89,13 +94,21 @@ static void add_ranges(Page *page, const TuneResult *result) {
     page_add_table(page, &table);
     if (count > MOST_LINES && !page->shows_details)
         page_add(page, BLOCK_ITEM, TONE_FAINT, "and %zu more: see --details", count - MOST_LINES);
+    bool has_folded = false;
     FOR_EACH (line, result->ranges) {
+        if (line->inside && is_tiny(line->inside) && !page->shows_details) {
+            has_folded = true;
+            continue;
+        }
         if (line->inside)
             page_add(page, BLOCK_ITEM, TONE_WARNING, "%s:%d can fail within its range: %s%s.",
                      line->file, line->line, line->operation, trap_in_words(line->inside));
         if (line->inside || page->shows_details)
             page_add(page, BLOCK_COMMAND, TONE_PLAIN, "%s", line->command);
     }
+    if (has_folded)
+        page_add(page, BLOCK_ITEM, TONE_FAINT,
+                 "Within these ranges, some results under 1e-30 become zero: see --details.");
 }
 
 void tune_page(Page *page, const Document *document) {

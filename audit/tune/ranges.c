@@ -185,7 +185,30 @@ static bool sweep_line(Tuner *tuner, const SiteSighting *sighting, GError **erro
                      &line->trap, error);
 }
 
+// The mix makes these approximate too, and no command has put them to the test.
+static void name_unreached(Tuner *tuner) {
+    enum { MOST_NAMED = 6 };
+    const char **places = NULL;
+    FOR_EACH (command, tuner->commands)
+        FOR_EACH (site, command->flagged->programs[1]->unreached)
+            if (parts_at(tuner, tuner->best, math_site_of(site)) != PARTS_PRECISE &&
+                !FIND(other, tuner->commands,
+                      FIND(met, other->flagged->programs[1]->reached, run_sites_equal(met, site))))
+                list_add_once(&places,
+                              text_format("%s at %s:%d", site->operation, site->file, site->line));
+    size_t count = list_length(places);
+    if (count > MOST_NAMED) {
+        places[MOST_NAMED - 1] = text_format("and %zu more", count - MOST_NAMED + 1);
+        places[MOST_NAMED] = NULL;
+    }
+    if (count)
+        APPEND(tuner->result->notes, text_format("Made approximate, but never ran and so not "
+                                                 "judged: %s. Cover such lines with --also.",
+                                                 text_join(", ", places)));
+}
+
 void sweep_fast_lines(Tuner *tuner) {
+    name_unreached(tuner);
     const RunProgress *progress = &tuner->commands[0]->request.progress;
     SiteSighting **sightings = probe_mix(tuner, tuner->best);
     FOR_EACH (sighting, sightings) {

@@ -145,6 +145,7 @@ class Answers(Tuning):
         source = """#include "harness.h"
             __global__ void k(float *v) { v[threadIdx.x] = powf(v[threadIdx.x], 1.5f)
                 + sinf(v[threadIdx.x]); }
+            __global__ void unused(float *v) { *v = logf(*v); }
             int main() { float *v = ramp(64, 1, 3); k<<<1, 64>>>(v); return report(v, 64); }
         """
         here = write(self.folder(), {"a.cu": source})
@@ -154,6 +155,7 @@ class Answers(Tuning):
         self.assertEqual((result["patch"], result["flags"]), ("", {"a.cu": "--use_fast_math"}))
         self.assertEqual((result["trial_builds"], result["passes"]), (0, False))
         self.assertEqual(result["speedup"], result["full_speedup"])
+        self.assertIn("not judged: logf at a.cu:4.", result["notes"][0])
         self.assertEqual({line["operation"] for line in result["ranges"]}, {"powf", "sinf"})
         for line in result["ranges"]:
             self.assertEqual([float.fromhex(end) for end in line["met"]["x"]], [1, 3])
