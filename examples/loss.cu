@@ -1,4 +1,4 @@
-// A loss that --use_fast_math breaks, and its remedy. Try `mathaudit scan` on it.
+// A loss that --use_fast_math breaks, and its remedy. Try `mathaudit scan examples/loss.cu`.
 
 // Under the flag powf(d, 2) is exp2(2 * log2(d)), which is NaN for a negative d.
 __device__ float squared_error(float predicted, float wanted) {

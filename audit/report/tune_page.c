@@ -151,7 +151,7 @@ void tune_page(Page *page, const Document *document) {
                  *result->patch && !result->applied ? "To keep it so, apply the patch and run"
                                                     : "To keep it so, run",
                  text_join("\n", result->gate_commands));
-        add_text(page, "Or put this in mathaudit.ini, for `mathaudit check`", result->gate);
+        add_text(page, "Or put this gate in mathaudit.ini", result->gate);
     }
     if (list_length(result->notes) + list_length(result->caveats))
         page_add(page, BLOCK_HEADING, TONE_PLAIN, "Notes");

@@ -28,6 +28,8 @@ COMMANDS = [
     (f"explain --expr powf(x,2.0f) --range -1:1 {EMU}", "intrinsics"),
     ("scan examples/shading.cu", "pow-negative-base"),
     ("rules pow-negative-base", "powf"),
+    ("run examples/train.cu -- 2", "train.cu:33"),
+    ("tune examples/train.cu -- 2", "errors[point] * errors[point]"),
     ("check examples/mathaudit.ini --only rotation --backend emu", "rotation"),
     ("texture --texel float --size 2 --texels 0,1 --filter linear --at 1 --backend emu", "0.5"),
     ("list", "expf"),

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support import ROOT, Case, main, run
 
-COMMANDS = "eval|explain|scan|check|diff|merge|report|texture|list|doctor|rules"
+COMMANDS = "run|tune|eval|explain|scan|check|diff|merge|report|texture|list|doctor|rules"
 # A command ends with its line, or with the quote that it stands in.
 SUGGESTION = re.compile(
     rf"(?P<quote>['`])mathaudit (?P<quoted>(?:--|(?:{COMMANDS})\b).*?)(?P=quote)"
