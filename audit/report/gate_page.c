@@ -222,8 +222,9 @@ void add_limits(Page *page, const Document *document) {
     const Audit *audit = document->audit;
     if (!list_length(audit->results) || !audit->results[0]->gate)
         return;
-    page_add(page, BLOCK_ANSWER, verdict_tone(document->verdict), "%s: %s",
+    page_add(page, BLOCK_ANSWER, verdict_tone(document->verdict), "%s: %s%s",
              verdict_in_words(document->verdict),
+             document->verdict == VERDICT_PASS ? "" : "the limit is ",
              limits_in_words(&audit->results[0]->gate->limits));
     bool is_long = list_length(audit->results) > MOST_PASSES_SHOWN;
     add_result_verdicts(page, audit, is_long);

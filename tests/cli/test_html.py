@@ -178,7 +178,7 @@ class Markup(HtmlCase):
     def test_each_kind_opens_with_its_verdict(self):
         saved = DATA / "format1"
         for arguments, status, pattern in (
-            (["--func", "sinf", "--max-ulp", "3", *QUICK], 1, "^FAIL: at most 3 ULP"),
+            (["--func", "sinf", "--max-ulp", "3", *QUICK], 1, "^FAIL: the limit is at most 3 ULP"),
             (["--func", "sinf", "--range", "1:2", *QUICK], 0, "^Safe .* off by up to "),
             (["--func", "sinf", "--digest-only", *QUICK], 0, "^Digests only"),
             (["report", saved / "check.json"], 0, r"^(PASS|FAIL): \d"),
