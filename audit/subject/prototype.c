@@ -128,8 +128,8 @@ bool fail_no_function(const Source *source, const char *origin, const char *name
 
 static bool fail_kernel(const char *origin, const char *name, GError **error) {
     return fail_input(error,
-                      "%s %s: that is a kernel. Audit its program with `mathaudit run`, or lift "
-                      "its arithmetic out with --expr: " LIFTING,
+                      "%s %s: that is a kernel. Audit its program (see `mathaudit run --help`), or "
+                      "lift its arithmetic out with --expr: " LIFTING,
                       origin, name);
 }
 
