@@ -123,6 +123,15 @@ void block_start(Block *block, const Lanes *lanes);
 BlockResult block_run(Block *block);
 void block_free(gpointer data);
 
+// watchdog.c. A tile pauses now and then to be checked. The check may run it a little further, and
+// returns how it then stands.
+void watchdog_start(Block *block);
+TileOutcome watchdog_check(Block *block);
+
+// Whether the lanes read the same place again and again while the block writes nothing, or have
+// been reading for very long.
+bool watchdog_sees_spin(Block *block, const RoutineStep *step);
+
 // False if the launch is out of time. Reports progress when that is due.
 bool grid_has_time(HostThread *host);
 

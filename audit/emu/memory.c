@@ -1,48 +1,6 @@
 // Loads and stores for all lanes at once. Bounds are checked on the extremes of the addresses, and
 // a warp's neighbouring words move together.
-#include "emu/memory.h"
-
-#include <inttypes.h>
-
-// What an address points into. Outside the window of locals it is a region.
-typedef struct {
-    uint64_t start;
-    size_t size; // 0 if there is nothing
-    const Region *region;
-    uint32_t *words;
-    size_t lanes;
-} Object;
-
-PORTABLE Object object_of(const Region *region) {
-    return region ? (Object){region->start, region->allocation.size, region, NULL, 0} : (Object){0};
-}
-
-PORTABLE Object object_at(const Memory *memory, uint64_t address) {
-    uint64_t window = address >> WINDOW_SHIFT;
-    uint64_t depth = (address >> PART_SHIFT) - (window_address(WINDOW_LOCAL, 0) >> PART_SHIFT);
-    if (depth < memory->depth)
-        return (Object){window_address(WINDOW_LOCAL, depth), memory->stack[depth].size, NULL,
-                        memory->stack[depth].words, memory->lanes};
-    return object_of(window == WINDOW_SHARED       ? &memory->shared
-                     : window == WINDOW_PARAMETERS ? &memory->parameters
-                                                   : region_below(memory->device, address));
-}
-
-PORTABLE bool holds(const Object *object, uint64_t address, size_t bytes) {
-    return object->size >= bytes && address - object->start <= object->size - bytes;
-}
-
-PORTABLE bool allows(const Object *object, uint64_t address, const AccessPlan *plan, bool writes) {
-    return holds(object, address, plan->bytes) && !(address & (plan->alignment - 1U)) &&
-           !(writes && object->region && object->region->allocation.is_constant);
-}
-
-PORTABLE uint64_t address_of(const Access *access, size_t lane) {
-    uint64_t index = row_get(access->index, lane, false);
-    index = access->plan.is_signed ? (uint64_t)(int32_t)index : index;
-    return row_get(access->base, lane, true) + index * (uint64_t)access->plan.scale +
-           access->offset;
-}
+#include "emu/address.h"
 
 PORTABLE Traffic *traffic_of(const Memory *memory, const Region *region) {
     return memory->traffic && region && !(region->start >> WINDOW_SHIFT)
@@ -514,40 +472,6 @@ bool memory_copy(Memory *memory, uint64_t to, uint64_t from, size_t bytes) {
             source.region->allocation.bytes + (from - source.start), bytes);
     memory->stores++;
     return true;
-}
-
-static uint64_t distance_from(const Object *object, uint64_t address) {
-    return address < object->start ? object->start - address
-                                   : address - MIN(address, object->start + object->size);
-}
-
-// What a bad address was likely meant for.
-static Object object_near(const Memory *memory, uint64_t address) {
-    Object best = object_at(memory, address);
-    uint64_t reach = address >> WINDOW_SHIFT ? UINT64_C(1) << (PART_SHIFT - 1) : 1 << 28;
-    for (guint r = 0; r < memory->device->regions->len; r++) {
-        Object other = object_of(memory->device->regions->pdata[r]);
-        if (distance_from(&other, address) < distance_from(&best, address))
-            best = other;
-    }
-    return distance_from(&best, address) < reach ? best : (Object){0};
-}
-
-char *memory_explain(const Memory *memory, const Access *access, bool is_store, EmuStatus *status) {
-    const char *verb = is_store ? "write" : "read";
-    uint64_t address = address_of(access, memory->bad_lane);
-    Object object = object_near(memory, address);
-    bool is_misaligned = object.start && address & (access->plan.alignment - 1U);
-    *status = is_misaligned ? LAUNCH_MISALIGNED : LAUNCH_OUT_OF_BOUNDS;
-    if (!object.start)
-        return g_strdup_printf("a %s at the invalid address 0x%" PRIx64, verb, address);
-    const char *name = object.region ? object.region->allocation.name : "local memory";
-    if (allows(&object, address, &access->plan, false))
-        return g_strdup_printf("a write to %s, which %s", name,
-                               memory->traffic ? "is constant" : "the emulator keeps read-only");
-    return g_strdup_printf("a %s%s of %d bytes at offset %" PRId64 " of %s, which has %zu",
-                           is_misaligned ? "misaligned " : "", verb, access->plan.alignment,
-                           (int64_t)(address - object.start), name, object.size);
 }
 
 uint64_t memory_peek(const Memory *memory, uint64_t address, size_t lane, size_t bytes) {
