@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/audit/(cli|cudart)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/audit/(cli|cudart|inject)/[^/]*$")
 add_library(mathaudit_audit STATIC ${sources})
 target_link_libraries(mathaudit_audit PUBLIC mathaudit_settings)
 # The stand-in for the CUDA runtime is a shared library of the same objects, and exports none of them.
@@ -50,6 +50,7 @@ target_link_libraries(mathaudit PRIVATE mathaudit_audit)
 set_target_properties(mathaudit PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 mathaudit_precompile_headers(mathaudit)
 include(../cmake/StandIn.cmake)
+include(../cmake/Inject.cmake)
 
 # These folders run once a command, not once an input, and compile in half the time at -O1.
 if(NOT MATHAUDIT_OPTIMIZATION AND (CMAKE_BUILD_TYPE MATCHES "^Rel" OR NOT PROJECT_IS_TOP_LEVEL))

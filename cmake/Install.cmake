@@ -12,6 +12,9 @@ target_link_options(mathaudit PRIVATE LINKER:--disable-new-dtags)
 
 install(TARGETS mathaudit RUNTIME_DEPENDENCY_SET libraries)
 install(TARGETS mathaudit-cudart mathaudit-driver DESTINATION "${library_folder}/stand-in")
+if(TARGET mathaudit-inject)
+  install(TARGETS mathaudit-inject DESTINATION "${library_folder}/inject")
+endif()
 # The C library and the system's C++ runtime must be the machine's own, as the driver uses them too.
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION "${library_folder}"
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|resolv|util)\\.so"
