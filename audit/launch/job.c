@@ -5,33 +5,39 @@
 
 // See cmake/StandIn.cmake.
 #define STAND_IN_LIBRARY "libmathaudit-cudart.so"
-#define STAND_IN_FROM_PROGRAM "../lib/mathaudit/stand-in"
+#define INJECTED_LIBRARY "libmathaudit-inject.so"
+#define INSTALLED_FROM_PROGRAM "../lib/mathaudit"
 #define JOB_VARIABLE "MATHAUDIT_JOB"
 
-DESCRIBE(JobImage, FIELD(ptx, REQUIRED), FIELD(fmad, REQUIRED))
+DESCRIBE(JobImage, FIELD(ptx, REQUIRED), FIELD(fmad, REQUIRED), FIELD(options, OMITTED))
 DESCRIBE(JobUnit, FIELD(source, REQUIRED), FIELD(folder, REQUIRED), FIELD(includes, 0),
          NESTED(images, JobImage, FILLED))
 DESCRIBE(RunJob, FIELD(folder, REQUIRED), FIELD(variants, FILLED), FIELD(toolkit, OMITTED),
          NESTED(units, JobUnit, 0), FIELD(units_in_link_order, OMITTED), FIELD(threads, OMITTED),
-         FIELD(deadline, OMITTED), FIELD(driving, OMITTED), FIELD(reorders, OMITTED),
-         NESTED(precise_sites, MathSite, 0), NESTED(probed_sites, MathSite, 0),
-         FIELD(logs_copies, OMITTED), FIELD(compares, OMITTED), FIELD(launches, OMITTED | SIGNED),
-         FIELD(kernel_globs, 0), NESTED(tolerance, Tolerance, INLINED), FIELD(earlier, OMITTED))
+         FIELD(deadline, OMITTED), FIELD(arch, OMITTED), FIELD(cupti, OMITTED),
+         FIELD(ptxas, OMITTED), FIELD(cache, OMITTED), FIELD(driving, OMITTED),
+         FIELD(reorders, OMITTED), NESTED(precise_sites, MathSite, 0),
+         NESTED(probed_sites, MathSite, 0), FIELD(logs_copies, OMITTED), FIELD(compares, OMITTED),
+         FIELD(launches, OMITTED | SIGNED), FIELD(kernel_globs, 0),
+         NESTED(tolerance, Tolerance, INLINED), FIELD(earlier, OMITTED))
 
-// The folder holds nothing but the stand-ins, since it goes on the program's search path.
-static char *stand_in_folder(GError **error) {
+static char *own_library(const char *folder, const char *name, GError **error) {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *beside = g_path_get_dirname(program ? program : ".");
-    const char *places[] = {"stand-in", "../stand-in", STAND_IN_FROM_PROGRAM};
+    const char *places[] = {".", "..", INSTALLED_FROM_PROGRAM};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *folder = g_canonicalize_filename(places[i], beside);
-        g_autofree char *library = g_build_filename(folder, STAND_IN_LIBRARY, NULL);
+        g_autofree char *path = g_build_filename(places[i], folder, name, NULL);
+        g_autofree char *library = g_canonicalize_filename(path, beside);
         if (g_file_test(library, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&folder);
+            return g_steal_pointer(&library);
     }
-    fail_measure(error, "%s/%s/%s is missing: install mathaudit again, with its lib folder", beside,
-                 STAND_IN_FROM_PROGRAM, STAND_IN_LIBRARY);
+    fail_measure(error, "%s/%s/%s/%s is missing: install mathaudit again, with its lib folder",
+                 beside, INSTALLED_FROM_PROGRAM, folder, name);
     return NULL;
+}
+
+char *injected_library(GError **error) {
+    return own_library("inject", INJECTED_LIBRARY, error);
 }
 
 static char **with_first(char **environment, const char *variable, const char *item) {
@@ -43,17 +49,24 @@ static char **with_first(char **environment, const char *variable, const char *i
 char **job_environment(const RunJob *job, char **environment, GError **error) {
     g_autofree char *path = g_build_filename(job->folder, "job.json", NULL);
     g_autofree char *line = fields_to_line(SCHEMA_OF(RunJob)(), job);
-    g_autofree char *folder = stand_in_folder(error);
-    if (!folder || !g_file_set_contents_full(path, line, -1, 0, 0600, error)) {
+    g_autofree char *library =
+        job->arch ? injected_library(error) : own_library("stand-in", STAND_IN_LIBRARY, error);
+    if (!library || !g_file_set_contents_full(path, line, -1, 0, 0600, error)) {
         g_strfreev(environment);
         return NULL;
     }
-    // A program's RPATH outranks the search path, but not a library that is loaded already. It is
-    // preloaded under a name that no toolkit has, since LD_PRELOAD cannot hold a path with a space.
-    environment = with_first(environment, "LD_LIBRARY_PATH", folder);
-    environment = with_first(environment, "LD_PRELOAD", STAND_IN_LIBRARY);
+    if (job->arch) {
+        environment = g_environ_setenv(environment, "CUDA_INJECTION64_PATH", library, true);
+    } else {
+        // A program's RPATH outranks the search path, but not a library that is loaded already. It
+        // is preloaded under a name that no toolkit has, since LD_PRELOAD cannot hold a path with a
+        // space. Its folder holds nothing but the stand-ins.
+        g_autofree char *folder = g_path_get_dirname(library);
+        environment = with_first(environment, "LD_LIBRARY_PATH", folder);
+        environment = with_first(environment, "LD_PRELOAD", STAND_IN_LIBRARY);
+    }
 #ifdef __SANITIZE_ADDRESS__
-    // The stand-in is sanitized too, and the sanitizer has to come first. Leaks are the program's.
+    // The library is sanitized too, and the sanitizer has to come first. Leaks are the program's.
     Dl_info sanitizer;
     if (dladdr(dlsym(RTLD_DEFAULT, "__asan_init"), &sanitizer))
         environment = with_first(environment, "LD_PRELOAD", sanitizer.dli_fname);

@@ -7,8 +7,9 @@
 
 // One variant of a unit, compiled with -lineinfo.
 typedef struct {
-    const char *ptx; // the absolute path of a file
-    bool fmad;       // whether ptxas may fuse: see ptxas_may_fuse()
+    const char *ptx;      // the absolute path of a file
+    bool fmad;            // whether ptxas may fuse: see ptxas_may_fuse()
+    const char **options; // the user's others for ptxas, such as -maxrregcount=64
 } JobImage;
 
 // What the program registers as one module: a source file, or all those that -rdc links together.
@@ -31,6 +32,12 @@ typedef struct {
     int threads;              // 0 for all
     double deadline;          // for launches, in seconds of the monotonic clock; 0 for none
 
+    // On a GPU. The emulator's `arch` is 0.
+    int arch;          // 90 for sm_90
+    const char *cupti; // the toolkit's library, for a program that has not loaded its own
+    const char *ptxas; // or NULL
+    const char *cache; // a folder that lasts for the whole audit
+
     // The program goes on with the results of this variant.
     int driving;
     bool reorders;            // run its blocks and warps in another order, for end-to-end noise
@@ -50,8 +57,11 @@ typedef struct {
 } RunJob;
 
 // Saves the job in its folder, and returns `environment` (which it takes) with what a program needs
-// to load the stand-in for the CUDA runtime and find the job.
+// to load the library of the job's back end and find the job.
 char **job_environment(const RunJob *job, char **environment, GError **error);
+
+// The path of the library that is injected into programs on a GPU.
+char *injected_library(GError **error);
 
 // In the program: the job that its environment names.
 const RunJob *job_of_process(GError **error);

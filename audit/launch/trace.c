@@ -14,7 +14,8 @@ DESCRIBE(InstructionCount, FIELD(mnemonic, REQUIRED), FIELD(threads, REQUIRED),
          FIELD(warps, REQUIRED))
 DESCRIBE(Workload, FIELD(launches, REQUIRED), FIELD(blocks, REQUIRED), FIELD(threads, REQUIRED),
          NESTED(instructions, InstructionCount, 0), FIELD(bytes_read, REQUIRED),
-         FIELD(bytes_written, REQUIRED), FIELD(extra_lines, OMITTED), FIELD(seconds, REQUIRED))
+         FIELD(bytes_written, REQUIRED), FIELD(extra_lines, OMITTED), FIELD(seconds, REQUIRED),
+         FIELD(spread, REQUIRED))
 DESCRIBE(VariantTrace, FIELD(variant, REQUIRED), NESTED(difference, Difference, REQUIRED),
          FIELD(first_launch, OMITTED), NESTED(stop, Stop, OMITTED),
          NESTED(work, Workload, REQUIRED), NESTED(precise_work, Workload, REQUIRED),
@@ -48,6 +49,7 @@ void workload_add(Workload *total, const Workload *part) {
     total->blocks += part->blocks;
     total->threads += part->threads;
     total->seconds += part->seconds;
+    total->spread += part->spread;
     total->bytes_read += part->bytes_read;
     total->bytes_written += part->bytes_written;
     total->extra_lines += part->extra_lines;

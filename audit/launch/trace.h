@@ -36,6 +36,7 @@ typedef struct {
     uint64_t bytes_written;
     uint64_t extra_lines; // as in EmuAllocation
     double seconds;       // on the back end
+    double spread;        // how uncertain `seconds` is, where replays were timed
 } Workload;
 
 // A kernel in one variant, over the compared launches.

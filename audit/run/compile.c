@@ -210,7 +210,7 @@ static bool check_no_twins(const ProgramModule *module, char **texts, GError **e
 
 static JobImage *image_of(UserProgram *program, const ProgramBuild *build,
                           const ProgramModule *module, GError **error) {
-    JobImage *image = RECORD(JobImage, module->ptx, true);
+    JobImage *image = RECORD(JobImage, module->ptx, .fmad = true);
     bool links = list_length(module->sources) > 1;
     g_auto(GStrv) texts = g_new0(char *, list_length(module->sources) + 1);
     FOR_EACH (source, module->sources) {
