@@ -42,12 +42,16 @@ static void find_sites(SourceSearch *search) {
                   LIST_JOINED(TEXTS(beside), search->original->options[COMPILER_NVCC]), NULL);
 }
 
+static bool can_take(const SourceSearch *search, const MathUse *use, UseForm form) {
+    return use_has_form(&search->sources, use, form) &&
+           (!form_needs_floats(use, form) || use->has_floats == ANSWER_YES) &&
+           !(form == AS_MAGNITUDE && can_take(search, use, AS_PRODUCT));
+}
+
 static void add_edits(SourceSearch *search, const MathSite *site, UseForm form, UseEdit ***edits) {
     MathUse **uses = uses_at(&search->sources, site->file, site->line, site->operation);
     FOR_EACH (use, uses)
-        if (use_has_form(&search->sources, use, form) &&
-            (!form_needs_floats(use, form) || use->has_floats == ANSWER_YES) &&
-            !FIND(edit, *edits, edit->use == use))
+        if (can_take(search, use, form) && !FIND(edit, *edits, edit->use == use))
             APPEND(*edits, RECORD(UseEdit, use, form));
 }
 
@@ -57,7 +61,7 @@ static UseEdit **edits_for(SourceSearch *search, MathSite **precise) {
         bool is_precise = math_sites_have(precise, site);
         if (search->first == AS_INTRINSIC && !is_precise && site->cause == SITE_INTRINSICS)
             add_edits(search, site, AS_INTRINSIC, &edits);
-        for (UseForm form = AS_PRODUCT; is_precise && form <= AS_DOUBLE; form++)
+        for (UseForm form = AS_MAGNITUDE; is_precise && form <= AS_DOUBLE; form++)
             if (form >= search->first || form == AS_ROUNDED)
                 add_edits(search, site, form, &edits);
     }
@@ -170,8 +174,11 @@ void search_source(Experiment *experiment, const Subject *original) {
         return;
     find_sites(&search);
     Parts accused = parts_of(experiment->accused);
-    static const UseForm styles[] = {AS_PRODUCT, AS_SAFE, AS_INTRINSIC};
+    static const UseForm styles[] = {AS_MAGNITUDE, AS_PRODUCT, AS_SAFE, AS_INTRINSIC};
     for (size_t s = 0; search.sites && s < G_N_ELEMENTS(styles); s++) {
+        if (styles[s] == AS_MAGNITUDE &&
+            !FIND(use, search.sources.uses, can_take(&search, use, AS_MAGNITUDE)))
+            continue;
         search.first = styles[s];
         search.parts = styles[s] == AS_INTRINSIC ? accused & ~(Parts)PARTS_INTRINSICS : accused;
         if (search_style(&search))

@@ -150,6 +150,14 @@ class Explain(Case):
         self.assertIn("+__device__ float cube(float v) { return v * v * v; }", patch)
 
     @emulator_only
+    def test_an_even_power_of_a_base_with_side_effects(self):
+        source = self.folder() / "square.cu"
+        source.write_text("__device__ float f(float v) { return powf(--v, 2.0f); }\n")
+        line = f"--source {source} --entry f --range -2:0.5 --deny spurious_nan"
+        remedies = self.assertExplains(line, ["intrinsics"])
+        self.assertEqual(remedies[0], ("powf(fabsf(--v), 2.0f)", "--use_fast_math"))
+
+    @emulator_only
     def test_a_fault_in_one_component_of_a_vector(self):
         source = self.folder() / "pair.cu"
         source.write_text("__device__ float2 f(float v) { return {v, powf(v, 3.0f)}; }\n")
