@@ -36,6 +36,10 @@ char *completion_text(void);
 // Applies --nvcc and --threads. It comes before anything is compiled.
 bool machine_configure(const Options *options, GError **error);
 
+// Follows --backend and --device. `gpu` gets what `open_gpu` gave, or NULL for the emulator.
+bool machine_choose(const Options *options, void *(*open_gpu)(int index, GError **error),
+                    void **gpu, GError **error);
+
 Backend *backend_of_options(const Options *options, GError **error);
 
 // A bar on standard error for work that takes long, shown only on a terminal.

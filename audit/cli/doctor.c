@@ -6,6 +6,7 @@
 #include "core/number.h"
 #include "gpu/sfu_check.h"
 #include "result/document.h"
+#include "run/run.h"
 
 G_GNUC_PRINTF(4, 5)
 static void add_check(Document *document, const char *name, const char *state, const char *format,
@@ -65,6 +66,17 @@ static void check_nvcc(Document *document) {
         add_check(document, "nvcc", "ok", "%s at %s", nvcc_version(), path);
     else
         add_check(document, "nvcc", "missing", "%s", error->message);
+}
+
+static void check_cupti(Document *document) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *library = injected_library(&error);
+    const char *path = library ? cupti_find(&error) : NULL;
+    if (path)
+        add_check(document, "CUPTI", "ok", "%s, for run and tune on a GPU", path);
+    else
+        add_check(document, "CUPTI", "missing", "%s. Until then run and tune use the emulator",
+                  error->message);
 }
 
 static bool check_nvrtc(Document *document) {
@@ -129,6 +141,7 @@ static Document *doctor_run(int device_index) {
     bool has_gpu = check_gpu(document, device_index, &device);
     check_model(document, has_gpu ? &device : NULL);
     check_nvcc(document);
+    check_cupti(document);
     bool has_nvrtc = check_nvrtc(document);
     check_cache(document, has_gpu && has_nvrtc ? &device : NULL);
     check_environment(document);

@@ -16,29 +16,34 @@ bool machine_configure(const Options *options, GError **error) {
            toolkit_prefer_nvcc(options_text(options, "nvcc"), error);
 }
 
-static Backend *open_backend(const Options *options, GError **error) {
+bool machine_choose(const Options *options, void *(*open_gpu)(int index, GError **error),
+                    void **gpu, GError **error) {
     const char *name = options_has(options, "backend") ? options_text(options, "backend") : "auto";
     uint64_t device = 0;
+    *gpu = NULL;
     if (!options_count(options, "device", 0, INT_MAX, &device, error))
-        return NULL;
+        return false;
     if (g_str_equal(name, "emu"))
-        return emu_backend_new();
+        return true;
     if (!g_str_equal(name, "auto") && !g_str_equal(name, "gpu"))
-        return null_input(error, "unknown back end '%s': use auto, gpu or emu", name);
+        return fail_input(error, "unknown back end '%s': use auto, gpu or emu", name);
     g_autoptr(GError) missing = NULL;
-    Backend *gpu = gpu_backend_new((int)device, &missing);
-    if (gpu)
-        return gpu;
+    if ((*gpu = open_gpu((int)device, &missing)))
+        return true;
     if (g_str_equal(name, "auto") && !options_has(options, "device")) {
         static bool is_told; // every gate of a file comes here
         if (!is_told)
             say("no GPU (%s), so a Hopper GPU is emulated", missing->message);
         is_told = true;
-        return emu_backend_new();
+        return true;
     }
     g_propagate_prefixed_error(error, g_steal_pointer(&missing),
                                "no GPU to use (--backend emu needs none): ");
-    return NULL;
+    return false;
+}
+
+static void *open_gpu_backend(int index, GError **error) {
+    return gpu_backend_new(index, error);
 }
 
 Backend *backend_of_options(const Options *options, GError **error) {
@@ -48,8 +53,10 @@ Backend *backend_of_options(const Options *options, GError **error) {
     if (text && (*end || !(timeout >= 0.01 && timeout <= MAX_TIMEOUT)))
         return null_input(error, "--timeout '%s': give seconds, from 0.01 to %d", text,
                           MAX_TIMEOUT);
-    Backend *backend = open_backend(options, error);
-    if (backend)
-        backend->timeout = timeout;
+    void *gpu = NULL;
+    if (!machine_choose(options, open_gpu_backend, &gpu, error))
+        return NULL;
+    Backend *backend = gpu ? gpu : emu_backend_new();
+    backend->timeout = timeout;
     return backend;
 }

@@ -61,7 +61,7 @@ const Option option_table[] = {
     {"allow", "integer_change", GROUP_RUN_LIMITS, REPEATS, "let integer results change"},
     {"min-speedup", "R", GROUP_RUN_LIMITS, ONCE, "fail if the kernels are less than R times as fast as under precise"},
     {"gate", "VARIANTS", GROUP_RUN_LIMITS, REPEATS, "the builds that the limits bind (default: all)"},
-    {"no-bench", NULL, GROUP_RUN, ONCE, "changes nothing here: the emulator times nothing, and estimates cost no time"},
+    {"no-bench", NULL, GROUP_RUN, ONCE, "changes nothing here: launches are timed as they are compared"},
 
     {"variants", "A,B", GROUP_BUILDS | GROUP_RUN, REPEATS, "precise, fast (the default two), no-fma, ftz, approx-div, approx-sqrt, intrinsics, as-built (with -p)"},
     {"flags", "NAME=FLAGS", GROUP_BUILDS | GROUP_RUN, REPEATS, "a variant of your own"},

@@ -124,7 +124,6 @@ static bool read_launches(const Options *options, RunRequest *request, GError **
 }
 
 static bool read_machine(const Options *options, RunRequest *request, GError **error) {
-    const char *backend = options_text(options, "backend");
     uint64_t threads = 0;
     request->timeout = NAN;
     if (!machine_configure(options, error) ||
@@ -134,17 +133,13 @@ static bool read_machine(const Options *options, RunRequest *request, GError **e
     request->threads = (int)threads;
     if (request->timeout == 0)
         return fail_input(error, "--timeout 0 leaves no time: give seconds, such as 60");
-    if (text_equal(backend, "emu"))
-        return true;
-    if (text_equal(backend, "gpu") || options_has(options, "device"))
-        return fail_measure(error, "whole programs run only on the emulator so far: give "
-                                   "--backend emu, which has a Hopper GPU's bits");
-    if (backend && !g_str_equal(backend, "auto"))
-        return fail_input(error, "unknown back end '%s': use auto, gpu or emu", backend);
-    static bool is_told; // every gate of a file comes here
-    if (!is_told)
-        say("whole programs run only on the emulator so far, so a Hopper GPU is emulated");
-    is_told = true;
+    void *found = NULL;
+    if (!machine_choose(options, run_gpu_find, &found, error))
+        return false;
+    RunGpu *gpu = found;
+    if (gpu)
+        gpu->is_named = options_has(options, "device");
+    request->program.gpu = gpu;
     return true;
 }
 

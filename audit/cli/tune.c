@@ -50,7 +50,6 @@ static TuneResult *search(const Options *options, FileChange ***changes, GError 
     if (!run_request_read(options, &first, error))
         return NULL;
     first.progress = run_progress_start(&bar);
-    g_autoptr(Backend) backend = request.backend = emu_backend_new();
     TuneResult *result = read_commands(options, &first, &request, error)
                              ? tune_program(&request, changes, error)
                              : NULL;

@@ -83,7 +83,8 @@ static ResultComparison *add_row(ResultComparison ***comparisons, const char *ga
 static void check_speed(ResultComparison *compared, const KernelRow *old, const KernelRow *new,
                         const RunResult *result) {
     double least = result->limits.min_speedup;
-    if (!(new->comparison.speedup < least) || (old && old->comparison.speedup < least) ||
+    if (!(run_proven_speedup(&new->comparison) < least) ||
+        (old && run_proven_speedup(&old->comparison) < least) ||
         !run_is_gated(&result->limits, new->variant))
         return;
     compared->state = COMPARED_REGRESSED;

@@ -16,7 +16,7 @@ static bool count_devices(int *count, int *driver_version, GError **error) {
     return CUDA_CALL(error, cudaGetDeviceCount, count);
 }
 
-bool device_open(int index, Device *device, GError **error) {
+bool device_describe(int index, Device *device, GError **error) {
     int count = 0;
     if (!count_devices(&count, &device->driver_version, error))
         return false;
@@ -24,8 +24,7 @@ bool device_open(int index, Device *device, GError **error) {
         return fail_input(error, "there is no GPU %d: this machine has %d, counted from 0", index,
                           count);
     struct cudaDeviceProp properties;
-    if (!CUDA_CALL(error, cudaSetDevice, index) ||
-        !CUDA_CALL(error, cudaGetDeviceProperties, &properties, index))
+    if (!CUDA_CALL(error, cudaGetDeviceProperties, &properties, index))
         return false;
     g_strlcpy(device->name, properties.name, sizeof device->name);
     device->arch = properties.major * 10 + properties.minor;
@@ -34,6 +33,10 @@ bool device_open(int index, Device *device, GError **error) {
     device->l2_bytes = (size_t)properties.l2CacheSize;
     return check_gpu_supported(device->arch, built_architectures, device->driver_version,
                                CUDART_VERSION, error);
+}
+
+bool device_open(int index, Device *device, GError **error) {
+    return device_describe(index, device, error) && CUDA_CALL(error, cudaSetDevice, index);
 }
 
 bool device_load(const void *image, cudaLibrary_t *module, GError **error) {

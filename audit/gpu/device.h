@@ -15,7 +15,10 @@ typedef struct {
     size_t l2_bytes;
 } Device;
 
-// Makes GPU number `index` current for this thread. Without one, the error says why.
+// Of GPU number `index`, with no context made there. Without one, the error says why.
+bool device_describe(int index, Device *device, GError **error);
+
+// Also makes it current for this thread.
 bool device_open(int index, Device *device, GError **error);
 
 // Turns a CUDA status into an error that names the call.

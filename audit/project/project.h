@@ -16,7 +16,8 @@ typedef struct {
     const char *
         *float_flags;     // -use_fast_math, -ftz=false, -Xcompiler=-ffast-math: see float_mode_of()
     const char **targets; // compute_75, sm_90a, all-major, native; none for nvcc's default
-    bool is_debug;        // -G, without -dopt
+    const char **for_ptxas;    // its own spellings, without -fmad and diagnostics; may be NULL
+    bool is_debug;             // -G, without -dopt
     bool is_lightly_optimised; // by -Xptxas -O0 to -O2, or by --Ofast-compile
     const char *problem; // why the flags are incomplete, such as a missing response file, or NULL
 } Unit;

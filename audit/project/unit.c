@@ -60,10 +60,23 @@ static bool lowers_optimisation(NvccOption option) {
     return g_str_equal(option.name, "-Ofc") && !g_str_equal(option.value, "0");
 }
 
+static void add_for_ptxas(Unit *unit, NvccOption option) {
+    if (g_str_equal(option.name, "-maxrregcount"))
+        APPEND(unit->for_ptxas, nvcc_word(option.name, option.value));
+    const char **words = option.kind == NVCC_FOR_PTXAS
+                             ? list_take(g_regex_split_simple("[, ]+", option.value, 0, 0))
+                             : NULL;
+    FOR_EACH (word, words)
+        if (!text_matches("^(|true|false|-v|--verbose|-Werror|--?(warn|fmad).*)$", word))
+            APPEND(unit->for_ptxas, word);
+}
+
 static void sort_option(Sorter *sorter, NvccOption option) {
     sorter->unit->is_lightly_optimised |= lowers_optimisation(option);
     if (g_str_equal(option.name, "-o") && option.value && !sorter->unit->output)
         sorter->unit->output = text_take(resolved_path(sorter->unit->folder, option.value));
+    if (option.value)
+        add_for_ptxas(sorter->unit, option);
     switch (option.kind) {
     case NVCC_INCLUDE:
     case NVCC_DEFINITION:

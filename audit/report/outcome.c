@@ -93,10 +93,10 @@ static Outcome *outcome_of_kernel(const RunResult *result, const KernelRow *row)
                                                        : OUTCOME_SKIPPED;
     if (run_fails_on(limits, row->variant, found->verdict)) {
         kind = OUTCOME_FAILED;
-    } else if (is_whole && is_bound && found->speedup < limits->min_speedup) {
+    } else if (is_whole && is_bound && run_proven_speedup(found) < limits->min_speedup) {
         kind = OUTCOME_FAILED;
-        message = text_format("less than %g times as fast as precise (%s)", limits->min_speedup,
-                              found->speedup_source);
+        message = text_format("%s, and --min-speedup is %g", run_speed_in_words(found),
+                              limits->min_speedup);
     } else if (found->verdict == RUN_UNKNOWN || (is_bound && found->verdict == RUN_NOISY)) {
         kind = OUTCOME_UNMEASURED;
     } else if (is_whole && result->reason) {
@@ -106,6 +106,8 @@ static Outcome *outcome_of_kernel(const RunResult *result, const KernelRow *row)
     Page page = plain_page();
     FOR_EACH (site, found->blame)
         add_guilty_line(&page, site);
+    if (!isnan(found->speedup))
+        page_add(&page, BLOCK_LINE, TONE_PLAIN, "It runs %s.", run_speed_in_words(found));
     const RunSite *first = ITEM_AT(found->blame, 0);
     return RECORD(
         Outcome, text_format("%s, %s", row->name, row->variant), kind, message, text_of(page.out),

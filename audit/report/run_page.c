@@ -178,14 +178,27 @@ static void add_gain(Page *page, const ProgramRow *program) {
     double gain = program->comparison.speedup;
     if (isnan(gain))
         return;
-    const char *source = program->comparison.speedup_source;
-    page_add(page, BLOCK_LINE, TONE_PLAIN, "%s: its kernels run %.2f times as fast (%s%s).",
-             gain >= WORTHWHILE_GAIN ? "Gain" : "Little or no gain", gain, source,
-             text_equal(source, "estimated") ? " for a fully loaded H100" : "");
+    page_add(page, BLOCK_LINE, TONE_PLAIN, "%s: its kernels run %s.",
+             program->comparison.within_noise ? "No measurable gain"
+             : gain >= WORTHWHILE_GAIN        ? "Gain"
+             : gain * WORTHWHILE_GAIN > 1     ? "Little or no gain"
+                                              : "Loss",
+             run_speed_in_words(&program->comparison));
     if (page->shows_details && !isnan(program->speedup_at_this_size))
         page_add(page, BLOCK_LINE, TONE_PLAIN,
                  "At this input's size, with the overhead of its launches: %.2f times.",
                  program->speedup_at_this_size);
+}
+
+static const char *gain_cell(const Page *page, const RunComparison *comparison) {
+    if (isnan(comparison->speedup))
+        return "-";
+    if (comparison->within_noise && !page->shows_details)
+        return "within noise";
+    double spread = page->shows_details ? comparison->speedup_spread : NAN;
+    return text_format("%.2fx%s%s", comparison->speedup,
+                       isnan(spread) ? "" : text_format(" +/-%.1f%%", 100 * spread),
+                       comparison->within_noise ? ", within noise" : "");
 }
 
 static void add_row(Page *page, Table *table, const char *name, const char *launches, double share,
@@ -193,8 +206,7 @@ static void add_row(Page *page, Table *table, const char *name, const char *laun
     table_add(table, "%s", name);
     table_add(table, "%s", launches);
     table_add(table, "%s", isnan(share) ? "" : text_format("%.0f%%", 100 * share));
-    table_add(table, "%s",
-              isnan(comparison->speedup) ? "-" : text_format("%.2fx", comparison->speedup));
+    table_add(table, "%s", gain_cell(page, comparison));
     table_add(table, "%s", figure_of(comparison->difference));
     if (page->shows_details)
         table_add(table, "%s", figure_of(comparison->noise));
@@ -364,9 +376,10 @@ static const char *cell_of(double figure) {
 }
 
 void run_csv(Page *page, const Document *document) {
-    Table table = TABLE("llrrlrrrrrrrllll", "kernel", "variant", "launches", "compared", "verdict",
-                        "difference", "noise", "new_nan", "new_inf", "integers_changed", "share",
-                        "speedup", "speedup_source", "blame", "reason", "caveats");
+    Table table =
+        TABLE("llrrlrrrrrrrllllrl", "kernel", "variant", "launches", "compared", "verdict",
+              "difference", "noise", "new_nan", "new_inf", "integers_changed", "share", "speedup",
+              "speedup_source", "blame", "reason", "caveats", "speedup_spread", "within_noise");
     KernelRow **rows = run_rows(document->run);
     FOR_EACH (row, rows) {
         const RunComparison *found = &row->comparison;
@@ -380,7 +393,8 @@ void run_csv(Page *page, const Document *document) {
             cell_of(found->difference), cell_of(found->noise), cell_of((double)found->new_nan),
             cell_of((double)found->new_inf), cell_of((double)found->integers_changed),
             cell_of(row->share), cell_of(found->speedup), found->speedup_source,
-            text_join("; ", blame), found->reason, text_join("; ", document->run->caveats));
+            text_join("; ", blame), found->reason, text_join("; ", document->run->caveats),
+            cell_of(found->speedup_spread), found->within_noise ? "true" : "false");
     }
     page_add_table(page, &table);
 }

@@ -5,13 +5,15 @@
 
 enum { MOST_LINES = 8 };
 
-static const char *gain_of(double speedup) {
-    return isnan(speedup) ? "an unknown speed" : text_format("%.2fx", speedup);
+static const char *gain_of(double speedup, double spread) {
+    if (isnan(speedup))
+        return "an unknown speed";
+    return text_format("%.2fx%s", speedup, fabs(speedup - 1) <= spread ? ", within noise" : "");
 }
 
 static const char *answer_of(const TuneResult *result) {
-    const char *gain = gain_of(result->speedup);
-    const char *full = gain_of(result->full_speedup);
+    const char *gain = gain_of(result->speedup, result->speedup_spread);
+    const char *full = gain_of(result->full_speedup, result->full_speedup_spread);
     const char **places = NULL;
     FOR_EACH (change, result->changes)
         list_add_once(&places, text_format("%s:%d", change->file, change->line));
@@ -23,7 +25,8 @@ static const char *answer_of(const TuneResult *result) {
     if (result->advice == TUNED_LEAVE_OFF && result->interrupted)
         return "Interrupted before anything faster than the precise build had passed.";
     if (result->advice == TUNED_LEAVE_OFF)
-        return result->flag_passes || result->full_speedup < WORTHWHILE_GAIN
+        return result->flag_passes ||
+                       result->full_speedup < fmax(WORTHWHILE_GAIN, 1 + result->full_speedup_spread)
                    ? text_format("Leave it off: --use_fast_math gains next to nothing here (%s)%s.",
                                  full, result->flag_passes ? "" : ", and fails")
                    : text_format("Leave it off: --use_fast_math fails, at %s, and no mix that "
@@ -123,11 +126,16 @@ void tune_page(Page *page, const Document *document) {
     if (result->interrupted && result->advice != TUNED_LEAVE_OFF)
         page_add(page, BLOCK_LINE, TONE_WARNING,
                  "Interrupted: this is the best mix so far, and not all its ranges were swept.");
+    double spread = fmax(result->speedup_spread, result->full_speedup_spread);
     if (result->speedup_source)
-        page_add(page, BLOCK_LINE, TONE_FAINT, "Speeds are %s%s. Trial builds: %s.",
-                 result->speedup_source,
-                 text_equal(result->speedup_source, "estimated") ? ", for a fully loaded H100" : "",
-                 number_grouped(result->trial_builds).text);
+        page_add(
+            page, BLOCK_LINE, TONE_FAINT, "Speeds are %s%s. Trial builds: %s.",
+            result->speedup_source,
+            text_equal(result->speedup_source, "estimated")
+                ? ", for a fully loaded H100"
+                : text_format(" on %s%s", result->environment->device,
+                              isnan(spread) ? "" : text_format(", to +/-%.1f%%", 100 * spread)),
+            number_grouped(result->trial_builds).text);
     add_text(page,
              result->applied   ? "Patch, which has been applied"
              : !result->passes ? "Patch of the best mix, which is neither applied nor saved"

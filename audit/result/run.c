@@ -1,7 +1,6 @@
 // The verdict and the exit status that the rows of a whole program's result add up to.
 #include "result/run.h"
 
-#include "core/number.h"
 #include "core/strings.h"
 
 RunSource *run_source_read(const char *path, const char *root) {
@@ -56,6 +55,20 @@ bool run_fails_on(const RunLimits *limits, const char *variant, RunVerdict verdi
            verdict >= (limits->fail_on == FAIL_ON_BREAKS ? RUN_BREAKS : RUN_DIFFERS);
 }
 
+double run_proven_speedup(const RunComparison *comparison) {
+    return comparison->within_noise ? 1 : comparison->speedup;
+}
+
+const char *run_speed_in_words(const RunComparison *comparison) {
+    double spread = comparison->speedup_spread;
+    const char *how = !text_equal(comparison->speedup_source, "measured")
+                          ? "estimated for a fully loaded H100"
+                      : isnan(spread) ? "measured in one run of each"
+                                      : text_format("measured, +/-%.1f%%", 100 * spread);
+    return text_format("%.2f times as fast (%s%s)", comparison->speedup, how,
+                       comparison->within_noise ? ": within noise" : "");
+}
+
 static void check_limits(RunResult *result, const ProgramRow *program) {
     const RunLimits *limits = &result->limits;
     RunVerdict verdict = run_verdict_of(result, program);
@@ -63,11 +76,10 @@ static void check_limits(RunResult *result, const ProgramRow *program) {
         APPEND(result->failures,
                text_format("%s %s", program->variant,
                            verdict == RUN_BREAKS ? "breaks the program" : "differs from precise"));
-    if (program->comparison.speedup < limits->min_speedup)
+    if (run_proven_speedup(&program->comparison) < limits->min_speedup)
         APPEND(result->failures,
-               text_format("%s is %s times as fast (%s), and --min-speedup is %g", program->variant,
-                           number_rounded(program->comparison.speedup, 3).text,
-                           program->comparison.speedup_source, limits->min_speedup));
+               text_format("%s is %s, and --min-speedup is %g", program->variant,
+                           run_speed_in_words(&program->comparison), limits->min_speedup));
 }
 
 void run_conclude(RunResult *result) {

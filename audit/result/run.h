@@ -36,8 +36,10 @@ typedef struct {
     uint64_t integers_changed;
     uint64_t over_limit;
     bool rests_on_guess; // of a type; saved as a note
-    double speedup;      // of the time in kernels, with enough work to fill the GPU
+    double speedup;      // of the time in kernels; an estimate is for a full GPU
     const char *speedup_source;
+    double speedup_spread; // as a share of it, where interleaved replays were timed
+    bool within_noise;
     RunSite **blame;
 } RunComparison;
 
@@ -110,6 +112,12 @@ KernelRow **run_rows(const RunResult *result);
 
 bool run_limits_are_set(const RunLimits *limits);
 bool run_is_gated(const RunLimits *limits, const char *variant);
+
+// The speed-up, or 1 if that is within noise.
+double run_proven_speedup(const RunComparison *comparison);
+
+// "1.42 times as fast (measured, +/-0.8%)"
+const char *run_speed_in_words(const RunComparison *comparison);
 
 // Whether a verdict of that variant breaks a limit.
 bool run_fails_on(const RunLimits *limits, const char *variant, RunVerdict verdict);

@@ -53,6 +53,7 @@ typedef struct TuneResult {
     double speedup;
     const char *speedup_source;
     double full_speedup;
+    double speedup_spread, full_speedup_spread; // as shares of them, if they were measured
     bool flag_passes;
     uint64_t trial_builds;
     LineRemark **changes, **left_alone;

@@ -45,6 +45,12 @@ void binaries_add(BinaryFile ***binaries, const char *path) {
         APPEND(*binaries, binary);
 }
 
+bool binary_has_kernel(const BinaryFile *binary, const char *name) {
+    g_autoptr(GMappedFile) file = map_elf(binary->path);
+    return file && memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), name,
+                          strlen(name) + 1);
+}
+
 static void add_with_libraries(BinaryFile ***binaries, const char *path) {
     g_autoptr(GMappedFile) file = map_elf(path);
     if (!file)

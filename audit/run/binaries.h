@@ -16,6 +16,9 @@ BinaryFile **binaries_of_command(const char *executable, const char *const *argu
 // Adds the file at `path`, if it is one and is not in the list.
 void binaries_add(BinaryFile ***binaries, const char *path);
 
+// Whether it registers a kernel of this mangled name.
+bool binary_has_kernel(const BinaryFile *binary, const char *name);
+
 // The PTX of each of its modules with kernels, for the newest target up to compute_`newest`.
 char **binary_ptx(const BinaryFile *binary, unsigned newest);
 

@@ -146,9 +146,8 @@ static void add_sites(MathSite ***sites, const Unit *unit, const char *precise_p
     }
 }
 
-void sort_sites(const RunSession *session, const ProgramBuild *build, const Execution *execution,
-                ProgramRow *row) {
-    KernelTrace **kernels = execution->trace->kernels;
+static MathSite **changed_sites(const RunSession *session, const ProgramBuild *build,
+                                KernelTrace **kernels) {
     MathSite **sites = NULL;
     FOR_EACH (module, session->program->modules) {
         const ProgramSource *first = ITEM_AT(module->sources, 0);
@@ -159,9 +158,47 @@ void sort_sites(const RunSession *session, const ProgramBuild *build, const Exec
             add_sites(&sites, first->build->unit, session->builds[0]->images[module_index]->ptx,
                       build->images[module_index]->ptx);
     }
+    return sites;
+}
+
+void sort_sites(const RunSession *session, const ProgramBuild *build, KernelTrace **kernels,
+                ProgramRow *row) {
+    MathSite **sites = changed_sites(session, build, kernels);
     FOR_EACH (site, sites)
         if (FIND(kernel, kernels, math_sites_have(kernel->sites, site)))
             APPEND(row->reached, run_site(site));
         else
             APPEND(row->unreached, run_site(site));
+}
+
+// The compared launches show most lines to run. Probes settle the rest, in one more run.
+bool find_unreached(const RunSession *session, ProgramBuild *build, const Execution *whole,
+                    ProgramRow *row, GError **error) {
+    KernelTrace **kernels = whole->trace->kernels;
+    if (!session->program->gpu || session->is_trial) {
+        sort_sites(session, build, kernels, row);
+        return true;
+    }
+    KernelTrace **compared =
+        session->replays && build == session->builds[1] ? session->replays->trace->kernels : NULL;
+    MathSite **sites = changed_sites(session, build, kernels);
+    MathSite **doubtful = NULL;
+    FOR_EACH (site, sites)
+        if (FIND(kernel, kernels, math_sites_have(kernel->sites, site)) &&
+            !FIND(kernel, compared, math_sites_have(kernel->sites, site)))
+            APPEND(doubtful, site);
+    const Execution *probed = doubtful ? run_build(session, build, NULL, doubtful, error) : NULL;
+    if (doubtful && !probed)
+        return false;
+    FOR_EACH (site, sites) {
+        bool has_run = math_sites_have(doubtful, site)
+                           ? FIND(seen, probed->trace->sightings,
+                                  seen->executed && math_sites_equal(seen->site, site)) != NULL
+                           : FIND(kernel, kernels, math_sites_have(kernel->sites, site)) != NULL;
+        if (has_run)
+            APPEND(row->reached, run_site(site));
+        else if (!math_sites_have(doubtful, site) || !execution_failure(probed))
+            APPEND(row->unreached, run_site(site));
+    }
+    return true;
 }

@@ -26,6 +26,16 @@ static const char *target_option(const ProgramSource *source) {
     return text_format("-arch=compute_%d%s", target.number, target.suffix);
 }
 
+// A GPU gets machine code, since its driver may be too old for this toolkit's PTX.
+static const char *code_option(const UserProgram *program, const ProgramSource *source) {
+    Architecture target = source->build->compiled_for;
+    int arch = user_program_arch(program);
+    if (!program->gpu || !nvcc_supports(arch))
+        return target_option(source);
+    return text_format("-gencode=arch=compute_%d%s,code=sm_%d%s", target.number, target.suffix,
+                       arch, target.number == arch ? target.suffix : "");
+}
+
 static void append_words(const char ***list, const char *const *words) {
     for (; words && *words; words++)
         APPEND(*list, text_keep(*words));
@@ -85,8 +95,9 @@ static const char *plan_object(UserProgram *program, CompileTask *task, const ch
     append_words(&task->words, (const char *[]){"-c", task->file, "-o", object, NULL});
     if (!task->source)
         return object;
-    append_words(&task->words, (const char *[]){"-x=cu", target_option(task->source), "-lineinfo",
-                                                "-keep", "-keep-dir", task->folder, NULL});
+    append_words(&task->words,
+                 (const char *[]){"-x=cu", code_option(program, task->source), "-lineinfo", "-keep",
+                                  "-keep-dir", task->folder, NULL});
     // The PTX that it keeps is that of precise, unless the host's -ffast-math has set macros.
     const char **own = task->source->build->unit->float_flags;
     if (!*own || !g_str_has_prefix(*own, "-Xcompiler"))
@@ -110,7 +121,8 @@ static const char **plan_objects(UserProgram *program, CompileTask ***tasks) {
         else
             APPEND(link, file);
     append_words(&link, flags);
-    append_words(&link, (const char *[]){target_option(program->sources[0]), "-cudart=shared", "-o",
+    append_words(&link, (const char *[]){code_option(program, program->sources[0]),
+                                         program->gpu ? "-cudart=static" : "-cudart=shared", "-o",
                                          program->command[0], NULL});
     const char **language = program->sources[0]->build->unit->language;
     if (!g_strv_contains(language, "-rdc=true"))
@@ -216,6 +228,7 @@ static JobImage *image_of(UserProgram *program, const ProgramBuild *build,
     FOR_EACH (source, module->sources) {
         SourceRecipe recipe = recipe_for(build, source);
         image->ptx = g_hash_table_lookup(program->compiled, key_of(&recipe));
+        image->options = image->options ?: source->build->unit->for_ptxas;
         image->fmad &= !recipe.flags || ptxas_may_fuse(recipe.flags);
         if (links && !g_file_get_contents(image->ptx, &texts[source_index], NULL, error))
             return NULL;

@@ -14,6 +14,7 @@ enum { FIRST_WORD_SECONDS = 10, LONG_SECONDS = 20, GRACE_SECONDS = 1 };
 typedef struct {
     const ExecutionRequest *request;
     Execution *execution;
+    ProcessRequest *process;
     double moved; // when it last went on to another launch or variant
     bool has_warned;
 } RunWatch;
@@ -30,12 +31,12 @@ static void warn_if_long(RunWatch *watch, double seconds) {
     watch->has_warned = true;
     watch->request->progress.tell(
         watch->request->progress.context,
-        text_format("this will take long: %s%s. A smaller input gives the answer sooner",
-                    launch_is_long
-                        ? text_format("one launch of %.100s needs about %.0f s on the emulator",
-                                      now->kernel, launch)
-                        : text_format("the first run has taken %.0f s so far", seconds),
-                    watch->request->job.logs_copies ? ", and each kernel runs about 5 times" : ""));
+        text_format(
+            "this will take long: %s%s. A smaller input gives the answer sooner",
+            launch_is_long ? text_format("one launch of %.100s needs about %.0f s on the emulator",
+                                         now->kernel, launch)
+                           : text_format("the first run has taken %.0f s so far", seconds),
+            watch->request->job.logs_copies ? ", and the program runs 3 times or more" : ""));
 }
 
 static bool watch_run(double seconds, void *context) {
@@ -52,6 +53,9 @@ static bool watch_run(double seconds, void *context) {
     if (request->progress.show)
         request->progress.show(request->progress.context, all > 0 ? done / all : 0, request->title);
     warn_if_long(watch, seconds);
+    if (request->patience > 0 && now->phase >= PHASE_REPLAY &&
+        seconds - watch->moved > request->patience * (now->phase == PHASE_BLAME ? 10 : 1))
+        watch->process->timeout = 0;
     return watch->moved == seconds || now->phase != PHASE_HOST;
 }
 
@@ -60,6 +64,13 @@ static RunJob job_of(UserProgram *program, const ExecutionRequest *request) {
     job.folder = user_program_new_path(program, "");
     job.toolkit = toolkit_include_dir();
     job.units_in_link_order = !program->is_prebuilt;
+    if (program->gpu) {
+        job.arch = program->gpu->device.arch;
+        job.cupti = program->gpu->cupti;
+        job.ptxas = text_take(toolkit_find(TEXTS("bin/ptxas")));
+        job.cache = text_format("%s/cache", program->folder);
+        g_mkdir(job.cache, 0700);
+    }
     job.earlier = request->earlier ? request->earlier->folder : NULL;
     FOR_EACH (build, request->builds)
         APPEND(job.variants, build->name);
@@ -116,15 +127,17 @@ const Execution *execute(UserProgram *program, const ExecutionRequest *request, 
     // Only a first run has nothing to tell it an endless loop. The emulator gets a moment to say
     // where it was.
     double timeout = request->timeout;
-    if (!request->earlier && isfinite(timeout)) {
+    if (!program->gpu && !request->earlier && isfinite(timeout)) {
         job.deadline = (double)g_get_monotonic_time() / G_USEC_PER_SEC + timeout;
         timeout += GRACE_SECONDS;
     }
     g_mkdir(job.folder, 0700);
-    g_auto(GStrv) environment = job_environment(&job, g_get_environ(), error);
+    g_auto(GStrv) environment =
+        job_environment(&job, run_gpu_environment(program->gpu, g_get_environ()), error);
     Execution *execution = RECORD(Execution, .folder = job.folder);
     RunWatch watch = {request, .execution = execution};
     ProcessRequest process = {program->command, environment, timeout, watch_run, &watch};
+    watch.process = &process;
     if (!environment || !process_run(&process, &execution->end, error) ||
         !(execution->trace = trace_read(job.folder, error)))
         return NULL;
@@ -149,7 +162,6 @@ const char *with_short_paths(const char *message) {
     g_autofree char *prefix = g_strconcat(" ", here, "/", NULL);
     GString *text = g_string_new(message);
     g_string_replace(text, prefix, " ", 0);
-    g_string_replace(text, "; use --backend gpu", "", 0);
     return text_take(g_string_free(text, false));
 }
 
@@ -175,12 +187,16 @@ const char *execution_failure(const Execution *execution) {
     return text_format("the program exits with status %d%s", (int)end->exit.value, words);
 }
 
+bool kernel_is_foreign(const KernelTrace *kernel) {
+    return *kernel->key == '-';
+}
+
 size_t module_of_kernel(const KernelTrace *kernel) {
-    return strtoul(kernel->key, NULL, 10);
+    return kernel_is_foreign(kernel) ? SIZE_MAX : strtoul(kernel->key, NULL, 10);
 }
 
 RunComparison comparison_new(RunVerdict verdict, const char *reason) {
-    return (RunComparison){verdict, reason, NAN, NAN, .speedup = NAN};
+    return (RunComparison){verdict, reason, NAN, NAN, .speedup = NAN, .speedup_spread = NAN};
 }
 
 RunComparison comparison_of(const Difference *difference, double noise) {
@@ -193,7 +209,8 @@ RunComparison comparison_of(const Difference *difference, double noise) {
                            .integers_changed = difference->integers_changed,
                            .over_limit = difference->over_limit,
                            .rests_on_guess = difference->guessed > 0,
-                           .speedup = NAN};
+                           .speedup = NAN,
+                           .speedup_spread = NAN};
 }
 
 static RunVerdict verdict_of_failure(const Execution *precise, const Execution *other,

@@ -1,4 +1,4 @@
-// One run of a program on the emulator, and the end-to-end comparison of two.
+// One run of a program, and the end-to-end comparison of two.
 #pragma once
 
 #include "launch/trace.h"
@@ -19,7 +19,8 @@ typedef struct {
     ProgramBuild **builds; // compiled; the first is the one that the others are compared with
     RunJob job;            // but for its folder, variants, toolkit, units and `earlier`
     const Execution *earlier;
-    double timeout; // seconds, or INFINITY
+    double timeout;  // seconds, or INFINITY
+    double patience; // seconds that one replay may take, or 0 for any
     const char *title;
     RunProgress progress;
 } ExecutionRequest;
@@ -34,20 +35,25 @@ struct Execution {
     double kernel_seconds;
 };
 
+// Takes an environment, and returns it with the GPU that the user named as the only one.
+char **run_gpu_environment(const RunGpu *gpu, char **environment);
+
 // A program that fails is no error.
 const Execution *execute(UserProgram *program, const ExecutionRequest *request, GError **error);
 
 // Frees the disk that its log of copies takes, after which it cannot be compared.
 void execution_drop_copies(const Execution *execution);
 
-// A message of the emulator's, with the paths as the user would type them here, and without the
-// advice to use a GPU.
+// A message of the back end's, with the paths as the user would type them here.
 const char *with_short_paths(const char *message);
 
 // How it failed, as a clause, or NULL if it did not.
 const char *execution_failure(const Execution *execution);
 
-// The index of the module that holds a kernel.
+// Whether it is in none of the job's modules, and so ran on a GPU as it was built.
+bool kernel_is_foreign(const KernelTrace *kernel);
+
+// The index of the module that holds a kernel, or SIZE_MAX for a foreign one.
 size_t module_of_kernel(const KernelTrace *kernel);
 
 // A comparison with this verdict, and no figure yet.

@@ -7,7 +7,7 @@
 typedef struct {
     const char *const *command;
     char **environment;
-    double timeout; // seconds, or INFINITY
+    double timeout; // seconds, or INFINITY; `watch` may lower it
     // Called several times a second. Returns whether the command has done more work since the last
     // call, which keeps processes that outlive the first from being ended.
     bool (*watch)(double seconds, void *context);

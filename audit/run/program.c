@@ -8,21 +8,25 @@
 
 enum { HOPPER = 90 };
 
+int user_program_arch(const UserProgram *program) {
+    return program->gpu ? program->gpu->device.arch : HOPPER;
+}
+
 const char *user_program_new_path(UserProgram *program, const char *suffix) {
     return text_format("%s/%d%s", program->folder, ++program->files_made, suffix);
 }
 
-// A Hopper GPU takes the code of the newest target that is no newer than itself.
+// A GPU takes the code of the newest target that is no newer than itself.
 static ProgramSource *source_of(UserProgram *program, const Unit *unit, GError **error) {
     bool names_targets = program->is_prebuilt || *unit->targets;
     UnitBuild **own = names_targets ? builds_of_unit(unit, NULL, error) : NULL;
     if (names_targets && !own)
         return null_within(error, "%s: ", unit->file);
-    Architecture target = {0};
+    int arch = user_program_arch(program);
+    Architecture target = {.number = arch};
     FOR_EACH (build, own)
-        target = build->target.number <= HOPPER ? build->target : target;
-    UnitBuild **builds =
-        builds_of_unit(unit, target.number ? &target : &(Architecture){.number = HOPPER}, error);
+        target = build->target.number <= arch ? build->target : target;
+    UnitBuild **builds = builds_of_unit(unit, &target, error);
     return builds ? RECORD(ProgramSource, .build = builds[0]) : NULL;
 }
 
@@ -45,8 +49,8 @@ static void take_sources(UserProgram *program, ProgramSource **sources) {
         const UnitBuild *build = source->build;
         if (*build->unit->targets && !build_has_own_target(build))
             APPEND(program->caveats,
-                   text_format("%s is built only for GPUs newer than Hopper, and ran as for sm_90",
-                               build->unit->file));
+                   text_format("%s is built only for newer GPUs, and ran as for sm_%d",
+                               build->unit->file, user_program_arch(program)));
         if (build->unit->is_debug)
             APPEND(program->caveats,
                    text_format("%s is built with -G, and ran optimised", build->unit->file));
@@ -123,7 +127,7 @@ bool user_program_learn(UserProgram *program, const char **binaries, bool lacked
     if (!has_news && (!lacked || program->takes_untouched))
         return true;
     if (!has_news && (program->takes_unseen || !program->is_prebuilt))
-        return take_untouched(program, changed, error);
+        return program->gpu || take_untouched(program, changed, error);
     program->takes_unseen |= !has_news;
     if (!choose_sources(program, error))
         return false;
@@ -216,7 +220,7 @@ UserProgram *user_program_open(const ProgramRequest *request, GError **error) {
     if (!folder)
         return NULL;
     g_autoptr(UserProgram) program =
-        RECORD(UserProgram, folder, .is_prebuilt = request->project != NULL,
+        RECORD(UserProgram, folder, request->gpu, .is_prebuilt = request->project != NULL,
                .compiled = g_hash_table_new(g_str_hash, g_str_equal));
     return (request->project ? open_prebuilt : open_files)(program, request, error)
                ? g_steal_pointer(&program)

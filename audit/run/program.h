@@ -2,12 +2,22 @@
 #pragma once
 
 #include "compile/variant.h"
+#include "gpu/device.h"
 #include "launch/job.h"
 #include "project/builds.h"
 #include "result/run.h"
 #include "run/binaries.h"
 
+// The GPU that a program runs on.
 typedef struct {
+    int index;
+    bool is_named; // by the user, and then the program sees no other
+    Device device;
+    const char *cupti;
+} RunGpu;
+
+typedef struct {
+    const RunGpu *gpu;  // NULL for the emulator
     Project *project;   // with -p; NULL if the program is to be built from `files`
     const char **files; // CUDA and host sources, objects and libraries
     const char **build_flags;
@@ -31,17 +41,18 @@ typedef struct {
 
 typedef struct {
     char *folder; // for all that is made; it goes with the program
+    const RunGpu *gpu;
     const char **command;
     bool is_prebuilt;
     ProgramSource **sources;
     ProgramModule **modules;
-    const char **caveats;
+    const char **caveats; // how its builds differ from the user's
 
     const Project *project;
     BinaryFile **binaries; // that the command names or needs, or that a run has shown
     ProgramSource **known; // one for each unit of the project that has been taken in
     bool takes_unseen;     // units that no binary is seen to hold
-    bool takes_untouched;  // modules of the binaries that no unit accounts for
+    bool takes_untouched;  // modules of the binaries that no unit accounts for, to emulate
     GHashTable *compiled;  // the path of a PTX file, by all that it was made from
     const char **link; // of a program of files: its flags, and its files other than CUDA sources
     int files_made;
@@ -85,6 +96,9 @@ bool user_program_check_fresh(const UserProgram *program, const ProgramSource *s
 
 // Sets the result's `root` and `sources`, once the program has been compiled.
 void run_note_sources(RunResult *result, const UserProgram *program);
+
+// Of the GPU, real or emulated: 90 for sm_90.
+int user_program_arch(const UserProgram *program);
 
 // A new name in the program's folder.
 const char *user_program_new_path(UserProgram *program, const char *suffix);

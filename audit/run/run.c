@@ -1,43 +1,21 @@
 // Runs a program in each variant, and sets down the rows of the result.
 #include "run/run.h"
 
-#include "compile/nvcc.h"
-#include "config.h"
 #include "launch/names.h"
-#include "ptx/speed.h"
 
 typedef struct {
     RunSession *session;
     const Execution *replays; // or NULL
     RunResult *result;
+    double untouched_share; // of the time in kernels
 } ProgramAudit;
 
-static void add_caveats(RunResult *result, const Execution *execution) {
-    FOR_EACH (caveat, execution->trace->caveats)
-        list_add_once(&result->caveats, with_short_paths(caveat));
-}
-
-static GpuLoad load_of(const Workload *work) {
-    GpuLoad load = {.instructions[PIPE_MEMORY] = (double)work->extra_lines,
-                    .bytes = (double)(work->bytes_read + work->bytes_written)};
-    FOR_EACH (count, work->instructions)
-        gpu_load_add(&load, count->mnemonic, (double)count->warps);
-    return load;
-}
-
-double estimated_seconds(const Workload *work) {
-    GpuLoad load = load_of(work);
-    return gpu_load_seconds(&load);
-}
-
-static double seconds_at_this_size(const Execution *execution) {
-    double seconds = 0;
-    FOR_EACH (kernel, execution->trace->kernels) {
-        GpuLoad load = load_of(&kernel->work);
-        seconds +=
-            gpu_launch_seconds(&load, (double)kernel->work.launches, (double)kernel->work.blocks);
-    }
-    return seconds;
+// A GPU's bits need no caveat, so there what may be amiss is a note.
+static void add_caveats(const ProgramAudit *audit, const char **caveats) {
+    RunResult *result = audit->result;
+    FOR_EACH (caveat, caveats)
+        list_add_once(audit->session->program->gpu ? &result->environment->notes : &result->caveats,
+                      with_short_paths(caveat));
 }
 
 static const KernelTrace *kernel_in(const Execution *execution, const KernelTrace *kernel) {
@@ -50,23 +28,6 @@ static const VariantTrace *replays_of(const ProgramAudit *audit, const KernelTra
     const KernelTrace *replayed = kernel_in(audit->replays, kernel);
     return replayed ? FIND(trace, replayed->variants, text_equal(trace->variant, build->name))
                     : NULL;
-}
-
-// From launches on the same data where there are any, or else from the whole runs.
-static double speedup_of(const KernelTrace *kernel, const VariantTrace *replays,
-                         const KernelTrace *whole) {
-    bool is_replayed = replays && replays->work.launches;
-    if (!is_replayed && (!whole || (replays && replays->stop)))
-        return NAN;
-    const Workload *before = is_replayed ? &replays->precise_work : &kernel->work;
-    const Workload *after = is_replayed ? &replays->work : &whole->work;
-    double seconds = estimated_seconds(after) / (double)after->launches;
-    return seconds > 0 ? estimated_seconds(before) / (double)before->launches / seconds : 1;
-}
-
-static void set_speedup(RunComparison *comparison, double speedup) {
-    comparison->speedup = figure_as_saved(speedup);
-    comparison->speedup_source = isnan(speedup) ? NULL : "estimated";
 }
 
 // A replay that was still running at the timeout, long after precise would have ended.
@@ -118,21 +79,25 @@ static void add_blame(RunComparison *comparison, RunSite *site) {
 static void add_kernels(ProgramAudit *audit, const ProgramBuild *build, const Execution *whole,
                         SiteSighting **late, ProgramRow *program) {
     KernelTrace **kernels = audit->session->precise->trace->kernels;
-    double total = 0;
-    double total_after = 0;
-    FOR_EACH (kernel, kernels)
-        total += estimated_seconds(&kernel->work);
+    bool is_measured = audit->session->program->gpu != NULL;
+    KernelGain **gains = NULL;
+    FOR_EACH (kernel, kernels) {
+        KernelGain gain = kernel_gain(is_measured, kernel, replays_of(audit, kernel, build),
+                                      kernel_in(whole, kernel));
+        APPEND(gains, record_copy(&gain, sizeof gain));
+    }
+    KernelGain total = gain_of_all(is_measured, gains);
+    double untouched = 0;
     FOR_EACH (kernel, kernels) {
         const KernelTrace *own = kernel_in(whole, kernel);
-        double seconds = estimated_seconds(&kernel->work);
-        double speedup = speedup_of(kernel, replays_of(audit, kernel, build), own);
-        total_after += seconds / speedup;
+        const KernelGain *gain = gains[kernel_index];
+        untouched += kernel_has_source(audit->session, kernel) ? 0 : gain->seconds;
         if (!kernel_has_source(audit->session, kernel) ||
             !kernel_is_chosen(kernel->name, audit->session->request->kernel_globs))
             continue;
         KernelRow *row = APPEND(audit->result->kernels, kernel_row(audit, kernel, build));
-        row->share = figure_as_saved(seconds / total);
-        set_speedup(&row->comparison, speedup);
+        row->share = figure_as_saved(gain->seconds / total.seconds);
+        comparison_set_gain(&row->comparison, is_measured, gain);
         FOR_EACH (site, row->comparison.blame)
             if (program->comparison.verdict >= RUN_DIFFERS && whole)
                 add_blame(&program->comparison, site);
@@ -142,8 +107,9 @@ static void add_kernels(ProgramAudit *audit, const ProgramBuild *build, const Ex
     }
     FOR_EACH (sighting, late)
         add_blame(&program->comparison, guilty_site(sighting, build->variant));
+    audit->untouched_share = untouched / total.seconds;
     if (whole)
-        set_speedup(&program->comparison, total > 0 ? total / total_after : 1);
+        comparison_set_gain(&program->comparison, is_measured, &total);
 }
 
 // `execution` is NULL for a variant that did not run.
@@ -157,7 +123,7 @@ static ProgramRow *add_program(ProgramAudit *audit, const ProgramBuild *build,
         row->stdout_sha256 = execution->end.stdout_sha256;
         row->copies_sha256 = execution->trace->copies_sha256;
         row->kernel_seconds = figure_as_saved(execution->kernel_seconds);
-        add_caveats(audit->result, execution);
+        add_caveats(audit, execution->trace->caveats);
     }
     return APPEND(audit->result->programs, row);
 }
@@ -260,17 +226,17 @@ static bool audit_variant(ProgramAudit *audit, ProgramBuild *build, GError **err
     ProgramRow *row = whole ? add_program(audit, build, whole) : NULL;
     SiteSighting **late = NULL;
     if (!row || !run_judge(session, whole, &row->comparison, error) ||
-        (row->comparison.verdict >= RUN_DIFFERS && !session->skips_late_blame &&
+        (row->comparison.verdict >= RUN_DIFFERS && !session->is_trial &&
          !explain_difference(audit, build, whole, row, &late, error)))
         return false;
     execution_drop_copies(whole);
     add_kernels(audit, build, whole, late, row);
-    if (!execution_failure(whole)) {
+    if (execution_failure(whole))
+        return true;
+    if (!session->program->gpu)
         row->speedup_at_this_size =
             figure_as_saved(seconds_at_this_size(session->precise) / seconds_at_this_size(whole));
-        sort_sites(session, build, whole, row);
-    }
-    return true;
+    return find_unreached(session, build, whole, row, error);
 }
 
 static bool check_globs(const RunSession *session, GError **error) {
@@ -298,7 +264,7 @@ static bool compare_launches(ProgramAudit *audit, GError **error) {
     if ((!result->reason && !check_globs(session, error)) ||
         !(audit->replays = run_launches(session, error)))
         return false;
-    add_caveats(result, audit->replays);
+    add_caveats(audit, audit->replays->trace->caveats);
     result->reason = fault_of_first(session); // a race has it run anew
     const char *failure = execution_failure(audit->replays);
     if (failure && !result->reason)
@@ -307,15 +273,36 @@ static bool compare_launches(ProgramAudit *audit, GError **error) {
     return true;
 }
 
+static int by_falling_seconds(const void *left, const void *right) {
+    double a = ((const KernelTrace *)left)->work.seconds;
+    double b = ((const KernelTrace *)right)->work.seconds;
+    return (a < b) - (a > b);
+}
+
+// A framework launches hundreds, with names of a thousand characters.
 static void note_untouched(ProgramAudit *audit) {
-    const char **names = NULL;
+    enum { MOST_NAMED = 3, WIDTH = 60 };
+    KernelTrace **kernels = NULL;
     FOR_EACH (kernel, audit->session->precise->trace->kernels)
         if (!kernel_has_source(audit->session, kernel))
-            APPEND(names, kernel->name);
-    if (names)
-        APPEND(audit->result->environment->notes,
-               text_format("with no source, these ran as they were built and are not audited: %s",
-                           text_join("; ", names)));
+            APPEND(kernels, kernel);
+    if (!kernels)
+        return;
+    list_sort(kernels, by_falling_seconds);
+    const char **names = NULL;
+    FOR_EACH (kernel, kernels)
+        if (kernel_index < MOST_NAMED)
+            APPEND(names, text_valid(text_format("%.*s%s", WIDTH, kernel->name,
+                                                 strlen(kernel->name) > WIDTH ? "..." : "")));
+    if (list_length(kernels) > MOST_NAMED)
+        APPEND(names, text_format("and %zu more", list_length(kernels) - MOST_NAMED));
+    APPEND(audit->result->environment->notes,
+           text_format(
+               "kernels with no source%s ran as they were built and are not audited: %s",
+               isnan(audit->untouched_share)
+                   ? ""
+                   : text_format(", which take %.0f%% of the time,", 100 * audit->untouched_share),
+               text_join("; ", names)));
 }
 
 static void note_guesses(RunResult *result) {
@@ -348,13 +335,11 @@ static void add_stranger(ProgramAudit *audit, const ProgramBuild *build) {
 RunResult *run_compare(RunSession *session, GError **error) {
     const RunRequest *request = session->request;
     const UserProgram *program = session->program;
-    ProgramAudit audit = {.session = session};
+    ProgramAudit audit = {.session = session, .untouched_share = NAN};
     RunResult *result = audit.result =
-        RECORD(RunResult,
-               RECORD(Environment, "emu", "Hopper, emulated", "sm_90", .cuda = nvcc_version(),
-                      .mathaudit = MATHAUDIT_VERSION),
-               request->subject, .reason = fault_of_first(session), .limits = request->limits,
-               .caveats = program->caveats);
+        RECORD(RunResult, run_environment(program->gpu), request->subject,
+               .reason = fault_of_first(session), .limits = request->limits);
+    add_caveats(&audit, program->caveats);
     if (!compare_launches(&audit, error))
         return NULL;
     add_program(&audit, session->builds[0], session->precise);

@@ -16,6 +16,15 @@ typedef struct {
     const char *came_from; // the working folder that the caller left for the run, or NULL
 } RunRequest;
 
+// The path of CUPTI's library.
+const char *cupti_find(GError **error);
+
+// The RunGpu with that number, if programs can be audited on it.
+void *run_gpu_find(int index, GError **error);
+
+// Of a result. `gpu` is NULL for the emulator.
+Environment *run_environment(const RunGpu *gpu);
+
 RunResult *run_audit(const RunRequest *request, GError **error);
 
 // The rest are its steps, for a caller with builds of its own.
@@ -24,10 +33,11 @@ typedef struct {
     UserProgram *program;
     ProgramBuild **builds;    // one for each variant
     const Execution *precise; // the first build's run
-    const Execution *again;   // a later one in another order, once a difference has called for it
+    const Execution *again;   // a later one, once a difference has called for it
+    const Execution *replays; // the latest run that compared launches
     const Execution *latest;  // the run of the last build that run_compare() came to
     bool is_serial; // a kernel has a race, so only one host thread gives the same bits every time
-    bool skips_late_blame; // for what only shows end to end, which takes many runs
+    bool is_trial;  // only the verdict and the gain are wanted, so no run is spent on more
 } RunSession;
 
 // Compiles the variants and runs the first, which may fail without an error.
@@ -61,8 +71,29 @@ bool blame_end_to_end(RunSession *session, ProgramBuild *build, const Execution 
 RunSite *guilty_site(const SiteSighting *sighting, const Variant *variant);
 
 // Sorts the calls, divisions and roots that a build changes into the row's reached and unreached.
-void sort_sites(const RunSession *session, const ProgramBuild *build, const Execution *execution,
+// `kernels` say which ran.
+void sort_sites(const RunSession *session, const ProgramBuild *build, KernelTrace **kernels,
                 ProgramRow *row);
+
+// The same for a run of the build, of which a GPU tells only which kernels ran.
+bool find_unreached(const RunSession *session, ProgramBuild *build, const Execution *whole,
+                    ProgramRow *row, GError **error);
 
 // Of some launches on a full H100.
 double estimated_seconds(const Workload *work);
+
+// Of a run's kernels on an H100, as they were launched.
+double seconds_at_this_size(const Execution *execution);
+
+typedef struct {
+    double seconds; // under precise
+    double speedup; // or NaN
+    double spread;  // as a share of the speed-up; NaN unless interleaved replays were timed
+} KernelGain;
+
+// From launches on the same data where there are any, or else from the kernel in the variant's
+// `whole` run. Both may be NULL.
+KernelGain kernel_gain(bool is_measured, const KernelTrace *kernel, const VariantTrace *replays,
+                       const KernelTrace *whole);
+KernelGain gain_of_all(bool is_measured, KernelGain **gains);
+void comparison_set_gain(RunComparison *comparison, bool is_measured, const KernelGain *gain);

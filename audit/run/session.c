@@ -35,11 +35,22 @@ static bool check_fresh(const RunSession *session, GError **error) {
 }
 
 bool kernel_has_source(const RunSession *session, const KernelTrace *kernel) {
-    return session->program->modules[module_of_kernel(kernel)]->sources != NULL;
+    return !kernel_is_foreign(kernel) &&
+           session->program->modules[module_of_kernel(kernel)]->sources != NULL;
 }
 
-static bool lacks_source(const Execution *execution) {
-    const Stop *stop = execution->trace->stop;
+// A GPU runs any kernel. Those of a vendor's library are no reason to compile more units.
+static bool lacks_source(const RunSession *session) {
+    const Trace *trace = session->precise->trace;
+    BinaryFile **binaries = NULL;
+    FOR_EACH (path,
+              FIND(kernel, trace->kernels, kernel_is_foreign(kernel)) ? trace->binaries : NULL)
+        binaries_add(&binaries, path);
+    FOR_EACH (kernel, trace->kernels)
+        if (kernel_is_foreign(kernel) &&
+            FIND(binary, binaries, binary_has_kernel(binary, kernel->key + strlen("-:"))))
+            return true;
+    const Stop *stop = trace->stop;
     return stop && stop->kind == STOP_UNSUPPORTED && strstr(stop->text, "none of the sources");
 }
 
@@ -54,7 +65,7 @@ bool run_begin(RunSession *session, GError **error) {
             !check_fresh(session, error) ||
             !(session->precise = execute(session->program, &first, error)) ||
             !user_program_learn(session->program, session->precise->trace->binaries,
-                                lacks_source(session->precise), &has_changed, error))
+                                lacks_source(session), &has_changed, error))
             return false;
     }
     return check_fresh(session, error);
@@ -88,11 +99,16 @@ static ExecutionRequest request_for_replays(const RunSession *session, int launc
 
 const Execution *run_launches(RunSession *session, GError **error) {
     ExecutionRequest run = request_for_replays(session, session->request->launches);
-    // The host follows precise, and the emulator itself ends a replay that goes on and on.
-    if (isnan(session->request->timeout))
+    // The host follows precise, and the back end itself ends a replay that goes on and on. On a GPU
+    // that may fail, and a replay may have to wait for those of other audits.
+    enum { SLOWDOWN = 100, SPARE_SECONDS = 120 };
+    const RunGpu *gpu = session->program->gpu;
+    if (isnan(session->request->timeout)) {
         run.timeout = INFINITY;
-    const Execution *replays = execute(session->program, &run, error);
-    if (!replays || run.job.threads == 1 ||
+        run.patience = gpu ? SLOWDOWN * session->precise->end.seconds + SPARE_SECONDS : 0;
+    }
+    const Execution *replays = session->replays = execute(session->program, &run, error);
+    if (!replays || gpu || run.job.threads == 1 ||
         !FIND(kernel, replays->trace->kernels,
               kernel->has_race && kernel->work.blocks > kernel->work.launches))
         return replays;
@@ -119,11 +135,28 @@ bool run_judge(RunSession *session, const Execution *other, RunComparison *compa
     // One that came earlier and saw no noise proves nothing: the clock may have ticked since.
     if (comparison->verdict < RUN_DIFFERS)
         return true;
-    if (session->again)
-        execution_drop_copies(session->again);
+    // On a GPU each run is one draw of the noise, so a program that has any gets several.
+    enum { MOST_DRAWS = 4 };
+    bool has_noise = session->replays &&
+                     FIND(kernel, session->replays->trace->kernels, kernel->noise.changed > 0);
     ExecutionRequest run = request_for(session, "running precise again, for its noise");
     run.job.reorders = true;
-    return (session->again = execute(session->program, &run, error)) &&
-           executions_compare(session->precise, other, session->again, tolerance, comparison,
-                              error);
+    for (int draw = 0; draw < (session->program->gpu && has_noise ? MOST_DRAWS : 1); draw++) {
+        const Execution *again = execute(session->program, &run, error);
+        RunComparison found;
+        if (!again || !executions_compare(session->precise, other, again, tolerance, &found, error))
+            return false;
+        bool is_noisier = !draw || found.verdict < RUN_DIFFERS || found.noise > comparison->noise;
+        if (session->again)
+            execution_drop_copies(is_noisier ? session->again : again);
+        if (is_noisier) {
+            session->again = again;
+            *comparison = found;
+        }
+        has_noise |=
+            !text_equal(again->trace->copies_sha256, session->precise->trace->copies_sha256);
+        if (comparison->verdict < RUN_DIFFERS || execution_failure(other))
+            break;
+    }
+    return true;
 }

@@ -14,7 +14,8 @@ DESCRIBE(RunSite, FIELD(file, REQUIRED), FIELD(line, REQUIRED),
 DESCRIBE(RunComparison, NAMED(verdict, RunVerdict, VERDICTS, PRESENT), FIELD(reason, 0),
          FIELD(difference, 0), FIELD(noise, 0), FIELD(new_nan, 0), FIELD(new_inf, 0),
          FIELD(integers_changed, 0), FIELD(specials_lost, OMITTED), FIELD(over_limit, OMITTED),
-         FIELD(speedup, 0), FIELD(speedup_source, 0), NESTED(blame, RunSite, 0))
+         FIELD(speedup, 0), FIELD(speedup_source, 0), FIELD(speedup_spread, OMITTED),
+         FIELD(within_noise, OMITTED), NESTED(blame, RunSite, 0))
 
 DESCRIBE(ProgramRow, FIELD(variant, REQUIRED), FIELD(exit, PRESENT), FIELD(stdout_sha256, PRESENT),
          FIELD(copies_sha256, PRESENT), FIELD(kernel_seconds, 0),

@@ -21,10 +21,12 @@ DESCRIBE(TuneResult, NESTED(environment, Environment, REQUIRED), FIELD(subject, 
          NAMED(advice, TuneAdvice, ADVICE, PRESENT), FIELD(passes, REQUIRED), FIELD(reason, 0),
          FIELD(interrupted, REQUIRED), FIELD(applied, REQUIRED), FIELD(patch, REQUIRED),
          NESTED(flags, NamedText, MAPPED | REQUIRED), FIELD(speedup, PRESENT),
-         FIELD(speedup_source, PRESENT), FIELD(full_speedup, PRESENT), FIELD(flag_passes, REQUIRED),
-         FIELD(trial_builds, REQUIRED), NESTED(changes, LineRemark, 0),
-         NESTED(left_alone, LineRemark, 0), NESTED(ranges, FastLine, 0), FIELD(cmake, 0),
-         FIELD(gate, 0), FIELD(gate_commands, 0), FIELD(notes, 0), FIELD(caveats, 0))
+         FIELD(speedup_source, PRESENT), FIELD(full_speedup, PRESENT),
+         FIELD(speedup_spread, OMITTED), FIELD(full_speedup_spread, OMITTED),
+         FIELD(flag_passes, REQUIRED), FIELD(trial_builds, REQUIRED),
+         NESTED(changes, LineRemark, 0), NESTED(left_alone, LineRemark, 0),
+         NESTED(ranges, FastLine, 0), FIELD(cmake, 0), FIELD(gate, 0), FIELD(gate_commands, 0),
+         FIELD(notes, 0), FIELD(caveats, 0))
 
 DESCRIBE_VIEW(TuneDocument, Document, NESTED(tune, TuneResult, INLINED | REQUIRED),
               NAMED(verdict, GateVerdict, verdict_names, 0))

@@ -54,7 +54,7 @@ static void add_sighting(SiteSighting ***all, SiteSighting *sighting) {
 
 static const Execution *probe_command(Tuner *tuner, TunedCommand *command, const MathMix *mix) {
     ProgramRow row = {0};
-    sort_sites(&command->session, command->fast, command->fast_run, &row);
+    sort_sites(&command->session, command->fast, command->fast_run->trace->kernels, &row);
     FOR_EACH (site, row.unreached)
         APPEND(row.reached, site);
     MathSite **precise = NULL;
@@ -162,9 +162,8 @@ static bool sweep_line(Tuner *tuner, const SiteSighting *sighting, GError **erro
     request->ranges = list_of_texts(ranges);
     request->compilers[COMPILER_NVRTC] = parts != PARTS_FAST && nvrtc_open(NULL);
     request->compilers[COMPILER_NVCC] = !request->compilers[COMPILER_NVRTC];
-    const Document *document = audit_run(request, tuner->request->backend, (Reporter){0}, error);
-    g_autoptr(Plan) plan =
-        document ? plan_new(request, tuner->request->backend, true, error) : NULL;
+    const Document *document = audit_run(request, tuner->backend, (Reporter){0}, error);
+    g_autoptr(Plan) plan = document ? plan_new(request, tuner->backend, true, error) : NULL;
     if (!plan)
         return false;
     const Result *fast = document->audit->results[1];
@@ -211,6 +210,12 @@ void sweep_fast_lines(Tuner *tuner) {
     name_unreached(tuner);
     const RunProgress *progress = &tuner->commands[0]->request.progress;
     SiteSighting **sightings = probe_mix(tuner, tuner->best);
+    // The program has run for the last time, so it will not miss the GPU's memory.
+    const RunGpu *gpu = tuner->request->commands[0]->program.gpu;
+    g_autoptr(Backend) backend = tuner->backend = tuner->failure || !sightings ? NULL
+                                                  : gpu
+                                                      ? gpu_backend_new(gpu->index, &tuner->failure)
+                                                      : emu_backend_new();
     FOR_EACH (sighting, sightings) {
         if (progress->show)
             progress->show(progress->context,

@@ -30,7 +30,7 @@ static bool is_better(const Tuner *tuner, const MathMix *mix) {
         return mix->speedup > best->speedup;
     if (changed_lines(mix->changes) > SHORT_PATCH && changed_lines(best->changes) <= SHORT_PATCH)
         return !keeps_most(tuner, best) && mix->speedup > LONG_PATCH_GAIN * best->speedup;
-    return cost_of(mix) * (1 + LEVEL / 2) < cost_of(best);
+    return cost_of(mix) * (1 + fmax(LEVEL / 2, hypot(mix->spread, best->spread))) < cost_of(best);
 }
 
 // Returns whether it passes, and keeps it if it is the best so far.
@@ -244,14 +244,20 @@ static void search_failing(Tuner *tuner) {
         search_unit(tuner, unit);
 }
 
+// A gain within noise is none.
+static bool gains(const MathMix *mix, double worthwhile) {
+    return !((fabs(mix->speedup - 1) <= mix->spread ? 1 : mix->speedup) < worthwhile);
+}
+
 void search_mixes(Tuner *tuner) {
     TuneResult *result = tuner->result;
     MathMix *precise = tuner->best;
-    MathMix *flag = RECORD(MathMix, .passes = result->flag_passes, .speedup = result->full_speedup);
+    MathMix *flag = RECORD(MathMix, .passes = result->flag_passes, .speedup = result->full_speedup,
+                           .spread = fmax(result->full_speedup_spread, 0));
     FOR_EACH (unit, tuner->units)
         APPEND(flag->parts, (Parts)PARTS_FAST);
     double worthwhile = fmin(WORTHWHILE_GAIN, tuner->request->commands[0]->limits.min_speedup);
-    if (result->full_speedup < worthwhile && !tuner->slowed)
+    if (!gains(flag, worthwhile) && !tuner->slowed)
         return;
     mix_note(tuner, flag);
     if (flag->passes)
@@ -261,6 +267,6 @@ void search_mixes(Tuner *tuner) {
     FOR_EACH (unit, tuner->units)
         if (unit->has_slowed_kernel && tuner->best->parts[unit->number] != PARTS_PRECISE)
             spare_slowed_kernels(tuner, unit);
-    if (tuner->best->speedup < worthwhile)
+    if (!gains(tuner->best, worthwhile))
         tuner->best = precise;
 }

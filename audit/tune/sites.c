@@ -51,7 +51,7 @@ MathSite *math_site_of(const RunSite *site) {
 
 static void read_kernel(Tuner *tuner, const TunedCommand *command, const KernelRow *row) {
     double speedup = row->comparison.speedup;
-    bool is_slowed = speedup < SLOWER && row->share > NOTICEABLE_SHARE;
+    bool is_slowed = run_proven_speedup(&row->comparison) < SLOWER && row->share > NOTICEABLE_SHARE;
     FOR_EACH (unit, tuner->units) {
         if (!unit_has_kernel(command, unit, row->name))
             continue;

@@ -23,6 +23,16 @@ double speedup_of_all(RunResult **results) {
     return (double)list_length(results) / time;
 }
 
+double spread_of_all(RunResult **results) {
+    double sum = 0;
+    FOR_EACH (result, results) {
+        const RunComparison *found = &result->programs[1]->comparison;
+        if (text_equal(found->speedup_source, "measured"))
+            sum += isnan(found->speedup_spread) ? WORTHWHILE_GAIN - 1 : found->speedup_spread;
+    }
+    return sum / (double)list_length(results);
+}
+
 MathMix *mix_with(const Tuner *tuner, const MathMix *mix, const TunedUnit *unit, Parts parts,
                   UseEdit **edits) {
     MathMix *next = RECORD(MathMix, .speedup = NAN);
@@ -118,6 +128,7 @@ bool mix_try(Tuner *tuner, MathMix *mix) {
     const MathMix *known = mix_note(tuner, mix);
     if (known) {
         mix->speedup = known->speedup;
+        mix->spread = known->spread;
         return mix->passes = known->passes;
     }
     tuner->result->trial_builds += !tuner->failure;
@@ -131,6 +142,7 @@ bool mix_try(Tuner *tuner, MathMix *mix) {
             tuner->result->reason = run_gap(result);
     }
     mix->speedup = mix->passes ? speedup_of_all(results) : NAN;
+    mix->spread = mix->passes ? spread_of_all(results) : 0;
     tell_outcome(tuner, mix);
     return mix->passes;
 }

@@ -3,7 +3,6 @@
 #include "tune/tuner.h"
 
 #include "compile/nvcc.h"
-#include "config.h"
 #include "core/strings.h"
 
 // Programs of files differ only in their arguments, so they are compiled once.
@@ -53,7 +52,7 @@ static bool audit_flag(Tuner *tuner, TunedCommand *command, GError **error) {
     if (!(command->flagged = run_compare(session, error)))
         return false;
     command->fast_run = session->latest;
-    session->skips_late_blame = true;
+    session->is_trial = true;
     TuneResult *result = tuner->result;
     result->flag_passes &= run_status(command->flagged) == STATUS_OK;
     result->speedup_source =
@@ -83,6 +82,8 @@ static bool audit_commands(Tuner *tuner, GError **error) {
     bool is_whole = list_length(flagged) == list_length(tuner->commands);
     result->flag_passes &= is_whole;
     result->full_speedup = is_whole ? figure_as_saved(speedup_of_all(flagged)) : NAN;
+    if (is_whole && tuner->request->commands[0]->program.gpu)
+        result->full_speedup_spread = figure_as_saved(spread_of_all(flagged));
     return has_run || errors_propagate_first(&tuner->failure, 1, error);
 }
 
@@ -140,6 +141,7 @@ static void set_down(Tuner *tuner) {
                                             : TUNED_MIX;
     result->patch = patch_of(best->changes, tuner->folder);
     result->speedup = figure_as_saved(best->speedup);
+    result->speedup_spread = best->spread > 0 ? figure_as_saved(best->spread) : NAN;
     FOR_EACH (edit, best->edits)
         APPEND(result->changes,
                RECORD(LineRemark, tuner_path(tuner, edit->use->file->path), edit->use->head->line,
@@ -178,10 +180,7 @@ static bool tune(Tuner *tuner, GError **error) {
     result->interrupted = scratch_is_interrupted();
     if (result->interrupted)
         g_clear_error(&tuner->failure);
-    const Backend *backend = tuner->request->backend;
-    result->environment = RECORD(Environment, text_keep(backend->name), text_keep(backend->device),
-                                 text_format("sm_%d", backend->arch), .cuda = nvcc_version(),
-                                 .mathaudit = MATHAUDIT_VERSION);
+    result->environment = run_environment(tuner->request->commands[0]->program.gpu);
     FOR_EACH (command, tuner->commands)
         result->environment =
             command->flagged ? command->flagged->environment : result->environment;
@@ -194,8 +193,8 @@ TuneResult *tune_program(const TuneRequest *request, FileChange ***changes, GErr
     g_autoptr(GHashTable) trials = g_hash_table_new(g_str_hash, g_str_equal);
     TuneResult *result =
         RECORD(TuneResult, .subject = request->commands[0]->subject, .patch = "", .speedup = NAN,
-               .flag_passes = true,
-               .speedup_source = request->backend->is_hardware ? "measured" : "estimated");
+               .speedup_spread = NAN, .full_speedup_spread = NAN, .flag_passes = true,
+               .speedup_source = request->commands[0]->program.gpu ? "measured" : "estimated");
     Tuner tuner = {request, text_take(resolved_path(".", ".")), .copies = copies, .trials = trials,
                    .result = result};
     bool is_done = tune(&tuner, error);

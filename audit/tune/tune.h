@@ -4,13 +4,11 @@
 #include "result/tune.h"
 #include "rewrite/forms.h"
 #include "run/run.h"
-#include "sweep/backend.h"
 
 typedef struct {
     RunRequest **commands; // they differ only in their words, and the variants are precise and fast
     bool adds_header;      // the patch may add a copy of mathaudit/safe.cuh
     NamedText **options;   // those of the user that the gate has to repeat
-    Backend *backend;      // for sweeping ranges
 } TuneRequest;
 
 // Changes no file. `changes` gets what the patch does. An interruption ends the search, and is no

@@ -3,6 +3,7 @@
 
 #include "explain/parts.h"
 #include "rewrite/patch.h"
+#include "sweep/backend.h"
 #include "tune/tune.h"
 
 // A CUDA file, which gets one set of flags however often it is built.
@@ -25,6 +26,7 @@ typedef struct {
     FileChange **changes;
     bool passes;
     double speedup;
+    double spread; // as a share of the speed-up; 0 for an estimate
 } MathMix;
 
 typedef struct {
@@ -48,6 +50,7 @@ typedef struct {
     GHashTable *trials;  // of MathMix, by its flags and its patch
     SiteSighting **seen; // every site that ran, once a search has asked where the time goes
     MathMix *best;
+    Backend *backend; // while ranges are swept
     TuneResult *result;
     GError *failure; // once it is set, nothing more is tried
 } Tuner;
@@ -59,6 +62,7 @@ const char *tuner_path(const Tuner *tuner, const char *file); // as the user wou
 
 // Of all the commands, each counting alike.
 double speedup_of_all(RunResult **results);
+double spread_of_all(RunResult **results);
 
 // `mix` with other flags for a unit, and more edits.
 MathMix *mix_with(const Tuner *tuner, const MathMix *mix, const TunedUnit *unit, Parts parts,

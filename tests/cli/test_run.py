@@ -51,7 +51,6 @@ class Usage(Case):
         ):
             with self.subTest(words=words):
                 self.assertRefused(["run", *words], part)
-        self.assertRefused(["run", train, "--backend", "gpu"], "only on the emulator", status=3)
 
 
 class Example(Case):
