@@ -109,6 +109,8 @@ static void add_nvcc_command(Project *project, const char *const *folders, const
         APPEND(sources, variable);
         g_clear_error(&problem);
         fail_input(&problem, "a shell chooses this source: %s", way_out);
+    } else if (shell_doubt(variables) && !problem) {
+        fail_input(&problem, "%s", shell_doubt(variables));
     } else if (unknown && !problem) {
         fail_input(&problem, "its command has %s, which only a shell can expand: %s", unknown,
                    way_out);
@@ -141,8 +143,9 @@ void project_add_command(Project *project, const char *const *folders, const cha
     static const char *const shells[] = {"sh", "bash", "dash", "zsh", NULL};
     static const char *const diagnostics[] = {"warning", "error", "fatal", "info", NULL};
     const char *const *whole = words;
-    if (variables_follow(&project->variables, words))
+    if (variables_follow(&project->variables, words) || shell_follow(project, folders, words))
         return;
+    shell_add_aliased(project, folders, words);
     g_auto(GStrv) variables = g_strdupv(project->variables);
     for (; *words && !is_nvcc(*words); words++) {
         if (is_one_of(*words, printers))

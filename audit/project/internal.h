@@ -23,6 +23,19 @@ char *variables_expanded(const char *command, char **variables);
 // If the command only sets, exports or unsets variables, follows it and returns true.
 bool variables_follow(char ***variables, const char *const *words);
 
+// The words after what a prompt, a trace, a time stamp or a Dockerfile puts before a command.
+const char *const *after_prompt(const char *const *words);
+
+// If the command is `source`, `eval`, `alias` or the like, follows it and returns true.
+bool shell_follow(Project *project, const char *const *folders, const char *const *words);
+
+// Why the flags of any nvcc command are no longer known, after such a command; or NULL.
+const char *shell_doubt(char **variables);
+
+// Adds what the command would be under the log's aliases. make and scripts do not expand those, so
+// the plain command counts too.
+void shell_add_aliased(Project *project, const char *const *folders, const char *const *words);
+
 // The first of nvcc's `flags` that bears on device code and has an expansion left in it, or NULL.
 char *first_unexpanded(const char *const *flags);
 

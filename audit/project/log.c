@@ -47,9 +47,10 @@ bool project_add_log(Project *project, const char *path, const char *text, GErro
     g_autoptr(GRegex) announcement = g_regex_new(
         ": (Entering|Leaving) directory (?:[`']|\\xe2\\x80\\x98)(.*)(?:'|\\xe2\\x80\\x99)$",
         G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) of_interest =
-        g_regex_new("nvcc|NVCC|\\.cu\\b|-x ?cu|--cuda-|^[+\\s]*(export |declare |unset |\\w+\\+?=)",
-                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) of_interest = g_regex_new(
+        "nvcc|NVCC|\\.cu\\b|-x ?cu|--cuda-|^[+\\s]*\\w+\\+?=|"
+        "(^|[\\s;&('\"])(export|declare|unset|(un)?setenv|(un)?alias|eval|source|\\.)\\s",
+        G_REGEX_RAW, 0, NULL);
     g_autoptr(GPtrArray) entered = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; lines[i]; i++) {
         int number = i + 1;

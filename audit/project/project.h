@@ -27,6 +27,7 @@ typedef struct {
     const char **foreign; // CUDA files that some compiler other than nvcc builds
     Unit **foreign_units; // their commands, as far as they read like nvcc's
     char **variables;     // NAME=VALUE: what the commands read so far have set
+    int script_depth;     // of the `source` commands that are being followed
 } Project;
 
 // `path` is compile_commands.json, a folder that holds one, a log of nvcc commands, or "-" for
@@ -34,6 +35,7 @@ typedef struct {
 Project *project_read(const char *path, GError **error);
 
 // The units of `nvcc FLAGS FILE`, for each of the NULL-terminated `files`, whatever its suffix.
+// With none, there is one unit for code that is in no file.
 Project *project_of_files(const char *const *files, const char *const *flags, GError **error);
 
 // nvcc's `arguments` with the environment's flags and the response files put in. Flags that could

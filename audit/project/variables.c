@@ -78,12 +78,33 @@ static void assign(char ***variables, const char *word) {
     *variables = g_environ_setenv(*variables, name, value, true);
 }
 
+const char *const *after_prompt(const char *const *words) {
+    while (*words && text_matches("^(\\++|\\[[^=]*|[^=]*[]$%#]|\\d[\\d:.TZ-]+|RUN|{)$", *words))
+        words++;
+    return words;
+}
+
+// csh's `setenv NAME VALUE`; and for nvcc's own variables, fish's `set -x` and Docker's `ENV`.
+static bool follow_without_equals(char ***variables, const char *const *words) {
+    bool is_csh = *words && text_matches("^(un)?setenv$", *words);
+    if (!is_csh && !(*words && text_matches("^(set|ENV)$", *words)))
+        return false;
+    for (words++; *words && **words == '-';)
+        words++;
+    if (!*words || !text_matches(is_csh ? "^\\w+$" : "^" NVCC_VARIABLE "$", *words))
+        return false;
+    *variables =
+        g_environ_setenv(*variables, *words, text_join(" ", (const char **)words + 1), true);
+    return true;
+}
+
 // An assignment counts as exported, since `set -x` prints one that stands in front of a command
 // on a line of its own.
 bool variables_follow(char ***variables, const char *const *words) {
     static const char *const exporters[] = {"export", "declare", "typeset", "readonly", NULL};
-    while (*words && **words && !(*words)[strspn(*words, "+$")]) // a trace's or a prompt's mark
-        words++;
+    words = after_prompt(words);
+    if (follow_without_equals(variables, words))
+        return true;
     bool unsets = g_strcmp0(*words, "unset") == 0;
     bool has_verb = unsets || (*words && g_strv_contains(exporters, *words));
     for (const char *const *word = words; *word && !has_verb; word++)

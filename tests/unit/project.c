@@ -1,4 +1,4 @@
-#include "project/project.h"
+#include "project/internal.h"
 #include "support/test.h"
 
 #include <stdlib.h>
@@ -80,6 +80,48 @@ static void the_environment_adds_flags_at_both_ends(void **state G_GNUC_UNUSED) 
     assert_words(unit_at(project, 0, "~/b.cu")->float_flags, "-ftz=true|-ftz=false|-use_fast_math");
 }
 
+// The floating-point flags of each unit, or "?" where they are not known.
+static void a_shell_s_state_is_followed_or_refused(void **state G_GNUC_UNUSED) {
+    static const char *const cases[][2] = {
+        {"source shell/fast.env\nnvcc -c b.cu", "-ftz=true -use_fast_math;"},
+        {"[me@host src]$ . ./shell/fast.env && nvcc -c b.cu", "-ftz=true -use_fast_math;"},
+        {"bash -c 'source shell/fast.env; nvcc -c b.cu'\nnvcc -c b.cu",
+         "-ftz=true -use_fast_math;;"},
+        {"(. shell/fast.env)\nnvcc -c b.cu", ";"},
+        {"nvcc -c b.cu\nsource gone.env\nnvcc -c b.cu", ";?;"},
+        {"source $ROOT/env\nnvcc -c b.cu", "?;"},
+        {"+ source gone.env\n++ export NVCC_APPEND_FLAGS=-ftz=true\n+ nvcc -c b.cu", "-ftz=true;"},
+        {"source shell/branches.env\nnvcc -c b.cu", ";"},
+        {"MODE=-O3\nsource shell/branches.env\nnvcc $MODE -c b.cu", "?;"},
+        {"source shell/maybe_fast.env\nnvcc -c b.cu", "?;"},
+        {"source shell/itself.env\nnvcc -c b.cu", "?;"},
+        {"source files follow\n. /usr/include/stdio.h\nnvcc -c b.cu", ";"},
+        {"eval \"$(settings)\"\nnvcc -c b.cu", "?;"},
+        {"eval 'export NVCC_APPEND_FLAGS=-ftz=true'\nnvcc -c b.cu", "-ftz=true;"},
+        {"alias nvcc='nvcc -use_fast_math'\nnvcc -c b.cu", "-use_fast_math;;"},
+        {"alias nv 'nvcc -use_fast_math \\!*'\n% nv -c b.cu", "-use_fast_math;"},
+        {"alias nvcc='nvcc -use_fast_math'\nunalias nvcc\nnvcc -c b.cu", ";"},
+        {"nvcc() { command nvcc -use_fast_math \"$@\"; }\nnvcc -c b.cu", "?;;"},
+        {"setenv F -use_fast_math\nsetenv NVCC_APPEND_FLAGS \"$F\"\nnvcc -c b.cu",
+         "-use_fast_math;"},
+        {"setenv NVCC_APPEND_FLAGS -ftz=true\nunsetenv NVCC_APPEND_FLAGS\nnvcc -c b.cu", ";"},
+        {"set -gx NVCC_PREPEND_FLAGS -O3 -ftz=true\nnvcc -c b.cu", "-ftz=true;"},
+        {"me@host:~$ export F=-ftz=true\nme@host:~$ nvcc $F -c b.cu", "-ftz=true;"},
+        {"F=\nif a; then F=-use_fast_math; fi; nvcc $F -c b.cu", "?;"},
+        {"if a; then NVCC_APPEND_FLAGS=-ftz=true; else NVCC_APPEND_FLAGS=; fi\nnvcc -c b.cu", "?;"},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        Project *project = RECORD(Project, NULL);
+        assert_true(project_add_log(project, "data/project/log", cases[c][0], NULL));
+        g_autoptr(GString) found = g_string_new(cases[c][0]);
+        FOR_EACH (unit, project->units)
+            g_string_append_printf(found, "%s;",
+                                   unit->problem ? "?" : text_join(" ", unit->float_flags));
+        assert_string_equal(found->str, text_format("%s%s", cases[c][0], cases[c][1]));
+        g_strfreev(project->variables);
+    }
+}
+
 static void bad_input_is_named(void **state G_GNUC_UNUSED) {
     GError *error = NULL;
     assert_null(project_read("data/project", &error));
@@ -101,6 +143,7 @@ int main(void) {
         cmocka_unit_test(reads_a_log),
         cmocka_unit_test(only_a_true_repeat_is_dropped),
         cmocka_unit_test(the_environment_adds_flags_at_both_ends),
+        cmocka_unit_test(a_shell_s_state_is_followed_or_refused),
         cmocka_unit_test(bad_input_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
