@@ -21,7 +21,7 @@ const Option option_table[] = {
     {"D", "NAME[=VALUE]", GROUP_SUBJECT, REPEATS, "macros for that file, one or a list"},
     {"set", "NAME=V[,V...]", GROUP_SUBJECT, REPEATS, "the value that the host would give a __constant__ or __device__ variable"},
     {"build", "NAME", GROUP_SUBJECT, ONCE, "with -p, just one of the project's builds, as a result names it"},
-    {"build-flags", "FLAGS", GROUP_SUBJECT, ONCE, "without -p, the nvcc flags that the file is built with"},
+    {"build-flags", "FLAGS", GROUP_SUBJECT, ONCE, "without -p, the nvcc flags that the code is built with"},
     {"timeout", "SECONDS", GROUP_SUBJECT, ONCE, "after which that file's code is taken to hang (default 4)"},
     {"in-type", "f16|bf16|f32", GROUP_SUBJECT, ONCE, "the arguments arrive in this type, and are widened"},
     {"out-type", "TYPE", GROUP_SUBJECT, ONCE, "judge the result as it is stored: f16, bf16, e4m3, e5m2, i8, u8 ... u32"},

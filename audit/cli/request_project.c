@@ -55,9 +55,11 @@ static void take_subjects(const Options *options, Request *request, Subject **su
                           const UnitBuild *build, bool is_one_of_many) {
     FOR_EACH (subject, subjects) {
         GString *selector = g_string_new(subject->selector);
-        bool spells_flags = subject->path && project_is_piped(options);
+        bool spells_flags = project_is_piped(options);
+        const Unit floats_only = {.float_flags = unit_device_float_flags(build->unit)};
         if (spells_flags)
-            append_build_flags(selector, build->unit, &build->target);
+            append_build_flags(selector, subject->path ? build->unit : &floats_only,
+                               &build->target);
         else if (options_has(options, "p"))
             shell_append_option(selector, "-p", options_text(options, "p"));
         else

@@ -65,9 +65,8 @@ static bool read_expression(const Options *options, Subject ***subjects, GError 
 }
 
 static bool check_needs_source(const Options *options, GError **error) {
-    static const char *const names[] = {"entry",          "edit",       "reference", "component",
-                                        "build-flags",    "I",          "D",         "set",
-                                        "against-source", "against-git"};
+    static const char *const names[] = {"entry", "edit", "reference",      "component",  "I",
+                                        "D",     "set",  "against-source", "against-git"};
     for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
         if (options_has(options, names[n]))
             return fail_input(error, "%s%s needs --source FILE", option_dashes(names[n]), names[n]);

@@ -52,6 +52,8 @@ Project *project_of_files(const char *const *files, const char *const *flags, GE
         return NULL;
     }
     Project *project = RECORD(Project, NULL);
+    if (!*files)
+        APPEND(project->units, unit_new(here, "your code", expanded));
     for (; *files; files++) {
         const char *fault = fault_of_source(*files);
         if (fault)

@@ -120,6 +120,16 @@ class Builds(Case):
         (point,) = self.document(*replay, "--at", "-2", "--backend", "emu", cwd=folder)["points"]
         self.assertEqual(point["values"]["as-built"], "nan")
 
+    def test_a_piped_log_is_spelt_out_for_code_in_no_file(self):
+        log = "nvcc -arch=sm_90 -c a.cu\nnvcc -arch=sm_80 -Iinc -use_fast_math -c a.cu\n"
+        for subject in ("--func", "powf"), ("--expr", "powf(x,y)"):
+            options = ("-p", "-", "--variants", "as-built", "--compiler", "nvrtc", "--samples", 64)
+            audit = (*subject, *options, "--backend", "emu", "--no-bench")
+            document = self.document(*audit, cwd=self.project("", a_cu=""), input=log)
+            replays = [shlex.split(result["replay"])[1:] for result in document["results"]]
+            values = [self.evaluate(*r[1:], "--at", "-2,2")[0]["values"] for r in replays]
+            self.assertEqual([v["as-built"] for v in values], ["0x1p+2", "nan"])
+
     def test_no_way_to_write_a_command_hides_its_flag(self):
         for command in [
             "nvcc -c a.cu >'a b.log' 2>&1 --use_fast_math",
