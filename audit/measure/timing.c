@@ -14,7 +14,6 @@ DESCRIBE_VIEW(RecordedFinding, Finding, NAMED(kind, Mark, kind_names, REQUIRED))
 DESCRIBE_VIEW(RecordedResult, Result, FIELD(subject, REQUIRED), FIELD(variant, REQUIRED),
               FIELD(compiler, REQUIRED), NESTED(throughput, Throughput, PRESENT),
               VIEWED(findings, RecordedFinding, LISTED | POINTED | REQUIRED))
-DESCRIBE_VIEW(RecordedAudit, Audit, VIEWED(results, RecordedResult, LISTED | POINTED))
 
 // NULL unless there is such a result, and it was timed.
 static const Result *recorded_result(Type type, const char *subject, const char *variant) {
@@ -22,12 +21,19 @@ static const Result *recorded_result(Type type, const char *subject, const char 
                                             [TYPE_BF16] = &recorded_bf16,
                                             [TYPE_F32] = &recorded_f32,
                                             [TYPE_F64] = &recorded_f64};
-    static Audit audits[G_N_ELEMENTS(texts)];
-    Audit *audit = &audits[type];
-    if (!audit->results)
-        fields_from_line(SCHEMA_OF(RecordedAudit)(), texts[type]->data, audit, NULL);
-    const Result *found = audit_find(audit, &(Result){.subject = subject}, variant, "nvcc");
-    return found && found->throughput ? found : NULL;
+    // scripts/record-catalogue gives each result a line, so the others need not be parsed.
+    g_autofree char *start = g_strdup_printf("\n{\"subject\":\"%s\",", subject);
+    for (const char *at = texts[type]->data; (at = strchr(at, '\n')); at++) {
+        if (strncmp(at, start, strlen(start)) != 0)
+            continue;
+        g_autofree char *line = g_strndup(at + 1, strcspn(at + 1, "\n"));
+        strrchr(line, '}')[1] = '\0';
+        Result *found = RECORD(Result, NULL);
+        if (fields_from_line(SCHEMA_OF(RecordedResult)(), line, found, NULL) &&
+            text_equal(found->variant, variant) && text_equal(found->compiler, "nvcc"))
+            return found->throughput ? found : NULL;
+    }
+    return NULL;
 }
 
 static Substitute *recorded_substitute(const Result *result) {
