@@ -137,10 +137,11 @@ static bool write_file(const char *folder, const char *name, const char *text, G
            fail_measure(error, "%s: set TMPDIR to a folder with room", failure->message);
 }
 
+// They come last on the include path, so a project's own copy wins.
 static bool offer_public_headers(NvccCommand *command, const char *folder, GError **error) {
     g_autofree char *place = g_build_filename(folder, "mathaudit", NULL);
     g_mkdir_with_parents(place, 0700);
-    tell_path(command, "-I", folder);
+    tell_path(command, "-idirafter", folder);
     for (int h = 0; h < PUBLIC_HEADER_COUNT; h++)
         if (!write_file(folder, public_headers[h].name, public_headers[h].text->data, error))
             return false;
@@ -162,7 +163,7 @@ static const char **prepare(const char *folder, const char *stub, const char *te
             return NULL;
     if (path)
         tell_path(&command, "-include", path);
-    else if (!offer_public_headers(&command, folder, error))
+    if (!offer_public_headers(&command, folder, error))
         return NULL;
     *wants_cubin = command.wants_cubin;
     if (!write_file(folder, "preprocessor.rsp", responses->str, error) ||

@@ -40,6 +40,8 @@ bool is_system_header(const Provenance *provenance, const char *path) {
         if (g_str_has_prefix(*include, "-isystem=") &&
             is_in_system_folder(provenance, path, strchr(*include, '=') + 1))
             return true;
+    if (text_matches("/mathaudit/(precise|safe|swizzle|tex|vec)\\.cuh$", path))
+        return g_strcmp0(path, provenance->file) != 0;
     // Any compiler's C++ library, and any toolkit's headers, wherever they are installed.
     return is_in_system_folder(provenance, path, provenance->toolkit) ||
            is_in_system_folder(provenance, path, "/usr/include") ||
@@ -94,6 +96,8 @@ static Origin origin_of(Locator *locator, const PtxFunction *function,
     Origin origin = {.library = innermost && innermost->is_system ? innermost->path : NULL};
     for (; location; location = location->inlined_at) {
         const File *file = file_of(locator, location->file);
+        origin.in_safe_form |=
+            file->is_system && g_str_has_suffix(file->path, "/mathaudit/safe.cuh");
         if (!file->path || file->is_system)
             continue;
         if (location->line <= 0)

@@ -19,6 +19,7 @@ typedef struct {
     const char *library;  // the system header that holds the instruction itself, or NULL
     bool is_guess;        // the compiler gave no line, so `place` is where the result is used
     bool in_assembly;     // it was written as inline assembly
+    bool in_safe_form;    // it is part of a function of mathaudit/safe.cuh
 } Origin;
 
 // Where PTX came from.
@@ -30,7 +31,7 @@ typedef struct {
     bool is_ptx_file;
 } Provenance;
 
-// Whether the absolute `path` is a header of the toolkit, of the host, or under -isystem.
+// Whether the absolute `path` is a header of the toolkit, the host or mathaudit, or under -isystem.
 bool is_system_header(const Provenance *provenance, const char *path);
 
 typedef struct Locator Locator;

@@ -45,12 +45,13 @@ static void add_from_builds(UnitContents *contents, const Inventory *precise,
                             const Inventory *fast) {
     for (guint i = 0; i < fast->operations->len; i++) {
         Occurrence occurrence = {g_array_index(fast->operations, Operation, i), CAUSE_FLAG, false};
-        if (is_brought_by_flag(precise, fast, &occurrence.operation))
+        if (!occurrence.operation.origin.in_safe_form &&
+            is_brought_by_flag(precise, fast, &occurrence.operation))
             g_array_append_val(contents->approximate, occurrence);
     }
     FOR_EACH_ELEMENT (const Operation, operation, precise->operations) {
         Occurrence occurrence = {*operation, CAUSE_HAND, may_be_libdevice(precise, operation)};
-        if (is_written_by_hand(operation))
+        if (!operation->origin.in_safe_form && is_written_by_hand(operation))
             g_array_append_val(contents->approximate, occurrence);
     }
     GHashTableIter lines;

@@ -35,6 +35,18 @@ class Gaps(Case):
     def scan(self, *arguments, status):
         return self.document("scan", *arguments, cwd=self.root, status=status)
 
+    def test_mathaudit_s_headers_are_found_and_count_as_a_library(self):
+        text = (
+            "#include <mathaudit/safe.cuh>\n#include <mathaudit/vec.cuh>\n"
+            "__global__ void safe(float *p) { *p = mathaudit::safe_powf(p[1], p[2]); }\n"
+            "__global__ void plain(mathaudit::vec4 *p) { *p = pow(p[1], p[2]); }\n"
+        )
+        self.write({"k.cu": text})
+        sites = self.scan("k.cu", *SM_80, *GATE, status=1)["sites"]
+        self.assertEqual([(s["file"], s["line"]) for s in sites], [("k.cu", 4)])
+        self.write({"k.cu": text[: text.index("__global__ void plain")]})
+        self.scan("k.cu", *SM_80, "--fail-on", "note", status=0)
+
     def test_every_target_with_code_of_its_own_is_scanned_once(self):
         self.write({"k.cu": OLD_TARGETS_ONLY, "all.log": "nvcc -arch=all-major -c k.cu\n"})
         result = self.scan("-p", "all.log", *GATE, status=1)
