@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define OWN_THREAD "mathaudit-emu"
+#define NO_ROOM "there is not enough memory to save what the launch may change"
 
 struct LoadedModule {
     EmuModule *emulated;
@@ -68,14 +69,14 @@ static void unload(LaunchMachine *machine G_GNUC_UNUSED, LoadedModule *module) {
     g_free(module);
 }
 
-static LoadedModule *load(LaunchMachine *machine, const char *ptx, bool fmad, LoadedModule *owner,
-                          GError **error) {
+static LoadedModule *load(LaunchMachine *machine, const char *ptx, const JobImage *image,
+                          LoadedModule *owner, GError **error) {
     LoadedModule *module = g_new(LoadedModule, 1);
     *module =
         (LoadedModule){NULL, owner, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                        g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    module->emulated =
-        emu_module_load(ptx, runtime.memory, (EmuOptions){.fmad = fmad}, bind, module, error);
+    module->emulated = emu_module_load(ptx, runtime.memory, (EmuOptions){.fmad = image->fmad}, bind,
+                                       module, error);
     if (!module->emulated) {
         unload(machine, module);
         return NULL;
@@ -113,7 +114,7 @@ static SavedBuffer *saved_at(size_t index) {
     return saved && index < saved->len ? &g_array_index(saved, SavedBuffer, index) : NULL;
 }
 
-static bool save(LaunchMachine *machine G_GNUC_UNUSED) {
+static bool save(LaunchMachine *machine G_GNUC_UNUSED, GError **error) {
     const GPtrArray *all = emu_memory_allocations(runtime.memory);
     saved = g_array_new(false, false, sizeof(SavedBuffer));
     for (guint i = 0; i < all->len; i++) {
@@ -123,7 +124,7 @@ static bool save(LaunchMachine *machine G_GNUC_UNUSED) {
             continue;
         SavedBuffer buffer = {allocation, copy_of(allocation), NULL, false};
         if (!buffer.before)
-            return false;
+            return fail_measure(error, NO_ROOM);
         g_array_append_val(saved, buffer);
         for (size_t t = 0; allocation->stored && t < tag_count(allocation->size); t++)
             if (allocation->stored[t] && allocation->stored[t] < TAG_OLD)
@@ -132,11 +133,11 @@ static bool save(LaunchMachine *machine G_GNUC_UNUSED) {
     return true;
 }
 
-static bool keep(LaunchMachine *machine G_GNUC_UNUSED) {
+static bool keep(LaunchMachine *machine G_GNUC_UNUSED, GError **error) {
     SavedBuffer *buffer = NULL;
     for (size_t i = 0; (buffer = saved_at(i)); i++)
         if (buffer->is_dirty && !(buffer->kept = copy_of(buffer->allocation)))
-            return false;
+            return fail_measure(error, NO_ROOM);
     return has_kept = true;
 }
 
@@ -329,8 +330,8 @@ static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAtt
 }
 
 LaunchMachine *emulator_machine(void) {
-    static LaunchMachine machine = {load, unload,  read_variable, launch,     save,
-                                    keep, restore, resume,        read_buffer};
+    static LaunchMachine machine = {load,    unload, read_variable,      launch, save, keep,
+                                    restore, resume, .read = read_buffer};
     return &machine;
 }
 

@@ -68,17 +68,11 @@ void __cudaRegisterManagedVar(void **handle, void **pointer, char *unused, const
     APPEND(variable->module->managed, variable)->managed = pointer;
 }
 
-// With -rdc, nvcc links libcudadevrt into the program's module.
-static bool is_device_runtime(const char *symbol) {
-    return strstr(symbol, "_cuda_device_runtime_cu_") || g_str_has_prefix(symbol, "cudartError") ||
-           g_str_has_prefix(symbol, "__CNPRT_");
-}
-
 static const char **keys_of(RegisteredModule *module) {
     if (!module->keys) {
         module->keys = EMPTY_LIST;
         FOR_EACH (symbol, module->symbols)
-            if (!is_device_runtime(symbol))
+            if (!symbol_is_device_runtime(symbol))
                 APPEND(module->keys, text_take(symbol_key(symbol)));
         list_sort(module->keys, (GCompareFunc)strcmp);
     }
@@ -109,6 +103,9 @@ static bool load(RegisteredModule *module, GError **error) {
     g_autofree char *stem = source_stem_at(module->image, &binary);
     list_add_once(&runtime.auditor.writer.trace.binaries, binary);
     module->unit = unit_with_keys(runtime.auditor.units, keys_of(module), twins, stem, error);
+    if (!module->unit && !*error)
+        return fail_measure(error, "none of the sources that were compiled has it: it comes from a "
+                                   "prebuilt library, or the program is older than its sources");
     if (!module->unit || !unit_module(module->unit, module->unit->job->driving, error))
         return false;
     FOR_EACH (variable, module->managed) {

@@ -177,13 +177,6 @@ void variables_reset(void);
 void kinds_declare(RegisteredKernel *kernel, const uint8_t *parameters);
 void kinds_note(const GArray *counts);
 
-// object.c
-
-// The name, without folder and extension, of the source of a registered image; NULL if it is
-// stripped.
-// `binary` gets the path of the executable or library.
-char *source_stem_at(const void *image, const char **binary);
-
 // machine.c
 
 LaunchMachine *emulator_machine(void);

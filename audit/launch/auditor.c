@@ -14,7 +14,13 @@ bool auditor_open(LaunchAuditor *auditor, const RunJob *job, LaunchMachine *mach
     return trace_open(&auditor->writer, job->folder, error);
 }
 
-static void start_trace(LaunchAuditor *auditor, AuditedKernel *kernel) {
+static bool drives_as_built(const RunJob *job) {
+    return job->driving > 0 && !list_length(job->precise_sites) && !list_length(job->probed_sites);
+}
+
+void auditor_meet(LaunchAuditor *auditor, AuditedKernel *kernel) {
+    if (kernel->trace)
+        return;
     const char *key = text_format("%d:%s", kernel->unit->number, kernel->key);
     Trace *trace = &auditor->writer.trace;
     kernel->trace = FIND(known, trace->kernels, text_equal(known->key, key));
@@ -28,27 +34,8 @@ static void start_trace(LaunchAuditor *auditor, AuditedKernel *kernel) {
     kernel->expected = earlier ? earlier->work.launches : 0;
     kernel->is_chosen =
         auditor->job->compares && kernel_is_chosen(kernel->name, auditor->job->kernel_globs);
-}
-
-static void note_site(KernelTrace *trace, MathSite *site) {
-    if (site && !FIND(known, trace->sites, known == site))
-        APPEND(trace->sites, site);
-}
-
-static void note_sites_run(const RunJob *job, AuditedKernel *kernel, const GArray *counts) {
-    bool is_as_built = !list_length(job->precise_sites) && !list_length(job->probed_sites);
-    const Mixer *mixer =
-        job->driving > 0 && is_as_built ? unit_mixer(kernel->unit, job->driving, NULL) : NULL;
-    for (guint i = 0; mixer && counts && i < counts->len; i++) {
-        const EmuCount *count = &g_array_index(counts, EmuCount, i);
-        int index = (int)(count->instruction - count->function->body->instructions);
-        const MathEdit *edit =
-            count->threads ? mixer_edit_at(mixer, count->function->name, index) : NULL;
-        if (edit) {
-            note_site(kernel->trace, edit->site);
-            note_site(kernel->trace, edit->mode_site);
-        }
-    }
+    if (auditor->job->arch && drives_as_built(auditor->job))
+        note_sites_run(kernel, auditor->job->driving, NULL);
 }
 
 static const Stop *stopped(LaunchAuditor *auditor, const AuditedKernel *kernel,
@@ -64,8 +51,7 @@ const Stop *auditor_launch(LaunchAuditor *auditor, AuditedKernel *kernel) {
     LaunchMachine *machine = auditor->machine;
     Heartbeat *heartbeat = auditor->writer.heartbeat;
     bool is_new = !kernel->trace;
-    if (is_new)
-        start_trace(auditor, kernel);
+    auditor_meet(auditor, kernel);
     g_autoptr(GError) error = NULL;
     LaunchAttempt attempt = {.kernel = unit_name(kernel->unit, job->driving, kernel->key, &error),
                              .reordered = job->reorders,
@@ -80,12 +66,14 @@ const Stop *auditor_launch(LaunchAuditor *auditor, AuditedKernel *kernel) {
     heartbeat->phase = PHASE_LAUNCH;
     bool compares = kernel->is_chosen && launch_is_chosen(kernel->trace->work.launches + 1,
                                                           job->launches, kernel->expected);
-    bool is_saved = compares && machine->save(machine);
+    g_autoptr(GError) refusal = NULL;
+    bool is_saved = compares && machine->save(machine, &refusal);
     LaunchResult result = machine->launch(machine, &attempt);
     g_autoptr(GArray) counts = result.counts;
     workload_add_result(&kernel->trace->work, &result);
     kernel->trace->longest = MAX(kernel->trace->longest, result.longest);
-    note_sites_run(job, kernel, counts);
+    if (counts && drives_as_built(job))
+        note_sites_run(kernel, job->driving, counts);
     if (result.order_matters) {
         g_autofree char *caveat = g_strdup_printf(
             "%s has atomics whose results depend on their order, and a GPU takes another",
@@ -93,11 +81,10 @@ const Stop *auditor_launch(LaunchAuditor *auditor, AuditedKernel *kernel) {
         trace_add_caveat(&auditor->writer.trace, caveat);
     }
     const Stop *stop = result.stop ? stopped(auditor, kernel, &result) : NULL;
-    if (!stop && is_saved && machine->keep(machine))
+    if (!stop && is_saved && machine->keep(machine, &refusal))
         is_new |= replay_launch(auditor, kernel, &result);
     else if (!stop && compares)
-        replay_refuse(auditor, kernel,
-                      "there is not enough memory to save what the launch may change");
+        is_new |= replay_refuse(auditor, kernel, refusal->message);
     if (compares)
         machine->resume(machine);
     heartbeat->phase = PHASE_HOST;
@@ -116,7 +103,8 @@ bool auditor_finish(LaunchAuditor *auditor, GError **error) {
             continue;
         const void *table =
             auditor->machine->read_variable(auditor->machine, image->module, PROBE_TABLE);
-        SiteSighting **sightings = mixer_sightings(image->mixer, job->probed_sites, table);
+        SiteSighting **sightings =
+            table ? mixer_sightings(image->mixer, job->probed_sites, table) : NULL;
         FOR_EACH (sighting, sightings)
             APPEND(trace->sightings, sighting);
     }

@@ -19,10 +19,14 @@ typedef struct {
     KernelTrace *trace; // NULL until it is launched
     uint64_t expected;  // launches, or 0 if that is not known
     bool is_chosen;
+    Answer *is_kept; // by variant: see unit_keeps_kernel()
 } AuditedKernel;
 
 bool auditor_open(LaunchAuditor *auditor, const RunJob *job, LaunchMachine *machine,
                   GError **error);
+
+// Gives a kernel its trace, unless it has one.
+void auditor_meet(LaunchAuditor *auditor, AuditedKernel *kernel);
 
 // Runs the launch that the machine has in hand. Returns what stopped it in the driving variant,
 // which is then in the trace, or NULL.

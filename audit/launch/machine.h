@@ -1,7 +1,8 @@
 // What comparing launches needs of a back end, inside the user's process. The emulator's is in
-// cudart/machine.c; a GPU's would implement the same over the driver.
+// cudart/machine.c, and a GPU's in inject/machine.c.
 #pragma once
 
+#include "launch/job.h"
 #include "launch/trace.h"
 
 typedef struct LoadedModule LoadedModule;
@@ -30,25 +31,29 @@ typedef struct {
 
 typedef struct LaunchMachine LaunchMachine;
 struct LaunchMachine {
-    // The module has the variables of `owner`, or for NULL its own.
-    LoadedModule *(*load)(LaunchMachine *machine, const char *ptx, bool fmad, LoadedModule *owner,
-                          GError **error);
+    // The module has the variables of `owner`, or for NULL its own. `image` has the options.
+    LoadedModule *(*load)(LaunchMachine *machine, const char *ptx, const JobImage *image,
+                          LoadedModule *owner, GError **error);
     void (*unload)(LaunchMachine *machine, LoadedModule *module);
 
-    // A host copy of a variable, valid until the next call.
+    // A host copy of a variable, valid until the next call; NULL if it cannot be read.
     const void *(*read_variable)(LaunchMachine *machine, LoadedModule *module, const char *name);
 
     LaunchResult (*launch)(LaunchMachine *machine, const LaunchAttempt *attempt);
 
     // A comparison calls `save`, launches precise and calls `keep`. Each replay is then `restore`,
-    // a launch and `read`, and at the end `resume` brings back what was kept and frees the copies.
-    // The first two give false if there is no room.
-    bool (*save)(LaunchMachine *machine);
-    bool (*keep)(LaunchMachine *machine);
+    // a launch and `read`, and at the end `resume` frees the copies and lets the program go on.
+    bool (*save)(LaunchMachine *machine, GError **error);
+    bool (*keep)(LaunchMachine *machine, GError **error);
     void (*restore)(LaunchMachine *machine);
     void (*resume)(LaunchMachine *machine);
 
     // What was kept of a saved buffer, and what it holds now; empty if no launch wrote to it.
     // False past the last buffer.
     bool (*read)(LaunchMachine *machine, size_t index, BufferPair *pair);
+
+    // Adds the times of two replays that are known to end. NULL where speed is estimated.
+    void (*time)(LaunchMachine *machine, const LaunchAttempt attempts[2], Workload *totals[2]);
+
+    bool is_lost; // a replay has faulted or hung, and taken the device with it
 };

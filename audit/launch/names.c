@@ -121,3 +121,8 @@ bool kernel_is_chosen(const char *demangled, const char *const *globs) {
     const char *last = g_strrstr(name, "::");
     return chosen || matches(name, globs) || (last && matches(last + 2, globs));
 }
+
+bool symbol_is_device_runtime(const char *symbol) {
+    return strstr(symbol, "_cuda_device_runtime_cu_") || g_str_has_prefix(symbol, "cudartError") ||
+           g_str_has_prefix(symbol, "__CNPRT_");
+}

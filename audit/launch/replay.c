@@ -45,6 +45,39 @@ void workload_add_result(Workload *total, const LaunchResult *result) {
     }
 }
 
+static void note_site(KernelTrace *trace, MathSite *site) {
+    if (site && !FIND(known, trace->sites, known == site))
+        APPEND(trace->sites, site);
+}
+
+void note_sites_run(AuditedKernel *kernel, int variant, const GArray *counts) {
+    const Mixer *mixer = unit_mixer(kernel->unit, variant, NULL);
+    const char *name = unit_name(kernel->unit, variant, kernel->key, NULL);
+    if (!mixer || !name)
+        return;
+    MathSite **all = counts || kernel->trace->sites ? NULL : mixer_sites(mixer, name);
+    FOR_EACH (site, all)
+        note_site(kernel->trace, site);
+    FOR_EACH_ELEMENT (const EmuCount, count, counts) {
+        int index = (int)(count->instruction - count->function->body->instructions);
+        const MathEdit *edit =
+            count->threads ? mixer_edit_at(mixer, count->function->name, index) : NULL;
+        if (edit) {
+            note_site(kernel->trace, edit->site);
+            note_site(kernel->trace, edit->mode_site);
+        }
+    }
+}
+
+static bool is_same_code(AuditedKernel *kernel, int variant) {
+    if (!kernel->is_kept)
+        kernel->is_kept =
+            record_copy(NULL, list_length(kernel->unit->job->variants) * sizeof(Answer));
+    if (kernel->is_kept[variant] == ANSWER_UNKNOWN)
+        kernel->is_kept[variant] = ANSWER(unit_keeps_kernel(kernel->unit, variant, kernel->key));
+    return kernel->is_kept[variant] == ANSWER_YES;
+}
+
 static LaunchResult run_again(const Replay *replay, LaunchAttempt attempt) {
     LaunchMachine *machine = replay->auditor->machine;
     attempt.kernel = replay->name;
@@ -69,13 +102,16 @@ static Difference judged(const Replay *replay) {
     return total;
 }
 
-static void measure_noise(Replay *replay) {
+// Keeps the worst that each buffer has shown.
+static void measure_noise(Replay again) {
+    Replay *replay = &again;
+    replay->variant = 0;
     LaunchMachine *machine = replay->auditor->machine;
     AuditedKernel *kernel = replay->kernel;
     replay->name = unit_name(kernel->unit, 0, kernel->key, NULL);
     LaunchAttempt attempt = {.module = unit_module(kernel->unit, 0, NULL), .reordered = true};
     LaunchResult result = run_again(replay, attempt);
-    if (result.stop) {
+    if (result.stop && !machine->is_lost) {
         g_autofree char *caveat = g_strdup_printf(
             "%s does not end with its blocks and warps in another order, so its noise is not known",
             kernel->name);
@@ -84,7 +120,8 @@ static void measure_noise(Replay *replay) {
     BufferPair pair;
     for (guint i = 0; !result.stop && machine->read(machine, i, &pair); i++) {
         Difference noise = buffers_compare(&pair, &replay->auditor->job->tolerance);
-        g_array_append_val(replay->noise, noise);
+        g_array_set_size(replay->noise, MAX(replay->noise->len, i + 1));
+        difference_add(&g_array_index(replay->noise, Difference, i), &noise);
         difference_add(&kernel->trace->noise, &noise);
     }
 }
@@ -104,8 +141,9 @@ static void note_race(const Replay *replay) {
 static bool cures(MathSite **precise, void *context) {
     const Replay *replay = context;
     LaunchMachine *machine = replay->auditor->machine;
-    LoadedModule *module =
-        unit_load_mix(replay->kernel->unit, replay->variant, precise, NULL, NULL);
+    LoadedModule *module = machine->is_lost ? NULL
+                                            : unit_load_mix(replay->kernel->unit, replay->variant,
+                                                            precise, NULL, NULL);
     if (!module)
         return false;
     bool passes = !run_again(replay, (LaunchAttempt){.module = module}).stop &&
@@ -122,8 +160,8 @@ static SiteSighting **probe(const Replay *replay, const Mixer *mixer, MathSite *
     if (!module)
         return NULL;
     run_again(replay, (LaunchAttempt){.module = module});
-    SiteSighting **sightings =
-        mixer_sightings(mixer, probed, machine->read_variable(machine, module, PROBE_TABLE));
+    const void *table = machine->read_variable(machine, module, PROBE_TABLE);
+    SiteSighting **sightings = table ? mixer_sightings(mixer, probed, table) : NULL;
     machine->unload(machine, module);
     return sightings;
 }
@@ -142,7 +180,7 @@ static bool blame(Replay *replay, VariantTrace *trace, bool is_worse) {
     replay->fault = RUN_BREAKS;
     if (!cure && trace->difference.verdict == RUN_BREAKS && !cures(trace->cure, replay))
         cure = smallest_cure(sites, trace->cure, cures, replay);
-    if (!cure)
+    if (!cure || replay->auditor->machine->is_lost)
         return true;
     FOR_EACH (site, cure)
         APPEND(trace->cure, site);
@@ -180,6 +218,31 @@ static bool note(VariantTrace *trace, const AuditedKernel *kernel, Difference fo
     return is_worse;
 }
 
+// On a GPU, one more run of precise may by chance have taken the same order. So before a difference
+// is held against a variant, precise gets some more chances to show it too.
+static Difference judged_with_more_noise(const Replay *replay, LoadedModule *module) {
+    enum { MORE_RUNS = 3 };
+    for (int run = 0; run < MORE_RUNS; run++)
+        measure_noise(*replay);
+    Difference found = {.verdict = RUN_UNKNOWN};
+    if (!run_again(replay, (LaunchAttempt){.module = module}).stop)
+        found = judged(replay);
+    if (found.verdict >= RUN_DIFFERS && is_same_code(replay->kernel, replay->variant))
+        found.verdict = RUN_NOISY;
+    return found;
+}
+
+static void time_variant(const Replay *replay, LoadedModule *module, VariantTrace *trace) {
+    enum { MOST_TIMED = 2 * DEFAULT_LAUNCH_COUNT };
+    LaunchMachine *machine = replay->auditor->machine;
+    AuditedKernel *kernel = replay->kernel;
+    LaunchAttempt attempts[] = {{unit_module(kernel->unit, 0, NULL),
+                                 .kernel = unit_name(kernel->unit, 0, kernel->key, NULL)},
+                                {module, .kernel = replay->name}};
+    if (machine->time && trace->work.launches <= MOST_TIMED)
+        machine->time(machine, attempts, (Workload *[]){&trace->precise_work, &trace->work});
+}
+
 static bool replay_variant(Replay *replay, const LaunchResult *precise) {
     AuditedKernel *kernel = replay->kernel;
     VariantTrace *trace = trace_of(replay->auditor, kernel->trace, replay->variant);
@@ -190,12 +253,18 @@ static bool replay_variant(Replay *replay, const LaunchResult *precise) {
     if (!module)
         return note(trace, kernel, (Difference){0}, NOT_RUN(error->message));
     LaunchResult result = run_again(replay, (LaunchAttempt){.module = module, .counts = true});
-    g_autoptr(GArray) counts G_GNUC_UNUSED = result.counts;
+    g_autoptr(GArray) counts = result.counts;
     Difference found = result.stop ? (Difference){0} : judged(replay);
+    if (replay->auditor->job->arch) {
+        note_sites_run(kernel, replay->variant, counts);
+        if (found.verdict >= RUN_DIFFERS && found.verdict > trace->difference.verdict)
+            found = judged_with_more_noise(replay, module);
+    }
     bool is_new = note(trace, kernel, found, &result);
     if (!result.stop) {
         workload_add_result(&trace->work, &result);
         workload_add_result(&trace->precise_work, precise);
+        time_variant(replay, module, trace);
     }
     if (result.stop ? result.stop->kind == STOP_UNSUPPORTED : found.verdict < RUN_DIFFERS)
         return is_new;
@@ -206,20 +275,26 @@ static bool replay_variant(Replay *replay, const LaunchResult *precise) {
 }
 
 bool replay_launch(LaunchAuditor *auditor, AuditedKernel *kernel, const LaunchResult *precise) {
-    g_autoptr(GArray) noise = g_array_new(false, false, sizeof(Difference));
+    g_autoptr(GArray) noise = g_array_new(false, true, sizeof(Difference));
     Replay replay = {auditor, kernel, steps_allowed(precise->longest), .noise = noise};
     auditor->writer.heartbeat->phase = PHASE_REPLAY;
-    measure_noise(&replay);
-    if (!precise->order_matters)
+    measure_noise(replay);
+    if (!precise->order_matters && !auditor->job->arch)
         note_race(&replay);
     kernel->trace->compared++;
     bool is_new = false;
-    for (replay.variant = 1; auditor->job->variants[replay.variant]; replay.variant++)
+    for (replay.variant = 1; auditor->job->variants[replay.variant] && !auditor->machine->is_lost;
+         replay.variant++)
         is_new |= replay_variant(&replay, precise);
     return is_new;
 }
 
-void replay_refuse(LaunchAuditor *auditor, AuditedKernel *kernel, const char *reason) {
-    for (int variant = 1; auditor->job->variants[variant]; variant++)
-        note(trace_of(auditor, kernel->trace, variant), kernel, (Difference){0}, NOT_RUN(reason));
+bool replay_refuse(LaunchAuditor *auditor, AuditedKernel *kernel, const char *reason) {
+    bool is_new = false;
+    for (int variant = 1; auditor->job->variants[variant]; variant++) {
+        VariantTrace *trace = trace_of(auditor, kernel->trace, variant);
+        if (!is_same_code(kernel, variant))
+            is_new |= note(trace, kernel, (Difference){0}, NOT_RUN(reason));
+    }
+    return is_new;
 }

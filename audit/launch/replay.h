@@ -7,8 +7,11 @@
 // whether it found something that the trace did not hold yet.
 bool replay_launch(LaunchAuditor *auditor, AuditedKernel *kernel, const LaunchResult *precise);
 
-// Marks every variant as not compared.
-void replay_refuse(LaunchAuditor *auditor, AuditedKernel *kernel, const char *reason);
+// Marks every variant that changes the kernel's code as not compared. Returns as above.
+bool replay_refuse(LaunchAuditor *auditor, AuditedKernel *kernel, const char *reason);
+
+// Adds to a kernel's trace the sites that a variant ran. With no `counts`, any of them may have.
+void note_sites_run(AuditedKernel *kernel, int variant, const GArray *counts);
 
 // How many steps a block may take in a variant before it counts as endless.
 uint64_t steps_allowed(uint64_t precise_steps);

@@ -2,6 +2,7 @@
 #include "launch/units.h"
 
 #include "launch/names.h"
+#include "ptx/text.h"
 
 #include <string.h>
 
@@ -38,6 +39,11 @@ static UnitImage *image_of(ProgramUnit *unit, int variant, GError **error) {
     return image;
 }
 
+bool units_have(ProgramUnit **units, const char *key) {
+    return FIND(unit, units,
+                image_of(unit, 0, NULL) && g_hash_table_contains(unit->images->names, key));
+}
+
 static bool has_stem(const ProgramUnit *unit, const char *stem) {
     g_autofree char *name = g_path_get_basename(unit->source->source);
     return stem && g_str_has_prefix(name, stem) && strrchr(name, '.') == name + strlen(stem);
@@ -61,11 +67,8 @@ ProgramUnit *unit_with_keys(ProgramUnit **units, const char **keys, size_t twins
         fewest = kernels;
         APPEND(best, unit);
     }
-    if (!best) {
-        fail_measure(error, "none of the sources that were compiled has it: it comes from a "
-                            "prebuilt library, or the program is older than its sources");
+    if (!best)
         return NULL;
-    }
     if (list_length(best) == 1)
         return best[0];
     if (best[0]->job->units_in_link_order && twins < list_length(best))
@@ -89,6 +92,16 @@ const char *unit_name(ProgramUnit *unit, int variant, const char *key, GError **
         fail_measure(error, "the %s build of %s has it %s", unit->job->variants[variant],
                      unit->source->source, name ? "twice, from two files of one name" : "nowhere");
     return name && *name ? name : NULL;
+}
+
+bool unit_keeps_kernel(ProgramUnit *unit, int variant, const char *key) {
+    const char *names[] = {unit_name(unit, 0, key, NULL), unit_name(unit, variant, key, NULL)};
+    if (!names[0] || !names[1] ||
+        unit->source->images[0]->fmad != unit->source->images[variant]->fmad)
+        return false;
+    g_autofree char *precise = ptx_fingerprint(unit->images[0].text, names[0], NULL);
+    g_autofree char *other = ptx_fingerprint(unit->images[variant].text, names[1], NULL);
+    return precise && text_equal(precise, other);
 }
 
 Provenance unit_provenance(const ProgramUnit *unit) {
@@ -119,10 +132,11 @@ static LoadedModule *load(ProgramUnit *unit, int variant, MathSite **precise, Ma
         mixed = mixer_text(mixer, precise, probed);
     }
     const UnitImage *image = image_of(unit, variant, error);
-    bool fmad = unit->source->images[variant]->fmad || FIND(site, precise, site->cause == SITE_FMA);
-    return image
-               ? unit->machine->load(unit->machine, mixed ? mixed : image->text, fmad, owner, error)
-               : NULL;
+    JobImage options = *unit->source->images[variant];
+    options.fmad |= FIND(site, precise, site->cause == SITE_FMA) != NULL;
+    return image ? unit->machine->load(unit->machine, mixed ? mixed : image->text, &options, owner,
+                                       error)
+                 : NULL;
 }
 
 LoadedModule *unit_module(ProgramUnit *unit, int variant, GError **error) {

@@ -22,14 +22,20 @@ typedef struct {
 
 ProgramUnit **units_of_job(const RunJob *job, LaunchMachine *machine);
 
+bool units_have(ProgramUnit **units, const char *key);
+
 // The unit that has all the keys of a module that the program registered. `twins` counts the
 // modules with the same keys that were registered before it. `stem` is its source's name without
-// folder and extension, or NULL. Fails if it cannot tell.
+// folder and extension, or NULL. Gives NULL with no error if there is none, and fails if it
+// cannot tell.
 ProgramUnit *unit_with_keys(ProgramUnit **units, const char **keys, size_t twins, const char *stem,
                             GError **error);
 
 // What a variant calls the kernel or variable with that key.
 const char *unit_name(ProgramUnit *unit, int variant, const char *key, GError **error);
+
+// Whether a kernel, with all that it calls, is the same code in a variant as in the first.
+bool unit_keeps_kernel(ProgramUnit *unit, int variant, const char *key);
 
 Provenance unit_provenance(const ProgramUnit *unit);
 Mixer *unit_mixer(ProgramUnit *unit, int variant, GError **error);

@@ -24,3 +24,12 @@ char *ptx_with_initial_bytes(const char *ptx, const char *name, const GByteArray
 // NULL of every function. A call through a pointer counts as reaching them all. NULL if the text
 // is malformed or has no such function.
 char *ptx_fingerprint(const char *ptx, const char *root, GError **error);
+
+// The module, in which `root` and the functions that it reaches find some .global variables
+// elsewhere. `address_of` gives 0 for those that stay.
+char *ptx_with_variables_at(const char *ptx, const char *root,
+                            uint64_t (*address_of)(const char *name, void *context), void *context,
+                            GError **error);
+
+// The module, with calls to printf that print nothing.
+char *ptx_without_printing(const char *ptx);

@@ -2,6 +2,7 @@
 #include "compile/compiler.h"
 #include "compile/nvcc.h"
 #include "compile/setting.h"
+#include "core/strings.h"
 #include "ptx/outline.h"
 #include "ptx/text.h"
 #include "subject/build.h"
@@ -103,11 +104,37 @@ static void ptxas_takes_the_linked_wrappers(void **state G_GNUC_UNUSED) {
     compiled_clear(&compiled);
 }
 
+static uint64_t all_but_staying(const char *name, void *context G_GNUC_UNUSED) {
+    return g_str_equal(name, "staying") || *name == '$' ? 0 : 0x7f0012345600;
+}
+
+// With their declarations gone, ptxas would refuse any use of the variables that was left.
+static void moved_variables_are_named_nowhere_and_nothing_prints(void **state G_GNUC_UNUSED) {
+    g_autofree char *ptx =
+        unit("#include <cstdio>\n__device__ float add, x[9], staying;\n"
+             "__device__ __noinline__ float f(float *p) { return *p + x[3] + add; }\n"
+             "extern \"C\" __global__ void k(float **p) { atomicAdd(&add, f(*p) + staying);\n"
+             "  p[1] = x + 2; x[threadIdx.x] = 1; printf(\"%f\", add); }\n");
+    g_autoptr(GError) error = NULL;
+    g_autofree char *moved = ptx_with_variables_at(ptx, "k", all_but_staying, NULL, &error);
+    assert_no_error(error);
+    g_autofree char *silent = ptx_without_printing(moved);
+    g_autofree char *bare =
+        text_replaced(silent, "\\.visible \\.global [^;]* (add|x\\[36\\]);", "");
+    assert_int_not_equal(strlen(bare), strlen(silent));
+    assert_non_null(strstr(bare, "[staying]"));
+    assert_null(strstr(strstr(bare, ".entry k"), "vprintf"));
+    g_autoptr(GBytes) cubin = nvcc_assemble(bare, (const char *[]){NULL}, &error);
+    assert_no_error(error);
+    assert_non_null(cubin);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(relocatable_units_become_a_cubin_that_loads),
         cmocka_unit_test(a_gpu_gets_the_value_in_a_linked_cubin),
         cmocka_unit_test(ptxas_takes_the_linked_wrappers),
+        cmocka_unit_test(moved_variables_are_named_nowhere_and_nothing_prints),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

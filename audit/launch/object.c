@@ -1,9 +1,10 @@
 // Finds the source file of a registered module in the symbol table of the program or library that
 // holds it. The linker puts each object's local symbols after one that names its file.
-#include "cudart/runtime.h"
+#include "launch/names.h"
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdlib.h>
 
 static const char *file_in(const char *start, const Elf64_Shdr *sections, const Elf64_Shdr *table,
                            uint64_t address) {
