@@ -148,12 +148,9 @@ PORTABLE uint32_t ex2_fixed_point(uint32_t x) {
     return (fixed ^ negative) - pick((fixed & FRACTION) == 0, negative, 0);
 }
 
-PORTABLE uint32_t ex2_position(uint32_t x) {
-    return ex2_fixed_point(x) & FRACTION;
-}
-
-PORTABLE uint32_t ex2_result(uint32_t x, Sum sum) {
-    uint32_t y = (ex2_fixed_point(x) & ~FRACTION) + (ONE - MIN_NORMAL) + sum.high;
+// `whole` is the fixed point's whole part.
+PORTABLE uint32_t ex2_result(uint32_t x, uint32_t whole, uint32_t high) {
+    uint32_t y = whole + (ONE - MIN_NORMAL) + high;
     return unless_nan(x, pick(below(y, MIN_NORMAL), 0, y));
 }
 
@@ -261,6 +258,21 @@ typedef void Instruction(const SfuTables *tables, const uint32_t *in, uint32_t *
             out[i] = result_of(in[i], (Sum){chunk.high[i], chunk.low[i]});                         \
     }
 
+// The fixed point costs too much to work out twice.
+VECTORIZED static void run_ex2(const SfuTables *tables, const uint32_t *in, uint32_t *out,
+                               size_t count) {
+    SfuChunk chunk;
+    _Alignas(64) uint32_t whole[SFU_CHUNK];
+    for (size_t i = 0; i < count; i++) {
+        uint32_t fixed = ex2_fixed_point(in[i]);
+        chunk.position[i] = fixed & FRACTION;
+        whole[i] = fixed & ~FRACTION;
+    }
+    sfu_interpolate(tables->ex2, &chunk, count);
+    for (size_t i = 0; i < count; i++)
+        out[i] = ex2_result(in[i], whole[i], chunk.high[i]);
+}
+
 #define NARROW_INSTRUCTION(name, widen, float_instruction, narrow)                                 \
     VECTORIZED static void name(const SfuTables *tables, const uint32_t *in, uint32_t *out,        \
                                 size_t count) {                                                    \
@@ -274,7 +286,6 @@ typedef void Instruction(const SfuTables *tables, const uint32_t *in, uint32_t *
 INSTRUCTION(run_rcp, rcp, rcp_position, rcp_result)
 INSTRUCTION(run_rsqrt, rsqrt, root_position, rsqrt_result)
 INSTRUCTION(run_sqrt, sqrt, root_position, sqrt_result)
-INSTRUCTION(run_ex2, ex2, ex2_position, ex2_result)
 INSTRUCTION(run_lg2, lg2, lg2_position, lg2_result)
 INSTRUCTION(run_sin, sin, sin_position, sin_result)
 INSTRUCTION(run_cos, sin, cos_position, cos_result)

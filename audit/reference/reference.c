@@ -75,6 +75,10 @@ Reference *reference_of_expr(const Expr *expr, const Signature *signature) {
     return reference_new(listing_of_expr(expr), signature);
 }
 
+const Signature *reference_signature(const Reference *reference) {
+    return &reference->signature;
+}
+
 void reference_estimate(const Reference *reference, const Batch *batch, double *values,
                         double *radii) {
     const Signature *signature = &reference->signature;

@@ -15,6 +15,8 @@ Reference *reference_of_function(const char *function, const Signature *signatur
 // `signature` has the expression's arity, and any types. The expression may be freed afterwards.
 Reference *reference_of_expr(const Expr *expr, const Signature *signature);
 
+const Signature *reference_signature(const Reference *reference);
+
 // Tier 1, in double, for results narrower than double: fills `batch->count` values and radii.
 void reference_estimate(const Reference *reference, const Batch *batch, double *values,
                         double *radii);

@@ -25,6 +25,22 @@ VECTORIZED static Interval hull_of(const double *values, size_t count) {
     return nans == 0 ? (Interval){low, high} : nans == count ? (Interval){NAN, NAN} : ANYTHING;
 }
 
+// The same of floats, by their bits: with the negative ones inverted, those are in order.
+VECTORIZED static Interval hull_of_floats(const uint32_t *bits, size_t count) {
+    int32_t low = INT32_MAX;
+    int32_t high = INT32_MIN;
+    int32_t smallest = INT32_MAX;
+    for (size_t row = 0; row < count; row++) {
+        int32_t key = (int32_t)bits[row] ^ ((int32_t)bits[row] >> 31 & INT32_MAX);
+        low = MIN(low, key);
+        high = MAX(high, key);
+        smallest = MIN(smallest, (int32_t)(bits[row] & INT32_MAX));
+    }
+    Interval hull = {float_of_bits((uint32_t)(low ^ (low >> 31 & INT32_MAX))),
+                     float_of_bits((uint32_t)(high ^ (high >> 31 & INT32_MAX)))};
+    return hull.low <= hull.high || isnan(float_of_bits((uint32_t)smallest)) ? hull : ANYTHING;
+}
+
 static Truth truth_of(Interval x) {
     if (is_anything(x))
         return TRUTH_UNKNOWN;
@@ -96,8 +112,11 @@ Truth block_truth(const Program *program, const Signature *signature, const Batc
     Interval slots[FIRST_CONSTANT];
     _Alignas(64) double values[BLOCK_ROWS];
     for (int a = 0; program && a < signature->arity; a++) {
-        column_load(signature->arguments[a], block->columns[a], 0, block->count, values);
-        slots[a] = hull_of(values, block->count);
+        Type type = signature->arguments[a];
+        if (type != TYPE_F32)
+            column_load(type, block->columns[a], 0, block->count, values);
+        slots[a] = type == TYPE_F32 ? hull_of_floats(block->columns[a], block->count)
+                                    : hull_of(values, block->count);
     }
     Interval value = ANYTHING;
     for (int s = 0; program && s < program->count; s++) {

@@ -2,11 +2,69 @@
 
 #include <glib.h>
 
-VECTORIZED uint64_t run_digest(const uint32_t *inputs, const uint32_t *results, size_t count) {
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+VECTORIZED static uint64_t plain_digest(const uint32_t *inputs, const uint32_t *results,
+                                        size_t count) {
     uint64_t digest = 0;
     for (size_t row = 0; row < count; row++)
         digest += run_digest_term(inputs[row], canonical(results[row]));
     return digest;
+}
+
+#ifdef __x86_64__
+#define MIX_FIRST UINT64_C(0xbf58476d1ce4e5b9)
+#define MIX_SECOND UINT64_C(0x94d049bb133111eb)
+
+typedef uint32_t Words __attribute__((vector_size(32), aligned(4), may_alias));
+typedef uint64_t Longs __attribute__((vector_size(32)));
+
+// AVX2 has no product of 64 bits. Taking mix()'s cross terms eight at a time, in 32 bits, saves a
+// third of what a compiler makes of it. `count` is a multiple of 8.
+__attribute__((target("avx2"))) static uint64_t avx2_digest(const uint32_t *inputs,
+                                                            const uint32_t *results, size_t count) {
+    const __m256i first = _mm256_set1_epi64x((int64_t)MIX_FIRST);
+    const __m256i second = _mm256_set1_epi64x((int64_t)MIX_SECOND);
+    const __m256i zero = _mm256_setzero_si256();
+    Longs sum = {0};
+    for (size_t row = 0; row < count; row += 8) {
+        Words high = *(const Words *)(inputs + row);
+        Words low = *(const Words *)(results + row);
+        Words is_nan = (Words)((__m256)low != (__m256)low);
+        low = (low & ~is_nan) | is_nan >> 1;
+        low ^= low >> 30 ^ high << 2;
+        high ^= high >> 30;
+        Longs cross = (Longs)(low * (uint32_t)(MIX_FIRST >> 32) + high * (uint32_t)MIX_FIRST);
+        Longs even = (Longs)_mm256_mul_epu32((__m256i)low, first) + (cross << 32);
+        Longs odd = (Longs)_mm256_mul_epu32((__m256i)((Longs)low >> 32), first) +
+                    (cross & ~(uint64_t)UINT32_MAX);
+        even ^= even >> 27;
+        odd ^= odd >> 27;
+        low = (Words)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0x88);
+        high = (Words)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0xdd);
+        __m256i terms = (__m256i)(low * (uint32_t)(MIX_SECOND >> 32) + high * (uint32_t)MIX_SECOND);
+        even = (Longs)_mm256_mul_epu32((__m256i)even, second) +
+               (Longs)_mm256_unpacklo_epi32(zero, terms);
+        odd = (Longs)_mm256_mul_epu32((__m256i)odd, second) +
+              (Longs)_mm256_unpackhi_epi32(zero, terms);
+        sum += (even ^ even >> 31) + (odd ^ odd >> 31);
+    }
+    return sum[0] + sum[1] + sum[2] + sum[3];
+}
+#endif
+
+uint64_t run_digest(const uint32_t *inputs, const uint32_t *results, size_t count) {
+    size_t done = 0;
+    uint64_t digest = 0;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && !__builtin_cpu_supports("avx512dq")) {
+        done = count - count % 8;
+        digest = avx2_digest(inputs, results, done);
+    }
+#endif
+    return digest + plain_digest(inputs + done, results + done, count - done);
 }
 
 VECTORIZED void vector_judge_aim(VectorJudge *judge, const double *values, const double *radii,

@@ -82,13 +82,16 @@ static void recorded_digests(void **state) {
 // A single input takes the portable path, and a long array the vector one.
 static void any_length_gives_the_same_results(void **state) {
     (void)state;
-    enum { COUNT = 20011 };
+    enum { COUNT = 100003 };
     static uint32_t in[COUNT];
     static uint32_t out[COUNT + 1];
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (SfuOp op = 0; op < SFU_OP_COUNT; op++) {
         for (size_t i = 0; i < COUNT; i++)
             in[i] = g_rand_int(random) >> (op >= SFU_EX2_F16 ? 16 : 0);
+        // Neighbours take a third path, up to a distance that depends on the segment.
+        for (uint32_t i = 0; op < SFU_EX2_F16 && i < COUNT / 2; i++)
+            in[i] = i % 256 ? in[i - 1] + (1U << i / 256 % 8) : 0x3b800000 + in[i] % 0x6000000;
         out[COUNT] = 0xdeadbeef;
         sfu_run(op, in, out, COUNT);
         assert_int_equal(out[COUNT], 0xdeadbeef);
