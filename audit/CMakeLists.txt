@@ -7,6 +7,11 @@ set_target_properties(mathaudit_audit PROPERTIES POSITION_INDEPENDENT_CODE ON C_
 mathaudit_precompile_headers(mathaudit_audit)
 mathaudit_embed_compiled(mathaudit_audit precise_routines_ptx "${CMAKE_CURRENT_SOURCE_DIR}/launch/routines.cu"
   routines.ptx -ptx -rdc=true -arch=compute_${MATHAUDIT_MODELLED_ARCHITECTURE})
+list(GET MATHAUDIT_ALL_ARCHITECTURES 0 oldest)
+mathaudit_embed_compiled(mathaudit_audit guard_checks_ptx "${CMAKE_CURRENT_SOURCE_DIR}/shadow/checks.cu"
+  checks.ptx -ptx -rdc=true -arch=compute_${oldest})
+mathaudit_embed_compiled(mathaudit_audit saved_pages_ptx "${CMAKE_CURRENT_SOURCE_DIR}/shadow/pages.cu"
+  pages.ptx -ptx --fmad=false -arch=compute_${oldest})
 mathaudit_device_image(mathaudit_audit sfu_probe_image gpu/sfu_probe.cu PTX_FOR 90)
 mathaudit_device_image(mathaudit_audit texture_image ../kernels/texture/fetch.cu)
 mathaudit_embed(mathaudit_audit recorded_textures ../results/texture-timings.json)

@@ -91,24 +91,17 @@ void log_readback(const Readback *readback) {
 static size_t show(DeviceBuffer *buffer) {
     const EmuAllocation *memory = buffer->allocation;
     log_readback(&(Readback){memory->bytes, memory->stored, memory->size, memory->size, 0, true,
-                             buffer->kinds});
+                             .kinds = buffer->kinds});
     buffer->is_unseen = false;
     return memory->size;
 }
 
-// A program that waits after each of many launches would fill the disk. Past a budget only ever
-// rarer waits are logged, and each buffer's last state.
 void buffers_show(bool is_last) {
-    enum { BUDGET = 128 << 20 };
-    static size_t logged;
-    static uint64_t waits;
-    if (!unseen || !unseen->len)
-        return;
-    waits++;
-    if (logged > BUDGET && waits & (waits - 1) && !is_last)
+    static ViewBudget budget;
+    if (!unseen || !unseen->len || !(views_are_due(&budget) || is_last))
         return;
     for (guint i = 0; i < unseen->len; i++)
-        logged += show(unseen->pdata[i]);
+        budget.logged += show(unseen->pdata[i]);
     g_ptr_array_set_size(unseen, 0);
 }
 

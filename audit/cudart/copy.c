@@ -50,7 +50,7 @@ static void read_back(const DeviceBuffer *source, ByteBox from, struct cudaExten
                          source->allocation->size,
                          offset_in(source, from.start),
                          false,
-                         source->kinds};
+                         .kinds = source->kinds};
     g_autofree uint8_t *bytes = rows > 1 ? g_malloc(readback.size) : NULL;
     g_autofree uint8_t *tags = rows > 1 ? g_malloc0(tag_count(readback.size)) : NULL;
     for (size_t r = 0; bytes && r < rows; r++) {

@@ -163,16 +163,6 @@ static void resume(LaunchMachine *machine G_GNUC_UNUSED) {
     has_kept = false;
 }
 
-static const uint8_t *tags_of_printed(size_t size) {
-    static uint8_t *tags;
-    tags = g_realloc(tags, tag_count(size));
-    for (size_t t = 0; t < tag_count(size); t++)
-        tags[t] = t * STORED_UNIT % sizeof(EmuPrintedValue) < offsetof(EmuPrintedValue, integer)
-                      ? STORED_PRINTED
-                      : STORED_INT64;
-    return tags;
-}
-
 static void note_printed(GArray *values, bool is_replay) {
     GArray **latest = is_replay ? &printed_now : &printed_kept;
     g_clear_pointer(latest, g_array_unref);
@@ -183,24 +173,15 @@ static void note_printed(GArray *values, bool is_replay) {
             &(Readback){(uint8_t *)values->data, tags_of_printed(size), size, .is_view = true});
 }
 
-// The shorter is filled up with zeros, which stand for no call.
-static BufferPair printed_pair(void) {
-    guint count = MAX(printed_kept->len, printed_now->len);
-    size_t size = count * sizeof(EmuPrintedValue);
-    return (BufferPair){(uint8_t *)g_array_set_size(printed_kept, count)->data,
-                        (uint8_t *)g_array_set_size(printed_now, count)->data,
-                        tags_of_printed(size), .size = size};
-}
-
 static bool read_buffer(LaunchMachine *machine G_GNUC_UNUSED, size_t index, BufferPair *pair) {
     const SavedBuffer *buffer = saved_at(index);
     if (buffer) {
         const EmuAllocation *now = buffer->allocation;
-        *pair = (BufferPair){
-            buffer->kept ? buffer->kept : buffer->before,     now->bytes,          now->stored,
-            buffer->kept || buffer->is_dirty ? now->size : 0, now->stored != NULL, 0};
+        *pair = (BufferPair){buffer->kept ? buffer->kept : buffer->before, now->bytes, now->stored,
+                             buffer->kept || buffer->is_dirty ? now->size : 0,
+                             .only_new = now->stored != NULL};
     } else if (index == saved->len) {
-        *pair = printed_pair();
+        *pair = printed_pair(printed_kept, printed_now);
     }
     return index <= saved->len;
 }

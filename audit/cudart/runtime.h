@@ -4,6 +4,7 @@
 
 #include "launch/auditor.h"
 #include "launch/copies.h"
+#include "launch/kinds.h"
 
 #include <cuda_runtime_api.h>
 
@@ -147,12 +148,6 @@ bool stream_exists(cudaStream_t stream);
 // module.c
 
 typedef struct RegisteredModule RegisteredModule;
-
-// What a parameter of a kernel is declared to point to.
-typedef struct {
-    Stored kind;
-    bool is_const;
-} Pointee;
 
 typedef struct {
     RegisteredModule *module;

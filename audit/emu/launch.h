@@ -2,24 +2,8 @@
 // host address, so pointers inside buffers need no translation. Call it from one thread at a time.
 #pragma once
 
+#include "core/stored.h"
 #include "emu/machine.h"
-
-// What a store held, judged by the instructions that made the value.
-typedef enum {
-    STORED_NOTHING,
-    STORED_BITS, // a constant, or a copy of something that the kernel never computes with
-    STORED_INTEGER,
-    STORED_F16,
-    STORED_BF16,
-    STORED_F32,
-    STORED_F64,
-    STORED_INT8, // STORED_INTEGER has 32 bits
-    STORED_INT16,
-    STORED_INT64,
-    STORED_PRINTED, // no store's: the `real` of an EmuPrintedValue
-} Stored;
-
-enum { STORED_UNIT = 2 }; // bytes of memory for each entry of `stored`
 
 typedef struct {
     char *name; // for messages
@@ -101,6 +85,12 @@ const EmuKernelInfo *emu_kernel_info(const EmuKernel *kernel);
 // An EmuCount for each instruction of the kernel and of what it may call, summed over the launches
 // with `counts` since the last call. Free the array.
 GArray *emu_kernel_take_counts(EmuKernel *kernel);
+
+// The type that a launch would give to each value that a function stores. For each instruction that
+// it knows, `note` is called with the place and size of each value within the access.
+typedef void (*EmuStoreNote)(const PtxInstruction *store, size_t offset, size_t bytes, Stored kind,
+                             void *context);
+void emu_type_stores(PtxModule *module, PtxFunction *function, EmuStoreNote note, void *context);
 
 typedef struct {
     unsigned x, y, z;

@@ -1,5 +1,6 @@
 // Loads a PTX module for launches: places its variables, and compiles each kernel on first use.
 #include "emu/block.h"
+#include "emu/translate.h"
 
 #include <fenv.h>
 
@@ -169,4 +170,34 @@ GArray *emu_kernel_take_counts(EmuKernel *kernel) {
     GArray *counts = program_counts(&kernel->program, kernel->visits);
     memset(kernel->visits, 0, kernel->program.blocks * sizeof *kernel->visits);
     return counts;
+}
+
+static void *bind_anywhere(const char *name G_GNUC_UNUSED, size_t size G_GNUC_UNUSED, void *place) {
+    return place;
+}
+
+void emu_type_stores(PtxModule *module, PtxFunction *function, EmuStoreNote note, void *context) {
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
+    Linker linker = {module,        {.fmad = true}, functions, emu_memory_new(),  addresses,
+                     bind_anywhere, module,         true,      .offsets = offsets};
+    g_ptr_array_add(functions, function);
+    size_t end = 0;
+    for (int p = 0; function->is_kernel && p < function->parameter_count; p++)
+        g_hash_table_insert(offsets, &function->parameters[p],
+                            GSIZE_TO_POINTER(variable_place(&function->parameters[p], &end) + 1));
+    g_autoptr(Graph) graph = translate_function(&linker, function, NULL, NULL);
+    if (graph) {
+        graph_drop_unreachable(graph);
+        graph_type_stores(graph);
+        PTR_ARRAY_FOR_EACH (BasicBlock, block, graph->blocks)
+            PTR_ARRAY_FOR_EACH (Node, node, block->nodes) {
+                const PtxOperand *place = node->op == OP_STORE ? node->source->operands : NULL;
+                if (place || node->op == OP_ATOMIC)
+                    note(node->source, place && place->count ? node->bits - place->items->bits : 0,
+                         node->access.bytes, node->access.stored, context);
+            }
+    }
+    emu_memory_free(linker.device);
 }

@@ -163,6 +163,7 @@ static void unload(LaunchMachine *machine, LoadedModule *module) {
 static const void *read_variable(LaunchMachine *machine, LoadedModule *module, const char *name) {
     static void *bytes;
     size_t size = 0;
+    module = shadow_stopped(module) ?: module;
     CUdeviceptr address = machine->is_lost ? 0 : module_variable(module, name, &size);
     CUstream stream = NULL;
     if (!address || cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING))
@@ -192,13 +193,14 @@ static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAtt
     const CUlaunchConfig *size = &injection.in_hand->config;
     LaunchResult result = {0};
     g_autoptr(GError) error = NULL;
-    if (attempt->module->owner)
+    if (attempt->module->owner || (attempt->is_replay && shadow_is_sliced()))
         result = guard(attempt->module, attempt->kernel);
     if (!attempt->counts)
         g_clear_pointer(&result.counts, g_array_unref);
-    if (!result.stop && is_saved &&
-        !machine_run(attempt->module, attempt->kernel, attempt->is_replay ? NULL : &precise_seconds,
-                     &error))
+    double *seconds = attempt->is_replay ? NULL : &precise_seconds;
+    if (!result.stop && is_saved && !shadow_is_sliced() &&
+        !(machine_run(attempt->module, attempt->kernel, seconds, &error) &&
+          (!attempt->is_replay || shadow_verify(&error))))
         result.stop = stop_of(error);
     uint64_t blocks = (uint64_t)size->gridDimX * size->gridDimY * size->gridDimZ;
     result.work = (Workload){
@@ -286,6 +288,8 @@ static int by_value(const void *a, const void *b) {
 static void time_both(LaunchMachine *machine, const LaunchAttempt attempts[2],
                       Workload *totals[2]) {
     enum { FEWEST = 2, MOST = 9 };
+    if (shadow_is_sliced())
+        return;
     double budget = totals[0]->launches > 1 ? 0.002 : 0.2;
     int rounds = (int)CLAMP(budget / precise_seconds, FEWEST, totals[0]->launches > 1 ? 3 : MOST);
     double seconds[2][MOST];

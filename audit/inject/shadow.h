@@ -9,6 +9,9 @@ bool shadow_open(GError **error);
 // At exit, when the driver may be gone already.
 void shadow_close(void);
 
+// Whether shadow_on_call() has any use for such calls.
+bool shadow_wants(CUpti_CallbackId id);
+
 // The start and the end of each call that the program makes to the driver, but for launches.
 void shadow_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
 
@@ -29,11 +32,22 @@ void shadow_restore(void);
 void shadow_resume(void);
 bool shadow_read(size_t index, BufferPair *pair);
 
+// After a real run: fails if it wrote where the guarded one did not, and nothing was saved.
+bool shadow_verify(GError **error);
+
 // Comes between shadow_save() and a module's first real run of the launch in hand. It runs a
 // guarded copy of the kernel, saves what that would write, and leaves memory as it was saved. With
 // a stop, the real kernel does not run. Gives `stop` and its place, `order_matters` and perhaps
 // `counts`.
 LaunchResult shadow_guard(LoadedModule *module, const char *name, double seconds_allowed);
+
+// Whether the launch writes more than can be saved at once. Then no real run of it may follow:
+// shadow_guard() replays it in slices of its grid, after precise's first.
+bool shadow_is_sliced(void);
+
+// If this module was the latest to be guarded and has had no real run, its guarded copy, whose
+// probes have run; or else NULL.
+LoadedModule *shadow_stopped(const LoadedModule *module);
 
 // Frees `module->guarded`.
 void shadow_forget(LoadedModule *module);

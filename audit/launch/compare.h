@@ -1,9 +1,7 @@
 // Compares what a variant left in a buffer with what the precise build left, element by element.
 #pragma once
 
-#include "core/criteria.h"
-#include "core/fields.h"
-#include "emu/launch.h"
+#include "core/stored.h"
 
 // From best to worst, so that MAX() gives the verdict of several.
 typedef enum { RUN_SAME, RUN_CLOSE, RUN_NOISY, RUN_UNKNOWN, RUN_DIFFERS, RUN_BREAKS } RunVerdict;
@@ -17,7 +15,6 @@ typedef struct {
     double max_rel;
     bool allows_integer_change;
 } Tolerance;
-DECLARE_SCHEMA(Tolerance);
 
 #define DEFAULT_TOLERANCE ((Tolerance){NAN, NAN, NAN, NAN, false})
 
@@ -33,29 +30,6 @@ typedef struct {
     uint64_t over_limit; // of max_ulp, max_abs and max_rel
     uint64_t guessed;    // changed, and taken for floats though they may be integers
 } Difference;
-DECLARE_SCHEMA(Difference);
-
-// A tag is the Stored of STORED_UNIT bytes. These bits may be added to it.
-enum {
-    TAG_DECLARED = 0x40, // the store had no type, so this is that of the kernel's pointer
-    TAG_OLD = 0x80,      // an earlier launch stored it
-};
-
-static inline size_t tag_count(size_t bytes) {
-    return (bytes + STORED_UNIT - 1) / STORED_UNIT;
-}
-
-// Among a buffer's kinds.
-enum {
-    KINDS_FLOAT = (2 << STORED_F64) - (1 << STORED_F16),
-    KINDS_INTEGER = 1 << STORED_INTEGER | ((2 << STORED_INT64) - (1 << STORED_INT8)),
-    // A kernel with no floating-point arithmetic wrote it, so its integers may be the bits of
-    // floats, as after a radix sort.
-    KINDS_RECAST = 1 << 16,
-    // A kernel wrote it whose pointers have other types than their data, as in a copy by words.
-    KINDS_PUNNED = 1 << 17,
-    KINDS_DECLARED_FLOAT = 1 << 18, // a kernel wrote it through a pointer to floats
-};
 
 typedef struct {
     const uint8_t *precise;
@@ -64,14 +38,29 @@ typedef struct {
     size_t size;
     bool only_new;  // leaves out elements whose tag is old or missing
     uint32_t kinds; // of what kernels computed and may since have moved here: a bit for each Stored
+    const Difference *judged; // if not NULL, the GPU has compared them, and the rest is unset
 } BufferPair;
+
+#ifndef __CUDACC__
+#include "core/criteria.h"
+#include "core/fields.h"
+#include "emu/launch.h"
+
+DECLARE_SCHEMA(Tolerance);
+DECLARE_SCHEMA(Difference);
 
 // Where neither a store nor a declaration gave a type, the values' own bits say whether they are
 // floats, and those that changed count as `guessed`.
 Difference buffers_compare(const BufferPair *pair, const Tolerance *tolerance);
+
+// What kernels pass to printf(), as arrays of EmuPrintedValue, is one more buffer. The shorter is
+// filled up with zeros, which stand for no call. The tags last until the next call of either.
+BufferPair printed_pair(GArray *precise, GArray *other);
+const uint8_t *tags_of_printed(size_t size);
 
 // The difference of one buffer, given how far precise is from itself in the same buffer.
 Difference difference_beside_noise(Difference difference, const Difference *noise);
 
 // Keeps the worse verdict and difference, and adds the counts.
 void difference_add(Difference *total, const Difference *part);
+#endif

@@ -92,22 +92,28 @@ static bool file_holds(int file, uint64_t start, const uint8_t *bytes, size_t si
     return true;
 }
 
+bool views_are_due(ViewBudget *budget) {
+    enum { BUDGET = 128 << 20 };
+    budget->waits++;
+    return budget->logged <= BUDGET || !(budget->waits & (budget->waits - 1));
+}
+
 bool copy_log_add(CopyLog *log, const Readback *readback, GError **error) {
     if (!readback->is_view)
         g_checksum_update(log->checksum, readback->bytes, (gssize)readback->size);
     if (!log->folder)
         return true;
+    const uint8_t *bytes = readback->logged ?: readback->bytes;
     CopyRow row = {readback->buffer_size,  readback->offset, readback->size,     readback->is_view,
                    readback->tags != NULL, log->written,     (uint32_t)gettid(), readback->kinds};
     // Benchmarks fetch the same results again and again.
     CopyRow *last = &log->recent[hash_row(&row) % G_N_ELEMENTS(log->recent)];
     if (rows_pair(last, &row) && last->has_tags == row.has_tags &&
-        file_holds(log->bytes, last->start, readback->bytes, row.size)) {
+        file_holds(log->bytes, last->start, bytes, row.size)) {
         row.start = last->start;
     } else {
         size_t tags = row.has_tags ? tag_count(row.size) : 0;
-        if (!write_all(log->bytes, readback->bytes, row.size) ||
-            !write_all(log->bytes, readback->tags, tags))
+        if (!write_all(log->bytes, bytes, row.size) || !write_all(log->bytes, readback->tags, tags))
             return fail_to_write(log->folder, error);
         log->written += row.size + tags;
     }
@@ -196,9 +202,9 @@ static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance
     for (GList *link = queue ? queue->head : NULL; link && left > 0; link = link->next, left--) {
         const LoggedCopy *other = link->data;
         size_t size = copy->row->size;
-        BufferPair pair = {
-            copy->bytes, other->bytes, copy->row->has_tags ? copy->bytes + size : NULL,
-            size,        false,        copy->row->kinds};
+        BufferPair pair = {copy->bytes, other->bytes,
+                           copy->row->has_tags ? copy->bytes + size : NULL, size,
+                           .kinds = copy->row->kinds};
         Difference found = buffers_compare(&pair, tolerance);
         if (!best || found.verdict < difference->verdict ||
             (found.verdict == difference->verdict && found.difference < difference->difference)) {

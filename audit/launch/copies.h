@@ -24,9 +24,20 @@ typedef struct {
     size_t size;
     size_t buffer_size; // with `offset`, what pairs it with the same copy of another run
     size_t offset;
-    bool is_view;   // of memory that the host reads in place, which is in no hash
-    uint32_t kinds; // as in BufferPair
+    bool is_view;          // of memory that the host reads in place, which is in no hash
+    uint32_t kinds;        // as in BufferPair
+    const uint8_t *logged; // if not NULL, what is compared in place of `bytes`
 } Readback;
+
+// A program that waits after each of many launches would fill the disk with views. Past a budget,
+// only ever rarer waits are logged.
+typedef struct {
+    size_t logged;
+    uint64_t waits;
+} ViewBudget;
+
+// Counts a wait.
+bool views_are_due(ViewBudget *budget);
 
 // With no folder it only keeps the hash.
 CopyLog *copy_log_open(const char *folder, int process, GError **error);

@@ -111,7 +111,7 @@ static void measure_noise(Replay again) {
     replay->name = unit_name(kernel->unit, 0, kernel->key, NULL);
     LaunchAttempt attempt = {.module = unit_module(kernel->unit, 0, NULL), .reordered = true};
     LaunchResult result = run_again(replay, attempt);
-    if (result.stop && !machine->is_lost) {
+    if (result.stop && !replay->auditor->job->arch) {
         g_autofree char *caveat = g_strdup_printf(
             "%s does not end with its blocks and warps in another order, so its noise is not known",
             kernel->name);

@@ -12,7 +12,7 @@ static Difference compared(const void *precise, const void *other, size_t size, 
                            Tolerance tolerance) {
     uint8_t tags[64];
     memset(tags, (int)tag, sizeof tags);
-    return buffers_compare(&(BufferPair){precise, other, tags, size, false, 0}, &tolerance);
+    return buffers_compare(&(BufferPair){precise, other, tags, .size = size}, &tolerance);
 }
 
 #define FLOATS(...) ((float[]){__VA_ARGS__})
@@ -103,7 +103,8 @@ static void a_declared_type_settles_what_was_only_moved(void **state G_GNUC_UNUS
         const uint8_t *bytes = (const uint8_t *)cases[c].values;
         const uint8_t tags[] = {cases[c].tag, cases[c].tag};
         Difference found = buffers_compare(
-            &(BufferPair){bytes, bytes + 4, tags, 4, false, cases[c].kinds}, &DEFAULT_TOLERANCE);
+            &(BufferPair){bytes, bytes + 4, tags, 4, false, .kinds = cases[c].kinds},
+            &DEFAULT_TOLERANCE);
         assert_int_equal(found.verdict, cases[c].verdict);
         assert_int_equal(found.guessed, cases[c].guessed);
     }
@@ -126,8 +127,8 @@ static void limits_judge_each_element(void **state G_GNUC_UNUSED) {
 
 static void only_what_was_written_sets_the_scale(void **state G_GNUC_UNUSED) {
     const uint8_t tags[] = {STORED_F32 | TAG_OLD, STORED_F32 | TAG_OLD, STORED_F32, STORED_F32};
-    BufferPair pair = {
-        (uint8_t *)FLOATS(0x1p20f, 1), (uint8_t *)FLOATS(0x1p20f, 2), tags, 8, true, 0};
+    BufferPair pair = {(uint8_t *)FLOATS(0x1p20f, 1), (uint8_t *)FLOATS(0x1p20f, 2), tags, 8,
+                       .only_new = true};
     assert_true(buffers_compare(&pair, &DEFAULT_TOLERANCE).difference == 1);
     pair.only_new = false;
     assert_true(buffers_compare(&pair, &DEFAULT_TOLERANCE).difference == 0x1p-20);
@@ -153,7 +154,7 @@ static const char *logged_run(const float *values, int count) {
         assert_true(
             copy_log_add(log,
                          &(Readback){(const uint8_t *)&values[i],
-                                     (uint8_t[]){STORED_F32, STORED_F32}, 4, 4, 0, false, 0},
+                                     (uint8_t[]){STORED_F32, STORED_F32}, 4, .buffer_size = 4},
                          NULL));
     copy_log_free(log);
     return folder;

@@ -1,0 +1,63 @@
+// What the files behind inject/shadow.h share.
+#pragma once
+
+#include "inject/shadow.h"
+#include "shadow/snapshot.h"
+
+#define POINTER(address) ((uint8_t *)(uintptr_t)(address))
+
+// Cases of a switch over callbacks. The action has the call's parameters as `p`.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define ON(name, when, action)                                                                     \
+    case CALL(name):                                                                               \
+        if (call && (when)) {                                                                      \
+            const name##_params *p = call->functionParams;                                         \
+            action;                                                                                \
+        }                                                                                          \
+        return true
+// NOLINTEND(bugprone-macro-parentheses)
+#define AFTER(name, action) ON(name, call_succeeded(call), action)
+#define BEFORE(name, action) ON(name, call->callbackSite == CUPTI_API_ENTER, action)
+
+static inline bool call_succeeded(const CUpti_CallbackData *call) {
+    return call->callbackSite == CUPTI_API_EXIT && !*(const CUresult *)call->functionReturnValue;
+}
+
+static inline CUcontext current_context(void) {
+    CUcontext context = NULL;
+    cuCtxGetCurrent(&context);
+    return context;
+}
+
+// buffers.c
+
+extern MemoryTable *program_buffers;
+
+// It gives whether such calls concern it, and for a NULL `call` does nothing else.
+bool buffers_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
+
+// Adds the variables of the modules that drive, unless this one's are known in the current context.
+void buffers_add_variables(const LoadedModule *module);
+
+// copies.c
+
+bool copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
+bool copies_open(GError **error);
+
+// A launch is about to begin, or a copy has written to the buffer. NULL stands for all that kernels
+// may reach of managed and mapped memory.
+void views_note_written(ShadowBuffer *buffer);
+
+// Logs those buffers, which the host reads in place. Unless it is the last chance, not always.
+void views_show(bool is_last);
+
+// device.c
+
+// The GPU of the current context.
+extern const ShadowDevice SHADOW_DEVICE;
+
+// The snapshot of the current context.
+Snapshot *device_snapshot(void);
+
+// Frees what is held in a context that is about to end.
+void device_forget(CUcontext context);

@@ -1,0 +1,245 @@
+// Hashes and logs what the program gets back from the device, by the same rules as cudart/copy.c:
+// its copies to the host, and the managed and mapped memory that it reads in place.
+#include "inject/buffers.h"
+
+#include "launch/copies.h"
+
+static CopyLog *copy_log;
+static bool has_unseen;
+
+bool copies_open(GError **error) {
+    const RunJob *job = injection.auditor.job;
+    copy_log = copy_log_open(job->logs_copies ? job->folder : NULL, injection.auditor.writer.number,
+                             error);
+    if (copy_log)
+        copy_log_sha256(copy_log, injection.auditor.writer.heartbeat->copies_sha256);
+    return copy_log != NULL;
+}
+
+static void log_readback(Readback readback) {
+    g_autofree uint8_t *comparable =
+        injection.auditor.job->logs_copies
+            ? memory_table_without_addresses(program_buffers, readback.bytes, readback.size)
+            : NULL;
+    readback.logged = comparable;
+    g_autoptr(GError) error = NULL;
+    if (!copy_log_add(copy_log, &readback, &error))
+        injection_give_up(NULL, "%s", error->message);
+    if (!readback.is_view)
+        copy_log_sha256(copy_log, injection.auditor.writer.heartbeat->copies_sha256);
+}
+
+void views_note_written(ShadowBuffer *buffer) {
+    if (!injection.auditor.job->logs_copies)
+        return;
+    if (buffer) {
+        has_unseen |= buffer->is_unseen |= buffer->kind != MEMORY_DEVICE;
+        return;
+    }
+    // Most launches run with no guard, and every run of the program has to log the same buffers.
+    PTR_ARRAY_FOR_EACH (ShadowBuffer, each, program_buffers->buffers)
+        if (each->kind == MEMORY_MANAGED || each->is_shared)
+            views_note_written(each);
+}
+
+// A copy leaves managed pages where they are, so the next launch takes as long as it would have.
+static void show(const ShadowBuffer *buffer) {
+    enum { PIECE = 1 << 30 };
+    for (size_t at = 0; at < buffer->size; at += PIECE) {
+        size_t size = MIN(buffer->size - at, PIECE);
+        g_autofree uint8_t *bytes = g_malloc(size);
+        g_autofree uint8_t *tags = buffer->pages ? g_malloc(tag_count(size)) : NULL;
+        if (!SHADOW_DEVICE.copy(bytes, buffer->start + at, size, NULL))
+            return;
+        if (tags)
+            buffer_read_tags(buffer, at, size, tags);
+        log_readback((Readback){bytes, tags, size, buffer->size, at, true, .kinds = buffer->kinds});
+    }
+}
+
+static int by_serial(const void *a, const void *b) {
+    return (*(ShadowBuffer *const *)a)->serial > (*(ShadowBuffer *const *)b)->serial ? 1 : -1;
+}
+
+void views_show(bool is_last) {
+    static ViewBudget budget;
+    if (!has_unseen || !(views_are_due(&budget) || is_last) || !current_context() ||
+        !machine_quiesce())
+        return;
+    g_autoptr(GPtrArray) unseen = g_ptr_array_new();
+    PTR_ARRAY_FOR_EACH (ShadowBuffer, buffer, program_buffers->buffers)
+        if (buffer->is_unseen)
+            g_ptr_array_add(unseen, buffer);
+    g_ptr_array_sort(unseen, by_serial);
+    PTR_ARRAY_FOR_EACH (ShadowBuffer, buffer, unseen) {
+        show(buffer);
+        budget.logged += buffer->size;
+        buffer->is_unseen = false;
+    }
+    has_unseen = false;
+}
+
+// One end of a copy.
+typedef struct {
+    CUmemorytype type;
+    uint8_t *start; // NULL for an array
+    size_t pitch;
+    size_t slice_pitch;
+} CopyEnd;
+
+#define END_OF(copy, end)                                                                          \
+    copy_end((copy)->end##MemoryType, (copy)->end##Host, (copy)->end##Device,                      \
+             (copy)->end##XInBytes +                                                               \
+                 ((copy)->end##Z * (copy)->end##Height + (copy)->end##Y) * (copy)->end##Pitch,     \
+             (copy)->end##Pitch, (copy)->end##Height)
+
+static CopyEnd copy_end(CUmemorytype type, const void *host, CUdeviceptr device, size_t offset,
+                        size_t pitch, size_t height) {
+    uintptr_t start = type == CU_MEMORYTYPE_HOST ? (uintptr_t)host : device;
+    return (CopyEnd){type, type == CU_MEMORYTYPE_ARRAY ? NULL : POINTER(start + offset), pitch,
+                     pitch * height};
+}
+
+static bool is_on_host(CopyEnd end) {
+    if (end.type != CU_MEMORYTYPE_UNIFIED)
+        return end.type == CU_MEMORYTYPE_HOST;
+    const ShadowBuffer *buffer = memory_table_find(program_buffers, end.start);
+    CUmemorytype type = CU_MEMORYTYPE_HOST;
+    if (!buffer)
+        cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (uintptr_t)end.start);
+    return buffer ? buffer->kind == MEMORY_PINNED : type != CU_MEMORYTYPE_DEVICE;
+}
+
+static bool is_readback(const CUDA_MEMCPY3D *copy) {
+    return copy->WidthInBytes && copy->Height && copy->Depth && !is_on_host(END_OF(copy, src)) &&
+           is_on_host(END_OF(copy, dst));
+}
+
+static uint8_t *row_of(CopyEnd end, const CUDA_MEMCPY3D *copy, size_t row) {
+    return end.start + row / copy->Height * end.slice_pitch + row % copy->Height * end.pitch;
+}
+
+static void read_back(const CUDA_MEMCPY3D *copy) {
+    CopyEnd from = END_OF(copy, src);
+    CopyEnd to = END_OF(copy, dst);
+    size_t width = copy->WidthInBytes;
+    size_t rows = copy->Height * copy->Depth;
+    const ShadowBuffer *source = memory_table_find(program_buffers, from.start);
+    Readback readback = {to.start, .size = width * rows};
+    if (source) {
+        readback.buffer_size = source->size;
+        readback.offset = (size_t)(from.start - source->start);
+        readback.kinds = source->kinds;
+    }
+    g_autofree uint8_t *bytes = rows > 1 ? g_malloc(readback.size) : NULL;
+    bool has_tags = source && source->pages && readback.offset % STORED_UNIT == 0;
+    g_autofree uint8_t *tags = has_tags ? g_malloc0(tag_count(readback.size) + 1) : NULL;
+    for (size_t r = 0; r < rows; r++) {
+        if (bytes)
+            memcpy(bytes + r * width, row_of(to, copy, r), width);
+        if (tags)
+            buffer_read_tags(source, (size_t)(row_of(from, copy, r) - source->start), width,
+                             tags + r * width / STORED_UNIT);
+    }
+    readback.bytes = bytes ?: to.start;
+    readback.tags = tags;
+    log_readback(readback);
+}
+
+static void move_tags(const CUDA_MEMCPY3D *copy) {
+    CopyEnd from = END_OF(copy, src);
+    CopyEnd to = END_OF(copy, dst);
+    ShadowBuffer *target = memory_table_find(program_buffers, to.start);
+    if (!target || !from.start || is_on_host(from))
+        return;
+    views_note_written(target);
+    for (size_t r = 0; r < copy->Height * copy->Depth; r++)
+        memory_table_copy_tags(program_buffers, row_of(to, copy, r), row_of(from, copy, r),
+                               copy->WidthInBytes);
+}
+
+// `stream` is NULL for a call that has waited. Otherwise the bytes are not there yet, and later
+// the program may have used them up, so this waits for them.
+static void on_copy(const CUpti_CallbackData *call, CUDA_MEMCPY3D copy, const CUstream *stream) {
+    bool is_read = is_readback(&copy);
+    if (stream && stream_is_captured(stream_of_call(call, *stream)))
+        return;
+    if (!is_read)
+        move_tags(&copy);
+    else if (!stream || !cuStreamSynchronize(stream_of_call(call, *stream)))
+        read_back(&copy);
+    if (!stream && is_read)
+        views_show(false);
+}
+
+static CUDA_MEMCPY3D linear(CUmemorytype to_type, uintptr_t to, CUmemorytype from_type,
+                            uintptr_t from, size_t size) {
+    return (CUDA_MEMCPY3D){.srcMemoryType = from_type,
+                           .srcDevice = from,
+                           .dstMemoryType = to_type,
+                           .dstHost = POINTER(to),
+                           .dstDevice = to,
+                           .WidthInBytes = size,
+                           .Height = 1,
+                           .Depth = 1};
+}
+
+static CUDA_MEMCPY3D planar(const CUDA_MEMCPY2D *copy) {
+#define SAME(member) .member = copy->member
+#define SAME_END(end)                                                                              \
+    SAME(end##XInBytes), SAME(end##Y), SAME(end##MemoryType), SAME(end##Host), SAME(end##Device),  \
+        SAME(end##Pitch)
+    return (CUDA_MEMCPY3D){SAME_END(src), SAME_END(dst), SAME(WidthInBytes), SAME(Height),
+                           .Depth = 1};
+}
+
+#define ANY(to, from, size) linear(CU_MEMORYTYPE_UNIFIED, to, CU_MEMORYTYPE_UNIFIED, from, size)
+#define TO_HOST(type, from)                                                                        \
+    linear(CU_MEMORYTYPE_HOST, (uintptr_t)p->dstHost, type, from, p->ByteCount)
+
+// Each has a second form, for programs with a default stream in each thread.
+#define WAITING(name, copy)                                                                        \
+    AFTER(name, on_copy(call, copy, NULL));                                                        \
+    AFTER(name##_ptds, on_copy(call, copy, NULL))
+#define ON_STREAM(name, action)                                                                    \
+    AFTER(name, action);                                                                           \
+    AFTER(name##_ptsz, action)
+#define QUEUED(name, copy) ON_STREAM(name, on_copy(call, copy, &p->hStream))
+
+bool copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
+    switch (id) {
+        WAITING(cuMemcpy, ANY(p->dst, p->src, p->ByteCount));
+        QUEUED(cuMemcpyAsync, ANY(p->dst, p->src, p->ByteCount));
+        WAITING(cuMemcpyDtoH_v2, TO_HOST(CU_MEMORYTYPE_DEVICE, p->srcDevice));
+        QUEUED(cuMemcpyDtoHAsync_v2, TO_HOST(CU_MEMORYTYPE_DEVICE, p->srcDevice));
+        WAITING(cuMemcpyAtoH_v2, TO_HOST(CU_MEMORYTYPE_ARRAY, 0));
+        QUEUED(cuMemcpyAtoHAsync_v2, TO_HOST(CU_MEMORYTYPE_ARRAY, 0));
+        WAITING(cuMemcpyDtoD_v2, ANY(p->dstDevice, p->srcDevice, p->ByteCount));
+        QUEUED(cuMemcpyDtoDAsync_v2, ANY(p->dstDevice, p->srcDevice, p->ByteCount));
+        WAITING(cuMemcpy2D_v2, planar(p->pCopy));
+        WAITING(cuMemcpy2DUnaligned_v2, planar(p->pCopy));
+        QUEUED(cuMemcpy2DAsync_v2, planar(p->pCopy));
+        WAITING(cuMemcpy3D_v2, *p->pCopy);
+        QUEUED(cuMemcpy3DAsync_v2, *p->pCopy);
+#if CUDA_VERSION >= 13000
+        ON_STREAM(cuMemcpyBatchAsync_v2,
+                  for (size_t c = 0; c < p->count; c++)
+                      on_copy(call, ANY(p->dsts[c], p->srcs[c], p->sizes[c]), &p->hStream));
+#endif
+#if CUDA_VERSION >= 13000
+    case CALL(cuCtxSynchronize_v2):
+#endif
+    case CALL(cuCtxSynchronize):
+    case CALL(cuStreamSynchronize):
+    case CALL(cuStreamSynchronize_ptsz):
+    case CALL(cuStreamQuery):
+    case CALL(cuStreamQuery_ptsz):
+    case CALL(cuEventSynchronize):
+    case CALL(cuEventQuery):
+        if (call && call_succeeded(call))
+            views_show(false);
+        return true;
+    default:
+        return false;
+    }
+}

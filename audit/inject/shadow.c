@@ -1,0 +1,352 @@
+// Puts shadow/ to work on the launch in hand: for a comparison, or only to learn the types of what
+// it stores, which the log of copies needs.
+#include "inject/buffers.h"
+
+#include "launch/kinds.h"
+#include "shadow/slices.h"
+
+typedef struct {
+    GuardedKernel *kernel;
+    LoadedModule *original;
+    LoadedModule *module;
+    LoadedModule *sliced; // or NULL
+    GError *error;        // why there is none
+    const char *name;
+    int typings; // launches that ran only for their types
+} GuardedBuild;
+
+static Snapshot *snapshot; // from shadow_save() to shadow_resume()
+static Rehearsals rehearsals;
+static LaunchKinds launch_kinds;
+static GArray *tallies;   // of BufferTally: of the latest replay, once they have been asked for
+static GridSlices slices; // all zero unless the launch in hand is compared in slices
+static GuardedBuild *precise_build;
+static const LoadedModule *stopped; // by the latest guard, or NULL
+static LoadedModule *stopped_copy;
+static GHashTable *pointees; // by AuditedKernel
+static GHashTable *typed;    // see learn_types()
+
+bool shadow_open(GError **error) {
+    program_buffers = memory_table_new();
+    pointees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    tallies = g_array_new(false, true, sizeof(BufferTally));
+    typed = g_hash_table_new(NULL, NULL);
+    return copies_open(error);
+}
+
+void shadow_close(void) {
+    views_show(true);
+}
+
+bool shadow_wants(CUpti_CallbackId id) {
+    return buffers_on_call(id, NULL) || copies_on_call(id, NULL);
+}
+
+void shadow_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
+    if (!buffers_on_call(id, call))
+        copies_on_call(id, call);
+}
+
+// A PointerArgument for each word of the launch's parameters that points into a buffer.
+static GArray *pointer_arguments(void) {
+    const GpuLaunch *launch = injection.in_hand;
+    size_t count = list_length(launch->offsets);
+    Pointee *declared = g_hash_table_lookup(pointees, launch->kernel);
+    if (!declared)
+        g_hash_table_insert(pointees, launch->kernel,
+                            declared = kernel_pointees(launch->kernel->name, count));
+    GArray *arguments = g_array_new(false, false, sizeof(PointerArgument));
+    for (size_t p = 0; p < count; p++) {
+        size_t end = p + 1 < count ? launch->offsets[p + 1] : launch->parameter_bytes;
+        for (size_t at = launch->offsets[p]; at % 8 == 0 && at + 8 <= end; at += 8) {
+            ShadowBuffer *buffer =
+                memory_table_find(program_buffers, POINTER(bits_at(launch->parameters, at, 8)));
+            if (buffer)
+                g_array_append_vals(
+                    arguments, &((PointerArgument){declared[p], buffer->kinds, &buffer->declared}),
+                    1);
+        }
+    }
+    return arguments;
+}
+
+static ShadowBuffer *buffer_of(const PointerArgument *argument) {
+    return (void *)(argument->declared - offsetof(ShadowBuffer, declared));
+}
+
+static bool save(size_t most_bytes) {
+    buffers_add_variables(NULL);
+    PTR_ARRAY_FOR_EACH (ShadowBuffer, buffer, program_buffers->buffers)
+        buffer->declared = 0;
+    g_autoptr(GArray) arguments = pointer_arguments();
+    launch_kinds = kinds_of_arguments(injection.in_hand->kernel->name, arguments);
+    snapshot = device_snapshot();
+    snapshot->most_bytes = most_bytes;
+    return snapshot_save(snapshot, program_buffers, current_context());
+}
+
+static bool holds(bool is_done, GError **error) {
+    return is_done || fail_measure(error, "%s", snapshot->error->message);
+}
+
+bool shadow_save(GError **error) {
+    return holds(save(SIZE_MAX), error);
+}
+
+bool shadow_verify(GError **error) {
+    return holds(snapshot_verify(snapshot), error);
+}
+
+bool shadow_keep(GError **error) {
+    return slices.blocks || holds(snapshot_verify(snapshot) && snapshot_keep(snapshot), error);
+}
+
+void shadow_restore(void) {
+    g_array_set_size(tallies, 0);
+    g_clear_pointer(&rehearsals.printed_now, g_array_unref);
+    snapshot_restore(snapshot);
+}
+
+void shadow_resume(void) {
+    g_array_set_size(tallies, 0);
+    slices = (GridSlices){0};
+    rehearsals_clear(&rehearsals);
+    g_clear_pointer(&snapshot, snapshot_end);
+}
+
+bool shadow_read(size_t index, BufferPair *pair) {
+    static Difference found;
+    const Tolerance *tolerance = &injection.auditor.job->tolerance;
+    if (!tallies->len)
+        snapshot_compare(snapshot, tolerance, tallies);
+    found = (Difference){.verdict = snapshot->error ? RUN_UNKNOWN : RUN_SAME};
+    if (index < tallies->len && !snapshot->error)
+        found = tally_concluded(&g_array_index(tallies, BufferTally, index), tolerance);
+    *pair = index == tallies->len && rehearsals.printed_kept && rehearsals.printed_now
+                ? printed_pair(rehearsals.printed_kept, rehearsals.printed_now)
+                : (BufferPair){.judged = &found};
+    return index <= tallies->len;
+}
+
+static void free_build(void *data) {
+    GuardedBuild *build = data;
+    g_clear_pointer(&build->module, module_unload);
+    g_clear_pointer(&build->sliced, module_unload);
+    g_clear_pointer(&build->kernel, guarded_kernel_free);
+    g_clear_error(&build->error);
+    g_free(build);
+}
+
+void shadow_forget(LoadedModule *module) {
+    stopped = module == stopped ? NULL : stopped;
+    g_clear_pointer((GHashTable **)&module->guarded, g_hash_table_unref);
+}
+
+static int kernel_attribute(CUkernel kernel, CUfunction_attribute attribute) {
+    CUdevice device = 0;
+    int value = 0;
+    if (kernel && !cuCtxGetDevice(&device))
+        cuKernelGetAttribute(&value, attribute, kernel, device);
+    return value;
+}
+
+static bool launch_has(CUlaunchAttributeID id) {
+    const CUlaunchConfig *config = &injection.in_hand->config;
+    for (unsigned a = 0; a < config->numAttrs; a++)
+        if (config->attrs[a].id == id &&
+            (id != CU_LAUNCH_ATTRIBUTE_COOPERATIVE || config->attrs[a].value.cooperative))
+            return true;
+    return false;
+}
+
+// All the blocks of a cooperative launch must fit on the GPU at once, as the original's do.
+static int registers_allowed(void) {
+    enum { IN_LARGEST_BLOCK = 64, AT_FULL_OCCUPANCY = 32 };
+    CUkernel original = ((const GpuKernel *)injection.in_hand->kernel)->handle;
+    return launch_has(CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+               ? CLAMP(kernel_attribute(original, CU_FUNC_ATTRIBUTE_NUM_REGS), AT_FULL_OCCUPANCY,
+                       IN_LARGEST_BLOCK)
+               : IN_LARGEST_BLOCK;
+}
+
+static GuardedBuild *guarded_build(LoadedModule *module, const char *name) {
+    module->guarded =
+        module->guarded ?: g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_build);
+    GuardedBuild *build = g_hash_table_lookup(module->guarded, name);
+    if (build)
+        return build;
+    build = g_new0(GuardedBuild, 1);
+    build->original = module;
+    build->name = g_strdup(name);
+    g_hash_table_insert(module->guarded, (char *)build->name, build);
+    build->kernel = guard_kernel(module->ptx, name, registers_allowed(), &build->error);
+    if (build->kernel)
+        build->module =
+            module_load(build->kernel->text, module->fmad, module->owner ?: module, &build->error);
+    if (build->module)
+        module_kernel(build->module, name, &build->error);
+    return build;
+}
+
+LoadedModule *shadow_stopped(const LoadedModule *module) {
+    return module == stopped ? stopped_copy : NULL;
+}
+
+static bool launch_guarded(void *context, GError **error) {
+    const GuardedBuild *build = context;
+    return machine_run(build->module, build->name, NULL, error);
+}
+
+static Rehearsal rehearsal_of(GuardedBuild *build, double seconds_allowed) {
+    int shared = kernel_attribute(module_kernel(build->module, build->name, NULL),
+                                  CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    return (Rehearsal){build->kernel,
+                       POINTER(module_variable(build->module, GUARD_STATE, NULL)),
+                       POINTER(module_variable(build->module, GUARD_CHECKS, NULL)),
+                       (size_t)shared + injection.in_hand->config.sharedMemBytes,
+                       seconds_allowed,
+                       launch_guarded,
+                       .context = build};
+}
+
+static LaunchResult guard(GuardedBuild *build, double seconds_allowed) {
+    if (build->error)
+        return rehearsal_refused(&rehearsals, build->error->message);
+    Rehearsal rehearsal = rehearsal_of(build, seconds_allowed);
+    return rehearse(&rehearsals, &rehearsal, snapshot);
+}
+
+static bool launch_slice(void *context, GridSlice slice, GError **error) {
+    GuardedBuild *build = context;
+    LoadedModule *original = build->original;
+    g_autofree char *text = build->sliced ? NULL : slice_kernel(original->ptx, build->name, error);
+    if (text)
+        build->sliced = module_load(text, original->fmad, original->owner ?: original, error);
+    return build->sliced && module_kernel(build->sliced, build->name, error) &&
+           SHADOW_DEVICE.copy(POINTER(module_variable(build->sliced, GUARD_STATE, NULL)), &slice,
+                              sizeof slice, error) &&
+           machine_run(build->sliced, build->name, NULL, error);
+}
+
+static bool has_independent_blocks(const GuardedBuild *build) {
+    return !build->kernel->has_tickets && !launch_has(CU_LAUNCH_ATTRIBUTE_COOPERATIVE) &&
+           !launch_has(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) &&
+           !ptx_find_function(build->kernel->module, build->name)->in_clusters;
+}
+
+bool shadow_is_sliced(void) {
+    return slices.blocks;
+}
+
+LaunchResult shadow_guard(LoadedModule *module, const char *name, double seconds_allowed) {
+    GuardedBuild *build = guarded_build(module, name);
+    bool is_first = !slices.blocks && !rehearsals.has_begun;
+    precise_build = is_first ? build : precise_build;
+    LaunchResult result =
+        slices.blocks && !build->error
+            ? replay_in_slices(&slices,
+                               (Rehearsal[]){rehearsal_of(precise_build, seconds_allowed),
+                                             rehearsal_of(build, seconds_allowed)},
+                               &rehearsals, snapshot, tallies)
+            : guard(build, seconds_allowed);
+    if (is_first && rehearsals.lacks_room && has_independent_blocks(build)) {
+        const CUlaunchConfig *size = &injection.in_hand->config;
+        slices = (GridSlices){(uint64_t)size->gridDimX * size->gridDimY * size->gridDimZ,
+                              &injection.auditor.job->tolerance, .launch = launch_slice};
+        result.stop = NULL;
+    }
+    stopped = result.stop || slices.blocks ? module : NULL;
+    stopped_copy = build->module;
+    return result;
+}
+
+static bool run_for_types(GuardedBuild *build) {
+    enum { SECONDS_ALLOWED = 5, MOST_BYTES = 1 << 30 };
+    LaunchResult result = save(MOST_BYTES) ? guard(build, SECONDS_ALLOWED) : (LaunchResult){0};
+    g_autoptr(GArray) counts = result.counts;
+    bool has_types = counts && snapshot_hand_over_tags(snapshot, program_buffers);
+    kinds_note_run(&launch_kinds, counts);
+    const WatchedRange *ranges = (const void *)snapshot->ranges->data;
+    ShadowBuffer **buffers = (ShadowBuffer **)snapshot->buffers->pdata;
+    for (guint i = 0; has_types && i < snapshot->buffers->len; i++)
+        if (ranges[i].was_read)
+            kinds_note_read(&launch_kinds, buffers[i]->kinds);
+    for (guint i = 0; has_types && i < snapshot->buffers->len; i++)
+        if (ranges[i].kinds_stored)
+            buffers[i]->kinds |=
+                kinds_gained(&launch_kinds, ranges[i].kinds_stored, ranges[i].declared);
+    has_types &= !result.stop;
+    shadow_resume();
+    return has_types;
+}
+
+// Launches with equal digests are taken to store the same types in the same places. It changes
+// when a buffer that the kernel may write has been used for another type.
+static void *digest_of(const GArray *arguments) {
+    const GpuLaunch *launch = injection.in_hand;
+    uint64_t digest = (uintptr_t)launch->kernel;
+#define MIX(value) digest = (digest ^ digest >> 32 ^ (value)) * 0x9e3779b97f4a7c15
+    for (size_t at = 0; at < launch->parameter_bytes; at++)
+        MIX(launch->parameters[at]);
+    MIX(launch->config.gridDimX * (uint64_t)launch->config.gridDimY * launch->config.gridDimZ);
+    FOR_EACH_ELEMENT (PointerArgument, argument, arguments) {
+        MIX(buffer_of(argument)->serial);
+        MIX(argument->pointee.is_const ? 0 : buffer_of(argument)->retypings);
+    }
+    return GSIZE_TO_POINTER(digest);
+}
+
+// A guarded run costs many launches, so only each kernel's first is certain to get one, and then a
+// few that differ from those before. Returns whether the buffers' tags hold for this launch.
+static bool learn_types(LoadedModule *module, const char *name, const GArray *arguments) {
+    enum { MOST_OF_A_KERNEL = 64, SURE_OF_A_KERNEL = 8, MICROSECONDS = 2000000 };
+    static int64_t spent;
+    if (g_hash_table_contains(typed, digest_of(arguments)))
+        return true;
+    GuardedBuild *build = guarded_build(module, name);
+    bool has_new_buffer = false;
+    FOR_EACH_ELEMENT (PointerArgument, argument, arguments)
+        has_new_buffer |= !argument->pointee.is_const &&
+                          (!buffer_of(argument)->pages || buffer_of(argument)->retypings);
+    if (build->error || (build->typings && spent > MICROSECONDS) ||
+        build->typings >= (has_new_buffer ? MOST_OF_A_KERNEL : SURE_OF_A_KERNEL))
+        return false;
+    build->typings++;
+    if (!machine_quiesce())
+        return false;
+    int64_t start = g_get_monotonic_time();
+    bool has_types = run_for_types(build);
+    spent += g_get_monotonic_time() - start;
+    if (has_types)
+        g_hash_table_add(typed, digest_of(arguments));
+    return has_types;
+}
+
+void shadow_on_launch(LoadedModule *module, const char *name, bool may_run) {
+    const RunJob *job = injection.auditor.job;
+    static bool has_fresh_tags;
+    g_autoptr(GArray) arguments = NULL;
+    if (module) {
+        buffers_add_variables(module);
+        arguments = pointer_arguments();
+    }
+    FOR_EACH_ELEMENT (PointerArgument, argument, arguments)
+        buffer_of(argument)->is_shared |= !argument->pointee.is_const;
+    views_note_written(NULL);
+    // Two logs are compared by the tags of the first.
+    if (!job->logs_copies || job->driving || job->reorders)
+        return;
+    if (module && may_run && learn_types(module, name, arguments)) {
+        has_fresh_tags = true;
+    } else if (module) {
+        FOR_EACH_ELEMENT (PointerArgument, argument, arguments) {
+            ShadowBuffer *buffer = buffer_of(argument);
+            buffer->has_untagged_writes |= !argument->pointee.is_const;
+            buffer->has_doubtful_tags |= !argument->pointee.is_const && buffer->retypings;
+        }
+    } else if (has_fresh_tags) {
+        PTR_ARRAY_FOR_EACH (ShadowBuffer, buffer, program_buffers->buffers)
+            buffer->has_doubtful_tags |= buffer->pages != NULL;
+        has_fresh_tags = false;
+    }
+}
