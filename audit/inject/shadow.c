@@ -183,8 +183,15 @@ static GuardedBuild *guarded_build(LoadedModule *module, const char *name) {
     if (build->kernel)
         build->module =
             module_load(build->kernel->text, module->fmad, module->owner ?: module, &build->error);
-    if (build->module)
-        module_kernel(build->module, name, &build->error);
+    // The user's limit on registers is of no use here, and with less optimisation ptxas needs
+    // fewer.
+    static const char *plainly[] = {"-O0", NULL};
+    for (int tries = 0; build->module && tries < 2; tries++) {
+        g_clear_error(&build->error);
+        build->module->options = tries ? plainly : NULL;
+        if (module_kernel(build->module, name, &build->error))
+            break;
+    }
     return build;
 }
 
@@ -198,12 +205,15 @@ static bool launch_guarded(void *context, GError **error) {
 }
 
 static Rehearsal rehearsal_of(GuardedBuild *build, double seconds_allowed) {
+    const CUlaunchConfig *size = &injection.in_hand->config;
     int shared = kernel_attribute(module_kernel(build->module, build->name, NULL),
                                   CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
     return (Rehearsal){build->kernel,
                        POINTER(module_variable(build->module, GUARD_STATE, NULL)),
                        POINTER(module_variable(build->module, GUARD_CHECKS, NULL)),
-                       (size_t)shared + injection.in_hand->config.sharedMemBytes,
+                       {size->gridDimX, size->gridDimY, size->gridDimZ},
+                       {size->blockDimX, size->blockDimY, size->blockDimZ},
+                       (size_t)shared + size->sharedMemBytes,
                        seconds_allowed,
                        launch_guarded,
                        .context = build};

@@ -27,13 +27,15 @@ static gboolean rows_pair(const void *a, const void *b) {
     return memcmp(a, b, offsetof(CopyRow, has_tags)) == 0;
 }
 
+enum { RECENT_COPIES = 61 };
+
 struct CopyLog {
     GChecksum *checksum;
     char *folder;
     int rows;
     int bytes;
     uint64_t written;
-    CopyRow recent[61]; // by hash_row()
+    CopyRow recent[RECENT_COPIES]; // by hash_row()
 };
 
 static int open_part(const char *folder, const char *name, int process) {
@@ -131,12 +133,20 @@ typedef struct {
     const uint8_t *bytes;
 } LoggedCopy;
 
+typedef struct {
+    const uint8_t *precise;
+    const uint8_t *other;
+    uint32_t kinds;
+    Difference difference;
+} KnownDifference;
+
 // The copies of one run, in queues of those with the same place and size.
 typedef struct {
     GPtrArray *files;
-    GArray *copies;     // of LoggedCopy, in order
-    GHashTable *queues; // of LoggedCopy, by CopyRow
-    bool is_concurrent; // several threads or processes made copies
+    GArray *copies;                        // of LoggedCopy, in order
+    GHashTable *queues;                    // of LoggedCopy, by CopyRow
+    bool is_concurrent;                    // several threads or processes made copies
+    KnownDifference recent[RECENT_COPIES]; // by hash_row()
 } LoggedRun;
 
 static void logged_run_clear(LoggedRun *run) {
@@ -205,7 +215,11 @@ static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance
         BufferPair pair = {copy->bytes, other->bytes,
                            copy->row->has_tags ? copy->bytes + size : NULL, size,
                            .kinds = copy->row->kinds};
-        Difference found = buffers_compare(&pair, tolerance);
+        KnownDifference *last = &run->recent[hash_row(copy->row) % RECENT_COPIES];
+        if (last->precise != pair.precise || last->other != pair.other || last->kinds != pair.kinds)
+            *last = (KnownDifference){pair.precise, pair.other, pair.kinds,
+                                      buffers_compare(&pair, tolerance)};
+        Difference found = last->difference;
         if (!best || found.verdict < difference->verdict ||
             (found.verdict == difference->verdict && found.difference < difference->difference)) {
             best = link;

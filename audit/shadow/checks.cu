@@ -17,18 +17,26 @@ PORTABLE void leave() {
     asm volatile("exit;");
 }
 
+PORTABLE uint64_t thread_number() {
+    uint64_t block = blockIdx.x + (uint64_t)gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
+    uint32_t thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+    return block << 10 | thread;
+}
+
 ROUTINE void mathaudit_fail(uint32_t check, uint64_t address, uint32_t event) {
-    if (state.tolerated >> event & 1) {
+    if (*(volatile uint32_t *)&state.tolerated >> event & 1) {
         if (!(*(volatile uint32_t *)&state.strays >> event & 1))
             atomicOr(&state.strays, 1u << event);
         return;
     }
     if (!*(volatile uint32_t *)&state.event && !atomicCAS(&state.event, GUARD_PASSED, event)) {
         state.address = address;
-        state.check = check;
-        state.thread[0] = threadIdx.x, state.thread[1] = threadIdx.y, state.thread[2] = threadIdx.z;
-        state.block[0] = blockIdx.x, state.block[1] = blockIdx.y, state.block[2] = blockIdx.z;
+        state.place = {check + 1, thread_number()};
     }
+    // What this thread leaves undone may lead others anywhere.
+    if (*(volatile uint32_t *)&state.tolerated)
+        *(volatile uint32_t *)&state.tolerated = 0;
+    __threadfence();
     leave();
 }
 
@@ -198,13 +206,11 @@ ROUTINE void mathaudit_store(uint32_t check, uint64_t address, uint32_t shape, u
 }
 
 PORTABLE void note_printed(double real, uint64_t integer) {
-    uint64_t block = blockIdx.x + (uint64_t)gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
-    uint32_t thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
     if (*(volatile uint32_t *)&state.printed_count > state.printed_room)
         return;
     uint32_t place = atomicAdd(&state.printed_count, 1);
     if (place < state.printed_room)
-        state.printed[place] = {block << 10 | thread, real, integer};
+        state.printed[place] = {thread_number(), real, integer};
 }
 
 PORTABLE uint64_t text_hash(const char *text) {

@@ -19,6 +19,7 @@ typedef struct {
 } Guarder;
 
 #define EMIT(guarder, ...) g_string_append_printf((guarder)->out, __VA_ARGS__)
+#define SCOPE "{ .reg .b64 %%m_a, %%m_b, %%m_c; .reg .b32 %%m_v, %%m_w; .reg .pred %%m_p;\n"
 
 static void copy_up_to(Guarder *guarder, const char *end) {
     g_string_append_len(guarder->out, guarder->copied, end - guarder->copied);
@@ -72,7 +73,7 @@ static guint add_check(Guarder *guarder, int length) {
 static guint open_check(Guarder *guarder) {
     const PtxOperand *guard = guarder->instruction->guard;
     guint check = add_check(guarder, 0);
-    EMIT(guarder, "{ .reg .b64 %%m_a, %%m_b, %%m_c; .reg .b32 %%m_w; .reg .pred %%m_p;\n");
+    EMIT(guarder, SCOPE);
     if (guard && !ptx_opcode_in(guarder->instruction, "bra brx"))
         EMIT(guarder, "@%s%s bra mathaudit_passed_%u;\n", guard->negated ? "" : "!", guard->name,
              check);
@@ -100,14 +101,6 @@ static void emit_address(Guarder *guarder, const PtxOperand *place) {
              place->name ?: "0", (int64_t)place->bits);
 }
 
-// Leaves the check if %m_p holds and the address is aligned.
-static void emit_pass(Guarder *guarder, guint check, unsigned bytes) {
-    EMIT(guarder,
-         "and.b64 %%m_c, %%m_a, %u; setp.eq.and.u64 %%m_p, %%m_c, 0, %%m_p;\n"
-         "@%%m_p bra mathaudit_passed_%u;\n",
-         bytes - 1, check);
-}
-
 static void check_load(Guarder *guarder, const PtxOperand *place, unsigned bytes) {
     guint check = open_check(guarder);
     emit_address(guarder, place);
@@ -115,8 +108,10 @@ static void check_load(Guarder *guarder, const PtxOperand *place, unsigned bytes
          "ld.global.v2.u64 {%%m_b, %%m_c}, [" GUARD_CHECKS "+%zu];\n"
          "sub.s64 %%m_b, %%m_a, %%m_b; setp.lt.u64 %%m_p, %%m_b, %%m_c;\n",
          check * sizeof(CheckMemo));
-    emit_pass(guarder, check, bytes);
-    EMIT(guarder, "mov.b32 %%m_w, %u;\n", bytes);
+    EMIT(guarder,
+         "and.b64 %%m_c, %%m_a, %u; setp.eq.and.u64 %%m_p, %%m_c, 0, %%m_p;\n"
+         "@%%m_p bra mathaudit_passed_%u; mov.b32 %%m_w, %u;\n",
+         bytes - 1, check, bytes);
     close_check(guarder, check, "load");
 }
 
@@ -136,23 +131,45 @@ static void check_store(Guarder *guarder, const PtxOperand *place, unsigned byte
     close_check(guarder, check, "store");
 }
 
+// These are many, and stand among warp votes, where ptxas runs out of predicates if each has a
+// branch. So a stray access is only noted and left out, and the thread goes on.
 static void check_index(Guarder *guarder, const PtxOperand *place, unsigned bytes, bool is_shared) {
-    guint check = open_check(guarder);
+    const PtxOperand *guard = guarder->instruction->guard;
+    EMIT(guarder, SCOPE);
     emit_address(guarder, place);
     // In a cluster, the bits above these tell the block.
     if (is_shared)
         EMIT(guarder,
-             "and.b64 %%m_b, %%m_a, 0xffffff; ld.global.nc.u32 %%m_w, [" GUARD_STATE "+%zu];\n"
-             "cvt.u64.u32 %%m_c, %%m_w; setp.lt.u64 %%m_p, %%m_b, %%m_c;\n",
+             "cvt.u32.u64 %%m_w, %%m_a; and.b32 %%m_w, %%m_w, 0xffffff;\n"
+             "ld.global.nc.u32 %%m_v, [" GUARD_STATE "+%zu];\n",
              offsetof(GuardState, shared_end));
     else
         EMIT(guarder,
-             "mov.u64 %%m_b, %s; sub.s64 %%m_b, %%m_a, %%m_b; setp.lt.u64 %%m_p, %%m_b, %zu;\n",
+             "mov.u64 %%m_b, %s; sub.s64 %%m_b, %%m_a, %%m_b; cvt.u32.u64 %%m_w, %%m_b;\n"
+             "mov.b32 %%m_v, %zu;\n",
              guarder->depot->name, variable_bytes(guarder->depot));
-    emit_pass(guarder, check, bytes);
-    EMIT(guarder, "setp.eq.u64 %%m_p, %%m_c, 0; selp.b32 %%m_w, %d, %d, %%m_p;\n",
-         GUARD_STRAY_INDEX, GUARD_MISALIGNED);
-    close_check(guarder, check, "fail");
+    EMIT(guarder,
+         "setp.ge.u32 %%m_p, %%m_w, %%m_v; and.b32 %%m_w, %%m_w, %u;\n"
+         "setp.ne.or.u32 %%m_p, %%m_w, 0, %%m_p;\n",
+         bytes - 1);
+    g_autofree char *runs =
+        guard ? g_strconcat(guard->negated ? "!" : "", guard->name, NULL) : NULL;
+    if (runs)
+        EMIT(guarder, "and.pred %%m_p, %%m_p, %s;\n", runs);
+    EMIT(guarder,
+         "mov.b64 %%m_b, %u;\n"
+         "@%%m_p st.global.v2.u64 [" GUARD_STATE "+%zu], {%%m_b, %%mathaudit_thread};\n"
+         "@%%m_p ld.volatile.global.u32 %%m_v, [" GUARD_STATE "+%zu];\n"
+         "and.b32 %%m_v, %%m_v, %d; setp.ne.or.u32 %%m_p, %%m_v, 0, !%%m_p;\n",
+         add_check(guarder, 0) + 1, offsetof(GuardState, stray_index),
+         offsetof(GuardState, tolerated), 1 << GUARD_STRAY_INDEX);
+    if (runs)
+        EMIT(guarder, "and.pred %%m_p, %%m_p, %s;\n", runs);
+    EMIT(guarder, "@%%m_p ");
+    guarder->copied = strstr(guarder->copied + (guard ? strcspn(guarder->copied, " \t\n") : 0),
+                             guarder->instruction->opcode);
+    copy_up_to(guarder, strchr(guarder->copied, ';') + 1);
+    EMIT(guarder, " }");
 }
 
 static void check_access(Guarder *guarder) {
@@ -299,13 +316,23 @@ static void study(Guarder *guarder, bool *starts) {
     guarder->depot = has_one_depot ? guarder->depot : NULL;
 }
 
-static const char SLICE_TEST[] =
-    "\n{ .reg .b32 %m_i, %m_j, %m_n; .reg .b64 %m_a, %m_b, %m_c; .reg .pred %m_p;\n"
-    "mov.u32 %m_i, %ctaid.z; mov.u32 %m_n, %nctaid.y; mov.u32 %m_j, %ctaid.y;\n"
-    "mad.lo.u32 %m_i, %m_i, %m_n, %m_j; mov.u32 %m_n, %nctaid.x; mov.u32 %m_j, %ctaid.x;\n"
+#define READ_BLOCK_NUMBER                                                                          \
+    "\n{ .reg .b32 %m_i, %m_j, %m_n; .reg .b64 %m_a, %m_b, %m_c; .reg .pred %m_p;\n"               \
+    "mov.u32 %m_i, %ctaid.z; mov.u32 %m_n, %nctaid.y; mov.u32 %m_j, %ctaid.y;\n"                   \
+    "mad.lo.u32 %m_i, %m_i, %m_n, %m_j; mov.u32 %m_n, %nctaid.x; mov.u32 %m_j, %ctaid.x;\n"        \
     "cvt.u64.u32 %m_a, %m_j; mad.wide.u32 %m_a, %m_i, %m_n, %m_a;\n"
+
+static const char SLICE_TEST[] = READ_BLOCK_NUMBER
     "ld.global.nc.v2.u64 {%m_b, %m_c}, [" GUARD_STATE "];\n"
     "sub.s64 %m_a, %m_a, %m_b; sub.s64 %m_c, %m_c, 1; setp.gt.u64 %m_p, %m_a, %m_c; @%m_p exit; }";
+
+// The thread's number is as in checks.cu.
+static const char FUNCTION_START[] =
+    "\n.reg .b32 %mathaudit_turns; .reg .b64 %mathaudit_thread; mov.b32 %mathaudit_turns, "
+    "0;" READ_BLOCK_NUMBER "mov.u32 %m_i, %tid.z; mov.u32 %m_n, %ntid.y; mov.u32 %m_j, %tid.y;\n"
+    "mad.lo.u32 %m_i, %m_i, %m_n, %m_j; mov.u32 %m_n, %ntid.x; mov.u32 %m_j, %tid.x;\n"
+    "mad.lo.u32 %m_i, %m_i, %m_n, %m_j; cvt.u64.u32 %m_b, %m_i;\n"
+    "shl.b64 %m_a, %m_a, 10; or.b64 %mathaudit_thread, %m_a, %m_b; }";
 
 static bool guard_function(Guarder *guarder, PtxFunction *function, int max_registers,
                            GError **error) {
@@ -319,8 +346,7 @@ static bool guard_function(Guarder *guarder, PtxFunction *function, int max_regi
     if (function->is_kernel && max_registers)
         EMIT(guarder, ".maxnreg %d\n", max_registers);
     copy_up_to(guarder, function->body_text + 1);
-    EMIT(guarder, "\n.reg .b32 %%mathaudit_turns; mov.b32 %%mathaudit_turns, 0;%s",
-         function->is_kernel ? SLICE_TEST : "");
+    EMIT(guarder, "%s%s", FUNCTION_START, function->is_kernel ? SLICE_TEST : "");
     g_autoptr(Flow) flow = flow_new(body);
     for (int i = 0; i < body->count; i++) {
         guarder->instruction = &body->instructions[i];

@@ -90,6 +90,11 @@ typedef struct {
     uint64_t count; // 0 for all
 } GridSlice;
 
+typedef struct __attribute__((aligned(16))) {
+    uint64_t check;  // its number plus 1, or 0 for no place
+    uint64_t thread; // its number in its block, and above 10 bits the block's in the grid
+} GuardPlace;
+
 // A guarded kernel's variable GUARD_STATE. The host fills it before a launch and reads it after.
 #define GUARD_STATE "mathaudit_guard"
 typedef struct {
@@ -108,9 +113,8 @@ typedef struct {
     uint32_t event;  // the first that was not
     uint64_t started;
     uint64_t address;
-    uint32_t check;
-    uint32_t thread[3];
-    uint32_t block[3];
+    GuardPlace place;
+    GuardPlace stray_index; // any one of them, whether tolerated or not
 } GuardState;
 
 // Its variable GUARD_CHECKS has one of these for each check, all zero before a launch.

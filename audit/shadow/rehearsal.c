@@ -57,7 +57,7 @@ static char *event_text(const GuardState *state, const Snapshot *snapshot, uint3
     case GUARD_WILD_STORE:
         return stray_text(state, snapshot, "a store");
     case GUARD_STRAY_INDEX:
-        return g_strdup("an index out of the bounds of shared or local memory");
+        return g_strdup("an access to shared or local memory that is out of bounds or misaligned");
     case GUARD_MISALIGNED:
         return g_strdup_printf("a misaligned access, at %#" G_GINT64_MODIFIER "x", state->address);
     case GUARD_TRAP:
@@ -74,7 +74,13 @@ static char *event_text(const GuardState *state, const Snapshot *snapshot, uint3
     }
 }
 
-static Stop *stop_of(Rehearsals *rehearsals, const GuardState *state, const Snapshot *snapshot) {
+static EmuDim place_in(EmuDim size, uint64_t number) {
+    return (EmuDim){(unsigned)(number % size.x), (unsigned)(number / size.x % size.y),
+                    (unsigned)(number / size.x / size.y)};
+}
+
+static Stop *stop_of(Rehearsals *rehearsals, const Rehearsal *rehearsal, const GuardState *state,
+                     const Snapshot *snapshot) {
     if (state->event == GUARD_NO_ROOM)
         return rehearsal_refused(rehearsals, "the GPU has too little free memory to save what the "
                                              "launch writes")
@@ -85,15 +91,14 @@ static Stop *stop_of(Rehearsals *rehearsals, const GuardState *state, const Snap
                                  "the device's heap, another GPU or plain host memory, or astray")
             .stop;
     g_autofree char *what = event_text(state, snapshot, rehearsals->turns);
-    const uint32_t *thread = state->thread;
-    const uint32_t *block = state->block;
+    EmuDim thread = place_in(rehearsal->block, state->place.thread % 1024);
+    EmuDim block = place_in(rehearsal->grid, state->place.thread / 1024);
     return stop_saying(rehearsals,
                        state->event == GUARD_OUT_OF_TIME ? STOP_UNSUPPORTED
                        : state->event == GUARD_ENDLESS   ? STOP_HANG
                                                          : STOP_FAULT,
                        g_strdup_printf("%s, in thread (%u, %u, %u) of block (%u, %u, %u)", what,
-                                       thread[0], thread[1], thread[2], block[0], block[1],
-                                       block[2]));
+                                       thread.x, thread.y, thread.z, block.x, block.y, block.z));
 }
 
 static GArray *counts_of(const GuardedKernel *guarded, const CheckMemo *memos) {
@@ -127,6 +132,10 @@ static GArray *printed_values(const GuardState *state, Snapshot *snapshot) {
     return values;
 }
 
+static uint32_t tolerated(const Rehearsals *rehearsals) {
+    return rehearsals->has_begun ? rehearsals->strays : STRAYS;
+}
+
 // `memos` has room for those of all the checks.
 static bool run_guarded(const Rehearsals *rehearsals, const Rehearsal *rehearsal,
                         Snapshot *snapshot, GuardState *state, CheckMemo *memos) {
@@ -141,7 +150,7 @@ static bool run_guarded(const Rehearsals *rehearsals, const Rehearsal *rehearsal
         .nanoseconds_allowed = (uint64_t)fmin(rehearsal->seconds_allowed * 1e9, 1e18),
         .printed_room = room,
         .turns_allowed = rehearsals->has_begun ? (uint32_t)MIN(turns, UINT32_MAX) : UINT32_MAX,
-        .tolerated = rehearsals->has_begun ? rehearsals->strays : STRAYS,
+        .tolerated = tolerated(rehearsals),
         .shared_end = (uint32_t)rehearsal->shared_bytes + RESERVED_SHARED};
     memset(memos, 0, memo_bytes);
     return snapshot_copy(snapshot, rehearsal->state, state, sizeof *state) &&
@@ -161,6 +170,12 @@ LaunchResult rehearse(Rehearsals *rehearsals, const Rehearsal *rehearsal, Snapsh
     while (run_guarded(rehearsals, rehearsal, snapshot, &state, memos) &&
            state.event == GUARD_NO_ROOM && snapshot_grow(snapshot)) {
     }
+    // Its thread went on without that access, so whatever else happened may follow from it.
+    if (state.stray_index.check && state.event < GUARD_OUT_OF_TIME &&
+        !(tolerated(rehearsals) & 1 << GUARD_STRAY_INDEX)) {
+        state.event = GUARD_STRAY_INDEX;
+        state.place = state.stray_index;
+    }
     rehearsals->lacks_room = state.event == GUARD_NO_ROOM;
     if (guarded->prints) {
         GArray **values =
@@ -172,19 +187,21 @@ LaunchResult rehearse(Rehearsals *rehearsals, const Rehearsal *rehearsal, Snapsh
         return rehearsal_refused(rehearsals, snapshot->error->message);
     if (!state.event && state.printed_count > state.printed_room)
         return rehearsal_refused(rehearsals, "it prints more than a million values");
-    LaunchResult result = {.stop = state.event ? stop_of(rehearsals, &state, snapshot) : NULL,
+    LaunchResult result = {.stop = state.event ? stop_of(rehearsals, rehearsal, &state, snapshot)
+                                               : NULL,
                            .ptx = guarded->module,
 
                            .longest = state.most_turns,
                            .counts = counts_of(guarded, memos)};
-    if (state.event && state.check < guarded->checks->len) {
-        const GuardCheck *check = &g_array_index(guarded->checks, GuardCheck, state.check);
+    if (state.event && state.place.check - 1 < guarded->checks->len) {
+        const GuardCheck *check =
+            &g_array_index(guarded->checks, GuardCheck, state.place.check - 1);
         result.function = check->function;
         result.instruction = check->instruction;
     }
     if (!rehearsals->has_begun) {
         rehearsals->turns = state.most_turns;
-        rehearsals->strays = state.strays;
+        rehearsals->strays = state.strays | (state.stray_index.check ? 1U : 0) << GUARD_STRAY_INDEX;
     }
     rehearsals->has_begun = true;
     return result;

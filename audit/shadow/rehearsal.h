@@ -24,6 +24,8 @@ typedef struct {
     const GuardedKernel *guarded;
     void *state; // the addresses of its variables GUARD_STATE and GUARD_CHECKS
     void *checks;
+    EmuDim grid;
+    EmuDim block;
     size_t shared_bytes; // static and dynamic
     double seconds_allowed;
     bool (*launch)(void *context, GError **error); // and waits

@@ -81,6 +81,8 @@ static Rehearsal rehearsal_of(Trial *trial, bool is_changed) {
     return (Rehearsal){trial->guarded,
                        machine->variable(trial->module, GUARD_STATE),
                        machine->variable(trial->module, GUARD_CHECKS),
+                       {SUITE_BLOCKS, 1, 1},
+                       {SUITE_THREADS, 1, 1},
                        SUITE_THREADS * sizeof(float),
                        INFINITY,
                        launch_guarded,

@@ -67,8 +67,83 @@ static bool launch(void *module, const char *name, SuiteArguments *arguments, GE
     return launch_on(module, name, SUITE_BLOCKS, arguments, error);
 }
 
+static void guarded_kernels_assemble(void **state G_GNUC_UNUSED) {
+    const char **kernels = TEXTS("unusual", "generic", "prints", "asserts");
+    FOR_EACH (kernel, kernels) {
+        GError *error = NULL;
+        g_autoptr(GuardedKernel) guarded = guard_kernel(shadow_suite_ptx(true), kernel, 32, &error);
+        assert_no_error(error);
+        assert_int_equal(guarded->has_unchecked_stores, kernel_index == 0);
+        g_autoptr(GBytes) cubin =
+            nvcc_assemble(guarded->text, TEXTS(text_format("-Xptxas=--entry=%s", kernel)), &error);
+        assert_no_error(error);
+        assert_non_null(cubin);
+    }
+}
+
+// The table never touches the memory.
+static uint8_t space[16 * PAGE_BYTES];
+
+static void a_buffer_that_is_partly_unmapped_keeps_the_rest(void **state G_GNUC_UNUSED) {
+    g_autoptr(MemoryTable) table = memory_table_new();
+    memory_table_add(table, space + 100, 100, MEMORY_DEVICE, NULL);
+    memory_table_add(table, space, 100, MEMORY_PINNED, NULL);
+    memory_table_remove(table, space + 90, 30);
+    assert_int_equal(memory_table_find(table, space + 89)->size, 90);
+    assert_null(memory_table_find(table, space + 90));
+    assert_null(memory_table_find(table, space + 119));
+    assert_ptr_equal(memory_table_find(table, space + 199)->start, space + 120);
+    assert_null(memory_table_find(table, space + 200));
+}
+
+static void tags_move_with_copies_at_any_offset(void **state G_GNUC_UNUSED) {
+    enum { SIZE = sizeof space / 2, TAGS = SIZE / STORED_UNIT };
+    g_autoptr(MemoryTable) table = memory_table_new();
+    ShadowBuffer *buffers[] = {memory_table_add(table, space, SIZE, MEMORY_DEVICE, NULL),
+                               memory_table_add(table, space + SIZE, SIZE, MEMORY_DEVICE, NULL)};
+    static uint8_t model[2][TAGS], read[TAGS];
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int step = 0; step < 300; step++) {
+        int to = step % 2;
+        size_t page = g_rand_int(random) % (SIZE / PAGE_BYTES);
+        TagPage stored = {0};
+        for (size_t t = 0; t < PAGE_TAGS; t += step % 3 + 1)
+            model[to][page * PAGE_TAGS + t] = stored.tags[t] = (uint8_t)(STORED_F16 + step % 4);
+        buffer_add_tags(table, buffers[to], page, tag_page_kept(table, &stored));
+        size_t at = g_rand_int(random) % TAGS;
+        size_t origin = step % 5 ? g_rand_int(random) % TAGS : at % PAGE_TAGS;
+        size_t count = g_rand_int(random) % (TAGS - MAX(at, origin));
+        memcpy(model[to] + at, model[!to] + origin, count);
+        memory_table_copy_tags(table, buffers[to]->start + at * STORED_UNIT,
+                               buffers[!to]->start + origin * STORED_UNIT, count * STORED_UNIT);
+        buffer_read_tags(buffers[to], 0, SIZE, read);
+        assert_memory_equal(read, model[to], TAGS);
+    }
+}
+
+static void pointers_compare_equal_wherever_their_buffers_lie(void **state G_GNUC_UNUSED) {
+    uint8_t *logged[2];
+    for (size_t run = 0; run < 2; run++) {
+        g_autoptr(MemoryTable) table = memory_table_new();
+        uint8_t *start = memory_table_add(table, space + 512 * run, 64, MEMORY_DEVICE, NULL)->start;
+        const void *words[] = {start + 8, start + 64, NULL, start + 16 + run};
+        logged[run] = memory_table_without_addresses(table, (const void *)words, sizeof words);
+    }
+    assert_memory_equal(logged[0], logged[1], 3 * sizeof(void *));
+    assert_memory_not_equal(logged[0], logged[1], 4 * sizeof(void *));
+    g_free(logged[0]);
+    g_free(logged[1]);
+}
+
 int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(guarded_kernels_assemble),
+        cmocka_unit_test(a_buffer_that_is_partly_unmapped_keeps_the_rest),
+        cmocka_unit_test(tags_move_with_copies_at_any_offset),
+        cmocka_unit_test(pointers_compare_equal_wherever_their_buffers_lie),
+    };
     memory = emu_memory_new();
     ShadowDevice device = {allocate, release, room, copy, clear, run};
-    return shadow_suite_run(&(SuiteMachine){&device, load, variable, launch});
+    return cmocka_run_group_tests(tests, NULL, NULL) +
+           shadow_suite_run(&(SuiteMachine){&device, load, variable, launch});
 }

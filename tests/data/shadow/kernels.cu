@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <mma.h>
 
 #ifdef CHANGED
 #define EITHER(precise, changed) (changed)
@@ -131,4 +132,19 @@ CASE(endless) {
 
 CASE(allocates) {
     *(void **)out = malloc(n);
+}
+
+// Never run: its guarded copy has only to assemble.
+CASE(unusual) {
+    using namespace nvcuda::wmma;
+    __shared__ float staged[256];
+    fragment<accumulator, 16, 16, 16, float> tile;
+    load_matrix_sync(tile, in, 16, mem_row_major);
+    store_matrix_sync(out, tile, 16, mem_row_major);
+    atomicAdd((float4 *)out, {1, 2, 3, 4});
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0; @!p st.shared.f32 [%0+8], %1; }" ::"r"(
+                     (unsigned)__cvta_generic_to_shared(staged)),
+                 "f"(in[1]), "r"(n));
+    if (staged[n] > 1)
+        __trap();
 }
