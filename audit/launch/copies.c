@@ -220,6 +220,9 @@ static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance
             *last = (KnownDifference){pair.precise, pair.other, pair.kinds,
                                       buffers_compare(&pair, tolerance)};
         Difference found = last->difference;
+        // A copy of integers would be "closer" than the true partner with its NaNs.
+        if (best && other->row->kinds != copy->row->kinds && found.verdict > RUN_CLOSE)
+            continue;
         if (!best || found.verdict < difference->verdict ||
             (found.verdict == difference->verdict && found.difference < difference->difference)) {
             best = link;

@@ -217,8 +217,10 @@ static RunVerdict verdict_of_failure(const Execution *precise, const Execution *
                                      const Execution *again) {
     enum { SLOWER_THAN_ANY_BUILD = 3 };
     const Stop *stop = other->trace->stop;
-    bool had_little_time = !stop && !other->end.exit.is_known &&
-                           other->end.seconds < SLOWER_THAN_ANY_BUILD * precise->end.seconds;
+    // Other work may have slowed the machine since the first run.
+    double usual = fmax(precise->end.seconds, again ? again->end.seconds : 0);
+    bool had_little_time =
+        !stop && !other->end.exit.is_known && other->end.seconds < SLOWER_THAN_ANY_BUILD * usual;
     if (had_little_time || (stop && stop->kind == STOP_UNSUPPORTED))
         return RUN_UNKNOWN;
     return again && again->end.exit.is_known && execution_failure(again) ? RUN_NOISY : RUN_BREAKS;

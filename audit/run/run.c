@@ -197,12 +197,10 @@ static const char *fault_of_first(const RunSession *session) {
     const char *failure = execution_failure(first);
     if (stop && stop->kind == STOP_UNSUPPORTED)
         return failure;
-    if (stop && stop->kind == STOP_TIMEOUT)
+    if (stop ? stop->kind == STOP_TIMEOUT : failure && !first->end.exit.is_known)
         return text_format("%s. If it never ends under %s, the fault is its own; or else raise "
                            "--timeout, or give a smaller input",
                            failure, session->builds[0]->name);
-    if (failure && !stop && !first->end.exit.is_known)
-        return text_format("%s: raise --timeout, or give a smaller input", failure);
     if (failure && list_length(session->builds) > 1)
         return text_format("it fails under precise too, so the fault is its own: %s", failure);
     if (failure || !first->launches)

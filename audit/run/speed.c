@@ -41,7 +41,9 @@ KernelGain kernel_gain(bool is_measured, const KernelTrace *kernel, const Varian
     KernelGain gain = {seconds_of(is_measured, &kernel->work), NAN, NAN};
     if (is_measured && kernel_is_foreign(kernel))
         return (KernelGain){gain.seconds, 1, 0};
-    bool is_replayed = replays && replays->work.launches;
+    // A launch that is too large to save is compared in slices, and not timed.
+    bool is_replayed =
+        replays && replays->work.launches && (!is_measured || replays->work.seconds > 0);
     bool has_failed = replays && replays->stop && replays->stop->kind != STOP_UNSUPPORTED;
     if (!is_replayed && (!whole || has_failed))
         return gain;
