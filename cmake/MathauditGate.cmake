@@ -42,8 +42,8 @@ endfunction()
 #                        [LABELS <label>...])
 #
 # Adds such a test that runs the whole program with `mathaudit run`. It fails if the flag changes a
-# result, unless OPTIONS has another --fail-on. The target needs the shared CUDA runtime, and the
-# libraries that hold its kernels need EXPORT_COMPILE_COMMANDS.
+# result, unless OPTIONS has another --fail-on. The libraries that hold its kernels need
+# EXPORT_COMPILE_COMMANDS, and with no GPU the target needs the shared CUDA runtime.
 function(mathaudit_add_run_gate)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TARGET" "ARGS;OPTIONS;LABELS")
   if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_NAME OR NOT TARGET "${arg_TARGET}")
