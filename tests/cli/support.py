@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -17,6 +18,7 @@ BUILD = Path(PROGRAM).parent
 
 # CTest runs each file that says "BOTH BACK ENDS" a second time, with this set to gpu.
 BACKEND = os.environ.get("MATHAUDIT_TEST_BACKEND", "emu")
+ON_BACKEND = f"--backend={BACKEND}"
 
 # The toolkit whose bits the files in tests/data record.
 RECORDED_TOOLKIT = "13.0"
@@ -29,6 +31,12 @@ def run(*arguments, **options):
     return subprocess.run(
         [PROGRAM, *map(str, arguments)], capture_output=True, text=True, check=False, **options
     )
+
+
+def in_parallel(work, items):
+    """A process on a GPU mostly waits for its start, while the emulator uses every core."""
+    with ThreadPoolExecutor(6 if BACKEND == "gpu" else 1) as pool:
+        return list(pool.map(work, items))
 
 
 @functools.cache

@@ -76,7 +76,9 @@ class Manual(Case):
         page = ROOT / "docs" / "deciding.md"
         (words,) = re.findall(r"^ +mathaudit (tune .*)", page.read_text(), re.M)
         patch, gate = re.findall(r"```\w+\n(.*?)```", page.read_text(), re.S)
-        result = json.loads(self.output("tune", "--format=json", *words.split()[1:], cwd=ROOT))
+        result = json.loads(
+            self.output("tune", "--backend=emu", "--format=json", *words.split()[1:], cwd=ROOT)
+        )
         self.assertIn(patch, result["patch"])
         self.assertEqual(gate, result["gate"])
 

@@ -1,4 +1,7 @@
-"""`mathaudit run`: its answer and formats, its limits and gates, and how it treats a process."""
+"""`mathaudit run`: its answer and formats, its limits and gates, and how it treats a process.
+
+On BOTH BACK ENDS.
+"""
 
 import csv
 import json
@@ -11,10 +14,11 @@ import time
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support import DATA, PROGRAM, ROOT, Case, main
+from support import BACKEND, DATA, ON_BACKEND, PROGRAM, ROOT, Case, emulator_only, has_gpu, main
 from toolkit import NVCC, must, needs_nvcc
 
 MODES = DATA / "programs" / "modes.cu"
+TIMEOUT = "--timeout=12" if BACKEND == "gpu" else "--timeout=1.5"
 
 
 def line_of(source, text):
@@ -34,6 +38,7 @@ def is_alive(pid):
     return stat.exists() and ") Z " not in stat.read_text()
 
 
+@emulator_only
 class Usage(Case):
     def test_what_cannot_be_meant_is_refused_before_any_work(self):
         train = ROOT / "examples" / "train.cu"
@@ -51,6 +56,8 @@ class Usage(Case):
         ):
             with self.subTest(words=words):
                 self.assertRefused(["run", *words], part)
+        if not has_gpu():
+            self.assertRefused(["run", train, "--backend=gpu"], "--backend emu needs", status=3)
 
 
 class Example(Case):
@@ -62,7 +69,9 @@ class Example(Case):
         cls.addClassCleanup(cls.scratch.cleanup)
         cls.saved = Path(cls.scratch.name) / "run.json"
         words = ["examples/train.cu", "--fail-on=breaks", "--output", cls.saved, "--", "15"]
-        cls.status = subprocess.run([PROGRAM, "run", *words], cwd=ROOT, check=False).returncode
+        cls.status = subprocess.run(
+            [PROGRAM, "run", ON_BACKEND, *words], cwd=ROOT, check=False
+        ).returncode
         cls.result = json.loads(cls.saved.read_text())
 
     def report(self, form):
@@ -87,7 +96,8 @@ class Example(Case):
         self.assertAlmostEqual(sum(row["share"] for row in rows), 1)
         fast = self.result["programs"][1]
         self.assertAlmostEqual(1 / fast["speedup"], sum(r["share"] / r["speedup"] for r in rows))
-        self.assertEqual(fast["speedup_source"], "estimated")
+        self.assertEqual(fast["speedup_source"], "measured" if BACKEND == "gpu" else "estimated")
+        self.assertEqual(self.result["environment"]["backend"], BACKEND)
         self.assertEqual([s["line"] for s in fast["unreached"]], [line_of(self.SOURCE, "logf")])
 
     def test_every_format_gives_the_answer(self):
@@ -104,6 +114,19 @@ class Example(Case):
         place = found["locations"][0]["physicalLocation"]
         self.assertEqual(place["region"]["startLine"], line_of(self.SOURCE, "= powf"))
         self.assertEqual(json.loads(self.report("json")), self.result)
+
+    def test_a_gain_within_noise_is_called_so_in_every_format(self):
+        edited = json.loads(self.saved.read_text())
+        for row in *edited["kernels"], edited["programs"][1]:
+            row.update(
+                speedup=1.02, speedup_source="measured", speedup_spread=0.03, within_noise=True
+            )
+        other = self.folder() / "other.json"
+        other.write_text(json.dumps(edited))
+        for form in "table", "markdown", "html", "junit":
+            self.assertIn("+/-3.0%: within noise", self.output("report", other, "--format", form))
+        for row in csv.DictReader(self.output("report", other, "--format=csv").splitlines()):
+            self.assertEqual((row["speedup_spread"], row["within_noise"]), ("0.03", "true"))
 
     def test_diff_knows_worse_from_better(self):
         self.output("diff", self.saved, self.saved)
@@ -127,12 +150,16 @@ class Processes(Case):
         cls.scratch = tempfile.TemporaryDirectory()
         cls.addClassCleanup(cls.scratch.cleanup)
         cls.build = Path(cls.scratch.name)
-        words = ["-arch=compute_90", "-cudart", "shared", str(MODES), "-o", "modes"]
+        runtime = (
+            ["-arch=native"] if BACKEND == "gpu" else ["-arch=compute_90", "-cudart", "shared"]
+        )
+        words = [*runtime, str(MODES), "-o", "modes"]
         must(NVCC, *words, folder=cls.build)
         (cls.build / "make.log").write_text(shlex.join(["nvcc", *words]))
 
     def words(self, mode, *options):
-        return ["run", "-p", self.build / "make.log", *options, "--", self.build / "modes", mode]
+        log, program = self.build / "make.log", self.build / "modes"
+        return ["run", ON_BACKEND, "-p", log, *options, "--", program, mode]
 
     def result(self, mode, *options, **settings):
         return json.loads(self.output(*self.words(mode, "--format=json", *options), **settings))
@@ -187,6 +214,7 @@ class Processes(Case):
         (note,) = result["environment"]["notes"]
         self.assertRegex(note, r"guess for void choose<Boxed>[^;]*; the whole program: ")
 
+    @emulator_only
     def test_a_race_is_named_and_gives_the_bits_of_one_thread(self):
         result = self.result("race", "--threads=4")
         self.assertEqual(result["verdict"], "noisy")
@@ -197,18 +225,18 @@ class Processes(Case):
         )
 
     def test_a_timeout_under_precise_names_the_loop(self):
-        reason = self.result("spin", "--timeout=1", status=3, timeout=120)["reason"]
-        self.assertRegex(
-            reason, rf"spin\(.*modes.cu:{line_of(MODES, 'line: spin')}, in thread.*its own"
-        )
+        reason = self.result("spin", TIMEOUT, status=3, timeout=120)["reason"]
+        place = "" if BACKEND == "gpu" else f"modes.cu:{line_of(MODES, 'line: spin')}, in thread"
+        self.assertRegex(reason, rf"spin\(.*{place}.*its own")
 
+    @emulator_only
     def test_a_call_that_is_not_modelled_is_named_with_its_line(self):
         reason = self.result("graph", "--variants=precise", status=3)["reason"]
         self.assertRegex(reason, rf"cudaGraphCreate.*modes.cu:{line_of(MODES, 'line: graph')}$")
 
     def test_a_program_that_no_longer_ends_is_ended_with_its_daemon(self):
         here = self.folder()
-        result = self.result("wait", "--timeout=1.5", cwd=here, timeout=120)
+        result = self.result("wait", TIMEOUT, cwd=here, timeout=120)
         fast = result["programs"][1]
         self.assertEqual((result["verdict"], fast["exit"]), ("breaks", None))
         self.assertIn("divide", fast["reason"])
@@ -240,7 +268,7 @@ class Processes(Case):
         gates = self.build / "gates.ini"
         gates.write_text("[chaos]\np = make.log\narguments = ./modes 'chaos'\nmin-speedup = 50\n")
         saved = self.folder() / "gates.json"
-        self.output("check", gates, "--output", saved, status=1)
+        self.output("check", gates, ON_BACKEND, "--output", saved, status=1)
         self.assertRegex(self.output("report", saved), "chaos +FAIL")
         (gate,) = json.loads(saved.read_text())["gates"]
         self.assertIn("--min-speedup is 50", gate["result"]["failures"][0])

@@ -1,4 +1,7 @@
-"""`mathaudit tune`: its patches apply, build with plain nvcc and pass. OPTIMISED BUILD"""
+"""`mathaudit tune`: its patches apply, build with plain nvcc and pass.
+
+On BOTH BACK ENDS, in the OPTIMISED BUILD.
+"""
 
 import json
 import os
@@ -7,10 +10,23 @@ import shutil
 import signal
 import subprocess
 
-from support import DATA, PROGRAM, Case, main
+from support import (
+    BACKEND,
+    DATA,
+    ON_BACKEND,
+    PROGRAM,
+    Case,
+    emulator_only,
+    in_parallel,
+    main,
+    needs_gpu,
+)
 from toolkit import NVCC, must, needs_nvcc
 
 PROGRAMS = DATA / "programs"
+
+# A GPU shows a gain only when it is full. Every block stores the same values.
+BLOCKS = 8192 if BACKEND == "gpu" else 1
 
 # 98 innocent sites, and 2 guilty ones that the file does not spell.
 BUSY = (
@@ -22,7 +38,8 @@ BUSY = (
     + "".join(f"\ts += expf(x * -0.{n + 10}f) / (x + {n + 1}.5f);\n" for n in range(49))
     + "\tout[i] = s;\n}\n"
     "int main(int count, char **) {\n\tfloat *out = zeros<float>(256);\n"
-    "\tint *row = zeros<int>(256);\n\tbusy<<<1, 256>>>(ramp(256, 0, 1), out, row, 41.0f);\n"
+    "\tint *row = zeros<int>(256);\n"
+    f"\tbusy<<<{BLOCKS}, 256>>>(ramp(256, 0, 1), out, row, 41.0f);\n"
     "\tidle(count > 1 ? 1e7f : 1.0f);\n"
     "\treturn report(out, 256) | report(row, 256) | (ratio(3.0f, 2.0f) != 1.5f);\n}"
 ).replace("\n", "\r\n")
@@ -100,10 +117,15 @@ class Tuning(Case):
 
     def pass_gate(self, result, folder):
         for command in result["gate_commands"]:
-            audit = self.document(*shlex.split(command)[1:], cwd=folder)
+            audit = json.loads(
+                self.output(
+                    "run", ON_BACKEND, "--format=json", *shlex.split(command)[2:], cwd=folder
+                )
+            )
         return audit
 
 
+@emulator_only
 class Usage(Case):
     def test_what_cannot_be_meant_is_refused_before_any_work(self):
         source = PROGRAMS / "modes.cu"
@@ -117,29 +139,36 @@ class Usage(Case):
 
 
 class Planted(Tuning):
-    def test_each_gets_a_short_patch_or_flags_that_pass(self):
-        here = self.folder()
-        shutil.copy(PROGRAMS / "harness.h", here)
-        shutil.copytree(PROGRAMS / "planted", here / "planted")
-        advice = {}
-        for source in sorted((here / "planted").iterdir()):
-            with self.subTest(source.name):
-                result = self.document("tune", source, cwd=here)
-                advice[source.stem] = result["advice"], added(result)
-                self.assertEqual((result["passes"], result["flag_passes"]), (True, False))
-                self.assertLessEqual(len(added(result)), 3)
-                if result["advice"] == "leave_off":
-                    self.assertEqual((result["patch"], *result["flags"].values()), ("", ""))
-                    continue
+    def tune_each(self, backend):
+        def tune(source):
+            here = self.folder()
+            shutil.copy(PROGRAMS / "harness.h", here)
+            write(here, {f"planted/{source.name}": source.read_text()})
+            result = self.document("tune", backend, f"planted/{source.name}", cwd=here)
+            self.assertEqual((result["passes"], result["flag_passes"]), (True, False), source.name)
+            self.assertLessEqual(len(added(result)), 3, source.name)
+            if result["advice"] == "leave_off":
+                self.assertEqual((result["patch"], *result["flags"].values()), ("", ""))
+            else:
                 self.apply(result, here)
-                audit = self.pass_gate(result, here)
-                self.assertEqual(audit["programs"][1]["exit"], 0)
-                self.assertGreater(result["speedup"], 1.05)
+                self.assertEqual(self.pass_gate(result, here)["programs"][1]["exit"], 0)
+                self.assertGreater(result["speedup"], 1.05, source.name)
+            return source.stem, (result["advice"], added(result))
+
+        return dict(in_parallel(tune, sorted((PROGRAMS / "planted").iterdir())))
+
+    def test_each_gets_a_short_patch_or_flags_that_pass(self):
+        advice = self.tune_each("--backend=emu")
         self.assertEqual(advice["endless_loop"], ("mix", []))
         (square,) = advice["negative_base"][1]
         self.assertIn("= (predicted - 0.5f) * (predicted - 0.5f);", square)
 
+    @needs_gpu
+    def test_each_gets_an_answer_from_measured_speeds(self):
+        self.assertEqual(len(self.tune_each(ON_BACKEND)), 10)
 
+
+@emulator_only
 class Answers(Tuning):
     def test_a_flag_that_passes_needs_no_patch_and_its_ranges_have_their_traps(self):
         source = """#include "harness.h"
@@ -150,7 +179,7 @@ class Answers(Tuning):
         """
         here = write(self.folder(), {"a.cu": source})
         words = "a.cu", f"--build-flags=-I{PROGRAMS}", "--min-speedup=50", "--output=r.json"
-        self.output("tune", *words, cwd=here, status=1)
+        self.output("tune", ON_BACKEND, *words, cwd=here, status=1)
         result = json.loads((here / "r.json").read_text())
         self.assertEqual((result["patch"], result["flags"]), ("", {"a.cu": "--use_fast_math"}))
         self.assertEqual((result["trial_builds"], result["passes"]), (0, False))
@@ -175,7 +204,10 @@ class Answers(Tuning):
         words = "a.cu", f"--build-flags=-I{PROGRAMS}", "--apply", "--format=json"
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         with subprocess.Popen(
-            [PROGRAM, "tune", *words], cwd=top / "project", start_new_session=True, **pipes
+            [PROGRAM, "tune", ON_BACKEND, *words],
+            cwd=top / "project",
+            start_new_session=True,
+            **pipes,
         ) as tune:
             next(line for line in tune.stderr if "line changed: passes" in line)
             os.killpg(tune.pid, signal.SIGINT)
@@ -199,9 +231,12 @@ class Project(Tuning):
         must("cmake", "-B", "build", f"-DCMAKE_CUDA_COMPILER={NVCC}", folder=here)
         must("cmake", "--build", "build", folder=here)
         words = "-p", "build", "--also", "build/src/sim far", "--apply", "--format", "json"
-        result = json.loads(self.output("tune", *words, "--", "build/src/sim", cwd=here))
+        result = json.loads(
+            self.output("tune", ON_BACKEND, *words, "--", "build/src/sim", cwd=here)
+        )
         self.assertEqual(result["flags"], {"src/busy.cu": "--use_fast_math", "src/idle.cu": ""})
         self.assertLessEqual(result["trial_builds"], 30)
+        self.assertEqual(result["speedup_source"], "measured" if BACKEND == "gpu" else "estimated")
         self.assertGreater(result["speedup"], 0.9 * result["full_speedup"])
         self.assertEqual(len(result["ranges"]), 98)
         square = BUSY.replace("powf(x - 2.0f, 2.0f)", "((x - 2.0f) * (x - 2.0f))")
@@ -214,7 +249,7 @@ class Project(Tuning):
         units = json.loads((here / "build/compile_commands.json").read_text())
         self.assertEqual(["fast_math" in unit["command"] for unit in units], [True, False])
         (here / "mathaudit.ini").write_text(result["gate"])
-        self.assertEqual(len(self.document("check", cwd=here)["gates"]), 2)
+        self.assertEqual(len(self.document("check", ON_BACKEND, cwd=here)["gates"]), 2)
 
 
 if __name__ == "__main__":

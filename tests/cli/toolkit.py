@@ -16,14 +16,19 @@ needs_disassembler = unittest.skipUnless(
 )
 
 
-def call(*words, folder=None):
+def call(*words, folder=None, environment=None):
     return subprocess.run(
-        list(map(str, words)), cwd=folder, capture_output=True, text=True, check=False
+        list(map(str, words)),
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
     )
 
 
-def must(*words, folder=None):
-    done = call(*words, folder=folder)
+def must(*words, **settings):
+    done = call(*words, **settings)
     if done.returncode != 0:
         raise AssertionError(f"{words[0]} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
