@@ -78,8 +78,7 @@ class Common(Features):
 class GpuOnly(Features):
     """The program is built with the flag and the static runtime, for nvcc's default target."""
 
-    PLAIN = "cooperative", "attributes", "registered", "cublas"
-    MAY_BE_REFUSED = "captured", "node", "surface"
+    PLAIN = "cooperative attributes registered captured node cublas"
 
     @classmethod
     def setUpClass(cls):
@@ -92,10 +91,18 @@ class GpuOnly(Features):
         options = {"light": ["--min-speedup=1.001"], "heavy": ["--min-speedup=1.5"]}
 
         def audit(name):
-            words = "-p", "log", "--format=json", *options.get(name, []), "--", "./a.out", name
+            words = (
+                "-p",
+                "log",
+                "--format=json",
+                *options.get(name, []),
+                "--",
+                "./a.out",
+                *name.split(),
+            )
             return run("run", ON_BACKEND, *words, cwd=here, timeout=300)
 
-        names = *cls.PLAIN, *cls.MAY_BE_REFUSED, "crash", "trap", "atomics", *options
+        names = cls.PLAIN, "surface", "crash", "trap", "atomics", *options
         cls.audits = dict(zip(names, in_parallel(audit, names), strict=True))
 
     def result(self, name, status=0):
@@ -104,28 +111,27 @@ class GpuOnly(Features):
         return json.loads(done.stdout)
 
     def test_each_fault_is_found_in_its_launch_and_at_the_end(self):
-        for feature in self.PLAIN:
+        result = self.result(self.PLAIN)
+        for feature in self.PLAIN.split():
             with self.subTest(feature):
-                self.assert_found(self.result(feature), feature)
-                self.assert_ends_with(self.result(feature), 64)
+                self.assert_found(result, feature)
+        self.assertEqual(self.row(result, "on_captured")["launches"], 3)
+        self.assert_ends_with(result, 64 * len(self.PLAIN.split()))
 
-    def test_graphs_and_surfaces_are_compared_or_unknown_with_the_reason(self):
-        for feature in self.MAY_BE_REFUSED:
-            with self.subTest(feature):
-                result = self.result(feature, status=None)
-                row = self.row(result, f"on_{feature}")
-                self.assertIn(result["verdict"], ("breaks", "unknown"))
-                if row["verdict"] == "unknown":
-                    self.assertRegex(row["reason"], "graph|surface")
-                else:
-                    self.assert_found(result, feature)
+    def test_a_surface_is_compared_or_unknown_with_the_reason(self):
+        result = self.result("surface", status=None)
+        (row,) = result["kernels"]
+        self.assertIn(result["verdict"], ("breaks", "unknown"))
+        if row["verdict"] == "unknown":
+            self.assertIn("surface", row["reason"])
+        else:
+            self.assert_found(result, "surface")
 
     def test_the_kernels_of_a_library_count_in_the_time(self):
-        result = self.result("cublas")
-        (row,) = result["kernels"]
-        self.assertLess(row["share"], 0.1)
-        self.assertAlmostEqual(result["programs"][1]["speedup"], 1, delta=0.05)
-        self.assertRegex(result["environment"]["notes"][0], r"no source, which take (9\d|100)%")
+        result = self.result(self.PLAIN)
+        self.assertLess(sum(row["share"] for row in result["kernels"]), 0.5)
+        self.assertAlmostEqual(result["programs"][1]["speedup"], 1, delta=0.1)
+        self.assertRegex(result["environment"]["notes"][0], r"no source, which take [5-9]\d%")
 
     def test_a_crash_or_a_trap_loses_nothing_that_was_measured(self):
         crash = self.result("crash")
