@@ -1,32 +1,25 @@
-// The driver as a ShadowDevice. It works in a stream of its own, which waits for no other.
+// The driver as a ShadowDevice. It works in the legacy stream, as replays do, and waits as seldom
+// as it can: on a shared GPU, each wait gives up a turn.
 #include "inject/buffers.h"
 
 // One context is served at a time.
 static CUcontext home;
-static CUstream stream;
 static Snapshot *snapshot;
 
 void device_forget(CUcontext context) {
     if (!home || home != context || cuCtxPushCurrent(home))
         return;
     g_clear_pointer(&snapshot, snapshot_free);
-    cuStreamDestroy(stream);
-    cuCtxPopCurrent(&home);
+    cuCtxPopCurrent(NULL);
     home = NULL;
 }
 
-static CUstream own_stream(void) {
+Snapshot *device_snapshot(void) {
     if (home != current_context()) {
         device_forget(home);
         home = current_context();
         snapshot = snapshot_new(&SHADOW_DEVICE);
-        cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING);
     }
-    return stream;
-}
-
-Snapshot *device_snapshot(void) {
-    own_stream();
     return snapshot;
 }
 
@@ -36,6 +29,7 @@ static void *allocate(size_t size) {
 }
 
 static void release(void *address) {
+    cuStreamSynchronize(NULL);
     cuMemFree((uintptr_t)address);
 }
 
@@ -47,18 +41,14 @@ static size_t room(void) {
     return available - MIN(available, MAX(available / 8, 64 << 20));
 }
 
-static bool finishes(CUresult result, const char *doing, GError **error) {
-    return driver_succeeds(result ?: cuStreamSynchronize(stream), doing, error);
-}
-
 static bool copy(void *to, const void *from, size_t size, GError **error) {
-    return finishes(cuMemcpyAsync((uintptr_t)to, (uintptr_t)from, size, own_stream()),
-                    "copying saved memory", error);
+    return driver_succeeds(cuMemcpy((uintptr_t)to, (uintptr_t)from, size), "copying saved memory",
+                           error);
 }
 
 static bool clear(void *address, size_t size, GError **error) {
-    return finishes(cuMemsetD8Async((uintptr_t)address, 0, size, own_stream()),
-                    "clearing saved memory", error);
+    return driver_succeeds(cuMemsetD8Async((uintptr_t)address, 0, size, NULL),
+                           "clearing saved memory", error);
 }
 
 static bool run(const char *ptx, const char *name, unsigned blocks, const PageJob *job,
@@ -66,9 +56,16 @@ static bool run(const char *ptx, const char *name, unsigned blocks, const PageJo
     static LoadedModule *module;
     module = module ?: module_load(ptx, false, NULL, error);
     CUkernel kernel = module ? module_kernel(module, name, error) : NULL;
-    return kernel && finishes(cuLaunchKernel((CUfunction)kernel, blocks, 1, 1, PAGE_THREADS, 1, 1,
-                                             0, own_stream(), (void *[]){(void *)job}, NULL),
-                              "saving and comparing memory", error);
+    return kernel && driver_succeeds(cuLaunchKernel((CUfunction)kernel, blocks, 1, 1, PAGE_THREADS,
+                                                    1, 1, 0, NULL, (void *[]){(void *)job}, NULL),
+                                     "saving and comparing memory", error);
 }
 
-const ShadowDevice SHADOW_DEVICE = {allocate, release, room, copy, clear, run};
+static bool is_unlisted(uint64_t address) {
+    CUdeviceptr start = 0;
+    size_t size = 0;
+    return !cuMemGetAddressRange(&start, &size, address) && address - start < size &&
+           !memory_table_find(program_buffers, POINTER(start));
+}
+
+const ShadowDevice SHADOW_DEVICE = {allocate, release, room, copy, clear, run, is_unlisted};

@@ -287,6 +287,8 @@ static bool run_for_types(GuardedBuild *build) {
                 kinds_gained(&launch_kinds, ranges[i].kinds_stored, ranges[i].declared);
     has_types &= !result.stop;
     shadow_resume();
+    // The program's launch may be on a stream that does not wait for this one.
+    cuStreamSynchronize(NULL);
     return has_types;
 }
 

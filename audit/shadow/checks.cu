@@ -25,8 +25,11 @@ PORTABLE uint64_t thread_number() {
 
 ROUTINE void mathaudit_fail(uint32_t check, uint64_t address, uint32_t event) {
     if (*(volatile uint32_t *)&state.tolerated >> event & 1) {
-        if (!(*(volatile uint32_t *)&state.strays >> event & 1))
-            atomicOr(&state.strays, 1u << event);
+        if (*(volatile uint32_t *)&state.strays >> event & 1)
+            return;
+        atomicOr(&state.strays, 1u << event);
+        if (event == GUARD_STRAY_STORE)
+            state.stray_store = address;
         return;
     }
     if (!*(volatile uint32_t *)&state.event && !atomicCAS(&state.event, GUARD_PASSED, event)) {

@@ -113,6 +113,7 @@ typedef struct {
     uint32_t event;  // the first that was not
     uint64_t started;
     uint64_t address;
+    uint64_t stray_store; // the address of one that was tolerated
     GuardPlace place;
     GuardPlace stray_index; // any one of them, whether tolerated or not
 } GuardState;

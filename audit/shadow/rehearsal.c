@@ -85,7 +85,8 @@ static Stop *stop_of(Rehearsals *rehearsals, const Rehearsal *rehearsal, const G
         return rehearsal_refused(rehearsals, "the GPU has too little free memory to save what the "
                                              "launch writes")
             .stop;
-    if (state->event == GUARD_WILD_STORE && !rehearsals->has_begun)
+    if (state->event == GUARD_WILD_STORE &&
+        (!rehearsals->has_begun || state->address == state->stray_store))
         return rehearsal_refused(rehearsals,
                                  "it writes outside the buffers that were seen to be allocated: to "
                                  "the device's heap, another GPU or plain host memory, or astray")
@@ -156,9 +157,10 @@ static bool run_guarded(const Rehearsals *rehearsals, const Rehearsal *rehearsal
     return snapshot_copy(snapshot, rehearsal->state, state, sizeof *state) &&
            snapshot_copy(snapshot, rehearsal->checks, memos, memo_bytes) &&
            rehearsal->launch(rehearsal->context, &snapshot->error) &&
-           snapshot_undo_guarded_run(snapshot) &&
+
            snapshot_copy(snapshot, state, rehearsal->state, sizeof *state) &&
-           snapshot_copy(snapshot, memos, rehearsal->checks, memo_bytes);
+           snapshot_copy(snapshot, memos, rehearsal->checks, memo_bytes) &&
+           snapshot_undo_guarded_run(snapshot);
 }
 
 LaunchResult rehearse(Rehearsals *rehearsals, const Rehearsal *rehearsal, Snapshot *snapshot) {
@@ -175,6 +177,10 @@ LaunchResult rehearse(Rehearsals *rehearsals, const Rehearsal *rehearsal, Snapsh
         !(tolerated(rehearsals) & 1 << GUARD_STRAY_INDEX)) {
         state.event = GUARD_STRAY_INDEX;
         state.place = state.stray_index;
+    }
+    if (!state.event && state.stray_store && snapshot->device->is_unlisted(state.stray_store)) {
+        state.event = GUARD_WILD_STORE;
+        state.address = state.stray_store;
     }
     rehearsals->lacks_room = state.event == GUARD_NO_ROOM;
     if (guarded->prints) {

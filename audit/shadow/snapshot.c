@@ -56,10 +56,14 @@ static bool fail_for_room(Snapshot *snapshot) {
                         "the GPU has too little free memory to save what the launch may change");
 }
 
+static size_t in_whole_pages(size_t size) {
+    return (size + LEAST_BYTES - 1) / LEAST_BYTES * LEAST_BYTES;
+}
+
 static void *reserve(Snapshot *snapshot, DeviceBlock *block, size_t size) {
     if (block->size < size) {
         release_over(snapshot, block, 0);
-        size = (size + LEAST_BYTES - 1) / LEAST_BYTES * LEAST_BYTES;
+        size = in_whole_pages(size);
         block->address = snapshot->device->allocate(size);
         block->size = block->address ? size : 0;
     }
@@ -113,7 +117,7 @@ static bool have_slots(Snapshot *snapshot, uint64_t count) {
     if (count <= snapshot->pool.capacity)
         return true;
     size_t size = ((count - snapshot->pool.capacity - 1) / SEGMENT_SLOTS + 1) * SEGMENT_BYTES;
-    DeviceBlock block = {snapshot->device->allocate(size), size};
+    DeviceBlock block = {snapshot->device->allocate(in_whole_pages(size)), size};
     if (block.address)
         g_array_append_val(snapshot->blocks, block);
     return block.address && add_segments(snapshot, block);
@@ -146,9 +150,14 @@ static bool count_slots(Snapshot *snapshot) {
 }
 
 static bool save_whole_ranges(Snapshot *snapshot) {
-    return send_ranges(snapshot) &&
-           run(snapshot, "save_ranges", snapshot->pool.page_count, (PageJob){0}) &&
-           count_slots(snapshot);
+    if (!send_ranges(snapshot) ||
+        !run(snapshot, "save_ranges", snapshot->pool.page_count, (PageJob){0}))
+        return false;
+    if (snapshot->used)
+        return count_slots(snapshot);
+    FOR_EACH_ELEMENT (WatchedRange, range, snapshot->ranges)
+        snapshot->used += range->is_whole ? (uint32_t)page_count(range->size) : 0;
+    return true;
 }
 
 // Other threads of the host may be using memory that it can see, so only what a kernel was given is
@@ -270,10 +279,11 @@ void snapshot_restore(Snapshot *snapshot) {
 }
 
 bool snapshot_undo_guarded_run(Snapshot *snapshot) {
+    snapshot_copy(snapshot, snapshot->ranges->data, snapshot->pool.ranges,
+                  snapshot->ranges->len * sizeof(WatchedRange));
     count_slots(snapshot);
     snapshot_restore(snapshot);
-    return snapshot_copy(snapshot, snapshot->ranges->data, snapshot->pool.ranges,
-                         snapshot->ranges->len * sizeof(WatchedRange));
+    return !snapshot->error;
 }
 
 bool snapshot_compare(Snapshot *snapshot, const Tolerance *tolerance, GArray *tallies) {

@@ -5,7 +5,8 @@
 
 #include "shadow/table.h"
 
-// What that takes of a GPU. Each call has finished when it returns.
+// What that takes of a GPU. Calls take effect in order, and a copy to the host has finished when it
+// returns.
 typedef struct {
     void *(*allocate)(size_t size); // NULL if there is no room
     void (*release)(void *address);
@@ -15,6 +16,8 @@ typedef struct {
     // Launches a kernel of `ptx`, which is always the same text, in blocks of PAGE_THREADS.
     bool (*run)(const char *ptx, const char *kernel, unsigned blocks, const PageJob *job,
                 GError **error);
+    // Whether the address is in memory that the table should hold, and does not.
+    bool (*is_unlisted)(uint64_t address);
 } ShadowDevice;
 
 typedef struct {

@@ -62,6 +62,6 @@ static bool launch(void *module, const char *name, SuiteArguments *arguments, GE
 
 int main(void) {
     require_modelled_gpu();
-    ShadowDevice device = {allocate, release, room, copy, clear, run};
+    ShadowDevice device = {allocate, release, room, copy, clear, .run = run};
     return shadow_suite_run(&(SuiteMachine){&device, load, variable, launch});
 }

@@ -143,7 +143,7 @@ int main(void) {
         cmocka_unit_test(pointers_compare_equal_wherever_their_buffers_lie),
     };
     memory = emu_memory_new();
-    ShadowDevice device = {allocate, release, room, copy, clear, run};
+    ShadowDevice device = {allocate, release, room, copy, clear, .run = run};
     return cmocka_run_group_tests(tests, NULL, NULL) +
            shadow_suite_run(&(SuiteMachine){&device, load, variable, launch});
 }
