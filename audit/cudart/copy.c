@@ -68,10 +68,11 @@ static bool is_empty(struct cudaExtent extent) {
 }
 
 cudaError_t copy_box(ByteBox to, ByteBox from, struct cudaExtent extent, enum cudaMemcpyKind kind) {
-    REQUIRE((unsigned)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
     if (is_empty(extent))
         return cudaSuccess;
-    REQUIRE(extent.width <= to.pitch && extent.width <= from.pitch, cudaErrorInvalidPitchValue);
+    REQUIRE((unsigned)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+    REQUIRE(extent.width <= to.pitch && extent.width <= from.pitch,
+            extent.height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue);
     DeviceBuffer *target = buffer_at(to.start);
     const DeviceBuffer *source = buffer_at(from.start);
     REQUIRE_VALID(to.start && from.start && fits(target, to, extent) && fits(source, from, extent));
@@ -137,6 +138,8 @@ cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDev
 // `usual` is the direction between the host and the symbol.
 static cudaError_t copy_symbol(const void *symbol, size_t offset, void *other, size_t count,
                                enum cudaMemcpyKind kind, enum cudaMemcpyKind usual) {
+    if (!count)
+        return cudaSuccess;
     const EmuAllocation *variable = variable_of(symbol);
     REQUIRE(variable, cudaErrorInvalidSymbol);
     REQUIRE_VALID(offset <= variable->size && count <= variable->size - offset);

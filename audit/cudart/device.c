@@ -49,6 +49,40 @@ cudaError_t cudaProfilerStop(void);
     X(MaxTexture2DLayeredWidth, maxTexture2DLayered[0], 32768)                                     \
     X(MaxTexture2DLayeredHeight, maxTexture2DLayered[1], 32768)                                    \
     X(MaxTexture2DLayeredLayers, maxTexture2DLayered[2], 2048)                                     \
+    X(MaxTexture1DMipmappedWidth, maxTexture1DMipmap, 32768)                                       \
+    X(MaxTexture2DMipmappedWidth, maxTexture2DMipmap[0], 32768)                                    \
+    X(MaxTexture2DMipmappedHeight, maxTexture2DMipmap[1], 32768)                                   \
+    X(MaxTexture2DGatherWidth, maxTexture2DGather[0], 32768)                                       \
+    X(MaxTexture2DGatherHeight, maxTexture2DGather[1], 32768)                                      \
+    X(MaxTexture3DWidthAlt, maxTexture3DAlt[0], 8192)                                              \
+    X(MaxTexture3DHeightAlt, maxTexture3DAlt[1], 8192)                                             \
+    X(MaxTexture3DDepthAlt, maxTexture3DAlt[2], 32768)                                             \
+    X(MaxTextureCubemapWidth, maxTextureCubemap, 32768)                                            \
+    X(MaxTextureCubemapLayeredWidth, maxTextureCubemapLayered[0], 32768)                           \
+    X(MaxTextureCubemapLayeredLayers, maxTextureCubemapLayered[1], 2046)                           \
+    X(MaxSurface1DWidth, maxSurface1D, 32768)                                                      \
+    X(MaxSurface2DWidth, maxSurface2D[0], 131072)                                                  \
+    X(MaxSurface2DHeight, maxSurface2D[1], 65536)                                                  \
+    X(MaxSurface3DWidth, maxSurface3D[0], 16384)                                                   \
+    X(MaxSurface3DHeight, maxSurface3D[1], 16384)                                                  \
+    X(MaxSurface3DDepth, maxSurface3D[2], 16384)                                                   \
+    X(MaxSurface1DLayeredWidth, maxSurface1DLayered[0], 32768)                                     \
+    X(MaxSurface1DLayeredLayers, maxSurface1DLayered[1], 2048)                                     \
+    X(MaxSurface2DLayeredWidth, maxSurface2DLayered[0], 32768)                                     \
+    X(MaxSurface2DLayeredHeight, maxSurface2DLayered[1], 32768)                                    \
+    X(MaxSurface2DLayeredLayers, maxSurface2DLayered[2], 2048)                                     \
+    X(MaxSurfaceCubemapWidth, maxSurfaceCubemap, 32768)                                            \
+    X(MaxSurfaceCubemapLayeredWidth, maxSurfaceCubemapLayered[0], 32768)                           \
+    X(MaxSurfaceCubemapLayeredLayers, maxSurfaceCubemapLayered[1], 2046)                           \
+    X(SparseCudaArraySupported, sparseCudaArraySupported, 1)                                       \
+    X(DeferredMappingCudaArraySupported, deferredMappingCudaArraySupported, 1)                     \
+    X(HostRegisterReadOnlySupported, hostRegisterReadOnlySupported, 1)                             \
+    X(TimelineSemaphoreInteropSupported, timelineSemaphoreInteropSupported, 1)                     \
+    X(GPUDirectRDMASupported, gpuDirectRDMASupported, 1)                                           \
+    X(GPUDirectRDMAFlushWritesOptions, gpuDirectRDMAFlushWritesOptions, 1)                         \
+    X(GPUDirectRDMAWritesOrdering, gpuDirectRDMAWritesOrdering, 100)                               \
+    X(MemoryPoolSupportedHandleTypes, memoryPoolSupportedHandleTypes, 9)                           \
+    X(IpcEventSupport, ipcEventSupported, 1)                                                       \
     X(AsyncEngineCount, asyncEngineCount, 3)                                                       \
     X(ConcurrentKernels, concurrentKernels, 1)                                                     \
     X(EccEnabled, ECCEnabled, 1)                                                                   \
@@ -65,6 +99,7 @@ cudaError_t cudaProfilerStop(void);
     X(ComputePreemptionSupported, computePreemptionSupported, 1)                                   \
     X(CooperativeLaunch, cooperativeLaunch, 1)                                                     \
     X(ClusterLaunch, clusterLaunch, 1)                                                             \
+    X(MultiGpuBoardGroupID, multiGpuBoardGroupID, 0)                                               \
     X(Integrated, integrated, 0)                                                                   \
     X(TccDriver, tccDriver, 0)                                                                     \
     X(IsMultiGpuBoard, isMultiGpuBoard, 0)                                                         \
@@ -86,13 +121,37 @@ cudaError_t cudaProfilerStop(void);
     X(MaxTexture1DLinearWidth, maxTexture1DLinear, 1 << 28)                                        \
     X(SingleToDoublePrecisionPerfRatio, singleToDoublePrecisionPerfRatio, 2)
 
+// Earlier toolkits lack some of these, or their properties.
+#if CUDART_VERSION >= 13000
+#define NEWER_PROPERTIES(X)                                                                        \
+    X(NumaConfig, deviceNumaConfig, 0)                                                             \
+    X(NumaId, deviceNumaId, -1)                                                                    \
+    X(HostNumaId, hostNumaId, 0)                                                                   \
+    X(MpsEnabled, mpsEnabled, 0)                                                                   \
+    X(GpuPciDeviceId, gpuPciDeviceID, 0x233010de)                                                  \
+    X(GpuPciSubsystemId, gpuPciSubsystemID, 0x16c110de)                                            \
+    X(HostNumaMultinodeIpcSupported, hostNumaMultinodeIpcSupported, 0)
+#define NEWER_ATTRIBUTES(X)                                                                        \
+    X(MemSyncDomainCount, , 4)                                                                     \
+    X(HostMemoryPoolsSupported, , 1)                                                               \
+    X(HostNumaMemoryPoolsSupported, , 1)                                                           \
+    X(D3D12CigSupported, , 0)                                                                      \
+    X(VulkanCigSupported, , 0)                                                                     \
+    X(OnlyPartialHostNativeAtomicSupported, , 0)
+#else
+#define NEWER_PROPERTIES(X)
+#define NEWER_ATTRIBUTES(X)
+#endif
+
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
     REQUIRE_VALID(prop);
     REQUIRE_DEVICE(device);
     *prop = (struct cudaDeviceProp){.name = "NVIDIA H100 80GB HBM3",
-                                    .totalGlobalMem = DEVICE_MEMORY_BYTES};
+                                    .totalGlobalMem = DEVICE_MEMORY_BYTES,
+                                    .unifiedFunctionPointers = 1};
 #define SET(attribute, property, value) prop->property = value;
     PROPERTIES(SET)
+    NEWER_PROPERTIES(SET)
 #if CUDART_VERSION < 13000
     OLDER_PROPERTIES(SET)
 #endif
@@ -101,7 +160,9 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
 #define ROW(attribute, property, figure) {cudaDevAttr##attribute, figure},
-    static const int rows[][2] = {PROPERTIES(ROW) OLDER_PROPERTIES(ROW)};
+    static const int rows[][2] = {{cudaDevAttrCanFlushRemoteWrites, 0},
+                                  PROPERTIES(ROW) OLDER_PROPERTIES(ROW) NEWER_PROPERTIES(ROW)
+                                      NEWER_ATTRIBUTES(ROW)};
     REQUIRE_VALID(value && attr > 0 && attr < cudaDevAttrMax);
     REQUIRE_DEVICE(device);
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -157,8 +218,8 @@ cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevi
     GIVE(canAccessPeer, 0);
 }
 
-cudaError_t cudaDeviceEnablePeerAccess(int peerDevice G_GNUC_UNUSED, unsigned flags G_GNUC_UNUSED) {
-    return answer(cudaErrorInvalidDevice);
+cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned flags G_GNUC_UNUSED) {
+    return answer(peerDevice ? cudaErrorInvalidDevice : cudaErrorPeerAccessUnsupported);
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peerDevice) {
@@ -169,12 +230,13 @@ cudaError_t cudaDeviceDisablePeerAccess(int peerDevice) {
 static unsigned device_flags = cudaDeviceMapHost;
 static enum cudaFuncCache cache_config;
 static size_t limits[] = {
-    [cudaLimitStackSize] = 1024,           [cudaLimitPrintfFifoSize] = 1 << 20,
+    [cudaLimitStackSize] = 1024,           [cudaLimitPrintfFifoSize] = 8650752,
     [cudaLimitMallocHeapSize] = 8 << 20,   [cudaLimitDevRuntimePendingLaunchCount] = 2048,
-    [cudaLimitMaxL2FetchGranularity] = 64, [cudaLimitPersistingL2CacheSize] = 0};
+    [cudaLimitMaxL2FetchGranularity] = 64, [cudaLimitPersistingL2CacheSize] = 9830400};
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-    REQUIRE_VALID(flags <= cudaDeviceMask);
+    unsigned schedule = flags & cudaDeviceScheduleMask;
+    REQUIRE_VALID(flags <= cudaDeviceMask && !(schedule & (schedule - 1)));
     device_flags = flags | cudaDeviceMapHost;
     return cudaSuccess;
 }
@@ -207,8 +269,8 @@ cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *pConfig) {
 }
 
 #define REQUIRE_LIMIT(limit)                                                                       \
-    REQUIRE((limit) < G_N_ELEMENTS(limits) && (limit) != cudaLimitDevRuntimeSyncDepth,             \
-            cudaErrorUnsupportedLimit)
+    REQUIRE_VALID((limit) < G_N_ELEMENTS(limits));                                                 \
+    REQUIRE((limit) != cudaLimitDevRuntimeSyncDepth, cudaErrorUnsupportedLimit)
 
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
     REQUIRE_LIMIT(limit);

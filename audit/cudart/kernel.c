@@ -39,7 +39,7 @@ static EmuModule *module_of(const RegisteredKernel *kernel) {
 #define ENTER_KERNEL(kernel, function)                                                             \
     ENTER();                                                                                       \
     RegisteredKernel *(kernel) = kernel_of(function);                                              \
-    REQUIRE(kernel, cudaErrorInvalidDeviceFunction)
+    REQUIRE(kernel, (function) ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction)
 
 static size_t dynamic_limit(const RegisteredKernel *kernel) {
     return kernel->max_dynamic_shared >= 0
@@ -71,7 +71,7 @@ static cudaError_t launch_kernel(const void *func, dim3 gridDim, dim3 blockDim, 
     REQUIRE(is_within(gridDim, INT32_MAX, 65535, 65535) &&
                 is_within(blockDim, DEVICE_BLOCK_THREADS, DEVICE_BLOCK_THREADS, 64) &&
                 threads <= DEVICE_BLOCK_THREADS,
-            cudaErrorInvalidConfiguration);
+            CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration);
     const EmuKernelInfo *info = kernel->info;
     REQUIRE_VALID(threads <= info->max_threads && sharedMem <= dynamic_limit(kernel) &&
                   (args || !info->parameter_count));

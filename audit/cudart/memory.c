@@ -60,9 +60,11 @@ cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags) {
     const GPtrArray *all = emu_memory_allocations(runtime.memory);
     for (guint i = 0; i < all->len; i++) {
         const EmuAllocation *other = all->pdata[i];
+        const DeviceBuffer *buffer = buffer_at(other->bytes);
         REQUIRE(other->bytes >= (uint8_t *)ptr + size ||
                     other->bytes + other->size <= (uint8_t *)ptr,
-                cudaErrorHostMemoryAlreadyRegistered);
+                buffer && buffer->kind == BUFFER_REGISTERED ? cudaErrorHostMemoryAlreadyRegistered
+                                                            : cudaErrorInvalidValue);
     }
     buffer_add(emu_memory_add(runtime.memory, ptr, size, "registered host memory"),
                BUFFER_REGISTERED, flags);
@@ -87,7 +89,7 @@ cudaError_t cudaHostGetFlags(unsigned *pFlags, void *pHost) {
 cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags) {
     ENTER();
     const DeviceBuffer *buffer = buffer_at(pHost);
-    REQUIRE_VALID(pDevice && !flags && buffer && buffer->kind >= BUFFER_MANAGED);
+    REQUIRE_VALID(pDevice && !flags && buffer && buffer->kind >= BUFFER_PINNED);
     *pDevice = pHost;
     return cudaSuccess;
 }
@@ -126,21 +128,31 @@ static cudaError_t check_managed(const void *address, size_t count) {
 }
 
 #if CUDART_VERSION >= 13000
-#define LOCATION struct cudaMemLocation location G_GNUC_UNUSED
-#define LOCATION_AND_FLAGS LOCATION, unsigned flags G_GNUC_UNUSED
+#define LOCATION struct cudaMemLocation location
+#define LOCATION_AND_FLAGS LOCATION, unsigned flags
+#define LOCATION_EXISTS (location.type != cudaMemLocationTypeDevice || location.id == 0)
+#define HAS_FLAGS (flags != 0)
 #else
-#define LOCATION int device G_GNUC_UNUSED
+#define LOCATION int device
 #define LOCATION_AND_FLAGS LOCATION
+#define LOCATION_EXISTS (device == 0 || device == cudaCpuDeviceId)
+#define HAS_FLAGS false
 #endif
 
 cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, LOCATION_AND_FLAGS,
                                  cudaStream_t stream) {
+    REQUIRE_VALID(count && !HAS_FLAGS);
+    REQUIRE(LOCATION_EXISTS, cudaErrorInvalidDevice);
     ON_STREAM(stream, check_managed(devPtr, count));
 }
 
-cudaError_t cudaMemAdvise(const void *devPtr, size_t count,
-                          enum cudaMemoryAdvise advice G_GNUC_UNUSED, LOCATION) {
+cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice,
+                          LOCATION) {
     ENTER();
+    bool has_location =
+        advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
+    REQUIRE_VALID(advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy &&
+                  (!has_location || LOCATION_EXISTS));
     return check_managed(devPtr, count);
 }
 

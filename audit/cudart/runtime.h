@@ -20,7 +20,7 @@ enum {
     DEVICE_RESERVED_SHARED = 1 << 10,
     DEVICE_TEXTURE_ALIGNMENT = 512,
 };
-#define DEVICE_MEMORY_BYTES ((size_t)85017755648)
+#define DEVICE_MEMORY_BYTES ((size_t)85017493504)
 
 typedef struct {
     LaunchAuditor auditor;

@@ -102,6 +102,7 @@ const char *cudaGetErrorString(cudaError_t error) {
         {cudaErrorNotReady, "device not ready"},
         {cudaErrorIllegalAddress, "an illegal memory access was encountered"},
         {cudaErrorPeerAccessNotEnabled, "peer access has not been enabled"},
+        {cudaErrorPeerAccessUnsupported, "peer access is not supported between these two devices"},
         {cudaErrorAssert, "device-side assert triggered"},
         {cudaErrorHostMemoryAlreadyRegistered,
          "part or all of the requested memory range is already mapped"},

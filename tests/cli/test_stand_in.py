@@ -100,6 +100,10 @@ class StandIn(Case):
         for kind in ("filtered 3-D texture", "layered texture"):
             self.assertIn(kind, " ".join(result["caveats"]))
 
+    def test_attributes_and_refusals_are_those_recorded_on_an_h100(self):
+        done = self.audit(DATA / "programs" / "runtime_answers.cu", "--variants", "precise")
+        self.assertEqual(json.loads(done.stdout)["programs"][0]["stdout_sha256"], sha256(b""))
+
     def test_a_wait_is_endless_only_if_nothing_else_could_end_it(self):
         for arguments, is_endless in ((["wait"], True), (["wait", "mapped"], False)):
             done = self.audit(CALLS, "--variants", "precise", "--", *arguments, status=3)

@@ -146,8 +146,6 @@ static void kernels() {
     OK(cudaMemcpyFromSymbol(&count, calls, 4));
     EXPECT(*value == 10 && count == 8 && managed_count == 10);
 
-    GIVES(cudaLaunchKernel(multiply, 1, 1025, arguments), cudaErrorInvalidConfiguration);
-    GIVES(cudaLaunchKernel(multiply, 0, 1, arguments), cudaErrorInvalidConfiguration);
     GIVES(cudaLaunchKernel(share, 1, 1, arguments, 50000), cudaErrorInvalidValue);
     OK(cudaFuncSetAttribute(share, cudaFuncAttributeMaxDynamicSharedMemorySize, 100000));
     OK(cudaLaunchKernel(share, 1, 1, arguments, 50000));
