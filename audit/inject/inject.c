@@ -148,7 +148,7 @@ static void *watch(void *unused G_GNUC_UNUSED) {
             cupti_flush(false);
         if (!g_rec_mutex_trylock(&lock))
             continue;
-        pending_watch();
+        pending_watch(TICK_MICROSECONDS * 1e-6);
         if (saves)
             save_trace(false);
         g_rec_mutex_unlock(&lock);

@@ -33,7 +33,8 @@ typedef struct {
     size_t parameter_bytes;
     CUfunc_cache cache; // as the program has set it
     bool is_in_graph;
-    Workload recorded; // by CUPTI
+    const char *refusal; // why none of its launches is compared any more, or NULL
+    Workload recorded;   // by CUPTI
 } GpuKernel;
 
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name
@@ -75,6 +76,7 @@ struct LoadedModule {
     GHashTable *constants;   // with an owner, that one's names for its own; see module_prepare()
     GHashTable *variables;   // with no owner, the names of those that it shares, by key
     LoadedModule *unprinted; // see module_for_replays()
+    LoadedModule *reordered; // see module_reordered()
 };
 
 // Nothing is assembled until a kernel or a variable is asked for, and with an owner only that
@@ -95,6 +97,9 @@ bool module_prepare(const LoadedModule *module, GError **error);
 
 // The module, or if it would print, a copy that does not.
 LoadedModule *module_for_replays(LoadedModule *module);
+
+// The module, or if it has atomics, a copy whose warps reach them in another order.
+LoadedModule *module_reordered(LoadedModule *module);
 
 // lookups.c
 
@@ -137,8 +142,8 @@ void machine_check(const GpuKernel *kernel);
 // After a launch; `kernel` is NULL for a whole graph.
 void pending_add(const GpuKernel *kernel, CUstream stream);
 
-// Now and then: shows the oldest launch that has not ended, and ends the program if it never will.
-void pending_watch(void);
+// At each tick: shows the oldest launch that has not ended, and ends the program if it never will.
+void pending_watch(double tick_seconds);
 
 // Puts a fault in the trace, with the kernel that it came from.
 void pending_note_fault(CUresult fault);

@@ -191,15 +191,18 @@ static LaunchResult guard(LoadedModule *module, const char *name) {
 
 static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAttempt *attempt) {
     const CUlaunchConfig *size = &injection.in_hand->config;
+    LoadedModule *module = attempt->is_replay && attempt->reordered
+                               ? module_reordered(attempt->module)
+                               : attempt->module;
     LaunchResult result = {0};
     g_autoptr(GError) error = NULL;
-    if (attempt->module->owner || (attempt->is_replay && shadow_is_sliced()))
-        result = guard(attempt->module, attempt->kernel);
+    if (module->owner || (attempt->is_replay && shadow_is_sliced()))
+        result = guard(module, attempt->kernel);
     if (!attempt->counts)
         g_clear_pointer(&result.counts, g_array_unref);
     double *seconds = attempt->is_replay ? NULL : &precise_seconds;
     if (!result.stop && is_saved && !shadow_is_sliced() &&
-        !(machine_run(attempt->module, attempt->kernel, seconds, &error) &&
+        !(machine_run(module, attempt->kernel, seconds, &error) &&
           (!attempt->is_replay || shadow_verify(&error))))
         result.stop = stop_of(error);
     uint64_t blocks = (uint64_t)size->gridDimX * size->gridDimY * size->gridDimZ;
@@ -225,9 +228,12 @@ static bool calls_pointer(const LoadedModule *module, const char *name) {
 }
 
 static bool save(LaunchMachine *machine G_GNUC_UNUSED, GError **error) {
-    const AuditedKernel *kernel = injection.in_hand->kernel;
+    AuditedKernel *kernel = injection.in_hand->kernel;
     LoadedModule *module = unit_module(kernel->unit, 0, NULL);
     const char *name = unit_name(kernel->unit, 0, kernel->key, NULL);
+    const char **lasting = &((GpuKernel *)kernel)->refusal;
+    if (*lasting)
+        return fail_measure(error, "%s", *lasting);
     if (calls_pointer(module, name))
         return fail_measure(error, "it calls functions through pointers, which a replay in another "
                                    "build would follow into the wrong one");
@@ -238,7 +244,11 @@ static bool save(LaunchMachine *machine G_GNUC_UNUSED, GError **error) {
                                          "wait for each other or for the host");
     if (!shadow_save(error))
         return false;
+    double start = seconds_now();
     LaunchResult guarded = guard(module, name);
+    // One refusal settles the verdict, and another as slow is not worth the wait.
+    if (guarded.stop && seconds_now() - start > 2)
+        *lasting = text_keep(guarded.stop->text);
     g_clear_pointer(&guarded.counts, g_array_unref);
     return is_saved = !guarded.stop || fail_measure(error, "%s", guarded.stop->text);
 }

@@ -70,6 +70,8 @@ LoadedModule *module_load(const char *ptx, bool fmad, LoadedModule *owner, GErro
 void module_unload(LoadedModule *module) {
     shadow_forget(module);
     g_clear_pointer(&module->unprinted, module_unload);
+    if (module->reordered && module->reordered != module)
+        module_unload(module->reordered);
     if (!module->owner && module->library)
         cuLibraryUnload(module->library);
     g_hash_table_unref(module->libraries);
@@ -141,8 +143,11 @@ static CUlibrary assemble(const LoadedModule *module, const char *ptx, const cha
 }
 
 CUlibrary module_library(LoadedModule *module, GError **error) {
-    if (!module->library)
-        module->library = assemble(module, module->ptx, NULL, error);
+    if (module->library)
+        return module->library;
+    g_autofree char *jittered =
+        injection.auditor.job->reorders ? ptx_with_jitter(module->ptx) : NULL;
+    module->library = assemble(module, jittered ? jittered : module->ptx, NULL, error);
     return module->library;
 }
 
@@ -213,4 +218,11 @@ LoadedModule *module_for_replays(LoadedModule *module) {
     if (!module->owner && !module->unprinted && strstr(module->ptx, "vprintf"))
         module->unprinted = module_load(module->ptx, module->fmad, module, NULL);
     return module->unprinted ? module->unprinted : module;
+}
+
+LoadedModule *module_reordered(LoadedModule *module) {
+    g_autofree char *jittered = module->reordered ? NULL : ptx_with_jitter(module->ptx);
+    if (jittered)
+        module->reordered = module_load(jittered, module->fmad, module, NULL);
+    return module->reordered = module->reordered ? module->reordered : module;
 }

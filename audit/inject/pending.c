@@ -18,6 +18,10 @@ static uint32_t first = 1; // every launch before it has ended
 static uint32_t next = 1;
 static uint32_t watched; // the oldest pending launch at the last look
 static int64_t watched_since;
+static double served_seconds; // since then, in which the GPU had time for this process
+static CUcontext context;
+static CUstream idle_stream; // of that context, for pings
+static uint32_t pings;
 
 static const PendingLaunch *oldest(void) {
     while (first != next && (next - first > RING ||
@@ -32,12 +36,16 @@ uint32_t pending_first(void) {
 }
 
 static bool start(void) {
-    if (cuMemHostAlloc((void **)&ended, RING * sizeof *ended,
+    if (cuMemHostAlloc((void **)&ended, (RING + 1) * sizeof *ended,
                        CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP))
         ended = NULL;
     if (!ended)
         return false;
-    memset(ended, 0, RING * sizeof *ended);
+    memset(ended, 0, (RING + 1) * sizeof *ended);
+    pings = 0;
+    idle_stream = NULL;
+    if (injection.auditor.job->driving > 0 && !cuCtxGetCurrent(&context))
+        cuStreamCreate(&idle_stream, CU_STREAM_NON_BLOCKING);
     return !cuMemHostGetDevicePointer(&ended_on_device, ended, 0);
 }
 
@@ -88,7 +96,19 @@ void pending_note_fault(CUresult fault) {
         stop(STOP_FAULT, words);
 }
 
-void pending_watch(void) {
+// Other processes may keep the GPU from this one for seconds. A launch that hangs does not keep it
+// from a write on another stream.
+static bool answers_ping(void) {
+    bool has_answered = __atomic_load_n(&ended[RING], __ATOMIC_RELAXED) == pings;
+    if (idle_stream && has_answered && !cuCtxPushCurrent(context)) {
+        pings += !cuStreamWriteValue32(idle_stream, ended_on_device + RING * sizeof *ended,
+                                       pings + 1, 0);
+        cuCtxPopCurrent(NULL);
+    }
+    return has_answered;
+}
+
+void pending_watch(double tick_seconds) {
     enum { SLOWDOWN = 30, PROBED_SLOWDOWN = 1000, SPARE_SECONDS = 2 };
     const RunJob *job = injection.auditor.job;
     Heartbeat *heartbeat = injection.auditor.writer.heartbeat;
@@ -100,6 +120,9 @@ void pending_watch(void) {
     if (watched != first) {
         watched = first;
         watched_since = now;
+        served_seconds = 0;
+    } else if (answers_ping()) {
+        served_seconds += tick_seconds;
     }
     double seconds = (double)(now - watched_since) / G_USEC_PER_SEC;
     if (launch->kernel)
@@ -113,7 +136,8 @@ void pending_watch(void) {
     double slowdown = list_length(job->probed_sites) ? PROBED_SLOWDOWN : SLOWDOWN;
     if (job->deadline > 0 && (double)now / G_USEC_PER_SEC > job->deadline)
         stop(STOP_TIMEOUT, "a launch had not ended at the timeout");
-    else if (job->driving > 0 && seconds > slowdown * longest_launch_seconds() + SPARE_SECONDS)
+    else if (job->driving > 0 &&
+             served_seconds > slowdown * longest_launch_seconds() + SPARE_SECONDS)
         stop(STOP_HANG, text_format("a launch does not end: it has taken %.1f s, and none under %s "
                                     "took more than %.2g s",
                                     seconds, job->variants[0], longest_launch_seconds()));

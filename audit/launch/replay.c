@@ -103,13 +103,13 @@ static Difference judged(const Replay *replay) {
 }
 
 // Keeps the worst that each buffer has shown.
-static void measure_noise(Replay again) {
+static void measure_noise(Replay again, bool reordered) {
     Replay *replay = &again;
     replay->variant = 0;
     LaunchMachine *machine = replay->auditor->machine;
     AuditedKernel *kernel = replay->kernel;
     replay->name = unit_name(kernel->unit, 0, kernel->key, NULL);
-    LaunchAttempt attempt = {.module = unit_module(kernel->unit, 0, NULL), .reordered = true};
+    LaunchAttempt attempt = {.module = unit_module(kernel->unit, 0, NULL), .reordered = reordered};
     LaunchResult result = run_again(replay, attempt);
     if (result.stop && !replay->auditor->job->arch) {
         g_autofree char *caveat = g_strdup_printf(
@@ -219,11 +219,11 @@ static bool note(VariantTrace *trace, const AuditedKernel *kernel, Difference fo
 }
 
 // On a GPU, one more run of precise may by chance have taken the same order. So before a difference
-// is held against a variant, precise gets some more chances to show it too.
+// is held against a variant, precise gets some more chances to show it too, in other orders.
 static Difference judged_with_more_noise(const Replay *replay, LoadedModule *module) {
-    enum { MORE_RUNS = 3 };
+    enum { MORE_RUNS = 4 };
     for (int run = 0; run < MORE_RUNS; run++)
-        measure_noise(*replay);
+        measure_noise(*replay, run > 0);
     Difference found = {.verdict = RUN_UNKNOWN};
     if (!run_again(replay, (LaunchAttempt){.module = module}).stop)
         found = judged(replay);
@@ -278,7 +278,7 @@ bool replay_launch(LaunchAuditor *auditor, AuditedKernel *kernel, const LaunchRe
     g_autoptr(GArray) noise = g_array_new(false, true, sizeof(Difference));
     Replay replay = {auditor, kernel, steps_allowed(precise->longest), .noise = noise};
     auditor->writer.heartbeat->phase = PHASE_REPLAY;
-    measure_noise(replay);
+    measure_noise(replay, !auditor->job->arch);
     if (!precise->order_matters && !auditor->job->arch)
         note_race(&replay);
     kernel->trace->compared++;

@@ -1,4 +1,5 @@
-// Rewrites a module to run beside another build of itself: on that one's variables, and silently.
+// Rewrites a module to run beside another build of itself: on that one's variables, silently, or
+// with its warps in another order.
 #include "core/strings.h"
 #include "ptx/lexer.h"
 #include "ptx/ptx.h"
@@ -97,4 +98,38 @@ char *ptx_without_printing(const char *ptx) {
         ".param .b32 got; ld.param.b64 %values, [values]; st.param.b64 [none], 0; "
         "st.param.b64 [same], %values; call.uni (got), vprintf, (none, same); "
         "ld.param.b32 %count, [got]; st.param.b32 [count], %count; ret; }");
+}
+
+static bool reaches_atomics(PtxModule *module, const char *kernel) {
+    g_autoptr(GPtrArray) functions = ptx_read_functions(module, kernel, NULL);
+    for (guint f = 0; functions && f < functions->len; f++) {
+        const PtxBody *body = ((const PtxFunction *)functions->pdata[f])->body;
+        for (int i = 0; i < body->count; i++)
+            if (ptx_opcode_in(&body->instructions[i], "atom red"))
+                return true;
+    }
+    return false;
+}
+
+char *ptx_with_jitter(const char *ptx) {
+    bool has_atomics = text_matches("\\b(atom|red)\\.", ptx);
+    g_autoptr(PtxModule) module = has_atomics ? ptx_module_read(ptx, NULL) : NULL;
+    if (!module)
+        return NULL;
+    Redirection redirection = {g_string_new(NULL), ptx, NULL};
+    g_autoptr(GPtrArray) functions =
+        g_ptr_array_copy((GPtrArray *)ptx_functions(module), NULL, NULL);
+    g_ptr_array_set_free_func(functions, NULL);
+    g_ptr_array_sort(functions, by_place);
+    PTR_ARRAY_FOR_EACH (PtxFunction, function, functions)
+        if (function->is_kernel && function->body_text && reaches_atomics(module, function->name)) {
+            copy_up_to(&redirection, function->body_text + 1);
+            // The top 13 bits of a multiplicative hash of the clock and the warp's place.
+            g_string_append(
+                redirection.text,
+                " { .reg .b32 %now, %warp; mov.u32 %now, %clock; mov.u32 %warp, %warpid; "
+                "mad.lo.u32 %now, %warp, 7919, %now; mul.lo.u32 %now, %now, 0x9e3779b1; "
+                "shr.u32 %now, %now, 19; nanosleep.u32 %now; }");
+        }
+    return g_string_free(g_string_append(redirection.text, redirection.copied), false);
 }

@@ -33,3 +33,7 @@ char *ptx_with_variables_at(const char *ptx, const char *root,
 
 // The module, with calls to printf that print nothing.
 char *ptx_without_printing(const char *ptx);
+
+// The module, in which each warp of a kernel with atomics first sleeps for some microseconds, so
+// that they come in another order. NULL if it has no atomics or cannot be read.
+char *ptx_with_jitter(const char *ptx);

@@ -124,7 +124,9 @@ static void moved_variables_are_named_nowhere_and_nothing_prints(void **state G_
     assert_int_not_equal(strlen(bare), strlen(silent));
     assert_non_null(strstr(bare, "[staying]"));
     assert_null(strstr(strstr(bare, ".entry k"), "vprintf"));
-    g_autoptr(GBytes) cubin = nvcc_assemble(bare, (const char *[]){NULL}, &error);
+    g_autofree char *jittered = ptx_with_jitter(bare);
+    assert_non_null(strstr(strstr(jittered, ".entry k"), "nanosleep"));
+    g_autoptr(GBytes) cubin = nvcc_assemble(jittered, (const char *[]){NULL}, &error);
     assert_no_error(error);
     assert_non_null(cubin);
 }

@@ -1,5 +1,5 @@
-// Reaches one guilty line in each of the ways that a program can launch a kernel on a GPU. The
-// argument names the way. It exits 9 if a result is neither right nor the flag's NaN.
+// Reaches one guilty line in each of the ways that a program can launch a kernel on a GPU. Each
+// argument names a way. It exits 9 if a result is neither right nor the flag's NaN.
 #include <cooperative_groups.h>
 #include <math.h>
 #include <stdio.h>
@@ -23,10 +23,19 @@ __managed__ float bias;
 
 // With `base` at -3, each of these adds 9.
 namespace {
+template <typename Way>
 __global__ void plain(float *sums, float base) {
     sums[blockIdx.x * blockDim.x + threadIdx.x] += squared(base);
 }
 } // namespace
+
+struct Refused;
+struct Captured;
+struct Allocating;
+struct Built;
+struct Threads;
+struct Reset;
+struct Child;
 
 __global__ void from_variables(float *sums, float *same_as_offset) {
     if (threadIdx.x == 0)
@@ -46,6 +55,23 @@ __global__ void in_much_shared(float *sums, float base) {
     tile[20000 + threadIdx.x] = squared(base);
     __syncthreads();
     sums[threadIdx.x] += tile[20000 + COUNT - 1 - threadIdx.x];
+}
+
+__global__ void in_clusters(float *sums, float base) {
+#if __CUDA_ARCH__ >= 900
+    int size = cooperative_groups::this_cluster().num_blocks();
+    sums[blockIdx.x * blockDim.x + threadIdx.x] += squared(base) * (size / 2);
+#endif
+}
+
+// The flag changes how long each warp takes, and so the order of the tickets, and nothing else.
+__global__ void takes_tickets(int *order, int *count, float angle) {
+    float sum = 0;
+    for (int i = 0; i < 20 * (threadIdx.x / 32 % 2); i++)
+        sum += sinf(angle + i);
+    for (int i = 0; i < 200 * (1 - threadIdx.x / 32 % 2); i++)
+        sum = sum * 0.5f + angle;
+    order[atomicAdd(count, 1 + (sum == -1234))] = threadIdx.x;
 }
 
 __global__ void talkative(float *sums, float base) {
@@ -86,6 +112,7 @@ static int variables() {
     return counted;
 }
 
+template <typename Way>
 static cudaGraph_t captured(float base, bool allocates) {
     cudaGraph_t graph;
     void *scratch;
@@ -93,8 +120,8 @@ static cudaGraph_t captured(float base, bool allocates) {
     if (allocates)
         cudaMallocAsync(&scratch, 64, stream);
     cudaMemsetAsync(sums, 0, COUNT * sizeof *sums, stream);
-    plain<<<2, COUNT / 2, 0, stream>>>(sums, base);
-    plain<<<1, COUNT, 0, stream>>>(sums, base);
+    plain<Way><<<2, COUNT / 2, 0, stream>>>(sums, base);
+    plain<Way><<<1, COUNT, 0, stream>>>(sums, base);
     cudaMemcpyAsync(host, sums, COUNT * sizeof *sums, cudaMemcpyDeviceToHost, stream);
     if (allocates)
         cudaFreeAsync(scratch, stream);
@@ -102,15 +129,16 @@ static cudaGraph_t captured(float base, bool allocates) {
     return graph;
 }
 
+template <typename Way>
 static int graph(bool allocates) {
     cudaGraphExec_t runnable;
     cudaGraphExecUpdateResultInfo outcome;
-    cudaGraph_t first = captured(allocates ? -3 : 3, allocates);
+    cudaGraph_t first = captured<Way>(allocates ? -3 : 3, allocates);
     cudaGraphInstantiate(&runnable, first);
     cudaGraphDestroy(first);
     cudaGraphLaunch(runnable, stream);
     if (!allocates)
-        cudaGraphExecUpdate(runnable, captured(-3, false), &outcome);
+        cudaGraphExecUpdate(runnable, captured<Way>(-3, false), &outcome);
     cudaGraphLaunch(runnable, stream);
     return 2;
 }
@@ -121,7 +149,7 @@ static int built_graph() {
     cudaGraphExec_t runnable;
     float base = 3;
     void *values[] = {&sums, &base};
-    cudaKernelNodeParams launch = {(void *)plain, 1, COUNT, 0, values};
+    cudaKernelNodeParams launch = {(void *)plain<Built>, 1, COUNT, 0, values};
     cudaGraphCreate(&graph, 0);
     cudaGraphAddKernelNode(&node, graph, NULL, 0, &launch);
     cudaGraphInstantiate(&runnable, graph);
@@ -135,7 +163,7 @@ static int built_graph() {
 static int threads() {
     auto work = [](int part) {
         for (int i = 0; i < 50; i++)
-            plain<<<1, COUNT / 4, 0, cudaStreamPerThread>>>(sums + part * COUNT / 4, -3);
+            plain<Threads><<<1, COUNT / 4, 0, cudaStreamPerThread>>>(sums + part * COUNT / 4, -3);
         cudaStreamSynchronize(cudaStreamPerThread);
     };
     std::thread all[] = {std::thread(work, 0), std::thread(work, 1), std::thread(work, 2),
@@ -159,15 +187,16 @@ static int launch(const char *way) {
     void *values[] = {&sums, &base};
     if (!strcmp(way, "variables"))
         return variables();
-    if (!strcmp(way, "graph") || !strcmp(way, "allocating-graph"))
-        return graph(*way == 'a');
+    if (!strcmp(way, "graph"))
+        return graph<Captured>(false);
+    if (!strcmp(way, "allocating-graph"))
+        return graph<Allocating>(true);
     if (!strcmp(way, "built-graph"))
         return built_graph();
     if (!strcmp(way, "threads"))
         return threads();
-    if (!strcmp(way, "many")) {
-        for (int i = 0; i < 10000; i++)
-            plain<<<1, COUNT>>>(sums, 1);
+    if (!strcmp(way, "tickets")) {
+        takes_tickets<<<1, 64>>>((int *)sums + 1, (int *)sums, 1e6f);
         return 0;
     }
     if (!strcmp(way, "cooperative")) {
@@ -176,6 +205,13 @@ static int launch(const char *way) {
         cudaFuncSetAttribute(in_much_shared, cudaFuncAttributeMaxDynamicSharedMemorySize, 90000);
         cudaLaunchConfig_t config = {1, COUNT, 90000, stream};
         cudaLaunchKernelEx(&config, in_much_shared, sums, base);
+    } else if (!strcmp(way, "clusters")) {
+        cudaLaunchAttribute pairs = {cudaLaunchAttributeClusterDimension};
+        pairs.val.clusterDim = {2, 1, 1};
+        cudaLaunchConfig_t config = {4, COUNT / 4, 0, stream, &pairs, 1};
+        cudaLaunchKernelEx(&config, in_clusters, sums, base);
+    } else if (!strcmp(way, "in-child")) {
+        plain<Child><<<1, COUNT>>>(sums, base);
     } else if (!strcmp(way, "printf")) {
         talkative<<<1, COUNT>>>(sums, base);
     } else if (!strcmp(way, "waiting")) {
@@ -187,31 +223,21 @@ static int launch(const char *way) {
         cudaMemcpyFromSymbol(&function, functions, sizeof function, sizeof function);
         through_pointer<<<1, COUNT>>>(sums, base, function);
     } else if (!strcmp(way, "reset")) {
-        plain<<<1, COUNT>>>(sums, 3);
+        plain<Reset><<<1, COUNT>>>(sums, 3);
         cudaDeviceReset();
         start();
-        plain<<<1, COUNT>>>(sums, base);
+        plain<Reset><<<1, COUNT>>>(sums, base);
     } else {
-        plain<<<1, 4000>>>(sums, base); // refused
+        plain<Refused><<<1, 4000>>>(sums, base);
         cudaGetLastError();
-        plain<<<1, COUNT>>>(sums, base);
+        plain<Refused><<<1, COUNT>>>(sums, base);
     }
     return 1;
 }
 
-int main(int count, char **words) {
-    const char *way = count > 1 ? words[1] : "plain";
-
-    if (!strcmp(way, "children")) {
-        int status = 0;
-        for (const char *childs : {"plain", "cooperative"})
-            if (fork() == 0)
-                _exit(execl(words[0], words[0], childs, NULL));
-            else if (wait(&status) < 0 || status)
-                return 9;
-        return 0;
-    }
-    start();
+static int check(const char *way) {
+    cudaMemset(sums, 0, COUNT * sizeof *sums);
+    cudaDeviceSynchronize();
     float wanted = 9.0f * launch(way);
     if (cudaDeviceSynchronize() || cudaGetLastError() ||
         cudaMemcpy(host, sums, COUNT * sizeof *sums, cudaMemcpyDeviceToHost))
@@ -219,5 +245,22 @@ int main(int count, char **words) {
     for (int i = 0; i < COUNT && wanted; i++)
         if (fabsf(host[i] - wanted) > 1e-3f * wanted)
             return 9;
+    return 0;
+}
+
+static int in_child(const char *program) {
+    int status = 0;
+    if (fork() == 0)
+        _exit(execl(program, program, "in-child", NULL));
+    return wait(&status) < 0 || status ? 9 : 0;
+}
+
+int main(int count, char **words) {
+    start();
+    for (int i = 1; i < count; i++)
+        if (int status = strcmp(words[i], "child") ? check(words[i]) : in_child(words[0])) {
+            fprintf(stderr, "%s went wrong\n", words[i]);
+            return status;
+        }
     return 0;
 }

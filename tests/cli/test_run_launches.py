@@ -1,0 +1,67 @@
+"""BOTH BACK ENDS, but only a GPU has these: each way to launch a kernel is compared or refused."""
+
+import json
+
+from support import ROOT, Case, doctor, main, needs_gpu
+
+SOURCE = ROOT / "tests/data/programs/launch_kinds.cu"
+LINES = SOURCE.read_text().splitlines()
+GUILTY = 1 + next(i for i, line in enumerate(LINES) if "// guilty" in line)
+
+
+@needs_gpu
+class Launches(Case):
+    def rows(self, kernels, status=0):
+        """The result, and the row of each way's kernel."""
+        words = "run", SOURCE, "--backend=gpu", "--format=json", "--", *kernels
+        result = json.loads(self.output(*words, status=status))
+        self.assertEqual(len(result["kernels"]), len(kernels), result)
+        return result, {
+            way: next(row for row in result["kernels"] if name in row["name"])
+            for way, name in kernels.items()
+        }
+
+    def test_the_guilty_line_is_found_however_the_kernel_is_launched(self):
+        kernels = {
+            "refused": "Refused",
+            "variables": "from_variables",
+            "graph": "Captured",
+            "built-graph": "Built",
+            "threads": "Threads",
+            "cooperative": "cooperative",
+            "shared": "in_much_shared",
+            "printf": "talkative",
+            "child": "Child",
+            "reset": "Reset",
+        }
+        if "sm_90" in doctor()["GPU"]["detail"]:
+            kernels["clusters"] = "in_clusters"
+        result, rows = self.rows(kernels)
+        self.assertEqual([row["exit"] for row in result["programs"]], [0, 0])
+        self.assertEqual(result["programs"][1]["verdict"], "breaks")
+        launches = {"variables": 3, "graph": 4, "built-graph": 2, "threads": 200, "reset": 2}
+        for way, row in rows.items():
+            with self.subTest(way):
+                self.assertEqual(row["verdict"], "breaks", row)
+                self.assertEqual([site["line"] for site in row["blame"]], [GUILTY])
+                self.assertEqual(row["launches"], launches.get(way, 1))
+                self.assertEqual((row["noise"], row["integers_changed"]), (0, 0))
+                self.assertGreater(row["share"], 0)
+
+    def test_what_cannot_be_replayed_says_why_and_is_still_compared_end_to_end(self):
+        kernels = {"pointer": "through_pointer", "waiting": "waits", "allocating-graph": "Alloc"}
+        result, rows = self.rows(kernels)
+        self.assertEqual(result["programs"][1]["verdict"], "breaks")
+        reasons = {"pointer": "through pointers", "waiting": "wait", "allocating-graph": "graph"}
+        for way, row in rows.items():
+            with self.subTest(way):
+                self.assertEqual(row["verdict"], "unknown", row)
+                self.assertIn(reasons[way], row["reason"])
+
+    def test_an_order_of_atomics_that_the_flag_changes_is_noise(self):
+        result, rows = self.rows({"tickets": "takes_tickets"})
+        self.assertEqual((result["verdict"], rows["tickets"]["blame"]), ("noisy", []))
+
+
+if __name__ == "__main__":
+    main()
