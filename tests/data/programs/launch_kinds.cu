@@ -196,7 +196,7 @@ static int launch(const char *way) {
     if (!strcmp(way, "threads"))
         return threads();
     if (!strcmp(way, "tickets")) {
-        takes_tickets<<<1, 64>>>((int *)sums + 1, (int *)sums, 1e6f);
+        takes_tickets<<<1, 192>>>((int *)sums + 1, (int *)sums, 1e6f);
         return 0;
     }
     if (!strcmp(way, "cooperative")) {
