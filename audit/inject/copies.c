@@ -17,11 +17,11 @@ bool copies_open(GError **error) {
 }
 
 static void log_readback(Readback readback) {
-    g_autofree uint8_t *comparable =
+    g_autoptr(GArray) pointers =
         injection.auditor.job->logs_copies
-            ? memory_table_without_addresses(program_buffers, readback.bytes, readback.size)
+            ? memory_table_pointers(program_buffers, readback.bytes, readback.size)
             : NULL;
-    readback.logged = comparable;
+    readback.pointers = pointers;
     g_autoptr(GError) error = NULL;
     if (!copy_log_add(copy_log, &readback, &error))
         injection_give_up(NULL, "%s", error->message);

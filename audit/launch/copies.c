@@ -2,6 +2,8 @@
 // into.
 #include "launch/copies.h"
 
+#include "core/sha256.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -16,6 +18,7 @@ typedef struct {
     uint64_t start;  // of its bytes, which its tags follow
     uint32_t source; // the process and thread that made it
     uint32_t kinds;
+    uint64_t pointers; // how many CopiedPointer follow its tags
 } CopyRow;
 
 static guint hash_row(const void *key) {
@@ -30,7 +33,7 @@ static gboolean rows_pair(const void *a, const void *b) {
 enum { RECENT_COPIES = 61 };
 
 struct CopyLog {
-    GChecksum *checksum;
+    Sha256 hash;
     char *folder;
     int rows;
     int bytes;
@@ -52,7 +55,7 @@ static bool fail_to_write(const char *folder, GError **error) {
 
 CopyLog *copy_log_open(const char *folder, int process, GError **error) {
     CopyLog *log = g_new(CopyLog, 1);
-    *log = (CopyLog){.checksum = g_checksum_new(G_CHECKSUM_SHA256),
+    *log = (CopyLog){.hash = sha256_start(),
                      .folder = g_strdup(folder),
                      .bytes = folder ? open_part(folder, "bytes", process) : -1,
                      .rows = folder ? open_part(folder, "copies", process) : -1};
@@ -68,7 +71,7 @@ void copy_log_free(CopyLog *log) {
         close(log->rows);
     if (log->bytes >= 0)
         close(log->bytes);
-    g_checksum_free(log->checksum);
+    sha256_clear(&log->hash);
     g_free(log->folder);
     g_free(log);
 }
@@ -102,30 +105,34 @@ bool views_are_due(ViewBudget *budget) {
 
 bool copy_log_add(CopyLog *log, const Readback *readback, GError **error) {
     if (!readback->is_view)
-        g_checksum_update(log->checksum, readback->bytes, (gssize)readback->size);
+        sha256_add(&log->hash, readback->bytes, readback->size);
     if (!log->folder)
         return true;
-    const uint8_t *bytes = readback->logged ?: readback->bytes;
-    CopyRow row = {readback->buffer_size,  readback->offset, readback->size,     readback->is_view,
-                   readback->tags != NULL, log->written,     (uint32_t)gettid(), readback->kinds};
+    const uint8_t *bytes = readback->bytes;
+    size_t pointers = readback->pointers ? readback->pointers->len : 0;
+    CopyRow row = {readback->buffer_size, readback->offset,       readback->size,
+                   readback->is_view,     readback->tags != NULL, log->written,
+                   (uint32_t)gettid(),    readback->kinds,        pointers};
     // Benchmarks fetch the same results again and again.
     CopyRow *last = &log->recent[hash_row(&row) % G_N_ELEMENTS(log->recent)];
-    if (rows_pair(last, &row) && last->has_tags == row.has_tags &&
+    if (rows_pair(last, &row) && last->has_tags == row.has_tags && !pointers &&
         file_holds(log->bytes, last->start, bytes, row.size)) {
         row.start = last->start;
     } else {
         size_t tags = row.has_tags ? tag_count(row.size) : 0;
-        if (!write_all(log->bytes, bytes, row.size) || !write_all(log->bytes, readback->tags, tags))
+        if (!write_all(log->bytes, bytes, row.size) ||
+            !write_all(log->bytes, readback->tags, tags) ||
+            (pointers &&
+             !write_all(log->bytes, readback->pointers->data, pointers * sizeof(CopiedPointer))))
             return fail_to_write(log->folder, error);
-        log->written += row.size + tags;
+        log->written += row.size + tags + pointers * sizeof(CopiedPointer);
     }
     *last = row;
     return write_all(log->rows, &row, sizeof row) || fail_to_write(log->folder, error);
 }
 
 void copy_log_sha256(const CopyLog *log, char text[static 65]) {
-    g_autoptr(GChecksum) so_far = g_checksum_copy(log->checksum);
-    g_strlcpy(text, g_checksum_get_string(so_far), 65);
+    sha256_text(&log->hash, text);
 }
 
 typedef struct {
@@ -201,6 +208,34 @@ static void logged_run_forget(const LoggedRun *run) {
                     MADV_DONTNEED);
 }
 
+static CopiedPointer pointer_in(const LoggedCopy *copy, size_t index) {
+    const CopyRow *row = copy->row;
+    CopiedPointer pointer;
+    size_t start = row->size + (row->has_tags ? tag_count(row->size) : 0);
+    memcpy(&pointer, copy->bytes + start + index * sizeof pointer, sizeof pointer);
+    return pointer;
+}
+
+static Difference copies_differ(const LoggedCopy *precise, const LoggedCopy *other,
+                                const Tolerance *tolerance) {
+    const CopyRow *row = precise->row;
+    g_autofree uint8_t *moved = NULL; // the other's bytes, with precise's addresses
+    for (size_t p = 0, o = 0; p < row->pointers && o < other->row->pointers;) {
+        CopiedPointer a = pointer_in(precise, p);
+        CopiedPointer b = pointer_in(other, o);
+        if (a.place == b.place && a.target == b.target) {
+            moved = moved ?: g_memdup2(other->bytes, row->size);
+            memcpy(moved + a.place, precise->bytes + a.place, sizeof(void *));
+        }
+        p += a.place <= b.place;
+        o += b.place <= a.place;
+    }
+    return buffers_compare(&(BufferPair){precise->bytes, moved ?: other->bytes,
+                                         row->has_tags ? precise->bytes + row->size : NULL,
+                                         row->size, .kinds = row->kinds},
+                           tolerance);
+}
+
 // Compares a copy with its partner in `run`, and uses that up. Threads come in any order, so
 // among theirs the partner is the closest of the next few.
 static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance *tolerance,
@@ -211,14 +246,11 @@ static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance
     int left = run->is_concurrent ? WINDOW : 1;
     for (GList *link = queue ? queue->head : NULL; link && left > 0; link = link->next, left--) {
         const LoggedCopy *other = link->data;
-        size_t size = copy->row->size;
-        BufferPair pair = {copy->bytes, other->bytes,
-                           copy->row->has_tags ? copy->bytes + size : NULL, size,
-                           .kinds = copy->row->kinds};
         KnownDifference *last = &run->recent[hash_row(copy->row) % RECENT_COPIES];
-        if (last->precise != pair.precise || last->other != pair.other || last->kinds != pair.kinds)
-            *last = (KnownDifference){pair.precise, pair.other, pair.kinds,
-                                      buffers_compare(&pair, tolerance)};
+        if (last->precise != copy->bytes || last->other != other->bytes ||
+            last->kinds != copy->row->kinds)
+            *last = (KnownDifference){copy->bytes, other->bytes, copy->row->kinds,
+                                      copies_differ(copy, other, tolerance)};
         Difference found = last->difference;
         // A copy of integers would be "closer" than the true partner with its NaNs.
         if (best && other->row->kinds != copy->row->kinds && found.verdict > RUN_CLOSE)

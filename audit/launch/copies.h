@@ -18,15 +18,22 @@ bool copies_compare(const char *precise, const char *other, const char *again,
 // The side of the program.
 typedef struct CopyLog CopyLog;
 
+// A word of a copy that may be an address. A GPU's differ from run to run, so two such words with
+// the same target compare equal.
+typedef struct {
+    uint64_t place; // in the copy
+    uint64_t target;
+} CopiedPointer;
+
 typedef struct {
     const uint8_t *bytes;
     const uint8_t *tags; // or NULL
     size_t size;
     size_t buffer_size; // with `offset`, what pairs it with the same copy of another run
     size_t offset;
-    bool is_view;          // of memory that the host reads in place, which is in no hash
-    uint32_t kinds;        // as in BufferPair
-    const uint8_t *logged; // if not NULL, what is compared in place of `bytes`
+    bool is_view;           // of memory that the host reads in place, which is in no hash
+    uint32_t kinds;         // as in BufferPair
+    const GArray *pointers; // of CopiedPointer, by place; or NULL
 } Readback;
 
 // A program that waits after each of many launches would fill the disk with views. Past a budget,

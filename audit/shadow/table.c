@@ -172,13 +172,12 @@ void memory_table_copy_tags(MemoryTable *table, const void *to, const void *from
     target->retypings += is_retyped;
 }
 
-uint8_t *memory_table_without_addresses(const MemoryTable *table, const uint8_t *bytes,
-                                        size_t size) {
+GArray *memory_table_pointers(const MemoryTable *table, const uint8_t *bytes, size_t size) {
     enum { OFFSET_BITS = 40 };
     const GPtrArray *all = table->buffers;
     uintptr_t lowest = all->len ? (uintptr_t)((ShadowBuffer *)all->pdata[0])->start : 0;
     uintptr_t span = all->len ? end_of(all->pdata[all->len - 1]) - lowest + 1 : 0;
-    uint8_t *copy = NULL;
+    GArray *pointers = g_array_new(false, false, sizeof(CopiedPointer));
     for (size_t at = 0; at + sizeof(void *) <= size; at += sizeof(void *)) {
         const uint8_t *address = NULL;
         memcpy((void *)&address, bytes + at, sizeof address);
@@ -188,9 +187,9 @@ uint8_t *memory_table_without_addresses(const MemoryTable *table, const uint8_t 
             memory_table_find(table, address) ?: memory_table_find(table, address - 1);
         if (!buffer)
             continue;
-        copy = copy ?: g_memdup2(bytes, size);
-        uint64_t name = buffer->serial << OFFSET_BITS | (uint64_t)(address - buffer->start);
-        memcpy(copy + at, &name, sizeof name);
+        CopiedPointer pointer = {at, buffer->serial << OFFSET_BITS |
+                                         (uint64_t)(address - buffer->start)};
+        g_array_append_val(pointers, pointer);
     }
-    return copy;
+    return pointers;
 }

@@ -1,6 +1,7 @@
 // The buffers that a program has on a GPU, and the types that kernels were seen to store in them.
 #pragma once
 
+#include "launch/copies.h"
 #include "shadow/layout.h"
 
 typedef enum { MEMORY_DEVICE, MEMORY_MANAGED, MEMORY_PINNED } MemoryKind;
@@ -64,8 +65,5 @@ void buffer_read_tags(const ShadowBuffer *buffer, size_t offset, size_t size, ui
 // Types move with the bytes of a copy between two buffers.
 void memory_table_copy_tags(MemoryTable *table, const void *to, const void *from, size_t size);
 
-// A GPU's addresses differ from run to run. This puts the buffer's serial number and the offset in
-// place of each aligned word that points into a buffer, so that pointers in results compare equal.
-// Returns a copy, or NULL if there is no such word.
-uint8_t *memory_table_without_addresses(const MemoryTable *table, const uint8_t *bytes,
-                                        size_t size);
+// A CopiedPointer for each aligned word that points into a buffer, or just past it.
+GArray *memory_table_pointers(const MemoryTable *table, const uint8_t *bytes, size_t size);

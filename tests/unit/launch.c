@@ -287,8 +287,25 @@ static void names_match_across_compilations(void **state G_GNUC_UNUSED) {
     assert_false(kernel_is_chosen(name, (const char *[]){"scal", "float", NULL}));
 }
 
+static void the_hash_is_glibs_at_every_length(void **state G_GNUC_UNUSED) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    static uint8_t bytes[40000];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)g_rand_int(random);
+    CopyLog *log = copy_log_open(NULL, 0, NULL);
+    for (size_t size = 0, end = 0; end + size <= sizeof bytes; end += size++) {
+        copy_log_add(log, &(Readback){bytes + end, .size = size}, NULL);
+        char hash[65];
+        copy_log_sha256(log, hash);
+        g_autofree char *wanted = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, end + size);
+        assert_string_equal(hash, wanted);
+    }
+    copy_log_free(log);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_hash_is_glibs_at_every_length),
         cmocka_unit_test(floats_get_the_defined_verdicts),
         cmocka_unit_test(each_type_has_its_tolerance),
         cmocka_unit_test(an_integer_may_not_change),

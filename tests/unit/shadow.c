@@ -121,18 +121,29 @@ static void tags_move_with_copies_at_any_offset(void **state G_GNUC_UNUSED) {
     }
 }
 
+// In the second run the buffer lies elsewhere, and one word is an integer that only looks like an
+// address in the first.
 static void pointers_compare_equal_wherever_their_buffers_lie(void **state G_GNUC_UNUSED) {
-    uint8_t *logged[2];
-    for (size_t run = 0; run < 2; run++) {
+    char *folders[3];
+    for (size_t run = 0; run < 3; run++) {
         g_autoptr(MemoryTable) table = memory_table_new();
         uint8_t *start = memory_table_add(table, space + 512 * run, 64, MEMORY_DEVICE, NULL)->start;
-        const void *words[] = {start + 8, start + 64, NULL, start + 16 + run};
-        logged[run] = memory_table_without_addresses(table, (const void *)words, sizeof words);
+        const void *words[] = {start + 8, start + 64, NULL, space, start + 16 + run / 2};
+        Readback readback = {(const void *)words, .size = sizeof words};
+        g_autoptr(GArray) pointers = memory_table_pointers(table, readback.bytes, sizeof words);
+        readback.pointers = pointers;
+        CopyLog *log = copy_log_open(folders[run] = scratch_open(NULL), 0, NULL);
+        assert_true(copy_log_add(log, &readback, NULL));
+        copy_log_free(log);
     }
-    assert_memory_equal(logged[0], logged[1], 3 * sizeof(void *));
-    assert_memory_not_equal(logged[0], logged[1], 4 * sizeof(void *));
-    g_free(logged[0]);
-    g_free(logged[1]);
+    EndToEnd found;
+    for (size_t run = 1; run < 3; run++) {
+        assert_true(
+            copies_compare(folders[0], folders[run], NULL, &DEFAULT_TOLERANCE, &found, NULL));
+        assert_int_equal(found.difference.verdict, run == 1 ? RUN_SAME : RUN_DIFFERS);
+    }
+    for (size_t run = 0; run < 3; run++)
+        scratch_close(folders[run]);
 }
 
 int main(void) {

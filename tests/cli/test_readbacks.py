@@ -1,0 +1,38 @@
+"""What `run` sees of a program's copies to the host. BOTH BACK ENDS."""
+
+import json
+from hashlib import sha256
+
+from support import DATA, ON_BACKEND, Case, main, needs_gpu
+from toolkit import needs_nvcc
+
+SOURCE = DATA / "programs" / "readbacks.cu"
+
+
+@needs_nvcc
+class Readbacks(Case):
+    def run_program(self, written, *options):
+        words = ("run", SOURCE, ON_BACKEND, "--format=json", *options, "--", written)
+        return json.loads(self.output(*words))
+
+    def assert_hashed(self, *options):
+        written = self.folder() / "bytes"
+        result = self.run_program(written, "--variants=precise", *options)
+        wanted = sha256(written.read_bytes()).hexdigest()
+        self.assertEqual(result["programs"][0]["copies_sha256"], wanted)
+
+    def test_the_hash_is_of_every_byte_in_order(self):
+        self.assert_hashed()
+
+    @needs_gpu
+    def test_so_it_is_with_a_default_stream_in_each_thread(self):
+        self.assert_hashed("--build-flags=--default-stream per-thread")
+
+    def test_types_follow_the_bytes_and_addresses_do_not_count(self):
+        result = self.run_program(self.folder() / "bytes")
+        self.assertEqual(result["programs"][1]["verdict"], "close")
+        self.assertEqual(result["kernels"][0]["verdict"], "close")
+
+
+if __name__ == "__main__":
+    main()
