@@ -85,22 +85,22 @@ typedef struct {
     uint8_t *start; // NULL for an array
     size_t pitch;
     size_t slice_pitch;
-} CopyEnd;
+} CopySide;
 
 #define END_OF(copy, end)                                                                          \
-    copy_end((copy)->end##MemoryType, (copy)->end##Host, (copy)->end##Device,                      \
-             (copy)->end##XInBytes +                                                               \
-                 ((copy)->end##Z * (copy)->end##Height + (copy)->end##Y) * (copy)->end##Pitch,     \
-             (copy)->end##Pitch, (copy)->end##Height)
+    copy_side((copy)->end##MemoryType, (copy)->end##Host, (copy)->end##Device,                     \
+              (copy)->end##XInBytes +                                                              \
+                  ((copy)->end##Z * (copy)->end##Height + (copy)->end##Y) * (copy)->end##Pitch,    \
+              (copy)->end##Pitch, (copy)->end##Height)
 
-static CopyEnd copy_end(CUmemorytype type, const void *host, CUdeviceptr device, size_t offset,
-                        size_t pitch, size_t height) {
+static CopySide copy_side(CUmemorytype type, const void *host, CUdeviceptr device, size_t offset,
+                          size_t pitch, size_t height) {
     uintptr_t start = type == CU_MEMORYTYPE_HOST ? (uintptr_t)host : device;
-    return (CopyEnd){type, type == CU_MEMORYTYPE_ARRAY ? NULL : POINTER(start + offset), pitch,
-                     pitch * height};
+    return (CopySide){type, type == CU_MEMORYTYPE_ARRAY ? NULL : POINTER(start + offset), pitch,
+                      pitch * height};
 }
 
-static bool is_on_host(CopyEnd end) {
+static bool is_on_host(CopySide end) {
     if (end.type != CU_MEMORYTYPE_UNIFIED)
         return end.type == CU_MEMORYTYPE_HOST;
     const ShadowBuffer *buffer = memory_table_find(program_buffers, end.start);
@@ -115,13 +115,13 @@ static bool is_readback(const CUDA_MEMCPY3D *copy) {
            is_on_host(END_OF(copy, dst));
 }
 
-static uint8_t *row_of(CopyEnd end, const CUDA_MEMCPY3D *copy, size_t row) {
+static uint8_t *row_of(CopySide end, const CUDA_MEMCPY3D *copy, size_t row) {
     return end.start + row / copy->Height * end.slice_pitch + row % copy->Height * end.pitch;
 }
 
 static void read_back(const CUDA_MEMCPY3D *copy) {
-    CopyEnd from = END_OF(copy, src);
-    CopyEnd to = END_OF(copy, dst);
+    CopySide from = END_OF(copy, src);
+    CopySide to = END_OF(copy, dst);
     size_t width = copy->WidthInBytes;
     size_t rows = copy->Height * copy->Depth;
     const ShadowBuffer *source = memory_table_find(program_buffers, from.start);
@@ -147,8 +147,8 @@ static void read_back(const CUDA_MEMCPY3D *copy) {
 }
 
 static void move_tags(const CUDA_MEMCPY3D *copy) {
-    CopyEnd from = END_OF(copy, src);
-    CopyEnd to = END_OF(copy, dst);
+    CopySide from = END_OF(copy, src);
+    CopySide to = END_OF(copy, dst);
     ShadowBuffer *target = memory_table_find(program_buffers, to.start);
     if (!target || !from.start || is_on_host(from))
         return;

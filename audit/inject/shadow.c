@@ -244,6 +244,10 @@ static bool has_independent_blocks(const GuardedBuild *build) {
            !ptx_find_function(build->kernel->module, build->name)->in_clusters;
 }
 
+bool shadow_needs_guard(void) {
+    return slices.blocks || (rehearsals.printed_kept && rehearsals.printed_kept->len);
+}
+
 bool shadow_is_sliced(void) {
     return slices.blocks;
 }

@@ -45,6 +45,9 @@ LaunchResult shadow_guard(LoadedModule *module, const char *name, double seconds
 // shadow_guard() replays it in slices of its grid, after precise's first.
 bool shadow_is_sliced(void);
 
+// Whether even a replay of precise needs a guarded run, which is what compares slices and printf().
+bool shadow_needs_guard(void);
+
 // If this module was the latest to be guarded and has had no real run, its guarded copy, whose
 // probes have run; or else NULL.
 LoadedModule *shadow_stopped(const LoadedModule *module);

@@ -16,8 +16,8 @@ PORTABLE uint64_t &word_at(uint8_t *bytes, uint32_t at) {
     return *(uint64_t *)(bytes + at);
 }
 
-PORTABLE Page page_of(const PagePool &pool, const PageSlot *slot) {
-    return Page(pool.ranges[slot->range], slot->page);
+PORTABLE DevicePage page_of(const PagePool &pool, const PageSlot *slot) {
+    return DevicePage(pool.ranges[slot->range], slot->page);
 }
 
 PORTABLE uint32_t range_of_page(const PagePool &pool, uint32_t page) {
@@ -85,7 +85,7 @@ KERNEL(forget_refusals) {
 KERNEL(keep_pages) {
     FOR_EACH_OF_WARP(number, job.first, job.end) {
         PageSlot *slot = slot_numbered(job.pool, number);
-        Page page = page_of(job.pool, slot);
+        DevicePage page = page_of(job.pool, slot);
         FOR_EACH_WORD(at)
         word_at(slot->kept, at) = page.word(at);
         slot->is_kept = true;
@@ -96,7 +96,7 @@ KERNEL(keep_pages) {
 KERNEL(restore_pages) {
     FOR_EACH_OF_WARP(number, job.first, job.end) {
         PageSlot *slot = slot_numbered(job.pool, number);
-        Page page = page_of(job.pool, slot);
+        DevicePage page = page_of(job.pool, slot);
         FOR_EACH_WORD(at) {
             uint64_t before = word_at(slot->before, at);
             if (before == page.word(at))
@@ -118,7 +118,7 @@ KERNEL(sum_ranges) {
         const WatchedRange &range = pool.ranges[range_of_page(pool, number)];
         if (!range.is_summed)
             continue;
-        Page page(range, number - range.first_page);
+        DevicePage page(range, number - range.first_page);
         if (pool.slot_of[number] >= FIRST_SLOT)
             page.bytes = slot_numbered(pool, pool.slot_of[number] - FIRST_SLOT)->before;
         FOR_EACH_WORD(at)
@@ -167,7 +167,7 @@ KERNEL(compare_pages) {
             hand_in(totals + range, tally);
         range = slot->range;
         uint8_t declared = job.pool.ranges[range].declared;
-        Page page = page_of(job.pool, slot);
+        DevicePage page = page_of(job.pool, slot);
         uint8_t *kept = slot->is_kept ? slot->kept : slot->before;
 #pragma unroll 1
         FOR_EACH_WORD(at) {

@@ -7,11 +7,11 @@ PORTABLE PageSlot *slot_numbered(const PagePool &pool, uint32_t number) {
     return pool.segments[number / SEGMENT_SLOTS] + number % SEGMENT_SLOTS;
 }
 
-struct Page {
+struct DevicePage {
     uint8_t *bytes;
     uint32_t size; // less than PAGE_BYTES at the end of a buffer
 
-    __device__ Page(const WatchedRange &range, uint32_t page) {
+    __device__ DevicePage(const WatchedRange &range, uint32_t page) {
         uint64_t offset = (uint64_t)page * PAGE_BYTES;
         bytes = range.start + offset;
         size = range.size - offset < PAGE_BYTES ? (uint32_t)(range.size - offset) : PAGE_BYTES;
@@ -36,7 +36,7 @@ struct Page {
 // `count` threads share the work, and this one is number `rank` of them.
 PORTABLE void fill_slot(const PagePool &pool, PageSlot *slot, uint32_t range, uint32_t page,
                         uint32_t rank, uint32_t count) {
-    Page from(pool.ranges[range], page);
+    DevicePage from(pool.ranges[range], page);
     if (count == 32 && from.size == PAGE_BYTES && (uintptr_t)from.bytes % sizeof(uint4) == 0) {
         // Other warps wait for this, so several loads are under way at once.
         for (uint32_t first = rank; first < PAGE_BYTES / sizeof(uint4); first += 4 * 32) {

@@ -115,7 +115,8 @@ static void run(const char *kernel, bool is_changed, void *results) {
 
 // The tags that the emulator gives to the same two launches.
 static uint8_t *emulated_tags(const char *kernel) {
-    static _Alignas(16) float in[INPUTS], out[OUTPUTS];
+    static _Alignas(16) float in[INPUTS];
+    static _Alignas(16) float out[OUTPUTS];
     EmuMemory *memory = emu_memory_new();
     copy(in, arguments.in, sizeof in);
     emu_memory_add(memory, in, sizeof in, "in");
@@ -154,7 +155,9 @@ static Difference compared(const Trial *trial, const Tolerance *tolerance) {
 }
 
 static void assert_judged_as_on_the_host(const char *kernel, bool is_whole, RunVerdict verdict) {
-    static uint8_t precise[OUT_BYTES], other[OUT_BYTES], tags[OUT_BYTES / STORED_UNIT];
+    static uint8_t precise[OUT_BYTES];
+    static uint8_t other[OUT_BYTES];
+    static uint8_t tags[OUT_BYTES / STORED_UNIT];
     g_auto(Trial) trial = trial_of(kernel, is_whole);
     assert_passes(&trial, false);
     run(kernel, false, precise);
@@ -204,7 +207,8 @@ static bool launch_slice(void *context, GridSlice slice, GError **error) {
 
 // There is room for three pages, and each of the three blocks writes two.
 static void slices_add_up_to_the_whole(void **state G_GNUC_UNUSED) {
-    static uint8_t precise[OUT_BYTES], other[OUT_BYTES];
+    static uint8_t precise[OUT_BYTES];
+    static uint8_t other[OUT_BYTES];
     g_auto(Trial) changed = trial_of("by_blocks", false);
     run(changed.kernel, false, precise);
     copy(arguments.out, initial, OUT_BYTES);

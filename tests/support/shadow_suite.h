@@ -19,7 +19,7 @@ typedef struct {
     bool (*launch)(void *module, const char *kernel, SuiteArguments *arguments, GError **error);
 } SuiteMachine;
 
-int shadow_suite_run(const SuiteMachine *machine);
+int shadow_suite_run(const SuiteMachine *given);
 
 // The PTX of the suite's kernels, as precise or changed.
 const char *shadow_suite_ptx(bool is_changed);

@@ -101,7 +101,8 @@ static void tags_move_with_copies_at_any_offset(void **state G_GNUC_UNUSED) {
     g_autoptr(MemoryTable) table = memory_table_new();
     ShadowBuffer *buffers[] = {memory_table_add(table, space, SIZE, MEMORY_DEVICE, NULL),
                                memory_table_add(table, space + SIZE, SIZE, MEMORY_DEVICE, NULL)};
-    static uint8_t model[2][TAGS], read[TAGS];
+    static uint8_t model[2][TAGS];
+    static uint8_t read[TAGS];
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int step = 0; step < 300; step++) {
         int to = step % 2;
