@@ -159,12 +159,13 @@ void project_add_command(Project *project, const char *const *folders, const cha
             project->variables = outer;
             return;
         }
-        variables_follow(&variables, (const char *[]){*words, NULL});
+        if (**words != '-' && strchr(*words, '='))
+            variables_follow(&variables, (const char *[]){*words, NULL});
     }
     // What `NVCC_APPEND_FLAGS=... make` or `then export ...` sets holds for the commands that
     // follow.
     for (const char *const *word = whole; !*words && *word; word++)
-        if (text_matches("^" NVCC_VARIABLE "\\+?=", *word))
+        if (**word == 'N' && text_matches("^" NVCC_VARIABLE "\\+?=", *word))
             variables_follow(&project->variables, (const char *[]){*word, NULL});
     if (!*words)
         add_other_command(project, folders, whole);
