@@ -263,10 +263,14 @@ LaunchResult shadow_guard(LoadedModule *module, const char *name, double seconds
                                              rehearsal_of(build, seconds_allowed)},
                                &rehearsals, snapshot, tallies)
             : guard(build, seconds_allowed);
-    if (is_first && rehearsals.lacks_room && has_independent_blocks(build)) {
+    // Each later launch would take as long to say the same.
+    if (is_first && rehearsals.event == GUARD_OUT_OF_TIME)
+        error_set(&build->error, STATUS_NOT_MEASURED, "%s", result.stop->text);
+    if (is_first && rehearsals.event == GUARD_NO_ROOM && has_independent_blocks(build)) {
         const CUlaunchConfig *size = &injection.in_hand->config;
         slices = (GridSlices){(uint64_t)size->gridDimX * size->gridDimY * size->gridDimZ,
                               &injection.auditor.job->tolerance, .launch = launch_slice};
+        injection.in_hand->kernel->is_costly = true;
         result.stop = NULL;
     }
     stopped = result.stop || slices.blocks ? module : NULL;

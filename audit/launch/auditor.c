@@ -64,8 +64,9 @@ const Stop *auditor_launch(LaunchAuditor *auditor, AuditedKernel *kernel) {
     heartbeat->launches++;
     heartbeat->variant = job->driving;
     heartbeat->phase = PHASE_LAUNCH;
-    bool compares = kernel->is_chosen && launch_is_chosen(kernel->trace->work.launches + 1,
-                                                          job->launches, kernel->expected);
+    int wanted = kernel->is_costly && job->launches == LAUNCHES_DEFAULT ? 2 : job->launches;
+    bool compares = kernel->is_chosen &&
+                    launch_is_chosen(kernel->trace->work.launches + 1, wanted, kernel->expected);
     g_autoptr(GError) refusal = NULL;
     bool is_saved = compares && machine->save(machine, &refusal);
     LaunchResult result = machine->launch(machine, &attempt);

@@ -19,6 +19,7 @@ typedef struct {
     KernelTrace *trace; // NULL until it is launched
     uint64_t expected;  // launches, or 0 if that is not known
     bool is_chosen;
+    bool is_costly;  // to compare, so that by default only its first and last launches are
     Answer *is_kept; // by variant: see unit_keeps_kernel()
 } AuditedKernel;
 

@@ -39,6 +39,8 @@ ROUTINE void mathaudit_fail(uint32_t check, uint64_t address, uint32_t event) {
     // What this thread leaves undone may lead others anywhere.
     if (*(volatile uint32_t *)&state.tolerated)
         *(volatile uint32_t *)&state.tolerated = 0;
+    // The blocks that are still to start exit at once, each as soon as its cache shows this.
+    state.slice = {UINT64_MAX, 1};
     __threadfence();
     leave();
 }

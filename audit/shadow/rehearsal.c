@@ -69,7 +69,8 @@ static char *event_text(const GuardState *state, const Snapshot *snapshot, uint3
                                "takes fewer than %u",
                                state->turns_allowed, precise_turns + TURNS_BETWEEN_CHECKS);
     default:
-        return g_strdup_printf("a run with checks did not end in %.3g s",
+        return g_strdup_printf("it may wait for the host or another stream: run alone and with "
+                               "checks, it was still in a loop after %.0f s",
                                (double)state->nanoseconds_allowed * 1e-9);
     }
 }
@@ -182,7 +183,7 @@ LaunchResult rehearse(Rehearsals *rehearsals, const Rehearsal *rehearsal, Snapsh
         state.event = GUARD_WILD_STORE;
         state.address = state.stray_store;
     }
-    rehearsals->lacks_room = state.event == GUARD_NO_ROOM;
+    rehearsals->event = state.event;
     if (guarded->prints) {
         GArray **values =
             rehearsals->has_begun ? &rehearsals->printed_now : &rehearsals->printed_kept;

@@ -10,7 +10,7 @@
 // is usual for the others. All zero at first.
 typedef struct {
     bool has_begun;
-    bool lacks_room;      // which is what stopped the latest
+    GuardEvent event;     // that stopped the latest
     uint32_t turns;       // of its longest loop
     uint32_t strays;      // as in GuardState
     GArray *printed_kept; // of EmuPrintedValue, by precise; NULL if the kernel has no printf()

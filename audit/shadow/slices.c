@@ -66,7 +66,7 @@ LaunchResult replay_in_slices(GridSlices *slices, const Rehearsal builds[2], Reh
         result = replay_slice(slices, builds, slice, &own, snapshot, tallies);
         add_counts(counts, listed, result.counts);
         g_clear_pointer(&result.counts, g_array_unref);
-        if (own.lacks_room && slice.count > 1) {
+        if (own.event == GUARD_NO_ROOM && slice.count > 1) {
             slices->per_slice /= 2;
             result.stop = NULL;
         } else if (result.stop) {

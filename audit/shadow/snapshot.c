@@ -125,9 +125,11 @@ static bool have_slots(Snapshot *snapshot, uint64_t count) {
 
 bool snapshot_grow(Snapshot *snapshot) {
     PagePool *pool = &snapshot->pool;
-    uint64_t wanted = MIN(MAX(8 * (uint64_t)pool->capacity, 1), pool->page_count);
+    uint64_t wanted = MIN(8 * (uint64_t)MAX(pool->capacity, SEGMENT_SLOTS / 8), pool->page_count);
     wanted = MIN(wanted, most_slots(snapshot));
-    return wanted > pool->capacity && have_slots(snapshot, wanted);
+    // A little more is not worth another try, unless it is all that could be needed.
+    uint64_t least = wanted == pool->page_count ? 0 : pool->capacity / 4;
+    return wanted > pool->capacity + least && have_slots(snapshot, wanted);
 }
 
 static WatchedRange *range_at(const Snapshot *snapshot, guint index) {

@@ -222,7 +222,7 @@ static void slices_add_up_to_the_whole(void **state G_GNUC_UNUSED) {
     trial.snapshot->most_bytes = 0;
     trial.snapshot->pool.capacity = 3;
     assert_non_null(guard(&trial, false).stop);
-    assert_true(trial.rehearsals.lacks_room);
+    assert_int_equal(trial.rehearsals.event, GUARD_NO_ROOM);
     GridSlices slices = {SUITE_BLOCKS, &DEFAULT_TOLERANCE, .launch = launch_slice};
     Rehearsal builds[] = {rehearsal_of(&trial, false), rehearsal_of(&changed, true)};
     g_autoptr(GArray) tallies = g_array_new(false, true, sizeof(BufferTally));
