@@ -16,7 +16,7 @@ static const struct {
 } table[] = {
     {"div", {[AS_ROUNDED] = "__fdiv_rn", [AS_INTRINSIC] = "__fdividef"}},
     {"sqrtf", {[AS_ROUNDED] = "__fsqrt_rn"}},
-    {"sincosf", {[AS_INTRINSIC] = "__sincosf"}},
+    {"sincosf", {[AS_SAFE] = "mathaudit::safe_sincosf", [AS_INTRINSIC] = "__sincosf"}},
     {"powf", {[AS_SAFE] = "mathaudit::safe_powf", "pow", "__powf"}},
     {"sinf", {[AS_SAFE] = "mathaudit::safe_sinf", "sin", "__sinf"}},
     {"cosf", {[AS_SAFE] = "mathaudit::safe_cosf", "cos", "__cosf"}},

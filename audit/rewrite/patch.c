@@ -66,11 +66,17 @@ static void write_hunks(GString *out, const FileChange *change, int context) {
         int first = MAX((*lines)->line - context, 1);
         int done = first;
         int new_count = 0;
-        for (; *lines && (*lines)->line <= done + 2 * context; lines++) {
-            new_count += write_old(body, ' ', file, done, (*lines)->line);
-            done = (*lines)->line + (*lines)->count;
-            write_old(body, '-', file, (*lines)->line, done);
-            new_count += write_lines(body, '+', (*lines)->text, strlen((*lines)->text));
+        while (*lines && (*lines)->line <= done + 2 * context) {
+            int start = (*lines)->line;
+            new_count += write_old(body, ' ', file, done, start);
+            // Changes that touch are shown as one, as diff shows them.
+            g_autoptr(GString) text = g_string_new(NULL);
+            for (done = start; *lines && (*lines)->line == done; lines++) {
+                done += (*lines)->count;
+                g_string_append(text, (*lines)->text);
+            }
+            write_old(body, '-', file, start, done);
+            new_count += write_lines(body, '+', text->str, text->len);
         }
         int beyond = MIN(done + context, (int)list_length(file->lines));
         new_count += write_old(body, ' ', file, done, beyond);

@@ -93,6 +93,24 @@ int main() {
 """
 OUTSIDE = "__device__ inline float square(float x) { return powf(x, 2.0f); }\n"
 
+ROTATION = """\
+__global__ void rotate(float *out) {
+    int i = threadIdx.x;
+    float s, c, sum = 0;
+    for (int step = 0; step < 64; step++) {
+        sincosf(1000.0f * i + step, &s, &c);
+        sum += s * s * c;
+    }
+    out[i] = sum;
+}
+int main() {
+    float *device, host[256];
+    cudaMalloc(&device, sizeof host);
+    rotate<<<1, 256>>>(device);
+    return cudaMemcpy(host, device, sizeof host, cudaMemcpyDeviceToHost);
+}
+"""
+
 
 def write(folder, files):
     for name, text in files.items():
@@ -197,6 +215,14 @@ class Answers(Tuning):
             self.assertIn(
                 "Not fast enough", self.output("report", here / "r.json", "--format", form)
             )
+
+    def test_a_guilty_sincosf_gets_its_safe_form(self):
+        here = write(self.folder(), {"a.cu": ROTATION})
+        result = self.document("tune", ON_BACKEND, "a.cu", "--add-header", cwd=here)
+        self.assertIn("mathaudit::safe_sincosf(1000.0f * i + step, &s, &c);", added(result))
+        self.apply(result, here)
+        self.assertEqual(self.pass_gate(result, here)["programs"][1]["exit"], 0)
+        self.assertIn("gate cannot see the error of mathaudit::safe_sincosf", str(result["notes"]))
 
     def test_what_cannot_be_rewritten_is_named_and_an_interruption_keeps_the_best(self):
         top = write(self.folder(), {"outside.h": OUTSIDE, "project/a.cu": MIXED})

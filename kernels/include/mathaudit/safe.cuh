@@ -106,6 +106,11 @@ __device__ __forceinline__ float safe_cosf(float x) {
     return __cosf(detail::within_one_turn(x));
 }
 
+__device__ __forceinline__ void safe_sincosf(float x, float *sine, float *cosine) {
+    *sine = safe_sinf(x);
+    *cosine = safe_cosf(x);
+}
+
 __device__ __forceinline__ float safe_logf(float x) {
     return detail::scaled_log(x, 1.0f, 0x1.62e430p-1f);
 }
