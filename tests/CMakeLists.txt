@@ -25,6 +25,10 @@ foreach(label IN ITEMS unit gpu)
     add_test(NAME ${label}_${name} COMMAND ${label}_${name}
       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(${label}_${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77)
+    # Processes that share a GPU start many times more slowly, and spoil each other's timing.
+    if(label STREQUAL "gpu")
+      set_tests_properties(${label}_${name} PROPERTIES RESOURCE_LOCK gpu)
+    endif()
   endforeach()
 endforeach()
 
@@ -56,7 +60,7 @@ foreach(script IN LISTS scripts)
   endif()
   if(both)
     add_test(NAME gpu_cli_${name} COMMAND Python3::Interpreter "${script}")
-    set_tests_properties(gpu_cli_${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77
+    set_tests_properties(gpu_cli_${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu
       ENVIRONMENT "${program};MATHAUDIT_TEST_BACKEND=gpu")
   endif()
 endforeach()

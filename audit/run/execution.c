@@ -160,7 +160,9 @@ void execution_drop_copies(const Execution *execution) {
 const char *with_short_paths(const char *message) {
     g_autofree char *here = resolved_path(".", ".");
     g_autofree char *prefix = g_strconcat(" ", here, "/", NULL);
-    GString *text = g_string_new(message);
+    g_autofree char *own =
+        text_replaced(message, "\\S+/targets/[^/]+/include/\\S+, inlined at ", "");
+    GString *text = g_string_new(own ? own : message);
     g_string_replace(text, prefix, " ", 0);
     return text_take(g_string_free(text, false));
 }
@@ -168,10 +170,13 @@ const char *with_short_paths(const char *message) {
 const char *execution_failure(const Execution *execution) {
     const Stop *stop = execution->trace->stop;
     const ProcessEnd *end = &execution->end;
-    if (stop)
-        return stop->kernel ? text_format("%s: %s", stop->kernel, with_short_paths(stop->text))
-                            : with_short_paths(stop->text);
     const char *kernel = execution->last.kernel;
+    if (stop && stop->kernel)
+        return text_format("%s: %s", stop->kernel, with_short_paths(stop->text));
+    if (stop && stop->kind == STOP_FAULT && *kernel)
+        return text_format("%s, by the launch of %s", stop->text, kernel);
+    if (stop)
+        return with_short_paths(stop->text);
     const char *where = !*kernel                              ? ""
                         : execution->last.phase == PHASE_HOST ? ", after a launch of "
                                                               : ", in a launch of ";

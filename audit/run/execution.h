@@ -44,7 +44,8 @@ const Execution *execute(UserProgram *program, const ExecutionRequest *request, 
 // Frees the disk that its log of copies takes, after which it cannot be compared.
 void execution_drop_copies(const Execution *execution);
 
-// A message of the back end's, with the paths as the user would type them here.
+// A message of the back end's, with the paths as the user would type them here, and none into the
+// toolkit's headers.
 const char *with_short_paths(const char *message);
 
 // How it failed, as a clause, or NULL if it did not.

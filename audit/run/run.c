@@ -203,6 +203,9 @@ static const char *fault_of_first(const RunSession *session) {
                            failure, session->builds[0]->name);
     if (failure && list_length(session->builds) > 1)
         return text_format("it fails under precise too, so the fault is its own: %s", failure);
+    if (!failure && !first->trace->processes && session->program->gpu)
+        return "the program launches no kernel, or it does so in a process that loses "
+               "CUDA_INJECTION64_PATH, as under sudo or in a container: run mathaudit there";
     if (failure || !first->launches)
         return failure ? failure : "the program launches no kernel";
     return list_length(session->builds) < 2 ||

@@ -85,6 +85,16 @@ class Archive(unittest.TestCase):
                 if not re.match(SYSTEM_LIBRARY, name):
                     self.assertEqual(Path(path).resolve().parent, prefix / "lib/mathaudit", name)
 
+    @unittest.skipUnless((BUILD / "inject").exists(), "was built without CUPTI's headers")
+    def test_the_injected_library_is_found_and_has_what_it_needs(self):
+        doctor = must(self.installed / "bin/mathaudit", "doctor")
+        self.assertNotIn("libmathaudit-inject.so is missing", doctor)
+        folder = self.installed / "lib/mathaudit"
+        listing = must("ldd", folder / "inject/libmathaudit-inject.so")
+        glib = re.search(r"libglib\S+ => (.*) \(0x", listing)
+        self.assertEqual(Path(glib[1]).resolve().parent, folder)
+        self.assertLessEqual(set(re.findall(r"(\S+) => not found", listing)), {"libcuda.so.1"})
+
     def test_every_library_has_its_licence(self):
         folder = self.unpacked / "lib/mathaudit"
         names = {f.name.split(".so")[0] for f in folder.glob("*.so*") if "mathaudit" not in f.name}

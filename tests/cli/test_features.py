@@ -153,7 +153,8 @@ class GpuOnly(Features):
         heavy = self.result("heavy")["programs"][1]
         self.assertEqual((heavy["speedup_source"], heavy.get("within_noise")), ("measured", None))
         self.assertGreater(heavy["speedup"] * (1 - heavy["speedup_spread"]), 1.5)
-        self.assertEqual([site["operation"] for site in heavy["unreached"]], ["logf"])
+        self.assertEqual([site["operation"] for site in heavy["reached"]], ["powf"])
+        self.assertIn("logf", [site["operation"] for site in heavy["unreached"]])
         light = self.result("light", status=1)
         self.assertEqual((light["verdict"], light["programs"][1]["within_noise"]), ("same", True))
         self.assertIn("within noise", light["failures"][0])

@@ -1,17 +1,41 @@
-"""Verdicts and blame of `run` on programs whose faults were planted, and on harmless ones."""
+"""Verdicts and blame of `run` on programs whose faults were planted, and on harmless ones.
 
+On BOTH BACK ENDS, and with the same bits.
+"""
+
+import hashlib
 import json
 import re
-import unittest
 from pathlib import Path
 
-from support import DATA, Case, run
+from support import (
+    DATA,
+    ON_BACKEND,
+    Case,
+    emulator_only,
+    in_parallel,
+    main,
+    needs_gpu,
+    needs_recorded_bits,
+    run,
+    table,
+)
 from toolkit import needs_nvcc
 
 PROGRAMS = DATA / "programs"
 PLANTED = sorted((PROGRAMS / "planted").glob("*.cu"))
 HARMLESS = sorted((PROGRAMS / "harmless").glob("*.cu"))
 DRIFT = PROGRAMS / "planted" / "drift.cu"
+RECORDED = {row["program"]: row for row in table("hopper/programs.tsv", "\t")}
+
+# Runs the programs that the arguments name, each in a process of its own.
+IN_TURN = """
+int main(int, char **names) {
+    for (int status = 0; *++names && !status; wait(&status))
+        if (fork() == 0)
+            exit(CHOICES 1);
+}
+"""
 
 
 def marked(path, pattern):
@@ -27,19 +51,24 @@ def blame_of(kernels):
 @needs_nvcc
 class Planted(Case):
     def audit(self, source, *options):
-        done = run("run", source, "--backend", "emu", "--format", "json", *options)
+        done = run("run", source, ON_BACKEND, "--format", "json", *options)
         self.assertEqual(done.returncode, 0, done.stderr)
         return json.loads(done.stdout)
 
-    def audit_together(self, paths):
-        """One compilation serves them all: each has a namespace, and they run in turn."""
+    def joined(self, paths, main_text):
+        """One compilation serves them all: each has a namespace."""
         source = self.folder() / "together.cu"
+        headers = PROGRAMS / "harness.h", "stdlib.h", "string.h", "sys/wait.h", "unistd.h"
         source.write_text(
-            f'#include "{PROGRAMS / "harness.h"}"\n'
+            "".join(f'#include "{header}"\n' for header in headers)
             + "".join(f'namespace in_{p.stem} {{\n#include "{p}"\n}}\n' for p in paths)
-            + f"int main() {{ return {' | '.join(f'in_{p.stem}::main()' for p in paths)}; }}\n"
+            + main_text
         )
-        return self.audit(source)
+        return source
+
+    def audit_together(self, paths):
+        calls = " | ".join(f"in_{p.stem}::main()" for p in paths)
+        return self.audit(self.joined(paths, f"int main() {{ return {calls}; }}\n"))
 
     def assert_guilty(self, path, kernels, verdicts):
         ((line, (verdict, cause)),) = marked(path, r"// guilty: (\w+) (\w+)").items()
@@ -82,9 +111,37 @@ class Planted(Case):
         self.assertEqual(len(result["kernels"]), 11)
         self.assertEqual(blame_of(result["kernels"]), set())
 
+    @emulator_only
+    @needs_recorded_bits
+    def test_the_emulator_gives_the_bits_that_an_h100_gave(self):
+        paths = PLANTED + HARMLESS
+        self.assertEqual(set(RECORDED), {path.stem for path in paths})
+        choices = "".join(f'!strcmp(*names, "{p.stem}") ? in_{p.stem}::main() : ' for p in paths)
+        source = self.joined(paths, IN_TURN.replace("CHOICES", choices))
+        for variant in "precise", "fast":
+            hashes = {name: row[variant] for name, row in RECORDED.items() if row[variant] != "-"}
+            (found,) = self.audit(source, "--variants", variant, "--", *hashes)["programs"]
+            # A process that copies nothing adds nothing.
+            parts = sorted(part for part in hashes.values() if part != hashlib.sha256().hexdigest())
+            of_all = hashlib.sha256("".join(parts).encode()).hexdigest()
+            self.assertEqual(found["copies_sha256"], of_all, variant)
+
+    @needs_gpu
+    @needs_recorded_bits
+    def test_each_alone_has_its_verdict_and_the_bits_of_a_plain_build(self):
+        paths = PLANTED + HARMLESS
+        for path, result in zip(paths, in_parallel(self.audit, paths), strict=True):
+            with self.subTest(path.name):
+                if path in PLANTED:
+                    self.assert_guilty(path, result["kernels"], [result["verdict"]])
+                else:
+                    self.assertIn(result["verdict"], ("same", "close"))
+                for row in result["programs"]:
+                    self.assertIn(RECORDED[path.stem][row["variant"]], ("-", row["copies_sha256"]))
+
     def test_every_operation_can_be_made_precise_to_the_bit(self):
         source = PROGRAMS / "operations.cu"
-        done = run("run", source, "--backend", "emu", "--format", "json", "--max-ulp", 0)
+        done = run("run", source, ON_BACKEND, "--format", "json", "--max-ulp", 0)
         self.assertEqual(done.returncode, 1, done.stderr)
         (kernel,) = json.loads(done.stdout)["kernels"]
         found = {b["line"]: (b["operation"],) for b in kernel["blame"]}
@@ -92,4 +149,4 @@ class Planted(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

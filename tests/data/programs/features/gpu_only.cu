@@ -74,6 +74,7 @@ static void use_registered() {
     on_registered<<<1, COUNT>>>(device, bases());
     MUST(cudaDeviceSynchronize());
     expect(host);
+    MUST(cudaHostUnregister(host));
 }
 
 __global__ void on_surface(cudaSurfaceObject_t surface) {
@@ -157,7 +158,7 @@ __global__ void on_heavy(float *values) {
     for (int step = 0; step < 100; step++)
         x = powf(x + 1.0f, 0.4f);
     if (x < 0)
-        x = logf(-x); // never
+        x = logf(-x);
     values[i] = x;
 }
 
