@@ -70,7 +70,7 @@ endif()
 if(MATHAUDIT_SANITIZE)
   set(loops ${sources})
   list(FILTER loops INCLUDE REGEX
-    "/(emu/(lanes|ops_float|ops_integer|sfu|sfu_interpolate)|reference/(ball_)?columns|sweep/vector_judge|core/fill)\\.c$")
+    "/(emu/(lanes|ops_float|ops_integer|sfu|sfu_interpolate)|reference/(columns|ball_[a-z]+)|sweep/(sieve|vector_judge)|core/fill)\\.c$")
   add_library(mathaudit_loops OBJECT ${loops})
   target_link_libraries(mathaudit_loops PRIVATE mathaudit_settings)
   set_property(TARGET mathaudit_loops PROPERTY MATHAUDIT_UNSANITIZED ON)

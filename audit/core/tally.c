@@ -40,7 +40,7 @@ static inline void offer(Witness *witness, uint64_t rank, const Input *input) {
         *witness = (Witness){.rank = rank, .input = *input};
 }
 
-static void widen_hull(Cell *cell, const Signature *signature, const Input *input) {
+PORTABLE void widen_hull(Cell *cell, const Signature *signature, const Input *input) {
     for (int a = 0; a < signature->arity; a++) {
         uint64_t ordinal = ordinal_of(signature->arguments[a], input->bits[a]);
         cell->inverted_low[a] = MAX(cell->inverted_low[a], ~ordinal);
@@ -53,8 +53,15 @@ static Binade *binade_for(Tally *tally, const Input *input) {
                                      input->bits[tally->lead])];
 }
 
-static void add_marks(Tally *tally, Binade *binade, const Input *input, const Verdict *verdict) {
-    for (uint32_t marks = verdict->marks; marks; marks &= marks - 1) {
+// `verdict` gives the excesses, where a mark has one.
+PORTABLE void add_as(Tally *tally, const Signature *signature, int lead, const Input *input,
+                     uint32_t marks, const uint64_t *ranks, const Verdict *verdict) {
+    Binade *binade = &tally->binades[binade_of(signature->arguments[lead], input->bits[lead])];
+    binade->inputs++;
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        if (ranks[metric])
+            offer(&binade->worst[metric], ranks[metric], input);
+    for (; marks; marks &= marks - 1) {
         int mark = __builtin_ctz(marks);
         if (mark >= LOCATED_MARK_COUNT) {
             tally->counts[mark]++;
@@ -62,26 +69,37 @@ static void add_marks(Tally *tally, Binade *binade, const Input *input, const Ve
         }
         Cell *cell = &binade->cells[mark];
         cell->count++;
-        widen_hull(cell, &tally->signature, input);
-        offer(&cell->witness, mark_rank(tally, (Mark)mark, input, verdict), input);
+        widen_hull(cell, signature, input);
+        bool has_excess = mark == MARK_OVER_LIMIT || mark == MARK_OVER_DOCUMENTED;
+        offer(&cell->witness,
+              has_excess ? mark_rank(tally, (Mark)mark, input, verdict)
+                         : plainness_rank(signature, lead, input),
+              input);
     }
 }
 
+// Two floats are the usual case, and worth folding in.
+static void add(Tally *tally, const Input *input, uint32_t marks, const uint64_t *ranks,
+                const Verdict *verdict) {
+    const Signature *signature = &tally->signature;
+    if (signature->arity == 2 && tally->lead == 0 && signature->arguments[0] == TYPE_F32 &&
+        signature->arguments[1] == TYPE_F32)
+        add_as(tally, &(Signature){2, {TYPE_F32, TYPE_F32}, TYPE_F32, 0}, 0, input, marks, ranks,
+               verdict);
+    else
+        add_as(tally, signature, tally->lead, input, marks, ranks, verdict);
+}
+
 void tally_add_ranked(Tally *tally, const Input *input, uint32_t marks, const uint64_t *ranks) {
-    Binade *binade = binade_for(tally, input);
-    binade->inputs++;
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        if (ranks[metric])
-            offer(&binade->worst[metric], ranks[metric], input);
-    add_marks(tally, binade, input, &(Verdict){.marks = marks});
+    static const Verdict no_excess;
+    add(tally, input, marks, ranks, &no_excess);
 }
 
 void tally_add(Tally *tally, const Input *input, const Verdict *verdict) {
     uint64_t ranks[METRIC_COUNT];
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         ranks[metric] = verdict->errors[metric] >= 0 ? error_rank(verdict->errors[metric]) : 0;
-    tally_add_ranked(tally, input, 0, ranks);
-    add_marks(tally, binade_for(tally, input), input, verdict);
+    add(tally, input, verdict->marks, ranks, verdict);
 }
 
 static Input run_input(const Domain *domain, const Input *member, uint32_t fraction) {

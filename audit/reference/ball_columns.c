@@ -1,134 +1,32 @@
 // Estimates an expression's exact values on the host, by ball arithmetic over many inputs at a
 // time.
-#include "reference/columns.h"
+#include "reference/ball_columns.h"
 
+#include "reference/angle.h"
 #include "reference/program_run.h"
 
-// Few enough rows for the registers in use to stay in the first-level cache.
-enum { ROWS = 64 };
-
-typedef struct {
-    _Alignas(64) double anchor[ROWS];
-    double mid[ROWS];
-    double radius[ROWS];
-    double low[ROWS];
-    double high[ROWS];
-} Balls;
-
-// The columns of an operand. Those that an argument or a constant lacks are zeros.
-typedef struct {
-    const double *anchor, *mid, *radius, *low, *high;
-} View;
-
-static const double zeros[ROWS];
-
-PORTABLE Ball view_get(View view, size_t row) {
-    return (Ball){view.anchor[row],
-                  {view.mid[row], view.radius[row], view.low[row], view.high[row]}};
-}
-
-PORTABLE void balls_set(Balls *balls, size_t row, Ball ball) {
-    balls->anchor[row] = ball.anchor;
-    balls->mid[row] = ball.tail.mid;
-    balls->radius[row] = ball.tail.radius;
-    balls->low[row] = ball.tail.low;
-    balls->high[row] = ball.tail.high;
-}
-
-PORTABLE View view_of_balls(const Balls *balls) {
-    return (View){balls->anchor, balls->mid, balls->radius, balls->low, balls->high};
-}
-
-PORTABLE View view_of_values(const double *values) {
-    return (View){values, zeros, zeros, zeros, zeros};
-}
-
-// The near form of an operation on every row. It leaves a negative radius where that does not hold.
-PORTABLE void run_near(int operation, View x, View y, size_t count, Balls *out) {
-    INDEPENDENT_ROWS
-    for (size_t row = 0; row < count; row++) {
-        Ball a = view_get(x, row);
-        Ball b = view_get(y, row);
-        Ball result = ball_negate(a);
-        bool holds = operation == FUNCTION_ADD   ? near_add(a, b, &result)
-                     : operation == FUNCTION_SUB ? near_add(a, ball_negate(b), &result)
-                     : operation == FUNCTION_MUL ? near_mul(a, b, &result)
-                     : operation == FUNCTION_DIV ? near_div(a, b, &result)
-                                                 : true;
-        result.tail.radius = holds ? result.tail.radius : -1;
-        balls_set(out, row, result);
-    }
-}
-
-#define EACH_LISTED(expression)                                                                    \
-    for (size_t r = 0; r < count; r++) {                                                           \
-        Ball a = view_get(in[0], rows[r]);                                                         \
-        Ball b = view_get(in[step->arity > 1], rows[r]);                                           \
-        (void)b;                                                                                   \
-        balls_set(out, rows[r], expression);                                                       \
-    }                                                                                              \
-    return
-
-// For a function of one operand that takes neither an unknown value nor a special one.
-#define EACH_ORDINARY(expression)                                                                  \
-    EACH_LISTED(ball_is_known(a) && !ball_is_special(a)                                            \
-                    ? (expression)                                                                 \
-                    : ball_step(step, (Ball[MAX_FUNCTION_ARITY]){a}))
-
-// The commonest steps each have a loop, so that their balls stay in registers.
-VECTORIZED static void run_listed(const Step *step, const View *in, const size_t *rows,
-                                  size_t count, Balls *out) {
-    switch (step->operation) {
-    case FUNCTION_ADD:
-    case FUNCTION_SUB:
-        EACH_LISTED(general_add(a, ball_signed(b, step->operation == FUNCTION_SUB)));
-    case FUNCTION_MUL:
-        EACH_LISTED(general_mul(a, b));
-    case FUNCTION_DIV:
-        EACH_LISTED(general_div(a, b));
-    case FUNCTION_EXP:
-        EACH_LISTED(ball_is_known(a) ? ball_exp_inlined(a) : a);
-    case FUNCTION_LOG:
-        EACH_LISTED(ball_log(a));
-    case FUNCTION_SIN:
-    case FUNCTION_COS:
-        EACH_ORDINARY(ball_circular(a, step->operation == FUNCTION_COS));
-    case FUNCTION_TANH:
-        EACH_ORDINARY(ball_tanh(a));
-    default:
-        for (size_t r = 0; r < count; r++) {
-            Ball operands[MAX_FUNCTION_ARITY];
-            for (int o = 0; o < step->arity; o++)
-                operands[o] = view_get(in[o], rows[r]);
-            balls_set(out, rows[r], ball_step(step, operands));
+// Gives the operand of a circular step, with whole turns taken off the angles that are too vague.
+static View reduce_angles(Code code, const Step *step, View x, Column *arguments, size_t first,
+                          size_t count, double vaguest, Balls *reduced) {
+    AngleFormula formula = angle_formula(code, step);
+    for (size_t row = 0; formula.count > 0 && row < count; row++) {
+        Ball angle = view_get(x, row);
+        bool is_far = scaled_is_huge(angle.tail);
+        if (is_far || (scaled_is_near(angle.tail) && angle.tail.radius > vaguest)) {
+            double exponent = logb(scaled_size(ball_whole(angle))) + angle.tail.high / REAL_LN2;
+            double turns[2];
+            if (angle_in_turns(&formula, arguments, first + row, exponent, turns))
+                angle = ball_mul(ball_near(2 * turns[0], 2 * turns[1], 2 * TURN_ERROR), BALL_PI);
         }
+        balls_set(reduced, row, angle);
     }
+    return formula.count > 0 ? view_of_balls(reduced) : x;
 }
 
-VECTORIZED static void run_step(const Step *step, const View *in, size_t count, Balls *out) {
-    bool tried = true;
-    if (step->operation == FUNCTION_ADD)
-        run_near(FUNCTION_ADD, in[0], in[1], count, out);
-    else if (step->operation == FUNCTION_SUB)
-        run_near(FUNCTION_SUB, in[0], in[1], count, out);
-    else if (step->operation == FUNCTION_MUL)
-        run_near(FUNCTION_MUL, in[0], in[1], count, out);
-    else if (step->operation == FUNCTION_DIV)
-        run_near(FUNCTION_DIV, in[0], in[1], count, out);
-    else if (step->operation == OPERATION_NEGATE)
-        run_near(OPERATION_NEGATE, in[0], in[0], count, out);
-    else
-        tried = false;
-
-    // Listed first, so that a mix of rows costs no mispredicted branches.
-    size_t left[ROWS];
-    size_t remaining = 0;
-    for (size_t row = 0; row < count; row++) {
-        left[remaining] = row;
-        remaining += !tried || out->radius[row] < 0;
-    }
-    if (remaining > 0)
-        run_listed(step, in, left, remaining, out);
+static const Floors *floors_of(const Floors *known, int operand) {
+    static const Floors none;
+    return operand >= FIRST_REGISTER && operand < FIRST_CONSTANT ? &known[operand - FIRST_REGISTER]
+                                                                 : &none;
 }
 
 VECTORIZED static void finish(Balls *balls, size_t count, double *values, double *radii) {
@@ -150,13 +48,16 @@ VECTORIZED static void finish(Balls *balls, size_t count, double *values, double
 }
 
 static void run_rows(Code code, Column *arguments, size_t first, size_t count, double *values,
-                     double *radii) {
+                     double *radii, AngleOptions angles) {
+    double *floors = angles.floors;
     // A step writes to the spare, which then trades places with its target.
     Balls storage[HOST_REGISTERS + 1];
     Balls *registers[HOST_REGISTERS];
     Balls *spare = &storage[HOST_REGISTERS];
     for (int r = 0; r < HOST_REGISTERS; r++)
         registers[r] = &storage[r];
+    Balls reduced;
+    Floors known[HOST_REGISTERS];
     double constants[MAX_FUNCTION_ARITY][ROWS];
     View in[MAX_FUNCTION_ARITY] = {0};
     for (const Step *step = code.steps; step < code.steps + code.count; step++) {
@@ -168,18 +69,33 @@ static void run_rows(Code code, Column *arguments, size_t first, size_t count, d
                     : from < FIRST_CONSTANT ? view_of_balls(registers[from - FIRST_REGISTER])
                                             : view_of_values(constants[o]);
         }
+        if (angles.vaguest > 0 && is_circular(step))
+            in[0] =
+                reduce_angles(code, step, in[0], arguments, first, count, angles.vaguest, &reduced);
+        if (floors)
+            floors_step(step, in, floors_of(known, step->operands[0]),
+                        floors_of(known, step->operands[step->arity > 1]), count,
+                        &known[step->target]);
         Balls *written = spare;
-        run_step(step, in, count, written);
+        balls_step(step, in, count, written);
         spare = registers[step->target];
         registers[step->target] = written;
     }
-    finish(registers[code.steps[code.count - 1].target], count, values, radii);
+    const int result = code.steps[code.count - 1].target;
+    if (floors && known[result].has_floor)
+        memcpy(floors, known[result].floor, count * sizeof *floors);
+    finish(registers[result], count, values, radii);
 }
 
-void code_estimate(Code code, Column *arguments, size_t count, double *values, double *radii) {
+void code_estimate(Code code, Column *arguments, size_t count, double *values, double *radii,
+                   AngleOptions angles) {
+    bool has_angle = false;
+    for (int s = 0; s < code.count; s++)
+        has_angle |= is_circular(&code.steps[s]);
     for (size_t first = 0; first < count; first += ROWS)
         run_rows(code, arguments, first, count - first < ROWS ? count - first : ROWS,
-                 values + first, radii + first);
+                 values + first, radii + first,
+                 has_angle ? angle_options_from(angles, first) : (AngleOptions){0});
 }
 
 Truth code_truth(Code code, const double *arguments) {

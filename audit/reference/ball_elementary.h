@@ -122,7 +122,7 @@ PORTABLE Ball ball_exp2(Ball x) {
     return ball_exp(ball_mul(x, BALL_LN2));
 }
 
-OUTLINED Ball ball_log(Ball x) {
+PORTABLE Ball ball_log_inlined(Ball x) {
     Scaled whole = ball_whole(x);
     if (ball_is_special(x) || ball_sign(x) < 0)
         return ball_exact(ball_sign(x) < 0 ? NAN : log(x.anchor));
@@ -141,6 +141,10 @@ OUTLINED Ball ball_log(Ball x) {
     Real spread = (whole.high - whole.low) / 2;
     radius += relative + spread + (spread + fabs(value)) * REAL_EPSILON;
     return ball_near(whole.low, spread + value, radius * RADIUS_MARGIN);
+}
+
+OUTLINED Ball ball_log(Ball x) {
+    return ball_log_inlined(x);
 }
 
 PORTABLE Ball ball_log1p(Ball x) {
@@ -181,6 +185,8 @@ PORTABLE Ball positive_power(Ball x, Ball y) {
     if (!direct || REAL_EPSILON > 0x1p-60)
         return ball_exp(exponent);
     Ball power = ball_of_estimate(estimate_ulps(pow(x.anchor, y.anchor), 2));
+    if (ball_is_exact(x))
+        return power;
     return ball_mul(power, ball_exp(ball_mul(y, ball_log(ball_div(x, ball_exact(x.anchor))))));
 }
 
@@ -198,7 +204,7 @@ PORTABLE Scaled scaled_circular(Real x, bool cosine) {
     return scaled_near(estimate.value, estimate.radius);
 }
 
-OUTLINED Ball ball_circular(Ball x, bool cosine) {
+PORTABLE Ball ball_circular_inlined(Ball x, bool cosine) {
     Scaled whole = ball_whole(x);
     if (!cosine && scaled_is_under(whole, SERIES_UP_TO))
         return ball_series(x, 0, (Real)-1 / 6, 0, (Real)1 / 120);
@@ -230,6 +236,10 @@ OUTLINED Ball ball_circular(Ball x, bool cosine) {
         value = scaled_add(value, scaled_mul(cosine ? scaled_negate(slope) : slope, turn));
     }
     return ball_near(value.mid, 0, (value.radius + doubt) * RADIUS_MARGIN);
+}
+
+OUTLINED Ball ball_circular(Ball x, bool cosine) {
+    return ball_circular_inlined(x, cosine);
 }
 
 PORTABLE Ball ball_tanh(Ball x) {

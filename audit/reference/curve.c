@@ -77,29 +77,30 @@ typedef struct {
     double scale;
     double rate;
     bool is_entire;
-} Growth;
+} SeriesBound;
 
-static Growth entire(double scale, double rate) {
-    return (Growth){scale, rate, true};
+static SeriesBound entire(double scale, double rate) {
+    return (SeriesBound){scale, rate, true};
 }
 
 // Cauchy's bound, for a function that is analytic and within `scale` up to that distance. It also
 // holds with a scale of 1 where the derivative's series is under that of 1 / (distance - t).
-static Growth analytic(double scale, double distance) {
-    return (Growth){scale, distance > 0 ? 1 / distance : NAN, false};
+static SeriesBound analytic(double scale, double distance) {
+    return (SeriesBound){scale, distance > 0 ? 1 / distance : NAN, false};
 }
 
 // For a function g with g' = factor * exp(exponent * g^2), where the exponent is at most 1.
-static Growth inverse_gaussian(FunctionId function, Interval x, double factor, double exponent) {
+static SeriesBound inverse_gaussian(FunctionId function, Interval x, double factor,
+                                    double exponent) {
     double first = fabs(library_call(function, TYPE_F64, x.low, 0, 0, 0).value);
     double last = fabs(library_call(function, TYPE_F64, x.high, 0, 0, 0).value);
     double most = isunordered(first, last) ? NAN : fmax(first, last);
-    return (Growth){1 / (2 * most + 1), (2 * most + 1) * factor * exp(exponent * most * most),
-                    false};
+    return (SeriesBound){1 / (2 * most + 1), (2 * most + 1) * factor * exp(exponent * most * most),
+                         false};
 }
 
 // `size` is that of the function's value at the middle of `x`.
-static Growth growth_over(FunctionId function, Interval x, double size) {
+static SeriesBound growth_over(FunctionId function, Interval x, double size) {
     double most = fmax(-x.low, x.high);
     double least = fmax(0, fmax(x.low, -x.high));
     switch (function) {
@@ -173,7 +174,7 @@ static Majorant composed(FunctionId function, Majorant x) {
     if (!(reach < LARGEST_TERM))
         return UNKNOWN;
     Majorant result = {library_call(function, TYPE_F64, x.middle.value, 0, 0, 0), {0}};
-    Growth growth =
+    SeriesBound growth =
         growth_over(function, (Interval){x.middle.value - reach, x.middle.value + reach},
                     fabs(result.middle.value));
     result.middle.radius += growth.scale * growth.rate * x.middle.radius;

@@ -81,9 +81,16 @@ const Signature *reference_signature(const Reference *reference) {
 
 void reference_estimate(const Reference *reference, const Batch *batch, double *values,
                         double *radii) {
+    reference_estimate_with(reference, batch, values, radii, (AngleOptions){0});
+}
+
+void reference_estimate_with(const Reference *reference, const Batch *batch, double *values,
+                             double *radii, AngleOptions angles) {
     const Signature *signature = &reference->signature;
     FunctionId function = reference->program.function;
     _Alignas(64) Column arguments[MAX_ARGUMENTS];
+    if (angles.floors)
+        memset(angles.floors, 0, batch->count * sizeof *angles.floors);
     for (size_t first = 0; first < batch->count; first += COLUMN_ROWS) {
         size_t count = MIN(batch->count - first, COLUMN_ROWS);
         for (int a = 0; a < signature->arity; a++)
@@ -93,7 +100,7 @@ void reference_estimate(const Reference *reference, const Batch *batch, double *
                             radii + first);
         else
             code_estimate(listing_code(&reference->listing), arguments, count, values + first,
-                          radii + first);
+                          radii + first, angle_options_from(angles, first));
     }
 }
 

@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "core/target.h"
 #include "expr/expr.h"
-#include "reference/program.h"
+#include "reference/columns.h"
 
 typedef struct Reference Reference;
 
@@ -20,6 +20,10 @@ const Signature *reference_signature(const Reference *reference);
 // Tier 1, in double, for results narrower than double: fills `batch->count` values and radii.
 void reference_estimate(const Reference *reference, const Batch *batch, double *values,
                         double *radii);
+
+// The same, with what only the host does about huge angles.
+void reference_estimate_with(const Reference *reference, const Batch *batch, double *values,
+                             double *radii, AngleOptions angles);
 
 // Tier 1 in the form that the GPU runs, or NULL where only the host can judge.
 const Program *reference_program(const Reference *reference);

@@ -37,3 +37,26 @@ bool mpfr_budget_allows_more(MpfrBudget budget, Tier reached, const Input *input
     return reached < TIER_SETTLED && (budget.one_in == 0 || reached < budget.tier_of_others ||
                                       input_hash(input) % budget.one_in == 0);
 }
+
+// As input_hash(), a column at a time, so that the rows' multiplications overlap.
+VECTORIZED size_t mpfr_budget_refuses(MpfrBudget budget, const Signature *signature,
+                                      const Batch *batch, uint16_t *rows, size_t count) {
+    enum { AT_ONCE = 64 };
+    size_t kept = 0;
+    for (size_t start = 0; start < count; start += AT_ONCE) {
+        size_t part = MIN(AT_ONCE, count - start);
+        uint64_t hashes[AT_ONCE] = {0};
+        for (int a = 0; a < MAX_ARGUMENTS; a++) {
+            for (size_t n = 0; a < signature->arity && n < part; n++)
+                hashes[n] +=
+                    column_get(signature->arguments[a], batch->columns[a], rows[start + n]);
+            for (size_t n = 0; n < part; n++)
+                hashes[n] = mix(hashes[n]);
+        }
+        for (size_t n = 0; n < part; n++) {
+            rows[kept] = rows[start + n];
+            kept += hashes[n] % budget.one_in != 0;
+        }
+    }
+    return kept;
+}

@@ -16,3 +16,7 @@ MpfrBudget mpfr_budget_for(const Reference *reference, const Domain *domain);
 
 // Whether this input may go on from the tier that it has reached.
 bool mpfr_budget_allows_more(MpfrBudget budget, Tier reached, const Input *input);
+
+// Keeps those of the batch's listed rows that may not go to MPFR, and gives how many they are.
+size_t mpfr_budget_refuses(MpfrBudget budget, const Signature *signature, const Batch *batch,
+                           uint16_t *rows, size_t count);

@@ -50,12 +50,12 @@ bool sieve_aim(Sieve *sieve, const Reference *reference, const Input *first, con
 typedef struct {
     float low;
     float high;
-} Band;
+} Doubt;
 
 typedef struct {
-    float stop;   // rows that may reach this are left
-    Band over;    // the most that any limit allows
-    Band excused; // the most that a second one allows
+    float stop;    // rows that may reach this are left
+    Doubt over;    // the most that any limit allows
+    Doubt excused; // the most that a second one allows
 } Edges;
 
 // Where the true error is `edge`, the bits of the sieve's are over the first, and up to the second.
@@ -174,10 +174,11 @@ static Metric place_limits(const Sieve *sieve, const Limits *limits, const Binad
         if (metric != widest)
             second = (Interval){MAX(second.low, allowed[metric].low),
                                 MAX(second.high, allowed[metric].high)};
-    edges->over = (Band){(float)allowed[widest].low, (float)MAX(allowed[widest].high, second.high)};
-    edges->excused = limits_are_several(limits) ? (Band){(float)MAX(second.low, NEXT_TO_EXACT),
-                                                         (float)MAX(second.high, NEXT_TO_EXACT)}
-                                                : (Band){INFINITY, INFINITY};
+    edges->over =
+        (Doubt){(float)allowed[widest].low, (float)MAX(allowed[widest].high, second.high)};
+    edges->excused = limits_are_several(limits) ? (Doubt){(float)MAX(second.low, NEXT_TO_EXACT),
+                                                          (float)MAX(second.high, NEXT_TO_EXACT)}
+                                                : (Doubt){INFINITY, INFINITY};
     double excess = error_of_rank(binade->cells[MARK_OVER_LIMIT].witness.rank);
     *record = MIN(*record, MAX(allowed[widest].low, excess * per_excess));
     return widest;

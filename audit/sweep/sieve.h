@@ -5,7 +5,7 @@
 
 #include "core/quick_judge.h"
 #include "reference/curve.h"
-#include "sweep/census.h"
+#include "sweep/sweep.h"
 
 enum { SIEVE_ROWS = 2048, CODES_AT_ONCE = 32 };
 

@@ -18,7 +18,7 @@ VECTORIZED static uint64_t plain_digest(const uint32_t *inputs, const uint32_t *
 #define MIX_FIRST UINT64_C(0xbf58476d1ce4e5b9)
 #define MIX_SECOND UINT64_C(0x94d049bb133111eb)
 
-typedef uint32_t Words __attribute__((vector_size(32), aligned(4), may_alias));
+typedef uint32_t EightWords __attribute__((vector_size(32), aligned(4), may_alias));
 typedef uint64_t Longs __attribute__((vector_size(32)));
 
 // AVX2 has no product of 64 bits. Taking mix()'s cross terms eight at a time, in 32 bits, saves a
@@ -30,9 +30,9 @@ __attribute__((target("avx2"))) static uint64_t avx2_digest(const uint32_t *inpu
     const __m256i zero = _mm256_setzero_si256();
     Longs sum = {0};
     for (size_t row = 0; row < count; row += 8) {
-        Words high = *(const Words *)(inputs + row);
-        Words low = *(const Words *)(results + row);
-        Words is_nan = (Words)((__m256)low != (__m256)low);
+        EightWords high = *(const EightWords *)(inputs + row);
+        EightWords low = *(const EightWords *)(results + row);
+        EightWords is_nan = (EightWords)((__m256)low != (__m256)low);
         low = (low & ~is_nan) | is_nan >> 1;
         low ^= low >> 30 ^ high << 2;
         high ^= high >> 30;
@@ -42,8 +42,8 @@ __attribute__((target("avx2"))) static uint64_t avx2_digest(const uint32_t *inpu
                     (cross & ~(uint64_t)UINT32_MAX);
         even ^= even >> 27;
         odd ^= odd >> 27;
-        low = (Words)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0x88);
-        high = (Words)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0xdd);
+        low = (EightWords)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0x88);
+        high = (EightWords)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0xdd);
         __m256i terms = (__m256i)(low * (uint32_t)(MIX_SECOND >> 32) + high * (uint32_t)MIX_SECOND);
         even = (Longs)_mm256_mul_epu32((__m256i)even, second) +
                (Longs)_mm256_unpacklo_epi32(zero, terms);

@@ -130,6 +130,78 @@ static void common_expressions_need_next_to_no_mpfr(void **state) {
     }
 }
 
+// The first row of a block picks its loop, so there must be many blocks.
+static void the_loops_over_columns_agree_with_mpfr(void **state G_GNUC_UNUSED) {
+    static const char *const texts[] = {"sinf(x)-x",         "cosf(x)-1.0f",    "tanf(x/3)-x/3",
+                                        "sinhf(x/3)-x/3",    "coshf(x/3)-1.0f", "tanhf(x/3)-x/3",
+                                        "sqrtf(x/3+1)-1.0f", "powf(7.0f,x/3)",  "powf(x/3,y)-1.0f"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    for (size_t t = 0; t < G_N_ELEMENTS(texts); t++)
+        for (int block = 0; block < 40; block++)
+            check_text(texts[t], TYPE_F32, TYPE_F32, 32, random);
+}
+
+enum { ANGLES = 1500 };
+
+// Gives tier 1 at any bits.
+static Batch estimate_angles(Subject subject, AngleOptions angles, double *values, double *radii) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    Batch batch = batch_new(&subject.signature, ANGLES);
+    for (int a = 0; a < subject.signature.arity; a++)
+        for (size_t row = 0; row < ANGLES; row++)
+            column_set(TYPE_F32, batch.columns[a], row, g_rand_int(random));
+    reference_estimate_with(subject.reference, &batch, values, radii, angles);
+    return batch;
+}
+
+static void huge_quotients_are_reduced_at_length(void **state G_GNUC_UNUSED) {
+    static const char *const texts[] = {"sinf(x/y)", "cosf(-x*y/z+1.0f)", "tanf(x*sqrtf(y))",
+                                        "sinf(x*x*x/7-x*x*x/7.000001f)"};
+    for (size_t t = 0; t < G_N_ELEMENTS(texts); t++) {
+        Subject subject = subject_of(texts[t], TYPE_F32, TYPE_F32);
+        double values[ANGLES];
+        double radii[ANGLES];
+        double plain[ANGLES];
+        Batch batch = estimate_angles(subject, (AngleOptions){.vaguest = 0x1p-44}, values, radii);
+        reference_estimate(subject.reference, &batch, (double[ANGLES]){0}, plain);
+        int gained = 0;
+        for (size_t row = 0; row < ANGLES; row++) {
+            if (radii[row] == plain[row])
+                continue;
+            Input input = batch_get(&subject.signature, &batch, row);
+            assert_covers(texts[t], &subject.signature, &input,
+                          target_of_estimate(TYPE_F32, (Estimate){values[row], radii[row]}),
+                          reference_settle(subject.reference, &input));
+            gained += radii[row] < 0x1p-40;
+        }
+        assert_in_range(gained, 10, ANGLES);
+        batch_clear(&batch);
+    }
+}
+
+static void long_double_never_beats_an_angles_floor(void **state G_GNUC_UNUSED) {
+    static const char *const texts[] = {"cosf(x*powf(10000.0f,-y))", "tanf(expf(x)/y)",
+                                        "y*sinf(x*exp2f(y))-cosf(expf(x))/3"};
+    for (size_t t = 0; t < G_N_ELEMENTS(texts); t++) {
+        Subject subject = subject_of(texts[t], TYPE_F32, TYPE_F32);
+        double floors[ANGLES];
+        Batch batch = estimate_angles(subject, (AngleOptions){.floors = floors},
+                                      (double[ANGLES]){0}, (double[ANGLES]){0});
+        int raised = 0;
+        for (size_t row = 0; row < ANGLES; row++) {
+            Input input = batch_get(&subject.signature, &batch, row);
+            Target target = reference_refine(subject.reference, &input);
+            raised += floors[row] > 0x1p-12;
+            if (floors[row] > 0x1p-12 && isfinite(target.want) &&
+                !(target.slack * target.ulp >= floors[row]))
+                fail_msg("%s at %a, %a: %g under %g", texts[t], value_of(TYPE_F32, input.bits[0]),
+                         value_of(TYPE_F32, input.bits[1]), target.slack * target.ulp, floors[row]);
+        }
+        assert_in_range(raised, 100, ANGLES);
+        batch_clear(&batch);
+    }
+}
+
 static void the_tiers_agree_on_random_expressions(void **state) {
     (void)state;
     static const Type types[][2] = {{TYPE_F32, TYPE_F32},
@@ -207,6 +279,9 @@ int main(void) {
         cmocka_unit_test(what_no_precision_decides_is_unsettled),
         cmocka_unit_test(no_function_of_an_unknown_value_is_known),
         cmocka_unit_test(common_expressions_need_next_to_no_mpfr),
+        cmocka_unit_test(the_loops_over_columns_agree_with_mpfr),
+        cmocka_unit_test(huge_quotients_are_reduced_at_length),
+        cmocka_unit_test(long_double_never_beats_an_angles_floor),
         cmocka_unit_test(the_tiers_agree_on_random_expressions),
         cmocka_unit_test(only_a_plain_call_names_its_function),
         cmocka_unit_test(long_polynomials_run_on_the_gpu_until_their_steps_do_not_fit),

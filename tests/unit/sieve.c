@@ -82,13 +82,14 @@ enum { RUN_ROWS = 16 * SIEVE_ROWS };
 typedef struct {
     const Reference *reference;
     Criteria criteria;
+    MpfrBudget budget;
     uint32_t inputs[RUN_ROWS];
     uint32_t results[RUN_ROWS];
 } Run;
 
 // Each result is up to `most` floats from the right one, unless that is off the scale.
 static Run *run_new(const char *text, float start, uint32_t stride, int most, Limits limits) {
-    Run *run = g_new(Run, 1);
+    Run *run = g_new0(Run, 1);
     run->reference = reference_of(text);
     run->criteria = (Criteria){.limits = limits};
     for (uint32_t row = 0; row < RUN_ROWS; row++)
@@ -111,7 +112,7 @@ static Tally *tally_of(Run *run, bool is_run, Census *census) {
     domain->free_count = 1;
     Subject subject = {.signature = unary};
     Runner runner = {.build = &(Build){.subject = &subject}};
-    Sweep sweep = {domain, .oracle = {run->reference}, .swept_count = 1,
+    Sweep sweep = {domain, .oracle = {run->reference, .budget = run->budget}, .swept_count = 1,
                    .swept = {{&runner, run->criteria, tally_new(&unary, 0)}}, .censuses = census};
     HostJudge *judge = host_judge_new(&sweep);
     host_judge_batch(judge, &(Batch){RUN_ROWS, {run->inputs}}, (void *[]){run->results}, is_run);
@@ -207,11 +208,27 @@ static void one_wrong_result_is_caught_wherever_it_lies(void **state G_GNUC_UNUS
     }
 }
 
+static void inputs_that_a_budget_stops_are_tallied_at_once(void **state G_GNUC_UNUSED) {
+    g_autofree Run *run = run_new("sqrtf(x)*sqrtf(x)-x", 4, 1, 0, LIMITS_NONE);
+    run->budget = (MpfrBudget){100, TIER_ESTIMATE};
+    run->results[0] = float_bits(NAN); // at 4, where the root is exact
+    Binade binade = assert_same_tallies(run);
+    assert_int_equal(binade.cells[MARK_SPURIOUS_NAN].count, 1);
+    uint64_t inexact = 0;
+    for (size_t row = 0; row < RUN_ROWS; row++) {
+        double root = sqrt((double)float_of_bits(run->inputs[row]));
+        inexact += fma(root, root, -float_of_bits(run->inputs[row])) != 0;
+    }
+    assert_int_equal(binade.cells[MARK_UNSETTLED].count, inexact);
+    assert_int_equal(binade.cells[MARK_UNSETTLED].witness.input.bits[0], run->inputs[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_functions_curve_holds_its_exact_values),
         cmocka_unit_test(so_does_that_of_an_expression),
         cmocka_unit_test(tallies_are_those_of_single_inputs),
+        cmocka_unit_test(inputs_that_a_budget_stops_are_tallied_at_once),
         cmocka_unit_test(the_sieve_leaves_few_rows),
         cmocka_unit_test(one_wrong_result_is_caught_wherever_it_lies),
     };
