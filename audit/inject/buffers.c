@@ -122,6 +122,10 @@ bool buffers_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
         BEFORE(cuCtxDestroy_v2, drop_context(p->ctx));
         BEFORE(cuDevicePrimaryCtxReset_v2, drop_context(primary_context(p->dev)));
         ON(cuDevicePrimaryCtxRelease_v2, true, release_primary(call, p->dev));
+    case CALL(cuDevicePrimaryCtxReset): // the runtime calls the older forms
+        return buffers_on_call(CALL(cuDevicePrimaryCtxReset_v2), call);
+    case CALL(cuDevicePrimaryCtxRelease):
+        return buffers_on_call(CALL(cuDevicePrimaryCtxRelease_v2), call);
     default:
         return false;
     }

@@ -9,7 +9,8 @@ typedef struct {
     GArray *nodes;        // in order, with child graphs laid open; NULL until it is needed
     const char *obstacle; // why it cannot be taken apart, or NULL
     bool is_of_interest;  // it has an audited kernel or a copy
-    CUgraphExec empty;    // what the driver launches in its place
+    CUcontext context;
+    CUgraphExec empty; // what the driver launches in its place
 } ProgramGraph;
 
 static GHashTable *graphs; // by CUgraphExec
@@ -22,6 +23,15 @@ static void graph_free(void *data) {
         cuGraphExecDestroy(graph->empty);
     g_clear_pointer(&graph->nodes, g_array_unref);
     g_free(graph);
+}
+
+static gboolean is_in(void *handle G_GNUC_UNUSED, void *graph, void *context) {
+    return ((const ProgramGraph *)graph)->context == context;
+}
+
+void graphs_forget(CUcontext context) {
+    if (graphs)
+        g_hash_table_foreach_remove(graphs, is_in, context);
 }
 
 static GpuKernel *kernel_of_node(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *asked) {
@@ -99,6 +109,7 @@ static void list_nodes(ProgramGraph *graph, CUgraph source) {
 
 static void instantiated(CUgraphExec handle, CUgraph source) {
     ProgramGraph *graph = g_new0(ProgramGraph, 1);
+    cuCtxGetCurrent(&graph->context);
     if (cuGraphClone(&graph->graph, source)) {
         graph->graph = NULL;
         graph->obstacle = "cannot be copied";

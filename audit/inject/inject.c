@@ -17,8 +17,8 @@ static atomic_int calls; // of the program's that have begun and not ended
 static _Thread_local int own_calls;
 static _Thread_local bool is_inside;
 static CUcontext unread; // the latest context to launch, until its probes are read
-static GThread *watcher;
-static GAsyncQueue *watcher_end;
+static GThread *tickers[2];
+static GAsyncQueue *tickers_end;
 
 bool driver_succeeds(CUresult result, const char *doing, GError **error) {
     const char *words = NULL;
@@ -92,6 +92,8 @@ static void serve(CUpti_CallbackId id, const CUpti_CallbackData *call) {
     if (ends_context(id, call)) {
         read_probes(true);
         pending_forget();
+        if (!strstr(call->functionName, "Release"))
+            graphs_forget(call->context);
         cupti_flush(false);
     }
     if (launches_on_call(id, call)) {
@@ -137,22 +139,30 @@ static void CUPTIAPI on_call(void *unused G_GNUC_UNUSED, CUpti_CallbackDomain do
     is_inside = false;
 }
 
-// A process may be killed or call _exit(), so times are saved as it goes.
-static void *watch(void *unused G_GNUC_UNUSED) {
-    enum { TICK_MICROSECONDS = 50000, TICKS_PER_SAVE = 5 };
+enum { TICK_MICROSECONDS = 50000, TICKS_PER_SAVE = 5 };
+
+// It calls no driver, which a launch that hangs may block. A process may be killed or call
+// _exit(), so times are saved as it goes.
+static void watch(bool saves) {
+    if (!g_rec_mutex_trylock(&lock))
+        return;
+    pending_watch(TICK_MICROSECONDS * 1e-6);
+    if (saves)
+        save_trace(false);
+    g_rec_mutex_unlock(&lock);
+}
+
+static void ask_driver(bool saves) {
+    pending_ping();
+    if (saves)
+        cupti_flush(false);
+}
+
+static void *tick(void *is_watcher) {
     is_inside = true;
     fesetenv(FE_DFL_ENV);
-    for (unsigned tick = 1; !g_async_queue_timeout_pop(watcher_end, TICK_MICROSECONDS); tick++) {
-        bool saves = tick % TICKS_PER_SAVE == 0;
-        if (saves)
-            cupti_flush(false);
-        if (!g_rec_mutex_trylock(&lock))
-            continue;
-        pending_watch(TICK_MICROSECONDS * 1e-6);
-        if (saves)
-            save_trace(false);
-        g_rec_mutex_unlock(&lock);
-    }
+    for (unsigned count = 1; !g_async_queue_timeout_pop(tickers_end, TICK_MICROSECONDS); count++)
+        (is_watcher ? watch : ask_driver)(count % TICKS_PER_SAVE == 0);
     return NULL;
 }
 
@@ -160,8 +170,10 @@ static void at_exit(void) {
     if (is_closed)
         return;
     is_inside = true;
-    g_async_queue_push(watcher_end, watcher);
-    g_thread_join(watcher);
+    for (size_t i = 0; i < G_N_ELEMENTS(tickers); i++)
+        g_async_queue_push(tickers_end, tickers);
+    for (size_t i = 0; i < G_N_ELEMENTS(tickers); i++)
+        g_thread_join(tickers[i]);
     g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
     // A program that checks no error may not have been told of a fault.
     if (unread && !cuCtxPushCurrent(unread)) {
@@ -200,8 +212,9 @@ int InitializeInjection(void) {
     sigset_t programs;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &programs);
-    watcher_end = g_async_queue_new();
-    watcher = g_thread_new("mathaudit", watch, NULL);
+    tickers_end = g_async_queue_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(tickers); i++)
+        tickers[i] = g_thread_new("mathaudit", tick, GSIZE_TO_POINTER(i));
     pthread_sigmask(SIG_SETMASK, &programs, NULL);
     pthread_atfork(NULL, NULL, after_fork);
     atexit(at_exit);

@@ -127,6 +127,9 @@ CUstream stream_of_call(const CUpti_CallbackData *call, CUstream stream);
 
 void graphs_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
 
+// Before a context goes, and its graphs with it.
+void graphs_forget(CUcontext context);
+
 // machine.c
 
 LaunchMachine *gpu_machine(void);
@@ -144,6 +147,9 @@ void pending_add(const GpuKernel *kernel, CUstream stream);
 
 // At each tick: shows the oldest launch that has not ended, and ends the program if it never will.
 void pending_watch(double tick_seconds);
+
+// At each tick too, without the lock: asks the GPU for a sign of life, if a launch is taking long.
+void pending_ping(void);
 
 // Puts a fault in the trace, with the kernel that it came from.
 void pending_note_fault(CUresult fault);

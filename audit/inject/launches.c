@@ -115,18 +115,18 @@ bool launches_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
     } else {
         return false;
     }
+    static _Thread_local const GpuKernel *begun;
     CUstream stream = stream_of_call(call, config.hStream);
     if (call->callbackSite == CUPTI_API_EXIT) {
-        GpuKernel *kernel = GSIZE_TO_POINTER(*call->correlationData);
-        if (kernel && !*(CUresult *)call->functionReturnValue)
-            pending_add(kernel, stream);
+        if (begun && !*(CUresult *)call->functionReturnValue)
+            pending_add(begun, stream);
         return true;
     }
     GpuKernel *kernel = call->symbolName ? kernel_named(call->symbolName)
                         : asked.f        ? kernel_of_handle(asked.f)
                                          : NULL;
     bool is_captured = kernel && stream_is_captured(stream);
-    *call->correlationData = is_captured ? 0 : GPOINTER_TO_SIZE(kernel);
+    begun = is_captured ? NULL : kernel;
     if (is_captured)
         kernel->is_in_graph = true;
     else if (kernel)

@@ -11,8 +11,7 @@
 
 static bool has_quiesced;
 static bool is_saved;
-static double precise_seconds; // of the launch in hand
-static Stop loss;              // what took the device, once it is lost
+static Stop loss; // what took the device, once it is lost
 
 static double seconds_now(void) {
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
@@ -200,9 +199,8 @@ static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAtt
         result = guard(module, attempt->kernel);
     if (!attempt->counts)
         g_clear_pointer(&result.counts, g_array_unref);
-    double *seconds = attempt->is_replay ? NULL : &precise_seconds;
     if (!result.stop && is_saved && !shadow_is_sliced() &&
-        !(machine_run(module, attempt->kernel, seconds, &error) &&
+        !(machine_run(module, attempt->kernel, NULL, &error) &&
           (!attempt->is_replay || shadow_verify(&error))))
         result.stop = stop_of(error);
     uint64_t blocks = (uint64_t)size->gridDimX * size->gridDimY * size->gridDimZ;
@@ -248,9 +246,12 @@ static bool save(LaunchMachine *machine G_GNUC_UNUSED, GError **error) {
     LaunchResult guarded = guard(module, name);
     // One refusal settles the verdict, and another as slow is not worth the wait.
     if (guarded.stop && seconds_now() - start > 2)
-        *lasting = text_keep(guarded.stop->text);
+        *lasting = text_format("%s%s", guarded.stop->text,
+                               strstr(guarded.stop->text, "did not end")
+                                   ? ": it may wait for the host or another stream"
+                                   : "");
     g_clear_pointer(&guarded.counts, g_array_unref);
-    return is_saved = !guarded.stop || fail_measure(error, "%s", guarded.stop->text);
+    return is_saved = !guarded.stop || fail_measure(error, "%s", *lasting ?: guarded.stop->text);
 }
 
 static bool keep(LaunchMachine *machine G_GNUC_UNUSED, GError **error) {
@@ -294,29 +295,42 @@ static int by_value(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-// Whatever else happens on a GPU only adds time, so the best round counts. The order alternates.
+// Sorts the times, and tells whether the second best confirms the best.
+static bool has_settled(double *seconds, int count) {
+    qsort(seconds, (size_t)count, sizeof *seconds, by_value);
+    return count > 1 && seconds[1] < 1.02 * seconds[0] + 5e-7;
+}
+
+// Whatever else happens on a GPU only adds time, so the best round counts. The order alternates. A
+// kernel's first launch gets more rounds than the later ones, whose errors average out.
 static void time_both(LaunchMachine *machine, const LaunchAttempt attempts[2],
                       Workload *totals[2]) {
-    enum { FEWEST = 2, MOST = 9 };
+    enum { FEWEST = 2, FEWEST_AT_FIRST = 5, MOST = 12 };
     if (shadow_is_sliced())
         return;
-    double budget = totals[0]->launches > 1 ? 0.002 : 0.2;
-    int rounds = (int)CLAMP(budget / precise_seconds, FEWEST, totals[0]->launches > 1 ? 3 : MOST);
+    bool is_first = totals[0]->launches <= 1;
     double seconds[2][MOST];
+    int rounds = 0;
     int turn = take_turn();
+    double end = seconds_now() + (is_first ? 0.4 : 0.04);
     bool has_run = true;
-    for (int run = 0; has_run && run < 2 * rounds; run++) {
-        int which = (run + run / 2) % 2;
-        restore(machine);
-        has_run = machine_run(attempts[which].module, attempts[which].kernel,
-                              &seconds[which][run / 2], NULL);
+    for (bool is_done = false; has_run && !is_done;) {
+        for (int i = 0; has_run && i < 2; i++) {
+            int which = (rounds + i) % 2;
+            restore(machine);
+            has_run = machine_run(attempts[which].module, attempts[which].kernel,
+                                  &seconds[which][rounds], NULL);
+        }
+        rounds += has_run;
+        int settled = has_settled(seconds[0], rounds) + has_settled(seconds[1], rounds);
+        is_done = rounds == MOST || (rounds >= FEWEST && seconds_now() > end) ||
+                  (settled == 2 && (!is_first || rounds >= FEWEST_AT_FIRST));
     }
     if (turn >= 0)
         close(turn);
     for (int which = 0; has_run && which < 2; which++) {
-        qsort(seconds[which], (size_t)rounds, sizeof(double), by_value);
         totals[which]->seconds += seconds[which][0];
-        totals[which]->spread += seconds[which][rounds / 2] - seconds[which][0];
+        totals[which]->spread += seconds[which][1] - seconds[which][0];
     }
 }
 

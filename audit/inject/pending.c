@@ -3,6 +3,7 @@
 #include "inject/inject.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 enum { RING = 1 << 14 }; // more than the driver queues
 
@@ -22,6 +23,8 @@ static double served_seconds; // since then, in which the GPU had time for this 
 static CUcontext context;
 static CUstream idle_stream; // of that context, for pings
 static uint32_t pings;
+static GMutex ping_lock;
+static atomic_bool wants_ping;
 
 static const PendingLaunch *oldest(void) {
     while (first != next && (next - first > RING ||
@@ -52,12 +55,14 @@ static bool start(void) {
 void pending_add(const GpuKernel *kernel, CUstream stream) {
     if ((ended || start()) &&
         !cuStreamWriteValue32(stream, ended_on_device + next % RING * sizeof *ended, next,
-                              CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER))
+                              CU_STREAM_WRITE_VALUE_DEFAULT))
         launches[next++ % RING] = (PendingLaunch){kernel, stream};
 }
 
 // Streams may still write there, so the memory is left to go with its context.
 void pending_forget(void) {
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&ping_lock);
+    wants_ping = false;
     ended = NULL;
     first = next;
 }
@@ -98,14 +103,14 @@ void pending_note_fault(CUresult fault) {
 
 // Other processes may keep the GPU from this one for seconds. A launch that hangs does not keep it
 // from a write on another stream.
-static bool answers_ping(void) {
-    bool has_answered = __atomic_load_n(&ended[RING], __ATOMIC_RELAXED) == pings;
-    if (idle_stream && has_answered && !cuCtxPushCurrent(context)) {
+void pending_ping(void) {
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&ping_lock);
+    if (wants_ping && !cuCtxPushCurrent(context)) {
         pings += !cuStreamWriteValue32(idle_stream, ended_on_device + RING * sizeof *ended,
                                        pings + 1, 0);
         cuCtxPopCurrent(NULL);
     }
-    return has_answered;
+    wants_ping = false;
 }
 
 void pending_watch(double tick_seconds) {
@@ -121,8 +126,12 @@ void pending_watch(double tick_seconds) {
         watched = first;
         watched_since = now;
         served_seconds = 0;
-    } else if (answers_ping()) {
+    } else if (!wants_ping && __atomic_load_n(&ended[RING], __ATOMIC_RELAXED) == pings) {
         served_seconds += tick_seconds;
+        wants_ping = idle_stream != NULL;
+    } else {
+        // The ping itself may be stuck behind the launch, or behind a call that waits for it.
+        served_seconds += tick_seconds / 4;
     }
     double seconds = (double)(now - watched_since) / G_USEC_PER_SEC;
     if (launch->kernel)

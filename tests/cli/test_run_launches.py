@@ -50,7 +50,7 @@ class Launches(Case):
 
     def test_what_cannot_be_replayed_says_why_and_is_still_compared_end_to_end(self):
         kernels = {"pointer": "through_pointer", "waiting": "waits", "allocating-graph": "Alloc"}
-        result, rows = self.rows(kernels)
+        result, rows = self.rows(kernels, status=3)
         self.assertEqual(result["programs"][1]["verdict"], "breaks")
         reasons = {"pointer": "through pointers", "waiting": "wait", "allocating-graph": "graph"}
         for way, row in rows.items():
