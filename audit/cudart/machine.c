@@ -9,12 +9,13 @@
 #define OWN_THREAD "mathaudit-emu"
 #define NO_ROOM "there is not enough memory to save what the launch may change"
 
-struct LoadedModule {
+// What a LoadedModule is here.
+typedef struct StandInModule {
     EmuModule *emulated;
-    LoadedModule *owner;
+    const struct StandInModule *owner;
     GHashTable *variables; // of an owner: their names, by key
     GHashTable *initial;   // of an owner: what each EmuAllocation held at first
-};
+} StandInModule;
 
 typedef struct {
     EmuAllocation *allocation;
@@ -48,7 +49,7 @@ static uint8_t *copy_of(const EmuAllocation *allocation) {
 }
 
 static void *bind(const char *name, size_t size, void *context) {
-    LoadedModule *module = context;
+    const StandInModule *module = context;
     if (g_str_has_prefix(name, "mathaudit_"))
         return NULL;
     if (!module->owner) {
@@ -62,7 +63,8 @@ static void *bind(const char *name, size_t size, void *context) {
     return shared && shared->size == size ? shared->bytes : NULL;
 }
 
-static void unload(LaunchMachine *machine G_GNUC_UNUSED, LoadedModule *module) {
+static void unload(LaunchMachine *machine G_GNUC_UNUSED, LoadedModule *loaded) {
+    StandInModule *module = (StandInModule *)loaded;
     g_clear_pointer(&module->emulated, emu_module_free);
     g_hash_table_unref(module->variables);
     g_hash_table_unref(module->initial);
@@ -71,14 +73,14 @@ static void unload(LaunchMachine *machine G_GNUC_UNUSED, LoadedModule *module) {
 
 static LoadedModule *load(LaunchMachine *machine, const char *ptx, const JobImage *image,
                           LoadedModule *owner, GError **error) {
-    LoadedModule *module = g_new(LoadedModule, 1);
-    *module =
-        (LoadedModule){NULL, owner, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                       g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    StandInModule *module = g_new(StandInModule, 1);
+    *module = (StandInModule){NULL, (StandInModule *)owner,
+                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                              g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     module->emulated = emu_module_load(ptx, runtime.memory, (EmuOptions){.fmad = image->fmad}, bind,
                                        module, error);
     if (!module->emulated) {
-        unload(machine, module);
+        unload(machine, (LoadedModule *)module);
         return NULL;
     }
     g_autoptr(GList) names = g_hash_table_get_values(module->variables);
@@ -88,11 +90,11 @@ static LoadedModule *load(LaunchMachine *machine, const char *ptx, const JobImag
             g_hash_table_insert(module->initial, buffer_adopt(variable)->allocation,
                                 copy_of(variable));
     }
-    return module;
+    return (LoadedModule *)module;
 }
 
 EmuModule *module_emulated(const LoadedModule *module) {
-    return module->emulated;
+    return ((const StandInModule *)module)->emulated;
 }
 
 static void reset_variable(void *variable, void *initial, void *unused G_GNUC_UNUSED) {
@@ -102,12 +104,12 @@ static void reset_variable(void *variable, void *initial, void *unused G_GNUC_UN
 }
 
 void module_reset_variables(const LoadedModule *module) {
-    g_hash_table_foreach(module->initial, reset_variable, NULL);
+    g_hash_table_foreach(((const StandInModule *)module)->initial, reset_variable, NULL);
 }
 
 static const void *read_variable(LaunchMachine *machine G_GNUC_UNUSED, LoadedModule *module,
                                  const char *name) {
-    return emu_module_variable(module->emulated, name)->bytes;
+    return emu_module_variable(module_emulated(module), name)->bytes;
 }
 
 static SavedBuffer *saved_at(size_t index) {
@@ -267,7 +269,8 @@ static uint64_t volume(EmuDim size) {
 
 static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAttempt *attempt) {
     g_autoptr(GError) error = NULL;
-    EmuKernel *kernel = emu_module_kernel(attempt->module->emulated, attempt->kernel, &error);
+    EmuKernel *kernel =
+        emu_module_kernel(module_emulated(attempt->module), attempt->kernel, &error);
     if (!kernel)
         return (LaunchResult){.stop = stop_saying(STOP_UNSUPPORTED, g_strdup(error->message))};
     EmuLaunch request = *in_hand;
@@ -288,7 +291,7 @@ static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAtt
         .stop = outcome.status ? stop_of(&outcome, kernel, is_first) : NULL,
         .instruction = outcome.status ? outcome.instruction : NULL,
         .function = outcome.function,
-        .ptx = emu_module_ptx(attempt->module->emulated),
+        .ptx = emu_module_ptx(module_emulated(attempt->module)),
         .order_matters = outcome.order_matters,
         .longest = outcome.work,
         .work = {1, volume(request.grid), volume(request.grid) * volume(request.block),
@@ -352,7 +355,7 @@ static const void *translate(AuditedKernel *kernel, GError **error) {
     int driving = runtime.auditor.job->driving;
     const char *name = unit_name(kernel->unit, driving, kernel->key, error);
     const LoadedModule *module = name ? unit_module(kernel->unit, driving, error) : NULL;
-    const EmuKernel *code = module ? emu_module_kernel(module->emulated, name, error) : NULL;
+    const EmuKernel *code = module ? emu_module_kernel(module_emulated(module), name, error) : NULL;
     return code ? emu_kernel_info(code) : NULL;
 }
 
