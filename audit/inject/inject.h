@@ -140,6 +140,22 @@ bool machine_run(LoadedModule *module, const char *kernel, double *seconds, GErr
 // Ends the program if a replay has taken the device with it.
 void machine_check(const GpuKernel *kernel);
 
+static inline double seconds_now(void) {
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}
+
+// A turn of a loop that polls, and has since `start`.
+void pause_since(double start);
+
+// timing.c
+
+// As `time` in LaunchMachine.
+void time_replays(LaunchMachine *machine, const LaunchAttempt attempts[2], Workload *totals[2]);
+
+// Keeps the legacy stream busy for 0.2 ms, so that the host's delays in queuing a launch and its
+// events are no part of the time between them.
+void hold_gpu(void);
+
 // pending.c
 
 // After a launch; `kernel` is NULL for a whole graph.

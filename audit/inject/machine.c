@@ -4,18 +4,11 @@
 
 #include "ptx/ptx.h"
 
-#include <fcntl.h>
 #include <math.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 static bool has_quiesced;
 static bool is_saved;
 static Stop loss; // what took the device, once it is lost
-
-static double seconds_now(void) {
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-}
 
 // Other processes may share the GPU, and guards and probes are slow.
 static double seconds_allowed(void) {
@@ -24,7 +17,7 @@ static double seconds_allowed(void) {
     return isfinite(longest) ? SLOWDOWN * longest + SPARE_SECONDS : WITH_NO_CLUE;
 }
 
-static void pause_since(double start) {
+void pause_since(double start) {
     enum { NAP_MICROSECONDS = 200 };
     if (seconds_now() - start > 0.002)
         g_usleep(NAP_MICROSECONDS);
@@ -113,6 +106,8 @@ static bool run_function(CUfunction function, double *seconds, GError **error) {
     CUevent events[2] = {NULL, NULL};
     CUresult result = cuEventCreate(&events[0], 0);
     result = result ?: cuEventCreate(&events[1], 0);
+    if (seconds)
+        hold_gpu();
     result = result ?: cuEventRecord(events[0], NULL);
     result = result ?: cuLaunchKernelEx(&launch->config, function, values, NULL);
     result = result ?: cuEventRecord(events[1], NULL);
@@ -276,66 +271,9 @@ static bool read_buffer(LaunchMachine *machine G_GNUC_UNUSED, size_t index, Buff
     return shadow_read(index, pair);
 }
 
-// Audits that share a GPU take turns at timing, as under ctest -j. Returns a file to close.
-static int take_turn(void) {
-    enum { PATIENCE_SECONDS = 3 };
-    CUdevice device = 0;
-    char bus[32] = "";
-    if (cuCtxGetDevice(&device) || cuDeviceGetPCIBusId(bus, sizeof bus, device))
-        return -1;
-    g_autofree char *path = g_strdup_printf("%s/mathaudit-%s.lock", g_get_tmp_dir(), bus);
-    int file = open(path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0644);
-    for (double start = seconds_now();
-         file >= 0 && flock(file, LOCK_EX | LOCK_NB) && seconds_now() - start < PATIENCE_SECONDS;)
-        pause_since(start);
-    return file;
-}
-
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-// Sorts the times, and tells whether the second best confirms the best.
-static bool has_settled(double *seconds, int count) {
-    qsort(seconds, (size_t)count, sizeof *seconds, by_value);
-    return count > 1 && seconds[1] < 1.02 * seconds[0] + 5e-7;
-}
-
-// Whatever else happens on a GPU only adds time, so the best round counts. The order alternates. A
-// kernel's first launch gets more rounds than the later ones, whose errors average out.
-static void time_both(LaunchMachine *machine, const LaunchAttempt attempts[2],
-                      Workload *totals[2]) {
-    enum { FEWEST = 2, FEWEST_AT_FIRST = 5, MOST = 12 };
-    if (shadow_is_sliced())
-        return;
-    bool is_first = totals[0]->launches <= 1;
-    double seconds[2][MOST];
-    int rounds = 0;
-    int turn = take_turn();
-    double end = seconds_now() + (is_first ? 0.4 : 0.04);
-    bool has_run = true;
-    for (bool is_done = false; has_run && !is_done;) {
-        for (int i = 0; has_run && i < 2; i++) {
-            int which = (rounds + i) % 2;
-            restore(machine);
-            has_run = machine_run(attempts[which].module, attempts[which].kernel,
-                                  &seconds[which][rounds], NULL);
-        }
-        rounds += has_run;
-        int settled = has_settled(seconds[0], rounds) + has_settled(seconds[1], rounds);
-        is_done = rounds == MOST || (rounds >= FEWEST && seconds_now() > end) ||
-                  (settled == 2 && (!is_first || rounds >= FEWEST_AT_FIRST));
-    }
-    if (turn >= 0)
-        close(turn);
-    for (int which = 0; has_run && which < 2; which++) {
-        totals[which]->seconds += seconds[which][0];
-        totals[which]->spread += seconds[which][1] - seconds[which][0];
-    }
-}
-
 LaunchMachine *gpu_machine(void) {
-    static LaunchMachine machine = {load, unload,  read_variable, launch,      save,
-                                    keep, restore, resume,        read_buffer, .time = time_both};
+    static LaunchMachine machine = {
+        load, unload,  read_variable, launch,      save,
+        keep, restore, resume,        read_buffer, .time = time_replays};
     return &machine;
 }

@@ -46,7 +46,6 @@ static void unload_library(void *library) {
 }
 
 LoadedModule *module_load(const char *ptx, bool fmad, LoadedModule *owner, GError **error) {
-    static int owners;
     g_autoptr(PtxModule) read = ptx_module_read(ptx, error);
     if (!read)
         return NULL;
@@ -57,7 +56,7 @@ LoadedModule *module_load(const char *ptx, bool fmad, LoadedModule *owner, GErro
         owner,
         .libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unload_library),
         .options = owner ? owner->options : NULL,
-        .prefix = owner ? "mathaudit_replay_" : text_format("mathaudit_%d_", owners++),
+        .prefix = owner ? "mathaudit_replay_" : text_format("mathaudit_%08x_", g_str_hash(ptx)),
         .constants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_autoptr(GList) variables = ptx_variables(read);
