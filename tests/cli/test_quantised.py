@@ -1,4 +1,4 @@
-"""8-bit floats and --out-type integers, against cuda_fp8.h compiled for the host."""
+"""8-bit floats and --out-type integers, against cuda_fp8.h compiled for the host. BOTH BACK ENDS"""
 
 import math
 import subprocess

@@ -1,4 +1,7 @@
-"""Several implementations on the same inputs, --truth, and an earlier source as the standard."""
+"""Several implementations on the same inputs, --truth, and an earlier source as the standard.
+
+BOTH BACK ENDS
+"""
 
 import csv
 import io
@@ -9,9 +12,9 @@ import shlex
 import struct
 import subprocess
 
-from support import Case, main, run
+from support import BACKEND, Case, emulator_only, main, run
 
-QUICK = ["--backend", "emu", "--no-bench"]
+QUICK = ["--backend", BACKEND, "--no-bench"]
 NVRTC = ["--compiler", "nvrtc"]
 GELUS = {
     "0.5f*x*(1.0f+erff(x*0.70710678f))": lambda x: 0.5 * x * (1 + math.erf(x * 0.70710678)),
@@ -95,6 +98,7 @@ class SideBySide(Case):
         self.assertRefused([*source, "--entry", "f,swapped"], "(b, a)", "same inputs")
         self.assertRefused([*source, "--entry", "f,wide"], "f64 a", "same arguments")
 
+    @emulator_only
     def test_what_cannot_be_compared_is_refused(self):
         for arguments, part in [
             (["--expr", "x*x", "--expr", "y*y"], "same arguments"),
