@@ -16,6 +16,7 @@ typedef struct {
     const char *caveat; // why the bits may not be the GPU's, or NULL
     int reading;        // see EmuOptions
     int other_readings; // how many the caveats allow
+    bool is_rehearsed;  // it is known to return on every input that it will be given
     void *code;
 } Runner;
 
@@ -50,6 +51,9 @@ struct Backend {
     bool (*can_judge)(const Sweep *sweep);
     bool (*prepare)(const Sweep *sweep, GError **error); // start-up, which is not timed
     bool (*sweep)(const Sweep *sweep, GError **error);
+
+    // If set, shows that the user's code returns at every input of a sweep, or fails.
+    bool (*rehearse)(const Sweep *sweep, GError **error);
 
     void (*free)(Backend *backend);
 };

@@ -78,7 +78,7 @@ static bool attempt(const Runner *runner, const Batch *batch, void *results, Fau
 static bool evaluate(void *opened, const Batch *batch, void *results, GError **error) {
     const GpuLane *lane = opened;
     Fault fault;
-    if (lane->runner->build->subject->path)
+    if (lane->runner->build->subject->path && !lane->runner->is_rehearsed)
         return attempt(lane->runner, batch, results, &fault, error) &&
                (!fault.kind || fail_fault(lane->runner, batch, &fault, error));
     const Signature *signature = &lane->runner->build->subject->signature;
@@ -98,11 +98,14 @@ static bool evaluate(void *opened, const Batch *batch, void *results, GError **e
            CUDA_CALL(error, cudaStreamSynchronize, lane->stream);
 }
 
-static bool prepare(const Sweep *sweep, GError **error) {
+static bool rehearse(const Sweep *sweep, GError **error) {
     const Runner *runner = sweep->swept[0].runner;
-    return (!runner->build->subject->path ||
-            guard_rehearse(((GpuBackend *)runner->backend)->guard, sweep, error)) &&
-           gpu_prepare(sweep, error);
+    return !runner->build->subject->path ||
+           guard_rehearse(((GpuBackend *)runner->backend)->guard, sweep, error);
+}
+
+static bool prepare(const Sweep *sweep, GError **error) {
+    return rehearse(sweep, error) && gpu_prepare(sweep, error);
 }
 
 static void free_backend(Backend *backend) {
@@ -142,6 +145,7 @@ Backend *gpu_backend_new(int device_index, GError **error) {
                           .can_judge = gpu_can_judge,
                           .prepare = prepare,
                           .sweep = gpu_sweep,
+                          .rehearse = rehearse,
                           .free = free_backend};
     return (Backend *)g_steal_pointer(&gpu);
 }

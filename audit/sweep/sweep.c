@@ -8,7 +8,7 @@
 // Threads take this many batches of a domain at a time.
 enum { BATCHES_PER_TURN = 16 };
 
-enum { MOST_IN_CENSUS = 1 << 26 };
+enum { MOST_IN_CENSUS = 1 << 26, MOST_UNREHEARSED = 1 << 20 };
 
 typedef struct {
     const Sweep *sweep;
@@ -177,6 +177,24 @@ static bool needs_census(const Sweep *sweep) {
            (sweep->oracle.build || limits_are_several(&sweep->swept[0].criteria.limits));
 }
 
+// Each batch of a user's code would otherwise pass through the process that guards it.
+static bool is_worth_rehearsing(const Sweep *sweep) {
+    return sweep->swept[0].runner->backend->rehearse && sweep->count > MOST_UNREHEARSED &&
+           column_width(sweep->domain->signature.result) == sizeof(uint32_t);
+}
+
+static bool sweep_rehearsed_on_host(const Sweep *sweep, GError **error) {
+    Sweep rehearsed = *sweep;
+    Runner runners[MAX_BUILDS + 1];
+    for (int b = 0; b < sweep_runner_count(sweep); b++) {
+        runners[b] = *sweep_runner(sweep, b);
+        runners[b].is_rehearsed = true;
+        *(b < sweep->swept_count ? &rehearsed.swept[b].runner : &rehearsed.oracle.build) =
+            &runners[b];
+    }
+    return sweep_on_host(&rehearsed, error);
+}
+
 bool sweep_run(const Sweep *sweep, double *seconds, GError **error) {
     const Backend *backend = sweep->swept[0].runner->backend;
     bool own_judge = backend->can_judge && backend->can_judge(sweep);
@@ -186,8 +204,13 @@ bool sweep_run(const Sweep *sweep, double *seconds, GError **error) {
         sweep->censuses[b].is_incomplete = true;
     if (own_judge && !backend->prepare(sweep, error))
         return false;
+    bool rehearses = !own_judge && is_worth_rehearsing(sweep);
+    if (rehearses && !backend->rehearse(sweep, error))
+        return false;
     double start = omp_get_wtime();
-    bool done = sweep->count == 0 || (own_judge ? sweep_on_backend : sweep_on_host)(sweep, error);
+    bool done = sweep->count == 0 || (own_judge   ? sweep_on_backend
+                                      : rehearses ? sweep_rehearsed_on_host
+                                                  : sweep_on_host)(sweep, error);
     *seconds += omp_get_wtime() - start;
     return done;
 }
