@@ -17,8 +17,9 @@ enum { PILOT_INPUTS = 1 << 18, PILOT_ROWS = 1 << 10 };
 static bool is_cheap_to_exhaust(const Subject *subject, const Reference *exact, const Axis *axes,
                                 uint64_t size) {
     const Signature *signature = &subject->signature;
-    if (signature->result == TYPE_F64 ||
-        (exact && !(reference_program(exact) && type_is_float(signature->result))))
+    // The host judges integers, and would take minutes over 2^32 of them.
+    if (signature->result == TYPE_F64 || !type_is_float(signature->result) ||
+        (exact && !reference_program(exact)))
         return false;
     if (!(subject->is_users_own || subject->truth) || !exact)
         return true;
