@@ -11,10 +11,12 @@
 
 enum { ROWS = 1024, UNIT_SIZE = 24, SHOWN_ROWS = 2 };
 
+// With MATHAUDIT_TEST_WHOLE both seeds run, each with more expressions.
 static const int default_seeds[] = {6, 7};
+enum { USUAL_KERNELS = 240, WHOLE_KERNELS = 1008 };
 
 static int seed = -1;
-static int kernel_count = 1008;
+static int kernel_count;
 static int variant_limit = G_MAXINT;
 static int max_depth = 4;
 static char *only;
@@ -22,7 +24,7 @@ static char *record_folder;
 static char *replay_folder;
 
 static const GOptionEntry options[] = {
-    {"seed", 0, 0, G_OPTION_ARG_INT, &seed, "Use this seed, not 6 and 7", "N"},
+    {"seed", 0, 0, G_OPTION_ARG_INT, &seed, "Use this seed", "N"},
     {"kernels", 0, 0, G_OPTION_ARG_INT, &kernel_count, "Random expressions for each seed", "N"},
     {"variants", 0, 0, G_OPTION_ARG_INT, &variant_limit, "Build them in the first N only", "N"},
     {"depth", 0, 0, G_OPTION_ARG_INT, &max_depth, "How deeply they may nest", "N"},
@@ -331,6 +333,8 @@ static bool start_recording(GError **error) {
 int main(int argc, char **argv) {
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_autoptr(GError) error = NULL;
+    bool is_whole = g_getenv("MATHAUDIT_TEST_WHOLE");
+    kernel_count = is_whole ? WHOLE_KERNELS : USUAL_KERNELS;
     g_option_context_add_main_entries(context, options, NULL);
     if (!g_option_context_parse(context, &argc, &argv, &error)) {
         printf("%s\n", error->message);
@@ -351,7 +355,7 @@ int main(int argc, char **argv) {
     if (seed >= 0)
         return run_seed(seed, true);
     int failures = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(default_seeds); i++)
+    for (size_t i = 0; i < (is_whole ? G_N_ELEMENTS(default_seeds) : 1); i++)
         failures += run_seed(default_seeds[i], i == 0);
     return failures;
 }

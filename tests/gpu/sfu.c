@@ -25,28 +25,36 @@ static void the_sample_matches(void **state) {
         assert_equal(op, comparisons[op], 1 << 18);
 }
 
+// The model takes minutes of CPU time over these.
 static void every_input_matches(void **state) {
     (void)state;
+    if (!g_getenv("MATHAUDIT_TEST_WHOLE"))
+        skip();
     SfuComparison comparisons[SFU_OP_COUNT];
     check(sfu_run, SFU_EVERY_INPUT, comparisons);
     for (SfuOp op = 0; op < SFU_OP_COUNT; op++)
         assert_equal(op, comparisons[op], UINT64_C(1) << 32);
 }
 
-// Wrong in one bit of one result: that of the very last input, a NaN.
+#define SAMPLED_NAN 0xfffffff0U
+
+// Wrong in one bit of one result: that of a NaN in the sample's last block.
 static void faulty_model(SfuOp op, const uint32_t *in, uint32_t *out, size_t count) {
-    bool planted = op == SFU_LG2 && in[count - 1] == UINT32_MAX;
+    size_t planted = 0;
+    while (planted < count && in[planted] != SAMPLED_NAN)
+        planted++;
     sfu_run(op, in, out, count);
-    out[count - 1] ^= planted;
+    if (op == SFU_LG2 && planted < count)
+        out[planted] ^= 1;
 }
 
 static void one_wrong_bit_is_found(void **state) {
     (void)state;
     SfuComparison comparisons[SFU_OP_COUNT];
-    check(faulty_model, SFU_EVERY_INPUT, comparisons);
+    check(faulty_model, SFU_SAMPLE, comparisons);
     for (SfuOp op = 0; op < SFU_OP_COUNT; op++)
         assert_int_equal(comparisons[op].differs, op == SFU_LG2);
-    assert_int_equal(comparisons[SFU_LG2].input, UINT32_MAX);
+    assert_int_equal(comparisons[SFU_LG2].input, SAMPLED_NAN);
     assert_int_equal(comparisons[SFU_LG2].gpu, 0x7fffffff);
     assert_int_equal(comparisons[SFU_LG2].model, 0x7ffffffe);
 }
