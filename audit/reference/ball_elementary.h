@@ -177,6 +177,13 @@ OUTLINED Ball integer_power(Ball x, int exponent) {
 PORTABLE Ball positive_power(Ball x, Ball y) {
     if (ball_is_exact(y) && y.anchor == 0.5)
         return ball_sqrt(x);
+#ifdef REAL_IS_LONG
+    // Where a rough logarithm tells what the test below would.
+    double rough = (double)fabs(y.anchor) * fabs(log((double)x.anchor));
+    if (ball_is_exact(x) && ball_is_exact(y) && x.anchor == (double)x.anchor && rough > 0.6 &&
+        rough < SCALED_FAR - 1)
+        return ball_of_estimate(estimate_ulps(pow(x.anchor, y.anchor), 2));
+#endif
     Ball exponent = ball_mul(y, ball_log(x));
     Scaled whole = ball_whole(exponent);
     // Away from 1, the library does better than the exponential of a rounded logarithm.
@@ -204,6 +211,24 @@ PORTABLE Scaled scaled_circular(Real x, bool cosine) {
     return scaled_near(estimate.value, estimate.radius);
 }
 
+// The sine, then the cosine. The host's library reduces a large angle once for both.
+PORTABLE void scaled_circular_pair(Real x, Scaled *pair) {
+#ifndef __CUDACC__
+#ifndef REAL_IS_LONG
+    if (!fits_float(x))
+#endif
+    {
+        Real values[2];
+        REAL_FUNCTION(sincos)(x, &values[0], &values[1]);
+        for (int v = 0; v < 2; v++)
+            pair[v] = scaled_near(values[v], estimate_ulps(values[v], 3).radius);
+        return;
+    }
+#endif
+    pair[0] = scaled_circular(x, false);
+    pair[1] = scaled_circular(x, true);
+}
+
 PORTABLE Ball ball_circular_inlined(Ball x, bool cosine) {
     Scaled whole = ball_whole(x);
     if (!cosine && scaled_is_under(whole, SERIES_UP_TO))
@@ -225,15 +250,19 @@ PORTABLE Ball ball_circular_inlined(Ball x, bool cosine) {
     Real doubt = scaled_is_near(x.tail) ? x.tail.radius : ball_reach(x);
     if (!scaled_is_near(whole) || doubt > 0.5)
         return ball_near(0, 0, 1);
-    Scaled value = scaled_circular(x.anchor, cosine);
-    if (lean != 0) {
-        Scaled slope = scaled_circular(x.anchor, !cosine);
+    Scaled value;
+    if (lean == 0) {
+        value = scaled_circular(x.anchor, cosine);
+    } else {
+        Scaled at[2];
+        Scaled turn[2] = {scaled_blur(scaled_near(lean, 0), 0x1p-68)};
         bool slight = fabs(lean) < 0x1p-34;
-        Scaled turn =
-            slight ? scaled_blur(scaled_near(lean, 0), 0x1p-68) : scaled_circular(lean, false);
-        value =
-            slight ? scaled_blur(value, 0x1p-68) : scaled_mul(value, scaled_circular(lean, true));
-        value = scaled_add(value, scaled_mul(cosine ? scaled_negate(slope) : slope, turn));
+        scaled_circular_pair(x.anchor, at);
+        if (!slight)
+            scaled_circular_pair(lean, turn);
+        value = cosine ? at[1] : at[0];
+        value = slight ? scaled_blur(value, 0x1p-68) : scaled_mul(value, turn[1]);
+        value = scaled_add(value, scaled_mul(cosine ? scaled_negate(at[0]) : at[1], turn[0]));
     }
     return ball_near(value.mid, 0, (value.radius + doubt) * RADIUS_MARGIN);
 }

@@ -3,7 +3,7 @@
 #include "reference/ball_columns.h"
 
 // Small whole powers are products, and so may be exact.
-static uint64_t rounded_rows(const Step *step, View exponent, size_t count) {
+PORTABLE uint64_t rounded_rows(const Step *step, View exponent, size_t count) {
     const double most = step->operation == FUNCTION_EXP2 ? 1022 : 24;
     uint64_t rows = 0;
     for (size_t row = 0; row < count; row++) {
@@ -18,11 +18,12 @@ static uint64_t rounded_rows(const Step *step, View exponent, size_t count) {
 // nothing.
 PORTABLE double floor_of_angle(Ball x, double nothing) {
     double ulp = fabs(x.anchor) * DBL_EPSILON;
-    double doubt = (x.tail.radius < ulp ? x.tail.radius : ulp) * 0x1p-12;
+    double doubt = choose(x.tail.radius < ulp, x.tail.radius, ulp) * 0x1p-12;
     // Near this, the radius may come from sums of two doubles, on which it gains twice as much.
-    doubt = doubt > ulp * 0x1p-57 ? doubt : 0;
-    doubt = scaled_is_near(x.tail) ? doubt : scaled_is_huge(x.tail) ? 1 : 0;
-    return doubt > 0.5 ? nothing : doubt;
+    doubt = choose(doubt > ulp * 0x1p-57, doubt, 0);
+    bool is_huge = (x.tail.low >= SCALED_FAR) & (fabs(x.tail.mid) > 2 * x.tail.radius);
+    doubt = choose(scaled_is_near(x.tail), doubt, choose(is_huge, 1, 0));
+    return choose(doubt > 0.5, nothing, doubt);
 }
 
 PORTABLE double least_size(Ball x) {
@@ -42,15 +43,20 @@ VECTORIZED void floors_step(const Step *step, const View *in, const Floors *x, c
                                 operation == FUNCTION_POW;
     const bool inherits = (is_sum || is_product || keeps) && (x->has_floor || y->has_floor);
     const uint64_t angles = is_circular(step) ? x->rounded : 0;
-    for (size_t row = 0; (inherits || angles) && row < count; row++) {
+    if (angles) {
+        const View angle = in[0];
+        const double nothing = operation == FUNCTION_TAN ? INFINITY : 1;
+        INDEPENDENT_ROWS
+        for (size_t row = 0; row < count; row++)
+            out->floor[row] =
+                choose(angles >> row & 1, floor_of_angle(view_get(angle, row), nothing), 0);
+    }
+    for (size_t row = 0; inherits && row < count; row++) {
         Ball a = view_get(in[0], row);
         Ball b = view_get(in[step->arity > 1], row);
         double of_a = x->has_floor ? x->floor[row] : 0;
         double of_b = y->has_floor ? y->floor[row] : 0;
-        if (angles)
-            out->floor[row] =
-                angles >> row & 1 ? floor_of_angle(a, operation == FUNCTION_TAN ? INFINITY : 1) : 0;
-        else if (operation == FUNCTION_MUL)
+        if (operation == FUNCTION_MUL)
             out->floor[row] = of_a * least_size(b) + of_b * (least_size(a) + of_a);
         else if (operation == FUNCTION_DIV)
             out->floor[row] = least_size(b) > 0 ? of_a / (fabs(b.anchor) + scaled_size(b.tail)) : 0;

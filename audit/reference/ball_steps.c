@@ -2,6 +2,7 @@
 // of the other rows.
 #include "reference/ball_columns.h"
 
+// Conditions are joined by & and | where a branch would stop a loop from vectorising.
 // NOLINTBEGIN(clang-diagnostic-bitwise-instead-of-logical)
 
 // scaled_mul(), for near numbers whose product is in range.
@@ -61,8 +62,6 @@ PORTABLE bool near_circular(Ball x, bool cosine, Ball *out) {
     return ball_is_exact(x) & fits_float(x.anchor) & (fabs(x.anchor) > 0x1p-280);
 }
 
-// NOLINTEND(clang-diagnostic-bitwise-instead-of-logical)
-
 PORTABLE bool near_step(int operation, Ball a, Ball b, Ball *out) {
     switch (operation) {
     case FUNCTION_ADD:
@@ -96,9 +95,12 @@ PORTABLE bool run_near(int operation, View x, View y, size_t count, Balls *out) 
     return true;
 }
 
-// The same with a series. Neighbouring rows are alike, so the first tells whether it is worth it.
+// The same with a series, if enough rows are small.
 VECTORIZED static bool run_series(View x, Real c3, Real c5, size_t count, Balls *out) {
-    if (!(fabs(x.anchor[0]) < SERIES_UP_TO))
+    size_t small = 0;
+    for (size_t row = 0; row < count; row++)
+        small += (size_t)((fabs(x.anchor[row]) < SERIES_UP_TO) & (x.anchor[row] != 0));
+    if (small * 4 < count)
         return false;
     INDEPENDENT_ROWS
     for (size_t row = 0; row < count; row++) {
@@ -177,7 +179,7 @@ static View repeated(Ball ball, Balls *out) {
 // Whether a ball is near, known, not special, and in size from `least` to under `most`.
 PORTABLE bool is_between(Ball x, double least, double most) {
     double size = fabs(x.anchor) + scaled_size(x.tail) * RADIUS_MARGIN;
-    return scaled_is_near(x.tail) && x.anchor != 0 && size >= least && size < most;
+    return scaled_is_near(x.tail) & (x.anchor != 0) & (size >= least) & (size < most);
 }
 
 // These follow the functions of ball_elementary.h a column at a time, so that each step has its
@@ -217,7 +219,7 @@ static bool run_hyperbolic(bool is_cosh, View x, size_t count, Balls *out) {
 }
 
 // A constant base has one logarithm. A constant exponent is mostly whole, and so no such case.
-static bool run_power(const Step *step, View x, View y, size_t count, Balls *out) {
+VECTORIZED static bool run_power(const Step *step, View x, View y, size_t count, Balls *out) {
     if (step->operands[1] >= FIRST_CONSTANT &&
         (is_exact_integer(view_get(y, 0), 24) || y.anchor[0] == 0.5))
         return false;
@@ -227,11 +229,90 @@ static bool run_power(const Step *step, View x, View y, size_t count, Balls *out
                          : apply(FUNCTION_LOG, x, x, count, &spare[0]);
     View exponent = apply(FUNCTION_MUL, y, logarithm, count, &spare[1]);
     apply(FUNCTION_EXP, exponent, exponent, count, out);
+    INDEPENDENT_ROWS
     for (size_t row = 0; row < count; row++) {
         Ball power = view_get(y, row);
-        if (!is_between(view_get(x, row), 0, INFINITY) || !(x.anchor[row] > 2 * x.radius[row]) ||
-            !is_between(power, 0, INFINITY) || is_exact_integer(power, 24) || power.anchor == 0.5)
-            out->radius[row] = -1;
+        bool is_product = ball_is_exact(power) & (fabs(power.anchor) <= 24) &
+                          (rint(power.anchor) == power.anchor);
+        bool holds = is_between(view_get(x, row), 0, INFINITY) &
+                     (x.anchor[row] > 2 * x.radius[row]) & is_between(power, 0, INFINITY) &
+                     !is_product & (power.anchor != 0.5);
+        out->radius[row] = choose(holds, out->radius[row], -1);
+    }
+    return true;
+}
+
+// Calls the library at the rows that `wanted` marks with a 1, in a loop with no branch.
+PORTABLE void call_where(double (*function)(double), const double *wanted, const double *x,
+                         size_t count, double *values) {
+    uint8_t rows[ROWS];
+    size_t listed = 0;
+    for (size_t row = 0; row < count; row++) {
+        rows[listed] = (uint8_t)row;
+        listed += double_bits(wanted[row]) != 0;
+    }
+    for (size_t n = 0; n < listed; n++)
+        values[rows[n]] = function(x[rows[n]]);
+}
+
+// ball_exp() of near balls whose exponential is near too.
+VECTORIZED static bool run_exp(View x, size_t count, Balls *out) {
+    double values[ROWS] = {0};
+    double wanted[2][ROWS];
+    size_t near = 0;
+    for (size_t row = 0; row < count; row++) {
+        double size = fabs(x.anchor[row]) + (fabs(x.mid[row]) + x.radius[row]) * RADIUS_MARGIN;
+        wanted[0][row] = choose((size >= REAL_EPSILON / 4) & (size < 0.5), 1, 0);
+        wanted[1][row] = choose((size >= 0.5) & (size < SCALED_FAR), 1, 0);
+        near += (size_t)((size < SCALED_FAR) & (x.anchor[row] != 0));
+    }
+    if (near * 4 < count)
+        return false;
+    call_where(expm1, wanted[0], x.anchor, count, values);
+    call_where(exp, wanted[1], x.anchor, count, values);
+    INDEPENDENT_ROWS
+    for (size_t row = 0; row < count; row++) {
+        Ball a = view_get(x, row);
+        Scaled whole = scaled_near(a.anchor, scaled_size(a.tail) * RADIUS_MARGIN);
+        double size = scaled_size(whole);
+        double value = values[row];
+        Scaled excess = scaled_apply(
+            estimate_within(value, fabs(value) * (ELEMENTARY_ULPS * REAL_EPSILON)), whole, 1.65);
+        Scaled far =
+            scaled_blur(scaled_near(value + value * a.tail.mid, 0),
+                        a.tail.radius + whole.radius * whole.radius * 2 + 2.5 * REAL_EPSILON);
+        Ball result =
+            choose_near(size < REAL_EPSILON / 4, (Ball){1, scaled_blur(whole, REAL_EPSILON / 4)},
+                        (Ball){1, excess});
+        result = choose_near(size < 0.5, result, (Ball){0, far});
+        bool holds = scaled_is_near(a.tail) & (a.anchor != 0) & (size < SCALED_FAR) &
+                     (whole.radius < 0x1p-20);
+        balls_set(out, row,
+                  ball_near(result.anchor, result.tail.mid, choose(holds, result.tail.radius, -1)));
+    }
+    return true;
+}
+
+// ball_log() of near balls that are not close to 1.
+VECTORIZED static bool run_log(View x, size_t count, Balls *out) {
+    double values[ROWS] = {0};
+    double wanted[ROWS];
+    for (size_t row = 0; row < count; row++)
+        wanted[row] = choose(x.anchor[row] > 0, 1, 0);
+    call_where(log, wanted, x.anchor, count, values);
+    INDEPENDENT_ROWS
+    for (size_t row = 0; row < count; row++) {
+        Ball a = view_get(x, row);
+        double reach = scaled_size(a.tail) * RADIUS_MARGIN;
+        double relative = reach / a.anchor;
+        double radius = fabs(values[row]) * (2 * REAL_EPSILON) + 2 * relative * relative;
+        Ball result = choose_near(a.anchor < 0, ball_exact(NAN),
+                                  ball_near(values[row], a.tail.mid / a.anchor,
+                                            (radius + a.tail.radius / a.anchor) * RADIUS_MARGIN));
+        bool holds = scaled_is_near(a.tail) & (fabs(a.anchor) > 4 * reach) &
+                     real_is_finite(a.anchor) & (fabs(a.anchor - 1) + reach >= 0.25);
+        result.tail.radius = choose(holds, result.tail.radius, -1);
+        balls_set(out, row, result);
     }
     return true;
 }
@@ -252,7 +333,8 @@ VECTORIZED static bool run_columns(const Step *step, View x, View y, size_t coun
     case FUNCTION_SQRT:
         return run_near(FUNCTION_SQRT, x, x, count, out);
     case FUNCTION_SIN:
-        return may_be_floats(x, count) && run_near(FUNCTION_SIN, x, x, count, out);
+        return may_be_floats(x, count) ? run_near(FUNCTION_SIN, x, x, count, out)
+                                       : run_series(x, -1.0 / 6, 1.0 / 120, count, out);
     case FUNCTION_COS:
         return may_be_floats(x, count) && run_near(FUNCTION_COS, x, x, count, out);
     case FUNCTION_TAN:
@@ -264,6 +346,10 @@ VECTORIZED static bool run_columns(const Step *step, View x, View y, size_t coun
                run_hyperbolic(false, x, count, out);
     case FUNCTION_COSH:
         return run_hyperbolic(true, x, count, out);
+    case FUNCTION_EXP:
+        return run_exp(x, count, out);
+    case FUNCTION_LOG:
+        return run_log(x, count, out);
     case FUNCTION_POW:
         return run_power(step, x, y, count, out);
     default:
@@ -284,3 +370,5 @@ void balls_step(const Step *step, const View *in, size_t count, Balls *out) {
     if (remaining > 0)
         run_listed(step, in, left, remaining, out);
 }
+
+// NOLINTEND(clang-diagnostic-bitwise-instead-of-logical)

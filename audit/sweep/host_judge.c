@@ -163,28 +163,38 @@ static void judge_integers(HostJudge *judge, int build) {
     }
 }
 
+PORTABLE int binade_of_row(Type type, const void *leads, size_t row) {
+    return type == TYPE_F32 ? binade_of(TYPE_F32, column_get(TYPE_F32, leads, row))
+                            : binade_of(type, column_get(type, leads, row));
+}
+
 // Most rows have no finding and beat no maximum, and then the large tally need not even be read.
+// The others are listed first, so that a mix of rows costs no mispredicted branches.
 static void tally_scattered(HostJudge *judge, int build) {
     const VectorJudge *vector = &judge->vector;
     Tally *tally = judge->tallies[build];
+    BinadeSummary *summaries = judge->summaries[build];
     const Type lead_type = tally->signature.arguments[tally->lead];
     const void *leads = judge->rows.columns[tally->lead];
-    for (size_t row = 0; row < vector->count; row++) {
+    uint16_t rows[VECTOR_ROWS];
+    size_t count = 0;
+    uint32_t counts[MARK_COUNT + 1] = {0}; // the last is for rows with no bin
+    for (size_t row = 0, end = vector->count; row < end; row++) {
         uint32_t marks = vector->marks[row];
-        if (marks == DECLINED)
-            continue;
-        int binade = lead_type == TYPE_F32
-                         ? binade_of(TYPE_F32, column_get(TYPE_F32, leads, row))
-                         : binade_of(lead_type, column_get(lead_type, leads, row));
-        BinadeSummary *summary = &judge->summaries[build][binade];
-        bool matters = (marks & KIND_BITS) != 0;
+        BinadeSummary *summary = &summaries[binade_of_row(lead_type, leads, row)];
+        uint32_t matters = (marks & KIND_BITS) != 0;
         for (int metric = 0; metric < METRIC_COUNT; metric++)
             matters |= vector->keys[metric][row] > summary->beaten[metric];
-        if (!matters) {
-            summary->inputs++;
-            tally->counts[__builtin_ctz(marks | MARK_BIT(MARK_COUNT - 1))] += marks != 0;
-            continue;
-        }
+        rows[count] = (uint16_t)row;
+        count += matters;
+        summary->inputs += (matters ^ 1) & (marks != DECLINED);
+        counts[__builtin_ctzll((marks & (matters - 1)) | UINT64_C(1) << MARK_COUNT)]++;
+    }
+    for (int mark = MARK_FIRST_BIN; mark < MARK_COUNT; mark++)
+        tally->counts[mark] += counts[mark];
+    for (size_t n = 0; n < count; n++) {
+        const size_t row = rows[n];
+        BinadeSummary *summary = &summaries[binade_of_row(lead_type, leads, row)];
         uint64_t ranks[METRIC_COUNT];
         for (int metric = 0; metric < METRIC_COUNT; metric++) {
             uint32_t key = vector->keys[metric][row];
@@ -192,7 +202,7 @@ static void tally_scattered(HostJudge *judge, int build) {
             summary->beaten[metric] = MAX(summary->beaten[metric], key - (key > 0));
         }
         Input input = batch_get(&tally->signature, &judge->rows, row);
-        tally_add_ranked(tally, &input, marks, ranks);
+        tally_add_ranked(tally, &input, vector->marks[row], ranks);
     }
 }
 
