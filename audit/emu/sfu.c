@@ -258,9 +258,48 @@ typedef void Instruction(const SfuTables *tables, const uint32_t *in, uint32_t *
             out[i] = result_of(in[i], (Sum){chunk.high[i], chunk.low[i]});                         \
     }
 
+// A whole chunk of neighbours has no special case, and is told by its least and greatest operand.
+PORTABLE bool run_ex2_on_neighbours(const SfuTables *tables, const uint32_t *in, uint32_t *out) {
+    enum { HALF = SFU_CHUNK / 2 };
+    uint32_t least = UINT32_MAX;
+    uint32_t most = 0;
+    for (size_t i = 0; i < SFU_CHUNK; i++) {
+        least = in[i] < least ? in[i] : least;
+        most = in[i] > most ? in[i] : most;
+    }
+    const uint32_t first = ex2_fixed_point(least);
+    const uint32_t last = ex2_fixed_point(most);
+    const uint32_t negative = ones_if_negative(least);
+    SfuStretch stretch;
+    if ((least ^ most) & SIGN || !below(magnitude(most), float_bits(126.0F)) ||
+        (negative && !(first & FRACTION && last & FRACTION)) ||
+        !sfu_stretch(tables->ex2[(first & FRACTION) >> SFU_OFFSET_BITS], first, last, &stretch))
+        return false;
+    _Alignas(64) uint32_t fixed[SFU_CHUNK];
+    SfuSquares squares;
+    for (size_t i = 0; i < SFU_CHUNK; i++)
+        fixed[i] =
+            (uint32_t)(int32_t)float_of_bits(in[i] + (23 << 23) - (negative & SIGN)) ^ negative;
+    for (size_t i = 0; i < HALF; i++)
+        squares.pairs[i] = sfu_pair(fixed[i], fixed[i + HALF]);
+    sfu_square(&squares);
+    const uint32_t base = (first & ~FRACTION) + (ONE - MIN_NORMAL) + (uint32_t)stretch.high;
+    for (size_t i = 0; i < HALF; i++) {
+        out[i] = base + (uint32_t)(sfu_stretch_sum(stretch, fixed[i], squares.pairs[i] & 0xffff) >>
+                                   SFU_OFFSET_BITS);
+        out[i + HALF] =
+            base + (uint32_t)(sfu_stretch_sum(stretch, fixed[i + HALF], squares.pairs[i] >> 16) >>
+                              SFU_OFFSET_BITS);
+    }
+    return true;
+}
+
 // The fixed point costs too much to work out twice.
 VECTORIZED static void run_ex2(const SfuTables *tables, const uint32_t *in, uint32_t *out,
                                size_t count) {
+    if (count == SFU_CHUNK && (in[0] ^ in[count - 1]) < MIN_NORMAL &&
+        run_ex2_on_neighbours(tables, in, out))
+        return;
     SfuChunk chunk;
     _Alignas(64) uint32_t whole[SFU_CHUNK];
     for (size_t i = 0; i < count; i++) {
@@ -321,7 +360,20 @@ const char *sfu_name(SfuOp op) {
     return instructions[op].name;
 }
 
+VECTORIZED static void repeat_first(uint32_t *out, size_t count) {
+    const uint32_t first = out[0];
+    for (size_t i = 0; i < count; i++)
+        out[i] = first;
+}
+
 void sfu_run(SfuOp op, const uint32_t *in, uint32_t *out, size_t count) {
+    // Code that clamps or rounds its argument gives long stretches of a sweep one operand.
+    if (count > SFU_CHUNK && in[0] == in[count - 1] &&
+        !memcmp(in, in + 1, (count - 1) * sizeof *in)) {
+        instructions[op].run(&sfu_hopper, in, out, 1);
+        repeat_first(out, count);
+        return;
+    }
     for (size_t done = 0; done < count; done += SFU_CHUNK) {
         size_t left = count - done;
         instructions[op].run(&sfu_hopper, in + done, out + done,

@@ -1,7 +1,8 @@
 // Evaluates the special-function unit's tables of quadratics, as its hardware does.
 #include "emu/sfu_tables.h"
 
-#include <stdbool.h>
+#include "core/portable.h"
+
 #include <stdlib.h>
 
 #ifdef __x86_64__
@@ -31,6 +32,60 @@ static void interpolate_one(const SfuSegment *table, SfuChunk *chunk, size_t i) 
     chunk->low[i] = (uint32_t)(sum & OFFSET_MASK);
 }
 
+bool sfu_stretch(SfuSegment segment, uint32_t first, uint32_t last, SfuStretch *stretch) {
+    // The square rises by at most half a step for each of the offset's, and is cut by under 300.
+    int64_t steepest = abs(segment.linear) + abs(segment.quadratic);
+    if ((first ^ last) > OFFSET_MASK || steepest * (abs((int32_t)(last - first)) + 300) >> 30)
+        return false;
+    const uint32_t t = first & OFFSET_MASK;
+    const int64_t high = sum_at(segment, t, (t >> 2) * (t >> 2) >> 15) >> SFU_OFFSET_BITS;
+    const uint32_t linear = (uint32_t)segment.linear;
+    *stretch = (SfuStretch){(int32_t)high,
+                            (uint32_t)sum_at(segment, 0, 0) - ((uint32_t)high << SFU_OFFSET_BITS) -
+                                linear * (first - t),
+                            linear, (uint32_t)segment.quadratic};
+    return true;
+}
+
+VECTORIZED void sfu_square(SfuSquares *squares) {
+    for (size_t i = 0; i < SFU_CHUNK; i++) {
+        const uint16_t halved = squares->halves[i];
+        uint16_t square = (uint16_t)((halved >> 8) * (halved >> 8)) >> 1;
+#pragma GCC unroll 7
+        for (int j = 2; j <= 8; j++)
+            square += (uint16_t)((uint32_t)halved * (uint16_t)(halved & 1 << (j - 1)) >> 16);
+        squares->halves[i] = square;
+    }
+}
+
+// For a whole chunk. Fails unless its positions are a stretch.
+VECTORIZED static bool interpolate_stretch(const SfuSegment *table, SfuChunk *chunk) {
+    enum { HALF = SFU_CHUNK / 2 };
+    SfuSquares squares;
+    uint32_t least = UINT32_MAX;
+    uint32_t most = 0;
+    for (size_t i = 0; i < SFU_CHUNK; i++) {
+        least = chunk->position[i] < least ? chunk->position[i] : least;
+        most = chunk->position[i] > most ? chunk->position[i] : most;
+    }
+    SfuStretch stretch;
+    if (!sfu_stretch(table[least >> SFU_OFFSET_BITS], least, most, &stretch))
+        return false;
+    for (size_t i = 0; i < HALF; i++)
+        squares.pairs[i] = sfu_pair(chunk->position[i], chunk->position[i + HALF]);
+    sfu_square(&squares);
+    for (size_t i = 0; i < HALF; i++) {
+        int32_t first = sfu_stretch_sum(stretch, chunk->position[i], squares.pairs[i] & 0xffff);
+        int32_t second =
+            sfu_stretch_sum(stretch, chunk->position[i + HALF], squares.pairs[i] >> 16);
+        chunk->high[i] = (uint32_t)(stretch.high + (first >> SFU_OFFSET_BITS));
+        chunk->high[i + HALF] = (uint32_t)(stretch.high + (second >> SFU_OFFSET_BITS));
+        chunk->low[i] = first & OFFSET_MASK;
+        chunk->low[i + HALF] = second & OFFSET_MASK;
+    }
+    return true;
+}
+
 #ifdef __x86_64__
 
 // Left to itself, a compiler fetches the coefficients with four gathers. Loading whole segments and
@@ -39,7 +94,6 @@ static void interpolate_one(const SfuSegment *table, SfuChunk *chunk, size_t i) 
 #define AVX2_INLINE static inline __attribute__((target("avx2"), always_inline))
 
 typedef int32_t Words __attribute__((vector_size(32), may_alias));
-typedef uint32_t Unsigned __attribute__((vector_size(32), may_alias));
 typedef uint16_t HalfWords __attribute__((vector_size(32)));
 
 enum { LANES = 8, GROUP = 2 * LANES };
@@ -103,57 +157,22 @@ AVX2_INLINE void interpolate_group(SfuChunk *chunk, size_t i, Coefficients first
     store_sums(chunk, i + LANES, second, squares >> 16);
 }
 
-// Whether the positions lie in one segment, and so close that their sums differ by under 2^31.
-AVX2_INLINE bool are_neighbours(const SfuSegment *table, const SfuChunk *chunk, size_t count) {
-    const int32_t first = (int32_t)chunk->position[0];
-    Words changes = {0};
-    Words distances = {0};
-    for (size_t i = 0; i < count; i += LANES) {
-        Words positions = *(const Words *)&chunk->position[i];
-        changes |= positions ^ first;
-        distances |= (Words)_mm256_abs_epi32((__m256i)(positions - first));
-    }
-    // The square rises by at most half a step for each of the offset's, and is cut by under 300.
-    SfuSegment segment = table[first >> SFU_OFFSET_BITS];
-    uint32_t steepest = (uint32_t)(abs(segment.linear) + abs(segment.quadratic)) | 1 << 10;
-    int32_t far = -(1 << (__builtin_clz(steepest) - 2));
-    return _mm256_testz_si256((__m256i)((changes & ~OFFSET_MASK) | (distances & far)),
-                              _mm256_set1_epi32(-1));
-}
-
-// Most chunks of an exhaustive sweep are such. Their sums wrap around in 32 bits, and are whole
-// again once the first one's high part is taken off.
-AVX2_INLINE void interpolate_neighbours(const SfuSegment *table, SfuChunk *chunk, size_t count) {
-    const SfuSegment segment = table[chunk->position[0] >> SFU_OFFSET_BITS];
-    const uint32_t t = chunk->position[0] & OFFSET_MASK;
-    const int64_t high = sum_at(segment, t, (t >> 2) * (t >> 2) >> 15) >> SFU_OFFSET_BITS;
-    const uint32_t linear = (uint32_t)segment.linear;
-    const uint32_t start = (uint32_t)sum_at(segment, 0, 0) - ((uint32_t)high << SFU_OFFSET_BITS) -
-                           linear * (chunk->position[0] - t);
-    const uint32_t quadratic = (uint32_t)segment.quadratic;
-    for (size_t i = 0; i < count; i += GROUP) {
-        const Unsigned *positions = (const Unsigned *)&chunk->position[i];
-        Unsigned squares = (Unsigned)truncated_squares(&chunk->position[i]);
-        Words first = (Words)(start + linear * positions[0] + quadratic * (squares & 0xffff));
-        Words second = (Words)(start + linear * positions[1] + quadratic * (squares >> 16));
-        *(Words *)&chunk->high[i] = (int32_t)high + (first >> SFU_OFFSET_BITS);
-        *(Words *)&chunk->high[i + LANES] = (int32_t)high + (second >> SFU_OFFSET_BITS);
-        *(Words *)&chunk->low[i] = first & OFFSET_MASK;
-        *(Words *)&chunk->low[i + LANES] = second & OFFSET_MASK;
-    }
-}
-
 // `count` is a multiple of GROUP, and not zero.
 AVX2 static void interpolate_groups(const SfuSegment *table, SfuChunk *chunk, size_t count) {
-    if ((chunk->position[0] ^ chunk->position[count - 1]) <= OFFSET_MASK &&
-        are_neighbours(table, chunk, count)) {
-        interpolate_neighbours(table, chunk, count);
+    _Alignas(Words) uint32_t places[SFU_CHUNK];
+    Words changes = {0};
+    for (size_t i = 0; i < count; i += LANES) {
+        Words positions = *(Words *)&chunk->position[i];
+        *(Words *)&places[i] = (positions >> SFU_OFFSET_BITS) * (int32_t)sizeof *table;
+        changes |= positions ^ (int32_t)chunk->position[0];
+    }
+    // Most chunks of a sampled sweep stay within one segment.
+    if (_mm256_testz_si256((__m256i)changes, _mm256_set1_epi32(~OFFSET_MASK))) {
+        Coefficients common = look_up(table, places);
+        for (size_t i = 0; i < count; i += GROUP)
+            interpolate_group(chunk, i, common, common);
         return;
     }
-    _Alignas(Words) uint32_t places[SFU_CHUNK];
-    for (size_t i = 0; i < count; i += LANES)
-        *(Words *)&places[i] =
-            (*(Words *)&chunk->position[i] >> SFU_OFFSET_BITS) * (int32_t)sizeof *table;
     for (size_t i = 0; i < count; i += GROUP)
         interpolate_group(chunk, i, look_up(table, &places[i]), look_up(table, &places[i + LANES]));
 }
@@ -161,6 +180,9 @@ AVX2 static void interpolate_groups(const SfuSegment *table, SfuChunk *chunk, si
 #endif
 
 void sfu_interpolate(const SfuSegment *table, SfuChunk *chunk, size_t count) {
+    if (count == SFU_CHUNK && (chunk->position[0] ^ chunk->position[count - 1]) <= OFFSET_MASK &&
+        interpolate_stretch(table, chunk))
+        return;
     size_t done = 0;
 #ifdef __x86_64__
     if (count >= GROUP && __builtin_cpu_supports("avx2")) {

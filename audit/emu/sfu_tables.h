@@ -1,6 +1,7 @@
 // The coefficients of one GPU generation's special-function unit. tools/sfu/fit.py writes them.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -38,3 +39,34 @@ typedef struct {
 
 // Fills in the sums at the first `count` positions.
 void sfu_interpolate(const SfuSegment *table, SfuChunk *chunk, size_t count);
+
+// Positions that lie so close in one segment that 32 bits hold the differences of their sums, as
+// those of most chunks of a sweep do. With p a position, which may have any bits above the table's,
+// the sum is (high << 17) + (int32_t)(start + linear * p + quadratic * square).
+typedef struct {
+    int32_t high;
+    uint32_t start;
+    uint32_t linear;
+    uint32_t quadratic;
+} SfuStretch;
+
+// Fails unless the positions between these two are such. `segment` is that of the first.
+bool sfu_stretch(SfuSegment segment, uint32_t first, uint32_t last, SfuStretch *stretch);
+
+// The squarer ignores an offset's lowest bit, so two fit in a word: that of position i in the low
+// half, and that of position i + SFU_CHUNK / 2 in the high half.
+typedef union {
+    _Alignas(64) uint32_t pairs[SFU_CHUNK / 2];
+    uint16_t halves[SFU_CHUNK];
+} SfuSquares;
+
+static inline uint32_t sfu_pair(uint32_t low, uint32_t high) {
+    return (low >> 1 & 0xffff) | (high << 15 & 0xffff0000);
+}
+
+// Turns sfu_pair()s into their squares.
+void sfu_square(SfuSquares *squares);
+
+static inline int32_t sfu_stretch_sum(SfuStretch stretch, uint32_t position, uint32_t square) {
+    return (int32_t)(stretch.start + stretch.linear * position + stretch.quadratic * square);
+}

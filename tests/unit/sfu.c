@@ -91,7 +91,8 @@ static void any_length_gives_the_same_results(void **state) {
             in[i] = g_rand_int(random) >> (op >= SFU_EX2_F16 ? 16 : 0);
         // Neighbours take a third path, up to a distance that depends on the segment.
         for (uint32_t i = 0; op < SFU_EX2_F16 && i < COUNT / 2; i++)
-            in[i] = i % 256 ? in[i - 1] + (1U << i / 256 % 8) : 0x3b800000 + in[i] % 0x6000000;
+            in[i] = i % 256 ? in[i - 1] + (1U << i / 256 % 8)
+                            : (0x3b800000 + in[i] % 0x8000000) | (in[i] << 31);
         out[COUNT] = 0xdeadbeef;
         sfu_run(op, in, out, COUNT);
         assert_int_equal(out[COUNT], 0xdeadbeef);
@@ -101,10 +102,23 @@ static void any_length_gives_the_same_results(void **state) {
     }
 }
 
+static void one_odd_operand_among_equal_ones_counts(void **state G_GNUC_UNUSED) {
+    enum { COUNT = 512 };
+    for (size_t odd = 0; odd <= COUNT; odd++) {
+        uint32_t values[COUNT];
+        for (size_t i = 0; i < COUNT; i++)
+            values[i] = i == odd ? 0xbf800001 : 0xbf800000;
+        sfu_run(SFU_EX2, values, values, COUNT);
+        for (size_t i = 0; i < COUNT; i++)
+            assert_int_equal(values[i], i == odd ? 0x3efffffe : 0x3f000000);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recorded_points),
         cmocka_unit_test(recorded_digests),
+        cmocka_unit_test(one_odd_operand_among_equal_ones_counts),
         cmocka_unit_test(any_length_gives_the_same_results),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
