@@ -197,6 +197,28 @@ static CUDA_MEMCPY3D planar(const CUDA_MEMCPY2D *copy) {
 #define TO_HOST(type, from)                                                                        \
     linear(CU_MEMORYTYPE_HOST, (uintptr_t)p->dstHost, type, from, p->ByteCount)
 
+#if CUDA_VERSION >= 13000
+static void on_box(const CUpti_CallbackData *call, const CUDA_MEMCPY3D_BATCH_OP *box,
+                   CUstream stream) {
+    CUDA_MEMCPY3D copy = ANY(box->dst.op.ptr.ptr, box->src.op.ptr.ptr, box->extent.width);
+    if (box->dst.type != CU_MEMCPY_OPERAND_TYPE_POINTER)
+        return;
+    if (box->src.type != CU_MEMCPY_OPERAND_TYPE_POINTER) {
+        if (is_on_host(END_OF(&copy, dst)))
+            injection_give_up(NULL, "it reads an array back by cudaMemcpy3DBatchAsync(), which is "
+                                    "not followed: use cudaMemcpy3DAsync()");
+        return;
+    }
+    copy.Height = box->extent.height;
+    copy.Depth = box->extent.depth;
+    copy.srcPitch = box->src.op.ptr.rowLength ?: copy.WidthInBytes;
+    copy.dstPitch = box->dst.op.ptr.rowLength ?: copy.WidthInBytes;
+    copy.srcHeight = box->src.op.ptr.layerHeight ?: copy.Height;
+    copy.dstHeight = box->dst.op.ptr.layerHeight ?: copy.Height;
+    on_copy(call, copy, &stream);
+}
+#endif
+
 // Each has a second form, for programs with a default stream in each thread.
 #define WAITING(name, copy)                                                                        \
     AFTER(name, on_copy(call, copy, NULL));                                                        \
@@ -225,6 +247,8 @@ bool copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
         ON_STREAM(cuMemcpyBatchAsync_v2,
                   for (size_t c = 0; c < p->count; c++)
                       on_copy(call, ANY(p->dsts[c], p->srcs[c], p->sizes[c]), &p->hStream));
+        ON_STREAM(cuMemcpy3DBatchAsync_v2,
+                  for (size_t b = 0; b < p->numOps; b++) on_box(call, &p->opList[b], p->hStream));
 #endif
 #if CUDA_VERSION >= 13000
     case CALL(cuCtxSynchronize_v2):

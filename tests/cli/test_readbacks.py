@@ -25,8 +25,8 @@ class Readbacks(Case):
         self.assert_hashed()
 
     @needs_gpu
-    def test_so_it_is_with_a_default_stream_in_each_thread(self):
-        self.assert_hashed("--build-flags=--default-stream per-thread")
+    def test_so_it_is_with_batches_and_a_default_stream_in_each_thread(self):
+        self.assert_hashed("--build-flags=--default-stream per-thread -DBATCHES")
 
     def test_types_follow_the_bytes_and_addresses_do_not_count(self):
         result = self.run_program(self.folder() / "bytes")

@@ -84,6 +84,21 @@ int main(int, char **arguments) {
     box.kind = out;
     got(cudaMemcpy3D(&box), host + row * HEIGHT, row * HEIGHT * DEPTH);
 
+#if defined(BATCHES) && CUDART_VERSION >= 13000
+    void *targets[] = {pinned, pinned + 25};
+    const void *sources[] = {tiny + 9, halves};
+    size_t sizes[] = {100, 60}, first = 0;
+    cudaMemcpyAttributes order = {cudaMemcpySrcAccessOrderStream};
+    got(cudaMemcpyBatchAsync(targets, sources, sizes, 2, &order, &first, 1, stream), pinned, 160);
+    cudaMemcpy3DBatchOp batch = {};
+    batch.src.type = batch.dst.type = cudaMemcpyOperandTypePointer;
+    batch.src.op.ptr = {tiny, 2 * row, HEIGHT + 1};
+    batch.dst.op.ptr = {pinned};
+    batch.extent = box.extent;
+    batch.srcAccessOrder = cudaMemcpySrcAccessOrderStream;
+    got(cudaMemcpy3DBatchAsync(1, &batch, 0, stream), pinned, row * HEIGHT * DEPTH);
+#endif
+
     cudaArray_t array;
     cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
     cudaMallocArray(&array, &format, WIDTH, HEIGHT);
