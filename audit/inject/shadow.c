@@ -255,6 +255,9 @@ bool shadow_is_sliced(void) {
 LaunchResult shadow_guard(LoadedModule *module, const char *name, double seconds_allowed) {
     GuardedBuild *build = guarded_build(module, name);
     bool is_first = !slices.blocks && !rehearsals.has_begun;
+    // A launch that differs only in what it prints has no worst slice.
+    slices.only_worst = injection.auditor.writer.heartbeat->phase == PHASE_BLAME && !build->error &&
+                        !build->kernel->prints;
     precise_build = is_first ? build : precise_build;
     LaunchResult result =
         slices.blocks && !build->error

@@ -99,7 +99,7 @@ PORTABLE bool needs_range(uint32_t check, uint64_t address, uint32_t bytes) {
 
 PORTABLE void remember(uint32_t check, uint64_t start, uint64_t size) {
     // In one store, so that no thread sees one range's start with another's size.
-    if (!mathaudit_checks[check].size)
+    if (!*(const uint32_t *)&mathaudit_checks[check].size)
         asm volatile("st.v2.u64 [%0], {%1, %2};" ::"l"(&mathaudit_checks[check]), "l"(start),
                      "l"(size));
 }

@@ -105,7 +105,7 @@ static void check_load(Guarder *guarder, const PtxOperand *place, unsigned bytes
     guint check = open_check(guarder);
     emit_address(guarder, place);
     EMIT(guarder,
-         "ld.global.v2.u64 {%%m_b, %%m_c}, [" GUARD_CHECKS "+%zu];\n"
+         "ld.global.v2.u64 {%%m_b, %%m_c}, [%%mathaudit_memos+%zu];\n"
          "sub.s64 %%m_b, %%m_a, %%m_b; setp.lt.u64 %%m_p, %%m_b, %%m_c;\n",
          check * sizeof(CheckMemo));
     EMIT(guarder,
@@ -334,6 +334,18 @@ static const char FUNCTION_START[] =
     "mad.lo.u32 %m_i, %m_i, %m_n, %m_j; cvt.u64.u32 %m_b, %m_i;\n"
     "shl.b64 %m_a, %m_a, 10; or.b64 %mathaudit_thread, %m_a, %m_b; }";
 
+// A warp loads 16 bytes in several passes, so its lanes may see a memo before and after another
+// warp sets it. ptxas takes a load from one address to give all lanes one value, and would then
+// keep addresses in registers that the parted lanes share. So it must not know that the address is
+// one.
+static void emit_memos_address(Guarder *guarder) {
+    EMIT(guarder,
+         "\n.reg .b64 %%mathaudit_memos; " SCOPE "ld.global.nc.u32 %%m_v, [" GUARD_STATE
+         "+%zu]; mov.u32 %%m_w, %%laneid;\n"
+         "mov.u64 %%m_a, " GUARD_CHECKS "; mad.wide.u32 %%mathaudit_memos, %%m_v, %%m_w, %%m_a; }",
+         offsetof(GuardState, zero));
+}
+
 static bool guard_function(Guarder *guarder, PtxFunction *function, int max_registers,
                            GError **error) {
     const PtxBody *body = function->body;
@@ -346,6 +358,7 @@ static bool guard_function(Guarder *guarder, PtxFunction *function, int max_regi
     if (function->is_kernel && max_registers)
         EMIT(guarder, ".maxnreg %d\n", max_registers);
     copy_up_to(guarder, function->body_text + 1);
+    emit_memos_address(guarder);
     EMIT(guarder, "%s%s", FUNCTION_START, function->is_kernel ? SLICE_TEST : "");
     g_autoptr(Flow) flow = flow_new(body);
     for (int i = 0; i < body->count; i++) {

@@ -106,6 +106,7 @@ typedef struct {
     uint32_t turns_allowed; // of loops, in one thread's call of one function
     uint32_t tolerated;     // a bit for each GuardEvent
     uint32_t shared_end;
+    uint32_t zero; // which ptxas cannot know
 
     uint32_t printed_count;
     uint32_t most_turns;

@@ -53,6 +53,18 @@ static LaunchResult replay_slice(const GridSlices *slices, const Rehearsal build
     return result;
 }
 
+// Whether the latest slice has made the total worse than `so_far`, which it updates.
+static bool has_worsened(const GridSlices *slices, const GArray *tallies, Difference *so_far) {
+    Difference before = *so_far;
+    *so_far = (Difference){0};
+    FOR_EACH_ELEMENT (BufferTally, tally, tallies) {
+        Difference part = tally_concluded(tally, slices->tolerance);
+        difference_add(so_far, &part);
+    }
+    return so_far->verdict > before.verdict ||
+           (so_far->verdict < RUN_BREAKS && so_far->difference > before.difference);
+}
+
 LaunchResult replay_in_slices(GridSlices *slices, const Rehearsal builds[2], Rehearsals *whole,
                               Snapshot *snapshot, GArray *tallies) {
     slices->per_slice = slices->per_slice ?: first_guess(slices->blocks, snapshot);
@@ -60,12 +72,18 @@ LaunchResult replay_in_slices(GridSlices *slices, const Rehearsal builds[2], Reh
     GArray *counts = g_array_new(false, false, sizeof(EmuCount));
     LaunchResult result = {0};
     rehearsals_clear(whole);
-    for (uint64_t first = 0; first < slices->blocks && !result.stop && !snapshot->error;) {
+    Difference so_far = {0};
+    uint64_t first = slices->only_worst ? slices->worst : 0;
+    uint64_t end = slices->only_worst ? first + slices->per_slice : slices->blocks;
+    while (first < end && !result.stop && !snapshot->error) {
         Rehearsals own = {0};
         GridSlice slice = {first, slices->per_slice};
         result = replay_slice(slices, builds, slice, &own, snapshot, tallies);
         add_counts(counts, listed, result.counts);
         g_clear_pointer(&result.counts, g_array_unref);
+        if (!slices->only_worst &&
+            (result.stop ? own.event != GUARD_NO_ROOM : has_worsened(slices, tallies, &so_far)))
+            slices->worst = first;
         if (own.event == GUARD_NO_ROOM && slice.count > 1) {
             slices->per_slice /= 2;
             result.stop = NULL;

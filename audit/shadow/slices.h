@@ -9,6 +9,8 @@ typedef struct {
     const Tolerance *tolerance;
     // Runs the build with that context as slice_kernel() makes it, and waits.
     bool (*launch)(void *context, GridSlice slice, GError **error);
+    uint64_t worst;  // the first block of the slice that differed most in the latest whole replay
+    bool only_worst; // which is enough for the many experiments of blame
     uint64_t per_slice; // that have been seen to fit; 0 at first
 } GridSlices;
 

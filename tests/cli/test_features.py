@@ -78,7 +78,7 @@ class Common(Features):
 class GpuOnly(Features):
     """The program is built with the flag and the static runtime, for nvcc's default target."""
 
-    PLAIN = "cooperative attributes registered captured node cublas"
+    PLAIN = "cooperative attributes registered reserved captured node cublas"
 
     @classmethod
     def setUpClass(cls):

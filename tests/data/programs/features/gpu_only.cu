@@ -4,6 +4,7 @@
 
 #include <cooperative_groups.h>
 #include <cublas_v2.h>
+#include <cuda.h>
 #include <signal.h>
 
 SQUARING(on_captured)
@@ -75,6 +76,36 @@ static void use_registered() {
     MUST(cudaDeviceSynchronize());
     expect(host);
     MUST(cudaHostUnregister(host));
+}
+
+SQUARING(on_reserved)
+
+#define DRIVER(name, ...) \
+    do { \
+        void *function; \
+        MUST(cudaGetDriverEntryPointByVersion(#name, &function, 12000, cudaEnableDefault)); \
+        MUST(((decltype(&name))function)(__VA_ARGS__)); \
+    } while (0)
+
+// The results lie across two mappings of one reservation, as in PyTorch's expandable segments.
+static void use_reserved() {
+    const float *in = bases();
+    CUmemAllocationProp kind = {CU_MEM_ALLOCATION_TYPE_PINNED, CU_MEM_HANDLE_TYPE_NONE, {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
+    CUmemAccessDesc access = {kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    size_t size;
+    CUdeviceptr start;
+    DRIVER(cuMemGetAllocationGranularity, &size, &kind, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
+    DRIVER(cuMemAddressReserve, &start, 3 * size, 0, 0, 0);
+    for (size_t at = 0; at < 2 * size; at += size) {
+        CUmemGenericAllocationHandle memory;
+        DRIVER(cuMemCreate, &memory, size, &kind, 0);
+        DRIVER(cuMemMap, start + at, size, 0, memory, 0);
+        DRIVER(cuMemSetAccess, start + at, size, &access, 1);
+    }
+    float *out = (float *)(start + size) - COUNT / 2;
+    MUST(cudaMemset(out, 0, BYTES));
+    on_reserved<<<1, COUNT>>>(out, in);
+    fetch(out);
 }
 
 __global__ void on_surface(cudaSurfaceObject_t surface) {
@@ -183,6 +214,7 @@ static void use_light() {
 int main(int, char **argv) {
     return use_named(argv + 1, {{"captured", use_captured}, {"node", use_node}, {"cooperative", use_cooperative},
                                 {"attributes", use_attributes}, {"registered", use_registered}, {"surface", use_surface},
+                                {"reserved", use_reserved},
                                 {"cublas", use_cublas}, {"crash", use_crash}, {"trap", use_trap},
                                 {"atomics", use_atomics}, {"heavy", use_heavy}, {"light", use_light}});
 }
