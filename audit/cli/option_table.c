@@ -75,7 +75,7 @@ const Option option_table[] = {
     {"nvcc", "PATH", GROUP_MACHINE | GROUP_DOCTOR | GROUP_SCAN, ONCE, "which nvcc, and so which toolkit"},
 
     {"search", NULL, GROUP_AUDIT, ONCE, "after a sample, search on for the largest ULP error"},
-    {"search-inputs", "N", GROUP_AUDIT, ONCE, "how many inputs the search tries (default 2^32 on a GPU, 2^26 for doubles or without one)"},
+    {"search-inputs", "N", GROUP_AUDIT, ONCE, "how many inputs the search tries (default 2^32 where a GPU judges them, else 2^26)"},
     {"no-bench", NULL, GROUP_CHECK | GROUP_AUDIT, ONCE, "skip timing"},
     {"skip", "NAME[,NAME]", GROUP_AUDIT, REPEATS, "leave these functions out of --all"},
     {"digest-only", NULL, GROUP_AUDIT, ONCE, "sum the results' digest, and judge nothing"},

@@ -10,6 +10,7 @@ enum {
     MAX_NOTABLES = 160,
     MAX_BINADES = 4096,
     MAX_CENTRES = 256,
+    NEAR_ZOOMS = 36,
     MAX_PIECES = MAX_BINADES + MAX_NOTABLES,
 };
 
@@ -47,6 +48,10 @@ typedef struct {
 
     int centre_count;
     Input centres[MAX_CENTRES];
+    // How far draws stray from them: from 0 for a few binades, to NEAR_ZOOMS for a third of the
+    // argument's bits. For a double, each step halves the reach.
+    int widest;
+    int narrowest;
 
     int piece_count;
     Piece pieces[MAX_PIECES];
@@ -169,8 +174,8 @@ PORTABLE void scatter(const Domain *domain, uint64_t index, Input *input) {
                              input->bits[domain->lead]);
 }
 
-// Moves each argument of a centre by a random number of steps. The reach of a block of inputs is
-// anything from a few hundred floats to a few binades, since the peak's width is not known.
+// Moves each argument of a centre by a random number of steps. Each block of inputs has a reach of
+// its own, since the peak's width is not known.
 PORTABLE void draw_near(const Domain *domain, uint64_t index, Input *input) {
     uint64_t choice = random_at(~domain->seed, index / SCATTER_BLOCK);
     *input = domain->centres[multiply_high(choice, (uint64_t)domain->centre_count)];
@@ -184,8 +189,10 @@ PORTABLE void draw_near(const Domain *domain, uint64_t index, Input *input) {
         int shortest = floats ? precision / 3 : 0;
         // Half of the blocks give all arguments one reach, and the rest give each its own.
         uint64_t scale = random_at(choice, choice & 1 ? (uint64_t)a : 0);
-        int bits = shortest + (int)multiply_high(scale, (uint64_t)(precision + 2 - shortest));
-        uint64_t reach = UINT64_C(1) << bits;
+        int zooms = domain->narrowest - domain->widest + 1;
+        int zoom = domain->widest + (int)multiply_high(scale, (uint64_t)zooms);
+        uint64_t reach = UINT64_C(1)
+                         << (precision + 1 - zoom * (precision + 1 - shortest) / NEAR_ZOOMS);
         uint64_t centre = axis_position(axis, input->bits[a]);
         uint64_t low = centre > reach ? centre - reach : 0;
         uint64_t high = axis->last_position - centre > reach ? centre + reach : axis->last_position;

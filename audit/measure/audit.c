@@ -124,8 +124,9 @@ Document *audit_run(const Request *request, Backend *backend, Reporter reporter,
     for (guint s = domains->len; s-- > 0;) {
         const Domain *domain = domains->pdata[s];
         if (FIND(kept, plan->request->subjects, kept == request->subjects[s]))
-            meter.total += (double)domain->count / (double)request->shard_count +
-                           (double)choose_search_inputs(request, domain, backend);
+            meter.total +=
+                (double)domain->count / (double)request->shard_count +
+                (double)choose_search_inputs(request, request->subjects[s], domain, backend);
         else // another build's sweep serves for it
             g_ptr_array_remove_index(domains, s);
     }

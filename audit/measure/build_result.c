@@ -102,7 +102,9 @@ static void add_coverage(Result *result, const Request *request, const Sweep *sw
         argument->range = text_take(range_echo(axis, covered->names));
         argument->is_default = ANSWER(!axis->given && !request->inputs);
     }
-    uint64_t searched = choose_search_inputs(request, domain, sweep->swept[0].runner->backend);
+    const Runner *runner = sweep->swept[0].runner;
+    uint64_t searched =
+        choose_search_inputs(request, runner->build->subject, domain, runner->backend);
     result->lead = result->arguments[domain->lead]->name;
     result->inputs = sweep->count + searched;
     result->search = searched ? RECORD(SearchShare, searched) : NULL;

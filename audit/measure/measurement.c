@@ -86,7 +86,8 @@ bool sweep_requested(Sweep *sweep, const Request *request, FileSummary *file, do
     if (request->inputs)
         return sweep_file(sweep, request, file, seconds, error);
     const Runner *runner = sweep->swept[0].runner;
-    uint64_t searched = choose_search_inputs(request, sweep->domain, runner->backend);
+    uint64_t searched =
+        choose_search_inputs(request, runner->build->subject, sweep->domain, runner->backend);
     return sweep_run(sweep, seconds, error) &&
            (searched == 0 ||
             search_worst_cases(sweep, runner->build->subject->typical, searched, seconds, error));

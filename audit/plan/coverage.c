@@ -3,6 +3,7 @@
 #include "core/number.h"
 #include "core/range.h"
 #include "core/sampling.h"
+#include "reference/pair_tier.h"
 #include "reference/tiers.h"
 
 #define GPU_EXHAUSTS (UINT64_C(1) << 32)
@@ -106,12 +107,21 @@ Domain *choose_domain(const Request *request, const Subject *subject, const Back
     return domain_new(signature, axes, subject->typical, count, request->seed);
 }
 
-uint64_t choose_search_inputs(const Request *request, const Domain *domain,
+// A GPU has exact values in double for single functions only.
+static bool gpu_judges_doubles(const Request *request, const Subject *subject) {
+    return request->against || !subject->reference ||
+           reference_pair_call(subject->reference).function != FUNCTION_NONE;
+}
+
+uint64_t choose_search_inputs(const Request *request, const Subject *subject, const Domain *domain,
                               const Backend *backend) {
     if (!request->searches || domain->exhaustive)
         return 0;
-    bool judged_on_gpu = backend->is_hardware && type_is_float(domain->signature.result) &&
-                         domain->signature.result != TYPE_F64;
+    const Signature *signature = &domain->signature;
+    bool judged_on_gpu =
+        backend->is_hardware && type_is_float(signature->result) &&
+        (signature->result != TYPE_F64 ||
+         (signature->arguments[domain->lead] == TYPE_F64 && gpu_judges_doubles(request, subject)));
     uint64_t inputs =
         request->search_inputs ? request->search_inputs : UINT64_C(1) << (judged_on_gpu ? 32 : 26);
     return MIN(inputs, domain->product_size);

@@ -15,4 +15,5 @@ bool read_axes(const Request *request, const Subject *subject, Axis *axes, GErro
 bool check_ranges(const Request *request, GError **error);
 
 // How many inputs a search tries after the domain's own: 0 if none is asked for or needed.
-uint64_t choose_search_inputs(const Request *request, const Domain *domain, const Backend *backend);
+uint64_t choose_search_inputs(const Request *request, const Subject *subject, const Domain *domain,
+                              const Backend *backend);

@@ -203,9 +203,10 @@ PORTABLE RealEstimate library_estimate(FunctionId function, Type result, const R
         return creeping(normcdf_value(x), x < 0 ? 0.5 : 1, !real_is_finite(x), ERFC_ULPS);
     case FUNCTION_NORMCDFINV:
         return normcdfinv_estimate(x);
-    case FUNCTION_POW:
-        return power_estimate(pow(x, arguments[1]), fabs(x) != 1 && arguments[1] != 0 &&
-                                                        (fabs(x) < 1) == (arguments[1] > 0));
+    case FUNCTION_POW: // glibc's powl(-inf, -2^63) is infinite, so an even power drops the sign
+        return power_estimate(pow(is_odd(arguments[1]) ? x : fabs(x), arguments[1]),
+                              fabs(x) != 1 && arguments[1] != 0 &&
+                                  (fabs(x) < 1) == (arguments[1] > 0));
     case FUNCTION_RCBRT:
         return meeting_powers(1 / cbrt(x), 6);
     case FUNCTION_RCP:

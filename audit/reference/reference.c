@@ -2,6 +2,7 @@
 
 #include "core/integer_judge.h"
 #include "reference/columns.h"
+#include "reference/pair_tier.h"
 #include "reference/settle.h"
 
 #include <float.h>
@@ -16,6 +17,7 @@ struct Reference {
     Listing listing;
     Program program; // with no steps if they do not fit
     int top_precision;
+    bool starts_in_pairs;
 };
 
 static FunctionId plain_function(Code code, const Signature *signature) {
@@ -108,6 +110,21 @@ const Program *reference_program(const Reference *reference) {
     return reference->program.count > 0 ? &reference->program : NULL;
 }
 
+PairCall reference_pair_call(const Reference *reference) {
+    bool in_double = reference->stored == TYPE_F64;
+    for (int a = 0; a < reference->signature.arity; a++)
+        in_double &= reference->signature.arguments[a] == TYPE_F64;
+    PairCall call = pair_call_of(in_double ? reference->program.function : FUNCTION_NONE);
+    call.is_first = reference->starts_in_pairs;
+    return call;
+}
+
+const Reference *reference_starting_in_pairs(const Reference *reference) {
+    Reference *copy = record_copy(reference, sizeof *reference);
+    copy->starts_in_pairs = reference_pair_call(reference).function != FUNCTION_NONE;
+    return copy;
+}
+
 static void read_input(const Signature *signature, const Input *input, double *arguments) {
     for (int a = 0; a < MAX_ARGUMENTS; a++)
         arguments[a] = a < signature->arity ? value_of(signature->arguments[a], input->bits[a]) : 0;
@@ -123,6 +140,12 @@ static bool is_arithmetic(FunctionId function) {
 static Target refine(const Reference *reference, const Input *input) {
     double arguments[MAX_ARGUMENTS];
     read_input(&reference->signature, input, arguments);
+    if (reference->starts_in_pairs) {
+        PairCall call = reference_pair_call(reference);
+        Target target = pair_target_on_host(&call, arguments).target;
+        if (target.slack < INFINITY)
+            return target;
+    }
     const Program *program = &reference->program;
     if (program->function != FUNCTION_NONE && !is_arithmetic(program->function))
         return refine_function(program->function, program->result, arguments);

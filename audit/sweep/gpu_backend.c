@@ -104,14 +104,28 @@ static bool rehearse(const Sweep *sweep, GError **error) {
            guard_rehearse(((GpuBackend *)runner->backend)->guard, sweep, error);
 }
 
+static bool can_judge(const Sweep *sweep) {
+    return triage_can_judge(sweep) || gpu_can_judge(sweep);
+}
+
 static bool prepare(const Sweep *sweep, GError **error) {
-    return rehearse(sweep, error) && gpu_prepare(sweep, error);
+    GpuBackend *gpu = (GpuBackend *)sweep->swept[0].runner->backend;
+    return rehearse(sweep, error) &&
+           (triage_can_judge(sweep) ? triage_prepare(&gpu->triage, sweep, error)
+                                    : gpu_prepare(sweep, error));
+}
+
+static bool sweep_on_gpu(const Sweep *sweep, GError **error) {
+    const GpuBackend *gpu = (GpuBackend *)sweep->swept[0].runner->backend;
+    return triage_can_judge(sweep) ? triage_sweep(gpu->triage, sweep, error)
+                                   : gpu_sweep(sweep, error);
 }
 
 static void free_backend(Backend *backend) {
     GpuBackend *gpu = (GpuBackend *)backend;
     g_clear_pointer(&gpu->guard, guard_free);
     g_clear_pointer(&gpu->workspace, workspace_free);
+    g_clear_pointer(&gpu->triage, triage_free);
     g_hash_table_unref(gpu->prebuilt);
     g_free(gpu);
 }
@@ -142,10 +156,10 @@ Backend *gpu_backend_new(int device_index, GError **error) {
                           .evaluate = evaluate,
                           .close_lane = close_lane,
                           .attempt = attempt,
-                          .can_judge = gpu_can_judge,
+                          .can_judge = can_judge,
                           .prepare = prepare,
-                          .sweep = gpu_sweep,
                           .rehearse = rehearse,
+                          .sweep = sweep_on_gpu,
                           .free = free_backend};
     return (Backend *)g_steal_pointer(&gpu);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/workspace.h"
+#include "sweep/gpu_doubles.h"
 #include "sweep/gpu_guard.h"
 
 #include "abi.h"
@@ -12,6 +13,7 @@ typedef struct {
     int device_index;
     GHashTable *prebuilt; // image to module: loading a whole unit for each function would be slow
     Workspace *workspace; // of the sweeps, made at the first
+    Triage *triage;       // of those with double results, likewise
     Guard *guard;         // made when a user's file is first loaded
     int runners_loaded;
 } GpuBackend;

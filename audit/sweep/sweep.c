@@ -172,8 +172,9 @@ static bool sweep_on_backend(const Sweep *sweep, GError **error) {
             share_work(&(Work){.sweep = sweep, .only_asserts = true}, sweep->count, error));
 }
 
+// The GPU's judge of doubles takes the census itself.
 static bool needs_census(const Sweep *sweep) {
-    return sweep->censuses &&
+    return sweep->censuses && sweep->domain->signature.result != TYPE_F64 &&
            (sweep->oracle.build || limits_are_several(&sweep->swept[0].criteria.limits));
 }
 
