@@ -153,8 +153,7 @@ bool run_judge(RunSession *session, const Execution *other, RunComparison *compa
             session->again = again;
             *comparison = found;
         }
-        has_noise |=
-            !text_equal(again->trace->copies_sha256, session->precise->trace->copies_sha256);
+        has_noise |= found.noise > 0;
         if (comparison->verdict < RUN_DIFFERS || execution_failure(other))
             break;
     }

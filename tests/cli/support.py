@@ -35,7 +35,7 @@ def run(*arguments, **options):
 
 def in_parallel(work, items):
     """A process on a GPU mostly waits for its start, while the emulator uses every core."""
-    with ThreadPoolExecutor(3 if BACKEND == "gpu" else 1) as pool:
+    with ThreadPoolExecutor(6 if BACKEND == "gpu" else 1) as pool:
         return list(pool.map(work, items))
 
 

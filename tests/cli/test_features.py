@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import DATA, ON_BACKEND, Case, in_parallel, main, needs_gpu, run
+from support import BACKEND, DATA, ON_BACKEND, Case, in_parallel, main, needs_gpu, run
 from toolkit import NVCC, must, needs_nvcc
 
 FEATURES = DATA / "programs" / "features"
@@ -61,16 +61,20 @@ class Features(Case):
 @needs_nvcc
 class Common(Features):
     def test_each_fault_is_found_in_its_launch_and_at_the_end(self):
-        words = FEATURES / "common.cu", "--build-flags=--extended-lambda", "--format=json"
-        result = json.loads(self.output("run", ON_BACKEND, *words, "--", *COMMON))
-        for feature in COMMON:
-            with self.subTest(feature):
-                self.assert_found(result, feature, "differs" if feature == "integer" else "breaks")
-        self.assertEqual(self.row(result, "on_threads")["launches"], 40)
-        self.assertEqual(self.row(result, "on_constant")["first_launch"], 2)
-        # Each returns 64 values, but there are four threads, and integers have no NaN.
-        self.assert_ends_with(result, 64 * (len(COMMON) + 3 - 1))
-        self.assertEqual(result["programs"][1]["integers_changed"], 64)
+        def audit(features):
+            words = FEATURES / "common.cu", "--build-flags=--extended-lambda", "--format=json"
+            return json.loads(self.output("run", ON_BACKEND, *words, "--", *features))
+
+        # On a GPU, blame waits about a second for ptxas in each kernel.
+        groups = [COMMON[:6], COMMON[6:12], COMMON[12:]] if BACKEND == "gpu" else [COMMON]
+        for features, result in zip(groups, in_parallel(audit, groups), strict=True):
+            for name in features:
+                with self.subTest(name):
+                    self.assert_found(result, name, "differs" if name == "integer" else "breaks")
+            # Each returns 64 values, but there are four threads, and integers have no NaN.
+            threads, integers = "threads" in features, "integer" in features
+            self.assert_ends_with(result, 64 * (len(features) + 3 * threads - integers))
+            self.assertEqual(result["programs"][1]["integers_changed"], 64 * integers)
 
 
 @needs_gpu

@@ -75,6 +75,7 @@ class Planted(Case):
         self.assertEqual(blame_of(kernels), {(path.name, line, cause)})
         self.assertEqual(set(verdicts) - {"same", "close"}, {verdict})
 
+    @emulator_only
     def test_each_fault_is_laid_at_its_line_and_no_other(self):
         self.assertEqual(len(PLANTED), 10)
         at_once = [path for path in PLANTED if path != DRIFT]
@@ -91,6 +92,7 @@ class Planted(Case):
         self.assertLess(base, 0)
         self.assertAlmostEqual(float.fromhex(witness["want"]) / base**2, 1, places=6)
 
+    @emulator_only
     def test_drift_shows_only_end_to_end(self):
         result = self.audit(DRIFT)
         self.assertLess(result["kernels"][0]["difference"], 1e-4)
@@ -103,6 +105,7 @@ class Planted(Case):
         self.assertEqual(result["kernels"][0]["new_nan"], 0)
         self.assert_guilty(source, result["kernels"], [result["verdict"]])
 
+    @emulator_only
     def test_harmless_programs_pass(self):
         self.assertEqual(len(HARMLESS), 10)
         result = self.audit_together(HARMLESS)

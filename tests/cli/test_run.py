@@ -18,7 +18,7 @@ from support import BACKEND, DATA, ON_BACKEND, PROGRAM, ROOT, Case, emulator_onl
 from toolkit import NVCC, must, needs_nvcc
 
 MODES = DATA / "programs" / "modes.cu"
-TIMEOUT = "--timeout=12" if BACKEND == "gpu" else "--timeout=1.5"
+TIMEOUT = "--timeout=6" if BACKEND == "gpu" else "--timeout=1.5"
 
 
 def line_of(source, text):

@@ -128,6 +128,7 @@ static void use_managed() {
     float *memory;
     MUST(cudaMallocManaged(&memory, 2 * BYTES));
     square_in_place(on_managed, memory, memory);
+    MUST(cudaFree(memory));
 }
 
 SQUARING(on_mapped)
@@ -137,6 +138,7 @@ static void use_mapped() {
     MUST(cudaHostAlloc(&host, 2 * BYTES, cudaHostAllocMapped));
     MUST(cudaHostGetDevicePointer(&device, host, 0));
     square_in_place(on_mapped, host, device);
+    MUST(cudaFreeHost(host));
 }
 
 SQUARING(on_pooled)
@@ -179,6 +181,7 @@ static void use_streams() {
     MUST(cudaMemcpyAsync(host, out, BYTES, cudaMemcpyDeviceToHost, second));
     MUST(cudaStreamSynchronize(second));
     expect(host);
+    MUST(cudaFreeHost(host));
 }
 
 SQUARING(on_threads)
