@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { BLOCK = 256, BODIES = 8192, ITEMS = 1 << 24, REPEATS = 5 };
+enum { BLOCK = 256, BODIES = 8192, ITEMS = 1 << 24, REPEATS = 15 };
 
 static const char source[] =
     "#define KERNEL(name) extern \"C\" __global__ void name(const float *in, float *out, int n)\n"

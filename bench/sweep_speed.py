@@ -77,16 +77,36 @@ def on_gpu(program: str) -> None:
 
 
 def on_emulator(program: str) -> None:
-    yardstick = subprocess.check_output([Path(program).parent / "bench" / "libm_loop"])
-    row(
-        "libm's `expf` against `exp`", f"{json.loads(yardstick)['per_second'] / 1e6:.0f} M/s a core"
-    )
-    sweep = run(program, "--func expf --exhaustive --backend emu --compiler nvcc --no-bench")
-    judged = sum(result["inputs"] for result in sweep.results) / sweep.cpu_seconds
-    row("`expf`, 2^32 inputs, both builds", f"{judged / 1e6:.0f} M/s a core")
-    row("memory of that sweep", f"{sweep.resident_mb:.0f} MB")
+    loop = Path(__file__).resolve().parents[1] / "build" / "bench" / "libm_loop"
+    yardstick = json.loads(subprocess.check_output([loop]))["per_second"]
+    row("libm's `expf` against `exp`", f"{yardstick / 1e6:.0f} M/s")
+    smooth = "--func expf --range 0x1p-10:0x1.fffffep5"
+    for sweep, repeats in (
+        (smooth, 5),
+        (f"{smooth} --max-ulp 200 --max-abs 1e-30", 5),
+        (f"{smooth} --assert !(r<0)", 5),
+        ("--func erfcf --range 0.5:8", 3),
+        (f"{EXPRESSION} --range 0.5:8", 3),
+        ("--func expf", 1),
+    ):
+        arguments = f"{sweep} --exhaustive --backend emu --compiler nvcc --no-bench --threads 1"
+        best = min((run(program, arguments) for _ in range(repeats)), key=lambda r: r.cpu_seconds)
+        rate = sum(result["inputs"] for result in best.results) / best.cpu_seconds
+        row(f"`{sweep}`", f"{rate / 1e6:.0f} M/s, in {best.resident_mb:.0f} MB")
+    for text in (
+        "x/(1.0f+expf(-x))",
+        "0.5f*x*(1.0f+tanhf(0.7978846f*(x+0.044715f*x*x*x)))",
+        "fmaxf(powf(x-y,2.0f),0.0f)",
+        "sqrtf(x)*sqrtf(x)-x",
+        "sinf(x)*sinf(x)+cosf(x)*cosf(x)-1.0f",
+        "sinf(x+y)-sinf(x)*cosf(y)-cosf(x)*sinf(y)",
+        "sinf(expf(x))",
+        "sinf(x/y)",
+        "cosf(x*powf(10000.0f,-y))",
+    ):
+        done = run(program, f"--expr {text} --backend emu")
+        row(f"`{text}`", f"{done.cpu_seconds:.1f} s of CPU, {done.wall_seconds:.1f} s in all")
     time_command(program, "emu", HEADLINE)
-    time_command(program, "emu", EXPRESSION)
 
 
 def main() -> None:

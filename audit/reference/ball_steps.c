@@ -62,6 +62,28 @@ PORTABLE bool near_circular(Ball x, bool cosine, Ball *out) {
     return ball_is_exact(x) & fits_float(x.anchor) & (fabs(x.anchor) > 0x1p-280);
 }
 
+// The cases of ball_circular() that need no library: the angle is next to nothing, or unknown.
+PORTABLE bool extreme_circular(Ball x, bool cosine, Ball *out) {
+    Scaled whole = scaled_near(x.anchor, scaled_size(x.tail) * RADIUS_MARGIN);
+    bool is_small;
+    if (cosine) {
+        Scaled chord = scaled_blur(whole, REAL_EPSILON / 4);
+        Scaled square = near_product(chord, chord);
+        *out = ball_near(1, square.mid / -2, square.radius / 2);
+        is_small = scaled_is_near(x.tail) & (scaled_size(whole) < REAL_EPSILON / 4) &
+                   (fabs(x.anchor) > 0x1p-280);
+    } else {
+        is_small = near_series(x, -1.0 / 6, 1.0 / 120, out);
+    }
+    bool is_lost = (scaled_is_near(x.tail) & (x.tail.radius > 0.5)) |
+                   ((x.anchor == 0) & (x.tail.low >= SCALED_FAR));
+    *out = choose_near(is_lost, ball_near(0, 0, 1), *out);
+    return is_small | (is_lost & ball_is_known(x));
+}
+
+// The near forms of the sine and cosine of what is not a float.
+enum { EXTREME_SIN = -1, EXTREME_COS = -2 };
+
 PORTABLE bool near_step(int operation, Ball a, Ball b, Ball *out) {
     switch (operation) {
     case FUNCTION_ADD:
@@ -77,6 +99,9 @@ PORTABLE bool near_step(int operation, Ball a, Ball b, Ball *out) {
     case FUNCTION_SIN:
     case FUNCTION_COS:
         return near_circular(a, operation == FUNCTION_COS, out);
+    case EXTREME_SIN:
+    case EXTREME_COS:
+        return extreme_circular(a, operation == EXTREME_COS, out);
     default:
         *out = ball_negate(a);
         return true;
@@ -334,9 +359,10 @@ VECTORIZED static bool run_columns(const Step *step, View x, View y, size_t coun
         return run_near(FUNCTION_SQRT, x, x, count, out);
     case FUNCTION_SIN:
         return may_be_floats(x, count) ? run_near(FUNCTION_SIN, x, x, count, out)
-                                       : run_series(x, -1.0 / 6, 1.0 / 120, count, out);
+                                       : run_near(EXTREME_SIN, x, x, count, out);
     case FUNCTION_COS:
-        return may_be_floats(x, count) && run_near(FUNCTION_COS, x, x, count, out);
+        return may_be_floats(x, count) ? run_near(FUNCTION_COS, x, x, count, out)
+                                       : run_near(EXTREME_COS, x, x, count, out);
     case FUNCTION_TAN:
         return run_series(x, 1.0 / 3, 2.0 / 15, count, out) || run_tan(x, count, out);
     case FUNCTION_TANH:

@@ -2,9 +2,11 @@
 #include "sweep/host_judge.h"
 
 // A set of builds has a bit for each.
+// NOLINTBEGIN(bugprone-macro-parentheses): a name that is declared takes none
 #define FOR_EACH_BUILD(b, set)                                                                     \
-    for (int b = 0; (set) >> b; b++) /* NOLINT(bugprone-macro-parentheses) */                      \
+    for (int b = 0; (set) >> b; b++)                                                               \
         if ((set) >> b & 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void *pick_column(Type type, const void *column, const uint16_t *list, size_t count,
                          void *to) {

@@ -15,6 +15,7 @@ VECTORIZED static uint64_t plain_digest(const uint32_t *inputs, const uint32_t *
 }
 
 #ifdef __x86_64__
+// mix()'s factors.
 #define MIX_FIRST UINT64_C(0xbf58476d1ce4e5b9)
 #define MIX_SECOND UINT64_C(0x94d049bb133111eb)
 
@@ -32,7 +33,7 @@ __attribute__((target("avx2"))) static uint64_t avx2_digest(const uint32_t *inpu
     for (size_t row = 0; row < count; row += 8) {
         EightWords high = *(const EightWords *)(inputs + row);
         EightWords low = *(const EightWords *)(results + row);
-        EightWords is_nan = (EightWords)((__m256)low != (__m256)low);
+        EightWords is_nan = (EightWords)_mm256_cmp_ps((__m256)low, (__m256)low, _CMP_UNORD_Q);
         low = (low & ~is_nan) | is_nan >> 1;
         low ^= low >> 30 ^ high << 2;
         high ^= high >> 30;

@@ -132,10 +132,11 @@ static void common_expressions_need_next_to_no_mpfr(void **state) {
 
 // The first row of a block picks its loop, so there must be many blocks.
 static void the_loops_over_columns_agree_with_mpfr(void **state G_GNUC_UNUSED) {
-    static const char *const texts[] = {"sinf(x)-x",         "sinf(x/3)-x/3",   "expf(x/3)-1.0f",
-                                        "logf(x/3)",         "cosf(x)-1.0f",    "tanf(x/3)-x/3",
-                                        "sinhf(x/3)-x/3",    "coshf(x/3)-1.0f", "tanhf(x/3)-x/3",
-                                        "sqrtf(x/3+1)-1.0f", "powf(7.0f,x/3)",  "powf(x/3,y)-1.0f"};
+    static const char *const texts[] = {"sinf(x)-x",       "sinf(x/3)-x/3",     "cosf(x/3)-1.0f",
+                                        "expf(x/3)-1.0f",  "logf(x/3)",         "cosf(x)-1.0f",
+                                        "tanf(x/3)-x/3",   "sinhf(x/3)-x/3",    "coshf(x/3)-1.0f",
+                                        "tanhf(x/3)-x/3",  "sqrtf(x/3+1)-1.0f", "powf(7.0f,x/3)",
+                                        "powf(x/3,y)-1.0f"};
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
     for (size_t t = 0; t < G_N_ELEMENTS(texts); t++)
         for (int block = 0; block < 40; block++)
