@@ -146,14 +146,13 @@ enum { TICK_MICROSECONDS = 50000, TICKS_PER_SAVE = 5 };
 static void watch(bool saves) {
     if (!g_rec_mutex_trylock(&lock))
         return;
-    pending_watch(TICK_MICROSECONDS * 1e-6);
+    pending_watch();
     if (saves)
         save_trace(false);
     g_rec_mutex_unlock(&lock);
 }
 
-static void ask_driver(bool saves) {
-    pending_ping();
+static void fetch_records(bool saves) {
     if (saves)
         cupti_flush(false);
 }
@@ -162,7 +161,7 @@ static void *tick(void *is_watcher) {
     is_inside = true;
     fesetenv(FE_DFL_ENV);
     for (unsigned count = 1; !g_async_queue_timeout_pop(tickers_end, TICK_MICROSECONDS); count++)
-        (is_watcher ? watch : ask_driver)(count % TICKS_PER_SAVE == 0);
+        (is_watcher ? watch : fetch_records)(count % TICKS_PER_SAVE == 0);
     return NULL;
 }
 

@@ -161,11 +161,8 @@ void hold_gpu(void);
 // After a launch; `kernel` is NULL for a whole graph.
 void pending_add(const GpuKernel *kernel, CUstream stream);
 
-// At each tick: shows the oldest launch that has not ended, and ends the program if it never will.
-void pending_watch(double tick_seconds);
-
-// At each tick too, without the lock: asks the GPU for a sign of life, if a launch is taking long.
-void pending_ping(void);
+// Now and then: shows the oldest launch that has not ended, and ends the program if it never will.
+void pending_watch(void);
 
 // Puts a fault in the trace, with the kernel that it came from.
 void pending_note_fault(CUresult fault);

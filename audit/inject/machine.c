@@ -99,6 +99,8 @@ static bool lose(CUresult result, GError **error) {
 }
 
 static bool run_function(CUfunction function, double *seconds, GError **error) {
+    // It has guards or has passed them, and to give up on it is to give up on every later launch.
+    enum { PATIENCE = 10 };
     const GpuLaunch *launch = injection.in_hand;
     g_autofree void **values = g_new(void *, list_length(launch->offsets) + 1);
     for (size_t i = 0; i < list_length(launch->offsets); i++)
@@ -111,7 +113,7 @@ static bool run_function(CUfunction function, double *seconds, GError **error) {
     result = result ?: cuEventRecord(events[0], NULL);
     result = result ?: cuLaunchKernelEx(&launch->config, function, values, NULL);
     result = result ?: cuEventRecord(events[1], NULL);
-    result = result ?: wait_for(events[1], 2 * seconds_allowed());
+    result = result ?: wait_for(events[1], PATIENCE * seconds_allowed());
     if (result == CUDA_ERROR_NOT_READY || driver_is_faulted(result))
         return lose(result, error);
     float milliseconds = 0;

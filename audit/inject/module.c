@@ -156,6 +156,11 @@ static uint64_t address_in_owner(const char *name, void *context) {
     return original ? module_variable(owner, original, NULL) : 0;
 }
 
+static bool is_looked_up(const char *name, void *module) {
+    return g_str_has_prefix(name, "mathaudit_") ||
+           g_hash_table_contains(((const LoadedModule *)module)->constants, name);
+}
+
 // The owner's variables have other addresses in each context.
 static CUlibrary library_beside_owner(LoadedModule *module, const char *name, GError **error) {
     unsigned long long context = 0;
@@ -163,10 +168,11 @@ static CUlibrary library_beside_owner(LoadedModule *module, const char *name, GE
     g_autofree char *key = g_strdup_printf("%llu %s", context, name);
     if ((module->library = g_hash_table_lookup(module->libraries, key)))
         return module->library;
+    g_autofree char *alone = ptx_cut_down(module->ptx, name, is_looked_up, module, error);
     g_autofree char *moved =
-        module->owner->globals
-            ? ptx_with_variables_at(module->ptx, name, address_in_owner, module->owner, error)
-            : g_strdup(module->ptx);
+        alone && module->owner->globals
+            ? ptx_with_variables_at(alone, name, address_in_owner, module->owner, error)
+            : g_steal_pointer(&alone);
     g_autofree char *silent =
         moved && strstr(moved, "vprintf") ? ptx_without_printing(moved) : NULL;
     if (moved && (module->library = assemble(module, silent ? silent : moved, name, error)))

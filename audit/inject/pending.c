@@ -3,7 +3,6 @@
 #include "inject/inject.h"
 
 #include <math.h>
-#include <stdatomic.h>
 
 enum { RING = 1 << 14 }; // more than the driver queues
 
@@ -19,12 +18,6 @@ static uint32_t first = 1; // every launch before it has ended
 static uint32_t next = 1;
 static uint32_t watched; // the oldest pending launch at the last look
 static int64_t watched_since;
-static double served_seconds; // since then, in which the GPU had time for this process
-static CUcontext context;
-static CUstream idle_stream; // of that context, for pings
-static uint32_t pings;
-static GMutex ping_lock;
-static atomic_bool wants_ping;
 
 static const PendingLaunch *oldest(void) {
     while (first != next && (next - first > RING ||
@@ -39,16 +32,12 @@ uint32_t pending_first(void) {
 }
 
 static bool start(void) {
-    if (cuMemHostAlloc((void **)&ended, (RING + 1) * sizeof *ended,
+    if (cuMemHostAlloc((void **)&ended, RING * sizeof *ended,
                        CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP))
         ended = NULL;
     if (!ended)
         return false;
-    memset(ended, 0, (RING + 1) * sizeof *ended);
-    pings = 0;
-    idle_stream = NULL;
-    if (injection.auditor.job->driving > 0 && !cuCtxGetCurrent(&context))
-        cuStreamCreate(&idle_stream, CU_STREAM_NON_BLOCKING);
+    memset(ended, 0, RING * sizeof *ended);
     return !cuMemHostGetDevicePointer(&ended_on_device, ended, 0);
 }
 
@@ -61,8 +50,6 @@ void pending_add(const GpuKernel *kernel, CUstream stream) {
 
 // Streams may still write there, so the memory is left to go with its context.
 void pending_forget(void) {
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&ping_lock);
-    wants_ping = false;
     ended = NULL;
     first = next;
 }
@@ -101,20 +88,9 @@ void pending_note_fault(CUresult fault) {
         stop(STOP_FAULT, words);
 }
 
-// Other processes may keep the GPU from this one for seconds. A launch that hangs does not keep it
-// from a write on another stream.
-void pending_ping(void) {
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&ping_lock);
-    if (wants_ping && !cuCtxPushCurrent(context)) {
-        pings += !cuStreamWriteValue32(idle_stream, ended_on_device + RING * sizeof *ended,
-                                       pings + 1, 0);
-        cuCtxPopCurrent(NULL);
-    }
-    wants_ping = false;
-}
-
-void pending_watch(double tick_seconds) {
-    enum { SLOWDOWN = 30, PROBED_SLOWDOWN = 1000, SPARE_SECONDS = 2 };
+void pending_watch(void) {
+    // Other processes may keep the GPU from this one for seconds.
+    enum { SLOWDOWN = 30, PROBED_SLOWDOWN = 1000, SPARE_SECONDS = 4 };
     const RunJob *job = injection.auditor.job;
     Heartbeat *heartbeat = injection.auditor.writer.heartbeat;
     const PendingLaunch *launch = injection.auditor.writer.trace.stop ? NULL : oldest();
@@ -125,13 +101,6 @@ void pending_watch(double tick_seconds) {
     if (watched != first) {
         watched = first;
         watched_since = now;
-        served_seconds = 0;
-    } else if (!wants_ping && __atomic_load_n(&ended[RING], __ATOMIC_RELAXED) == pings) {
-        served_seconds += tick_seconds;
-        wants_ping = idle_stream != NULL;
-    } else {
-        // The ping itself may be stuck behind the launch, or behind a call that waits for it.
-        served_seconds += tick_seconds / 4;
     }
     double seconds = (double)(now - watched_since) / G_USEC_PER_SEC;
     if (launch->kernel)
@@ -145,8 +114,7 @@ void pending_watch(double tick_seconds) {
     double slowdown = list_length(job->probed_sites) ? PROBED_SLOWDOWN : SLOWDOWN;
     if (job->deadline > 0 && (double)now / G_USEC_PER_SEC > job->deadline)
         stop(STOP_TIMEOUT, "a launch had not ended at the timeout");
-    else if (job->driving > 0 &&
-             served_seconds > slowdown * longest_launch_seconds() + SPARE_SECONDS)
+    else if (job->driving > 0 && seconds > slowdown * longest_launch_seconds() + SPARE_SECONDS)
         stop(STOP_HANG, text_format("a launch does not end: it has taken %.1f s, and none under %s "
                                     "took more than %.2g s",
                                     seconds, job->variants[0], longest_launch_seconds()));

@@ -216,3 +216,18 @@ char *ptx_link(const char *const *modules, const char *const *roots, const char 
     write_line_information(&joiner);
     return g_string_free(joiner.text, FALSE);
 }
+
+char *ptx_cut_down(const char *ptx, const char *root,
+                   bool (*is_wanted)(const char *name, void *context), void *context,
+                   GError **error) {
+    g_autoptr(PtxOutline) outline = ptx_outline_read(ptx, error);
+    if (!outline)
+        return NULL;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    PTR_ARRAY_FOR_EACH (PtxSymbol, symbol, outline->symbols)
+        if (!symbol->is_function && is_wanted(symbol->name, context))
+            g_strv_builder_add(builder, symbol->name);
+    g_strv_builder_add(builder, root);
+    g_auto(GStrv) roots = g_strv_builder_end(builder);
+    return ptx_link(TEXTS(ptx), (const char *const *)roots, NULL, error);
+}

@@ -37,3 +37,9 @@ char *ptx_without_printing(const char *ptx);
 // The module, in which each warp of a kernel with atomics first sleeps for some microseconds, so
 // that they come in another order. NULL if it has no atomics or cannot be read.
 char *ptx_with_jitter(const char *ptx);
+
+// The module with no functions but those that `root` reaches, which ptxas reads much sooner. It
+// keeps the variables that they use, and in their order those that `is_wanted`.
+char *ptx_cut_down(const char *ptx, const char *root,
+                   bool (*is_wanted)(const char *name, void *context), void *context,
+                   GError **error);
