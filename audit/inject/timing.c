@@ -6,25 +6,46 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#define ABSENCE "mathaudit_absence"
+
+// Spins for some nanoseconds, and adds up the gaps of over 50 us in which it did not run.
 static const char HOLD_PTX[] = ".version 8.0\n.target sm_75\n.address_size 64\n"
-                               ".visible .entry hold() {\n"
-                               ".reg .b64 %now, %end; .reg .pred %is_early;\n"
-                               "mov.u64 %end, %globaltimer; add.u64 %end, %end, 200000;\n"
+                               ".global .u64 " ABSENCE ";\n"
+                               ".visible .entry hold(.param .u64 span) {\n"
+                               ".reg .b64 %then, %now, %end, %gap, %sum; .reg .pred %is;\n"
+                               "mov.u64 %then, %globaltimer; mov.u64 %sum, 0;\n"
+                               "ld.param.u64 %end, [span]; add.u64 %end, %end, %then;\n"
                                "again: mov.u64 %now, %globaltimer;\n"
-                               "setp.lt.u64 %is_early, %now, %end; @%is_early bra again;\n"
-                               "ret; }\n";
+                               "sub.u64 %gap, %now, %then; mov.u64 %then, %now;\n"
+                               "setp.gt.u64 %is, %gap, 50000; @%is add.u64 %sum, %sum, %gap;\n"
+                               "setp.lt.u64 %is, %now, %end; @%is bra again;\n"
+                               "st.global.u64 [" ABSENCE "], %sum; ret; }\n";
+
+static LoadedModule *holder;
+
+static bool hold(uint64_t nanoseconds) {
+    holder = holder ?: module_load(HOLD_PTX, false, NULL, NULL);
+    CUkernel kernel = holder ? module_kernel(holder, "hold", NULL) : NULL;
+    return kernel && !cuLaunchKernel((CUfunction)kernel, 1, 1, 1, 1, 1, 1, 0, NULL,
+                                     (void *[]){&nanoseconds}, NULL);
+}
 
 void hold_gpu(void) {
-    static LoadedModule *module;
-    module = module ?: module_load(HOLD_PTX, false, NULL, NULL);
-    CUkernel hold = module ? module_kernel(module, "hold", NULL) : NULL;
-    if (hold)
-        cuLaunchKernel((CUfunction)hold, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
+    hold(200000);
+}
+
+// A GPU gives busy processes about 2 ms each in turn, so this spins for longer than that.
+static bool has_gpu_alone(void) {
+    enum { SPAN = 5000000 };
+    uint64_t absence = 0;
+    if (hold(SPAN))
+        cuMemcpyDtoH(&absence, module_variable(holder, ABSENCE, NULL), sizeof absence);
+    return absence < SPAN / 20;
 }
 
 // Audits that share a GPU take turns at timing, as under ctest -j. Returns a file to close.
 static int take_turn(void) {
-    enum { PATIENCE_SECONDS = 3 };
+    enum { PATIENCE_SECONDS = 1 };
     CUdevice device = 0;
     char bus[32] = "";
     if (cuCtxGetDevice(&device) || cuDeviceGetPCIBusId(bus, sizeof bus, device))
@@ -47,35 +68,81 @@ static bool has_settled(double *seconds, int count) {
     return count > 1 && seconds[1] < 1.02 * seconds[0] + 5e-7;
 }
 
-// Whatever else happens on a GPU only adds time, so the best round counts. The order alternates. A
+enum { FEWEST_ROUNDS = 2, FEWEST_AT_FIRST = 5, MOST_ROUNDS = 12 };
+
+typedef struct {
+    double seconds[2][MOST_ROUNDS]; // for each variant, from the best
+    int count;
+} TimedRounds;
+
+// Returns whether both variants have settled.
+static bool add_round(TimedRounds *rounds, const double seconds[2]) {
+    int settled = 0;
+    for (int which = 0; which < 2; which++) {
+        rounds->seconds[which][rounds->count] = seconds[which];
+        settled += has_settled(rounds->seconds[which], rounds->count + 1);
+    }
+    rounds->count++;
+    return settled == 2;
+}
+
+// Times taken beside other processes stand only until there are better ones, with a spread that
+// covers the whole gain.
+static void add_times(Workload *totals[2], const TimedRounds *quiet, const TimedRounds *crowded) {
+    bool has_none_good = totals[0]->spread >= totals[0]->seconds;
+    bool is_good = quiet->count >= FEWEST_ROUNDS;
+    const TimedRounds *rounds = is_good || !crowded->count ? quiet : crowded;
+    if (!is_good)
+        trace_add_caveat(&injection.auditor.writer.trace,
+                         "other processes were using the GPU, so gains and shares of time may be "
+                         "far off: run again when it is idle");
+    for (int which = 0; which < 2 && (is_good || has_none_good); which++) {
+        const double *seconds = rounds->seconds[which];
+        if (is_good && has_none_good)
+            totals[which]->seconds = totals[which]->spread = 0;
+        totals[which]->seconds += seconds[0];
+        totals[which]->spread +=
+            is_good ? seconds[1] - seconds[0] : MAX(rounds->seconds[0][0], rounds->seconds[1][0]);
+    }
+}
+
+// Whatever else happens on a GPU only adds time, so the best round counts. That is not enough for a
+// kernel that outlasts a process's turn, so its rounds count only if the GPU is idle around them. A
 // kernel's first launch gets more rounds than the later ones, whose errors average out.
 void time_replays(LaunchMachine *machine, const LaunchAttempt attempts[2], Workload *totals[2]) {
-    enum { FEWEST = 2, FEWEST_AT_FIRST = 5, MOST = 12 };
-    if (shadow_is_sliced())
-        return;
     bool is_first = totals[0]->launches <= 1;
-    double seconds[2][MOST];
-    int rounds = 0;
-    int turn = take_turn();
+    TimedRounds quiet = {0};
+    TimedRounds crowded = {0};
+    int turn = -1;
     double start = seconds_now();
-    bool has_run = true;
-    for (bool is_done = false; has_run && !is_done;) {
+    bool has_run = !shadow_is_sliced();
+    bool was_alone = true;
+    for (int round = 0; has_run && round < MOST_ROUNDS; round++) {
+        double seconds[2] = {0, 0};
         for (int i = 0; has_run && i < 2; i++) {
-            int which = (rounds + i) % 2;
+            int which = (round + i) % 2;
             machine->restore(machine);
-            has_run = machine_run(attempts[which].module, attempts[which].kernel,
-                                  &seconds[which][rounds], NULL);
+            has_run =
+                machine_run(attempts[which].module, attempts[which].kernel, &seconds[which], NULL);
         }
-        rounds += has_run;
-        int settled = has_settled(seconds[0], rounds) + has_settled(seconds[1], rounds);
-        double budget = (is_first ? 0.3 : 0.03) * (settled == 2 ? 1 : 3);
-        is_done = rounds == MOST || (rounds >= FEWEST && seconds_now() - start > budget) ||
-                  (settled == 2 && (!is_first || rounds >= FEWEST_AT_FIRST));
+        if (!has_run)
+            break;
+        bool is_long = MAX(seconds[0], seconds[1]) > 0.5e-3;
+        bool is_alone = !is_long || has_gpu_alone();
+        bool is_quiet = !is_long || (was_alone && is_alone);
+        bool is_settled = add_round(is_quiet ? &quiet : &crowded, seconds) && is_quiet;
+        was_alone = is_alone;
+        if (is_long && !round) {
+            turn = take_turn();
+            start = seconds_now();
+        }
+        double budget = (is_first ? 0.3 : 0.03) * (is_settled ? 1 : 3);
+        if ((is_settled && (!is_first || quiet.count >= FEWEST_AT_FIRST)) ||
+            (round + 1 >= FEWEST_ROUNDS && seconds_now() - start > budget))
+            break;
     }
     if (turn >= 0)
         close(turn);
-    for (int which = 0; has_run && which < 2; which++) {
-        totals[which]->seconds += seconds[which][0];
-        totals[which]->spread += seconds[which][1] - seconds[which][0];
-    }
+    if (has_run)
+        add_times(totals, &quiet, &crowded);
 }
