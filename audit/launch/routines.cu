@@ -44,7 +44,11 @@ static __device__ __forceinline__ void keep_larger(uint32_t *largest, uint32_t v
 
 ROUTINE void mathaudit_probe(ProbeRow *row, uint32_t edit, uint32_t measure, float x, float y,
                              float z, float got, float want) {
-    atomicAdd(&row->executed, 1);
+    // Once for a warp: atomics on one address take turns, and a line may run 10^10 times.
+    uint32_t peers = __match_any_sync(__activemask(), (unsigned long long)row), before;
+    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(before));
+    if (!(peers & before))
+        atomicAdd(&row->executed, __popc(peers));
     float at[PROBE_OPERANDS] = {x, y, z};
     uint32_t hash = edit;
 #pragma unroll
