@@ -16,7 +16,18 @@ bool copies_open(GError **error) {
     return copy_log != NULL;
 }
 
-static void log_readback(Readback readback) {
+// `source` may be NULL.
+static void log_readback(Readback readback, const ShadowBuffer *source) {
+    if (source) {
+        readback.buffer_size = source->size;
+        readback.kinds = source->kinds;
+        readback.lacks_tags = source->has_untagged_writes && !source->has_doubtful_tags;
+    }
+    // No tag at all says that another's kernels wrote it, and then all of it counts.
+    size_t count = readback.tags ? tag_count(readback.size) : 0;
+    if (count && source && source->has_doubtful_tags && !readback.tags[0] &&
+        memcmp(readback.tags, readback.tags + 1, count - 1) == 0)
+        readback.tags = NULL;
     g_autoptr(GArray) pointers =
         injection.auditor.job->logs_copies
             ? memory_table_pointers(program_buffers, readback.bytes, readback.size)
@@ -53,7 +64,7 @@ static void show(const ShadowBuffer *buffer) {
             return;
         if (tags)
             buffer_read_tags(buffer, at, size, tags);
-        log_readback((Readback){bytes, tags, size, buffer->size, at, true, .kinds = buffer->kinds});
+        log_readback((Readback){bytes, tags, size, .offset = at, .is_view = true}, buffer);
     }
 }
 
@@ -126,11 +137,7 @@ static void read_back(const CUDA_MEMCPY3D *copy) {
     size_t rows = copy->Height * copy->Depth;
     const ShadowBuffer *source = memory_table_find(program_buffers, from.start);
     Readback readback = {to.start, .size = width * rows};
-    if (source) {
-        readback.buffer_size = source->size;
-        readback.offset = (size_t)(from.start - source->start);
-        readback.kinds = source->kinds;
-    }
+    readback.offset = source ? (size_t)(from.start - source->start) : 0;
     g_autofree uint8_t *bytes = rows > 1 ? g_malloc(readback.size) : NULL;
     bool has_tags = source && source->pages && readback.offset % STORED_UNIT == 0;
     g_autofree uint8_t *tags = has_tags ? g_malloc0(tag_count(readback.size) + 1) : NULL;
@@ -143,7 +150,7 @@ static void read_back(const CUDA_MEMCPY3D *copy) {
     }
     readback.bytes = bytes ?: to.start;
     readback.tags = tags;
-    log_readback(readback);
+    log_readback(readback, source);
 }
 
 static void move_tags(const CUDA_MEMCPY3D *copy) {

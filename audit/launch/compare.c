@@ -56,13 +56,37 @@ Difference tally_concluded(const BufferTally *tally, const Tolerance *tolerance)
     return result;
 }
 
+// Large results are nearly always runs of one type, which need no decision for each element.
+static void tally_piece(BufferTally *tally, const Tolerance *limits, const BufferPair *piece,
+                        Stored moved) {
+    const uint8_t *tags = piece->tags;
+    bool is_uniform =
+        tags && piece->size % 4 == 0 && memcmp(tags, tags + 1, tag_count(piece->size) - 1) == 0;
+    if (is_uniform && tags[0] == STORED_F32) {
+        for (size_t at = 0; at < piece->size; at += 4)
+            add_float(tally, limits, TYPE_F32, bits_at(piece->precise, at, 4),
+                      bits_at(piece->other, at, 4));
+    } else if (!is_uniform || tags[0] || memcmp(piece->precise, piece->other, piece->size) != 0) {
+        tally_pair(tally, limits, piece, moved);
+    }
+}
+
 Difference buffers_compare(const BufferPair *pair, const Tolerance *tolerance) {
     BufferTally tally = {0};
     if (pair->judged)
         return *pair->judged;
     if (!pair->size || memcmp(pair->precise, pair->other, pair->size) == 0)
         return tally.result;
-    tally_pair(&tally, tolerance, pair, pair->tags ? kind_moved(pair) : STORED_BITS);
+    enum { PIECE = 4096 };
+    Stored moved = pair->tags ? kind_moved(pair) : STORED_BITS;
+    for (size_t at = 0; at < pair->size; at += PIECE) {
+        BufferPair piece = *pair;
+        piece.precise += at;
+        piece.other += at;
+        piece.tags = pair->tags ? pair->tags + at / STORED_UNIT : NULL;
+        piece.size = MIN(pair->size - at, PIECE);
+        tally_piece(&tally, tolerance, &piece, moved);
+    }
     return tally_concluded(&tally, tolerance);
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     size_t size;
     bool only_new;  // leaves out elements whose tag is old or missing
     uint32_t kinds; // of what kernels computed and may since have moved here: a bit for each Stored
+    bool lacks_tags; // launches whose stores were not seen may have written where there is none
     const Difference *judged; // if not NULL, the GPU has compared them, and the rest is unset
 } BufferPair;
 

@@ -14,7 +14,8 @@ typedef struct {
     uint64_t offset;
     uint64_t size;
     uint32_t is_view;
-    uint32_t has_tags;
+    uint16_t has_tags;
+    uint16_t lacks_tags;
     uint64_t start;  // of its bytes, which its tags follow
     uint32_t source; // the process and thread that made it
     uint32_t kinds;
@@ -110,9 +111,11 @@ bool copy_log_add(CopyLog *log, const Readback *readback, GError **error) {
         return true;
     const uint8_t *bytes = readback->bytes;
     size_t pointers = readback->pointers ? readback->pointers->len : 0;
-    CopyRow row = {readback->buffer_size, readback->offset,       readback->size,
-                   readback->is_view,     readback->tags != NULL, log->written,
-                   (uint32_t)gettid(),    readback->kinds,        pointers};
+    CopyRow row = {readback->buffer_size,  readback->offset,
+                   readback->size,         readback->is_view,
+                   readback->tags != NULL, readback->lacks_tags,
+                   log->written,           (uint32_t)gettid(),
+                   readback->kinds,        pointers};
     // Benchmarks fetch the same results again and again.
     CopyRow *last = &log->recent[hash_row(&row) % G_N_ELEMENTS(log->recent)];
     if (rows_pair(last, &row) && last->has_tags == row.has_tags && !pointers &&
@@ -232,7 +235,8 @@ static Difference copies_differ(const LoggedCopy *precise, const LoggedCopy *oth
     }
     return buffers_compare(&(BufferPair){precise->bytes, moved ?: other->bytes,
                                          row->has_tags ? precise->bytes + row->size : NULL,
-                                         row->size, .kinds = row->kinds},
+                                         row->size, .kinds = row->kinds,
+                                         .lacks_tags = row->lacks_tags},
                            tolerance);
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     size_t offset;
     bool is_view;           // of memory that the host reads in place, which is in no hash
     uint32_t kinds;         // as in BufferPair
+    bool lacks_tags;        // likewise
     const GArray *pointers; // of CopiedPointer, by place; or NULL
 } Readback;
 

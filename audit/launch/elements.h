@@ -69,7 +69,8 @@ PORTABLE bool is_untyped(const BufferPair *pair, int tag) {
     Stored as_wide = pair->kinds & 1 << STORED_F32   ? STORED_INTEGER
                      : pair->kinds & 1 << STORED_F64 ? STORED_INT64
                                                      : STORED_INT16;
-    return tag == STORED_BITS || (pair->kinds & KINDS_RECAST && tag == (int)as_wide);
+    return tag == STORED_BITS || (tag == STORED_NOTHING && pair->lacks_tags) ||
+           (pair->kinds & KINDS_RECAST && tag == (int)as_wide);
 }
 
 // An integer among moved floats reads as a subnormal or an odd NaN, which no flag makes of another.
@@ -135,7 +136,8 @@ PORTABLE void add_float(BufferTally *tally, const Tolerance *limits, Type type, 
     } else if (!isfinite(a)) {
         result->specials_lost++;
     } else {
-        tally->gap[type] = fmax(tally->gap[type], fabs(a - b));
+        if (fabs(a - b) > tally->gap[type])
+            tally->gap[type] = fabs(a - b);
         result->over_limit +=
             judges_elements(limits) && !is_within_limits(limits, type, a, fabs(a - b));
     }
@@ -172,6 +174,9 @@ PORTABLE void tally_pair(BufferTally *tally, const Tolerance *limits, const Buff
         }
         uint64_t precise = bits_at(pair->precise, at, size);
         uint64_t other = bits_at(pair->other, at, size);
+        // What the host left there, such as FLT_MAX for "none", must not set the scale.
+        if (pair->tags && tag == STORED_NOTHING && precise == other)
+            continue;
         if (tag == STORED_PRINTED) {
             add_printed(tally, limits, precise, other);
         } else if (type_is_float(type)) {

@@ -126,19 +126,14 @@ static void read_tags(const ShadowBuffer *buffer, size_t offset, size_t size, ui
 
 void buffer_read_tags(const ShadowBuffer *buffer, size_t offset, size_t size, uint8_t *tags) {
     read_tags(buffer, offset, size, tags);
-    if (!buffer->has_doubtful_tags && !buffer->has_untagged_writes)
+    if (!buffer->has_doubtful_tags)
         return;
-    // A declared type is taken only where the bits allow it, and none is taken from the kinds.
-    uint8_t said[256];
-    for (int tag = 0; tag < 256; tag++) {
-        int kind = tag & ~TAG_DECLARED;
+    // A declared type is taken only where the bits allow it, and the rest is guessed.
+    for (size_t t = 0; t < tag_count(size); t++) {
+        int kind = tags[t] & ~TAG_DECLARED;
         bool is_float = kind >= STORED_F16 && kind <= STORED_F64;
-        said[tag] = (uint8_t)(!buffer->has_doubtful_tags ? tag ?: STORED_BITS
-                              : is_float                 ? tag | TAG_DECLARED
-                                                         : STORED_NOTHING);
+        tags[t] = (uint8_t)(is_float ? kind | TAG_DECLARED : STORED_NOTHING);
     }
-    for (size_t t = 0; t < tag_count(size); t++)
-        tags[t] = said[tags[t]];
 }
 
 void memory_table_copy_tags(MemoryTable *table, const void *to, const void *from, size_t size) {

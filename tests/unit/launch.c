@@ -132,6 +132,20 @@ static void only_what_was_written_sets_the_scale(void **state G_GNUC_UNUSED) {
     assert_true(buffers_compare(&pair, &DEFAULT_TOLERANCE).difference == 1);
     pair.only_new = false;
     assert_true(buffers_compare(&pair, &DEFAULT_TOLERANCE).difference == 0x1p-20);
+
+    // In a copy to the host, a value that no kernel stored and that is the same in both is left
+    // out.
+    pair = (BufferPair){pair.precise, pair.other, (uint8_t[]){0, 0, STORED_F32, STORED_F32},
+                        .size = 8};
+    assert_true(buffers_compare(&pair, &DEFAULT_TOLERANCE).difference == 1);
+    // So too where a GPU has not seen every store, and the type comes from the buffer's kinds.
+    pair = (BufferPair){(uint8_t *)FLOATS(0x1p127f, 0x1p-100f),
+                        (uint8_t *)FLOATS(0x1p127f, 0x1p-99f),
+                        (uint8_t[4]){0},
+                        8,
+                        .kinds = 1 << STORED_F32,
+                        .lacks_tags = true};
+    assert_true(buffers_compare(&pair, &DEFAULT_TOLERANCE).difference == 1);
 }
 
 static void noise_excuses_a_difference_but_no_new_nan(void **state G_GNUC_UNUSED) {
