@@ -9,7 +9,6 @@ Runtime runtime;
 
 static GRecMutex lock;
 static _Thread_local cudaError_t last_error;
-static bool fault_is_known;
 
 void runtime_die(const GError *error) {
     fprintf(stderr, "mathaudit: %s\n", error->message);
@@ -48,14 +47,12 @@ void runtime_give_up(const char *kernel, const char *format, ...) {
 cudaError_t answer(cudaError_t status) {
     if (status != cudaSuccess && status != cudaErrorNotReady)
         last_error = status;
-    fault_is_known |= status != cudaSuccess && status == runtime.sticky;
     return status;
 }
 
-// A launch is asynchronous, so its fault shows here only once some other call has met it.
+// A launch is asynchronous, so its fault shows here only after another call has met it.
 cudaError_t cudaPeekAtLastError(void) {
-    g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = runtime_lock();
-    return fault_is_known ? runtime.sticky : last_error;
+    return last_error;
 }
 
 cudaError_t cudaGetLastError(void) {
@@ -66,7 +63,6 @@ cudaError_t cudaGetLastError(void) {
 
 void errors_reset(void) {
     runtime.sticky = last_error = cudaSuccess;
-    fault_is_known = false;
 }
 
 const char *cudaGetErrorName(cudaError_t error) {

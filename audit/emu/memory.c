@@ -380,8 +380,9 @@ PORTABLE void store_dense(const Region *region, size_t start, const Lanes *lanes
 
 // Without a spread, all lanes have one address.
 PORTABLE void scatter(Memory *memory, Object object, size_t offset, const Spread *spread,
-                      const Lanes *lanes, const Row *values, size_t bytes, uint8_t stored) {
+                      const Lanes *lanes, const Row *values, size_t bytes, const AccessPlan *plan) {
     const bool wide = bytes == 8;
+    const uint8_t stored = plan->stored;
     if (spread && spread->is_dense) {
         store_dense(object.region, offset - lanes_lowest(lanes) * bytes, lanes, values, bytes,
                     stored);
@@ -389,6 +390,10 @@ PORTABLE void scatter(Memory *memory, Object object, size_t offset, const Spread
     }
     const uint32_t regular =
         spread && object.region && spread->pitch == (int32_t)bytes ? spread->regular : 0;
+    // An H100 stores for 128 bytes' worth of lanes at a time, from the first lanes on. Where some
+    // of those share an address, it keeps the lowest one's value.
+    const size_t together = 128 / MAX(plan->whole, 4U);
+    const size_t order = (together - 1) ^ (memory->reversed ? CHUNK_LANES - 1 : 0);
     for (size_t c = lanes->first; c < lanes->end; c++) {
         size_t chunk = memory->reversed ? lanes->first + lanes->end - 1 - c : c;
         const Row from = {values->data + chunk * values->stride, 0};
@@ -401,20 +406,22 @@ PORTABLE void scatter(Memory *memory, Object object, size_t offset, const Spread
             note_stored(object.region, first, CHUNK_LANES * bytes, stored);
             continue;
         }
-        uint32_t left = lanes->chunks[chunk];
-        bool is_same = object.region && (!spread || spread->same >> chunk & 1);
-        for (uint32_t rest = left; is_same && values->stride && rest; rest &= rest - 1)
-            memory->has_raced |= row_get(&from, (size_t)__builtin_ctz(rest), wide) !=
-                                 row_get(&from, (size_t)__builtin_ctz(left), wide);
-        while (left) {
-            size_t lane =
-                (size_t)(memory->reversed ? 31 - __builtin_clz(left) : __builtin_ctz(left));
-            left ^= 1U << lane;
-            size_t own =
-                offset + (size_t)(spread ? spread->distances[chunk * CHUNK_LANES + lane] : 0);
-            write_lane(&object, own, chunk * CHUNK_LANES + lane, bytes, stored,
-                       row_get(&from, lane, wide));
+        static const int32_t none[CHUNK_LANES];
+        const int32_t *distances = spread ? spread->distances + chunk * CHUNK_LANES : none;
+        for (size_t turn = 0; turn < CHUNK_LANES; turn++) {
+            size_t lane = turn ^ order;
+            if (lanes->chunks[chunk] >> lane & 1)
+                write_lane(&object, offset + (size_t)distances[lane], chunk * CHUNK_LANES + lane,
+                           bytes, stored, row_get(&from, lane, wide));
         }
+        uint64_t lost = 0;
+        for (uint32_t left = object.region && values->stride ? lanes->chunks[chunk] : 0; left;
+             left &= left - 1) {
+            size_t lane = (size_t)__builtin_ctz(left);
+            lost |= read_lane(&object, offset + (size_t)distances[lane], 0, bytes) ^
+                    row_get(&from, lane, wide);
+        }
+        memory->has_raced |= lost << (64 - 8 * bytes) != 0;
     }
 }
 
@@ -432,15 +439,14 @@ VECTORIZED bool memory_store(Memory *memory, const Access *access, const Lanes *
     note_traffic(memory, &object, bytes * (spread ? spread->count : 1), true);
     note_lines(memory, &object, spread, lanes);
     size_t offset = address - object.start;
-    uint8_t stored = access->plan.stored;
     if (!object.region && bytes >= 4 && !(spread && spread->bits))
         store_rows(&object, offset, bytes == 8, lanes, values);
     else if (bytes == 4)
-        scatter(memory, object, offset, spread, lanes, values, 4, stored);
+        scatter(memory, object, offset, spread, lanes, values, 4, &access->plan);
     else if (bytes == 8)
-        scatter(memory, object, offset, spread, lanes, values, 8, stored);
+        scatter(memory, object, offset, spread, lanes, values, 8, &access->plan);
     else
-        scatter(memory, object, offset, spread, lanes, values, bytes, stored);
+        scatter(memory, object, offset, spread, lanes, values, bytes, &access->plan);
     return true;
 }
 

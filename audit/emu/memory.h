@@ -96,6 +96,7 @@ typedef struct {
 typedef struct {
     uint8_t bytes;
     uint8_t alignment; // of the vector that it starts
+    uint8_t whole;     // the bytes of the vector that it is part of
     uint8_t stored;    // a Stored
     uint8_t spread;    // which of the memory's it uses
     bool repeats;      // the last access to use that had the same index, or else the same base

@@ -89,7 +89,7 @@ static Node *load_or_store(Translator *t, Op op) {
     // It is read once, since an element of a vector may be loaded into the address's own register.
     Node address =
         is_kept_in_variables(t, place) ? (Node){0} : read_address(t, place, has(t, "shared"));
-    address.access.alignment = (uint8_t)(count * bytes);
+    address.access.alignment = address.access.whole = (uint8_t)(count * bytes);
     address.in_bank =
         address.in[0] && address.in[0]->op == OP_CONSTANT && (has(t, "const") || has(t, "param"));
     if (address.in[0] && is_volatile(t))

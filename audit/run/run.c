@@ -322,6 +322,17 @@ static void note_guesses(RunResult *result) {
                    text_join("; ", names)));
 }
 
+// A kernel's own noise has its caveat already.
+static void note_host_noise(const ProgramAudit *audit) {
+    const RunSession *session = audit->session;
+    if (!session->program->gpu && session->again &&
+        !text_equal(session->again->trace->copies_sha256, session->precise->trace->copies_sha256) &&
+        !FIND(row, audit->result->kernels, row->comparison.noise > 0))
+        list_add_once(&audit->result->caveats,
+                      "two runs of precise gave the host different bytes: it may seed from the "
+                      "clock, or read memory that it never set");
+}
+
 // A kernel with neither source nor PTX has no trace.
 static void add_stranger(ProgramAudit *audit, const ProgramBuild *build) {
     const Trace *trace = audit->session->precise->trace;
@@ -351,6 +362,7 @@ RunResult *run_compare(RunSession *session, GError **error) {
     }
     note_untouched(&audit);
     note_guesses(result);
+    note_host_noise(&audit);
     run_note_sources(result, program);
     run_conclude(result);
     return result;

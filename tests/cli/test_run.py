@@ -176,6 +176,10 @@ class Processes(Case):
         result = self.result("clock", "--fail-on=differs", status=3)
         self.assertEqual((result["verdict"], result["programs"][1]["blame"]), ("noisy", []))
         self.assertIn(kernel(result, "divide")["verdict"], ("same", "close"))
+        self.assertEqual(
+            "seed from the clock" in " ".join(result["caveats"]),
+            result["environment"]["backend"] == "emu",
+        )
 
     def test_drift_is_blamed_though_no_launch_shows_it(self):
         result = self.result("drift", "--tolerance=2e-5", status=1)

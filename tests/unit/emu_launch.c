@@ -291,6 +291,19 @@ static void a_launch_tells_what_it_stored_and_ran(void **state G_GNUC_UNUSED) {
     emu_module_free(module);
 }
 
+// As after a reduction in groups of lanes. The winners were recorded on an H100.
+static void lanes_that_store_to_one_address_win_as_on_a_gpu(void **state G_GNUC_UNUSED) {
+    EmuModule *module =
+        load_body("if (i < 32) out[i / 8] = i, ((char *)(out + 4))[i % 4] = i,"
+                  "((long *)out)[3] = i, ((int4 *)out)[2] = make_int4(i, i, i, i);");
+    EmuOutcome outcome = run(module, "k", usual);
+    assert_memory_equal(out, ((uint32_t[]){0, 8, 16, 24, 0x03020100, 0, 16, 0, 24, 24, 24, 24}),
+                        12 * sizeof *out);
+    assert_non_null(strstr(outcome.caveats->pdata[0], "different values to one address"));
+    emu_outcome_clear(&outcome);
+    emu_module_free(module);
+}
+
 // Where there is no caveat, nvdisasm shows the same. The product is 1 - 2^-26, which rounds to 1.
 static void products_fuse_as_in_the_machine_code(void **state G_GNUC_UNUSED) {
     static const struct {
@@ -338,6 +351,7 @@ int main(void) {
         cmocka_unit_test(products_fuse_as_in_the_machine_code),
         cmocka_unit_test(blocks_may_wait_for_later_ones),
         cmocka_unit_test(a_launch_tells_what_it_stored_and_ran),
+        cmocka_unit_test(lanes_that_store_to_one_address_win_as_on_a_gpu),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

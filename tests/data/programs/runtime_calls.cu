@@ -222,7 +222,7 @@ static void fault() {
     multiply<<<1, 1>>>(nullptr);
     GIVES(cudaDeviceSynchronize(), cudaErrorIllegalAddress);
     GIVES(cudaMalloc(&memory, 4), cudaErrorIllegalAddress);
-    EXPECT(cudaGetLastError() == cudaErrorIllegalAddress);
+    EXPECT(cudaGetLastError() == cudaSuccess);
 }
 
 int main(int count, char **arguments) {
