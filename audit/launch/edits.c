@@ -158,6 +158,33 @@ static void find_edit(EditFinder *finder, MathEdit *edit, bool unfused) {
         find_operation(finder, edit);
 }
 
+// A line such as sinhf(x) / y divides approximately in the precise build too, and that step must
+// stay so. Where both builds have as many divisions there, they are paired in order.
+static void spare_approximate_divisions(const EditFinder *finder, GArray *edits) {
+    g_autoptr(GHashTable) lines =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint e = 0; e < edits->len; e++) {
+        MathEdit *edit = &g_array_index(edits, MathEdit, e);
+        if (!edit->site || edit->site->cause != SITE_DIV)
+            continue;
+        const LineContents *line = inventory_line(
+            finder->precise, (Place){.file = edit->site->file, .line = edit->site->line});
+        if (!line->approximate_divisions || line->divisions > 64)
+            continue;
+        if (!g_hash_table_contains(lines, line))
+            g_hash_table_insert(lines, (void *)line, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(lines, line), edit);
+    }
+    g_autoptr(GList) keys = g_hash_table_get_keys(lines);
+    for (const GList *key = keys; key; key = key->next) {
+        const LineContents *line = key->data;
+        const GPtrArray *divisions = g_hash_table_lookup(lines, line);
+        for (guint d = 0; d < divisions->len && (int)divisions->len == line->divisions; d++)
+            if (line->approximate_divisions >> d & 1)
+                ((MathEdit *)divisions->pdata[d])->site = NULL;
+    }
+}
+
 static int by_position(const void *a, const void *b) {
     const char *first = ((const MathEdit *)a)->instruction->text;
     const char *second = ((const MathEdit *)b)->instruction->text;
@@ -184,6 +211,7 @@ GArray *edits_find(PtxModule *module, Locator *locator, const Inventory *precise
                 g_array_append_val(edits, edit);
         }
     }
+    spare_approximate_divisions(&finder, edits);
     g_array_sort(edits, by_position);
     return edits;
 }

@@ -47,6 +47,8 @@ static void note_operation(Inventory *inventory, LineContents *line, Operation o
         return;
     line->has_exp2f |= operation.is_bare && !operation.flushes;
     line->approximate |= operation.is_bare ? 0 : FAMILY_BIT(operation.family);
+    if (operation.family == FAMILY_DIV && line->divisions++ < 64)
+        line->approximate_divisions |= (uint64_t)1 << (line->divisions - 1);
     line->flushed |= operation.flushes ? FAMILY_BIT(operation.family) : 0;
 }
 
@@ -119,8 +121,10 @@ static void read_function(Inventory *inventory, Locator *locator, const PtxFunct
             continue;
         bool flushes = ptx_has_modifier(instruction, "ftz");
         Family family = 0;
-        if (marks_precise_algorithm(instruction, &family))
+        if (marks_precise_algorithm(instruction, &family)) {
             line->precise[family]++;
+            line->divisions += family == FAMILY_DIV;
+        }
         line->flushes |= flushes && origins[i].place.file != origins[i].library;
         inventory->keeps_subnormals |= !flushes && ptx_opcode_in(instruction, "add sub mul fma");
     }

@@ -10,6 +10,8 @@ typedef struct {
     int precise[FAMILY_COUNT]; // instructions that mark a precise algorithm
     unsigned approximate;      // the families that have an approximate operation
     unsigned flushed;          // and one with .ftz, which in a precise build only libdevice writes
+    int divisions;             // precise or approximate
+    uint64_t approximate_divisions; // a bit for each of the first 64 that is
     bool has_exp2f;
     bool flushes;
     bool is_listed; // among the inventory's places

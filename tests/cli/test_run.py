@@ -181,6 +181,10 @@ class Processes(Case):
             result["environment"]["backend"] == "emu",
         )
 
+    def test_a_division_is_blamed_beside_those_of_a_library_function(self):
+        row = kernel(self.result("cancel", "--tolerance=1e-9", status=1), "cancel")
+        self.assertEqual({line for line, _ in places(row)}, {line_of(MODES, "line: cancel")})
+
     def test_drift_is_blamed_though_no_launch_shows_it(self):
         result = self.result("drift", "--tolerance=2e-5", status=1)
         self.assertEqual([row["verdict"] for row in result["kernels"]], ["close", "close"])

@@ -64,6 +64,12 @@ __global__ void move_words(unsigned *to, const unsigned *from) {
     to[threadIdx.x] = from[threadIdx.x];
 }
 
+// sinhf divides approximately in either build.
+__global__ void cancel(float *values) {
+    float x = 1 + values[threadIdx.x];
+    values[threadIdx.x] = coshf(x) / sinhf(x) - 1.0f / x; // line: cancel
+}
+
 __global__ void race(float *values) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     values[i] += values[(i + 30000) % (gridDim.x * blockDim.x)];
@@ -146,6 +152,8 @@ int main(int, char **argv) {
         choose<<<1, 32>>>(boxes, values, 41.0f, Boxed{1000000007}, Boxed{1000000009});
         report(&boxes->value, 32);
         choose<<<1, 32>>>(values, values, 41.0f, 1.0f, 1.000001f);
+    } else if (!strcmp(mode, "cancel")) {
+        cancel<<<1, 1024>>>(ramp(1024, 0, 1));
     } else if (!strcmp(mode, "race")) {
         float *many = ramp(1 << 17, 0, 1);
         for (int step = 0; step < 8; step++)
