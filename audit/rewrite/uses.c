@@ -238,6 +238,16 @@ static void read_division(const SourceSet *set, MathUse *use) {
         use->obstacle = "what it assigns to would be evaluated twice";
 }
 
+// As in #define SQRT sqrtf.
+static bool is_alias(const SourceMacro *macro) {
+    return !macro->parameters && token_is_name(macro->body) && !*macro->body->next->text;
+}
+
+// By its name for float, or by the overloaded one.
+static bool names_function(const SourceToken *token, const char *function) {
+    return g_str_has_prefix(function, token->text) && strlen(token->text) + 1 >= strlen(function);
+}
+
 static void read_call(const SourceSet *set, MathUse *use) {
     const SourceToken *name = use->head;
     const SourceToken *open = name->next;
@@ -257,7 +267,8 @@ static void read_call(const SourceSet *set, MathUse *use) {
          token = token->next)
         use->names_loose_macro |= names_loose_macro(set, token);
     FOR_EACH_DEFINITION (set, name)
-        use->obstacle = "the project has a macro of that name";
+        if (!is_alias(macro) || !names_function(macro->body, use->operation))
+            use->obstacle = "the project has a macro of that name";
 }
 
 static bool has_directive(const MathUse *use) {
@@ -298,7 +309,8 @@ static MathUse *use_of(SourceSet *set, const SourceFile *file, const SourceToken
 }
 
 // What the token would be a use of, if that is what compiles to `operation`.
-static const char *operation_spelt(const SourceToken *token, const char *operation) {
+static const char *operation_spelt(const SourceSet *set, const SourceToken *token,
+                                   const char *operation) {
     bool is_rsqrt = text_equal(operation, "rsqrt");
     if (token_is(token, "/ /="))
         return (is_rsqrt || text_equal(operation, "div") || text_equal(operation, "rcp")) &&
@@ -312,14 +324,15 @@ static const char *operation_spelt(const SourceToken *token, const char *operati
         return NULL;
     if (token_is(token, "sincosf"))
         return text_equal(function, "sinf") || text_equal(function, "cosf") ? "sincosf" : NULL;
-    return g_str_has_prefix(function, token->text) && strlen(token->text) + 1 >= strlen(function)
-               ? function
-               : NULL;
+    FOR_EACH_DEFINITION (set, token)
+        if (is_alias(macro) && names_function(macro->body, function))
+            return function;
+    return names_function(token, function) ? function : NULL;
 }
 
 static void collect(SourceSet *set, const SourceFile *file, const SourceToken *token,
                     const char *operation, int depth, MathUse ***uses) {
-    const char *spelt = operation_spelt(token, operation);
+    const char *spelt = operation_spelt(set, token, operation);
     MathUse *use = spelt ? use_of(set, file, token, spelt) : NULL;
     if (use && !FIND(known, *uses, known == use))
         APPEND(*uses, use);

@@ -186,6 +186,39 @@ static void search_intrinsics(const UnitSearch *search, Parts parts) {
     }
 }
 
+static bool passes_with_precise(MathSite **sites, void *context) {
+    const UnitSearch *search = context;
+    UseEdit **edits = NULL;
+    FOR_EACH (site, sites) {
+        append_edits(&edits, site_edits(search->tuner, site, AS_ROUNDED));
+        append_edits(&edits, site_edits(search->tuner, site, AS_DOUBLE));
+    }
+    return edits && offer_unit(search, PARTS_FAST, edits);
+}
+
+// Small errors add up, so blame's cure is one of several. Where it names a busy line, the lines
+// that seldom run may be another, at no cost in time.
+static void search_rare_sites(UnitSearch *search) {
+    enum { MOST_SITES = 8 };
+    Tuner *tuner = search->tuner;
+    tuner->seen = tuner->seen ?: probe_mix(tuner, NULL);
+    double total = 0;
+    FOR_EACH (sighting, tuner->seen)
+        total += weight_of(sighting);
+    MathSite **rare = NULL;
+    bool blames_busy = false;
+    FOR_EACH (sighting, tuner->seen)
+        if (weight_of(sighting) > LEVEL * total)
+            blames_busy |= math_sites_have(search->unit->guilty, sighting->site);
+        else if (sighting->operation && unit_reads(search->unit, sighting->site->file) &&
+                 list_length(rare) < MOST_SITES)
+            APPEND(rare, sighting->site);
+    if (!blames_busy)
+        return;
+    prepare_sites(tuner, rare, AS_ROUNDED, AS_DOUBLE);
+    smallest_cure(rare, NULL, passes_with_precise, search);
+}
+
 static void search_unit(Tuner *tuner, const TunedUnit *unit) {
     UnitSearch search = {tuner, unit, tuner->best};
     if (is_exhausted(&search))
@@ -194,6 +227,8 @@ static void search_unit(Tuner *tuner, const TunedUnit *unit) {
     if (is_exhausted(&search))
         return;
     search_exceptions(&search);
+    if (!is_exhausted(&search))
+        search_rare_sites(&search);
     if (!is_exhausted(&search))
         search_intrinsics(&search, passing);
 }

@@ -20,6 +20,7 @@ from support import (
     in_parallel,
     main,
     needs_gpu,
+    needs_recorded_bits,
 )
 from toolkit import NVCC, must, needs_nvcc
 
@@ -107,6 +108,22 @@ int main() {
     float *device, host[256];
     cudaMalloc(&device, sizeof host);
     rotate<<<1, 256>>>(device);
+    return cudaMemcpy(host, device, sizeof host, cudaMemcpyDeviceToHost);
+}
+"""
+
+NORM = """\
+__global__ void lp_norm(float *out, float p) {
+    int i = threadIdx.x;
+    float sum = 0;
+    for (int step = 1; step <= 512; step++)
+        sum += powf(0.0001f * ((step * (i + 7)) % 1021), p);
+    out[i] = powf(sum, 1.0f / p);
+}
+int main() {
+    float *device, host[256];
+    cudaMalloc(&device, sizeof host);
+    lp_norm<<<1, 256>>>(device, 2.0f);
     return cudaMemcpy(host, device, sizeof host, cudaMemcpyDeviceToHost);
 }
 """
@@ -215,6 +232,17 @@ class Answers(Tuning):
             self.assertIn(
                 "Not fast enough", self.output("report", here / "r.json", "--format", form)
             )
+
+    @needs_recorded_bits
+    def test_a_line_that_seldom_runs_is_made_precise_before_a_busy_one(self):
+        here = write(self.folder(), {"a.cu": NORM})
+        result = self.document("tune", ON_BACKEND, "a.cu", "--tolerance=2.8e-7", cwd=here)
+        self.assertEqual(
+            (result["flag_passes"], result["flags"]), (False, {"a.cu": "--use_fast_math"})
+        )
+        self.assertEqual(
+            added(result), ["out[i] = (float)pow((double)sum, (double)(__fdiv_rn(1.0f, p)));"]
+        )
 
     def test_a_guilty_sincosf_gets_its_safe_form(self):
         here = write(self.folder(), {"a.cu": ROTATION})

@@ -41,6 +41,7 @@ static void assert_body(const char *body, const char *operation, UseForm form, c
     static const char frame[] =
         "#define LOOSE 2 * k\n#define TIGHT (2 * k)\n#define TWICE(v) v + v\n"
         "#define gap a - b\n#define DRAW (next(&seed))\n"
+        "#define SINE sinf\n#define SINE sin\n#define WAVE sinf\n#define WAVE cosf\n"
         "__device__ void f() {\n%s\n}\n";
     assert_string_equal(rewritten(text_format(frame, body), operation, form),
                         text_format(frame, wanted ?: body));
@@ -88,6 +89,7 @@ static void a_call_keeps_its_meaning(void **state G_GNUC_UNUSED) {
         "y = powf(fabsf(i++), 2) + std::pow(fabsf(f(x)), 12.f) + powf(x, 3) + powf(x, 2.5f);");
     assert_body("y = powf( a + b,c );", "powf", AS_DOUBLE,
                 "y = (float)pow( (double)(a + b),(double)c );");
+    assert_body("y = SINE(x) + WAVE(x);", "sinf", AS_INTRINSIC, "y = __sinf(x) + WAVE(x);");
     assert_body("y = ::sinf(sinf(x)) + asinf(x) + o.sinf(x) + my::sinf(x);", "sinf", AS_INTRINSIC,
                 "y = __sinf(__sinf(x)) + asinf(x) + o.sinf(x) + my::sinf(x);");
 }
