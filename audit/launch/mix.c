@@ -327,8 +327,8 @@ static const char *operation_name(const MathEdit *edit, const MathSite *site) {
 }
 
 static SiteSighting *sighting_of(const Mixer *mixer, MathSite *site, const ProbeRow *row) {
-    SiteSighting *sighting =
-        RECORD(SiteSighting, .site = site, .executed = row->executed, .operation = site->operation);
+    SiteSighting *sighting = RECORD(SiteSighting, .site = site, .executed = MAX(row->executed, 1),
+                                    .operation = site->operation);
     const ProbeWitness *best = row->candidates;
     for (int c = 1; c < PROBE_CANDIDATES; c++)
         best = row->candidates[c].rank > best->rank ? &row->candidates[c] : best;
@@ -353,7 +353,7 @@ SiteSighting **mixer_sightings(const Mixer *mixer, MathSite **probed, const void
     const ProbeRow *rows = table;
     SiteSighting **sightings = NULL;
     FOR_EACH (site, probed)
-        if (rows[site_index].executed)
+        if (rows[site_index].has_run)
             APPEND(sightings, sighting_of(mixer, site, &rows[site_index]));
     return sightings;
 }

@@ -3,7 +3,7 @@
 
 #include "core/portable.h"
 
-enum { PROBE_OPERANDS = 3, PROBE_CANDIDATES = 61 };
+enum { PROBE_OPERANDS = 3, PROBE_CANDIDATES = 61, PROBE_EXACT_THREADS = 4096 };
 
 // What counts as the worst result, beside a wrong NaN or infinity.
 enum {
@@ -22,8 +22,9 @@ typedef struct {
 
 // All zero at first. Every member only grows, so the order of threads does not matter.
 typedef struct {
-    unsigned long long executed;
+    unsigned long long executed; // estimated, from PROBE_EXACT_THREADS in a grid on
     unsigned long long best_rank;
+    uint32_t has_run;
     uint32_t high[PROBE_OPERANDS]; // ordinals
     uint32_t low[PROBE_OPERANDS];  // ordinals, inverted
     // No atomic is wide enough for a witness. Each new best goes to the place that its rank picks.

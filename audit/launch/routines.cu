@@ -42,13 +42,21 @@ static __device__ __forceinline__ void keep_larger(uint32_t *largest, uint32_t v
         atomicMax(largest, value);
 }
 
+// A GPU takes atomics on one address in turn, which would slow a kernel a thousandfold. So in a
+// large grid a sample counts for all.
+static __device__ __forceinline__ void count_execution(ProbeRow *row, uint32_t hash) {
+    uint32_t block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    uint32_t thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    uint32_t size = blockDim.x * blockDim.y * blockDim.z;
+    uint64_t threads = (uint64_t)gridDim.x * gridDim.y * gridDim.z * size;
+    uint32_t weight = (uint32_t)min(threads / PROBE_EXACT_THREADS + 1, (uint64_t)1 << 16);
+    keep_larger(&row->has_run, 1);
+    if (__umulhi((hash + block * size + thread) * 0x9e3779b1u, weight) == 0)
+        atomicAdd(&row->executed, weight);
+}
+
 ROUTINE void mathaudit_probe(ProbeRow *row, uint32_t edit, uint32_t measure, float x, float y,
                              float z, float got, float want) {
-    // Once for a warp: atomics on one address take turns, and a line may run 10^10 times.
-    uint32_t peers = __match_any_sync(__activemask(), (unsigned long long)row), before;
-    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(before));
-    if (!(peers & before))
-        atomicAdd(&row->executed, __popc(peers));
     float at[PROBE_OPERANDS] = {x, y, z};
     uint32_t hash = edit;
 #pragma unroll
@@ -61,6 +69,7 @@ ROUTINE void mathaudit_probe(ProbeRow *row, uint32_t edit, uint32_t measure, flo
             keep_larger(&row->low[i], ~ordinal);
         }
     }
+    count_execution(row, hash);
     if (float_bits(got) == float_bits(want) || (isnan(got) && isnan(want)))
         return;
     unsigned long long rank = (float_bits(badness(got, want, measure)) + 1ull) << 32 | hash;

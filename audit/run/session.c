@@ -73,7 +73,7 @@ bool run_begin(RunSession *session, GError **error) {
 
 const Execution *run_build(const RunSession *session, ProgramBuild *build, MathSite **precise,
                            MathSite **probed, GError **error) {
-    enum { PROBE_SLOWDOWN = 10 };
+    double probe_slowdown = session->program->gpu ? 1000 : 10;
     ExecutionRequest run =
         request_for(session, precise || probed ? "finding the guilty lines"
                                                : text_format("running %s", build->name));
@@ -83,7 +83,7 @@ const Execution *run_build(const RunSession *session, ProgramBuild *build, MathS
     run.job.probed_sites = probed;
     run.job.logs_copies = !probed;
     if (probed && isnan(session->request->timeout))
-        run.timeout += PROBE_SLOWDOWN * session->precise->kernel_seconds;
+        run.timeout += probe_slowdown * session->precise->kernel_seconds;
     return execute(session->program, &run, error);
 }
 
