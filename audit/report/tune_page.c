@@ -136,6 +136,8 @@ void tune_page(Page *page, const Document *document) {
                 : text_format(" on %s%s", result->environment->device,
                               isnan(spread) ? "" : text_format(", to +/-%.1f%%", 100 * spread)),
             number_grouped(result->trial_builds).text);
+    FOR_EACH (note, result->environment->notes)
+        page_add(page, BLOCK_LINE, TONE_WARNING, "Note: %s.", note);
     add_text(page,
              result->applied   ? "Patch, which has been applied"
              : !result->passes ? "Patch of the best mix, which is neither applied nor saved"

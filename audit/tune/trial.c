@@ -89,8 +89,15 @@ static RunResult *run_mix(Tuner *tuner, TunedCommand *command, const MathMix *mi
     session->builds[1] = build;
     session->program->command = command->words;
     g_autoptr(GError) error = NULL;
-    if (user_program_compile(session->program, session->builds, &error))
-        return run_compare(session, &tuner->failure);
+    if (user_program_compile(session->program, session->builds, &error)) {
+        RunResult *result = run_compare(session, &tuner->failure);
+        // Other work on the GPU may have spoilt the timing of this trial alone.
+        FOR_EACH (doubt, result && session->program->gpu && session->replays
+                             ? session->replays->trace->caveats
+                             : NULL)
+            list_add_once(&tuner->result->environment->notes, with_short_paths(doubt));
+        return result;
+    }
     if (!mix->changes || status_of_error(error) != STATUS_BAD_INPUT || scratch_is_interrupted())
         tuner->failure = g_steal_pointer(&error);
     else

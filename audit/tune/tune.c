@@ -57,6 +57,8 @@ static bool audit_flag(Tuner *tuner, TunedCommand *command, GError **error) {
     result->flag_passes &= run_status(command->flagged) == STATUS_OK;
     result->speedup_source =
         command->flagged->programs[1]->comparison.speedup_source ?: result->speedup_source;
+    FOR_EACH (note, command->flagged->environment->notes)
+        list_add_once(&result->environment->notes, note);
     FOR_EACH (caveat, command->flagged->caveats)
         list_add_once(&result->caveats, caveat);
     if (run_status(command->flagged) == STATUS_NOT_MEASURED || !command->fast_run)
@@ -180,10 +182,6 @@ static bool tune(Tuner *tuner, GError **error) {
     result->interrupted = scratch_is_interrupted();
     if (result->interrupted)
         g_clear_error(&tuner->failure);
-    result->environment = run_environment(tuner->request->commands[0]->program.gpu);
-    FOR_EACH (command, tuner->commands)
-        result->environment =
-            command->flagged ? command->flagged->environment : result->environment;
     set_down(tuner);
     return errors_propagate_first(&tuner->failure, 1, error);
 }
@@ -192,7 +190,8 @@ TuneResult *tune_program(const TuneRequest *request, FileChange ***changes, GErr
     g_autoptr(GHashTable) copies = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) trials = g_hash_table_new(g_str_hash, g_str_equal);
     TuneResult *result =
-        RECORD(TuneResult, .subject = request->commands[0]->subject, .patch = "", .speedup = NAN,
+        RECORD(TuneResult, run_environment(request->commands[0]->program.gpu),
+               .subject = request->commands[0]->subject, .patch = "", .speedup = NAN,
                .speedup_spread = NAN, .full_speedup_spread = NAN, .flag_passes = true,
                .speedup_source = request->commands[0]->program.gpu ? "measured" : "estimated");
     Tuner tuner = {request, text_take(resolved_path(".", ".")), .copies = copies, .trials = trials,
