@@ -171,34 +171,38 @@ void sort_sites(const RunSession *session, const ProgramBuild *build, KernelTrac
             APPEND(row->unreached, run_site(site));
 }
 
-// The compared launches show most lines to run. Probes settle the rest, in one more run.
+static bool has_site(KernelTrace **kernels, const MathSite *site) {
+    return FIND(kernel, kernels, math_sites_have(kernel->sites, site)) != NULL;
+}
+
+// The compared launches show most lines to run. Probes settle the rest, in one more run. A kernel
+// that was never compared would need them on its busiest lines, so those are in neither list.
 bool find_unreached(const RunSession *session, ProgramBuild *build, const Execution *whole,
                     ProgramRow *row, GError **error) {
-    KernelTrace **kernels = whole->trace->kernels;
+    KernelTrace **launched = whole->trace->kernels;
     if (!session->program->gpu || session->is_trial) {
-        sort_sites(session, build, kernels, row);
+        sort_sites(session, build, launched, row);
         return true;
     }
-    KernelTrace **compared =
-        session->replays && build == session->builds[1] ? session->replays->trace->kernels : NULL;
-    MathSite **sites = changed_sites(session, build, kernels);
+    KernelTrace **replayed = session->replays ? session->replays->trace->kernels : NULL;
+    KernelTrace **uncompared = NULL;
+    FOR_EACH (kernel, launched)
+        if (!FIND(other, replayed, other->compared && text_equal(other->key, kernel->key)))
+            APPEND(uncompared, kernel);
+    MathSite **sites = changed_sites(session, build, launched);
     MathSite **doubtful = NULL;
     FOR_EACH (site, sites)
-        if (FIND(kernel, kernels, math_sites_have(kernel->sites, site)) &&
-            !FIND(kernel, compared, math_sites_have(kernel->sites, site)))
+        if (has_site(launched, site) && !has_site(replayed, site) && !has_site(uncompared, site))
             APPEND(doubtful, site);
     const Execution *probed = doubtful ? run_build(session, build, NULL, doubtful, error) : NULL;
     if (doubtful && !probed)
         return false;
-    FOR_EACH (site, sites) {
-        bool has_run = math_sites_have(doubtful, site)
-                           ? FIND(seen, probed->trace->sightings,
-                                  seen->executed && math_sites_equal(seen->site, site)) != NULL
-                           : FIND(kernel, kernels, math_sites_have(kernel->sites, site)) != NULL;
-        if (has_run)
+    SiteSighting **sightings = probed ? probed->trace->sightings : NULL;
+    FOR_EACH (site, sites)
+        if (has_site(replayed, site) || FIND(seen, sightings, math_sites_equal(seen->site, site)))
             APPEND(row->reached, run_site(site));
-        else if (!math_sites_have(doubtful, site) || !execution_failure(probed))
+        else if (!has_site(launched, site) ||
+                 (probed && math_sites_have(doubtful, site) && !execution_failure(probed)))
             APPEND(row->unreached, run_site(site));
-    }
     return true;
 }
