@@ -18,11 +18,9 @@ enum { PILOT_INPUTS = 1 << 18, PILOT_ROWS = 1 << 10 };
 static bool is_cheap_to_exhaust(const Subject *subject, const Reference *exact, const Axis *axes,
                                 uint64_t size) {
     const Signature *signature = &subject->signature;
-    // The host judges integers, and would take minutes over 2^32 of them.
-    if (signature->result == TYPE_F64 || !type_is_float(signature->result) ||
-        (exact && !reference_program(exact)))
+    if (signature->result == TYPE_F64 || (exact && !reference_program(exact)))
         return false;
-    if (!(subject->is_users_own || subject->truth) || !exact)
+    if (!exact || (!subject->is_users_own && !subject->truth && type_is_float(signature->result)))
         return true;
     g_autofree Domain *pilot = domain_new_even(signature, axes, PILOT_INPUTS);
     double weight = (double)size / PILOT_INPUTS;

@@ -11,12 +11,8 @@ typedef enum { TIER_NONE, TIER_ESTIMATE, TIER_REFINED, TIER_SETTLED } Tier;
 PORTABLE Target reference_next_tier(const Reference *reference, Type type, const Input *input,
                                     Estimate estimate, Tier *tier) {
     *tier = *tier == TIER_NONE && type == TYPE_F64 ? TIER_REFINED : *tier + 1;
-    if (*tier == TIER_ESTIMATE && !type_is_float(type)) {
-        double reach = estimate.radius ? estimate.radius + fabs(estimate.value) * 0x1p-52 : 0;
-        double high = reach ? estimate.value + reach : estimate.value; // -0 + 0 is +0
-        return reach < INFINITY ? target_of_stored(type, estimate.value - reach, high)
-                                : (Target){0, 1, 0, INFINITY};
-    }
+    if (*tier == TIER_ESTIMATE && !type_is_float(type))
+        return target_of_stored_estimate(type, estimate);
     return *tier == TIER_ESTIMATE  ? target_of_estimate(type, estimate)
            : *tier == TIER_REFINED ? reference_refine(reference, input)
                                    : reference_settle(reference, input);

@@ -60,6 +60,26 @@ Assertion *assertion_new(const char *text, const Subject *subject, GError **erro
                : NULL;
 }
 
+const Program *assertion_program(const Assertion *assertion) {
+    return reference_program(assertion->reference);
+}
+
+Signature assertion_signature(const Assertion *assertion, Type result) {
+    Signature signature = assertion->signature;
+    for (int n = 0; n < signature.arity; n++)
+        if (assertion->source[n] == THE_RESULT)
+            signature.arguments[n] = result;
+    return signature;
+}
+
+Batch assertion_columns(const Assertion *assertion, const Batch *inputs, void *results) {
+    Batch named = {.count = inputs->count};
+    for (int n = 0; n < assertion->signature.arity; n++)
+        named.columns[n] =
+            assertion->source[n] == THE_RESULT ? results : inputs->columns[assertion->source[n]];
+    return named;
+}
+
 AssertionJudge *assertion_judge_new(const Sweep *sweep) {
     AssertionJudge *judge = g_new0(AssertionJudge, 1);
     judge->sweep = sweep;
@@ -133,11 +153,7 @@ static void judge_block(AssertionJudge *judge, int build, void *results, bool is
     const Assertion *assertion = judge->sweep->assertion;
     const Signature *signature = &judge->sweep->domain->signature;
     Tally *tally = judge->tallies[build];
-    Batch named = judge->rows;
-    for (int n = 0; n < assertion->signature.arity; n++)
-        named.columns[n] = assertion->source[n] == THE_RESULT
-                               ? results
-                               : judge->rows.columns[assertion->source[n]];
+    Batch named = assertion_columns(assertion, &judge->rows, results);
     Truth common =
         block_truth(reference_program(assertion->reference), &assertion->signature, &named);
     if (common == TRUTH_UNKNOWN)

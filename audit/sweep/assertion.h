@@ -1,4 +1,4 @@
-// A user's condition on the result `r` and the arguments, judged on the host at every input.
+// A user's condition on the result `r` and the arguments, judged at every input.
 // Its tallies mark with MARK_OVER_LIMIT where it is false, and MARK_UNSETTLED where it is
 // undecided.
 #pragma once
@@ -11,6 +11,13 @@ Assertion *assertion_new(const char *text, const Subject *subject, GError **erro
 // Refuses one that compares with NaN, or that no result of this type could make false.
 bool check_condition_can_fail(const Expr *expr, const Reference *reference, Type result,
                               GError **error);
+
+// The condition as the GPU runs it, or NULL if it is too long for that.
+const Program *assertion_program(const Assertion *assertion);
+
+// The types of the condition's arguments, with this one for the result, and their columns.
+Signature assertion_signature(const Assertion *assertion, Type result);
+Batch assertion_columns(const Assertion *assertion, const Batch *inputs, void *results);
 
 // One thread's share of a sweep that has an assertion.
 typedef struct AssertionJudge AssertionJudge;

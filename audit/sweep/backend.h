@@ -49,6 +49,7 @@ struct Backend {
 
     // Judges a whole sweep itself, if it has a judge and the reference is one that it can run.
     bool (*can_judge)(const Sweep *sweep);
+    bool (*can_assert)(const Sweep *sweep); // whether that judge takes the assertion too
     bool (*prepare)(const Sweep *sweep, GError **error); // start-up, which is not timed
     bool (*sweep)(const Sweep *sweep, GError **error);
 

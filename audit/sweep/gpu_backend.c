@@ -105,20 +105,22 @@ static bool rehearse(const Sweep *sweep, GError **error) {
 }
 
 static bool can_judge(const Sweep *sweep) {
-    return triage_can_judge(sweep) || gpu_can_judge(sweep);
+    return triage_can_judge(sweep) || codes_can_judge(sweep) || gpu_can_judge(sweep);
 }
 
 static bool prepare(const Sweep *sweep, GError **error) {
     GpuBackend *gpu = (GpuBackend *)sweep->swept[0].runner->backend;
     return rehearse(sweep, error) &&
-           (triage_can_judge(sweep) ? triage_prepare(&gpu->triage, sweep, error)
-                                    : gpu_prepare(sweep, error));
+           (triage_can_judge(sweep)  ? triage_prepare(&gpu->triage, sweep, error)
+            : codes_can_judge(sweep) ? codes_prepare(&gpu->codes, sweep, error)
+                                     : gpu_prepare(sweep, error));
 }
 
 static bool sweep_on_gpu(const Sweep *sweep, GError **error) {
     const GpuBackend *gpu = (GpuBackend *)sweep->swept[0].runner->backend;
-    return triage_can_judge(sweep) ? triage_sweep(gpu->triage, sweep, error)
-                                   : gpu_sweep(sweep, error);
+    return triage_can_judge(sweep)  ? triage_sweep(gpu->triage, sweep, error)
+           : codes_can_judge(sweep) ? codes_sweep(gpu->codes, sweep, error)
+                                    : gpu_sweep(sweep, error);
 }
 
 static void free_backend(Backend *backend) {
@@ -126,6 +128,7 @@ static void free_backend(Backend *backend) {
     g_clear_pointer(&gpu->guard, guard_free);
     g_clear_pointer(&gpu->workspace, workspace_free);
     g_clear_pointer(&gpu->triage, triage_free);
+    g_clear_pointer(&gpu->codes, codes_free);
     g_hash_table_unref(gpu->prebuilt);
     g_free(gpu);
 }
@@ -157,6 +160,7 @@ Backend *gpu_backend_new(int device_index, GError **error) {
                           .close_lane = close_lane,
                           .attempt = attempt,
                           .can_judge = can_judge,
+                          .can_assert = codes_can_assert,
                           .prepare = prepare,
                           .rehearse = rehearse,
                           .sweep = sweep_on_gpu,

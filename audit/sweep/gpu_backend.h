@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/workspace.h"
+#include "sweep/gpu_codes.h"
 #include "sweep/gpu_doubles.h"
 #include "sweep/gpu_guard.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     GHashTable *prebuilt; // image to module: loading a whole unit for each function would be slow
     Workspace *workspace; // of the sweeps, made at the first
     Triage *triage;       // of those with double results, likewise
+    CodeJudge *codes;     // and of those with integer results
     Guard *guard;         // made when a user's file is first loaded
     int runners_loaded;
 } GpuBackend;

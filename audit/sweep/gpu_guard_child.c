@@ -47,9 +47,6 @@ static bool run_chunk(const GuardRequest *request, const Runner *runner, GError 
     g_autofree Domain *domain = g_new(Domain, 1);
     if (!take(domain, sizeof *domain, error))
         return false;
-    // Nothing is judged, and the GPU's sweep takes the bits of an integer as well as a float's.
-    if (!type_is_float(domain->signature.result))
-        domain->signature.result = TYPE_F32;
     g_autofree Tally *tally = tally_new(&domain->signature, domain->lead);
     Sweep sweep = {.domain = domain,
                    .first = request->first,

@@ -162,19 +162,21 @@ bool sweep_list(const Sweep *sweep, const Input *inputs, size_t count, GError **
     return count == 0 || sweep_feed(sweep, (Feed){next_of_list, &list, count}, error);
 }
 
-// No back end's own judge knows of assertions, so the host goes over the results again.
+// If the back end's judge cannot take the assertion, the host goes over the results again.
 static bool sweep_on_backend(const Sweep *sweep, GError **error) {
+    const Backend *backend = sweep->swept[0].runner->backend;
+    if (!sweep->assertion || backend->can_assert(sweep))
+        return backend->sweep(sweep, error);
     Sweep judged = *sweep;
     judged.assertion = NULL;
-    judged.progress = sweep->assertion ? (Progress){0} : sweep->progress;
-    return sweep->swept[0].runner->backend->sweep(&judged, error) &&
-           (!sweep->assertion ||
-            share_work(&(Work){.sweep = sweep, .only_asserts = true}, sweep->count, error));
+    judged.progress = (Progress){0};
+    return backend->sweep(&judged, error) &&
+           share_work(&(Work){.sweep = sweep, .only_asserts = true}, sweep->count, error);
 }
 
-// The GPU's judge of doubles takes the census itself.
+// The GPU's judges of doubles and of integers take the census themselves.
 static bool needs_census(const Sweep *sweep) {
-    return sweep->censuses && sweep->domain->signature.result != TYPE_F64 &&
+    return sweep->censuses && sweep->domain->signature.result < TYPE_F64 &&
            (sweep->oracle.build || limits_are_several(&sweep->swept[0].criteria.limits));
 }
 
