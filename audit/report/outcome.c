@@ -102,6 +102,10 @@ static Outcome *outcome_of_kernel(const RunResult *result, const KernelRow *row)
     } else if (is_whole && result->reason) {
         kind = OUTCOME_UNMEASURED;
         message = result->reason;
+    } else if (is_whole && is_bound && !isnan(limits->min_speedup) &&
+               isnan(run_proven_speedup(found))) {
+        kind = OUTCOME_UNMEASURED;
+        message = "its speed is not known";
     }
     Page page = plain_page();
     FOR_EACH (site, found->blame)

@@ -5,10 +5,14 @@
 
 enum { MOST_LINES = 8 };
 
+static bool is_noise(double speedup, double spread) {
+    return fabs(speedup - 1) <= spread && !spread_is_too_wide(spread);
+}
+
 static const char *gain_of(double speedup, double spread) {
     if (isnan(speedup))
         return "an unknown speed";
-    return text_format("%.2fx%s", speedup, fabs(speedup - 1) <= spread ? ", within noise" : "");
+    return text_format("%.2fx%s", speedup, is_noise(speedup, spread) ? ", within noise" : "");
 }
 
 static const char *answer_of(const TuneResult *result) {
@@ -25,8 +29,8 @@ static const char *answer_of(const TuneResult *result) {
     if (result->advice == TUNED_LEAVE_OFF && result->interrupted)
         return "Interrupted before anything faster than the precise build had passed.";
     if (result->advice == TUNED_LEAVE_OFF)
-        return result->flag_passes ||
-                       result->full_speedup < fmax(WORTHWHILE_GAIN, 1 + result->full_speedup_spread)
+        return result->flag_passes || result->full_speedup < WORTHWHILE_GAIN ||
+                       is_noise(result->full_speedup, result->full_speedup_spread)
                    ? text_format("Leave it off: --use_fast_math gains next to nothing here (%s)%s.",
                                  full, result->flag_passes ? "" : ", and fails")
                    : text_format("Leave it off: --use_fast_math fails, at %s, and no mix that "
@@ -128,14 +132,16 @@ void tune_page(Page *page, const Document *document) {
                  "Interrupted: this is the best mix so far, and not all its ranges were swept.");
     double spread = fmax(result->speedup_spread, result->full_speedup_spread);
     if (result->speedup_source)
-        page_add(
-            page, BLOCK_LINE, TONE_FAINT, "Speeds are %s%s. Trial builds: %s.",
-            result->speedup_source,
-            text_equal(result->speedup_source, "estimated")
-                ? ", for a fully loaded H100"
-                : text_format(" on %s%s", result->environment->device,
-                              isnan(spread) ? "" : text_format(", to +/-%.1f%%", 100 * spread)),
-            number_grouped(result->trial_builds).text);
+        page_add(page, BLOCK_LINE, TONE_FAINT, "Speeds are %s%s. Trial builds: %s.",
+                 result->speedup_source,
+                 text_equal(result->speedup_source, "estimated")
+                     ? ", for a fully loaded H100"
+                     : text_format(" on %s%s", result->environment->device,
+                                   isnan(spread) ? ""
+                                   : spread_is_too_wide(spread)
+                                       ? ", but too uneven to rely on"
+                                       : text_format(", to +/-%.1f%%", 100 * spread)),
+                 number_grouped(result->trial_builds).text);
     FOR_EACH (note, result->environment->notes)
         page_add(page, BLOCK_LINE, TONE_WARNING, "Note: %s.", note);
     add_text(page,

@@ -56,15 +56,18 @@ bool run_fails_on(const RunLimits *limits, const char *variant, RunVerdict verdi
 }
 
 double run_proven_speedup(const RunComparison *comparison) {
-    return comparison->within_noise ? 1 : comparison->speedup;
+    return spread_is_too_wide(comparison->speedup_spread) ? NAN
+           : comparison->within_noise                     ? 1
+                                                          : comparison->speedup;
 }
 
 const char *run_speed_in_words(const RunComparison *comparison) {
     double spread = comparison->speedup_spread;
-    const char *how = !text_equal(comparison->speedup_source, "measured")
-                          ? "estimated for a fully loaded H100"
-                      : isnan(spread) ? "measured in one run of each"
-                                      : text_format("measured, +/-%.1f%%", 100 * spread);
+    const char *how =
+        !text_equal(comparison->speedup_source, "measured") ? "estimated for a fully loaded H100"
+        : isnan(spread)                                     ? "measured in one run of each"
+        : spread_is_too_wide(spread)                        ? "measured, but too uneven to rely on"
+                                     : text_format("measured, +/-%.1f%%", 100 * spread);
     return text_format("%.2f times as fast (%s%s)", comparison->speedup, how,
                        comparison->within_noise ? ": within noise" : "");
 }
@@ -116,7 +119,8 @@ const char *run_gap(const RunResult *result) {
     FOR_EACH (program, result->programs) {
         gap = gap ? gap : gap_of(limits, "the program", program->variant, &program->comparison);
         if (!gap && program_index && !isnan(limits->min_speedup) &&
-            isnan(program->comparison.speedup) && run_is_gated(limits, program->variant))
+            isnan(run_proven_speedup(&program->comparison)) &&
+            run_is_gated(limits, program->variant))
             gap = text_format("the speed of %s is not known", program->variant);
     }
     return gap;

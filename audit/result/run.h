@@ -113,7 +113,12 @@ KernelRow **run_rows(const RunResult *result);
 bool run_limits_are_set(const RunLimits *limits);
 bool run_is_gated(const RunLimits *limits, const char *variant);
 
-// The speed-up, or 1 if that is within noise.
+// Timing this uneven, as beside other processes, proves neither a gain nor the lack of one.
+static inline bool spread_is_too_wide(double spread) {
+    return spread >= 0.5;
+}
+
+// The speed-up: 1 if it is within noise, and NaN if its spread is too wide.
 double run_proven_speedup(const RunComparison *comparison);
 
 // "1.42 times as fast (measured, +/-0.8%)"

@@ -86,7 +86,7 @@ void comparison_set_gain(RunComparison *comparison, bool is_measured, const Kern
     comparison->speedup_source = !is_known ? NULL : is_measured ? "measured" : "estimated";
     comparison->speedup_spread = is_known ? figure_as_saved(gain->spread) : NAN;
     comparison->within_noise =
-        is_known && is_measured &&
+        is_known && is_measured && !spread_is_too_wide(gain->spread) &&
         rates_are_within_noise((Rate){.per_second = gain->speedup, .spread = noise},
                                (Rate){.per_second = 1});
 }

@@ -19,6 +19,11 @@ static double cost_of(const MathMix *mix) {
     return (1 + LEVEL * (lines + 2 * is_foreign)) / mix->speedup;
 }
 
+// Uneven times are still the best guide that there is, and the answer says how uneven they were.
+static double noise_of(const MathMix *mix) {
+    return spread_is_too_wide(mix->spread) ? WORTHWHILE_GAIN - 1 : mix->spread;
+}
+
 static bool keeps_most(const Tuner *tuner, const MathMix *mix) {
     return 1 - 1 / mix->speedup >= MOST_OF_THE_SAVING * (1 - 1 / tuner->result->full_speedup);
 }
@@ -30,7 +35,8 @@ static bool is_better(const Tuner *tuner, const MathMix *mix) {
         return mix->speedup > best->speedup;
     if (changed_lines(mix->changes) > SHORT_PATCH && changed_lines(best->changes) <= SHORT_PATCH)
         return !keeps_most(tuner, best) && mix->speedup > LONG_PATCH_GAIN * best->speedup;
-    return cost_of(mix) * (1 + fmax(LEVEL / 2, hypot(mix->spread, best->spread))) < cost_of(best);
+    return cost_of(mix) * (1 + fmax(LEVEL / 2, hypot(noise_of(mix), noise_of(best)))) <
+           cost_of(best);
 }
 
 // Returns whether it passes, and keeps it if it is the best so far.
@@ -281,7 +287,7 @@ static void search_failing(Tuner *tuner) {
 
 // A gain within noise is none.
 static bool gains(const MathMix *mix, double worthwhile) {
-    return !((fabs(mix->speedup - 1) <= mix->spread ? 1 : mix->speedup) < worthwhile);
+    return !((fabs(mix->speedup - 1) <= noise_of(mix) ? 1 : mix->speedup) < worthwhile);
 }
 
 void search_mixes(Tuner *tuner) {

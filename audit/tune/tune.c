@@ -135,6 +135,13 @@ static void set_down(Tuner *tuner) {
         APPEND(result->flags, RECORD(NamedText, tuner_path(tuner, unit->file),
                                      flags_of_parts(best->parts[unit->number])));
     }
+    double needed = tuner->request->commands[0]->limits.min_speedup;
+    if (best->passes && !isnan(needed) &&
+        spread_is_too_wide(fmax(best->spread, result->full_speedup_spread))) {
+        result->reason =
+            "the times were too uneven to judge --min-speedup: run again on an idle GPU";
+        return;
+    }
     if (!best->passes)
         return;
     result->advice = best->edits            ? TUNED_MIX
@@ -154,7 +161,6 @@ static void set_down(Tuner *tuner) {
             "The patch computes in double, which is quick on data-centre GPUs and slow on others.");
     doubt_types(tuner);
     suggest_header(tuner);
-    double needed = tuner->request->commands[0]->limits.min_speedup;
     result->passes = !(result->speedup < needed);
     result->reason =
         result->passes
