@@ -33,8 +33,7 @@ typedef struct {
     size_t parameter_bytes;
     CUfunc_cache cache; // as the program has set it
     bool is_in_graph;
-    const char *refusal; // why none of its launches is compared any more, or NULL
-    Workload recorded;   // by CUPTI
+    Workload recorded; // by CUPTI
 } GpuKernel;
 
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name

@@ -223,12 +223,9 @@ static bool calls_pointer(const LoadedModule *module, const char *name) {
 }
 
 static bool save(LaunchMachine *machine G_GNUC_UNUSED, GError **error) {
-    AuditedKernel *kernel = injection.in_hand->kernel;
+    const AuditedKernel *kernel = injection.in_hand->kernel;
     LoadedModule *module = unit_module(kernel->unit, 0, NULL);
     const char *name = unit_name(kernel->unit, 0, kernel->key, NULL);
-    const char **lasting = &((GpuKernel *)kernel)->refusal;
-    if (*lasting)
-        return fail_measure(error, "%s", *lasting);
     if (calls_pointer(module, name))
         return fail_measure(error, "it calls functions through pointers, which a replay in another "
                                    "build would follow into the wrong one");
@@ -239,16 +236,9 @@ static bool save(LaunchMachine *machine G_GNUC_UNUSED, GError **error) {
                                          "wait for each other or for the host");
     if (!shadow_save(error))
         return false;
-    double start = seconds_now();
     LaunchResult guarded = guard(module, name);
-    // One refusal settles the verdict, and another as slow is not worth the wait.
-    if (guarded.stop && seconds_now() - start > 2)
-        *lasting = text_format("%s%s", guarded.stop->text,
-                               strstr(guarded.stop->text, "did not end")
-                                   ? ": it may wait for the host or another stream"
-                                   : "");
     g_clear_pointer(&guarded.counts, g_array_unref);
-    return is_saved = !guarded.stop || fail_measure(error, "%s", *lasting ?: guarded.stop->text);
+    return is_saved = !guarded.stop || fail_measure(error, "%s", guarded.stop->text);
 }
 
 static bool keep(LaunchMachine *machine G_GNUC_UNUSED, GError **error) {
