@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Times sweeps and whole commands, and prints them as a Markdown table.
+"""Times sweeps and whole commands, and prints them as Markdown tables.
 
-bench/sweep_speed.py gpu [PROGRAM]
+bench/sweep_speed.py gpu [PROGRAM]    needs PyTorch
 bench/sweep_speed.py emu [PROGRAM]
 """
 
@@ -10,6 +10,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,27 @@ from typing import Any
 
 HEADLINE = "--func powf --range -1:1"
 EXPRESSION = "--expr x/(1.0f+expf(-x))"
+
+HEADING = "| what | measured |\n| --- | --- |"
+
+# By their names in torch_sweep.py: the subject, and what it is held to.
+DOUBLES = "--func exp --range -20:20 --samples 2^28"
+SWEEPS = {
+    "expf": ("--func expf", ""),
+    "sinf": ("--func sinf", ""),
+    "tanhf": ("--func tanhf", ""),
+    "limits": ("--func expf", "--max-ulp 200 --max-abs 1e-30"),
+    "assert": ("--func expf", "--assert !(r<0)"),
+    "exp": (DOUBLES, ""),
+}
+OTHER_SWEEPS = [
+    "--func logf",
+    "--func erfcf",
+    "--func powf --range y=2",
+    "--func sinf --within-documented",
+    "--func expf --against precise --max-ulp 200",
+    EXPRESSION,
+]
 
 
 @dataclass
@@ -61,22 +83,91 @@ def peak_device_mb(program: str, arguments: str) -> int:
         return max(map(int, watcher.stdout.read().split())) - before
 
 
+def gate_of(name: str, arguments: str) -> str:
+    options = [option.partition(" ") for option in f" {arguments}".split(" --")[1:]]
+    return f"[{name}]\n" + "".join(f"{key} = {value or 'true'}\n" for key, _, value in options)
+
+
+def time_sweeps(program: str, sweeps: list[str], repeats: int = 5) -> list[dict[str, Any]]:
+    """The precise build's result of each, with the median time. They run as gates of one file."""
+    gates = [gate_of(f"g{n}", f"--compiler nvcc {s}") for n, s in enumerate(sweeps * repeats)]
+    with tempfile.NamedTemporaryFile("w", suffix=".ini") as file:
+        file.write("".join(gates))
+        file.flush()
+        command = [program, "check", file.name, "--backend=gpu", "--no-bench", "--format=json"]
+        checked = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    results = [gate["result"]["results"][0] for gate in checked["gates"]]
+    times = [result["sweep_seconds"] for result in results]
+    return [
+        {**results[n], "sweep_seconds": statistics.median(times[n :: len(sweeps)])}
+        for n in range(len(sweeps))
+    ]
+
+
+def time_floors(program: str, subjects: str) -> dict[str, tuple[float, float]]:
+    """For each function, the seconds of its two builds alone, and with their digests."""
+    results = run(program, f"{subjects} --backend gpu --compiler nvcc --digest-only").results
+    rates = run(program, f"{subjects} --backend gpu --compiler nvcc").results
+    return {
+        result["subject"]: (
+            sum(
+                result["inputs"] / rate["throughput"]["compute"]
+                for rate in rates
+                if rate["subject"] == result["subject"]
+            ),
+            result["sweep_seconds"],
+        )
+        for result in results
+    }
+
+
+def time_pytorch() -> list[dict[str, Any]]:
+    """They compile side by side, and are then timed one at a time."""
+    script = str(Path(__file__).with_name("torch_sweep.py"))
+    pipe = subprocess.PIPE
+    started = [
+        subprocess.Popen([sys.executable, script, n], stdin=pipe, stdout=pipe) for n in SWEEPS
+    ]
+    for process in started:
+        if not (process.stdout and process.stdout.readline()):
+            sys.exit(f"{script} failed")
+    return [json.loads(process.communicate(b"\n")[0]) for process in started]
+
+
+def compare_sweeps(program: str) -> None:
+    sweeps = [" ".join(filter(None, parts)) for parts in SWEEPS.values()]
+    ours = time_sweeps(program, sweeps)
+    floors = time_floors(program, "--func expf,sinf,tanhf") | time_floors(program, DOUBLES)
+    print("| sweep, in ms | mathaudit | functions alone | digests alone | over that | PyTorch |")
+    print("| --- | --: | --: | --: | --: | --: |")
+    for sweep, result, theirs in zip(sweeps, ours, time_pytorch(), strict=True):
+        if result["exhaustive"] and theirs["digest"] != result["digest"]:
+            sys.exit(f"{sweep}: PyTorch's results are not those of the precise build")
+        seconds = result["sweep_seconds"]
+        alone, floor = floors[result["subject"]]
+        figures = [f"{1e3 * figure:.1f}" for figure in (seconds, alone, floor)]
+        row(
+            f"`{sweep}`",
+            " | ".join([*figures, f"{seconds / floor:.1f}×", f"{1e3 * theirs['seconds']:.0f}"]),
+        )
+
+
 def on_gpu(program: str) -> None:
-    for function in ("expf", "sinf", "erfcf"):
-        arguments = f"--func {function} --backend gpu --compiler nvcc --no-bench"
-        sweeps = [run(program, arguments).results[0]["sweep_seconds"] for _ in range(3)]
-        row(f"`{function}`, 2^32 inputs, both builds", f"{1e3 * statistics.median(sweeps):.1f} ms")
-    digests = run(program, "--func expf --backend gpu --compiler nvcc --digest-only").results[0]
-    row("`expf`, digests alone", f"{1e3 * digests['sweep_seconds']:.1f} ms")
+    print(HEADING)
+    for sweep, result in zip(OTHER_SWEEPS, time_sweeps(program, OTHER_SWEEPS, 1), strict=True):
+        row(f"`{sweep}`, the sweep", f"{1e3 * result['sweep_seconds']:.0f} ms")
     time_command(program, "gpu", HEADLINE)
     time_command(program, "gpu", EXPRESSION, repeats=1)
     time_command(program, "gpu", "--all --no-bench", repeats=1)
     context = peak_device_mb(program, "eval --func expf --at 1 --backend gpu")
     sweep = peak_device_mb(program, "--func expf,powf,norm4df --backend gpu --no-bench")
     row("device memory of a sweep", f"{sweep - context} MB, beside {context} MB for CUDA itself")
+    print()
+    compare_sweeps(program)
 
 
 def on_emulator(program: str) -> None:
+    print(HEADING)
     loop = Path(__file__).resolve().parents[1] / "build" / "bench" / "libm_loop"
     yardstick = json.loads(subprocess.check_output([loop]))["per_second"]
     row("libm's `expf` against `exp`", f"{yardstick / 1e6:.0f} M/s")
@@ -114,7 +205,6 @@ def main() -> None:
     if len(sys.argv) < 2 or sys.argv[1] not in benchmarks:
         sys.exit(__doc__)
     default = Path(__file__).resolve().parents[1] / "build" / "mathaudit"
-    print("| what | measured |\n| --- | --- |")
     benchmarks[sys.argv[1]](sys.argv[2] if len(sys.argv) > 2 else str(default))
 
 

@@ -57,17 +57,20 @@ struct ma_count_to : ma_count_to<N - 1, N - 1, I...> {};
 template <int... I>
 struct ma_count_to<0, I...> : ma_indices<I...> {};
 
+template <class T>
+MA_INLINE ma_pack<ma_slot<T>> ma_counted(const ma_column &column, unsigned first_row) {
+    ma_pack<ma_slot<T>> pack;
+#pragma unroll
+    for (int i = 0; i < MA_PACK; i++)
+        pack.v[i] = i ? pack.v[i - 1] + column.step : column.first + first_row * column.step;
+    return pack;
+}
+
 // Past the end the last row is repeated: other inputs might trap.
 template <class T>
 MA_INLINE ma_pack<ma_slot<T>> ma_arguments(const ma_column &column, unsigned first_row,
                                            unsigned last_row) {
     ma_pack<ma_slot<T>> pack;
-    if (!column.values && first_row + MA_PACK - 1 <= last_row) {
-#pragma unroll
-        for (int i = 0; i < MA_PACK; i++)
-            pack.v[i] = i ? pack.v[i - 1] + column.step : column.first + first_row * column.step;
-        return pack;
-    }
 #pragma unroll
     for (int i = 0; i < MA_PACK; i++) {
         unsigned row = min(first_row + i, last_row);
@@ -95,7 +98,43 @@ struct ma_kernels<ma_results<R, N>(A...)> {
     }
 
     template <Function F, int... I>
+    MA_INLINE void evaluate_strip(const ma_tile &tile, unsigned strip, unsigned lane) {
+        ma_pack<ma_slot<R>> *line =
+            static_cast<ma_pack<ma_slot<R>> *>(tile.results) + strip * (MA_STRIP / MA_PACK) + lane;
+        unsigned row = strip * tile.strip_pitch + lane * MA_PACK;
+        ma_strip seen = {0, 0, 0, 0};
+        unsigned expected = 0;
+#pragma unroll 1
+        for (unsigned nth = 1; nth != 0; nth <<= 1, row += MA_LINE, line += MA_WARP) {
+            ma_pack<ma_slot<R>> out =
+                apply<F>(tile.component, ma_counted<A>(tile.arguments[I], row)...);
+            if (nth == 1) {
+                seen.first = __shfl_sync(~0U, unsigned(out.v[0]), 0);
+                seen.step = __shfl_sync(~0U, unsigned(out.v[1]), 0) - seen.first;
+                expected = seen.first + lane * MA_PACK * seen.step;
+            }
+            bool differs = false;
+#pragma unroll
+            for (int i = 0; i < MA_PACK; i++)
+                differs |= out.v[i] != expected + i * seen.step;
+            expected += MA_LINE * seen.step;
+            if (__any_sync(~0U, differs)) {
+                *line = out;
+                seen.stored |= nth;
+            }
+        }
+        if (lane == 0)
+            tile.strips[strip] = seen;
+    }
+
+    template <Function F, int... I>
     MA_INLINE void evaluate(const ma_tile &tile, ma_indices<I...>) {
+        if (sizeof(R) == 4 && tile.strips) {
+            unsigned strip = (blockIdx.x * MA_BLOCK + threadIdx.x) / MA_WARP;
+            if (strip < tile.count / MA_STRIP)
+                evaluate_strip<F, I...>(tile, strip, threadIdx.x % MA_WARP);
+            return;
+        }
         unsigned pack = blockIdx.x * MA_BLOCK * MA_PACKS_PER_THREAD + threadIdx.x;
         unsigned end = min((blockIdx.x + 1) * MA_BLOCK * MA_PACKS_PER_THREAD,
                            (tile.count + MA_PACK - 1) / MA_PACK);

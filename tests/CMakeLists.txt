@@ -32,6 +32,22 @@ foreach(label IN ITEMS unit gpu)
   endforeach()
 endforeach()
 
+# This one puts the emulator in the place of the GPU, and gives it the PTX that the build kept.
+foreach(function IN ITEMS device_open device_load device_kernel device_prepare device_launch
+    cudaMalloc cudaMallocAsync cudaFree cudaFreeAsync cudaMemcpy cudaMemcpyAsync cudaMemset cudaMemset2D
+    cudaSetDevice cudaDeviceSynchronize cudaStreamCreate cudaStreamSynchronize
+    cudaDeviceGetDefaultMemPool cudaMemPoolSetAttribute)
+  target_link_options(unit_strips PRIVATE LINKER:--wrap=${function})
+endforeach()
+set(kept_ptx compute_75.ptx)
+if(MATHAUDIT_ARCHITECTURES MATCHES "^(75)?$")
+  set(kept_ptx ptx)
+endif()
+target_compile_definitions(unit_strips PRIVATE
+  "JUDGE_PTX=\"${PROJECT_BINARY_DIR}/device/judge_image/judge.${kept_ptx}\""
+  "ORACLE_PTX=\"${PROJECT_BINARY_DIR}/device/oracle_image/oracle.${kept_ptx}\"")
+set_tests_properties(unit_strips PROPERTIES LABELS "unit;optimised")
+
 # What `gpu_random_kernels --record tests/data/random_kernels/NAME` saved is replayed with no GPU.
 file(GLOB recordings CONFIGURE_DEPENDS data/random_kernels/*/options.txt)
 foreach(recording IN LISTS recordings)

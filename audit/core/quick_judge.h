@@ -99,12 +99,6 @@ PORTABLE QuickVerdict verdict_of_error(const QuickTarget *target, float ulps, bo
     return verdict;
 }
 
-// Whether a function has overflowed, underflowed or left its domain, as most do for most floats.
-// Its target is then the value itself, and a result that equals it has no error.
-PORTABLE bool is_off_the_scale(Estimate estimate) {
-    return (estimate.radius == 0) & !((estimate.value != 0) & is_finite(estimate.value));
-}
-
 // For a result that is `want`.
 PORTABLE QuickVerdict quick_judge_plain(const QuickTarget *target) {
     bool finite = is_finite_float(target->want);
@@ -153,6 +147,43 @@ PORTABLE bool passes_screen(const Screen *screen, const QuickVerdict *verdict) {
 PORTABLE uint64_t rank_of_key(Metric metric, uint32_t key) {
     uint64_t bias = metric == METRIC_ABS ? 1023 - ABS_KEY_BIAS : 1023 - 127;
     return key <= 1 ? key : (((uint64_t)(key - 1) << RANK_SPARE_BITS) + (bias << 52)) | 1;
+}
+
+// Room for the slack of a sure target, which is at most 2^-13 of the error of a result that
+// differs, and for the rounding of the shortcut's own arithmetic.
+#define SCREEN_MARGIN (1 - 0x1p-10)
+
+PORTABLE uint32_t lower_of(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+PORTABLE void narrow_screen(Screen *screen, const Rule *rule, double smallest_argument) {
+    double bound = rule->bound + (rule->growth != 0 ? floor(rule->growth * smallest_argument) : 0);
+    uint32_t key = float_bits((float)(bound * SCREEN_MARGIN));
+    if (rule->kind == RULE_FLOATS)
+        screen->floats = lower_of(screen->floats, (uint32_t)fmin(bound, (double)FLOAT_NORMAL));
+    if (rule->kind == RULE_ABS)
+        screen->abs_key = lower_of(screen->abs_key, key + ((ABS_KEY_BIAS - 127U) << 23));
+    if (rule->kind == RULE_REL)
+        screen->rel_key = lower_of(screen->rel_key, key);
+}
+
+// For inputs at which the bound's argument lies between `from` and `to`. `subnormal` says that
+// each of them has a subnormal argument.
+PORTABLE Screen screen_over(const Criteria *criteria, double from, double to, bool subnormal) {
+    Screen screen = {UINT32_MAX, UINT32_MAX, UINT32_MAX, !limits_are_set(&criteria->limits)};
+    if (criteria->flushes && subnormal)
+        return screen;
+    const Bound *bound = &criteria->documented;
+    bool known = from == from && to == to;
+    double smallest = known && (from < 0) == (to < 0) ? fmin(fabs(from), fabs(to)) : 0;
+    double low = bound->of_magnitude ? smallest : fmin(from, to);
+    double high = bound->of_magnitude ? fmax(fabs(from), fabs(to)) : fmax(from, to);
+    if (!known || (low <= bound->high && high >= bound->low))
+        narrow_screen(&screen, &bound->inside, smallest);
+    if (!known || low < bound->low || high > bound->high)
+        narrow_screen(&screen, &bound->outside, smallest);
+    return screen;
 }
 
 #ifndef __CUDACC__

@@ -69,8 +69,6 @@ void gate_add_tallies(Result *result, const TallyView *view, const Tally *assert
 void gate_add_census(Result *result, const Census *census, const Limits *limits,
                      bool has_yardstick) {
     GateResult *gate = result->gate;
-    if (census->is_incomplete)
-        return;
     if (has_yardstick)
         result->yardstick_nan = KNOWN_COUNT(census->yardstick_nan);
     if (has_yardstick && gate)

@@ -2,8 +2,8 @@
 // limits are and which inputs break them, and then give the verdict.
 #pragma once
 
+#include "core/census.h"
 #include "result/regions.h"
-#include "sweep/census.h"
 
 // The terms beyond the judge's Limits.
 typedef struct {

@@ -35,14 +35,3 @@ bool device_launch(cudaKernel_t kernel, unsigned blocks, unsigned threads, const
 
 // CUDA loads a kernel's code at its first launch. This does it now, so that no timing holds it.
 bool device_prepare(cudaKernel_t kernel, GError **error);
-
-// Device memory that the GPU compresses, without loss, on its way out of the L2 cache. Results of
-// neighbouring inputs are nearly or wholly equal, so moving them then costs a fraction.
-typedef struct {
-    char *bytes;
-    size_t size;
-} CompressibleMemory;
-
-// On the current GPU. One that cannot compress gives ordinary memory.
-bool compressible_allocate(CompressibleMemory *memory, size_t size, GError **error);
-void compressible_clear(CompressibleMemory *memory);

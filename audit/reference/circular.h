@@ -41,16 +41,22 @@ DEVICE_TABLE double inverse_pi_low[13] = {
     0x1.b6c52b3278872p-130, -0x1.3ad4cd8778df8p-138, 0x1.4acc9e21c8210p-144,
     -0x1.3361de37df00dp-152};
 
+PORTABLE uint64_t inverse_pi_row(double x) {
+    uint64_t row = (double_bits(x) << 1 >> 56) - (1023 + 25) / 8;
+    return row & -(uint64_t)(row < 13);
+}
+
 // sin(x + pi * phase), for an x that fits a float and a phase that is a multiple of 1/4.
 // The reduction is off by 2^-72 at most, and no float but 0 comes within 2^-31 of a zero.
-PORTABLE double sin_of_float(double x, double phase) {
-    uint64_t size = double_bits(x) << 1 >> 1;
-    uint64_t row = (size >> 55) - (1023 + 25) / 8;
-    row &= -(uint64_t)(row < 13);
-    double high = inverse_pi_high[row];
+PORTABLE double sin_by_row(double x, double phase, double high, double low) {
     double shifted = fma(x, high, phase) + ROUNDING_SHIFT;
-    double r = fma(x, inverse_pi_low[row], fma(x, high, phase - (shifted - ROUNDING_SHIFT)));
+    double r = fma(x, low, fma(x, high, phase - (shifted - ROUNDING_SHIFT)));
     return double_of_bits(double_bits(sinpi_reduced(r)) ^ double_bits(shifted) << 63);
+}
+
+PORTABLE double sin_of_float(double x, double phase) {
+    uint64_t row = inverse_pi_row(x);
+    return sin_by_row(x, phase, inverse_pi_high[row], inverse_pi_low[row]);
 }
 
 PORTABLE Estimate circular_estimate(double x, double value) {

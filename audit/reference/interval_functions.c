@@ -6,7 +6,7 @@
 // Reducing a larger angle than 2 to this power takes too long, and no type holds one.
 enum { MAX_ANGLE_EXPONENT = 1 << 13 };
 
-typedef void (*Enclosure)(MpInterval *, mpfr_srcptr);
+typedef void (*IntervalFunction)(MpInterval *, mpfr_srcptr);
 
 static int log_gamma(mpfr_ptr out, mpfr_srcptr x, mpfr_rnd_t rounding) {
     return mpfr_lgamma(out, &(int){0}, x, rounding);
@@ -35,7 +35,7 @@ typedef enum {
 static const struct {
     CurveShape shape;
     UnaryFunction direct; // or else
-    Enclosure enclose;
+    IntervalFunction enclose;
     double steady; // a wave is monotone from 0 to here, and no steeper than 4 beyond
 } unary[FUNCTION_COUNT] = {
     [FUNCTION_ACOS] = {SHAPE_MONOTONE, .direct = mpfr_acos},

@@ -80,6 +80,20 @@ Batch assertion_columns(const Assertion *assertion, const Batch *inputs, void *r
     return named;
 }
 
+Bindings assertion_bindings(const Assertion *assertion, const Bindings *subject) {
+    Bindings bindings = {0};
+    for (int n = 0; n < assertion->signature.arity; n++) {
+        int a = assertion->source[n];
+        if (a == THE_RESULT) {
+            bindings.results |= 1U << n;
+        } else {
+            bindings.inputs |= (subject->inputs >> a & 1) << n;
+            bindings.fixed[n] = subject->fixed[a];
+        }
+    }
+    return bindings;
+}
+
 AssertionJudge *assertion_judge_new(const Sweep *sweep) {
     AssertionJudge *judge = g_new0(AssertionJudge, 1);
     judge->sweep = sweep;

@@ -3,7 +3,7 @@
 // undecided.
 #pragma once
 
-#include "reference/program.h"
+#include "reference/enclosure.h"
 #include "sweep/sweep.h"
 
 Assertion *assertion_new(const char *text, const Subject *subject, GError **error);
@@ -18,6 +18,9 @@ const Program *assertion_program(const Assertion *assertion);
 // The types of the condition's arguments, with this one for the result, and their columns.
 Signature assertion_signature(const Assertion *assertion, Type result);
 Batch assertion_columns(const Assertion *assertion, const Batch *inputs, void *results);
+
+// What that program's arguments stand for, given what the subject's do.
+Bindings assertion_bindings(const Assertion *assertion, const Bindings *subject);
 
 // One thread's share of a sweep that has an assertion.
 typedef struct AssertionJudge AssertionJudge;

@@ -108,6 +108,10 @@ static bool can_judge(const Sweep *sweep) {
     return triage_can_judge(sweep) || codes_can_judge(sweep) || gpu_can_judge(sweep);
 }
 
+static bool can_assert(const Sweep *sweep) {
+    return codes_can_assert(sweep) || gpu_can_assert(sweep);
+}
+
 static bool prepare(const Sweep *sweep, GError **error) {
     GpuBackend *gpu = (GpuBackend *)sweep->swept[0].runner->backend;
     return rehearse(sweep, error) &&
@@ -160,7 +164,7 @@ Backend *gpu_backend_new(int device_index, GError **error) {
                           .close_lane = close_lane,
                           .attempt = attempt,
                           .can_judge = can_judge,
-                          .can_assert = codes_can_assert,
+                          .can_assert = can_assert,
                           .prepare = prepare,
                           .rehearse = rehearse,
                           .sweep = sweep_on_gpu,

@@ -139,10 +139,8 @@ static bool evaluate(const Runner *runner, const CodeTile *tile, const void *res
 }
 
 static bool estimate(const CodeJudge *judge, JudgeTile job, size_t count, GError **error) {
-    enum { ROWS = JUDGE_BLOCK * ESTIMATE_ROWS_PER_THREAD };
     job.count = (uint32_t)count;
-    return !job.program || device_launch(judge->estimate, (job.count + ROWS - 1) / ROWS,
-                                         JUDGE_BLOCK, &job, NULL, error);
+    return !job.program || gpu_store_estimates(judge->estimate, &job, NULL, error);
 }
 
 static bool fetch(void *to, const void *from, size_t bytes, GError **error) {
@@ -263,20 +261,15 @@ bool codes_sweep(CodeJudge *judge, const Sweep *sweep, GError **error) {
     return sound;
 }
 
-static bool find_kernel(cudaLibrary_t module, const char *name, cudaKernel_t *kernel,
-                        GError **error) {
-    return device_kernel(module, name, kernel, error) && device_prepare(*kernel, error);
-}
-
 static bool load_kernels(CodeJudge *judge, const Sweep *sweep, GError **error) {
     return (judge->module ||
             (device_load(codes_image.data, &judge->module, error) &&
-             find_kernel(judge->module, "make_inputs", &judge->make_inputs, error) &&
-             find_kernel(judge->module, "widen_results", &judge->widen_results, error) &&
-             find_kernel(judge->module, "judge_codes", &judge->judge_codes, error))) &&
+             gpu_find_kernel(judge->module, "make_inputs", &judge->make_inputs, error) &&
+             gpu_find_kernel(judge->module, "widen_results", &judge->widen_results, error) &&
+             gpu_find_kernel(judge->module, "judge_codes", &judge->judge_codes, error))) &&
            (judge->oracle || !(sweep->oracle.exact || sweep->assertion) ||
             (device_load(oracle_image.data, &judge->oracle, error) &&
-             find_kernel(judge->oracle, "estimate_by_program", &judge->estimate, error)));
+             gpu_find_kernel(judge->oracle, "by_expression", &judge->estimate, error)));
 }
 
 bool codes_prepare(CodeJudge **kept, const Sweep *sweep, GError **error) {

@@ -8,7 +8,7 @@
 // Threads take this many batches of a domain at a time.
 enum { BATCHES_PER_TURN = 16 };
 
-enum { MOST_IN_CENSUS = 1 << 26, MOST_UNREHEARSED = 1 << 20 };
+enum { MOST_UNREHEARSED = 1 << 20 };
 
 typedef struct {
     const Sweep *sweep;
@@ -16,7 +16,6 @@ typedef struct {
     size_t rows;
     uint64_t next_index;
     bool failed;
-    bool only_asserts; // the back end has judged the rest
 } Work;
 
 // One thread's lanes and columns. The oracle's build, if any, comes after the swept builds.
@@ -40,7 +39,7 @@ void progress_advance(const Progress *progress, uint64_t inputs) {
 static bool worker_open(Worker *worker, const Work *work, GError **error) {
     const Sweep *sweep = work->sweep;
     worker->batch = batch_new(&sweep->domain->signature, work->rows);
-    worker->judge = work->only_asserts ? NULL : host_judge_new(sweep);
+    worker->judge = sweep->only_asserts ? NULL : host_judge_new(sweep);
     worker->asserter = sweep->assertion ? assertion_judge_new(sweep) : NULL;
     for (int b = 0; b < sweep_runner_count(sweep); b++) {
         const Runner *runner = sweep_runner(sweep, b);
@@ -170,14 +169,9 @@ static bool sweep_on_backend(const Sweep *sweep, GError **error) {
     Sweep judged = *sweep;
     judged.assertion = NULL;
     judged.progress = (Progress){0};
-    return backend->sweep(&judged, error) &&
-           share_work(&(Work){.sweep = sweep, .only_asserts = true}, sweep->count, error);
-}
-
-// The GPU's judges of doubles and of integers take the census themselves.
-static bool needs_census(const Sweep *sweep) {
-    return sweep->censuses && sweep->domain->signature.result < TYPE_F64 &&
-           (sweep->oracle.build || limits_are_several(&sweep->swept[0].criteria.limits));
+    Sweep asserted = *sweep;
+    asserted.only_asserts = true;
+    return backend->sweep(&judged, error) && sweep_on_host(&asserted, error);
 }
 
 // Each batch of a user's code would otherwise pass through the process that guards it.
@@ -186,25 +180,26 @@ static bool is_worth_rehearsing(const Sweep *sweep) {
            column_width(sweep->domain->signature.result) == sizeof(uint32_t);
 }
 
-static bool sweep_rehearsed_on_host(const Sweep *sweep, GError **error) {
+Sweep sweep_rehearsed(const Sweep *sweep, Runner *runners) {
     Sweep rehearsed = *sweep;
-    Runner runners[MAX_BUILDS + 1];
     for (int b = 0; b < sweep_runner_count(sweep); b++) {
         runners[b] = *sweep_runner(sweep, b);
         runners[b].is_rehearsed = true;
         *(b < sweep->swept_count ? &rehearsed.swept[b].runner : &rehearsed.oracle.build) =
             &runners[b];
     }
+    return rehearsed;
+}
+
+static bool sweep_rehearsed_on_host(const Sweep *sweep, GError **error) {
+    Runner runners[MAX_BUILDS + 1];
+    Sweep rehearsed = sweep_rehearsed(sweep, runners);
     return sweep_on_host(&rehearsed, error);
 }
 
 bool sweep_run(const Sweep *sweep, double *seconds, GError **error) {
     const Backend *backend = sweep->swept[0].runner->backend;
     bool own_judge = backend->can_judge && backend->can_judge(sweep);
-    // A census is worth the host's slower judge, but not over billions of inputs.
-    own_judge &= !needs_census(sweep) || sweep->domain->count > MOST_IN_CENSUS;
-    for (int b = 0; own_judge && needs_census(sweep) && b < sweep->swept_count; b++)
-        sweep->censuses[b].is_incomplete = true;
     if (own_judge && !backend->prepare(sweep, error))
         return false;
     bool rehearses = !own_judge && is_worth_rehearsing(sweep);

@@ -1,9 +1,9 @@
 // Runs builds of one subject over inputs, judges the results and tallies them.
 #pragma once
 
+#include "core/census.h"
 #include "core/tally.h"
 #include "sweep/backend.h"
-#include "sweep/census.h"
 #include "sweep/mpfr_budget.h"
 
 enum { MAX_BUILDS = 16 };
@@ -37,6 +37,7 @@ struct Sweep {
     uint64_t count;
     Oracle oracle;
     const Assertion *assertion; // or NULL
+    bool only_asserts;          // the rest has been judged
     int swept_count;
     SweptBuild swept[MAX_BUILDS];
     Progress progress;
@@ -57,6 +58,10 @@ bool sweep_run(const Sweep *sweep, double *seconds, GError **error);
 
 // The same, with the judge on the host.
 bool sweep_on_host(const Sweep *sweep, GError **error);
+
+// The same sweep, for builds that have survived its inputs and need no guard. `runners` has room
+// for a copy of each.
+Sweep sweep_rehearsed(const Sweep *sweep, Runner *runners);
 
 // Sweeps the feed's inputs, or the listed ones, in place of the stretch.
 bool sweep_feed(const Sweep *sweep, Feed feed, GError **error);

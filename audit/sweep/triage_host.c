@@ -65,7 +65,7 @@ static void judge_doubt(const Sweep *sweep, const Input *input, const uint64_t *
 static void add_counts(const Sweep *sweep, int build, const uint64_t *counts) {
     for (int mark = LOCATED_MARK_COUNT; mark < MARK_COUNT; mark++)
         sweep->swept[build].tally->counts[mark] += counts[mark];
-    Census census = {counts[COUNT_YARDSTICK_NAN], counts[COUNT_UNJUDGED], {0}, false};
+    Census census = {counts[COUNT_YARDSTICK_NAN], counts[COUNT_UNJUDGED], {0}};
     memcpy(census.excused, counts + COUNT_EXCUSED, sizeof census.excused);
     if (sweep->censuses)
         census_merge(&sweep->censuses[build], &census);

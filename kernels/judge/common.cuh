@@ -33,12 +33,24 @@ PORTABLE T warp_reduce(T value, Combine combine) {
     return value;
 }
 
-PORTABLE uint32_t warp_max(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
-    return __reduce_max_sync(WHOLE_WARP, value);
+#define WARP_REDUCTION(name, instruction, combined)                                                \
+    PORTABLE uint32_t name(uint32_t value) {                                                       \
+        return instruction(WHOLE_WARP, value);                                                     \
+    }
 #else
-    return warp_reduce(value, [](uint32_t a, uint32_t b) { return max(a, b); });
+#define WARP_REDUCTION(name, instruction, combined)                                                \
+    PORTABLE uint32_t name(uint32_t value) {                                                       \
+        return warp_reduce(value, [](uint32_t a, uint32_t b) { return combined; });                \
+    }
 #endif
+
+WARP_REDUCTION(warp_max, __reduce_max_sync, max(a, b))
+WARP_REDUCTION(warp_or, __reduce_or_sync, a | b)
+WARP_REDUCTION(warp_count, __reduce_add_sync, a + b)
+
+PORTABLE uint32_t warp_min(uint32_t value) {
+    return ~warp_max(~value);
 }
 
 PORTABLE void atomic_add(uint64_t *sum, uint64_t value) {
@@ -51,21 +63,37 @@ PORTABLE void atomic_raise(uint64_t *maximum, uint64_t value) {
         atomicMax(reinterpret_cast<unsigned long long *>(maximum), value);
 }
 
+// In parts whose sums fit 32 bits.
+PORTABLE uint64_t warp_sum(uint64_t value) {
+    const uint32_t low = static_cast<uint32_t>(value);
+    return warp_count(low & 0xffff) + (uint64_t{warp_count(low >> 16)} << 16) +
+           (uint64_t{warp_count(value >> 32)} << 32);
+}
+
 PORTABLE void warp_add(uint64_t *sum, uint64_t value) {
-    value = warp_reduce(value, [](uint64_t a, uint64_t b) { return a + b; });
+    value = warp_sum(value);
     if (lane_index() == 0)
         atomic_add(sum, value);
 }
 
-PORTABLE void queue_doubt(const JudgeTile &tile, uint32_t row, int build) {
-    unsigned long long slot = atomicAdd(&tile.doubts->count, 1);
-    if (slot < DOUBT_CAPACITY)
-        tile.doubts->entries[slot] = (tile.first_index + row) * JUDGE_BUILDS + build;
+PORTABLE void warp_raise(uint64_t *maximum, uint64_t value) {
+    uint32_t high = warp_max(value >> 32);
+    uint32_t low = warp_max(value >> 32 == high ? static_cast<uint32_t>(value) : 0);
+    if (lane_index() == 0 && (high | low))
+        atomicMax(reinterpret_cast<unsigned long long *>(maximum), uint64_t{high} << 32 | low);
 }
 
-PORTABLE double argument_in_run(const JudgeTile &tile, int argument, uint32_t lead_bits) {
-    return tile.lead_arguments >> argument & 1 ? float_of_bits(lead_bits)
-                                               : tile.fixed_arguments[argument];
+// Calls `act` with the place of each bit that is set.
+template <class Action>
+PORTABLE void for_each_bit(uint32_t bits, Action act) {
+    for (; bits; bits &= bits - 1)
+        act(__ffs(bits) - 1);
+}
+
+PORTABLE void queue_doubt(Doubts *doubts, uint64_t index, int kind) {
+    unsigned long long slot = atomicAdd(&doubts->count, 1);
+    if (slot < DOUBT_CAPACITY)
+        doubts->entries[slot] = index * DOUBT_KINDS + kind;
 }
 
 PORTABLE Estimate stored_estimate(const JudgeTile &tile, uint32_t row) {

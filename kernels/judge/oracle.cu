@@ -1,52 +1,83 @@
-// Kernels that store the oracle's estimate of each row. The reference holds every function, and
-// is too large to be compiled into each of the judge's kernels.
-#include "common.cuh"
+// The judge's kernels that call the reference: one for single functions, and one for expressions,
+// which takes many more registers. They never share flags with the code that they judge.
+#include "assertion.cuh"
+#include "digest.cuh"
+#include "flat.cuh"
+#include "lines.cuh"
 #include "reference/program_run.h"
 
-PORTABLE double argument_at(const JudgeTile &tile, int argument, uint32_t row) {
-    if (tile.lead_arguments)
-        return argument_in_run(tile, argument, tile.first_bits + row);
-    const void *column = tile.inputs.columns[argument];
-    Type type = tile.domain->signature.arguments[argument];
-    return column ? column_value(type, column, row) : 0;
-}
+struct OneFunction {
+    static constexpr bool INLINES = true;
+
+    static __device__ __noinline__ Estimate call(const Program *program, FunctionId function,
+                                                 double x, double y, double z, double w) {
+        const double arguments[] = {x, y, z, w};
+        if (is_trivial(function, x))
+            return trivial_estimate(function, x);
+        const Estimate estimate = kernel_estimate(function, arguments);
+        const bool known = function == FUNCTION_EXP || estimate.radius < INFINITY;
+        return known ? estimate : library_call(function, program->result, x, y, z, w);
+    }
+
+    template <class Arguments>
+    PORTABLE Estimate at(const Program *program, FunctionId function, Arguments argument) {
+        return call(program, function, argument(0), argument(1), argument(2), argument(3));
+    }
+};
+
+struct Expression {
+    static constexpr bool INLINES = false;
+
+    static __device__ __noinline__ Estimate call(const Program *program, const double *arguments) {
+        return estimate_of_ball(program_ball(program, arguments));
+    }
+
+    template <class Arguments>
+    PORTABLE Estimate at(const Program *program, FunctionId, Arguments argument) {
+        double arguments[MAX_ARGUMENTS];
+        for (int a = 0; a < MAX_ARGUMENTS; a++)
+            arguments[a] = argument(a);
+        return call(program, arguments);
+    }
+};
 
 template <class Oracle>
-PORTABLE void store_estimates(const JudgeTile &tile, Oracle oracle) {
-    uint32_t row = blockIdx.x * JUDGE_BLOCK * ESTIMATE_ROWS_PER_THREAD + threadIdx.x;
+PORTABLE void store_estimates(const JudgeTile &tile) {
+    uint32_t row = blockIdx.x * ORACLE_BLOCK * ESTIMATE_ROWS_PER_THREAD + threadIdx.x;
 #pragma unroll 1
-    for (int n = 0; n < ESTIMATE_ROWS_PER_THREAD && row < tile.count; n++, row += JUDGE_BLOCK) {
-        Estimate estimate = oracle(row);
+    for (int n = 0; n < ESTIMATE_ROWS_PER_THREAD && row < tile.count; n++, row += ORACLE_BLOCK) {
+        auto argument = [&](int a) {
+            const void *column = tile.inputs.columns[a];
+            return column ? column_value(tile.domain->signature.arguments[a], column, row) : 0;
+        };
+        const Estimate estimate =
+            tile.program ? Oracle::at(tile.program, tile.program->function, argument)
+                         : estimate_exact(column_value(tile.oracle_type, tile.oracle_results, row));
         reinterpret_cast<double2 *>(tile.estimates)[row] = {estimate.value, estimate.radius};
     }
 }
 
-PORTABLE void ask_build(const JudgeTile &tile) {
-    store_estimates(tile, [&](uint32_t row) {
-        return Estimate{column_value(tile.oracle_type, tile.oracle_results, row), 0};
-    });
+template <class Oracle>
+PORTABLE void do_task(const OracleTile &tile) {
+    if (tile.task == TASK_JUDGE_STRIPS) {
+        const Strip strip(tile.strips, blockIdx.x);
+        judge_strip<Oracle>(strip);
+        if (tile.strips.assertion)
+            assert_of_strip<Oracle>(strip);
+    } else if (tile.task == TASK_SETTLE_STRIPS && blockIdx.x >= settling_blocks(&tile.strips)) {
+        sum_digests(tile.strips, blockIdx.x - settling_blocks(&tile.strips));
+    } else if (tile.task == TASK_SETTLE_STRIPS) {
+        settle_strips<Oracle>(tile.strips);
+    } else {
+        store_estimates<Oracle>(tile.rows);
+    }
 }
 
-PORTABLE void ask_function(const JudgeTile &tile) {
-    const FunctionId function = tile.program->function;
-    const Type result = tile.program->result;
-    store_estimates(tile, [&](uint32_t row) {
-        double arguments[MAX_FUNCTION_ARITY];
-        for (int a = 0; a < MAX_FUNCTION_ARITY; a++)
-            arguments[a] = argument_at(tile, a, row);
-        return function_estimate(function, result, arguments);
-    });
-}
+#define ORACLE_KERNEL(name, resident_blocks, Oracle)                                               \
+    extern "C" __global__ __launch_bounds__(ORACLE_BLOCK, resident_blocks) void name(              \
+        const __grid_constant__ OracleTile tile) {                                                 \
+        do_task<Oracle>(tile);                                                                     \
+    }
 
-PORTABLE void ask_program(const JudgeTile &tile) {
-    store_estimates(tile, [&](uint32_t row) {
-        double arguments[MAX_ARGUMENTS];
-        for (int a = 0; a < MAX_ARGUMENTS; a++)
-            arguments[a] = argument_at(tile, a, row);
-        return program_estimate(tile.program, arguments);
-    });
-}
-
-JUDGE_KERNEL(estimate_by_build, 4, ask_build)
-JUDGE_KERNEL(estimate_by_function, 4, ask_function)
-JUDGE_KERNEL(estimate_by_program, 1, ask_program)
+ORACLE_KERNEL(by_function, 6, OneFunction)
+ORACLE_KERNEL(by_expression, 3, Expression)

@@ -78,13 +78,17 @@ PORTABLE void judge_row(const JudgeTile &tile, uint32_t row, const Input &input)
     const Signature &signature = tile.domain->signature;
     Target target = target_of_estimate(signature.result, stored_estimate(tile, row));
     for (int b = 0; b < tile.builds; b++) {
-        Verdict verdict = judge(signature.result, &tile.criteria[b], &target,
-                                value_of(signature.result, tile.results[b][row]),
-                                circumstances_of(&signature, &tile.criteria[b], &input));
+        const Criteria &criteria = tile.criteria[b];
+        const double got = value_of(signature.result, tile.results[b][row]);
+        Verdict verdict = judge(signature.result, &criteria, &target, got,
+                                circumstances_of(&signature, &criteria, &input));
         if (verdict.marks == MARK_BIT(MARK_UNSETTLED))
-            queue_doubt(tile, row, b);
+            queue_doubt(tile.doubts, tile.first_index + row, b);
         else
             add_to_tally(tile.tallies[b], *tile.domain, input, verdict);
+        for_each_bit(census_of_result(signature.result, &criteria.limits, &target, got,
+                                      verdict.marks, tile.oracle_results),
+                     [&](int count) { count_one(&tile.censuses[b * CENSUS_COUNTS + count]); });
     }
 }
 

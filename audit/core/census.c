@@ -1,11 +1,17 @@
-#include "sweep/census.h"
+#include "core/census.h"
+
+void census_add_counts(Census *census, const uint64_t counts[CENSUS_COUNTS]) {
+    census->yardstick_nan += counts[CENSUS_YARDSTICK_NAN];
+    census->unjudged += counts[CENSUS_UNJUDGED];
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        census->excused[metric] += counts[metric];
+}
 
 void census_merge(Census *into, const Census *from) {
     into->yardstick_nan += from->yardstick_nan;
     into->unjudged += from->unjudged;
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         into->excused[metric] += from->excused[metric];
-    into->is_incomplete |= from->is_incomplete;
 }
 
 static bool is_exempt(const Signature *signature, const Criteria *criteria, const Batch *rows,
@@ -35,15 +41,7 @@ VECTORIZED void census_count_nans(Census *census, const Signature *signature,
 
 void census_count_excuse(Census *census, Type type, const Limits *limits, const Target *target,
                          double got, uint32_t marks) {
-    if (marks & (MARK_BIT(MARK_OVER_LIMIT) | MARK_BIT(MARK_UNSETTLED) | MARK_BIT(MARK_EXEMPT)) ||
-        !is_finite(got) || !is_finite(target->want))
-        return;
-    double errors[METRIC_COUNT];
-    measure(type, target, got, errors);
-    unsigned within = 0;
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        within |= (unsigned)(errors[metric] <= limits->max[metric]) << metric;
-    // Only MPFR could tell whether a result that is all but exact is over a tiny limit.
-    if (__builtin_popcount(within) == 1 && errors[METRIC_ULP] > 0x1p-12)
-        census->excused[__builtin_ctz(within)]++;
+    unsigned excuse = sole_excuse(type, limits, target, got, marks);
+    if (excuse)
+        census->excused[__builtin_ctz(excuse)]++;
 }
