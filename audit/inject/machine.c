@@ -192,7 +192,8 @@ static LaunchResult launch(LaunchMachine *machine G_GNUC_UNUSED, const LaunchAtt
                                : attempt->module;
     LaunchResult result = {0};
     g_autoptr(GError) error = NULL;
-    if (module->owner || (attempt->is_replay && shadow_needs_guard()))
+    // Precise's guarded run stands for any build of the same code, which spares seconds of ptxas.
+    if (attempt->is_replay && (!attempt->is_like_precise || shadow_needs_guard()))
         result = guard(module, attempt->kernel);
     if (!attempt->counts)
         g_clear_pointer(&result.counts, g_array_unref);

@@ -13,6 +13,7 @@ typedef struct {
     const char *kernel; // its name there
     bool is_replay;     // then what it prints is dropped
     bool reordered;
+    bool is_like_precise; // the kernel is the same code as in the first variant
     bool counts;
     uint64_t max_steps; // of a block; 0 for the back end's own limit
 } LaunchAttempt;

@@ -82,6 +82,10 @@ static LaunchResult run_again(const Replay *replay, LaunchAttempt attempt) {
     LaunchMachine *machine = replay->auditor->machine;
     attempt.kernel = replay->name;
     attempt.is_replay = true;
+    attempt.is_like_precise =
+        replay->variant == 0 ||
+        (replay->auditor->job->arch && is_same_code(replay->kernel, replay->variant) &&
+         attempt.module == replay->kernel->unit->images[replay->variant].module);
     attempt.max_steps = replay->max_steps;
     replay->auditor->writer.heartbeat->variant = replay->variant;
     machine->restore(machine);
@@ -256,7 +260,8 @@ static bool replay_variant(Replay *replay, const LaunchResult *precise) {
     g_autoptr(GArray) counts = result.counts;
     Difference found = result.stop ? (Difference){0} : judged(replay);
     if (replay->auditor->job->arch) {
-        note_sites_run(kernel, replay->variant, counts);
+        if (!is_same_code(kernel, replay->variant))
+            note_sites_run(kernel, replay->variant, counts);
         if (found.verdict >= RUN_DIFFERS && found.verdict > trace->difference.verdict)
             found = judged_with_more_noise(replay, module);
     }
