@@ -96,7 +96,7 @@ static void release_primary(const CUpti_CallbackData *call, CUdevice device) {
     }
 }
 
-bool buffers_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
+void buffers_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
     switch (id) {
         AFTER(cuMemAlloc_v2, add(*p->dptr, p->bytesize, MEMORY_DEVICE));
         AFTER(cuMemAllocPitch_v2, add(*p->dptr, *p->pPitch * p->Height, MEMORY_DEVICE));
@@ -127,7 +127,7 @@ bool buffers_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
     case CALL(cuDevicePrimaryCtxRelease):
         return buffers_on_call(CALL(cuDevicePrimaryCtxRelease_v2), call);
     default:
-        return false;
+        break;
     }
 }
 

@@ -10,11 +10,11 @@
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define ON(name, when, action)                                                                     \
     case CALL(name):                                                                               \
-        if (call && (when)) {                                                                      \
+        if (when) {                                                                                \
             const name##_params *p = call->functionParams;                                         \
             action;                                                                                \
         }                                                                                          \
-        return true
+        break
 // NOLINTEND(bugprone-macro-parentheses)
 #define AFTER(name, action) ON(name, call_succeeded(call), action)
 #define BEFORE(name, action) ON(name, call->callbackSite == CUPTI_API_ENTER, action)
@@ -33,15 +33,14 @@ static inline CUcontext current_context(void) {
 
 extern MemoryTable *program_buffers;
 
-// It gives whether such calls concern it, and for a NULL `call` does nothing else.
-bool buffers_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
+void buffers_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
 
 // Adds the variables of the modules that drive, unless this one's are known in the current context.
 void buffers_add_variables(const LoadedModule *module);
 
 // copies.c
 
-bool copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
+void copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
 bool copies_open(GError **error);
 
 // A launch is about to begin, or a copy has written to the buffer. NULL stands for all that kernels
@@ -50,6 +49,18 @@ void views_note_written(ShadowBuffer *buffer);
 
 // Logs those buffers, which the host reads in place. Unless it is the last chance, not always.
 void views_show(bool is_last);
+
+// shadow.c
+
+// A PointerArgument for each word of the launch in hand's parameters that points into a buffer.
+GArray *pointer_arguments(void);
+
+// Assembles the kernel's guarded copy, if it can have one.
+bool shadow_can_guard(LoadedModule *module, const char *name);
+
+// On an idle device: gives the buffers the tags and kinds of the launch in hand, and leaves memory
+// as it was. False if not every store was seen.
+bool shadow_run_for_types(LoadedModule *module, const char *name);
 
 // device.c
 

@@ -235,7 +235,7 @@ static void on_box(const CUpti_CallbackData *call, const CUDA_MEMCPY3D_BATCH_OP 
     AFTER(name##_ptsz, action)
 #define QUEUED(name, copy) ON_STREAM(name, on_copy(call, copy, &p->hStream))
 
-bool copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
+void copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
     switch (id) {
         WAITING(cuMemcpy, ANY(p->dst, p->src, p->ByteCount));
         QUEUED(cuMemcpyAsync, ANY(p->dst, p->src, p->ByteCount));
@@ -267,10 +267,10 @@ bool copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
     case CALL(cuStreamQuery_ptsz):
     case CALL(cuEventSynchronize):
     case CALL(cuEventQuery):
-        if (call && call_succeeded(call))
+        if (call_succeeded(call))
             views_show(false);
-        return true;
+        break;
     default:
-        return false;
+        break;
     }
 }

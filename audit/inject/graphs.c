@@ -243,7 +243,7 @@ static void refuse(const char *obstacle) {
         }
     if (is_new)
         trace_save(&auditor->writer, true, NULL);
-    shadow_on_launch(NULL, NULL, false);
+    shadow_on_launch(NULL, NULL);
 }
 
 static bool make_empty(ProgramGraph *graph) {
@@ -259,7 +259,7 @@ static bool make_empty(ProgramGraph *graph) {
 static void launch_graph(const CUpti_CallbackData *call, CUstream stream) {
     ProgramGraph *graph = g_hash_table_lookup(graphs, GIVEN(cuGraphLaunch)->hGraph);
     if (graph && !graph->obstacle && !graph->is_of_interest) {
-        shadow_on_launch(NULL, NULL, false);
+        shadow_on_launch(NULL, NULL);
         return;
     }
     if (!graph || graph->obstacle || !make_empty(graph)) {

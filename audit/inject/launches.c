@@ -66,7 +66,7 @@ void launch_begin(GpuKernel *kernel, const CUlaunchConfig *config, void **values
     AuditedKernel *audited = &kernel->audited;
     if (!audited->unit) {
         injection.auditor.writer.heartbeat->launches++;
-        shadow_on_launch(NULL, NULL, false);
+        shadow_on_launch(NULL, NULL);
         return;
     }
     if (!is_valid(kernel, config))
@@ -85,7 +85,7 @@ void launch_begin(GpuKernel *kernel, const CUlaunchConfig *config, void **values
     int driving = injection.auditor.job->driving;
     injection.in_hand = &launch;
     shadow_on_launch(unit_module(audited->unit, driving, NULL),
-                     unit_name(audited->unit, driving, audited->key, NULL), true);
+                     unit_name(audited->unit, driving, audited->key, NULL));
     machine_check(kernel);
     auditor_launch(&injection.auditor, audited);
     machine_check(kernel);

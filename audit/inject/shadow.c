@@ -1,5 +1,5 @@
-// Puts shadow/ to work on the launch in hand: for a comparison, or only to learn the types of what
-// it stores, which the log of copies needs.
+// Puts shadow/ to work on the launch in hand: it keeps the guarded builds, and the state of one
+// comparison.
 #include "inject/buffers.h"
 
 #include "launch/kinds.h"
@@ -12,7 +12,6 @@ typedef struct {
     LoadedModule *sliced; // or NULL
     GError *error;        // why there is none
     const char *name;
-    int typings; // launches that ran only for their types
 } GuardedBuild;
 
 static Snapshot *snapshot; // from shadow_save() to shadow_resume()
@@ -24,13 +23,11 @@ static GuardedBuild *precise_build;
 static const LoadedModule *stopped; // by the latest guard, or NULL
 static LoadedModule *stopped_copy;
 static GHashTable *pointees; // by AuditedKernel
-static GHashTable *typed;    // see learn_types()
 
 bool shadow_open(GError **error) {
     program_buffers = memory_table_new();
     pointees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     tallies = g_array_new(false, true, sizeof(BufferTally));
-    typed = g_hash_table_new(NULL, NULL);
     return copies_open(error);
 }
 
@@ -38,17 +35,12 @@ void shadow_close(void) {
     views_show(true);
 }
 
-bool shadow_wants(CUpti_CallbackId id) {
-    return buffers_on_call(id, NULL) || copies_on_call(id, NULL);
-}
-
 void shadow_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
-    if (!buffers_on_call(id, call))
-        copies_on_call(id, call);
+    buffers_on_call(id, call);
+    copies_on_call(id, call);
 }
 
-// A PointerArgument for each word of the launch's parameters that points into a buffer.
-static GArray *pointer_arguments(void) {
+GArray *pointer_arguments(void) {
     const GpuLaunch *launch = injection.in_hand;
     size_t count = list_length(launch->offsets);
     Pointee *declared = g_hash_table_lookup(pointees, launch->kernel);
@@ -68,10 +60,6 @@ static GArray *pointer_arguments(void) {
         }
     }
     return arguments;
-}
-
-static ShadowBuffer *buffer_of(const PointerArgument *argument) {
-    return (void *)(argument->declared - offsetof(ShadowBuffer, declared));
 }
 
 static bool save(size_t most_bytes) {
@@ -281,7 +269,12 @@ LaunchResult shadow_guard(LoadedModule *module, const char *name, double seconds
     return result;
 }
 
-static bool run_for_types(GuardedBuild *build) {
+bool shadow_can_guard(LoadedModule *module, const char *name) {
+    return !guarded_build(module, name)->error;
+}
+
+bool shadow_run_for_types(LoadedModule *module, const char *name) {
+    GuardedBuild *build = guarded_build(module, name);
     enum { SECONDS_ALLOWED = 5, MOST_BYTES = 1 << 30 };
     LaunchResult result = save(MOST_BYTES) ? guard(build, SECONDS_ALLOWED) : (LaunchResult){0};
     g_autoptr(GArray) counts = result.counts;
@@ -301,75 +294,4 @@ static bool run_for_types(GuardedBuild *build) {
     // The program's launch may be on a stream that does not wait for this one.
     cuStreamSynchronize(NULL);
     return has_types;
-}
-
-// Launches with equal digests are taken to store the same types in the same places. It changes
-// when a buffer that the kernel may write has been used for another type.
-static void *digest_of(const GArray *arguments) {
-    const GpuLaunch *launch = injection.in_hand;
-    uint64_t digest = (uintptr_t)launch->kernel;
-#define MIX(value) digest = (digest ^ digest >> 32 ^ (value)) * 0x9e3779b97f4a7c15
-    for (size_t at = 0; at < launch->parameter_bytes; at++)
-        MIX(launch->parameters[at]);
-    MIX(launch->config.gridDimX * (uint64_t)launch->config.gridDimY * launch->config.gridDimZ);
-    FOR_EACH_ELEMENT (PointerArgument, argument, arguments) {
-        MIX(buffer_of(argument)->serial);
-        MIX(argument->pointee.is_const ? 0 : buffer_of(argument)->retypings);
-    }
-    return GSIZE_TO_POINTER(digest);
-}
-
-// A guarded run costs many launches, so only each kernel's first is certain to get one, and then a
-// few that differ from those before. Returns whether the buffers' tags hold for this launch.
-static bool learn_types(LoadedModule *module, const char *name, const GArray *arguments) {
-    enum { MOST_OF_A_KERNEL = 64, SURE_OF_A_KERNEL = 8, MICROSECONDS = 2000000 };
-    static int64_t spent;
-    if (g_hash_table_contains(typed, digest_of(arguments)))
-        return true;
-    GuardedBuild *build = guarded_build(module, name);
-    bool has_new_buffer = false;
-    FOR_EACH_ELEMENT (PointerArgument, argument, arguments)
-        has_new_buffer |= !argument->pointee.is_const &&
-                          (!buffer_of(argument)->pages || buffer_of(argument)->retypings);
-    if (build->error || (build->typings && spent > MICROSECONDS) ||
-        build->typings >= (has_new_buffer ? MOST_OF_A_KERNEL : SURE_OF_A_KERNEL))
-        return false;
-    build->typings++;
-    if (!machine_quiesce())
-        return false;
-    int64_t start = g_get_monotonic_time();
-    bool has_types = run_for_types(build);
-    spent += g_get_monotonic_time() - start;
-    if (has_types)
-        g_hash_table_add(typed, digest_of(arguments));
-    return has_types;
-}
-
-void shadow_on_launch(LoadedModule *module, const char *name, bool may_run) {
-    const RunJob *job = injection.auditor.job;
-    static bool has_fresh_tags;
-    g_autoptr(GArray) arguments = NULL;
-    if (module) {
-        buffers_add_variables(module);
-        arguments = pointer_arguments();
-    }
-    FOR_EACH_ELEMENT (PointerArgument, argument, arguments)
-        buffer_of(argument)->is_shared |= !argument->pointee.is_const;
-    views_note_written(NULL);
-    // Two logs are compared by the tags of the first.
-    if (!job->logs_copies || job->driving || job->reorders)
-        return;
-    if (module && may_run && learn_types(module, name, arguments)) {
-        has_fresh_tags = true;
-    } else if (module) {
-        FOR_EACH_ELEMENT (PointerArgument, argument, arguments) {
-            ShadowBuffer *buffer = buffer_of(argument);
-            buffer->has_untagged_writes |= !argument->pointee.is_const;
-            buffer->has_doubtful_tags |= !argument->pointee.is_const && buffer->retypings;
-        }
-    } else if (has_fresh_tags) {
-        PTR_ARRAY_FOR_EACH (ShadowBuffer, buffer, program_buffers->buffers)
-            buffer->has_doubtful_tags |= buffer->pages != NULL;
-        has_fresh_tags = false;
-    }
 }

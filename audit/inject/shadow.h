@@ -9,16 +9,12 @@ bool shadow_open(GError **error);
 // At exit, when the driver may be gone already.
 void shadow_close(void);
 
-// Whether shadow_on_call() has any use for such calls.
-bool shadow_wants(CUpti_CallbackId id);
-
 // The start and the end of each call that the program makes to the driver, but for launches.
 void shadow_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
 
 // Before each launch of the program's that is not captured. `module` drives, and `name` is the
 // kernel's in it. All is NULL, and no launch is in hand, for a graph or a kernel with no source.
-// `may_run` says that shadow_save() and shadow_guard() can be used, once machine_quiesce() agrees.
-void shadow_on_launch(LoadedModule *module, const char *name, bool may_run);
+void shadow_on_launch(LoadedModule *module, const char *name);
 
 // Waits until the device is idle. False if it will not be, as while a stream is being captured.
 bool machine_quiesce(void);
@@ -37,8 +33,7 @@ bool shadow_verify(GError **error);
 
 // Comes between shadow_save() and a module's first real run of the launch in hand. It runs a
 // guarded copy of the kernel, saves what that would write, and leaves memory as it was saved. With
-// a stop, the real kernel does not run. Gives `stop` and its place, `order_matters` and perhaps
-// `counts`.
+// a stop, the real kernel does not run. Gives `stop` and its place, and `counts`.
 LaunchResult shadow_guard(LoadedModule *module, const char *name, double seconds_allowed);
 
 // Whether the launch writes more than can be saved at once. Then no real run of it may follow:
