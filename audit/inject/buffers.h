@@ -43,9 +43,15 @@ void buffers_add_variables(const LoadedModule *module);
 void copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
 bool copies_open(GError **error);
 
+// Logs a copy that had not ended when it was asked for, if it has by now.
+void copies_catch_up(void);
+
 // A launch is about to begin, or a copy has written to the buffer. NULL stands for all that kernels
 // may reach of managed and mapped memory.
 void views_note_written(ShadowBuffer *buffer);
+
+// Logs the arguments of the printf() calls of the launch in hand, which may be its only results.
+void views_show_printed(LoadedModule *module, const char *name);
 
 // Logs those buffers, which the host reads in place. Unless it is the last chance, not always.
 void views_show(bool is_last);
@@ -61,6 +67,9 @@ bool shadow_can_guard(LoadedModule *module, const char *name);
 // On an idle device: gives the buffers the tags and kinds of the launch in hand, and leaves memory
 // as it was. False if not every store was seen.
 bool shadow_run_for_types(LoadedModule *module, const char *name);
+
+// Likewise: the EmuPrintedValue of what the launch will print, or NULL if that is not known.
+GArray *shadow_run_for_printing(LoadedModule *module, const char *name);
 
 // device.c
 

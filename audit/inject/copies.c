@@ -3,6 +3,7 @@
 #include "inject/buffers.h"
 
 #include "launch/copies.h"
+#include "shadow/guard.h"
 
 static CopyLog *copy_log;
 static bool has_unseen;
@@ -40,6 +41,22 @@ static void log_readback(Readback readback, const ShadowBuffer *source) {
         copy_log_sha256(copy_log, injection.auditor.writer.heartbeat->copies_sha256);
 }
 
+// Kernels can reach pinned memory whose address the program puts on the device.
+static void note_addresses(const uint8_t *bytes, size_t size) {
+    enum { MOST_BYTES = 1 << 16 };
+    for (size_t at = 0; size <= MOST_BYTES && at + 8 <= size; at += 8) {
+        ShadowBuffer *buffer = memory_table_find(program_buffers, POINTER(bits_at(bytes, at, 8)));
+        if (buffer && buffer->kind == MEMORY_PINNED)
+            buffer->is_shared = true;
+    }
+}
+
+static void note_unseen_views(const char *why) {
+    g_autofree char *caveat = g_strconcat(
+        "managed or mapped memory was not compared at every wait of the host's, ", why, NULL);
+    trace_add_caveat(&injection.auditor.writer.trace, caveat);
+}
+
 void views_note_written(ShadowBuffer *buffer) {
     if (!injection.auditor.job->logs_copies)
         return;
@@ -60,8 +77,11 @@ static void show(const ShadowBuffer *buffer) {
         size_t size = MIN(buffer->size - at, PIECE);
         g_autofree uint8_t *bytes = g_malloc(size);
         g_autofree uint8_t *tags = buffer->pages ? g_malloc(tag_count(size)) : NULL;
-        if (!SHADOW_DEVICE.copy(bytes, buffer->start + at, size, NULL))
+        if (!SHADOW_DEVICE.copy(bytes, buffer->start + at, size, NULL)) {
+            note_unseen_views("since it could not be read");
             return;
+        }
+        note_addresses(bytes, size);
         if (tags)
             buffer_read_tags(buffer, at, size, tags);
         log_readback((Readback){bytes, tags, size, .offset = at, .is_view = true}, buffer);
@@ -74,9 +94,15 @@ static int by_serial(const void *a, const void *b) {
 
 void views_show(bool is_last) {
     static ViewBudget budget;
-    if (!has_unseen || !(views_are_due(&budget) || is_last) || !current_context() ||
-        !machine_quiesce())
+    if (!has_unseen || !current_context())
         return;
+    bool is_due = views_are_due(&budget) || is_last;
+    if (!is_due || !machine_quiesce()) {
+        if (!injection.auditor.writer.trace.stop)
+            note_unseen_views(is_due ? "since the GPU was not at rest"
+                                     : "but past 128 MiB only at ever rarer ones and the last");
+        return;
+    }
     g_autoptr(GPtrArray) unseen = g_ptr_array_new();
     PTR_ARRAY_FOR_EACH (ShadowBuffer, buffer, program_buffers->buffers)
         if (buffer->is_unseen)
@@ -88,6 +114,41 @@ void views_show(bool is_last) {
         buffer->is_unseen = false;
     }
     has_unseen = false;
+}
+
+static bool kernel_prints(const LoadedModule *module, const char *name) {
+    g_autoptr(GuardedKernel) guarded =
+        strstr(module->ptx, "vprintf") ? guard_kernel(module->ptx, name, 0, NULL) : NULL;
+    return guarded && guarded->prints;
+}
+
+// It takes a guarded run. Launches are chosen by number, so that all runs log the same ones.
+void views_show_printed(LoadedModule *module, const char *name) {
+    enum { FIRST_LAUNCHES = 32 };
+    static GHashTable *launches; // of each kernel, or 0 if it does not print
+    launches = launches ?: g_hash_table_new(NULL, NULL);
+    AuditedKernel *kernel = injection.in_hand->kernel;
+    void *known = NULL;
+    bool is_known = g_hash_table_lookup_extended(launches, kernel, NULL, &known);
+    size_t number =
+        (is_known ? known != NULL : kernel_prints(module, name)) + GPOINTER_TO_SIZE(known);
+    g_hash_table_insert(launches, kernel, GSIZE_TO_POINTER(number));
+    if (!number)
+        return;
+    bool is_chosen = number <= FIRST_LAUNCHES || !(number & (number - 1));
+    g_autoptr(GArray) printed =
+        is_chosen && machine_quiesce() ? shadow_run_for_printing(module, name) : NULL;
+    size_t size = printed ? printed->len * sizeof(EmuPrintedValue) : 0;
+    if (size)
+        log_readback(
+            (Readback){(uint8_t *)printed->data, tags_of_printed(size), size, .is_view = true},
+            NULL);
+    g_autofree char *caveat =
+        printed ? NULL
+                : g_strdup_printf("what %s prints was compared end to end for only some launches",
+                                  kernel->name);
+    if (caveat)
+        trace_add_caveat(&injection.auditor.writer.trace, caveat);
 }
 
 // One end of a copy.
@@ -112,9 +173,10 @@ static CopySide copy_side(CUmemorytype type, const void *host, CUdeviceptr devic
 }
 
 static bool is_on_host(CopySide end) {
-    if (end.type != CU_MEMORYTYPE_UNIFIED)
-        return end.type == CU_MEMORYTYPE_HOST;
     const ShadowBuffer *buffer = memory_table_find(program_buffers, end.start);
+    // With unified addresses, the driver may take a device's buffer that is given as the host's.
+    if (end.type != CU_MEMORYTYPE_UNIFIED)
+        return end.type == CU_MEMORYTYPE_HOST && !(buffer && buffer->kind == MEMORY_DEVICE);
     CUmemorytype type = CU_MEMORYTYPE_HOST;
     if (!buffer)
         cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (uintptr_t)end.start);
@@ -157,6 +219,8 @@ static void move_tags(const CUDA_MEMCPY3D *copy) {
     CopySide from = END_OF(copy, src);
     CopySide to = END_OF(copy, dst);
     ShadowBuffer *target = memory_table_find(program_buffers, to.start);
+    if (is_on_host(from) && from.start && copy->Height * copy->Depth == 1)
+        note_addresses(from.start, copy->WidthInBytes);
     if (!target || !from.start || is_on_host(from))
         return;
     views_note_written(target);
@@ -165,15 +229,63 @@ static void move_tags(const CUDA_MEMCPY3D *copy) {
                                copy->WidthInBytes);
 }
 
-// `stream` is NULL for a call that has waited. Otherwise the bytes are not there yet, and later
-// the program may have used them up, so this waits for them.
+// A copy whose stream stood still. It may be waiting for the host, which then has to go on.
+static CUDA_MEMCPY3D late_copy;
+static CUevent late_end; // or NULL
+
+void copies_catch_up(void) {
+    CUresult state = late_end ? cuEventQuery(late_end) : CUDA_ERROR_NOT_READY;
+    if (state == CUDA_ERROR_NOT_READY)
+        return;
+    cuEventDestroy(g_steal_pointer(&late_end));
+    if (!state && memory_table_find(program_buffers, END_OF(&late_copy, dst).start))
+        read_back(&late_copy);
+}
+
+// The driver's own wait has no limit, and would keep a hang from being seen.
+static CUresult wait_while_moving(CUstream stream, double patience) {
+    CUresult state;
+    double moved = seconds_now();
+    for (uint32_t first = pending_first();
+         (state = cuStreamQuery(stream)) == CUDA_ERROR_NOT_READY &&
+         seconds_now() - moved < patience;
+         pause_since(moved)) {
+        pending_watch();
+        moved = first == pending_first() ? moved : seconds_now();
+        first = pending_first();
+    }
+    return state;
+}
+
+// The bytes are not there yet, and later the program may have used them up.
+static void read_back_queued(const CUDA_MEMCPY3D *copy, CUstream stream) {
+    enum { SECONDS = 2, SECONDS_AFTER_A_LATE_ONE = 60 };
+    if (injection.auditor.writer.trace.stop)
+        return;
+    CUresult state = wait_while_moving(stream, late_end ? SECONDS_AFTER_A_LATE_ONE : SECONDS);
+    copies_catch_up();
+    if (!state) {
+        read_back(copy);
+    } else if (state == CUDA_ERROR_NOT_READY) {
+        if (late_end || !memory_table_find(program_buffers, END_OF(copy, dst).start) ||
+            cuEventCreate(&late_end, CU_EVENT_DISABLE_TIMING) || cuEventRecord(late_end, stream))
+            injection_give_up(NULL,
+                              "its copies to the host wait for the host, so they cannot be read");
+        else
+            late_copy = *copy;
+    }
+}
+
+// `stream` is NULL for a call that has waited.
 static void on_copy(const CUpti_CallbackData *call, CUDA_MEMCPY3D copy, const CUstream *stream) {
     bool is_read = is_readback(&copy);
     if (stream && stream_is_captured(stream_of_call(call, *stream)))
         return;
     if (!is_read)
         move_tags(&copy);
-    else if (!stream || !cuStreamSynchronize(stream_of_call(call, *stream)))
+    else if (stream)
+        read_back_queued(&copy, stream_of_call(call, *stream));
+    else
         read_back(&copy);
     if (!stream && is_read)
         views_show(false);
@@ -182,6 +294,7 @@ static void on_copy(const CUpti_CallbackData *call, CUDA_MEMCPY3D copy, const CU
 static CUDA_MEMCPY3D linear(CUmemorytype to_type, uintptr_t to, CUmemorytype from_type,
                             uintptr_t from, size_t size) {
     return (CUDA_MEMCPY3D){.srcMemoryType = from_type,
+                           .srcHost = POINTER(from),
                            .srcDevice = from,
                            .dstMemoryType = to_type,
                            .dstHost = POINTER(to),
@@ -201,6 +314,9 @@ static CUDA_MEMCPY3D planar(const CUDA_MEMCPY2D *copy) {
 }
 
 #define ANY(to, from, size) linear(CU_MEMORYTYPE_UNIFIED, to, CU_MEMORYTYPE_UNIFIED, from, size)
+#define FROM_HOST                                                                                  \
+    linear(CU_MEMORYTYPE_DEVICE, p->dstDevice, CU_MEMORYTYPE_HOST, (uintptr_t)p->srcHost,          \
+           p->ByteCount)
 #define TO_HOST(type, from)                                                                        \
     linear(CU_MEMORYTYPE_HOST, (uintptr_t)p->dstHost, type, from, p->ByteCount)
 
@@ -241,6 +357,8 @@ void copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
         QUEUED(cuMemcpyAsync, ANY(p->dst, p->src, p->ByteCount));
         WAITING(cuMemcpyDtoH_v2, TO_HOST(CU_MEMORYTYPE_DEVICE, p->srcDevice));
         QUEUED(cuMemcpyDtoHAsync_v2, TO_HOST(CU_MEMORYTYPE_DEVICE, p->srcDevice));
+        WAITING(cuMemcpyHtoD_v2, FROM_HOST);
+        QUEUED(cuMemcpyHtoDAsync_v2, FROM_HOST);
         WAITING(cuMemcpyAtoH_v2, TO_HOST(CU_MEMORYTYPE_ARRAY, 0));
         QUEUED(cuMemcpyAtoHAsync_v2, TO_HOST(CU_MEMORYTYPE_ARRAY, 0));
         WAITING(cuMemcpyDtoD_v2, ANY(p->dstDevice, p->srcDevice, p->ByteCount));

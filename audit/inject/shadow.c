@@ -32,10 +32,12 @@ bool shadow_open(GError **error) {
 }
 
 void shadow_close(void) {
+    copies_catch_up();
     views_show(true);
 }
 
 void shadow_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
+    copies_catch_up();
     buffers_on_call(id, call);
     copies_on_call(id, call);
 }
@@ -269,6 +271,12 @@ LaunchResult shadow_guard(LoadedModule *module, const char *name, double seconds
     return result;
 }
 
+static void end_own_run(void) {
+    shadow_resume();
+    // The program's launch may be on a stream that does not wait for this one.
+    cuStreamSynchronize(NULL);
+}
+
 bool shadow_can_guard(LoadedModule *module, const char *name) {
     return !guarded_build(module, name)->error;
 }
@@ -290,8 +298,16 @@ bool shadow_run_for_types(LoadedModule *module, const char *name) {
             buffers[i]->kinds |=
                 kinds_gained(&launch_kinds, ranges[i].kinds_stored, ranges[i].declared);
     has_types &= !result.stop;
-    shadow_resume();
-    // The program's launch may be on a stream that does not wait for this one.
-    cuStreamSynchronize(NULL);
+    end_own_run();
     return has_types;
+}
+
+GArray *shadow_run_for_printing(LoadedModule *module, const char *name) {
+    enum { SECONDS_ALLOWED = 5 };
+    LaunchResult result =
+        save(SIZE_MAX) ? guard(guarded_build(module, name), SECONDS_ALLOWED) : (LaunchResult){0};
+    g_autoptr(GArray) counts = result.counts;
+    GArray *printed = counts && !result.stop ? g_steal_pointer(&rehearsals.printed_kept) : NULL;
+    end_own_run();
+    return printed;
 }

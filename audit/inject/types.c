@@ -65,6 +65,8 @@ void shadow_on_launch(LoadedModule *module, const char *name) {
     FOR_EACH_ELEMENT (PointerArgument, argument, arguments)
         buffer_of(argument)->is_shared |= !argument->pointee.is_const;
     views_note_written(NULL);
+    if (module && job->logs_copies)
+        views_show_printed(module, name);
     // Two logs are compared by the tags of the first.
     if (!job->logs_copies || job->driving || job->reorders)
         return;

@@ -21,6 +21,7 @@ typedef struct {
     uint8_t was_read;
     uint8_t is_whole;  // every page is saved, or is about to be
     uint8_t is_summed; // a checksum covers it, in case a write goes past the guard
+    uint8_t is_hosts;  // too, so its other threads may be writing beside the kernel
 } WatchedRange;
 
 typedef struct {
@@ -60,6 +61,7 @@ typedef struct {
     uint32_t first; // slot
     uint32_t end;
     Tolerance tolerance;
+    bool restores_all; // and not only what is tagged, in ranges that are the host's too
 } PageJob;
 
 typedef enum {

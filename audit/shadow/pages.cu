@@ -92,20 +92,23 @@ KERNEL(keep_pages) {
     }
 }
 
-// Only what has changed is written, since the host may be using the rest of a mapped page.
 KERNEL(restore_pages) {
     FOR_EACH_OF_WARP(number, job.first, job.end) {
         PageSlot *slot = slot_numbered(job.pool, number);
         DevicePage page = page_of(job.pool, slot);
+        bool restores_all = job.restores_all || !job.pool.ranges[slot->range].is_hosts;
         FOR_EACH_WORD(at) {
             uint64_t before = word_at(slot->before, at);
             if (before == page.word(at))
                 continue;
-            if (page.has_word(at))
+            uint32_t tags = *(uint32_t *)(slot->tags + at / STORED_UNIT);
+            bool is_all_tagged = !((tags - 0x01010101) & ~tags & 0x80808080);
+            if (page.has_word(at) && (restores_all || is_all_tagged))
                 word_at(page.bytes, at) = before;
             else
                 for (uint32_t b = at; b < at + 8 && b < page.size; b++)
-                    page.bytes[b] = slot->before[b];
+                    if (restores_all || slot->tags[b / STORED_UNIT])
+                        page.bytes[b] = slot->before[b];
         }
     }
 }

@@ -168,6 +168,7 @@ LaunchResult rehearse(Rehearsals *rehearsals, const Rehearsal *rehearsal, Snapsh
     const GuardedKernel *guarded = rehearsal->guarded;
     g_autofree CheckMemo *memos = g_new(CheckMemo, guarded->checks->len + 1);
     GuardState state = {0};
+    snapshot->writes_anywhere |= guarded->has_unchecked_stores || guarded->has_tickets;
     if (guarded->has_unchecked_stores)
         snapshot_widen(snapshot, true);
     while (run_guarded(rehearsals, rehearsal, snapshot, &state, memos) &&

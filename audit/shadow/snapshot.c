@@ -247,13 +247,14 @@ bool snapshot_save(Snapshot *snapshot, const MemoryTable *table, const void *con
     g_ptr_array_set_size(snapshot->buffers, 0);
     g_array_set_size(snapshot->ranges, 0);
     snapshot->used = 0;
-    snapshot->is_in_slices = false;
+    snapshot->is_in_slices = snapshot->writes_anywhere = false;
     uint64_t pages = 0;
     PTR_ARRAY_FOR_EACH (ShadowBuffer, buffer, table->buffers) {
         if (buffer->context && buffer->context != context && buffer->kind == MEMORY_DEVICE)
             continue;
         WatchedRange range = {buffer->start, buffer->size, (uint32_t)pages,
-                              .declared = buffer->declared};
+                              .declared = buffer->declared,
+                              .is_hosts = buffer->kind != MEMORY_DEVICE};
         g_ptr_array_add(snapshot->buffers, buffer);
         g_array_append_val(snapshot->ranges, range);
         pages += page_count(buffer->size);
@@ -276,7 +277,8 @@ bool snapshot_keep(Snapshot *snapshot) {
 }
 
 void snapshot_restore(Snapshot *snapshot) {
-    launch(snapshot, "restore_pages", snapshot->used, (PageJob){.end = snapshot->used},
+    launch(snapshot, "restore_pages", snapshot->used,
+           (PageJob){.end = snapshot->used, .restores_all = snapshot->writes_anywhere},
            snapshot->error ? NULL : &snapshot->error);
 }
 

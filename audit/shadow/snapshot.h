@@ -37,6 +37,7 @@ typedef struct {
     uint32_t used; // slots
     uint64_t checksum;
     bool is_in_slices;
+    bool writes_anywhere; // a real run may well write where its guarded one did not
 
     DeviceBlock index;   // what `pool` points to
     DeviceBlock results; // of a kernel

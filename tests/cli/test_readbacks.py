@@ -33,6 +33,11 @@ class Readbacks(Case):
         self.assertEqual(result["programs"][1]["verdict"], "close")
         self.assertEqual(result["kernels"][0]["verdict"], "close")
 
+    @needs_gpu
+    def test_late_copies_and_memory_that_no_parameter_names_are_compared(self):
+        result = self.document("run", SOURCE.with_name("late_results.cu"), ON_BACKEND)
+        self.assertEqual(result["programs"][1]["new_nan"], 64)
+
 
 if __name__ == "__main__":
     main()

@@ -299,6 +299,20 @@ static void a_write_past_the_guard_is_never_same(void **state G_GNUC_UNUSED) {
     }
 }
 
+static void the_hosts_own_writes_to_shared_memory_stay(void **state G_GNUC_UNUSED) {
+    static float now[OUTPUTS];
+    g_auto(Trial) trial = trial_of("writes_more", true);
+    memory_table_find(trial.table, arguments.out)->kind = MEMORY_MANAGED;
+    assert_true(snapshot_save(trial.snapshot, trial.table, NULL));
+    assert_passes(&trial, false);
+    run(trial.kernel, false, now);
+    copy(arguments.out + 101, &(float){-1}, sizeof(float));
+    snapshot_restore(trial.snapshot);
+    copy(now, arguments.out, OUT_BYTES);
+    assert_true(now[101] == -1);
+    assert_memory_equal(now, initial, 101 * sizeof(float));
+}
+
 static void printed_values_are_compared(void **state G_GNUC_UNUSED) {
     g_auto(Trial) trial = trial_of("prints", false);
     assert_passes(&trial, false);
@@ -336,6 +350,7 @@ int shadow_suite_run(const SuiteMachine *given) {
         cmocka_unit_test(faults_and_hangs_are_results),
         cmocka_unit_test(what_precise_does_too_is_no_fault),
         cmocka_unit_test(a_write_past_the_guard_is_never_same),
+        cmocka_unit_test(the_hosts_own_writes_to_shared_memory_stay),
         cmocka_unit_test(printed_values_are_compared),
         cmocka_unit_test(what_cannot_be_undone_is_refused),
     };

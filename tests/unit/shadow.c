@@ -130,7 +130,9 @@ static void pointers_compare_equal_wherever_their_buffers_lie(void **state G_GNU
         g_autoptr(MemoryTable) table = memory_table_new();
         uint8_t *start = memory_table_add(table, space + 512 * run, 64, MEMORY_DEVICE, NULL)->start;
         const void *words[] = {start + 8, start + 64, NULL, space, start + 16 + run / 2};
-        Readback readback = {(const void *)words, .size = sizeof words};
+        uint8_t tags[sizeof words / STORED_UNIT];
+        memset(tags, STORED_INT64, sizeof tags);
+        Readback readback = {(const void *)words, tags, .size = sizeof words};
         g_autoptr(GArray) pointers = memory_table_pointers(table, readback.bytes, sizeof words);
         readback.pointers = pointers;
         CopyLog *log = copy_log_open(folders[run] = scratch_open(NULL), 0, NULL);
