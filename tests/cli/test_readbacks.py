@@ -1,12 +1,14 @@
 """What `run` sees of a program's copies to the host. BOTH BACK ENDS."""
 
 import json
+import struct
 from hashlib import sha256
 
 from support import DATA, ON_BACKEND, Case, main, needs_gpu
 from toolkit import needs_nvcc
 
 SOURCE = DATA / "programs" / "readbacks.cu"
+EASILY_MISSED = DATA / "programs" / "late_results.cu"
 
 
 @needs_nvcc
@@ -33,10 +35,18 @@ class Readbacks(Case):
         self.assertEqual(result["programs"][1]["verdict"], "close")
         self.assertEqual(result["kernels"][0]["verdict"], "close")
 
+    def missed(self, way, *options):
+        words = ("run", EASILY_MISSED, ON_BACKEND, "--format=json", "--timeout=60", *options)
+        return json.loads(self.output(*words, "--", way))["programs"]
+
     @needs_gpu
-    def test_late_copies_and_memory_that_no_parameter_names_are_compared(self):
-        result = self.document("run", SOURCE.with_name("late_results.cu"), ON_BACKEND)
-        self.assertEqual(result["programs"][1]["new_nan"], 64)
+    def test_a_copy_that_waits_for_the_host_is_read_later(self):
+        (precise,) = self.missed("late", "--variants=precise")
+        self.assertEqual(precise["copies_sha256"], sha256(struct.pack("f", 9) * 32).hexdigest())
+
+    @needs_gpu
+    def test_pinned_memory_that_no_parameter_names_and_what_is_printed_are_compared(self):
+        self.assertEqual(self.missed("unnamed")[1]["new_nan"], 32 + 1)
 
 
 if __name__ == "__main__":
