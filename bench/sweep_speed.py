@@ -153,17 +153,16 @@ def compare_sweeps(program: str) -> None:
 
 
 def on_gpu(program: str) -> None:
-    print(HEADING)
+    compare_sweeps(program)
+    print(f"\n{HEADING}")
     for sweep, result in zip(OTHER_SWEEPS, time_sweeps(program, OTHER_SWEEPS, 1), strict=True):
         row(f"`{sweep}`, the sweep", f"{1e3 * result['sweep_seconds']:.0f} ms")
     time_command(program, "gpu", HEADLINE)
     time_command(program, "gpu", EXPRESSION, repeats=1)
     time_command(program, "gpu", "--all --no-bench", repeats=1)
     context = peak_device_mb(program, "eval --func expf --at 1 --backend gpu")
-    sweep = peak_device_mb(program, "--func expf,powf,norm4df --backend gpu --no-bench")
-    row("device memory of a sweep", f"{sweep - context} MB, beside {context} MB for CUDA itself")
-    print()
-    compare_sweeps(program)
+    in_all = peak_device_mb(program, "--func expf,powf,norm4df --backend gpu --no-bench")
+    row("device memory of a sweep", f"{in_all - context} MB, beside {context} MB for CUDA itself")
 
 
 def on_emulator(program: str) -> None:
