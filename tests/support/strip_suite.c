@@ -163,6 +163,7 @@ static void the_host_finds_the_same(void **state) {
         {EXP, -103.97F, {.max_ulp = 2, .allowed = FLUSHED, .assertion = "r > 0"}},
         {EXP, INFINITY, {.is_against_precise = true, .assertion = "r == r"}},
         {SIN, -0x1p-30F, {.max_abs = 1e-9, .assertion = "fabsf(r) <= fabsf(x)"}},
+        {SIN, 1e-9F, {.max_abs = 1e-9, .assertion = "r <= 1e-9f"}},
         {SIN, 0, {.max_ulp = 1, .allows_subnormal_input = true, .assertion = "r == x"}},
         {LOG, 1e-40F, {.is_against_precise = true, .max_ulp = 3}},
         {LOG, -2, {.is_against_precise = true, .allows_subnormal_input = true}},
