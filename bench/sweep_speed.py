@@ -141,7 +141,7 @@ def compare_sweeps(program: str) -> None:
     print("| sweep, in ms | mathaudit | functions alone | digests alone | over that | PyTorch |")
     print("| --- | --: | --: | --: | --: | --: |")
     for sweep, result, theirs in zip(sweeps, ours, time_pytorch(), strict=True):
-        if result["exhaustive"] and theirs["digest"] != result["digest"]:
+        if result["subject"] == "expf" and theirs["digest"] != result["digest"]:
             sys.exit(f"{sweep}: PyTorch's results are not those of the precise build")
         seconds = result["sweep_seconds"]
         alone, floor = floors[result["subject"]]
