@@ -99,6 +99,8 @@ static void note_times(void *name, void *value, void *unused G_GNUC_UNUSED) {
     audited->trace->work.launches = MAX(audited->trace->work.launches, kernel->recorded.launches);
     audited->trace->work.seconds += (double)part->nanoseconds * 1e-9;
     audited->trace->longest = MAX(audited->trace->longest, part->longest);
+    if (kernel->mismatch)
+        injection_give_up(audited->name, "%s", kernel->mismatch);
 }
 
 void cupti_note_times(void) {

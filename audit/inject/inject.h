@@ -33,7 +33,8 @@ typedef struct {
     size_t parameter_bytes;
     CUfunc_cache cache; // as the program has set it
     bool is_in_graph;
-    Workload recorded; // by CUPTI
+    const char *mismatch; // why it has no unit though a source has its name, or NULL
+    Workload recorded;    // by CUPTI
 } GpuKernel;
 
 #define CALL(name) CUPTI_DRIVER_TRACE_CBID_##name

@@ -71,6 +71,10 @@ void launch_begin(GpuKernel *kernel, const CUlaunchConfig *config, void **values
     }
     if (!is_valid(kernel, config))
         return;
+    // A launch that never ends may be met first by the run that learns its types.
+    Heartbeat *heartbeat = injection.auditor.writer.heartbeat;
+    g_strlcpy(heartbeat->kernel, audited->name, sizeof heartbeat->kernel);
+    heartbeat->phase = PHASE_LAUNCH;
     g_autoptr(GByteArray) packed = g_byte_array_new();
     pack_parameters(kernel, values, extra, packed);
     g_autofree CUlaunchAttribute *attributes = g_new(CUlaunchAttribute, config->numAttrs + 1);

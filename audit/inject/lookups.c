@@ -4,13 +4,15 @@
 #include "inject/inject.h"
 
 #include "launch/names.h"
+#include "run/binaries.h"
 
 // Device code that the program has loaded.
 typedef struct {
     const void *code; // or NULL if it came from a file
     CUlibrary library;
-    CUmodule module; // if it is no library
-    char *stem;      // as for unit_with_keys()
+    CUmodule module;    // if it is no library
+    char *stem;         // as for unit_with_keys()
+    const char *binary; // that holds it, or NULL
     bool is_placed;
     bool is_matched;
     ProgramUnit *unit; // or NULL
@@ -81,9 +83,8 @@ static ProgramUnit *unit_of(void *handle, const char *key, GError **error) {
     if (!image)
         return NULL;
     if (!image->is_placed && image->code) {
-        const char *binary = NULL;
-        image->stem = source_stem_at(image->code, &binary);
-        list_add_once(&auditor->writer.trace.binaries, binary);
+        image->stem = source_stem_at(image->code, &image->binary);
+        list_add_once(&auditor->writer.trace.binaries, image->binary);
     }
     image->is_placed = true;
     if (image->is_matched || !units_have(auditor->units, key))
@@ -113,17 +114,31 @@ static GpuKernel *own_kernel(ProgramUnit *unit, const char *symbol, const char *
     return kernel;
 }
 
+// Anyone's library may have the same kernel of CUB's as a source. Any other kernel that a source
+// has, in an image that matches none, is the user's, and must not pass for one with no source.
+static const char *mismatch_of(const ProgramImage *image, const char *name) {
+    if (!image || (image->binary && binary_is_vendors(image->binary)) ||
+        (g_regex_match_simple("^(void )?(cub|thrust)::", name, G_REGEX_RAW, 0) &&
+         !FIND(unit, injection.auditor.units, unit_has_stem(unit, image->stem))))
+        return NULL;
+    return text_format("it ran as it was built, since %s has it beside kernels that its source "
+                       "lacks: give the flags of that build, and all sources that -rdc links",
+                       image->binary ? image->binary : "the program");
+}
+
 // NULL if the program keeps its own.
 static CUkernel kernel_instead(void *image, const char *symbol) {
     g_autoptr(GError) error = NULL;
     g_autofree char *key = symbol_key(symbol);
     ProgramUnit *unit = symbol_is_device_runtime(symbol) ? NULL : unit_of(image, key, &error);
-    const GpuKernel *kernel = unit ? own_kernel(unit, symbol, key, &error) : NULL;
+    GpuKernel *kernel = unit ? own_kernel(unit, symbol, key, &error) : NULL;
     if (kernel)
         return kernel->handle;
     kernel = g_hash_table_lookup(kernels, symbol);
     if (!kernel && units_have(injection.auditor.units, key))
         kernel = add_stranger(symbol);
+    if (kernel && !kernel->mismatch && units_have(injection.auditor.units, key))
+        kernel->mismatch = mismatch_of(g_hash_table_lookup(images, image), kernel->audited.name);
     if (error)
         injection_give_up(kernel ? kernel->audited.name : NULL, "%s", error->message);
     return NULL;

@@ -112,13 +112,10 @@ void pending_watch(void) {
         trace->longest = MAX(trace->longest, (uint64_t)(seconds * 1e9));
 
     double slowdown = list_length(job->probed_sites) ? PROBED_SLOWDOWN : SLOWDOWN;
-    if (job->deadline > 0 && (double)now / G_USEC_PER_SEC > job->deadline)
-        stop(STOP_TIMEOUT, "a launch had not ended at the timeout");
-    else if (job->driving > 0 && seconds > slowdown * longest_launch_seconds() + SPARE_SECONDS)
-        stop(STOP_HANG, text_format("a launch does not end: it has taken %.1f s, and none under %s "
-                                    "took more than %.2g s",
-                                    seconds, job->variants[0], longest_launch_seconds()));
-    else
+    if (job->driving == 0 || seconds <= slowdown * longest_launch_seconds() + SPARE_SECONDS)
         return;
+    stop(STOP_HANG, text_format("a launch does not end: it has taken %.1f s, and none under %s "
+                                "took more than %.2g s",
+                                seconds, job->variants[0], longest_launch_seconds()));
     injection_exit();
 }

@@ -44,7 +44,7 @@ bool units_have(ProgramUnit **units, const char *key) {
                 image_of(unit, 0, NULL) && g_hash_table_contains(unit->images->names, key));
 }
 
-static bool has_stem(const ProgramUnit *unit, const char *stem) {
+bool unit_has_stem(const ProgramUnit *unit, const char *stem) {
     g_autofree char *name = g_path_get_basename(unit->source->source);
     return stem && g_str_has_prefix(name, stem) && strrchr(name, '.') == name + strlen(stem);
 }
@@ -73,8 +73,8 @@ ProgramUnit *unit_with_keys(ProgramUnit **units, const char **keys, size_t twins
         return best[0];
     if (best[0]->job->units_in_link_order && twins < list_length(best))
         return best[twins];
-    ProgramUnit *named = FIND(unit, best, has_stem(unit, stem));
-    if (named && !FIND(unit, best, unit != named && has_stem(unit, stem)))
+    ProgramUnit *named = FIND(unit, best, unit_has_stem(unit, stem));
+    if (named && !FIND(unit, best, unit != named && unit_has_stem(unit, stem)))
         return named;
     ProgramUnit *other = FIND(unit, best, !g_str_equal(unit->images->text, best[0]->images->text));
     if (other)

@@ -23,6 +23,7 @@ typedef struct {
 ProgramUnit **units_of_job(const RunJob *job, LaunchMachine *machine);
 
 bool units_have(ProgramUnit **units, const char *key);
+bool unit_has_stem(const ProgramUnit *unit, const char *stem);
 
 // The unit that has all the keys of a module that the program registered. `twins` counts the
 // modules with the same keys that were registered before it. `stem` is its source's name without

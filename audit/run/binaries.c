@@ -35,12 +35,14 @@ static BinaryFile *binary_read(const char *path) {
     return binary;
 }
 
-void binaries_add(BinaryFile ***binaries, const char *path) {
-    // NVIDIA's libraries and PyTorch's run to gigabytes, and hold nothing of the user's.
-    bool is_vendors = g_regex_match_simple(
+bool binary_is_vendors(const char *path) {
+    return g_regex_match_simple(
         "/lib(cu(blas|fft|rand|solver|sparse|dnn)|npp|nccl|nvrtc|nvJit|torch)[^/]*\\.so[^/]*$",
         path, G_REGEX_RAW, 0);
-    BinaryFile *binary = is_vendors ? NULL : binary_read(path);
+}
+
+void binaries_add(BinaryFile ***binaries, const char *path) {
+    BinaryFile *binary = binary_is_vendors(path) ? NULL : binary_read(path);
     if (binary && !FIND(known, *binaries, text_equal(known->path, binary->path)))
         APPEND(*binaries, binary);
 }

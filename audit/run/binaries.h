@@ -13,6 +13,9 @@ typedef struct {
 // Those among the executable, the files that the arguments name, and the libraries that they need.
 BinaryFile **binaries_of_command(const char *executable, const char *const *arguments);
 
+// NVIDIA's libraries and PyTorch's run to gigabytes, and hold nothing of the user's.
+bool binary_is_vendors(const char *path);
+
 // Adds the file at `path`, if it is one and is not in the list.
 void binaries_add(BinaryFile ***binaries, const char *path);
 

@@ -197,12 +197,14 @@ bool find_unreached(const RunSession *session, ProgramBuild *build, const Execut
     const Execution *probed = doubtful ? run_build(session, build, NULL, doubtful, error) : NULL;
     if (doubtful && !probed)
         return false;
+    // Probes are read as a process exits, so after _exit() their silence proves nothing.
     SiteSighting **sightings = probed ? probed->trace->sightings : NULL;
     FOR_EACH (site, sites)
         if (has_site(replayed, site) || FIND(seen, sightings, math_sites_equal(seen->site, site)))
             APPEND(row->reached, run_site(site));
         else if (!has_site(launched, site) ||
-                 (probed && math_sites_have(doubtful, site) && !execution_failure(probed)))
+                 (probed && math_sites_have(doubtful, site) && !execution_failure(probed) &&
+                  probed->trace->finished))
             APPEND(row->unreached, run_site(site));
     return true;
 }

@@ -3,6 +3,7 @@
 import json
 
 from support import ROOT, Case, doctor, main, needs_gpu
+from toolkit import NVCC, must
 
 SOURCE = ROOT / "tests/data/programs/launch_kinds.cu"
 LINES = SOURCE.read_text().splitlines()
@@ -57,6 +58,25 @@ class Launches(Case):
             with self.subTest(way):
                 self.assertEqual(row["verdict"], "unknown", row)
                 self.assertIn(reasons[way], row["reason"])
+
+    def test_a_unit_built_with_other_kernels_does_not_pass_for_one_with_no_source(self):
+        here = self.folder()
+        (here / "a.cu").write_text(
+            "__global__ void one(float *x) { *x = 1; }\nvoid rest(float *x);\n"
+            "int main() { float *x; cudaMalloc(&x, 4); one<<<1, 1>>>(x); rest(x);\n"
+            "return cudaDeviceSynchronize(); }\n"
+        )
+        (here / "b.cu").write_text(
+            "__global__ void square(float *x) { *x = powf(-*x, 2.0f); }\n"
+            "#ifdef EXTRA\n__global__ void extra() {}\n#endif\n"
+            "void rest(float *x) { square<<<1, 1>>>(x); }\n"
+        )
+        must(NVCC, "-DEXTRA", "a.cu", "b.cu", "-o", "both", folder=here)
+        (here / "make.log").write_text("nvcc a.cu b.cu -o both\n")
+        words = "run", "-p", "make.log", "--backend=gpu", "--format=json", "--", "./both"
+        result = json.loads(self.output(*words, status=3, cwd=here))
+        self.assertEqual(result["verdict"], "unknown")
+        self.assertRegex(result["reason"], "square.*kernels that its source lacks")
 
     def test_an_order_of_atomics_that_the_flag_changes_is_noise(self):
         result, rows = self.rows({"tickets": "takes_tickets"})
