@@ -35,10 +35,14 @@ static BinaryFile *binary_read(const char *path) {
     return binary;
 }
 
+// By exact names, since a user's own may be called libtorch_ops.so.
 bool binary_is_vendors(const char *path) {
-    return g_regex_match_simple(
-        "/lib(cu(blas|fft|rand|solver|sparse|dnn)|npp|nccl|nvrtc|nvJit|torch)[^/]*\\.so[^/]*$",
-        path, G_REGEX_RAW, 0);
+    static const char names[] = "/lib(cu(blas|fft|rand|solver|sparse)(Lt|Mg|w)?|"
+                                "cudnn(_(adv|cnn|ops|graph|heuristic|engines)\\w*)?|"
+                                "npp(c|s|i[a-z]{1,3})|nccl|nvrtc|nvJitLink|"
+                                "torch(_cpu|_python|_cuda|_cuda_linalg|_nvshmem)?)"
+                                "(-[0-9a-f]{8})?\\.so[.\\d]*$";
+    return g_regex_match_simple(names, path, G_REGEX_RAW, 0);
 }
 
 void binaries_add(BinaryFile ***binaries, const char *path) {

@@ -218,6 +218,22 @@ RunComparison comparison_of(const Difference *difference, double noise) {
                            .speedup_spread = NAN};
 }
 
+const char *execution_failure_beside(const Execution *execution, const Execution *precise) {
+    const char *failure = execution_failure(execution);
+    // A script or a pipe hides the status of what it starts.
+    if (failure || execution->trace->finished || !precise->trace->finished)
+        return failure;
+    const char *kernel = execution->last.kernel;
+    return text_format("a process of the program ends abnormally%s%s",
+                       *kernel ? ", after a launch of " : "", kernel);
+}
+
+// A run that mathaudit cut short or gave up on says nothing of the program's noise.
+static bool shows_noise(const Execution *again) {
+    const Stop *stop = again ? again->trace->stop : NULL;
+    return again && again->end.exit.is_known && !(stop && stop->kind == STOP_UNSUPPORTED);
+}
+
 static RunVerdict verdict_of_failure(const Execution *precise, const Execution *other,
                                      const Execution *again) {
     enum { SLOWER_THAN_ANY_BUILD = 3 };
@@ -228,22 +244,29 @@ static RunVerdict verdict_of_failure(const Execution *precise, const Execution *
         !stop && !other->end.exit.is_known && other->end.seconds < SLOWER_THAN_ANY_BUILD * usual;
     if (had_little_time || (stop && stop->kind == STOP_UNSUPPORTED))
         return RUN_UNKNOWN;
-    return again && again->end.exit.is_known && execution_failure(again) ? RUN_NOISY : RUN_BREAKS;
+    return shows_noise(again) && execution_failure_beside(again, precise) ? RUN_NOISY : RUN_BREAKS;
 }
 
 bool executions_compare(const Execution *precise, const Execution *other, const Execution *again,
                         const Tolerance *tolerance, RunComparison *comparison, GError **error) {
     EndToEnd found;
-    if (!copies_compare(precise->folder, other->folder, again ? again->folder : NULL, tolerance,
+    bool has_noise = shows_noise(again);
+    if (!copies_compare(precise->folder, other->folder, has_noise ? again->folder : NULL, tolerance,
                         &found, error))
         return false;
-    *comparison = comparison_of(&found.difference, again ? found.noise.difference : NAN);
-    if ((comparison->reason = execution_failure(other)))
+    *comparison = comparison_of(&found.difference, has_noise ? found.noise.difference : NAN);
+    comparison->is_blind = !found.compared;
+    if ((comparison->reason = execution_failure_beside(other, precise))) {
         comparison->verdict = verdict_of_failure(precise, other, again);
-    else if (found.unmatched)
+    } else if (again && !has_noise && comparison->verdict == RUN_DIFFERS) {
+        comparison->verdict = RUN_UNKNOWN;
+        comparison->reason = text_format("it differs, but its noise could not be measured: %s",
+                                         execution_failure(again));
+    } else if (found.unmatched) {
         comparison->reason = text_format(
             "the program takes another path: %s of its copies from the device are in one run only",
             number_grouped(found.unmatched).text);
+    }
     if (!found.compared && comparison->reason)
         comparison->difference = NAN;
     return true;

@@ -51,6 +51,9 @@ const char *with_short_paths(const char *message);
 // How it failed, as a clause, or NULL if it did not.
 const char *execution_failure(const Execution *execution);
 
+// The same, but also if one of its processes did not reach exit(), and all of precise's did.
+const char *execution_failure_beside(const Execution *execution, const Execution *precise);
+
 // Whether it is in none of the job's modules, and so ran on a GPU as it was built.
 bool kernel_is_foreign(const KernelTrace *kernel);
 

@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -69,6 +70,8 @@ static void start_keeper(void *status) {
     if (command > 0)
         keep(command, &signals, status);
     sigprocmask(SIG_SETMASK, &before, NULL);
+    // Results may hold the host's pointers, which would otherwise differ in every run.
+    personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
 }
 
 // A pipe may never end, so it is read only as fast as a command takes it, and kept for the next.

@@ -164,7 +164,7 @@ static bool compare_remaining_launches(ProgramAudit *audit, const ProgramBuild *
     if (!has_more || audit->session->request->launches != LAUNCHES_DEFAULT)
         return true;
     const Execution *all = run_every_launch(audit->session, error);
-    if (all && !execution_failure(all))
+    if (all && !execution_failure_beside(all, audit->session->precise))
         audit->replays = all;
     return all != NULL;
 }
@@ -215,6 +215,31 @@ static const char *fault_of_first(const RunSession *session) {
                  "this program's, and build it again";
 }
 
+static bool may_print(const RunSession *session, const KernelTrace *kernel) {
+    g_autofree char *ptx = NULL;
+    return !kernel_is_foreign(kernel) &&
+           g_file_get_contents(session->builds[0]->images[module_of_kernel(kernel)]->ptx, &ptx,
+                               NULL, NULL) &&
+           strstr(ptx, "vprintf");
+}
+
+// Other output proves nothing, as benchmarks print their times. But a GPU's printf may be unseen.
+static void doubt_if_blind(ProgramAudit *audit, const Execution *whole, RunComparison *comparison) {
+    const RunSession *session = audit->session;
+    if (!comparison->is_blind || comparison->reason)
+        return;
+    if (session->program->gpu &&
+        !text_equal(whole->end.stdout_sha256, session->precise->end.stdout_sha256) &&
+        FIND(kernel, whole->trace->kernels, may_print(session, kernel)))
+        *comparison =
+            comparison_new(RUN_UNKNOWN, "its output changes, and it gets results only "
+                                        "through printf in a kernel: copy them to the host");
+    else
+        list_add_once(
+            &audit->result->environment->notes,
+            "the host gets nothing back from the device, so only single launches were compared");
+}
+
 static bool audit_variant(ProgramAudit *audit, ProgramBuild *build, GError **error) {
     RunSession *session = audit->session;
     if (fault_of_first(session)) {
@@ -231,8 +256,9 @@ static bool audit_variant(ProgramAudit *audit, ProgramBuild *build, GError **err
          !explain_difference(audit, build, whole, row, &late, error)))
         return false;
     execution_drop_copies(whole);
+    doubt_if_blind(audit, whole, &row->comparison);
     add_kernels(audit, build, whole, late, row);
-    if (execution_failure(whole))
+    if (execution_failure_beside(whole, session->precise))
         return true;
     if (!session->program->gpu)
         row->speedup_at_this_size =
@@ -267,7 +293,7 @@ static bool compare_launches(ProgramAudit *audit, GError **error) {
         return false;
     add_caveats(audit, audit->replays->trace->caveats);
     result->reason = fault_of_first(session); // a race has it run anew
-    const char *failure = execution_failure(audit->replays);
+    const char *failure = execution_failure_beside(audit->replays, session->precise);
     if (failure && !result->reason)
         result->reason = text_format("not every launch was compared, since %s%s", failure,
                                      audit->replays->end.exit.is_known ? "" : ": raise --timeout");

@@ -18,7 +18,7 @@ from support import BACKEND, DATA, ON_BACKEND, PROGRAM, ROOT, Case, emulator_onl
 from toolkit import NVCC, must, needs_nvcc
 
 MODES = DATA / "programs" / "modes.cu"
-TIMEOUT = "--timeout=6" if BACKEND == "gpu" else "--timeout=1.5"
+TIMEOUT = "--timeout=10" if BACKEND == "gpu" else "--timeout=1.5"
 
 
 def line_of(source, text):
@@ -250,6 +250,14 @@ class Processes(Case):
         self.assertIn("divide", fast["reason"])
         self.assertEqual(places(fast), [(line_of(MODES, "line: divide"), "div")])
         self.assertEqual([p for p in (here / "pids").read_text().split() if is_alive(p)], [])
+
+    def test_a_crash_that_a_script_hides_is_seen(self):
+        *words, program, _ = self.words("", "--format=json")
+        result = json.loads(self.output(*words, "sh", "-c", '"$0" abort | cat', program))
+        fast = result["programs"][1]
+        self.assertEqual((fast["exit"], fast["verdict"]), (0, "breaks"))
+        self.assertIn("ends abnormally, after a launch of divide", fast["reason"])
+        self.assertEqual(places(fast), [(line_of(MODES, "line: divide"), "div")])
 
     def test_an_interruption_leaves_nothing_behind(self):
         here, scratch = self.folder(), self.folder()

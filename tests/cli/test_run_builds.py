@@ -101,11 +101,13 @@ class Prebuilt(Case):
             f"{common} -dc -DSIGN=1 my-kernel.cu -o plus.o",
             f"{common} -dc -DSIGN=-1 --use_fast_math my-kernel.cu -o minus.o",
             f"{common} -dc --use_fast_math power.cu -o power.o",
-            f"{common} -shared minus.o power.o -o libminus.so",
+            f"{common} -shared minus.o power.o -o libtorch_minus.so",
         ]
         for line in log:
             must(NVCC, *shlex.split(line), folder=here)
-        must("cc", "main.c", "-L.", "-lminus", f"-Wl,-rpath,{here}", "-o", "minus", folder=here)
+        must(
+            "cc", "main.c", "-L.", "-ltorch_minus", f"-Wl,-rpath,{here}", "-o", "minus", folder=here
+        )
         # Another target of the project, which this program does not need.
         (here / "other.cu").write_text("#error not in this program\n")
         (here / "make.log").write_text("".join(f"nvcc {s}\n" for s in [*log, "-c other.cu"]))
@@ -125,7 +127,7 @@ class Prebuilt(Case):
         later = time.time() + 60
         os.utime(here / "power.h", (later, later))
         stale = ["run", ON_BACKEND, "-p", "make.log", "--variants=precise", "--", "./minus"]
-        self.assertRefused(stale, "power.h has changed since", "libminus.so", cwd=here)
+        self.assertRefused(stale, "power.h has changed since", "libtorch_minus.so", cwd=here)
 
     @emulator_only
     def test_a_static_runtime_is_refused_with_the_setting_that_changes_it(self):

@@ -1,6 +1,7 @@
 // One program that behaves in several ways, chosen by its first argument, for tests of running it.
 #include "harness.h"
 
+#include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,6 +121,14 @@ int main(int, char **argv) {
             fclose(pids);
             pause();
         }
+    } else if (!strcmp(mode, "abort")) {
+        float one = 0;
+        values = ramp(32, 41, 41);
+        divide<<<1, 32>>>(values, 41.0f);
+        cudaMemcpy(&one, values, sizeof one, cudaMemcpyDeviceToHost);
+        if (one != 1.0f)
+            raise(SIGKILL);
+        return 0;
     } else if (!strcmp(mode, "rare")) {
         float *squares = zeros<float>(32);
         for (int step = 0; step < 500; step++)
