@@ -89,21 +89,32 @@ static bool add_kernel_keys(GHashTable *keys, const char *ptx) {
     return has_new;
 }
 
-// A module whose kernels the sources all have is theirs, and must not run untouched in their stead.
+// Anyone's library may have the same kernel of CUB's or Thrust's as a source.
+static bool shares_users_kernel(GHashTable *of_sources, const char *ptx) {
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    add_kernel_keys(keys, ptx);
+    g_autofree const char **all = (const char **)g_hash_table_get_keys_as_array(keys, NULL);
+    return FIND(key, all,
+                g_hash_table_contains(of_sources, key) && !text_matches("^_ZN(3cub|6thrust)", key));
+}
+
+// A module with kernels of the sources is theirs, and must not run untouched in their stead.
 static bool take_untouched(UserProgram *program, bool *changed, GError **error) {
     g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) of_sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GList) paths = g_hash_table_get_values(program->compiled);
     for (const GList *path = paths; path; path = path->next) {
         g_autofree char *text = NULL;
         if (!g_file_get_contents(path->data, &text, NULL, error))
             return false;
         add_kernel_keys(keys, text);
+        add_kernel_keys(of_sources, text);
     }
     program->takes_untouched = true;
     FOR_EACH (binary, program->binaries) {
         g_auto(GStrv) texts = binary_ptx(binary, HOPPER);
         for (char **text = texts; *text; text++) {
-            if (!add_kernel_keys(keys, *text))
+            if (shares_users_kernel(of_sources, *text) || !add_kernel_keys(keys, *text))
                 continue;
             const char *path = user_program_new_path(program, ".ptx");
             APPEND(program->modules, RECORD(ProgramModule, NULL, binary->path, path));

@@ -1,9 +1,9 @@
-"""BOTH BACK ENDS, but only a GPU has these: each way to launch a kernel is compared or refused."""
+"""BOTH BACK ENDS: however a kernel is launched, it is compared or refused with the reason."""
 
 import json
 
-from support import ROOT, Case, doctor, main, needs_gpu
-from toolkit import NVCC, must
+from support import BACKEND, ROOT, Case, doctor, main, needs_gpu
+from toolkit import NVCC, must, needs_nvcc
 
 SOURCE = ROOT / "tests/data/programs/launch_kinds.cu"
 LINES = SOURCE.read_text().splitlines()
@@ -59,6 +59,13 @@ class Launches(Case):
                 self.assertEqual(row["verdict"], "unknown", row)
                 self.assertIn(reasons[way], row["reason"])
 
+    def test_an_order_of_atomics_that_the_flag_changes_is_noise(self):
+        result, rows = self.rows({"tickets": "takes_tickets"})
+        self.assertEqual((result["verdict"], rows["tickets"]["blame"]), ("noisy", []))
+
+
+@needs_nvcc
+class Mismatch(Case):
     def test_a_unit_built_with_other_kernels_does_not_pass_for_one_with_no_source(self):
         here = self.folder()
         (here / "a.cu").write_text(
@@ -71,16 +78,13 @@ class Launches(Case):
             "#ifdef EXTRA\n__global__ void extra() {}\n#endif\n"
             "void rest(float *x) { square<<<1, 1>>>(x); }\n"
         )
-        must(NVCC, "-DEXTRA", "a.cu", "b.cu", "-o", "both", folder=here)
+        runtime = "-cudart=shared" if BACKEND == "emu" else "-cudart=static"
+        must(NVCC, "-DEXTRA", runtime, "a.cu", "b.cu", "-o", "both", folder=here)
         (here / "make.log").write_text("nvcc a.cu b.cu -o both\n")
-        words = "run", "-p", "make.log", "--backend=gpu", "--format=json", "--", "./both"
+        words = "run", "-p", "make.log", f"--backend={BACKEND}", "--format=json", "--", "./both"
         result = json.loads(self.output(*words, status=3, cwd=here))
         self.assertEqual(result["verdict"], "unknown")
-        self.assertRegex(result["reason"], "square.*kernels that its source lacks")
-
-    def test_an_order_of_atomics_that_the_flag_changes_is_noise(self):
-        result, rows = self.rows({"tickets": "takes_tickets"})
-        self.assertEqual((result["verdict"], rows["tickets"]["blame"]), ("noisy", []))
+        self.assertRegex(result["reason"], "square.*(its source lacks|none of the sources)")
 
 
 if __name__ == "__main__":
