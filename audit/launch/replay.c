@@ -115,10 +115,11 @@ static void measure_noise(Replay again, bool reordered) {
     replay->name = unit_name(kernel->unit, 0, kernel->key, NULL);
     LaunchAttempt attempt = {.module = unit_module(kernel->unit, 0, NULL), .reordered = reordered};
     LaunchResult result = run_again(replay, attempt);
-    if (result.stop && !replay->auditor->job->arch) {
+    if (result.stop) {
         g_autofree char *caveat = g_strdup_printf(
-            "%s does not end with its blocks and warps in another order, so its noise is not known",
-            kernel->name);
+            "%s %s, so its noise is not known", kernel->name,
+            replay->auditor->job->arch ? "was stopped when it ran again under precise"
+                                       : "does not end with its blocks and warps in another order");
         trace_add_caveat(&replay->auditor->writer.trace, caveat);
     }
     BufferPair pair;
