@@ -93,6 +93,14 @@ conda_install() {
     use_conda_prefix
 }
 
+# Only whole programs on a GPU need it, so its absence stops nothing.
+conda_add_cupti() {
+    has nvidia-smi || return 0
+    "$(conda_program)" install -q -y -p "$conda_prefix" --override-channels -c conda-forge \
+        "cuda-version=$conda_cuda" cuda-cupti-dev cuda-driver-dev </dev/null >&2 ||
+        say "conda-forge could not supply CUPTI, so whole programs will run only on the emulator"
+}
+
 use_conda_prefix() {
     [[ -d $conda_prefix/conda-meta ]] || return 0
     export PATH=$conda_prefix/bin:$PATH
@@ -127,6 +135,7 @@ set_up_libraries() {
             everything+=("${entry##* }")
         done
         conda_install "${everything[@]}" expat cuda-nvcc cuda-nvrtc-dev
+        conda_add_cupti
     else
         give_up "install micromamba, or as root run: apt-get install ${missing[*]}"
     fi
@@ -172,6 +181,7 @@ set_up_toolkit() {
     conda_program >/dev/null ||
         give_up "install micromamba, or the CUDA toolkit with its nvcc on PATH; no GPU is needed"
     conda_install cuda-nvcc-impl cuda-cudart-static cuda-nvrtc-dev
+    conda_add_cupti
 }
 
 set_up() {
