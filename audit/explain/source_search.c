@@ -42,16 +42,10 @@ static void find_sites(SourceSearch *search) {
                   LIST_JOINED(TEXTS(beside), search->original->options[COMPILER_NVCC]), NULL);
 }
 
-static bool can_take(const SourceSearch *search, const MathUse *use, UseForm form) {
-    return use_has_form(&search->sources, use, form) &&
-           (!form_needs_floats(use, form) || use->has_floats == ANSWER_YES) &&
-           !(form == AS_MAGNITUDE && can_take(search, use, AS_PRODUCT));
-}
-
 static void add_edits(SourceSearch *search, const MathSite *site, UseForm form, UseEdit ***edits) {
     MathUse **uses = uses_at(&search->sources, site->file, site->line, site->operation);
     FOR_EACH (use, uses)
-        if (can_take(search, use, form) && !FIND(edit, *edits, edit->use == use))
+        if (use_can_take(&search->sources, use, form) && !FIND(edit, *edits, edit->use == use))
             APPEND(*edits, RECORD(UseEdit, use, form));
 }
 
@@ -177,7 +171,7 @@ void search_source(Experiment *experiment, const Subject *original) {
     static const UseForm styles[] = {AS_MAGNITUDE, AS_PRODUCT, AS_SAFE, AS_INTRINSIC};
     for (size_t s = 0; search.sites && s < G_N_ELEMENTS(styles); s++) {
         if (styles[s] == AS_MAGNITUDE &&
-            !FIND(use, search.sources.uses, can_take(&search, use, AS_MAGNITUDE)))
+            !FIND(use, search.sources.uses, use_can_take(&search.sources, use, AS_MAGNITUDE)))
             continue;
         search.first = styles[s];
         search.parts = styles[s] == AS_INTRINSIC ? accused & ~(Parts)PARTS_INTRINSICS : accused;

@@ -73,6 +73,12 @@ bool form_needs_floats(const MathUse *use, UseForm form) {
     return use->is_overloaded || form == AS_PRODUCT;
 }
 
+bool use_can_take(const SourceSet *set, const MathUse *use, UseForm form) {
+    return use_has_form(set, use, form) &&
+           (!form_needs_floats(use, form) || use->has_floats == ANSWER_YES) &&
+           !(form == AS_MAGNITUDE && use_can_take(set, use, AS_PRODUCT));
+}
+
 const char *form_name(const MathUse *use, UseForm form) {
     return form == AS_PRODUCT     ? "a product"
            : form == AS_MAGNITUDE ? "powf of fabsf"

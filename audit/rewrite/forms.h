@@ -37,6 +37,9 @@ bool use_has_form(const SourceSet *set, const MathUse *use, UseForm form);
 // Whether the form is right only if they are.
 bool form_needs_floats(const MathUse *use, UseForm form);
 
+// Whether it may be written so, by what is known of its types. A product goes before fabsf.
+bool use_can_take(const SourceSet *set, const MathUse *use, UseForm form);
+
 // "__fdiv_rn", "a product".
 const char *form_name(const MathUse *use, UseForm form);
 

@@ -155,8 +155,7 @@ static bool finds_safe_header(const Tuner *tuner, const MathUse *use) {
 
 // A division of integers on the same line is none of the site's, and is passed over.
 static bool can_take(const Tuner *tuner, const MathUse *use, UseForm form) {
-    return use_has_form(&tuner->sources, use, form) &&
-           (!form_needs_floats(use, form) || use->has_floats == ANSWER_YES) &&
+    return use_can_take(&tuner->sources, use, form) &&
            (form != AS_SAFE || tuner->request->adds_header || finds_safe_header(tuner, use));
 }
 
@@ -164,8 +163,7 @@ UseEdit **site_edits(Tuner *tuner, const MathSite *site, UseForm form) {
     MathUse **uses = uses_of(tuner, site);
     UseEdit **edits = NULL;
     FOR_EACH (use, uses)
-        if (can_take(tuner, use, form) &&
-            !(form == AS_MAGNITUDE && can_take(tuner, use, AS_PRODUCT)))
+        if (can_take(tuner, use, form))
             APPEND(edits, RECORD(UseEdit, use, form));
     return edits;
 }
