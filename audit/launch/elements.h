@@ -45,12 +45,22 @@ PORTABLE bool could_be(Type type, uint64_t bits) {
     return looks_like(type, bits) || size == 0 || size == type_infinity_bits(type) || is_usual_nan;
 }
 
-PORTABLE bool pair_looks_like(Type type, const BufferPair *pair, size_t at) {
+// False if no element of that type can start there.
+PORTABLE bool pair_read(Type type, const BufferPair *pair, size_t at, uint64_t *precise,
+                        uint64_t *other) {
     size_t size = (size_t)type_bits(type) / 8;
     if (at % size || at + size > pair->size)
         return false;
-    uint64_t a = bits_at(pair->precise, at, size);
-    uint64_t b = bits_at(pair->other, at, size);
+    *precise = bits_at(pair->precise, at, size);
+    *other = bits_at(pair->other, at, size);
+    return true;
+}
+
+PORTABLE bool pair_looks_like(Type type, const BufferPair *pair, size_t at) {
+    uint64_t a;
+    uint64_t b;
+    if (!pair_read(type, pair, at, &a, &b))
+        return false;
     return could_be(type, a) && could_be(type, b) && (looks_like(type, a) || looks_like(type, b));
 }
 
@@ -75,14 +85,13 @@ PORTABLE bool is_untyped(const BufferPair *pair, int tag) {
 
 // An integer among moved floats reads as a subnormal or an odd NaN, which no flag makes of another.
 PORTABLE bool pair_may_be(Type type, const BufferPair *pair, size_t at) {
-    size_t size = (size_t)type_bits(type) / 8;
-    if (at % size || at + size > pair->size)
+    uint64_t a;
+    uint64_t b;
+    if (!pair_read(type, pair, at, &a, &b))
         return false;
-    uint64_t a = bits_at(pair->precise, at, size);
-    uint64_t b = bits_at(pair->other, at, size);
     bool is_odd_nan = (bits_are_nan(type, a) && !could_be(type, a)) ||
                       (bits_are_nan(type, b) && !could_be(type, b));
-    return size == 2 || !(is_odd_nan || bits_are_subnormal(type, b));
+    return type_bits(type) == 16 || !(is_odd_nan || bits_are_subnormal(type, b));
 }
 
 PORTABLE bool can_hold(Stored kind, const BufferPair *pair, size_t at) {
