@@ -12,6 +12,7 @@ enum { LARGEST_PAGE = 1 << 16 };
 
 static GHashTable *buffers; // by EmuAllocation
 static GPtrArray *unseen;
+static GPtrArray *written;
 
 // With a gap, so that an overrun does not land in the next.
 static size_t mapped_size(size_t size) {
@@ -26,6 +27,7 @@ DeviceBuffer *buffer_add(EmuAllocation *allocation, BufferKind kind, unsigned fl
     if (!buffers) {
         buffers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
         unseen = g_ptr_array_new();
+        written = g_ptr_array_new();
     }
     allocation->stored = g_try_malloc0(tag_count(allocation->size) + 1);
     if (!allocation->stored)
@@ -75,7 +77,9 @@ cudaError_t buffer_new(void **address, size_t size, BufferKind kind, unsigned fl
 
 void buffer_note_written(DeviceBuffer *buffer) {
     if (buffer && buffer->kind >= BUFFER_MANAGED && !buffer->is_unseen) {
-        buffer->is_unseen = true;
+        if (!buffer->was_written)
+            g_ptr_array_add(written, buffer);
+        buffer->is_unseen = buffer->was_written = true;
         g_ptr_array_add(unseen, buffer);
     }
 }
@@ -84,14 +88,21 @@ void log_readback(const Readback *readback) {
     GError *error = NULL;
     if (!copy_log_add(runtime.copies, readback, &error))
         runtime_give_up(NULL, "%s", error->message);
-    if (!readback->is_view)
+    if (readback->how == READ_COPY)
         copy_log_sha256(runtime.copies, runtime.auditor.writer.heartbeat->copies_sha256);
 }
 
-static size_t show(DeviceBuffer *buffer) {
+void log_launch(void) {
+    GError *error = NULL;
+    if (!copy_log_note_launch(runtime.copies, &error))
+        runtime_give_up(NULL, "%s", error->message);
+}
+
+static size_t show(DeviceBuffer *buffer, ReadKind how) {
     const EmuAllocation *memory = buffer->allocation;
-    log_readback(&(Readback){memory->bytes, memory->stored, memory->size, memory->size, 0, true,
-                             .kinds = buffer->kinds});
+    if (copy_log_wants(runtime.copies, how, memory->size))
+        log_readback(&(Readback){memory->bytes, memory->stored, memory->size, memory->size, 0, how,
+                                 .kinds = buffer->kinds});
     buffer->is_unseen = false;
     return memory->size;
 }
@@ -101,14 +112,22 @@ void buffers_show(bool is_last) {
     if (!unseen || !unseen->len || !(views_are_due(&budget) || is_last))
         return;
     for (guint i = 0; i < unseen->len; i++)
-        budget.logged += show(unseen->pdata[i]);
+        budget.logged += show(unseen->pdata[i], READ_AT_WAIT);
     g_ptr_array_set_size(unseen, 0);
+}
+
+void buffers_show_at_exit(void) {
+    buffers_show(true);
+    for (guint i = 0; written && i < written->len; i++)
+        show(written->pdata[i], READ_AT_END);
 }
 
 static void release(DeviceBuffer *buffer) {
     EmuAllocation *allocation = buffer->allocation;
     if (g_ptr_array_remove(unseen, buffer))
-        show(buffer);
+        show(buffer, READ_AT_WAIT);
+    if (buffer->was_written && g_ptr_array_remove(written, buffer))
+        show(buffer, READ_AT_END);
     runtime.device_bytes -= is_on_device(buffer->kind) ? allocation->size : 0;
     if (buffer->kind != BUFFER_REGISTERED)
         munmap(allocation->bytes, mapped_size(allocation->size));

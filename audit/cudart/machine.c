@@ -172,7 +172,7 @@ static void note_printed(GArray *values, bool is_replay) {
     size_t size = values->len * sizeof(EmuPrintedValue);
     if (size && !is_replay)
         log_readback(
-            &(Readback){(uint8_t *)values->data, tags_of_printed(size), size, .is_view = true});
+            &(Readback){(uint8_t *)values->data, tags_of_printed(size), size, .how = READ_PRINTED});
 }
 
 static bool read_buffer(LaunchMachine *machine G_GNUC_UNUSED, size_t index, BufferPair *pair) {
@@ -368,6 +368,7 @@ static const void *audit(AuditedKernel *kernel, GError **error G_GNUC_UNUSED) {
 }
 
 cudaError_t machine_run(AuditedKernel *kernel, const EmuLaunch *request) {
+    log_launch();
     in_hand = request;
     const Stop *stop = in_own_thread((Errand){.work = audit, .kernel = kernel});
     if (!stop)

@@ -34,7 +34,7 @@ __attribute__((destructor)) static void at_end(void) {
     if (runtime.owner != getpid())
         return;
     g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = runtime_lock();
-    buffers_show(true);
+    buffers_show_at_exit();
     runtime.auditor.writer.trace.finished = true;
     runtime_finish();
 }

@@ -100,6 +100,7 @@ typedef struct {
     unsigned flags;
     bool is_variable; // its module owns the bytes
     bool is_unseen;   // the device has written to it since the host last looked
+    bool was_written; // by the device, if it is managed or mapped
     uint32_t kinds;   // as in BufferPair
 } DeviceBuffer;
 
@@ -115,8 +116,10 @@ void buffer_note_written(DeviceBuffer *buffer);
 
 // Logs the managed and mapped memory that the device has written, as the host may now read it.
 void buffers_show(bool is_last);
+void buffers_show_at_exit(void);
 void buffers_reset(void);
 void log_readback(const Readback *readback);
+void log_launch(void);
 
 // copy.c
 

@@ -53,11 +53,10 @@ static void note_shared(CUdeviceptr address) {
 }
 
 static void drop(CUdeviceptr address) {
-    const ShadowBuffer *buffer = memory_table_find(program_buffers, POINTER(address));
+    ShadowBuffer *buffer = memory_table_find(program_buffers, POINTER(address));
     if (!buffer || buffer->start != POINTER(address))
         return;
-    if (buffer->is_unseen)
-        views_show(true);
+    views_show_last(buffer);
     memory_table_remove(program_buffers, buffer->start, buffer->size);
 }
 
@@ -66,7 +65,7 @@ static gboolean is_of(void *module G_GNUC_UNUSED, void *context, void *ending) {
 }
 
 static void drop_context(CUcontext context) {
-    views_show(true);
+    views_show_last(NULL);
     device_forget(context);
     for (guint i = program_buffers->buffers->len; context && i-- > 0;)
         if (((ShadowBuffer *)program_buffers->buffers->pdata[i])->context == context)
@@ -89,7 +88,7 @@ static CUcontext primary_context(CUdevice device) {
 static void release_primary(const CUpti_CallbackData *call, CUdevice device) {
     static CUcontext released;
     if (call->callbackSite == CUPTI_API_ENTER) {
-        views_show(true);
+        views_show_last(NULL);
         device_forget(released = primary_context(device));
     } else if (!primary_context(device)) {
         drop_context(released);

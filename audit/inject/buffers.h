@@ -40,21 +40,36 @@ void buffers_add_variables(const LoadedModule *module);
 
 // copies.c
 
+extern CopyLog *copy_log;
+
 void copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
 bool copies_open(GError **error);
 
 // Logs a copy that had not ended when it was asked for, if it has by now.
 void copies_catch_up(void);
 
-// A launch is about to begin, or a copy has written to the buffer. NULL stands for all that kernels
-// may reach of managed and mapped memory.
+// `source` may be NULL.
+void log_readback(Readback readback, const ShadowBuffer *source);
+
+// Kernels can reach pinned memory whose address the program puts on the device.
+void note_addresses(const uint8_t *bytes, size_t size);
+
+// views.c
+
+// A launch is about to begin, which may write to any managed or mapped memory that it can reach.
+void views_note_launch(void);
+
+// A copy has written to the buffer.
 void views_note_written(ShadowBuffer *buffer);
 
 // Logs the arguments of the printf() calls of the launch in hand, which may be its only results.
 void views_show_printed(LoadedModule *module, const char *name);
 
-// Logs those buffers, which the host reads in place. Unless it is the last chance, not always.
-void views_show(bool is_last);
+// At a wait of the host's, logs the buffers that may have been written. Past a budget, not always.
+void views_show(void);
+
+// Before the buffer goes or, for NULL, every buffer.
+void views_show_last(ShadowBuffer *going);
 
 // shadow.c
 

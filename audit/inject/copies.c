@@ -1,12 +1,7 @@
-// Hashes and logs what the program gets back from the device, by the same rules as cudart/copy.c:
-// its copies to the host, and the managed and mapped memory that it reads in place.
+// Hashes and logs the program's copies to the host, by the same rules as cudart/copy.c.
 #include "inject/buffers.h"
 
-#include "launch/copies.h"
-#include "shadow/guard.h"
-
-static CopyLog *copy_log;
-static bool has_unseen;
+CopyLog *copy_log;
 
 bool copies_open(GError **error) {
     const RunJob *job = injection.auditor.job;
@@ -17,8 +12,7 @@ bool copies_open(GError **error) {
     return copy_log != NULL;
 }
 
-// `source` may be NULL.
-static void log_readback(Readback readback, const ShadowBuffer *source) {
+void log_readback(Readback readback, const ShadowBuffer *source) {
     if (source) {
         readback.buffer_size = source->size;
         readback.kinds = source->kinds;
@@ -37,118 +31,17 @@ static void log_readback(Readback readback, const ShadowBuffer *source) {
     g_autoptr(GError) error = NULL;
     if (!copy_log_add(copy_log, &readback, &error))
         injection_give_up(NULL, "%s", error->message);
-    if (!readback.is_view)
+    if (readback.how == READ_COPY)
         copy_log_sha256(copy_log, injection.auditor.writer.heartbeat->copies_sha256);
 }
 
-// Kernels can reach pinned memory whose address the program puts on the device.
-static void note_addresses(const uint8_t *bytes, size_t size) {
+void note_addresses(const uint8_t *bytes, size_t size) {
     enum { MOST_BYTES = 1 << 16 };
     for (size_t at = 0; size <= MOST_BYTES && at + 8 <= size; at += 8) {
         ShadowBuffer *buffer = memory_table_find(program_buffers, POINTER(bits_at(bytes, at, 8)));
         if (buffer && buffer->kind == MEMORY_PINNED)
             buffer->is_shared = true;
     }
-}
-
-static void note_unseen_views(const char *why) {
-    g_autofree char *caveat = g_strconcat(
-        "managed or mapped memory was not compared at every wait of the host's, ", why, NULL);
-    trace_add_caveat(&injection.auditor.writer.trace, caveat);
-}
-
-void views_note_written(ShadowBuffer *buffer) {
-    if (!injection.auditor.job->logs_copies)
-        return;
-    if (buffer) {
-        has_unseen |= buffer->is_unseen |= buffer->kind != MEMORY_DEVICE;
-        return;
-    }
-    // Most launches run with no guard, and every run of the program has to log the same buffers.
-    PTR_ARRAY_FOR_EACH (ShadowBuffer, each, program_buffers->buffers)
-        if (each->kind == MEMORY_MANAGED || each->is_shared)
-            views_note_written(each);
-}
-
-// A copy leaves managed pages where they are, so the next launch takes as long as it would have.
-static void show(const ShadowBuffer *buffer) {
-    enum { PIECE = 1 << 30 };
-    for (size_t at = 0; at < buffer->size; at += PIECE) {
-        size_t size = MIN(buffer->size - at, PIECE);
-        g_autofree uint8_t *bytes = g_malloc(size);
-        g_autofree uint8_t *tags = buffer->pages ? g_malloc(tag_count(size)) : NULL;
-        if (!SHADOW_DEVICE.copy(bytes, buffer->start + at, size, NULL)) {
-            note_unseen_views("since it could not be read");
-            return;
-        }
-        note_addresses(bytes, size);
-        if (tags)
-            buffer_read_tags(buffer, at, size, tags);
-        log_readback((Readback){bytes, tags, size, .offset = at, .is_view = true}, buffer);
-    }
-}
-
-static int by_serial(const void *a, const void *b) {
-    return (*(ShadowBuffer *const *)a)->serial > (*(ShadowBuffer *const *)b)->serial ? 1 : -1;
-}
-
-void views_show(bool is_last) {
-    static ViewBudget budget;
-    if (!has_unseen || !current_context())
-        return;
-    bool is_due = views_are_due(&budget) || is_last;
-    if (!is_due || !machine_quiesce()) {
-        if (!injection.auditor.writer.trace.stop)
-            note_unseen_views(is_due ? "since the GPU was not at rest"
-                                     : "but past 128 MiB only at ever rarer ones and the last");
-        return;
-    }
-    g_autoptr(GPtrArray) unseen = g_ptr_array_new();
-    PTR_ARRAY_FOR_EACH (ShadowBuffer, buffer, program_buffers->buffers)
-        if (buffer->is_unseen)
-            g_ptr_array_add(unseen, buffer);
-    g_ptr_array_sort(unseen, by_serial);
-    PTR_ARRAY_FOR_EACH (ShadowBuffer, buffer, unseen) {
-        show(buffer);
-        budget.logged += buffer->size;
-        buffer->is_unseen = false;
-    }
-    has_unseen = false;
-}
-
-static bool kernel_prints(const LoadedModule *module, const char *name) {
-    g_autoptr(GuardedKernel) guarded =
-        strstr(module->ptx, "vprintf") ? guard_kernel(module->ptx, name, 0, NULL) : NULL;
-    return guarded && guarded->prints;
-}
-
-// It takes a guarded run. Launches are chosen by number, so that all runs log the same ones.
-void views_show_printed(LoadedModule *module, const char *name) {
-    enum { FIRST_LAUNCHES = 32 };
-    static GHashTable *launches; // of each kernel, or 0 if it does not print
-    launches = launches ?: g_hash_table_new(NULL, NULL);
-    AuditedKernel *kernel = injection.in_hand->kernel;
-    void *known = NULL;
-    bool is_known = g_hash_table_lookup_extended(launches, kernel, NULL, &known);
-    size_t number =
-        (is_known ? known != NULL : kernel_prints(module, name)) + GPOINTER_TO_SIZE(known);
-    g_hash_table_insert(launches, kernel, GSIZE_TO_POINTER(number));
-    if (!number)
-        return;
-    bool is_chosen = number <= FIRST_LAUNCHES || !(number & (number - 1));
-    g_autoptr(GArray) printed =
-        is_chosen && machine_quiesce() ? shadow_run_for_printing(module, name) : NULL;
-    size_t size = printed ? printed->len * sizeof(EmuPrintedValue) : 0;
-    if (size)
-        log_readback(
-            (Readback){(uint8_t *)printed->data, tags_of_printed(size), size, .is_view = true},
-            NULL);
-    g_autofree char *caveat =
-        printed ? NULL
-                : g_strdup_printf("what %s prints was compared end to end for only some launches",
-                                  kernel->name);
-    if (caveat)
-        trace_add_caveat(&injection.auditor.writer.trace, caveat);
 }
 
 // One end of a copy.
@@ -288,7 +181,7 @@ static void on_copy(const CUpti_CallbackData *call, CUDA_MEMCPY3D copy, const CU
     else
         read_back(&copy);
     if (!stream && is_read)
-        views_show(false);
+        views_show();
 }
 
 static CUDA_MEMCPY3D linear(CUmemorytype to_type, uintptr_t to, CUmemorytype from_type,
@@ -386,7 +279,7 @@ void copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {
     case CALL(cuEventSynchronize):
     case CALL(cuEventQuery):
         if (call_succeeded(call))
-            views_show(false);
+            views_show();
         break;
     default:
         break;

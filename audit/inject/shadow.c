@@ -33,7 +33,7 @@ bool shadow_open(GError **error) {
 
 void shadow_close(void) {
     copies_catch_up();
-    views_show(true);
+    views_show_last(NULL);
 }
 
 void shadow_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call) {

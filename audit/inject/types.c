@@ -64,7 +64,7 @@ void shadow_on_launch(LoadedModule *module, const char *name) {
     }
     FOR_EACH_ELEMENT (PointerArgument, argument, arguments)
         buffer_of(argument)->is_shared |= !argument->pointee.is_const;
-    views_note_written(NULL);
+    views_note_launch();
     if (module && job->logs_copies)
         views_show_printed(module, name);
     // Two logs are compared by the tags of the first.

@@ -14,13 +14,16 @@ typedef struct {
     uint64_t offset;
     uint64_t size;
     uint32_t is_view;
-    uint16_t has_tags;
-    uint16_t lacks_tags;
+    uint8_t has_tags;
+    uint8_t lacks_tags;
+    uint16_t how;    // a ReadKind, or SECOND_LAUNCHER
     uint64_t start;  // of its bytes, which its tags follow
     uint32_t source; // the process and thread that made it
     uint32_t kinds;
     uint64_t pointers; // how many CopiedPointer follow its tags
 } CopyRow;
+
+enum { SECOND_LAUNCHER = READ_AT_END + 1, VIEW_BUDGET = 128 << 20 };
 
 static guint hash_row(const void *key) {
     const CopyRow *row = key;
@@ -39,6 +42,8 @@ struct CopyLog {
     int rows;
     int bytes;
     uint64_t written;
+    pid_t launcher; // the first thread to launch
+    bool has_several_launchers;
     CopyRow recent[RECENT_COPIES]; // by hash_row()
 };
 
@@ -99,23 +104,46 @@ static bool file_holds(int file, uint64_t start, const uint8_t *bytes, size_t si
 }
 
 bool views_are_due(ViewBudget *budget) {
-    enum { BUDGET = 128 << 20 };
     budget->waits++;
-    return budget->logged <= BUDGET || !(budget->waits & (budget->waits - 1));
+    return budget->logged <= VIEW_BUDGET || !(budget->waits & (budget->waits - 1));
+}
+
+bool copy_log_note_launch(CopyLog *log, GError **error) {
+    if (!log->folder || log->has_several_launchers)
+        return true;
+    pid_t thread = gettid();
+    log->launcher = log->launcher ?: thread;
+    if (thread == log->launcher)
+        return true;
+    log->has_several_launchers = true;
+    return write_all(log->rows, &(CopyRow){.how = SECOND_LAUNCHER}, sizeof(CopyRow)) ||
+           fail_to_write(log->folder, error);
+}
+
+// A thread may be done with a buffer before a second one launches.
+bool copy_log_wants(const CopyLog *log, ReadKind how, size_t size) {
+    return log->folder && (how == READ_AT_END ? log->has_several_launchers || size <= VIEW_BUDGET
+                                              : !log->has_several_launchers);
 }
 
 bool copy_log_add(CopyLog *log, const Readback *readback, GError **error) {
-    if (!readback->is_view)
+    if (readback->how == READ_COPY)
         sha256_add(&log->hash, readback->bytes, readback->size);
     if (!log->folder)
         return true;
     const uint8_t *bytes = readback->bytes;
     size_t pointers = readback->pointers ? readback->pointers->len : 0;
-    CopyRow row = {readback->buffer_size,  readback->offset,
-                   readback->size,         readback->is_view,
-                   readback->tags != NULL, readback->lacks_tags,
-                   log->written,           (uint32_t)gettid(),
-                   readback->kinds,        pointers};
+    CopyRow row = {readback->buffer_size,
+                   readback->offset,
+                   readback->size,
+                   readback->how != READ_COPY,
+                   readback->tags != NULL,
+                   readback->lacks_tags,
+                   (uint16_t)readback->how,
+                   log->written,
+                   (uint32_t)gettid(),
+                   readback->kinds,
+                   pointers};
     // Benchmarks fetch the same results again and again.
     CopyRow *last = &log->recent[hash_row(&row) % G_N_ELEMENTS(log->recent)];
     if (rows_pair(last, &row) && last->has_tags == row.has_tags && !pointers &&
@@ -156,6 +184,7 @@ typedef struct {
     GArray *copies;                        // of LoggedCopy, in order
     GHashTable *queues;                    // of LoggedCopy, by CopyRow
     bool is_concurrent;                    // several threads or processes made copies
+    bool has_ends;                         // some READ_AT_END counts
     KnownDifference recent[RECENT_COPIES]; // by hash_row()
 } LoggedRun;
 
@@ -175,6 +204,21 @@ static GMappedFile *map_part(LoggedRun *run, const char *folder, const char *nam
     return file;
 }
 
+static void add_rows(LoggedRun *run, GMappedFile *rows, GMappedFile *bytes) {
+    const CopyRow *row = (const void *)g_mapped_file_get_contents(rows);
+    size_t count = g_mapped_file_get_length(rows) / sizeof *row;
+    ReadKind left_out = READ_AT_END;
+    for (size_t r = 0; r < count; r++)
+        left_out = row[r].how == SECOND_LAUNCHER ? READ_AT_WAIT : left_out;
+    for (size_t r = 0; r < count; r++) {
+        if (row[r].how == left_out || row[r].how == SECOND_LAUNCHER)
+            continue;
+        LoggedCopy copy = {&row[r], (uint8_t *)g_mapped_file_get_contents(bytes) + row[r].start};
+        g_array_append_val(run->copies, copy);
+        run->has_ends |= row[r].how == READ_AT_END;
+    }
+}
+
 static bool logged_run_read(LoggedRun *run, const char *folder, GError **error) {
     *run = (LoggedRun){
         .files = g_ptr_array_new_with_free_func((GDestroyNotify)g_mapped_file_unref),
@@ -186,12 +230,9 @@ static bool logged_run_read(LoggedRun *run, const char *folder, GError **error) 
         GMappedFile *bytes = map_part(run, folder, "bytes", process, error);
         if (!bytes)
             return false;
-        const CopyRow *row = (const void *)g_mapped_file_get_contents(rows);
-        for (size_t left = g_mapped_file_get_length(rows) / sizeof *row; left > 0; left--, row++) {
-            LoggedCopy copy = {row, (uint8_t *)g_mapped_file_get_contents(bytes) + row->start};
-            g_array_append_val(run->copies, copy);
-        }
+        add_rows(run, rows, bytes);
     }
+    run->is_concurrent = run->has_ends;
     const LoggedCopy *copies = (const void *)run->copies->data;
     for (guint i = 0; i < run->copies->len; i++) {
         GQueue *queue = g_hash_table_lookup(run->queues, copies[i].row);
@@ -280,7 +321,7 @@ bool copies_compare(const char *precise, const char *other, const char *again,
     if (!logged_run_read(&first, precise, error) || !logged_run_read(&second, other, error) ||
         !logged_run_read(&repeat, again, error))
         return false;
-    *result = (EndToEnd){0};
+    *result = (EndToEnd){.skips_waits = first.has_ends};
     enum { MOST_RESIDENT = 8 << 20 };
     uint64_t repeated = 0;
     uint64_t resident = 0;

@@ -8,6 +8,7 @@ typedef struct {
     Difference noise;
     uint64_t compared;  // copies, and looks at managed or mapped memory
     uint64_t unmatched; // those that only one of the runs made: the program took another path
+    bool skips_waits;   // several threads launch, so only the last look at each buffer counted
 } EndToEnd;
 
 // Compares the run in the folder `other` with that in `precise`. `again` holds a second run of
@@ -25,13 +26,23 @@ typedef struct {
     uint64_t target;
 } CopiedPointer;
 
+// What the host gets other than by a copy is a view, and is in no hash. Once several threads
+// launch, what a buffer holds at one's wait depends on how far the others have got. So managed and
+// mapped memory is logged in two ways, of which a comparison takes one.
+typedef enum {
+    READ_COPY,
+    READ_PRINTED,
+    READ_AT_WAIT, // counts if one thread launches
+    READ_AT_END,  // of the buffer's life; counts if several do
+} ReadKind;
+
 typedef struct {
     const uint8_t *bytes;
     const uint8_t *tags; // or NULL
     size_t size;
     size_t buffer_size; // with `offset`, what pairs it with the same copy of another run
     size_t offset;
-    bool is_view;           // of memory that the host reads in place, which is in no hash
+    ReadKind how;
     uint32_t kinds;         // as in BufferPair
     bool lacks_tags;        // likewise
     const GArray *pointers; // of CopiedPointer, by place; or NULL
@@ -50,6 +61,12 @@ bool views_are_due(ViewBudget *budget);
 // With no folder it only keeps the hash.
 CopyLog *copy_log_open(const char *folder, int process, GError **error);
 bool copy_log_add(CopyLog *log, const Readback *readback, GError **error);
+
+// Called by the program's thread that launches.
+bool copy_log_note_launch(CopyLog *log, GError **error);
+
+// Whether a view of that size may come to count, and so is worth taking.
+bool copy_log_wants(const CopyLog *log, ReadKind how, size_t size);
 
 // Of every byte copied so far.
 void copy_log_sha256(const CopyLog *log, char text[static 65]);

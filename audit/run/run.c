@@ -257,6 +257,10 @@ static bool audit_variant(ProgramAudit *audit, ProgramBuild *build, GError **err
         return false;
     execution_drop_copies(whole);
     doubt_if_blind(audit, whole, &row->comparison);
+    if (row->comparison.skips_waits)
+        list_add_once(&audit->result->environment->notes,
+                      "several host threads launch kernels, so managed and mapped memory was "
+                      "compared end to end only as it was freed, or at exit");
     add_kernels(audit, build, whole, late, row);
     if (execution_failure_beside(whole, session->precise))
         return true;

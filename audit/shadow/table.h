@@ -25,8 +25,9 @@ typedef struct {
     bool has_untagged_writes;
     bool has_doubtful_tags; // something of another type may have been written over them
 
-    bool is_shared; // kernels were given its address
-    bool is_unseen; // the device may have written to it since the host last looked
+    bool is_shared;    // kernels were given its address
+    bool is_unseen;    // the device may have written to it since the host last looked
+    bool has_end_view; // and no launch has come since
 } ShadowBuffer;
 
 typedef struct {

@@ -9,6 +9,7 @@ from toolkit import needs_nvcc
 
 SOURCE = DATA / "programs" / "readbacks.cu"
 EASILY_MISSED = DATA / "programs" / "late_results.cu"
+OWN_BUFFERS = DATA / "programs" / "own_buffers.cu"
 
 
 @needs_nvcc
@@ -47,6 +48,18 @@ class Readbacks(Case):
     @needs_gpu
     def test_pinned_memory_that_no_parameter_names_and_what_is_printed_are_compared(self):
         self.assertEqual(self.missed("unnamed")[1]["new_nan"], 32 + 1)
+
+    def test_threads_with_managed_memory_make_no_noise_and_hide_no_fault(self):
+        def audit(base):
+            result = json.loads(
+                self.output("run", OWN_BUFFERS, ON_BACKEND, "--format=json", "--", base)
+            )
+            self.assertIn("several host threads", " ".join(result["environment"]["notes"]))
+            fast = result["programs"][1]
+            return result["verdict"], fast["verdict"], fast["new_nan"], fast["reason"]
+
+        self.assertEqual(audit(3), ("close", "close", 0, None))
+        self.assertEqual(audit(-3), ("breaks", "breaks", 2 * 4 * 32, None))
 
 
 if __name__ == "__main__":

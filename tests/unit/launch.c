@@ -195,7 +195,7 @@ static void runs_compare_copy_by_copy(void **state G_GNUC_UNUSED) {
 static void the_hash_covers_copies_but_not_views(void **state G_GNUC_UNUSED) {
     CopyLog *log = copy_log_open(NULL, 0, NULL);
     copy_log_add(log, &(Readback){(const uint8_t *)"a", .size = 1}, NULL);
-    copy_log_add(log, &(Readback){(const uint8_t *)"x", .size = 1, .is_view = true}, NULL);
+    copy_log_add(log, &(Readback){(const uint8_t *)"x", .size = 1, .how = READ_AT_WAIT}, NULL);
     copy_log_add(log, &(Readback){(const uint8_t *)"bc", .size = 2}, NULL);
     char hash[65];
     copy_log_sha256(log, hash);
