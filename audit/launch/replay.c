@@ -171,6 +171,18 @@ static SiteSighting **probe(const Replay *replay, const Mixer *mixer, MathSite *
     return sightings;
 }
 
+// The instances of a template tend to share their fault, and on a GPU each trial waits for ptxas.
+static MathSite **convicted_elsewhere(const Replay *replay, MathSite **sites) {
+    MathSite **suspects = NULL;
+    FOR_EACH (kernel, replay->auditor->writer.trace.kernels) {
+        const VariantTrace *other = ITEM_AT(kernel->variants, (size_t)replay->variant - 1);
+        FOR_EACH (site, other && kernel != replay->kernel->trace ? sites : NULL)
+            if (math_sites_have(other->cure, site))
+                APPEND(suspects, site);
+    }
+    return suspects;
+}
+
 // Returns whether the trace changed.
 static bool blame(Replay *replay, VariantTrace *trace, bool is_worse) {
     replay->auditor->writer.heartbeat->phase = PHASE_BLAME;
@@ -179,7 +191,8 @@ static bool blame(Replay *replay, VariantTrace *trace, bool is_worse) {
         return false;
     const Mixer *mixer = unit_mixer(replay->kernel->unit, replay->variant, NULL);
     MathSite **sites = mixer ? mixer_sites(mixer, replay->name) : NULL;
-    MathSite **cure = smallest_cure(sites, trace->cure, cures, replay);
+    MathSite **cure = smallest_cure(convicted_elsewhere(replay, sites), trace->cure, cures, replay)
+                          ?: smallest_cure(sites, trace->cure, cures, replay);
     trace->is_incurable |= !cure;
     // A difference that no site explains need not hide the cause of a NaN.
     replay->fault = RUN_BREAKS;
