@@ -221,6 +221,16 @@ PORTABLE bool begins_as_line(FunctionId function) {
            function == FUNCTION_CYL_BESSEL_I1 || function == FUNCTION_MODF_FRACTION;
 }
 
+// From 2^24 on every float is an even integer, and at all those of one sign some functions have
+// one value.
+PORTABLE bool is_constant_at_inputs(FunctionId function, Enclosure x, Enclosure size) {
+    bool is_input = x.power == 1 && has_one_factor(x) && fabs(x.low) == 1;
+    bool at_poles = (function == FUNCTION_LGAMMA || function == FUNCTION_TGAMMA) && x.low < 0;
+    return is_input && size.low >= 0x1p24 &&
+           (function == FUNCTION_SINPI || function == FUNCTION_COSPI ||
+            function == FUNCTION_MODF_FRACTION || at_poles);
+}
+
 // A function of the library, by its values at the ends of the one operand that may vary.
 OUTLINED Enclosure enclose_call(const Step *step, const Enclosure *operands, Enclosure size) {
     const FunctionId function = (FunctionId)step->operation;
@@ -231,7 +241,7 @@ OUTLINED Enclosure enclose_call(const Step *step, const Enclosure *operands, Enc
     for (int o = 0; o < step->arity; o++) {
         Enclosure operand = enclosure_plain(operands[o], size);
         at[o] = operand.low;
-        if (has_one_factor(operand))
+        if (has_one_factor(operand) || is_constant_at_inputs(function, operands[o], size))
             continue;
         if (varied >= 0 || !has_one_sign(operand) || !is_monotone_over(function, o, operand, at[0]))
             return enclosure_unknown();
@@ -324,8 +334,9 @@ PORTABLE Enclosure enclosure_of_floats(uint32_t first, uint32_t last) {
                           enclosure_point(float_of_bits(last)));
 }
 
-// The program's value while its input runs over `input`, which has no power, and its result over
-// `result`. That has none either, unless the inputs are finite and of one sign, without a zero.
+// The program's value while its input runs over the floats of `input`, which has no power, and its
+// result over `result`. That has none either, unless the inputs are finite and of one sign, without
+// a zero.
 OUTLINED Enclosure enclose_program(const Program *program, const Bindings *bindings,
                                    Enclosure input, Enclosure result) {
     const Enclosure size = enclosure_abs(input);

@@ -97,6 +97,8 @@ static void tiny_and_huge_inputs_are_enclosed_tightly(void **state) {
     } cases[] = {
         {"expf(x)", 1e-20F, 0, 1},
         {"sinf(x)", -1e-20F, 1, -1},
+        {"cospif(x)", -1e20F, 0, 1},
+        {"sinpif(x)", 0x1p24F, 0, 0},
         {"tanhf(x)", 1e20F, 0, 1},
         {"x/(1.0f+expf(-x))", 1e-30F, 1, 0.5},
         {"x/(1.0f+expf(-x))", 1e30F, 1, 1},
