@@ -34,6 +34,18 @@ static gboolean rows_pair(const void *a, const void *b) {
     return memcmp(a, b, offsetof(CopyRow, has_tags)) == 0;
 }
 
+// These two overlook the size of the buffer.
+static guint hash_row_loosely(const void *key) {
+    const CopyRow *row = key;
+    return (guint)(row->offset * 1000003 + row->size);
+}
+
+static gboolean rows_pair_loosely(const void *left, const void *right) {
+    const CopyRow *a = left;
+    const CopyRow *b = right;
+    return a->offset == b->offset && a->size == b->size && a->is_view == b->is_view;
+}
+
 enum { RECENT_COPIES = 61 };
 
 struct CopyLog {
@@ -219,11 +231,12 @@ static void add_rows(LoggedRun *run, GMappedFile *rows, GMappedFile *bytes) {
     }
 }
 
-static bool logged_run_read(LoggedRun *run, const char *folder, GError **error) {
-    *run = (LoggedRun){
-        .files = g_ptr_array_new_with_free_func((GDestroyNotify)g_mapped_file_unref),
-        .copies = g_array_new(false, false, sizeof(LoggedCopy)),
-        .queues = g_hash_table_new_full(hash_row, rows_pair, NULL, (GDestroyNotify)g_queue_free)};
+static bool logged_run_read(LoggedRun *run, const char *folder, bool is_loose, GError **error) {
+    *run = (LoggedRun){.files = g_ptr_array_new_with_free_func((GDestroyNotify)g_mapped_file_unref),
+                       .copies = g_array_new(false, false, sizeof(LoggedCopy)),
+                       .queues = g_hash_table_new_full(is_loose ? hash_row_loosely : hash_row,
+                                                       is_loose ? rows_pair_loosely : rows_pair,
+                                                       NULL, (GDestroyNotify)g_queue_free)};
     GMappedFile *rows = NULL;
     for (int process = 0; folder && (rows = map_part(run, folder, "copies", process, NULL));
          process++) {
@@ -313,13 +326,14 @@ static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance
     return best != NULL;
 }
 
-bool copies_compare(const char *precise, const char *other, const char *again,
-                    const Tolerance *tolerance, EndToEnd *result, GError **error) {
+static bool compare_logs(const char *precise, const char *other, const char *again, bool is_loose,
+                         const Tolerance *tolerance, EndToEnd *result, GError **error) {
     g_auto(LoggedRun) first = {0};
     g_auto(LoggedRun) second = {0};
     g_auto(LoggedRun) repeat = {0};
-    if (!logged_run_read(&first, precise, error) || !logged_run_read(&second, other, error) ||
-        !logged_run_read(&repeat, again, error))
+    if (!logged_run_read(&first, precise, is_loose, error) ||
+        !logged_run_read(&second, other, is_loose, error) ||
+        !logged_run_read(&repeat, again, is_loose, error))
         return false;
     *result = (EndToEnd){.skips_waits = first.has_ends};
     enum { MOST_RESIDENT = 8 << 20 };
@@ -346,5 +360,17 @@ bool copies_compare(const char *precise, const char *other, const char *again,
     if (result->unmatched)
         result->difference.verdict =
             MAX(result->difference.verdict, path_varies ? RUN_NOISY : RUN_DIFFERS);
+    return true;
+}
+
+// Thrust and CUB size their scratch by a kernel's occupancy, which the flag may change, and fetch
+// their result from the start of it.
+bool copies_compare(const char *precise, const char *other, const char *again,
+                    const Tolerance *tolerance, EndToEnd *result, GError **error) {
+    EndToEnd loose = {.unmatched = 1};
+    if (!compare_logs(precise, other, again, false, tolerance, result, error) ||
+        (result->unmatched && !compare_logs(precise, other, again, true, tolerance, &loose, error)))
+        return false;
+    *result = loose.unmatched ? *result : loose;
     return true;
 }

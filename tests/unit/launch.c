@@ -161,22 +161,23 @@ static void noise_excuses_a_difference_but_no_new_nan(void **state G_GNUC_UNUSED
 }
 
 // A run that copied each of the values back, one at a time.
-static const char *logged_run(const float *values, int count) {
+static const char *logged_run(const float *values, int count, size_t buffer_size) {
     const char *folder = text_take(g_dir_make_tmp("copies-XXXXXX", NULL));
     CopyLog *log = copy_log_open(folder, 0, NULL);
     for (int i = 0; i < count; i++)
-        assert_true(
-            copy_log_add(log,
-                         &(Readback){(const uint8_t *)&values[i],
-                                     (uint8_t[]){STORED_F32, STORED_F32}, 4, .buffer_size = 4},
-                         NULL));
+        assert_true(copy_log_add(log,
+                                 &(Readback){(const uint8_t *)&values[i],
+                                             (uint8_t[]){STORED_F32, STORED_F32}, 4,
+                                             .buffer_size = buffer_size},
+                                 NULL));
     copy_log_free(log);
     return folder;
 }
 
 static void runs_compare_copy_by_copy(void **state G_GNUC_UNUSED) {
-    const char *runs[] = {logged_run(FLOATS(1, 2), 2), logged_run(FLOATS(1, 3), 2),
-                          logged_run(FLOATS(1, 2, 2), 3)};
+    const char *runs[] = {logged_run(FLOATS(1, 2), 2, 4), logged_run(FLOATS(1, 3), 2, 4),
+                          logged_run(FLOATS(1, 2, 2), 3, 4), logged_run(FLOATS(1, 2), 2, 900),
+                          logged_run(FLOATS(2, 1), 2, 900)};
     EndToEnd found;
     assert_true(copies_compare(runs[0], runs[1], runs[0], &DEFAULT_TOLERANCE, &found, NULL));
     assert_true(found.difference.verdict == RUN_DIFFERS && found.difference.difference == 0.5 &&
@@ -185,6 +186,11 @@ static void runs_compare_copy_by_copy(void **state G_GNUC_UNUSED) {
     assert_true(found.difference.verdict == RUN_NOISY && found.noise.difference == 0.5);
     assert_true(copies_compare(runs[0], runs[2], NULL, &DEFAULT_TOLERANCE, &found, NULL));
     assert_true(found.difference.verdict == RUN_DIFFERS && found.unmatched == 1);
+    // The size of a library's scratch is no result.
+    assert_true(copies_compare(runs[0], runs[3], NULL, &DEFAULT_TOLERANCE, &found, NULL));
+    assert_true(found.difference.verdict == RUN_SAME && found.compared == 2);
+    assert_true(copies_compare(runs[0], runs[4], NULL, &DEFAULT_TOLERANCE, &found, NULL));
+    assert_true(found.difference.verdict == RUN_DIFFERS && found.difference.difference == 1);
     for (size_t r = 0; r < G_N_ELEMENTS(runs); r++) {
         g_remove(text_format("%s/copies.0", runs[r]));
         g_remove(text_format("%s/bytes.0", runs[r]));
