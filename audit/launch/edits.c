@@ -115,7 +115,9 @@ static Place place_of(const EditFinder *finder, const MathEdit *edit, Family fam
         origin_of_use(finder->body, finder->flow, finder->origins, edit->instruction)};
     for (size_t i = 0; i < G_N_ELEMENTS(candidates) && candidates[i]; i++) {
         const LineContents *line = inventory_line(finder->precise, candidates[i]->place);
-        if (line->precise[family] || line->approximate & FAMILY_BIT(family))
+        // A guess in that build is no reason to leave a line that the compiler gave in this one.
+        if (line->stated & FAMILY_BIT(family) ||
+            (own->is_guess && (line->precise[family] || line->approximate & FAMILY_BIT(family))))
             return candidates[i]->place;
     }
     return candidates[0]->place;

@@ -46,6 +46,8 @@ static void note_operation(Inventory *inventory, LineContents *line, Operation o
     if (operation.origin.in_assembly)
         return;
     line->has_exp2f |= operation.is_bare && !operation.flushes;
+    line->stated |=
+        operation.is_bare || operation.origin.is_guess ? 0 : FAMILY_BIT(operation.family);
     line->approximate |= operation.is_bare ? 0 : FAMILY_BIT(operation.family);
     if (operation.family == FAMILY_DIV && line->divisions++ < 64)
         line->approximate_divisions |= (uint64_t)1 << (line->divisions - 1);
@@ -123,6 +125,7 @@ static void read_function(Inventory *inventory, Locator *locator, const PtxFunct
         Family family = 0;
         if (marks_precise_algorithm(instruction, &family)) {
             line->precise[family]++;
+            line->stated |= origins[i].is_guess ? 0 : FAMILY_BIT(family);
             line->divisions += family == FAMILY_DIV;
         }
         line->flushes |= flushes && origins[i].place.file != origins[i].library;

@@ -9,6 +9,7 @@ typedef struct {
     Place place;
     int precise[FAMILY_COUNT]; // instructions that mark a precise algorithm
     unsigned approximate;      // the families that have an approximate operation
+    unsigned stated;           // those of either kind whose line the compiler gave
     unsigned flushed;          // and one with .ftz, which in a precise build only libdevice writes
     int divisions;             // precise or approximate
     uint64_t approximate_divisions; // a bit for each of the first 64 that is

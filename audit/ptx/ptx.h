@@ -113,6 +113,9 @@ const PtxBody *ptx_body(PtxModule *module, PtxFunction *function, GError **error
 // Those that are only declared are left out. Free the array, not its items.
 GPtrArray *ptx_read_functions(PtxModule *module, const char *root, GError **error);
 
+// Puts such a list in the order of the bodies in the text.
+void ptx_sort_by_position(GPtrArray *functions);
+
 // A variable's initial values as one flat PTX_VECTOR, empty if it has none.
 bool ptx_initializer(PtxModule *module, const PtxVariable *variable, PtxOperand *values,
                      GError **error);

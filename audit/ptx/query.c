@@ -59,3 +59,13 @@ GPtrArray *ptx_read_functions(PtxModule *module, const char *root, GError **erro
     }
     return g_steal_pointer(&functions);
 }
+
+static int by_position(const void *a, const void *b) {
+    const char *first = (*(PtxFunction *const *)a)->body_text;
+    const char *second = (*(PtxFunction *const *)b)->body_text;
+    return (first > second) - (first < second);
+}
+
+void ptx_sort_by_position(GPtrArray *functions) {
+    g_ptr_array_sort(functions, by_position);
+}

@@ -41,7 +41,7 @@ static void append_words(const char ***list, const char *const *words) {
         APPEND(*list, text_keep(*words));
 }
 
-static SourceRecipe recipe_for(const ProgramBuild *build, const ProgramSource *source) {
+SourceRecipe program_recipe(const ProgramBuild *build, const ProgramSource *source) {
     const SourceRecipe *own = FIND(recipe, build->recipes, recipe->source == source);
     const Unit *unit = source->build->unit;
     bool is_as_built = g_str_equal(build->variant->name, "as-built");
@@ -57,6 +57,12 @@ static const char *key_of(const SourceRecipe *recipe) {
     FOR_EACH (flag, recipe->flags)
         g_string_append_printf(key, "\n%s", flag + g_str_has_prefix(flag, "--"));
     return text_take(g_string_free(key, false));
+}
+
+const char *program_ptx(const UserProgram *program, const ProgramBuild *build,
+                        const ProgramSource *source) {
+    SourceRecipe recipe = program_recipe(build, source);
+    return g_hash_table_lookup(program->compiled, key_of(&recipe));
 }
 
 static const char *new_ptx(UserProgram *program, const SourceRecipe *recipe) {
@@ -226,8 +232,8 @@ static JobImage *image_of(UserProgram *program, const ProgramBuild *build,
     bool links = list_length(module->sources) > 1;
     g_auto(GStrv) texts = g_new0(char *, list_length(module->sources) + 1);
     FOR_EACH (source, module->sources) {
-        SourceRecipe recipe = recipe_for(build, source);
-        image->ptx = g_hash_table_lookup(program->compiled, key_of(&recipe));
+        SourceRecipe recipe = program_recipe(build, source);
+        image->ptx = program_ptx(program, build, source);
         image->options = image->options ?: source->build->unit->for_ptxas;
         image->fmad &= !recipe.flags || ptxas_may_fuse(recipe.flags);
         if (links && !g_file_get_contents(image->ptx, &texts[source_index], NULL, error))
@@ -250,7 +256,7 @@ bool user_program_compile(UserProgram *program, ProgramBuild **builds, GError **
     const char **link = needs_link ? plan_objects(program, &tasks) : NULL;
     FOR_EACH (build, builds)
         FOR_EACH (source, program->sources) {
-            SourceRecipe recipe = recipe_for(build, source);
+            SourceRecipe recipe = program_recipe(build, source);
             if (!g_hash_table_contains(program->compiled, key_of(&recipe)))
                 APPEND(tasks, RECORD(CompileTask, source, recipe.file, recipe.flags,
                                      .ptx = new_ptx(program, &recipe), .recipe = recipe));

@@ -90,6 +90,12 @@ bool user_program_learn(UserProgram *program, const char **binaries, bool lacked
 // that is built from files.
 bool user_program_compile(UserProgram *program, ProgramBuild **builds, GError **error);
 
+SourceRecipe program_recipe(const ProgramBuild *build, const ProgramSource *source);
+
+// The path of a source's PTX in a build, or NULL if it has not been compiled so.
+const char *program_ptx(const UserProgram *program, const ProgramBuild *build,
+                        const ProgramSource *source);
+
 // Fails if a compiled source has changed since the user built it into the program.
 bool user_program_check_fresh(const UserProgram *program, const ProgramSource *source,
                               GError **error);

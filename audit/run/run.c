@@ -398,8 +398,26 @@ RunResult *run_compare(RunSession *session, GError **error) {
     return result;
 }
 
+static RunSite **all_blamed(const RunResult *result) {
+    RunSite **sites = NULL;
+    FOR_EACH (row, result->kernels)
+        FOR_EACH (site, row->comparison.blame)
+            APPEND(sites, site);
+    FOR_EACH (row, result->programs)
+        FOR_EACH (site, row->comparison.blame)
+            APPEND(sites, site);
+    return sites;
+}
+
 RunResult *run_audit(const RunRequest *request, GError **error) {
     g_autoptr(UserProgram) program = user_program_open(&request->program, error);
     RunSession session = {request, .program = program};
-    return program && run_begin(&session, error) ? run_compare(&session, error) : NULL;
+    RunResult *result = program && run_begin(&session, error) ? run_compare(&session, error) : NULL;
+    RunSite **blamed = result ? all_blamed(result) : NULL;
+    bool is_in_doubt = false;
+    if (blamed && !run_correct_lines(&session, blamed, &is_in_doubt, error))
+        return NULL;
+    if (result)
+        list_add_once(&result->environment->notes, session.doubt_of_lines);
+    return is_in_doubt ? run_compare(&session, error) : result;
 }

@@ -31,11 +31,12 @@ RunResult *run_audit(const RunRequest *request, GError **error);
 typedef struct {
     const RunRequest *request;
     UserProgram *program;
-    ProgramBuild **builds;    // one for each variant
-    const Execution *precise; // the first build's run
-    const Execution *again;   // a later one, once a difference has called for it
-    const Execution *replays; // the latest run that compared launches
-    const Execution *latest;  // the run of the last build that run_compare() came to
+    ProgramBuild **builds;      // one for each variant
+    const Execution *precise;   // the first build's run
+    const Execution *again;     // a later one, once a difference has called for it
+    const Execution *replays;   // the latest run that compared launches
+    const Execution *latest;    // the run of the last build that run_compare() came to
+    const char *doubt_of_lines; // a note, if run_correct_lines() could not
     bool is_serial; // a kernel has a race, so only one host thread gives the same bits every time
     bool is_trial;  // only the verdict and the gain are wanted, so no run is spent on more
 } RunSession;
@@ -45,6 +46,10 @@ bool run_begin(RunSession *session, GError **error);
 
 // All that follows run_begin(). It may be called again with other compiled builds after the first.
 RunResult *run_compare(RunSession *session, GError **error);
+
+// Gives code that the compiler moved out of loops its true lines, in the units that ran or only in
+// those with `blamed` sites. Sets `is_in_doubt` if such code bore the line of one of these.
+bool run_correct_lines(RunSession *session, RunSite **blamed, bool *is_in_doubt, GError **error);
 
 // Runs a build from start to end, with some sites made precise or probed; both may be NULL.
 const Execution *run_build(const RunSession *session, ProgramBuild *build, MathSite **precise,

@@ -411,12 +411,6 @@ static void add_routines(const Guarder *guarder) {
             EMIT(guarder, "%s\n", *line);
 }
 
-static int by_position(const void *a, const void *b) {
-    const char *first = (*(PtxFunction *const *)a)->body_text;
-    const char *second = (*(PtxFunction *const *)b)->body_text;
-    return (first > second) - (first < second);
-}
-
 GuardedKernel *guard_kernel(const char *ptx, const char *kernel, int max_registers,
                             GError **error) {
     g_autoptr(GuardedKernel) guarded = g_new(GuardedKernel, 1);
@@ -426,7 +420,7 @@ GuardedKernel *guard_kernel(const char *ptx, const char *kernel, int max_registe
         guarded->module ? ptx_read_functions(guarded->module, kernel, error) : NULL;
     if (!functions)
         return NULL;
-    g_ptr_array_sort(functions, by_position);
+    ptx_sort_by_position(functions);
     g_autoptr(GString) out = g_string_new(NULL);
     Guarder guarder = {guarded, out, .copied = ptx};
     // Those of launch/routines.cu touch nothing of the program's.

@@ -49,8 +49,10 @@ static bool audit_flag(Tuner *tuner, TunedCommand *command, GError **error) {
     RunSession *session = &command->session;
     session->program->command = command->words;
     command->fast = session->builds[1];
-    if (!(command->flagged = run_compare(session, error)))
+    if (!run_correct_lines(session, NULL, &(bool){false}, error) ||
+        !(command->flagged = run_compare(session, error)))
         return false;
+    list_add_once(&tuner->result->environment->notes, session->doubt_of_lines);
     command->fast_run = session->latest;
     session->is_trial = true;
     TuneResult *result = tuner->result;

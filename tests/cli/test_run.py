@@ -144,6 +144,18 @@ class Example(Case):
 
 
 @needs_nvcc
+class Hoisted(Case):
+    def test_code_that_leaves_its_loop_is_blamed_at_its_own_line(self):
+        source = DATA / "programs" / "hoisted.cu"
+        result = json.loads(self.output("run", source, ON_BACKEND, "--format=json"))
+        for name, cause in ("quotient", "div"), ("reciprocal", "ftz"), ("product", "ftz"):
+            with self.subTest(name):
+                self.assertEqual(
+                    places(kernel(result, name)), [(line_of(source, f"guilty: {name}"), cause)]
+                )
+
+
+@needs_nvcc
 class Processes(Case):
     @classmethod
     def setUpClass(cls):
