@@ -174,6 +174,14 @@ static const char *logged_run(const float *values, int count, size_t buffer_size
     return folder;
 }
 
+static void remove_runs(const char **runs, size_t count) {
+    for (size_t r = 0; r < count; r++) {
+        g_remove(text_format("%s/copies.0", runs[r]));
+        g_remove(text_format("%s/bytes.0", runs[r]));
+        g_remove(runs[r]);
+    }
+}
+
 static void runs_compare_copy_by_copy(void **state G_GNUC_UNUSED) {
     const char *runs[] = {logged_run(FLOATS(1, 2), 2, 4), logged_run(FLOATS(1, 3), 2, 4),
                           logged_run(FLOATS(1, 2, 2), 3, 4), logged_run(FLOATS(1, 2), 2, 900),
@@ -191,11 +199,50 @@ static void runs_compare_copy_by_copy(void **state G_GNUC_UNUSED) {
     assert_true(found.difference.verdict == RUN_SAME && found.compared == 2);
     assert_true(copies_compare(runs[0], runs[4], NULL, &DEFAULT_TOLERANCE, &found, NULL));
     assert_true(found.difference.verdict == RUN_DIFFERS && found.difference.difference == 1);
-    for (size_t r = 0; r < G_N_ELEMENTS(runs); r++) {
-        g_remove(text_format("%s/copies.0", runs[r]));
-        g_remove(text_format("%s/bytes.0", runs[r]));
-        g_remove(runs[r]);
+    remove_runs(runs, G_N_ELEMENTS(runs));
+}
+
+// Three threads each fetch a series that creeps by less than the variant's error.
+enum { SERIES = 3, SERIES_STEPS = 300 };
+
+typedef struct {
+    CopyLog *log;
+    float value;
+    float error;
+} Series;
+
+static void *log_series(void *data) {
+    const Series *series = data;
+    for (int step = 0; step < SERIES_STEPS; step++) {
+        float value = series->value * (1 + 1e-5f * (float)step + series->error);
+        copy_log_add(series->log,
+                     &(Readback){(const uint8_t *)&value, (uint8_t[]){STORED_F32, STORED_F32}, 4,
+                                 .buffer_size = 4},
+                     NULL);
     }
+    return NULL;
+}
+
+static const char *logged_series(const float *starts, const float *errors) {
+    const char *folder = text_take(g_dir_make_tmp("copies-XXXXXX", NULL));
+    CopyLog *log = copy_log_open(folder, 0, NULL);
+    for (int s = 0; s < SERIES; s++)
+        g_thread_join(g_thread_new(NULL, log_series, &(Series){log, starts[s], errors[s]}));
+    copy_log_free(log);
+    return folder;
+}
+
+static void threads_are_paired_in_whatever_order_they_ran(void **state G_GNUC_UNUSED) {
+    const char *runs[] = {logged_series(FLOATS(1, 2, 3), FLOATS(0, 0, 0)),
+                          logged_series(FLOATS(3, 1, 2), FLOATS(-5e-5f, -5e-5f, -5e-5f)),
+                          logged_series(FLOATS(2, 3, 1), FLOATS(0, 0.01f, 0))};
+    EndToEnd found;
+    assert_true(copies_compare(runs[0], runs[1], NULL, &DEFAULT_TOLERANCE, &found, NULL));
+    assert_int_equal(found.difference.verdict, RUN_CLOSE);
+    assert_true(fabs(found.difference.difference - 5e-5) < 1e-6);
+    assert_true(copies_compare(runs[0], runs[2], NULL, &DEFAULT_TOLERANCE, &found, NULL));
+    assert_int_equal(found.difference.verdict, RUN_DIFFERS);
+    remove_runs(runs, G_N_ELEMENTS(runs));
 }
 
 static void the_hash_covers_copies_but_not_views(void **state G_GNUC_UNUSED) {
@@ -334,6 +381,7 @@ int main(void) {
         cmocka_unit_test(only_what_was_written_sets_the_scale),
         cmocka_unit_test(noise_excuses_a_difference_but_no_new_nan),
         cmocka_unit_test(runs_compare_copy_by_copy),
+        cmocka_unit_test(threads_are_paired_in_whatever_order_they_ran),
         cmocka_unit_test(the_hash_covers_copies_but_not_views),
         cmocka_unit_test(chosen_launches_are_early_and_late),
         cmocka_unit_test(the_search_finds_two_of_a_hundred),
