@@ -115,6 +115,9 @@ static CUlibrary assemble(const LoadedModule *module, const char *ptx, const cha
     const RunJob *job = injection.auditor.job;
     if (!job->ptxas)
         return null_measure(error, "the toolkit has no ptxas: install it whole");
+    if (strstr(ptx, "__cudaCDP2LaunchDevice"))
+        return null_measure(error,
+                            "its unit launches kernels from the device, which cannot be audited");
     g_autoptr(GString) text = g_string_new(ptx);
     g_autofree char *entry = g_strconcat(".entry ", module->prefix, NULL);
     g_string_replace(text, ".entry ", entry, 0);

@@ -264,8 +264,11 @@ bool user_program_check_fresh(const UserProgram *program, const ProgramSource *s
     if (!program->is_prebuilt || source->binary)
         return check_older(source, source->binary, error);
     const char *newest = NULL;
+    // The driver has device code too, but none of the user's: it loads theirs from files.
     FOR_EACH (binary, program->binaries)
-        newest = time_written(binary->path) > time_written(newest) ? binary->path : newest;
+        if (!strstr(binary->path, "/libcuda.so") &&
+            time_written(binary->path) > time_written(newest))
+            newest = binary->path;
     return check_older(source, newest, error) &&
            check_older(source, source->build->unit->output, error);
 }

@@ -64,6 +64,35 @@ class Launches(Case):
         self.assertEqual((result["verdict"], rows["tickets"]["blame"]), ("noisy", []))
 
 
+@needs_gpu
+@needs_nvcc
+class Loading(Case):
+    def test_a_module_that_the_driver_api_loads_from_a_file_is_audited(self):
+        here = self.folder()
+        (here / "square.cu").write_text(
+            '__device__ float base;\nextern "C" __global__ void square(float *x) {\n'
+            "*x = powf(base, 2.0f); }\n"
+        )
+        must(NVCC, SOURCE.with_name("module_file.c"), "-lcuda", "-o", "load", folder=here)
+        for kind in "ptx", "fatbin":
+            command = f"-arch=native -{kind} square.cu -o square.{kind}"
+            must(NVCC, *command.split(), folder=here)
+            words = "run", "-p", "-", "--format=json", "--", "./load", f"square.{kind}"
+            result = json.loads(self.output(*words, input=f"nvcc {command}", cwd=here))
+            for row in result["kernels"][0], result["programs"][1]:
+                self.assertEqual((row["verdict"], row["new_nan"]), ("breaks", 1))
+                self.assertEqual([site["line"] for site in row["blame"]], [3])
+
+    def test_a_kernel_that_launches_kernels_gets_no_verdict(self):
+        source = self.folder() / "nested.cu"
+        source.write_text(
+            "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }\n"
+            "int main() { parent<<<1, 1>>>(); return cudaDeviceSynchronize(); }\n"
+        )
+        answer = self.output("run", source, "--build-flags=-rdc=true", status=3)
+        self.assertIn("launches kernels from the device", answer)
+
+
 @needs_nvcc
 class Mismatch(Case):
     def test_a_unit_built_with_other_kernels_does_not_pass_for_one_with_no_source(self):
