@@ -62,13 +62,15 @@ static int by_value(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-// Sorts the times, and tells whether the second best confirms the best.
+// Sorts the times, and tells whether the second best confirms the best. A kernel whose time depends
+// on where its blocks land has several, and while they scatter the best may be still to come.
 static bool has_settled(double *seconds, int count) {
     qsort(seconds, (size_t)count, sizeof *seconds, by_value);
-    return count > 1 && seconds[1] < 1.02 * seconds[0] + 5e-7;
+    return count > 1 && seconds[1] < 1.02 * seconds[0] + 5e-7 &&
+           seconds[count * 3 / 4] < 1.05 * seconds[0] + 2e-6;
 }
 
-enum { FEWEST_ROUNDS = 2, FEWEST_AT_FIRST = 5, MOST_ROUNDS = 12 };
+enum { FEWEST_ROUNDS = 2, FEWEST_AT_FIRST = 5, MOST_LATER = 12, MOST_ROUNDS = 64 };
 
 typedef struct {
     double seconds[2][MOST_ROUNDS]; // for each variant, from the best
@@ -117,7 +119,7 @@ void time_replays(LaunchMachine *machine, const LaunchAttempt attempts[2], Workl
     double start = seconds_now();
     bool has_run = !shadow_is_sliced();
     bool was_alone = true;
-    for (int round = 0; has_run && round < MOST_ROUNDS; round++) {
+    for (int round = 0; has_run && round < (is_first ? MOST_ROUNDS : MOST_LATER); round++) {
         double seconds[2] = {0, 0};
         for (int i = 0; has_run && i < 2; i++) {
             int which = (round + i) % 2;
