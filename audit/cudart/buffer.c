@@ -100,9 +100,8 @@ void log_launch(void) {
 
 static size_t show(DeviceBuffer *buffer, ReadKind how) {
     const EmuAllocation *memory = buffer->allocation;
-    if (copy_log_wants(runtime.copies, how, memory->size))
-        log_readback(&(Readback){memory->bytes, memory->stored, memory->size, memory->size, 0, how,
-                                 .kinds = buffer->kinds});
+    log_readback(&(Readback){memory->bytes, memory->stored, memory->size, memory->size, 0, how,
+                             .kinds = buffer->kinds});
     buffer->is_unseen = false;
     return memory->size;
 }

@@ -14,7 +14,7 @@ static void note_unseen_views(const char *why) {
 
 void views_note_written(ShadowBuffer *buffer) {
     buffer->has_end_view = false;
-    if (copy_log_wants(copy_log, READ_AT_WAIT, buffer->size))
+    if (injection.auditor.job->logs_copies)
         has_unseen |= buffer->is_unseen |= buffer->kind != MEMORY_DEVICE;
 }
 
@@ -58,7 +58,7 @@ static int by_serial(const void *a, const void *b) {
 
 static void show_unseen(bool is_last) {
     static ViewBudget budget;
-    if (!has_unseen || !copy_log_wants(copy_log, READ_AT_WAIT, 0) || !current_context())
+    if (!has_unseen || !current_context())
         return;
     bool is_due = views_are_due(&budget) || is_last;
     if (!is_due || !machine_quiesce()) {
@@ -84,18 +84,7 @@ void views_show(void) {
     show_unseen(false);
 }
 
-void views_show_last(ShadowBuffer *going) {
-    if (!going || going->is_unseen)
-        show_unseen(true);
-    g_autoptr(GPtrArray) due = g_ptr_array_new();
-    for (guint i = 0; i < (going ? 1 : program_buffers->buffers->len); i++) {
-        ShadowBuffer *buffer = going ?: program_buffers->buffers->pdata[i];
-        if (is_read_in_place(buffer) && !buffer->has_end_view &&
-            copy_log_wants(copy_log, READ_AT_END, buffer->size))
-            g_ptr_array_add(due, buffer);
-    }
-    if (!due->len || !current_context())
-        return;
+static void show_ends(GPtrArray *due) {
     if (!machine_quiesce()) {
         if (!injection.auditor.writer.trace.stop)
             note_unseen_views("since the GPU was not at rest");
@@ -106,6 +95,28 @@ void views_show_last(ShadowBuffer *going) {
         show(buffer, READ_AT_END);
         buffer->has_end_view = true;
     }
+}
+
+void views_show_last(ShadowBuffer *going) {
+    if (!injection.auditor.job->logs_copies)
+        return;
+    g_autoptr(GPtrArray) due = g_ptr_array_new();
+    CUcontext context = NULL;
+    for (guint i = 0; i < (going ? 1 : program_buffers->buffers->len); i++) {
+        ShadowBuffer *buffer = going ?: program_buffers->buffers->pdata[i];
+        if (is_read_in_place(buffer) && !buffer->has_end_view) {
+            g_ptr_array_add(due, buffer);
+            context = (CUcontext)buffer->context;
+        }
+    }
+    // The thread that ends the program may never have used CUDA.
+    bool is_pushed = context && !current_context() && !cuCtxPushCurrent(context);
+    if (!going || going->is_unseen)
+        show_unseen(true);
+    if (due->len && current_context())
+        show_ends(due);
+    if (is_pushed)
+        cuCtxPopCurrent(NULL);
 }
 
 static bool kernel_prints(const LoadedModule *module, const char *name) {

@@ -93,12 +93,6 @@ bool copy_log_note_launch(CopyLog *log, GError **error) {
            fail_to_write(log->folder, error);
 }
 
-// A thread may be done with a buffer before a second one launches.
-bool copy_log_wants(const CopyLog *log, ReadKind how, size_t size) {
-    return log->folder && (how == READ_AT_END ? log->has_several_launchers || size <= VIEW_BUDGET
-                                              : !log->has_several_launchers);
-}
-
 bool copy_log_add(CopyLog *log, const Readback *readback, GError **error) {
     if (readback->how == READ_COPY)
         sha256_add(&log->hash, readback->bytes, readback->size);

@@ -8,7 +8,8 @@ typedef struct {
     Difference noise;
     uint64_t compared;  // copies, and looks at managed or mapped memory
     uint64_t unmatched; // those that only one of the runs made: the program took another path
-    bool skips_waits;   // several threads launch, so only the last look at each buffer counted
+    bool is_threaded;   // so each run has an order of its own
+    bool skips_waits;   // the views at waits were noise, and those at the buffers' ends counted
 } EndToEnd;
 
 // Compares the run in the folder `other` with that in `precise`. `again` holds a second run of
@@ -27,13 +28,13 @@ typedef struct {
 } CopiedPointer;
 
 // What the host gets other than by a copy is a view, and is in no hash. Once several threads
-// launch, what a buffer holds at one's wait depends on how far the others have got. So managed and
-// mapped memory is logged in two ways, of which a comparison takes one.
+// launch, what a buffer holds at one's wait may depend on how far the others have got. So managed
+// and mapped memory is logged in two ways, of which a comparison takes one.
 typedef enum {
     READ_COPY,
     READ_PRINTED,
-    READ_AT_WAIT, // counts if one thread launches
-    READ_AT_END,  // of the buffer's life; counts if several do
+    READ_AT_WAIT,
+    READ_AT_END, // of the buffer's life; counts where threads are seen to make noise of the others
 } ReadKind;
 
 typedef struct {
@@ -64,9 +65,6 @@ bool copy_log_add(CopyLog *log, const Readback *readback, GError **error);
 
 // Called by the program's thread that launches.
 bool copy_log_note_launch(CopyLog *log, GError **error);
-
-// Whether a view of that size may come to count, and so is worth taking.
-bool copy_log_wants(const CopyLog *log, ReadKind how, size_t size);
 
 // Of every byte copied so far.
 void copy_log_sha256(const CopyLog *log, char text[static 65]);

@@ -33,8 +33,9 @@ typedef struct {
     GArray *copies;       // of LoggedCopy, in order
     GHashTable *queues;   // by CopyRow, an array with a GQueue of LoggedCopy for each thread
     GHashTable *partners; // by a thread of the first run, this one's that gave its last partner
-    bool is_concurrent;   // several threads or processes made copies
-    bool has_ends;        // some READ_AT_END counts
+    bool is_concurrent;   // several threads or processes made copies, or may have
+    bool has_launchers;   // several threads launched
+    bool has_ends;        // it logged some READ_AT_END
     KnownDifference recent[RECENT_COPIES]; // by hash_row()
 } LoggedRun;
 
@@ -55,18 +56,14 @@ static GMappedFile *map_part(LoggedRun *run, const char *folder, const char *nam
     return file;
 }
 
-static void add_rows(LoggedRun *run, GMappedFile *rows, GMappedFile *bytes) {
+static void add_rows(LoggedRun *run, GMappedFile *rows, GMappedFile *bytes, ReadKind left_out) {
     const CopyRow *row = (const void *)g_mapped_file_get_contents(rows);
-    size_t count = g_mapped_file_get_length(rows) / sizeof *row;
-    ReadKind left_out = READ_AT_END;
-    for (size_t r = 0; r < count; r++)
-        left_out = row[r].how == SECOND_LAUNCHER ? READ_AT_WAIT : left_out;
-    for (size_t r = 0; r < count; r++) {
-        if (row[r].how == left_out || row[r].how == SECOND_LAUNCHER)
-            continue;
-        LoggedCopy copy = {&row[r], (uint8_t *)g_mapped_file_get_contents(bytes) + row[r].start};
-        g_array_append_val(run->copies, copy);
-        run->has_ends |= row[r].how == READ_AT_END;
+    for (size_t left = g_mapped_file_get_length(rows) / sizeof *row; left > 0; left--, row++) {
+        run->has_launchers |= row->how == SECOND_LAUNCHER;
+        run->has_ends |= row->how == READ_AT_END;
+        LoggedCopy copy = {row, (uint8_t *)g_mapped_file_get_contents(bytes) + row->start};
+        if (row->how != left_out && row->how != SECOND_LAUNCHER)
+            g_array_append_val(run->copies, copy);
     }
 }
 
@@ -92,7 +89,8 @@ static void enqueue(LoggedRun *run, const LoggedCopy *copy) {
     g_queue_push_tail(queue, (void *)copy);
 }
 
-static bool logged_run_read(LoggedRun *run, const char *folder, bool is_loose, GError **error) {
+static bool logged_run_read(LoggedRun *run, const char *folder, ReadKind left_out, bool is_loose,
+                            GError **error) {
     *run = (LoggedRun){.files = g_ptr_array_new_with_free_func((GDestroyNotify)g_mapped_file_unref),
                        .copies = g_array_new(false, false, sizeof(LoggedCopy)),
                        .queues = g_hash_table_new_full(is_loose ? hash_row_loosely : hash_row,
@@ -105,9 +103,9 @@ static bool logged_run_read(LoggedRun *run, const char *folder, bool is_loose, G
         GMappedFile *bytes = map_part(run, folder, "bytes", process, error);
         if (!bytes)
             return false;
-        add_rows(run, rows, bytes);
+        add_rows(run, rows, bytes, left_out);
     }
-    run->is_concurrent = run->has_ends;
+    run->is_concurrent = run->has_launchers;
     const LoggedCopy *copies = (const void *)run->copies->data;
     for (guint i = 0; i < run->copies->len; i++) {
         enqueue(run, &copies[i]);
@@ -208,8 +206,10 @@ static bool is_settled(const PartnerSearch *search) {
 // Compares a copy with its partner in `run`, and uses that up. Threads run at any pace, but most
 // keep to their own work. So the partner is the next copy of the thread that gave the last, or if
 // that is not close, the closest next one of any thread, or else a close one of their next few.
+// The threads of a pool keep to nothing, and for those `takes_closest` takes the closest of all
+// these.
 static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance *tolerance,
-                         Difference *difference) {
+                         bool takes_closest, Difference *difference) {
     enum { WINDOW = 64, LEAST_OF_A_THREAD = 16 };
     GPtrArray *threads = g_hash_table_lookup(run->queues, copy->row);
     if (!threads || !threads->len)
@@ -220,9 +220,10 @@ static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance
     if (usual || !run->is_concurrent)
         consider(&search, usual ?: threads->pdata[0], 1);
     guint depths[] = {1, MAX(WINDOW / threads->len, LEAST_OF_A_THREAD)};
-    for (size_t d = 0; run->is_concurrent && d < G_N_ELEMENTS(depths) && !is_settled(&search);
+    for (size_t d = 0;
+         run->is_concurrent && d < G_N_ELEMENTS(depths) && (takes_closest || !is_settled(&search));
          d++) {
-        search.has_likeliest = search.link;
+        search.has_likeliest = search.link && !takes_closest;
         for (guint t = 0; t < MIN(threads->len, WINDOW); t++)
             consider(&search, threads->pdata[t], depths[d]);
     }
@@ -234,16 +235,34 @@ static bool take_partner(LoggedRun *run, const LoggedCopy *copy, const Tolerance
     return true;
 }
 
-static bool compare_logs(const char *precise, const char *other, const char *again, bool is_loose,
-                         const Tolerance *tolerance, EndToEnd *result, GError **error) {
+// The runs that are compared, and the way in which their copies are paired.
+typedef struct {
+    const char *precise;
+    const char *other;
+    const char *again;
+    const Tolerance *tolerance;
+    bool takes_ends;    // in place of the views at waits
+    bool is_loose;      // see rows_pair_loosely()
+    bool takes_closest; // see take_partner()
+} Pairing;
+
+typedef struct {
+    EndToEnd found;
+    bool has_racing_views; // threads share out the launches, and precise differs from itself
+} PairedRuns;
+
+static bool compare_logs(const Pairing *pairing, PairedRuns *paired, GError **error) {
     g_auto(LoggedRun) first = {0};
     g_auto(LoggedRun) second = {0};
     g_auto(LoggedRun) repeat = {0};
-    if (!logged_run_read(&first, precise, is_loose, error) ||
-        !logged_run_read(&second, other, is_loose, error) ||
-        !logged_run_read(&repeat, again, is_loose, error))
+    ReadKind left_out = pairing->takes_ends ? READ_AT_WAIT : READ_AT_END;
+    if (!logged_run_read(&first, pairing->precise, left_out, pairing->is_loose, error) ||
+        !logged_run_read(&second, pairing->other, left_out, pairing->is_loose, error) ||
+        !logged_run_read(&repeat, pairing->again, left_out, pairing->is_loose, error))
         return false;
-    *result = (EndToEnd){.skips_waits = first.has_ends};
+    EndToEnd *result = &paired->found;
+    *result = (EndToEnd){.is_threaded = first.is_concurrent || second.is_concurrent,
+                         .skips_waits = pairing->takes_ends};
     enum { MOST_RESIDENT = 8 << 20 };
     uint64_t repeated = 0;
     uint64_t resident = 0;
@@ -251,9 +270,13 @@ static bool compare_logs(const char *precise, const char *other, const char *aga
         const LoggedCopy *copy = &g_array_index(first.copies, LoggedCopy, i);
         Difference noise = {0};
         Difference difference = {0};
-        repeated += take_partner(&repeat, copy, tolerance, &noise);
-        result->compared += take_partner(&second, copy, tolerance, &difference);
+        repeated += take_partner(&repeat, copy, pairing->tolerance, true, &noise);
+        result->compared +=
+            take_partner(&second, copy, pairing->tolerance, pairing->takes_closest, &difference);
         difference = difference_beside_noise(difference, &noise);
+        // What a buffer holds at its end may depend on which thread took the last piece of work.
+        if (copy->row->how == READ_AT_END && difference.verdict == RUN_DIFFERS)
+            difference.verdict = RUN_NOISY;
         difference_add(&result->difference, &difference);
         difference_add(&result->noise, &noise);
         if ((resident += copy->row->size) > MOST_RESIDENT) {
@@ -264,21 +287,54 @@ static bool compare_logs(const char *precise, const char *other, const char *aga
         }
     }
     result->unmatched = first.copies->len + second.copies->len - 2 * result->compared;
-    bool path_varies = again && first.copies->len + repeat.copies->len > 2 * repeated;
+    bool path_varies = pairing->again && first.copies->len + repeat.copies->len > 2 * repeated;
     if (result->unmatched)
         result->difference.verdict =
-            MAX(result->difference.verdict, path_varies ? RUN_NOISY : RUN_DIFFERS);
+            MAX(result->difference.verdict,
+                path_varies || pairing->takes_ends ? RUN_NOISY : RUN_DIFFERS);
+    paired->has_racing_views = first.has_ends && (first.has_launchers || repeat.has_launchers) &&
+                               (path_varies || result->noise.verdict >= RUN_DIFFERS);
     return true;
 }
 
-// Thrust and CUB size their scratch by a kernel's occupancy, which the flag may change, and fetch
-// their result from the start of it.
+// Any pairing that matches every copy with a close one shows that the runs agree.
+static bool compare_in_any_way(Pairing pairing, PairedRuns *best, GError **error) {
+    if (!compare_logs(&pairing, best, error))
+        return false;
+    // Thrust and CUB size their scratch by a kernel's occupancy, which the flag may change, and
+    // fetch their result from the start of it.
+    PairedRuns next;
+    if ((pairing.is_loose = best->found.unmatched)) {
+        if (!compare_logs(&pairing, &next, error))
+            return false;
+        pairing.is_loose = !next.found.unmatched;
+        *best = pairing.is_loose ? next : *best;
+    }
+    if ((pairing.takes_closest =
+             best->found.is_threaded && best->found.difference.verdict > RUN_CLOSE)) {
+        if (!compare_logs(&pairing, &next, error))
+            return false;
+        *best = next.found.difference.verdict <= RUN_CLOSE ? next : *best;
+    }
+    return true;
+}
+
 bool copies_compare(const char *precise, const char *other, const char *again,
                     const Tolerance *tolerance, EndToEnd *result, GError **error) {
-    EndToEnd loose = {.unmatched = 1};
-    if (!compare_logs(precise, other, again, false, tolerance, result, error) ||
-        (result->unmatched && !compare_logs(precise, other, again, true, tolerance, &loose, error)))
+    Pairing pairing = {precise, other, again, .tolerance = tolerance};
+    PairedRuns at_waits;
+    PairedRuns at_ends;
+    if (!compare_in_any_way(pairing, &at_waits, error))
         return false;
-    *result = loose.unmatched ? *result : loose;
+    *result = at_waits.found;
+    RunVerdict verdict = result->difference.verdict;
+    if (verdict <= RUN_CLOSE || !at_waits.has_racing_views)
+        return true;
+    pairing.takes_ends = true;
+    if (!compare_in_any_way(pairing, &at_ends, error))
+        return false;
+    // No order of the threads makes a new NaN.
+    if (verdict != RUN_BREAKS || at_ends.found.difference.verdict == RUN_BREAKS)
+        *result = at_ends.found;
     return true;
 }

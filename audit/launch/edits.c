@@ -110,6 +110,10 @@ static Place place_of(const EditFinder *finder, const MathEdit *edit, Family fam
     const Origin *own = origin_at(finder, edit->instruction);
     const Origin *first = origin_at(finder, edit->arguments[0].instruction);
     bool is_fused = ptx_opcode_in(edit->instruction, "fma");
+    // A division or a root is one instruction. The precise build may have merged those of two arms.
+    if (!own->is_guess && (family == FAMILY_DIV || family == FAMILY_SQRT) &&
+        ptx_opcode_in(edit->instruction, "div sqrt"))
+        return own->place;
     const Origin *candidates[] = {
         is_fused ? first : own, is_fused ? own : first,
         origin_of_use(finder->body, finder->flow, finder->origins, edit->instruction)};

@@ -145,7 +145,7 @@ typedef struct {
     const char *copied; // the original is in `out` up to here
     GPtrArray *files;   // those that get new numbers
     guint first_file;
-    GArray *corrected;
+    GArray *doubted;
 } LineWriter;
 
 // The directive that was in force is repeated after the instruction.
@@ -172,17 +172,19 @@ static void correct_function(LineWriter *writer, const PtxFunction *function, co
         const Origin *own = &moved->origins[i];
         const Place *place =
             is_float(instruction) && !own->in_assembly ? true_place(moved, unmoved, i) : NULL;
-        if (!place || place_equal(place, &own->place))
+        if (place ? place_equal(place, &own->place) : !own->is_guess || !is_float(instruction))
             continue;
-        write_line(writer, function, instruction->text, *place);
+        if (place)
+            write_line(writer, function, instruction->text, *place);
         FalsePlace was = {own->place,
-                          ptx_opcode_in(instruction, "div rcp sqrt rsqrt lg2 ex2 sin cos tanh")};
-        g_array_append_val(writer->corrected, was);
+                          ptx_opcode_in(instruction, "div rcp sqrt rsqrt lg2 ex2 sin cos tanh"),
+                          place != NULL};
+        g_array_append_val(writer->doubted, was);
     }
 }
 
 char *ptx_with_true_lines(const char *ptx, const char *unmoved, const Provenance *provenance,
-                          GArray *corrected) {
+                          GArray *doubted) {
     g_autoptr(PtxModule) module = ptx_module_read(ptx, NULL);
     g_autoptr(PtxModule) other = ptx_module_read(unmoved, NULL);
     g_autoptr(GPtrArray) functions = module ? ptx_read_functions(module, NULL, NULL) : NULL;
@@ -195,7 +197,7 @@ char *ptx_with_true_lines(const char *ptx, const char *unmoved, const Provenance
     g_autoptr(Locator) other_locator = locator_new(provenance, other, unmoved);
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
-    LineWriter writer = {out, ptx, files, 1, corrected};
+    LineWriter writer = {out, ptx, files, 1, doubted};
     while (ptx_file_name(module, (int)writer.first_file))
         writer.first_file++;
     for (guint f = 0; f < functions->len; f++) {

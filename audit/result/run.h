@@ -36,6 +36,7 @@ typedef struct {
     uint64_t integers_changed;
     uint64_t over_limit;
     bool is_blind;       // the host got nothing back to compare; saved as a note
+    bool is_threaded;    // as in EndToEnd; not saved
     bool skips_waits;    // as in EndToEnd; saved as a note
     bool rests_on_guess; // of a type; saved as a note
     double speedup;      // of the time in kernels; an estimate is for a full GPU

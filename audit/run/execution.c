@@ -256,6 +256,7 @@ bool executions_compare(const Execution *precise, const Execution *other, const 
         return false;
     *comparison = comparison_of(&found.difference, has_noise ? found.noise.difference : NAN);
     comparison->is_blind = !found.compared;
+    comparison->is_threaded = found.is_threaded;
     comparison->skips_waits = found.skips_waits;
     if ((comparison->reason = execution_failure_beside(other, precise))) {
         comparison->verdict = verdict_of_failure(precise, other, again);

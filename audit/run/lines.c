@@ -44,7 +44,7 @@ static ProgramBuild *without_hoisting(const ProgramBuild *build, ProgramSource *
 }
 
 static bool correct_file(const Unit *unit, const char *path, const char *unmoved_path,
-                         GArray *corrected, GError **error) {
+                         GArray *doubted, GError **error) {
     Provenance provenance = {unit->folder, unit->file, unit->includes, toolkit_include_dir(),
                              false};
     g_autofree char *ptx = NULL;
@@ -52,16 +52,16 @@ static bool correct_file(const Unit *unit, const char *path, const char *unmoved
     if (!g_file_get_contents(path, &ptx, NULL, error) ||
         !g_file_get_contents(unmoved_path, &unmoved, NULL, error))
         return false;
-    g_autofree char *text = ptx_with_true_lines(ptx, unmoved, &provenance, corrected);
+    g_autofree char *text = ptx_with_true_lines(ptx, unmoved, &provenance, doubted);
     return !text || g_file_set_contents_full(path, text, -1, 0, 0600, error);
 }
 
-static bool was_misplaced(const RunSite *site, const GArray *corrected) {
+static bool is_doubted(const RunSite *site, const GArray *doubted, bool is_corrected) {
     g_autofree char *path = resolved_path(".", site->file);
     bool is_mode = site->cause == SITE_FTZ || site->cause == SITE_FMA;
-    FOR_EACH_ELEMENT (const FalsePlace, was, corrected)
+    FOR_EACH_ELEMENT (const FalsePlace, was, doubted)
         if (was->place.line == site->line && text_equal(was->place.file, path) &&
-            (is_mode || was->is_approximable))
+            was->is_corrected == is_corrected && (is_mode || was->is_approximable))
             return true;
     return false;
 }
@@ -74,17 +74,31 @@ bool run_correct_lines(RunSession *session, RunSite **blamed, bool *is_in_doubt,
         APPEND(twins, without_hoisting(build, sources));
     g_autoptr(GError) refusal = NULL;
     if (!user_program_compile(program, twins, &refusal)) {
-        session->doubt_of_lines = "this nvcc could not tell the lines of code that it moves "
-                                  "out of loops, so such code may be named by a line near it";
+        list_add_once(&session->doubts_of_lines,
+                      "this nvcc could not tell the lines of code that it moves "
+                      "out of loops, so such code may be named by a line near it");
         return !scratch_is_interrupted() || errors_propagate_first(&refusal, 1, error);
     }
-    g_autoptr(GArray) corrected = g_array_new(false, false, sizeof(FalsePlace));
-    FOR_EACH (build, session->builds)
+    g_autoptr(GArray) doubted = g_array_new(false, false, sizeof(FalsePlace));
+    FOR_EACH (build, session->builds) {
+        guint before = doubted->len;
         FOR_EACH (source, sources)
             if (!correct_file(source->build->unit, program_ptx(program, build, source),
-                              program_ptx(program, twins[build_index], source), corrected, error))
+                              program_ptx(program, twins[build_index], source), doubted, error))
                 return false;
-    *is_in_doubt = FIND(site, blamed, was_misplaced(site, corrected)) != NULL;
+        // Only the other builds' lines are shown.
+        for (guint d = doubted->len; !build_index && d-- > before;)
+            if (!g_array_index(doubted, FalsePlace, d).is_corrected)
+                g_array_remove_index_fast(doubted, d);
+    }
+    *is_in_doubt = FIND(site, blamed, is_doubted(site, doubted, true)) != NULL;
+    FOR_EACH (site, blamed)
+        if (is_doubted(site, doubted, false))
+            list_add_once(
+                &session->doubts_of_lines,
+                text_format("nvcc merged code of several lines, such as the arms of an `if`, and "
+                            "kept no line for it: %s:%d may only use its result",
+                            site->file, site->line));
     // Units that -rdc links are linked anew.
-    return !corrected->len || user_program_compile(program, session->builds, error);
+    return !doubted->len || user_program_compile(program, session->builds, error);
 }

@@ -259,8 +259,9 @@ static bool audit_variant(ProgramAudit *audit, ProgramBuild *build, GError **err
     doubt_if_blind(audit, whole, &row->comparison);
     if (row->comparison.skips_waits)
         list_add_once(&audit->result->environment->notes,
-                      "several host threads launch kernels, so managed and mapped memory was "
-                      "compared end to end only as it was freed, or at exit");
+                      "what managed and mapped memory holds at a wait depends on the order of the "
+                      "host's threads, so end to end it was "
+                      "compared only as it was freed, or at exit");
     add_kernels(audit, build, whole, late, row);
     if (execution_failure_beside(whole, session->precise))
         return true;
@@ -417,7 +418,8 @@ RunResult *run_audit(const RunRequest *request, GError **error) {
     bool is_in_doubt = false;
     if (blamed && !run_correct_lines(&session, blamed, &is_in_doubt, error))
         return NULL;
-    if (result)
-        list_add_once(&result->environment->notes, session.doubt_of_lines);
-    return is_in_doubt ? run_compare(&session, error) : result;
+    result = is_in_doubt ? run_compare(&session, error) : result;
+    FOR_EACH (doubt, result ? session.doubts_of_lines : NULL)
+        list_add_once(&result->environment->notes, doubt);
+    return result;
 }

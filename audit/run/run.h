@@ -31,12 +31,12 @@ RunResult *run_audit(const RunRequest *request, GError **error);
 typedef struct {
     const RunRequest *request;
     UserProgram *program;
-    ProgramBuild **builds;      // one for each variant
-    const Execution *precise;   // the first build's run
-    const Execution *again;     // a later one, once a difference has called for it
-    const Execution *replays;   // the latest run that compared launches
-    const Execution *latest;    // the run of the last build that run_compare() came to
-    const char *doubt_of_lines; // a note, if run_correct_lines() could not
+    ProgramBuild **builds;        // one for each variant
+    const Execution *precise;     // the first build's run
+    const Execution *again;       // a later one, once a difference has called for it
+    const Execution *replays;     // the latest run that compared launches
+    const Execution *latest;      // the run of the last build that run_compare() came to
+    const char **doubts_of_lines; // notes, from run_correct_lines()
     bool is_serial; // a kernel has a race, so only one host thread gives the same bits every time
     bool is_trial;  // only the verdict and the gain are wanted, so no run is spent on more
 } RunSession;

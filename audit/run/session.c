@@ -135,13 +135,15 @@ bool run_judge(RunSession *session, const Execution *other, RunComparison *compa
     // One that came earlier and saw no noise proves nothing: the clock may have ticked since.
     if (comparison->verdict < RUN_DIFFERS)
         return true;
-    // On a GPU each run is one draw of the noise, so a program that has any gets several.
+    // With host threads, or on a GPU if a kernel has noise, each run is only one draw of it.
     enum { MOST_DRAWS = 4 };
     bool has_noise = session->replays &&
                      FIND(kernel, session->replays->trace->kernels, kernel->noise.changed > 0);
+    bool is_threaded = comparison->is_threaded && comparison->verdict == RUN_DIFFERS;
     ExecutionRequest run = request_for(session, "running precise again, for its noise");
     run.job.reorders = true;
-    for (int draw = 0; draw < (session->program->gpu && has_noise ? MOST_DRAWS : 1); draw++) {
+    for (int draw = 0;
+         draw < (is_threaded || (session->program->gpu && has_noise) ? MOST_DRAWS : 1); draw++) {
         const Execution *again = execute(session->program, &run, error);
         RunComparison found;
         if (!again || !executions_compare(session->precise, other, again, tolerance, &found, error))

@@ -52,7 +52,8 @@ static bool audit_flag(Tuner *tuner, TunedCommand *command, GError **error) {
     if (!run_correct_lines(session, NULL, &(bool){false}, error) ||
         !(command->flagged = run_compare(session, error)))
         return false;
-    list_add_once(&tuner->result->environment->notes, session->doubt_of_lines);
+    FOR_EACH (doubt, session->doubts_of_lines)
+        list_add_once(&tuner->result->environment->notes, doubt);
     command->fast_run = session->latest;
     session->is_trial = true;
     TuneResult *result = tuner->result;

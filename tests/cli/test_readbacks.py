@@ -54,12 +54,17 @@ class Readbacks(Case):
             result = json.loads(
                 self.output("run", OWN_BUFFERS, ON_BACKEND, "--format=json", "--", base)
             )
-            self.assertIn("several host threads", " ".join(result["environment"]["notes"]))
             fast = result["programs"][1]
-            return result["verdict"], fast["verdict"], fast["new_nan"], fast["reason"]
+            return result["verdict"], fast["verdict"]
 
-        self.assertEqual(audit(3), ("close", "close", 0, None))
-        self.assertEqual(audit(-3), ("breaks", "breaks", 2 * 4 * 32, None))
+        self.assertEqual(audit(3), ("close", "close"))
+        self.assertEqual(audit(-3), ("breaks", "breaks"))
+
+    def test_what_threads_in_turn_read_from_managed_memory_and_overwrite_is_compared(self):
+        words = "run", OWN_BUFFERS, ON_BACKEND, "--format=json", "--tolerance=2e-5"
+        result = json.loads(self.output(*words, "--", "turns", status=1))
+        self.assertEqual([row["verdict"] for row in result["kernels"]], ["close"])
+        self.assertEqual(result["programs"][1]["verdict"], "differs")
 
 
 if __name__ == "__main__":

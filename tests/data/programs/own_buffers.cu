@@ -1,5 +1,6 @@
 // Host threads add up squares of the argument, each in its own managed buffer and in its part of a
-// shared one. They pause at random, so no two runs interleave alike.
+// shared one. They pause at random, so no two runs interleave alike. With the argument `turns`, they
+// come one after the other, and each overwrites a result that has drifted.
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
@@ -37,11 +38,30 @@ static void *work(void *number) {
     return nullptr;
 }
 
+__global__ void grow(float *values, float angle) {
+    values[threadIdx.x] *= 1 + 10 * sinf(angle);
+}
+
+static void *drift(void *) {
+    float *values;
+    cudaMallocManaged(&values, sizeof *values);
+    *values = 1;
+    for (int step = 0; step < 500; step++)
+        grow<<<1, 1>>>(values, 1e-4f);
+    cudaDeviceSynchronize();
+    *values = 0;
+    cudaFree(values);
+    return nullptr;
+}
+
 int main(int, char **arguments) {
+    pthread_t threads[THREADS];
+    if (*arguments[1] == 't')
+        return pthread_create(threads, nullptr, drift, nullptr) || pthread_join(*threads, nullptr) ||
+               drift(nullptr);
     base = atof(arguments[1]);
     cudaMallocManaged(&shared, THREADS * COUNT * sizeof *shared);
     cudaMemset(shared, 0, THREADS * COUNT * sizeof *shared);
-    pthread_t threads[THREADS];
     for (size_t t = 0; t < THREADS; t++)
         pthread_create(&threads[t], nullptr, work, (void *)t);
     for (pthread_t thread : threads)
