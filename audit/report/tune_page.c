@@ -18,10 +18,9 @@ static const char *gain_of(double speedup, double spread) {
 static const char *answer_of(const TuneResult *result) {
     const char *gain = gain_of(result->speedup, result->speedup_spread);
     const char *full = gain_of(result->full_speedup, result->full_speedup_spread);
-    const char **places = NULL;
-    FOR_EACH (change, result->changes)
-        list_add_once(&places, text_format("%s:%d", change->file, change->line));
-    size_t lines = list_length(places);
+    g_auto(GStrv) between_removals =
+        g_regex_split_simple("\\n-(?!-- .*\\n\\+\\+\\+ )", result->patch ?: "", G_REGEX_RAW, 0);
+    size_t lines = MAX(g_strv_length(between_removals), 1) - 1;
     if (!result->advice)
         return text_format("No answer: %s.", result->reason);
     if (!result->passes)

@@ -2,12 +2,16 @@
 // the originals stay as they are. Each keeps its whole path, so relative #includes still work.
 #include "rewrite/patch.h"
 
+#include <glib/gstdio.h>
+
 static bool write_copy(const char *root, const char *path, const char *text, size_t length,
                        GError **error) {
     g_autofree char *copy = g_strconcat(root, path, NULL);
     g_autofree char *folder = g_path_get_dirname(copy);
     g_autoptr(GError) failure = NULL;
     g_mkdir_with_parents(folder, 0700);
+    // With no flags, GLib leaves the end of a longer file in place.
+    g_remove(copy);
     return g_file_set_contents_full(copy, text, (gssize)length, 0, 0600, &failure) ||
            fail_measure(error, "%s: set TMPDIR to a folder with room", failure->message);
 }

@@ -39,10 +39,12 @@ static const char *function_for(const MathUse *use, UseForm form) {
 // 0 unless it is a power with a whole number written for its exponent.
 static int exponent_of(const MathUse *use) {
     const SourceToken *exponent = use->operands[1].first;
+    int sign = exponent && token_is(exponent, "-") ? -1 : 1;
+    exponent = sign < 0 ? exponent->next : exponent;
     if (!text_equal(use->operation, "powf") || !exponent || exponent != use->operands[1].last ||
         !g_regex_match_simple("^[1-9]\\d?(\\.0*[fF]?)?$", exponent->text, G_REGEX_RAW, 0))
         return 0;
-    return (int)g_ascii_strtoll(exponent->text, NULL, 10);
+    return sign * (int)g_ascii_strtoll(exponent->text, NULL, 10);
 }
 
 static int factors_of(const MathUse *use) {
@@ -161,11 +163,22 @@ static void write_division(const FormWriter *writer, const MathUse *use, const c
                ")");
 }
 
+// Whether a term of a sum starts after it. A sign after a cast or another operator starts none.
+static bool opens_term(const SourceToken *token) {
+    static const char starts[] = "= += -= *= /= return";
+    const SourceToken *before = token->previous;
+    if (!token_is(token, "+ -"))
+        return token_is(token, starts);
+    if (token_is(before, ")") && before->partner)
+        return token_is_name(before->partner->previous) &&
+               !token_is(before->partner->previous, "return else");
+    return token_is(before, starts) || token_is(before, "]") || token_is_name(before) ||
+           token_is_number(before);
+}
+
 static void write_product(const FormWriter *writer, const MathUse *use) {
-    const SourceToken *before = use->whole.first->previous;
     bool is_bare = !use->head->macro && token_is(use->whole.last->next, "; + -") &&
-                   token_is(before, "= += -= *= /= + - return") &&
-                   !token_is(before->previous, "* / %") &&
+                   opens_term(use->whole.first->previous) &&
                    !(use->head->parent && token_is(use->head->parent, "("));
     g_string_append(writer->out, is_bare ? "" : "(");
     for (int factor = 0; factor < factors_of(use); factor++)
@@ -240,6 +253,27 @@ static const char *lines_rewritten(const SourceFile *file, UseEdit **edits,
     return text_take(g_string_free(writer.out, false));
 }
 
+// A call over several lines may keep its first or last ones as they were.
+static void drop_equal_lines(const SourceFile *file, LineChange *change) {
+    while (change->count > 1) {
+        const size_t *starts = file->lines + change->line - 1;
+        size_t length = strlen(change->text);
+        size_t first = starts[1] - starts[0];
+        size_t last = starts[change->count] - starts[change->count - 1];
+        if (length > first && !memcmp(change->text, file->text + starts[0], first)) {
+            change->text += first;
+            change->line++;
+        } else if (length > last && change->text[length - last - 1] == '\n' &&
+                   !memcmp(change->text + length - last, file->text + starts[change->count - 1],
+                           last)) {
+            change->text = text_format("%.*s", (int)(length - last), change->text);
+        } else {
+            return;
+        }
+        change->count--;
+    }
+}
+
 // A header may reach a host compiler too.
 static LineChange *include_for(const SourceFile *file, bool adds_header) {
     const char *end = line_end_of(file, file->include_line);
@@ -300,6 +334,7 @@ FileChange **changes_of_edits(UseEdit **edits, bool adds_header) {
                 is_guarded |= needs_guard((*edit)->use, (*edit)->form);
             }
             lines->text = lines_rewritten(file, edits, lines, is_guarded);
+            drop_equal_lines(file, lines);
         }
         list_sort(change->changes, by_line);
     }

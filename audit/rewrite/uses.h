@@ -20,6 +20,7 @@ typedef struct {
     bool names_loose_macro; // an operand has to stay in parentheses, however plain it looks
     const char *obstacle;   // why it has to stay as it is, or NULL
     Answer has_floats;      // once the compiler has been asked: see ask_types()
+    Answer is_in_others;    // units of the project's that are not being tuned have it too
 } MathUse;
 
 // The user's files that some units read.

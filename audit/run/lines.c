@@ -53,7 +53,7 @@ static bool correct_file(const Unit *unit, const char *path, const char *unmoved
         !g_file_get_contents(unmoved_path, &unmoved, NULL, error))
         return false;
     g_autofree char *text = ptx_with_true_lines(ptx, unmoved, &provenance, doubted);
-    return !text || g_file_set_contents_full(path, text, -1, 0, 0600, error);
+    return !text || g_file_set_contents(path, text, -1, error);
 }
 
 static bool is_doubted(const RunSite *site, const GArray *doubted, bool is_corrected) {

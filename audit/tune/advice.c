@@ -40,6 +40,29 @@ static void drop_own_flags(GString *out, const char *pattern, const char *owner)
                            owner, pattern, owner);
 }
 
+// A script cannot take back what a subdirectory's variable or a linked target adds.
+static const char *note_of_own_flags(const Tuner *tuner, const char *pattern) {
+    const char **places = NULL;
+    FOR_EACH (unit, tuner->commands[0]->request.program.project ? tuner->units : NULL)
+        for (const char *folder = unit->file;
+             path_is_within(folder, tuner->folder) && !text_equal(folder, tuner->folder);) {
+            folder = text_take(g_path_get_dirname(folder));
+            const char *path = text_format("%s/CMakeLists.txt", folder);
+            g_autofree char *text = read_build_text(path, NULL);
+            g_auto(GStrv) lines = g_strsplit(text ?: "", "\n", -1);
+            for (int i = 0; lines[i]; i++)
+                if (text_matches(text_format("^[^#]*%s", pattern), lines[i]))
+                    list_add_once(&places, text_format("%s:%d", tuner_path(tuner, path), i + 1));
+        }
+    if (!tuner->commands[0]->request.program.project)
+        return "Your build has floating-point flags of its own. These take their place.";
+    return text_format(
+        "Your build has floating-point flags of its own%s%s. Remove them: the CMake "
+        "lines cannot take back those of a subdirectory's CMAKE_CUDA_FLAGS or a linked "
+        "target. The gate checks what the build really has.",
+        places ? ", at " : "", text_join(", ", places));
+}
+
 static const char *cmake_lines(const Tuner *tuner) {
     GString *out = g_string_new(NULL);
     const char *pattern = flags_in_the_way(tuner);
@@ -69,8 +92,7 @@ static const char *cmake_lines(const Tuner *tuner) {
             drop_own_flags(out, pattern, owner);
     }
     if (pattern)
-        APPEND(tuner->result->notes,
-               "Your build has floating-point flags of its own. These take their place.");
+        APPEND(tuner->result->notes, note_of_own_flags(tuner, pattern));
     FOR_EACH (line, lines)
         g_string_append(out, line);
     return text_take(g_string_free(out, false));

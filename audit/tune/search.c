@@ -87,14 +87,17 @@ static void append_edits(UseEdit ***all, UseEdit **edits) {
 }
 
 // The flag with exceptions. Each guilty call has its most preferred form from `first` on, and a
-// part of the flag is off if one of its lines has none, or if `parts` lack it.
-static MathMix *with_exceptions(const UnitSearch *search, UseForm first, Parts parts) {
+// part of the flag is off if one of its lines has none, or if `parts` lack it. Blame cannot tell
+// apart the calls on one line, so `spares_others` leaves the rest where some have a cheap form.
+static MathMix *with_exceptions(const UnitSearch *search, UseForm first, bool spares_others,
+                                Parts parts) {
     MathSite **guilty = search->unit->guilty;
     UseEdit ***by_site = NULL;
     FOR_EACH (site, guilty) {
         UseEdit **edits = NULL;
         for (UseForm form = AS_MAGNITUDE; form <= AS_DOUBLE; form++)
-            if (form >= first || form == AS_ROUNDED)
+            if ((form >= first || form == AS_ROUNDED) &&
+                !(spares_others && edits && form > AS_ROUNDED))
                 append_edits(&edits, site_edits(search->tuner, site, form));
         if (!APPEND(by_site, edits))
             parts &= ~part_of_site(site);
@@ -108,17 +111,17 @@ static MathMix *with_exceptions(const UnitSearch *search, UseForm first, Parts p
 }
 
 static void search_exceptions(const UnitSearch *search) {
-    static const UseForm firsts[] = {AS_MAGNITUDE, AS_PRODUCT, AS_SAFE, AS_DOUBLE};
+    static const UseForm firsts[] = {AS_MAGNITUDE, AS_MAGNITUDE, AS_PRODUCT, AS_SAFE, AS_DOUBLE};
     prepare_sites(search->tuner, search->unit->guilty, AS_MAGNITUDE, AS_DOUBLE);
     for (size_t f = 0; f < G_N_ELEMENTS(firsts); f++) {
-        MathMix *mix = with_exceptions(search, firsts[f], PARTS_FAST);
+        MathMix *mix = with_exceptions(search, firsts[f], f == 0, PARTS_FAST);
         if (!offer(search->tuner, mix))
             continue;
         // A sub-flag may do the work of most of a long patch.
         if (changed_lines(mix->changes) > SHORT_PATCH &&
             FIND(edit, mix->edits, edit->form == AS_ROUNDED))
-            offer(search->tuner,
-                  with_exceptions(search, firsts[f], PARTS_FAST & ~(PARTS_DIV | PARTS_SQRT)));
+            offer(search->tuner, with_exceptions(search, firsts[f], f == 0,
+                                                 PARTS_FAST & ~(PARTS_DIV | PARTS_SQRT)));
         return;
     }
 }

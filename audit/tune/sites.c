@@ -120,7 +120,9 @@ void prepare_sites(Tuner *tuner, MathSite **sites, UseForm first, UseForm last) 
         MathUse **uses = uses_of(tuner, site);
         FOR_EACH (use, uses) {
             use->obstacle = obstacle_in_file(tuner, use->file->path) ?: use->obstacle;
-            if (!use->obstacle && use->is_overloaded && is_shared_with_others(tuner, use))
+            if (!use->obstacle && use->is_in_others == ANSWER_UNKNOWN)
+                use->is_in_others = ANSWER(is_shared_with_others(tuner, use));
+            if (!use->obstacle && use->is_overloaded && use->is_in_others == ANSWER_YES)
                 use->obstacle = "units outside this program have it too, perhaps with other types";
             for (UseForm form = first; form <= last && !use->has_floats; form++)
                 if (use_has_form(&tuner->sources, use, form) && form_needs_floats(use, form) &&
@@ -153,9 +155,11 @@ static bool finds_safe_header(const Tuner *tuner, const MathUse *use) {
     return true;
 }
 
-// A division of integers on the same line is none of the site's, and is passed over.
+// A division of integers on the same line is none of the site's, and is passed over. What other
+// programs share is never made approximate, since their data were not seen.
 static bool can_take(const Tuner *tuner, const MathUse *use, UseForm form) {
     return use_can_take(&tuner->sources, use, form) &&
+           !(use->is_in_others == ANSWER_YES && (form == AS_INTRINSIC || form == AS_SAFE)) &&
            (form != AS_SAFE || tuner->request->adds_header || finds_safe_header(tuner, use));
 }
 
@@ -175,6 +179,8 @@ static const char *why_left_alone(Tuner *tuner, const MathSite *site) {
         return obstacle_in_file(tuner, site->file) ?: "it is inside a function of a library";
     return use->obstacle                              ? use->obstacle
            : use->is_for_host_too && use->head->macro ? "it is in a macro that host code uses too"
+           : use->is_in_others == ANSWER_YES
+               ? "units outside this program have it too, with other data"
            : use->is_overloaded && use->has_floats == ANSWER_NO
                ? "its operands are not always floats"
            : use->is_overloaded && use->has_floats != ANSWER_YES

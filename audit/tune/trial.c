@@ -109,7 +109,10 @@ static RunResult *run_mix(Tuner *tuner, TunedCommand *command, const MathMix *mi
 
 static void tell_outcome(const Tuner *tuner, const MathMix *mix) {
     const RunProgress *progress = &tuner->commands[0]->request.progress;
-    int lines = changed_lines(mix->changes);
+    int lines = 0;
+    FOR_EACH (file, mix->changes)
+        FOR_EACH (change, file->changes)
+            lines += change->count;
     if (progress->tell && !tuner->failure)
         progress->tell(
             progress->context,

@@ -100,8 +100,8 @@ static void suggest_header(Tuner *tuner) {
                                  ? uses_at(&tuner->sources, site->file, site->line, site->operation)
                                  : NULL;
             const MathUse *use = FIND(other, uses, use_has_form(&tuner->sources, other, AS_SAFE));
-            if (use && result->speedup < 0.9 * result->full_speedup &&
-                !site_edits(tuner, site, AS_SAFE))
+            if (use && use->is_in_others != ANSWER_YES &&
+                result->speedup < 0.9 * result->full_speedup && !site_edits(tuner, site, AS_SAFE))
                 list_add_once(&result->notes,
                               text_format("%s might be faster at %s:%d. It needs a header, which "
                                           "--add-header lets the patch add.",

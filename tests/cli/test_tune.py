@@ -145,6 +145,35 @@ def added(result):
     return [line[1:].strip() for line in lines if line[0] == "+" and line[:3] != "+++"]
 
 
+TWO_POWERS = """#include "harness.h"
+__global__ void k(float *v) {
+    float sum = 0;
+    for (int j = 0; j < 40; j++) {
+        float d = v[threadIdx.x] - 0.01f * j;
+        sum += powf(d, 2.0f) + powf(d + 2, 1.5f);
+    }
+    v[threadIdx.x] = sum;
+}
+int main() { float *v = ramp(64, -1, 1); k<<<1, 64>>>(v); return report(v, 64); }
+"""
+
+SHARED = {
+    "CMakeLists.txt": "# not --ftz=true\nadd_compile_options(--prec-sqrt=false)\n",
+    "wave.h": "__device__ inline float wave(float v) { return sinf(v); }\n",
+    "other.cu": '#include "wave.h"\n__global__ void k(float *v) { *v = wave(1e7f + *v); }\n',
+    "sim.cu": """#include "harness.h"
+#include "wave.h"
+__global__ void k(float *v, float power) {
+    float sum = 0;
+    for (int j = 0; j < 40; j++)
+        sum += wave(v[threadIdx.x] + 0.01f * j) * powf(-2.0f - j % 2, power);
+    v[threadIdx.x] = sum;
+}
+int main() { float *v = ramp(64, 0, 1); k<<<1, 64>>>(v, 3); return report(v, 64); }
+""",
+}
+
+
 class Tuning(Case):
     def apply(self, result, folder):
         patch = result["patch"].encode()
@@ -243,6 +272,31 @@ class Answers(Tuning):
         self.assertEqual(
             added(result), ["out[i] = (float)pow((double)sum, (double)(__fdiv_rn(1.0f, p)));"]
         )
+
+    def test_a_square_beside_an_innocent_power_becomes_a_product_alone(self):
+        here = write(self.folder(), {"a.cu": TWO_POWERS})
+        result = self.document("tune", ON_BACKEND, "a.cu", f"--build-flags=-I{PROGRAMS}", cwd=here)
+        self.assertEqual(added(result), ["sum += d * d + powf(d + 2, 1.5f);"])
+
+    def test_what_another_program_shares_stays_precise_and_the_builds_own_flag_is_named(self):
+        here = write(self.folder(), SHARED)
+        shutil.copy(PROGRAMS / "harness.h", here)
+        line = "nvcc --prec-sqrt=false -arch=compute_90 -cudart shared {0}.cu -o {0}\n"
+        (here / "log").write_text(line.format("sim") + line.format("other"))
+        must(NVCC, *line.format("sim").split()[1:], folder=here)
+        result = json.loads(
+            self.output("tune", ON_BACKEND, "--format=json", "-p", "log", "--", "./sim", cwd=here)
+        )
+        self.assertNotIn("wave.h", result["patch"])
+        self.assertIn(
+            "wave.h",
+            [
+                site["file"]
+                for site in result["left_alone"]
+                if "outside this program" in site["text"]
+            ],
+        )
+        self.assertIn("of its own, at CMakeLists.txt:2. Remove them", " ".join(result["notes"]))
 
     def test_a_guilty_sincosf_gets_its_safe_form(self):
         here = write(self.folder(), {"a.cu": ROTATION})

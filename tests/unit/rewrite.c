@@ -77,6 +77,11 @@ static void a_call_keeps_its_meaning(void **state G_GNUC_UNUSED) {
     assert_body("y = powf(v[i].x, 2.0f) + 1;", "powf", AS_PRODUCT, "y = v[i].x * v[i].x + 1;");
     assert_body("y = 1 / std::pow(a - b, 3);", "powf", AS_PRODUCT,
                 "y = 1 / ((a - b) * (a - b) * (a - b));");
+    assert_body("y = 1 / (T)-powf(x, 2) + f(a) - powf(x, 2);", "powf", AS_PRODUCT,
+                "y = 1 / (T)-(x * x) + f(a) - x * x;");
+    assert_body("y = powf(x, -2.0f) + powf(x, -3);", "powf", AS_MAGNITUDE,
+                "y = powf(fabsf(x), -2.0f) + powf(x, -3);");
+    assert_body("y = powf(x, -2.0f);", "powf", AS_PRODUCT, NULL);
     assert_body("y = powf(LOOSE, 2);", "powf", AS_PRODUCT, "y = (LOOSE) * (LOOSE);");
     assert_body("y = powf(*p++, 2) + powf(next(), 2) + powf(x, 2.5f);", "powf", AS_PRODUCT, NULL);
     assert_body("y = powf(gap, 2);", "powf", AS_PRODUCT, "y = (gap) * (gap);");
@@ -139,6 +144,17 @@ static void patch_and_apply_give_the_same_bytes(void **state G_GNUC_UNUSED) {
     }
 }
 
+static void a_copy_holds_the_shorter_text_and_a_patch_no_equal_line(void **state G_GNUC_UNUSED) {
+    const char *path = file_with("a.cu", "__device__ void f() { y = powf(x, 2.0f); }\n");
+    const UnitCopy *copy =
+        unit_copy(path, TEXTS(path), EMPTY_LIST, changes_in(path, "powf", AS_PRODUCT),
+                  text_format("%s/copy", folder), NULL);
+    assert_string_equal(contents(copy->file), "__device__ void f() { y = x * x; }\n");
+    file_with("a.cu", "__device__ void f() {\ny = powf(\nx,\n2); }\n");
+    assert_string_equal(strstr(patch_of(changes_in(path, "powf", AS_MAGNITUDE), folder), " y = "),
+                        " y = powf(\n-x,\n+fabsf(x),\n 2); }\n");
+}
+
 static void one_file_that_cannot_change_stops_them_all(void **state G_GNUC_UNUSED) {
     static const char text[] = "__device__ void f() { x = sinf(x); }\n";
     assert_int_equal(g_mkdir(text_format("%s/both", folder), 0700), 0);
@@ -167,6 +183,7 @@ int main(void) {
         cmocka_unit_test(a_call_keeps_its_meaning),
         cmocka_unit_test(the_host_keeps_its_code),
         cmocka_unit_test(patch_and_apply_give_the_same_bytes),
+        cmocka_unit_test(a_copy_holds_the_shorter_text_and_a_patch_no_equal_line),
         cmocka_unit_test(one_file_that_cannot_change_stops_them_all),
     };
     folder = scratch_open(NULL);
