@@ -264,6 +264,11 @@ bool executions_compare(const Execution *precise, const Execution *other, const 
         comparison->verdict = RUN_UNKNOWN;
         comparison->reason = text_format("it differs, but its noise could not be measured: %s",
                                          execution_failure(again));
+    } else if (found.skips_waits && comparison->verdict == RUN_NOISY && !found.unmatched &&
+               found.noise.verdict < RUN_DIFFERS) {
+        comparison->verdict = RUN_UNKNOWN;
+        comparison->reason = "the managed buffers of the host's threads end with other values, but "
+                             "that may come from which thread took which work: try it with one";
     } else if (found.unmatched) {
         comparison->reason = text_format(
             "the program takes another path: %s of its copies from the device are in one run only",

@@ -139,7 +139,7 @@ bool run_judge(RunSession *session, const Execution *other, RunComparison *compa
     enum { MOST_DRAWS = 4 };
     bool has_noise = session->replays &&
                      FIND(kernel, session->replays->trace->kernels, kernel->noise.changed > 0);
-    bool is_threaded = comparison->is_threaded && comparison->verdict == RUN_DIFFERS;
+    bool is_threaded = comparison->is_threaded;
     ExecutionRequest run = request_for(session, "running precise again, for its noise");
     run.job.reorders = true;
     for (int draw = 0;

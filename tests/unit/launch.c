@@ -1,12 +1,10 @@
-// Comparing buffers and runs, choosing launches, and the search for the guilty sites.
+// Comparing buffers, choosing launches, and the search for the guilty sites.
 #include "support/test.h"
 
 #include "core/floats.h"
-#include "launch/copies.h"
+#include "launch/compare.h"
 #include "launch/job.h"
 #include "launch/names.h"
-
-#include <glib/gstdio.h>
 
 static Difference compared(const void *precise, const void *other, size_t size, Stored tag,
                            Tolerance tolerance) {
@@ -160,103 +158,6 @@ static void noise_excuses_a_difference_but_no_new_nan(void **state G_GNUC_UNUSED
                          cases[c][2]);
 }
 
-// A run that copied each of the values back, one at a time.
-static const char *logged_run(const float *values, int count, size_t buffer_size) {
-    const char *folder = text_take(g_dir_make_tmp("copies-XXXXXX", NULL));
-    CopyLog *log = copy_log_open(folder, 0, NULL);
-    for (int i = 0; i < count; i++)
-        assert_true(copy_log_add(log,
-                                 &(Readback){(const uint8_t *)&values[i],
-                                             (uint8_t[]){STORED_F32, STORED_F32}, 4,
-                                             .buffer_size = buffer_size},
-                                 NULL));
-    copy_log_free(log);
-    return folder;
-}
-
-static void remove_runs(const char **runs, size_t count) {
-    for (size_t r = 0; r < count; r++) {
-        g_remove(text_format("%s/copies.0", runs[r]));
-        g_remove(text_format("%s/bytes.0", runs[r]));
-        g_remove(runs[r]);
-    }
-}
-
-static void runs_compare_copy_by_copy(void **state G_GNUC_UNUSED) {
-    const char *runs[] = {logged_run(FLOATS(1, 2), 2, 4), logged_run(FLOATS(1, 3), 2, 4),
-                          logged_run(FLOATS(1, 2, 2), 3, 4), logged_run(FLOATS(1, 2), 2, 900),
-                          logged_run(FLOATS(2, 1), 2, 900)};
-    EndToEnd found;
-    assert_true(copies_compare(runs[0], runs[1], runs[0], &DEFAULT_TOLERANCE, &found, NULL));
-    assert_true(found.difference.verdict == RUN_DIFFERS && found.difference.difference == 0.5 &&
-                found.compared == 2);
-    assert_true(copies_compare(runs[0], runs[1], runs[1], &DEFAULT_TOLERANCE, &found, NULL));
-    assert_true(found.difference.verdict == RUN_NOISY && found.noise.difference == 0.5);
-    assert_true(copies_compare(runs[0], runs[2], NULL, &DEFAULT_TOLERANCE, &found, NULL));
-    assert_true(found.difference.verdict == RUN_DIFFERS && found.unmatched == 1);
-    // The size of a library's scratch is no result.
-    assert_true(copies_compare(runs[0], runs[3], NULL, &DEFAULT_TOLERANCE, &found, NULL));
-    assert_true(found.difference.verdict == RUN_SAME && found.compared == 2);
-    assert_true(copies_compare(runs[0], runs[4], NULL, &DEFAULT_TOLERANCE, &found, NULL));
-    assert_true(found.difference.verdict == RUN_DIFFERS && found.difference.difference == 1);
-    remove_runs(runs, G_N_ELEMENTS(runs));
-}
-
-// Three threads each fetch a series that creeps by less than the variant's error.
-enum { SERIES = 3, SERIES_STEPS = 300 };
-
-typedef struct {
-    CopyLog *log;
-    float value;
-    float error;
-} Series;
-
-static void *log_series(void *data) {
-    const Series *series = data;
-    for (int step = 0; step < SERIES_STEPS; step++) {
-        float value = series->value * (1 + 1e-5f * (float)step + series->error);
-        copy_log_add(series->log,
-                     &(Readback){(const uint8_t *)&value, (uint8_t[]){STORED_F32, STORED_F32}, 4,
-                                 .buffer_size = 4},
-                     NULL);
-    }
-    return NULL;
-}
-
-static const char *logged_series(const float *starts, const float *errors) {
-    const char *folder = text_take(g_dir_make_tmp("copies-XXXXXX", NULL));
-    CopyLog *log = copy_log_open(folder, 0, NULL);
-    for (int s = 0; s < SERIES; s++)
-        g_thread_join(g_thread_new(NULL, log_series, &(Series){log, starts[s], errors[s]}));
-    copy_log_free(log);
-    return folder;
-}
-
-static void threads_are_paired_in_whatever_order_they_ran(void **state G_GNUC_UNUSED) {
-    const char *runs[] = {logged_series(FLOATS(1, 2, 3), FLOATS(0, 0, 0)),
-                          logged_series(FLOATS(3, 1, 2), FLOATS(-5e-5f, -5e-5f, -5e-5f)),
-                          logged_series(FLOATS(2, 3, 1), FLOATS(0, 0.01f, 0))};
-    EndToEnd found;
-    assert_true(copies_compare(runs[0], runs[1], NULL, &DEFAULT_TOLERANCE, &found, NULL));
-    assert_int_equal(found.difference.verdict, RUN_CLOSE);
-    assert_true(fabs(found.difference.difference - 5e-5) < 1e-6);
-    assert_true(copies_compare(runs[0], runs[2], NULL, &DEFAULT_TOLERANCE, &found, NULL));
-    assert_int_equal(found.difference.verdict, RUN_DIFFERS);
-    remove_runs(runs, G_N_ELEMENTS(runs));
-}
-
-static void the_hash_covers_copies_but_not_views(void **state G_GNUC_UNUSED) {
-    CopyLog *log = copy_log_open(NULL, 0, NULL);
-    copy_log_add(log, &(Readback){(const uint8_t *)"a", .size = 1}, NULL);
-    copy_log_add(log, &(Readback){(const uint8_t *)"x", .size = 1, .how = READ_AT_WAIT}, NULL);
-    copy_log_add(log, &(Readback){(const uint8_t *)"bc", .size = 2}, NULL);
-    char hash[65];
-    copy_log_sha256(log, hash);
-    // FIPS 180's example, "abc".
-    assert_string_equal(hash, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
-    copy_log_free(log);
-}
-
 static void chosen_launches_are_early_and_late(void **state G_GNUC_UNUSED) {
     for (int wanted = 1; wanted <= 13; wanted++) {
         for (uint64_t total = 1; total <= 200; total++) {
@@ -354,25 +255,8 @@ static void names_match_across_compilations(void **state G_GNUC_UNUSED) {
     assert_false(kernel_is_chosen(name, (const char *[]){"scal", "float", NULL}));
 }
 
-static void the_hash_is_glibs_at_every_length(void **state G_GNUC_UNUSED) {
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    static uint8_t bytes[40000];
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = (uint8_t)g_rand_int(random);
-    CopyLog *log = copy_log_open(NULL, 0, NULL);
-    for (size_t size = 0, end = 0; end + size <= sizeof bytes; end += size++) {
-        copy_log_add(log, &(Readback){bytes + end, .size = size}, NULL);
-        char hash[65];
-        copy_log_sha256(log, hash);
-        g_autofree char *wanted = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, end + size);
-        assert_string_equal(hash, wanted);
-    }
-    copy_log_free(log);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_hash_is_glibs_at_every_length),
         cmocka_unit_test(floats_get_the_defined_verdicts),
         cmocka_unit_test(each_type_has_its_tolerance),
         cmocka_unit_test(an_integer_may_not_change),
@@ -380,9 +264,6 @@ int main(void) {
         cmocka_unit_test(limits_judge_each_element),
         cmocka_unit_test(only_what_was_written_sets_the_scale),
         cmocka_unit_test(noise_excuses_a_difference_but_no_new_nan),
-        cmocka_unit_test(runs_compare_copy_by_copy),
-        cmocka_unit_test(threads_are_paired_in_whatever_order_they_ran),
-        cmocka_unit_test(the_hash_covers_copies_but_not_views),
         cmocka_unit_test(chosen_launches_are_early_and_late),
         cmocka_unit_test(the_search_finds_two_of_a_hundred),
         cmocka_unit_test(a_line_that_only_meets_a_flushed_value_is_not_blamed),
