@@ -114,6 +114,9 @@ static Place place_of(const EditFinder *finder, const MathEdit *edit, Family fam
     if (!own->is_guess && (family == FAMILY_DIV || family == FAMILY_SQRT) &&
         ptx_opcode_in(edit->instruction, "div sqrt"))
         return own->place;
+    // Powers of one base share its logarithm, and in the precise build most of their code.
+    if (!own->is_guess && family == FAMILY_POW)
+        return own->place;
     const Origin *candidates[] = {
         is_fused ? first : own, is_fused ? own : first,
         origin_of_use(finder->body, finder->flow, finder->origins, edit->instruction)};
