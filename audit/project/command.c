@@ -88,8 +88,11 @@ static void add_units(Project *project, const char *folder, const char *source,
     for (size_t i = 0; i < (is_pattern ? found.gl_pathc : 1); i++) {
         Unit *unit = unit_new(folder, is_pattern ? found.gl_pathv[i] : source, flags);
         unit->problem = problem ? text_keep(problem->message) : NULL;
-        if (!FIND(other, project->units, unit_equal(other, unit)))
+        Unit *same = FIND(other, project->units, unit_equal(other, unit));
+        if (!same)
             APPEND(project->units, unit);
+        else if (!text_equal(same->output, unit->output))
+            list_add_once(&same->twins, unit->output);
     }
     globfree(&found);
 }

@@ -10,6 +10,7 @@ typedef struct {
     const char *folder; // where the command runs
     const char *file;
     const char *output;       // of -o, or NULL
+    const char **twins;       // the outputs of later commands that are otherwise the same; or NULL
     const char **includes;    // -I/a, -isystem=/b, -include=/c.h
     const char **definitions; // -DA=1, -UB
     const char **language;    // -std=c++17, -extended-lambda, -Xcompiler=-fopenmp

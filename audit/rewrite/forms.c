@@ -53,10 +53,10 @@ static int factors_of(const MathUse *use) {
 }
 
 // The host cannot call an intrinsic, and has to keep its results. An even power, and a square as a
-// product, are the same either way.
+// product, are the same either way, if they are of floats.
 static bool needs_guard(const MathUse *use, UseForm form) {
-    return use->is_for_host_too && form != AS_TYPE_CHECK && form != AS_MAGNITUDE &&
-           !(form == AS_PRODUCT && factors_of(use) == 2);
+    bool is_same = form == AS_MAGNITUDE || (form == AS_PRODUCT && factors_of(use) == 2);
+    return use->is_for_host_too && form != AS_TYPE_CHECK && (!is_same || use->has_unseen_types);
 }
 
 bool use_has_form(const SourceSet *set, const MathUse *use, UseForm form) {
@@ -348,11 +348,29 @@ const char *span_rewritten(UseEdit **edits, TokenSpan span) {
     return text_valid(text_take(g_string_free(writer.out, false)));
 }
 
+static int lines_of(const LineChange *change) {
+    int count = 0;
+    for (const char *c = change->text; *c; c++)
+        count += *c == '\n' || !c[1];
+    return count;
+}
+
+int unchanged_line(const FileChange *file, int line) {
+    FOR_EACH (change, file->changes) {
+        int added = lines_of(change);
+        if (line < change->line)
+            break;
+        if (line < change->line + added)
+            return 0;
+        line += change->count - added;
+    }
+    return line;
+}
+
 int changed_lines(FileChange **changes) {
     int count = 0;
     FOR_EACH (file, changes)
         FOR_EACH (change, file->changes)
-            for (const char *c = change->text; *c; c++)
-                count += *c == '\n' || !c[1];
+            count += lines_of(change);
     return count;
 }

@@ -50,5 +50,8 @@ FileChange **changes_of_edits(UseEdit **edits, bool adds_header);
 // A span of the edits' file, with them made.
 const char *span_rewritten(UseEdit **edits, TokenSpan span);
 
+// The number that a line of the changed file had before, or 0 if a change wrote it.
+int unchanged_line(const FileChange *file, int line);
+
 // The lines that they add or alter.
 int changed_lines(FileChange **changes);

@@ -92,6 +92,29 @@ static bool is_for_host(const SourceSet *set, const SourceToken *token, int dept
     return false;
 }
 
+bool use_is_generic(const SourceSet *set, const MathUse *use) {
+    for (const SourceToken *open = use->head->parent; open; open = open->parent) {
+        FOR_EACH_IN_HEADING (token, open)
+            if (token_is(token, ")") && token->partner)
+                for (const SourceToken *word = token->partner; word != token; word = word->next)
+                    if (token_is(word, "auto"))
+                        return true;
+    }
+    return use->head->macro || is_within(set, use->head, "template");
+}
+
+const char **macros_leading_to(const SourceSet *set, const SourceMacro *macro) {
+    const char **names = NULL;
+    APPEND(names, macro->name);
+    for (size_t n = 0; names[n]; n++)
+        FOR_EACH (file, set->files)
+            FOR_EACH (outer, file->macros)
+                FOR_EACH_TOKEN (token, outer->body)
+                    if (text_equal(token->text, names[n]))
+                        list_add_once(&names, outer->name);
+    return names;
+}
+
 static bool ends_operand(const SourceToken *token) {
     if (!token_is(token, ")") || !token->partner)
         return (token_is_name(token) && !token_is(token, KEYWORDS)) || token_is_number(token) ||

@@ -23,7 +23,7 @@ static bool is_cuda_file(const char *path) {
 }
 
 static bool add_folder(const char ***files, GHashTable *visited, const char *folder,
-                       GError **error) {
+                       bool (*is_wanted)(const char *path), GError **error) {
     if (!g_hash_table_add(visited, resolved_path(".", folder)))
         return true;
     g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
@@ -33,24 +33,29 @@ static bool add_folder(const char ***files, GHashTable *visited, const char *fol
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (name[0] == '.' || g_str_equal(name, "CMakeFiles"))
             continue;
-        if (g_file_test(path, G_FILE_TEST_IS_DIR) && !add_folder(files, visited, path, error))
+        if (g_file_test(path, G_FILE_TEST_IS_DIR) &&
+            !add_folder(files, visited, path, is_wanted, error))
             return false;
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && is_cuda_file(path))
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && is_wanted(path))
             APPEND(*files, text_keep(path));
     }
     return true;
+}
+
+bool add_files_under(const char ***files, const char *folder, bool (*is_wanted)(const char *path),
+                     GError **error) {
+    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return add_folder(files, visited, folder, is_wanted, error);
 }
 
 const char **cuda_files_of(const char *const *paths, GError **error) {
     const char **all = EMPTY_LIST;
     g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (; *paths; paths++) {
-        g_autoptr(GHashTable) visited =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         const char **files = NULL;
         if (!g_file_test(*paths, G_FILE_TEST_IS_DIR))
             APPEND(files, *paths);
-        else if (!add_folder(&files, visited, *paths, error))
+        else if (!add_files_under(&files, *paths, is_cuda_file, error))
             return NULL;
         if (!files)
             return null_input(

@@ -29,3 +29,7 @@ const char **cuda_files_of(const char *const *paths, GError **error);
 
 // Whether the name is one that a build would include, and not compile.
 bool is_header_name(const char *path);
+
+// Passes over hidden files and folders, and CMake's own.
+bool add_files_under(const char ***files, const char *folder, bool (*is_wanted)(const char *path),
+                     GError **error);

@@ -14,7 +14,12 @@ enum { SHORT_PATCH = 3 };
 
 // Double is slow on most GPUs, and a safe form needs a header.
 static double cost_of(const MathMix *mix) {
-    int lines = MIN(changed_lines(mix->changes), SHORT_PATCH);
+    enum { MOST_COUNTED = 10 };
+    int edited = 0; // without the lines of guards, which make a patch longer but no harder to read
+    FOR_EACH (file, mix->changes)
+        FOR_EACH (change, file->changes)
+            edited += change->count;
+    int lines = MAX(MIN(changed_lines(mix->changes), SHORT_PATCH), MIN(edited, MOST_COUNTED));
     bool is_foreign = FIND(edit, mix->edits, edit->form == AS_SAFE || edit->form == AS_DOUBLE);
     return (1 + LEVEL * (lines + 2 * is_foreign)) / mix->speedup;
 }
@@ -110,12 +115,36 @@ static MathMix *with_exceptions(const UnitSearch *search, UseForm first, bool sp
     return mix_with(search->tuner, search->start, search->unit, parts, edits);
 }
 
+static bool has_own_code(const Tuner *tuner, const MathSite *site) {
+    return FIND(
+        command, tuner->commands,
+        FIND(kernel, command->fast_run->trace->kernels, math_sites_have(kernel->sites, site)));
+}
+
+// nvcc computes equal calls once, so the second has code, and blame, only once the first is mended.
+static bool finds_hidden_guilt(const UnitSearch *search, const MathMix *failed) {
+    TunedUnit *unit = search->tuner->units[search->unit->number];
+    MathSite **hidden = NULL;
+    FOR_EACH (site, failed->blamed)
+        if (site->operation && unit_reads(unit, site->file) &&
+            !math_sites_have(unit->guilty, site) && !has_own_code(search->tuner, site))
+            APPEND(hidden, APPEND(unit->guilty, site));
+    prepare_sites(search->tuner, hidden, AS_MAGNITUDE, AS_DOUBLE);
+    return hidden != NULL;
+}
+
 static void search_exceptions(const UnitSearch *search) {
     static const UseForm firsts[] = {AS_MAGNITUDE, AS_MAGNITUDE, AS_PRODUCT, AS_SAFE, AS_DOUBLE};
+    enum { MOST_RETRIES = 6 };
+    int retries = 0;
     prepare_sites(search->tuner, search->unit->guilty, AS_MAGNITUDE, AS_DOUBLE);
     for (size_t f = 0; f < G_N_ELEMENTS(firsts); f++) {
         MathMix *mix = with_exceptions(search, firsts[f], f == 0, PARTS_FAST);
-        if (!offer(search->tuner, mix))
+        for (; !offer(search->tuner, mix) && retries < MOST_RETRIES &&
+               finds_hidden_guilt(search, mix);
+             retries++)
+            mix = with_exceptions(search, firsts[f], f == 0, PARTS_FAST);
+        if (!mix->passes)
             continue;
         // A sub-flag may do the work of most of a long patch.
         if (changed_lines(mix->changes) > SHORT_PATCH &&

@@ -102,28 +102,13 @@ static MathUse **uses_of(Tuner *tuner, const MathSite *site) {
                            : NULL;
 }
 
-// The project's other programs are not compiled, so nothing shows what types they give it.
-static bool is_shared_with_others(const Tuner *tuner, const MathUse *use) {
-    const Project *project = tuner->commands[0]->request.program.project;
-    g_autoptr(GHashTable) cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (other, project ? project->units : NULL)
-        if (!FIND(unit, tuner->units, FIND(source, unit->sources, source->build->unit == other)) &&
-            (text_equal(other->file, use->file->path) ||
-             unit_inclusion(other, use->file->path, cache) == INCLUSION_POSSIBLE))
-            return true;
-    return false;
-}
-
 void prepare_sites(Tuner *tuner, MathSite **sites, UseForm first, UseForm last) {
     MathUse **asked = NULL;
     FOR_EACH (site, sites) {
         MathUse **uses = uses_of(tuner, site);
         FOR_EACH (use, uses) {
             use->obstacle = obstacle_in_file(tuner, use->file->path) ?: use->obstacle;
-            if (!use->obstacle && use->is_in_others == ANSWER_UNKNOWN)
-                use->is_in_others = ANSWER(is_shared_with_others(tuner, use));
-            if (!use->obstacle && use->is_overloaded && use->is_in_others == ANSWER_YES)
-                use->obstacle = "units outside this program have it too, perhaps with other types";
+            meet_neighbours(tuner, use);
             for (UseForm form = first; form <= last && !use->has_floats; form++)
                 if (use_has_form(&tuner->sources, use, form) && form_needs_floats(use, form) &&
                     !FIND(known, asked, known == use))

@@ -7,6 +7,10 @@ bool unit_reads(const TunedUnit *unit, const char *file) {
     return FIND(path, unit->files, text_equal(path, file)) != NULL;
 }
 
+bool unit_is_tuned(const Tuner *tuner, const Unit *unit) {
+    return FIND(tuned, tuner->units, FIND(source, tuned->sources, source->build->unit == unit));
+}
+
 const char *flags_of_parts(Parts parts) {
     return parts_flags(&(Variant){.flags = EMPTY_LIST}, parts);
 }
@@ -134,11 +138,27 @@ const MathMix *mix_note(Tuner *tuner, MathMix *mix) {
     return known;
 }
 
+// The copy of a file has the whole path of the original at the end of its own.
+static void note_blame(const Tuner *tuner, MathMix *mix, const RunSite *blamed) {
+    MathSite *site = math_site_of(blamed);
+    const char *original = "";
+    FOR_EACH (unit, tuner->units)
+        FOR_EACH (path, unit->files)
+            if (g_str_has_suffix(site->file, path) && strlen(path) > strlen(original))
+                original = path;
+    const FileChange *change = FIND(file, mix->changes, text_equal(file->file->path, original));
+    site->file = original;
+    site->line = change ? unchanged_line(change, site->line) : site->line;
+    if (*original && site->line)
+        APPEND(mix->blamed, site);
+}
+
 bool mix_try(Tuner *tuner, MathMix *mix) {
     const MathMix *known = mix_note(tuner, mix);
     if (known) {
         mix->speedup = known->speedup;
         mix->spread = known->spread;
+        mix->blamed = known->blamed;
         return mix->passes = known->passes;
     }
     tuner->result->trial_builds += !tuner->failure;
@@ -150,6 +170,9 @@ bool mix_try(Tuner *tuner, MathMix *mix) {
             APPEND(results, result);
         else if (result && run_status(result) == STATUS_NOT_MEASURED)
             tuner->result->reason = run_gap(result);
+        FOR_EACH (kernel, result && !mix->passes ? result->kernels : NULL)
+            FOR_EACH (site, kernel->comparison.blame)
+                note_blame(tuner, mix, site);
     }
     mix->speedup = mix->passes ? speedup_of_all(results) : NAN;
     mix->spread = mix->passes ? spread_of_all(results) : 0;

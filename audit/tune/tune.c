@@ -94,20 +94,25 @@ static bool audit_commands(Tuner *tuner, GError **error) {
 
 static void suggest_header(Tuner *tuner) {
     TuneResult *result = tuner->result;
-    FOR_EACH (unit, tuner->units)
+    const char **places = NULL;
+    FOR_EACH (unit, result->speedup < 0.9 * result->full_speedup ? tuner->units : NULL)
         FOR_EACH (site, unit->guilty) {
-            MathUse **uses = site->operation
-                                 ? uses_at(&tuner->sources, site->file, site->line, site->operation)
-                                 : NULL;
-            const MathUse *use = FIND(other, uses, use_has_form(&tuner->sources, other, AS_SAFE));
-            if (use && use->is_in_others != ANSWER_YES &&
-                result->speedup < 0.9 * result->full_speedup && !site_edits(tuner, site, AS_SAFE))
-                list_add_once(&result->notes,
-                              text_format("%s might be faster at %s:%d. It needs a header, which "
-                                          "--add-header lets the patch add.",
-                                          form_name(use, AS_SAFE), tuner_path(tuner, site->file),
-                                          site->line));
+            SourceSet *set = &tuner->sources;
+            MathUse **uses =
+                site->operation ? uses_at(set, site->file, site->line, site->operation) : NULL;
+            const MathUse *use =
+                FIND(other, uses,
+                     use_has_form(set, other, AS_SAFE) && !use_can_take(set, other, AS_PRODUCT) &&
+                         !use_can_take(set, other, AS_MAGNITUDE));
+            if (use && use->is_in_others != ANSWER_YES && !site_edits(tuner, site, AS_SAFE))
+                list_add_once(&places, text_format("%s at %s:%d", form_name(use, AS_SAFE),
+                                                   tuner_path(tuner, site->file), site->line));
         }
+    if (places)
+        APPEND(result->notes,
+               text_format("%s might be faster. That needs a header, which --add-header lets the "
+                           "patch add.",
+                           text_join(", ", places)));
 }
 
 // The compiler told the types of this build only.

@@ -26,7 +26,8 @@ typedef struct {
     FileChange **changes;
     bool passes;
     double speedup;
-    double spread; // as a share of the speed-up; 0 for an estimate
+    double spread;     // as a share of the speed-up; 0 for an estimate
+    MathSite **blamed; // if it fails; by their lines in the source as it is
 } MathMix;
 
 typedef struct {
@@ -46,9 +47,11 @@ typedef struct {
     TunedUnit **units;
     MathSite **slowed; // the sites of the kernels that the flag slows down
     SourceSet sources;
-    GHashTable *copies;  // of UnitCopy, by the source and its changes
-    GHashTable *trials;  // of MathMix, by its flags and its patch
-    SiteSighting **seen; // every site that ran, once a search has asked where the time goes
+    const char **host_files; // C and C++ that no unit reads, once they have been looked for
+    bool has_unread_folder;  // so there may be more
+    GHashTable *copies;      // of UnitCopy, by the source and its changes
+    GHashTable *trials;      // of MathMix, by its flags and its patch
+    SiteSighting **seen;     // every site that ran, once a search has asked where the time goes
     MathMix *best;
     Backend *backend; // while ranges are swept
     TuneResult *result;
@@ -57,6 +60,7 @@ typedef struct {
 
 // trial.c
 bool unit_reads(const TunedUnit *unit, const char *file);
+bool unit_is_tuned(const Tuner *tuner, const Unit *unit);
 const char *flags_of_parts(Parts parts);
 const char *tuner_path(const Tuner *tuner, const char *file); // as the user would type it
 
@@ -93,6 +97,9 @@ void leave_site_alone(Tuner *tuner, const MathSite *site);
 // The form that a mix gives it, if any.
 const UseEdit *edit_of_site(Tuner *tuner, const MathMix *mix, const MathSite *site);
 
+// neighbours.c: notes in a use what else shares its text.
+void meet_neighbours(Tuner *tuner, MathUse *use);
+
 // search.c: sets `best`.
 void search_mixes(Tuner *tuner);
 
@@ -105,6 +112,12 @@ void sweep_fast_lines(Tuner *tuner);
 // does. With `is_of_magnitude` only the first argument varies, and is never negative.
 bool find_trap(const Runner *precise, const Runner *fast, const FastLine *line,
                bool is_of_magnitude, double limit, double scale, RangeTrap **trap, GError **error);
+
+// cmake.c: lines that give each unit its flags. It adds notes on what they cannot do.
+const char *cmake_lines(const Tuner *tuner);
+
+// The CMake targets that build a unit for other programs, or NULL.
+const char **untuned_targets(const Tuner *tuner, const Unit *unit);
 
 // advice.c: the CMake lines and the gate.
 void write_advice(const Tuner *tuner);

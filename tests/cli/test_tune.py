@@ -174,6 +174,84 @@ int main() { float *v = ramp(64, 0, 1); k<<<1, 64>>>(v, 3); return report(v, 64)
 }
 
 
+# nvcc computes the first two once, and shares their logarithm with the third.
+ONE_BASE = """#include "harness.h"
+__global__ void k(float *v) {
+    float x = v[threadIdx.x], sum = 0;
+    for (int j = 0; j < 40; j++) sum += sinf(x + 0.01f * j);
+    v[threadIdx.x] = sum + powf(x, 2);
+    v[threadIdx.x + 64] = 1 + powf(x, 2);
+    v[threadIdx.x + 128] = powf(x, 3);
+}
+int main() { float *v = ramp(192, -1, 1); k<<<1, 64>>>(v); return report(v, 192); }
+"""
+
+WITH_HOST_CODE = {
+    "m.h": """#include <math.h>
+#ifdef __CUDACC__
+#define BOTH __host__ __device__
+#else
+#define BOTH
+#endif
+#define SQUARE(x) powf((x), 2)
+template <class T> BOTH float square(T x) {
+    return powf(x, 2);
+}
+""",
+    "k.cu": """#include "harness.h"
+#include "m.h"
+__global__ void k(float *v) {
+    float x = v[threadIdx.x], sum = 0;
+    for (int j = 0; j < 40; j++) sum += sinf(x + 0.01f * j);
+    v[threadIdx.x] = sum + square(x - 3) + SQUARE(x - 4);
+}
+int run() { float *v = ramp(64, 0, 1); k<<<1, 64>>>(v); return report(v, 64); }
+""",
+    "main.cpp": """#include "m.h"
+int run();
+int main(int count, char **) { return count > 1 ? square(count * 25000) != 2.5e9f : run(); }
+""",
+}
+
+TWO_PROGRAMS = {
+    "CMakeLists.txt": """cmake_minimum_required(VERSION 3.18)
+set(CMAKE_CUDA_ARCHITECTURES 90-virtual)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+project(sim CUDA)
+set(CMAKE_BUILD_TYPE Release)
+set(CMAKE_CUDA_FLAGS_RELEASE --fmad=false)
+add_executable(other k.cu)
+add_executable(sim k.cu)
+""",
+    "k.cu": TWO_POWERS,
+}
+
+SYSTEM_HEADER = {
+    "inc/wave.h": "static __device__ float wave(float v) { return sinf(v); }\n",
+    "far.cu": """#include <wave.h>
+static __global__ void k(float *v) { v[threadIdx.x] = wave(3e6f + threadIdx.x); }
+void far(float *v) { k<<<1, 64>>>(v); }
+""",
+    "sim.cu": """#include "harness.h"
+#include <wave.h>
+void far(float *v);
+constexpr __device__ float power(float y) { return y ? powf(-2.0f, y) : 1; }
+__global__ void near(float *v, float y) {
+    float sum = power(y);
+    for (int j = 0; j < 40; j++) sum += wave(v[threadIdx.x] + 0.01f * j);
+    v[threadIdx.x] = sum;
+}
+int main() {
+    float *v = ramp(128, 0, 1);
+    near<<<1, 64>>>(v, 3);
+    far(v + 64);
+    return report(v, 128);
+}
+""",
+}
+
+
 class Tuning(Case):
     def apply(self, result, folder):
         patch = result["patch"].encode()
@@ -298,6 +376,14 @@ class Answers(Tuning):
         )
         self.assertIn("of its own, at CMakeLists.txt:2. Remove them", " ".join(result["notes"]))
 
+    def test_powers_that_nvcc_merges_are_each_mended(self):
+        here = write(self.folder(), {"a.cu": ONE_BASE})
+        result = self.document("tune", ON_BACKEND, "a.cu", f"--build-flags=-I{PROGRAMS}", cwd=here)
+        self.assertEqual(
+            [line.partition("= ")[2] for line in added(result)],
+            ["sum + x * x;", "1 + x * x;", "x * x * x;"],
+        )
+
     def test_a_guilty_sincosf_gets_its_safe_form(self):
         here = write(self.folder(), {"a.cu": ROTATION})
         result = self.document("tune", ON_BACKEND, "a.cu", "--add-header", cwd=here)
@@ -329,6 +415,59 @@ class Answers(Tuning):
         reasons = {site["operation"]: site["text"] for site in result["left_alone"]}
         self.assertIn("not always floats", reasons["div"])
         self.assertIn("outside the working folder", reasons["powf"])
+
+
+@emulator_only
+@needs_nvcc
+class Neighbours(Tuning):
+    def tune(self, here, *words):
+        shutil.copy(PROGRAMS / "harness.h", here)
+        return json.loads(self.output("tune", ON_BACKEND, "--format=json", *words, cwd=here))
+
+    def test_a_host_source_keeps_its_results(self):
+        here = write(self.folder(), WITH_HOST_CODE)
+        result = self.tune(here, "k.cu", "main.cpp", "--apply")
+        self.assertEqual(result["flags"], {"k.cu": "--use_fast_math"})
+        (here / "run.cpp").write_text("int run() { return 1; }")
+        must("c++", "main.cpp", "run.cpp", folder=here)
+        must("./a.out", "integers", folder=here)
+
+    def test_a_macro_that_a_host_source_uses_is_left_alone(self):
+        here = write(self.folder(), WITH_HOST_CODE)
+        (here / "area.cpp").write_text('#include "m.h"\nfloat area(int n) { return SQUARE(n); }')
+        result = self.tune(here, "k.cu", "main.cpp")
+        self.assertNotIn("+#define", result["patch"])
+        self.assertIn("a macro that host code uses", str(result["left_alone"]))
+
+    def test_a_header_that_some_unit_takes_for_the_systems_is_left_alone(self):
+        here = write(self.folder(), SYSTEM_HEADER | {"harness.h": (PROGRAMS / "harness.h").read_text()})
+        commands = (
+            "nvcc -arch=compute_90 -isystem inc -c far.cu -o far.o",
+            "nvcc -arch=compute_90 -Iinc -cudart shared sim.cu far.o -o sim",
+        )
+        for command in commands:
+            must(NVCC, *command.split()[1:], folder=here)
+        (here / "log").write_text("\n".join(commands))
+        words = "tune", ON_BACKEND, "--format=json", "-p", "log", "--", "./sim"
+        result = json.loads(self.output(*words, cwd=here))
+        self.assertNotIn("wave.h", result["patch"])
+        self.assertIn("as a system header", str(result["left_alone"]))
+
+    def test_the_cmake_lines_give_flags_to_the_tuned_program_alone(self):
+        here = write(self.folder(), TWO_PROGRAMS)
+        shutil.copy(PROGRAMS / "harness.h", here)
+        must("cmake", "-B", "build", f"-DCMAKE_CUDA_COMPILER={NVCC}", folder=here)
+        must("cmake", "--build", "build", folder=here)
+        words = "tune", ON_BACKEND, "--format=json", "-p", "build", "--", "build/sim"
+        result = json.loads(self.output(*words, cwd=here))
+        self.assertIn("take floating-point flags from other,", " ".join(result["notes"]))
+        with (here / "CMakeLists.txt").open("a") as lists:
+            lists.write(result["cmake"])
+        must("cmake", "build", folder=here)
+        other, sim = json.loads((here / "build/compile_commands.json").read_text())
+        self.assertRegex(sim["command"], "--use_fast_math.*sim.dir")
+        self.assertNotIn("fast_math", other["command"])
+        self.assertNotIn("fmad", sim["command"])
 
 
 @needs_nvcc
