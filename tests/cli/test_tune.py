@@ -420,12 +420,14 @@ class Answers(Tuning):
 @emulator_only
 @needs_nvcc
 class Neighbours(Tuning):
+    def project(self, files):
+        return write(self.folder(), files | {"harness.h": (PROGRAMS / "harness.h").read_text()})
+
     def tune(self, here, *words):
-        shutil.copy(PROGRAMS / "harness.h", here)
         return json.loads(self.output("tune", ON_BACKEND, "--format=json", *words, cwd=here))
 
     def test_a_host_source_keeps_its_results(self):
-        here = write(self.folder(), WITH_HOST_CODE)
+        here = self.project(WITH_HOST_CODE)
         result = self.tune(here, "k.cu", "main.cpp", "--apply")
         self.assertEqual(result["flags"], {"k.cu": "--use_fast_math"})
         (here / "run.cpp").write_text("int run() { return 1; }")
@@ -433,14 +435,14 @@ class Neighbours(Tuning):
         must("./a.out", "integers", folder=here)
 
     def test_a_macro_that_a_host_source_uses_is_left_alone(self):
-        here = write(self.folder(), WITH_HOST_CODE)
+        here = self.project(WITH_HOST_CODE)
         (here / "area.cpp").write_text('#include "m.h"\nfloat area(int n) { return SQUARE(n); }')
         result = self.tune(here, "k.cu", "main.cpp")
         self.assertNotIn("+#define", result["patch"])
         self.assertIn("a macro that host code uses", str(result["left_alone"]))
 
     def test_a_header_that_some_unit_takes_for_the_systems_is_left_alone(self):
-        here = write(self.folder(), SYSTEM_HEADER | {"harness.h": (PROGRAMS / "harness.h").read_text()})
+        here = self.project(SYSTEM_HEADER)
         commands = (
             "nvcc -arch=compute_90 -isystem inc -c far.cu -o far.o",
             "nvcc -arch=compute_90 -Iinc -cudart shared sim.cu far.o -o sim",
@@ -448,18 +450,15 @@ class Neighbours(Tuning):
         for command in commands:
             must(NVCC, *command.split()[1:], folder=here)
         (here / "log").write_text("\n".join(commands))
-        words = "tune", ON_BACKEND, "--format=json", "-p", "log", "--", "./sim"
-        result = json.loads(self.output(*words, cwd=here))
+        result = self.tune(here, "-p", "log", "--", "./sim")
         self.assertNotIn("wave.h", result["patch"])
         self.assertIn("as a system header", str(result["left_alone"]))
 
     def test_the_cmake_lines_give_flags_to_the_tuned_program_alone(self):
-        here = write(self.folder(), TWO_PROGRAMS)
-        shutil.copy(PROGRAMS / "harness.h", here)
+        here = self.project(TWO_PROGRAMS)
         must("cmake", "-B", "build", f"-DCMAKE_CUDA_COMPILER={NVCC}", folder=here)
         must("cmake", "--build", "build", folder=here)
-        words = "tune", ON_BACKEND, "--format=json", "-p", "build", "--", "build/sim"
-        result = json.loads(self.output(*words, cwd=here))
+        result = self.tune(here, "-p", "build", "--", "build/sim")
         self.assertIn("take floating-point flags from other,", " ".join(result["notes"]))
         with (here / "CMakeLists.txt").open("a") as lists:
             lists.write(result["cmake"])
