@@ -35,7 +35,7 @@ static void add_rows(LoggedRun *run, GMappedFile *rows, GMappedFile *bytes, Read
     for (size_t left = g_mapped_file_get_length(rows) / sizeof *row; left > 0; left--, row++) {
         run->has_launchers |= row->how == SECOND_LAUNCHER;
         run->has_ends |= row->how == READ_AT_END;
-        LoggedCopy copy = {row, (uint8_t *)g_mapped_file_get_contents(bytes) + row->start};
+        LoggedCopy copy = {row, .bytes = (uint8_t *)g_mapped_file_get_contents(bytes) + row->start};
         if (row->how != left_out && row->how != SECOND_LAUNCHER)
             g_array_append_val(run->copies, copy);
     }
@@ -63,6 +63,27 @@ static void enqueue(LoggedRun *run, const LoggedCopy *copy) {
     g_queue_push_tail(queue, (void *)copy);
 }
 
+static int by_number(const void *a, const void *b) {
+    return (GPOINTER_TO_UINT(a) > GPOINTER_TO_UINT(b)) -
+           (GPOINTER_TO_UINT(a) < GPOINTER_TO_UINT(b));
+}
+
+// Linux numbers threads and processes as they start. Returns how many made copies.
+static guint rank_threads(GArray *copies) {
+    g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
+    LoggedCopy *all = (void *)copies->data;
+    for (guint i = 0; i < copies->len; i++)
+        g_hash_table_add(ranks, GUINT_TO_POINTER(all[i].row->source));
+    g_autoptr(GList) threads = g_list_sort(g_hash_table_get_keys(ranks), by_number);
+    guint count = 0;
+    for (const GList *thread = threads; thread; thread = thread->next)
+        g_hash_table_insert(ranks, thread->data, GUINT_TO_POINTER(count++));
+    for (guint i = 0; i < copies->len; i++)
+        all[i].rank =
+            GPOINTER_TO_UINT(g_hash_table_lookup(ranks, GUINT_TO_POINTER(all[i].row->source)));
+    return count;
+}
+
 bool logged_run_read(LoggedRun *run, const char *folder, ReadKind left_out, bool is_loose,
                      GError **error) {
     *run = (LoggedRun){.files = g_ptr_array_new_with_free_func((GDestroyNotify)g_mapped_file_unref),
@@ -79,12 +100,9 @@ bool logged_run_read(LoggedRun *run, const char *folder, ReadKind left_out, bool
             return false;
         add_rows(run, rows, bytes, left_out);
     }
-    run->is_concurrent = run->has_launchers;
-    const LoggedCopy *copies = (const void *)run->copies->data;
-    for (guint i = 0; i < run->copies->len; i++) {
-        enqueue(run, &copies[i]);
-        run->is_concurrent |= copies[i].row->source != copies[0].row->source;
-    }
+    run->is_concurrent = rank_threads(run->copies) > 1 || run->has_launchers;
+    for (guint i = 0; i < run->copies->len; i++)
+        enqueue(run, &g_array_index(run->copies, LoggedCopy, i));
     return true;
 }
 
@@ -135,22 +153,28 @@ typedef struct {
     Difference difference;
 } PartnerSearch;
 
+static bool is_near(const Difference *found) {
+    return found->verdict == RUN_DIFFERS && found->difference < 0.1 && !found->integers_changed;
+}
+
+// Far from a copy, distance says nothing: another thread's integers would be closer than the true
+// partner with its NaNs. But threads are mostly started in the same order.
+static int likelihood(const LoggedCopy *copy, const LoggedCopy *other, const Difference *found) {
+    return found->verdict <= RUN_CLOSE ? 3 : is_near(found) ? 2 : other->rank == copy->rank;
+}
+
 static bool is_better(const PartnerSearch *search, const LoggedCopy *other,
                       const Difference *found) {
     const Difference *best = &search->difference;
     if (!search->link)
         return true;
-    if (found->verdict > RUN_CLOSE) {
-        // A copy of integers would be "closer" than the true partner with its NaNs.
-        uint32_t kinds = search->copy->row->kinds;
-        bool is_alike = other->row->kinds == kinds;
-        if (search->has_likeliest || best->verdict <= RUN_CLOSE)
-            return false;
-        if (is_alike != (((const LoggedCopy *)search->link->data)->row->kinds == kinds))
-            return is_alike;
-    }
-    return found->verdict < best->verdict ||
-           (found->verdict == best->verdict && found->difference < best->difference);
+    if (found->verdict > RUN_CLOSE && search->has_likeliest)
+        return false;
+    int lead =
+        likelihood(search->copy, other, found) - likelihood(search->copy, search->link->data, best);
+    return lead ? lead > 0
+                : found->verdict < best->verdict ||
+                      (found->verdict == best->verdict && found->difference < best->difference);
 }
 
 // Tries the first few copies that a thread has left.

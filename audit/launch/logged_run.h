@@ -6,6 +6,7 @@
 typedef struct {
     const CopyRow *row;
     const uint8_t *bytes;
+    guint rank; // of its thread among those that made copies, from the oldest
 } LoggedCopy;
 
 typedef struct {

@@ -180,6 +180,29 @@ static void order_counts_unless_precise_changes_it(void **state G_GNUC_UNUSED) {
                      RUN_SAME);
 }
 
+// A GPU logs types only in the first run, so nothing marks the integers in the second.
+static void a_copy_of_nans_is_not_exchanged_for_one_of_integers(void **state G_GNUC_UNUSED) {
+    const char *runs[2];
+    for (int is_fast = 0; is_fast < 2; is_fast++) {
+        CopyLog *log = copy_log_open(
+            runs[is_fast] = text_take(g_dir_make_tmp("copies-XXXXXX", NULL)), 0, NULL);
+        for (int worker = 0; worker < 2; worker++)
+            g_thread_join(g_thread_new(NULL, log_reads,
+                                       &(Reader){FLOATS(is_fast ? NAN : 90), 1, READ_COPY, log}));
+        copy_log_add(log,
+                     &(Readback){(const uint8_t *)&(int){is_fast ? 0 : 9},
+                                 is_fast ? NULL : (uint8_t[]){STORED_INTEGER, STORED_INTEGER}, 4,
+                                 .buffer_size = 4},
+                     NULL);
+        copy_log_free(log);
+    }
+    EndToEnd found;
+    assert_true(copies_compare(runs[0], runs[1], NULL, &DEFAULT_TOLERANCE, &found, NULL));
+    assert_int_equal(found.difference.new_nan, 2);
+    assert_int_equal(found.difference.integers_changed, 1);
+    remove_runs(runs, G_N_ELEMENTS(runs));
+}
+
 static void a_large_pool_is_paired(void **state G_GNUC_UNUSED) {
     enum { WORKERS = 100 };
     float jobs[2 * WORKERS];
@@ -230,6 +253,7 @@ int main(void) {
         cmocka_unit_test(the_hash_covers_copies_but_not_views),
         cmocka_unit_test(the_hash_is_glibs_at_every_length),
         cmocka_unit_test(order_counts_unless_precise_changes_it),
+        cmocka_unit_test(a_copy_of_nans_is_not_exchanged_for_one_of_integers),
         cmocka_unit_test(a_large_pool_is_paired),
         cmocka_unit_test(agreement_by_chance_is_no_proof_of_a_difference),
         cmocka_unit_test(racing_views_give_way_to_the_end),
