@@ -60,9 +60,11 @@ static bool compare_logs(const Pairing *pairing, PairedRuns *paired, GError **er
         !logged_run_read(&second, pairing->other, left_out, pairing->is_loose, error) ||
         !logged_run_read(&repeat, pairing->again, left_out, pairing->is_loose, error))
         return false;
+    // One thread of a pool may get all the work.
+    second.is_concurrent |= first.is_concurrent;
+    repeat.is_concurrent |= first.is_concurrent;
     EndToEnd *result = &paired->found;
-    *result = (EndToEnd){.is_threaded = first.is_concurrent || second.is_concurrent,
-                         .skips_waits = pairing->takes_ends};
+    *result = (EndToEnd){.is_threaded = second.is_concurrent, .skips_waits = pairing->takes_ends};
     g_autoptr(GHashTable) by_size =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     enum { MOST_RESIDENT = 8 << 20 };

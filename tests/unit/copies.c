@@ -178,6 +178,11 @@ static void order_counts_unless_precise_changes_it(void **state G_GNUC_UNUSED) {
                                 RUN(READS(READ_COPY, 1, 2), READS(READ_COPY, 3, 4)),
                                 RUN(READS(READ_COPY, 2, 3), READS(READ_COPY, 1, 4))),
                      RUN_SAME);
+    // In another run one thread of the pool may do everything.
+    assert_int_equal(verdict_of(RUN(READS(READ_COPY, 2), READS(READ_COPY, 1, 3)),
+                                logged_run(FLOATS(1, 2, 3), 3, 4),
+                                logged_run(FLOATS(1, 2, 3), 3, 4)),
+                     RUN_SAME);
 }
 
 // A GPU logs types only in the first run, so nothing marks the integers in the second.
