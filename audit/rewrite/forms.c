@@ -367,6 +367,14 @@ int unchanged_line(const FileChange *file, int line) {
     return line;
 }
 
+int replaced_lines(FileChange **changes) {
+    int count = 0;
+    FOR_EACH (file, changes)
+        FOR_EACH (change, file->changes)
+            count += change->count;
+    return count;
+}
+
 int changed_lines(FileChange **changes) {
     int count = 0;
     FOR_EACH (file, changes)

@@ -53,5 +53,8 @@ const char *span_rewritten(UseEdit **edits, TokenSpan span);
 // The number that a line of the changed file had before, or 0 if a change wrote it.
 int unchanged_line(const FileChange *file, int line);
 
+// The lines of the source that they alter, which leaves out those of guards.
+int replaced_lines(FileChange **changes);
+
 // The lines that they add or alter.
 int changed_lines(FileChange **changes);

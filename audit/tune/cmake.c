@@ -50,16 +50,13 @@ const char **untuned_targets(const Tuner *tuner, const Unit *unit) {
 // The project's own floating-point flags that would be in the way, as a pattern; or NULL.
 static const char *flags_in_the_way(const Tuner *tuner) {
     bool differs = false;
-    bool has_some = false;
     FOR_EACH (unit, tuner->units)
         FOR_EACH (source, unit->sources) {
             Variant own = {.flags = source->build->unit->float_flags};
             Parts parts = parts_of(&own) & PARTS_FAST;
-            has_some |= parts != PARTS_PRECISE;
             differs |= parts != PARTS_PRECISE && parts != tuner->best->parts[unit->number];
         }
-    return has_some && differs ? "--?(use_fast_math|(ftz|prec-div|prec-sqrt|fmad)[= ;](true|false))"
-                               : NULL;
+    return differs ? "--?(use_fast_math|(ftz|prec-div|prec-sqrt|fmad)[= ;](true|false))" : NULL;
 }
 
 static void drop_own_flags(GString *out, const char *pattern, const char *owner) {
@@ -93,9 +90,9 @@ static const char *note_of_own_flags(const Tuner *tuner, const char *pattern) {
         places ? ", at " : "", text_join(", ", places));
 }
 
-static Unit **project_units(const Tuner *tuner) {
-    const Project *project = tuner->commands[0]->request.program.project;
-    return project ? project->units : NULL;
+static const char *source_scope(const Tuner *tuner, const TunedUnit *unit, const char *targets) {
+    return text_format("SOURCE %s%s%s", cmake_word(tuner_path(tuner, unit->file)),
+                       *targets ? " TARGET_DIRECTORY " : "", targets);
 }
 
 // A source's options hold in every target that builds it, unless they name some.
@@ -110,10 +107,10 @@ static const char *options_for(const Tuner *tuner, const Unit *unit, Parts parts
                        text_take(g_strdelimit(g_strdup(flags), " ", ';')));
 }
 
-static void note_other_targets(const Tuner *tuner, bool drops_flags) {
+static void note_flags_taken(const Tuner *tuner) {
     Unit **units = project_units(tuner);
     const char **flagged = NULL;
-    FOR_EACH (unit, drops_flags ? units : NULL) {
+    FOR_EACH (unit, units) {
         const char **others = untuned_targets(tuner, unit);
         FOR_EACH (target, list_length(unit_device_float_flags(unit)) ? others : NULL)
             list_add_once(&flagged, target);
@@ -124,6 +121,9 @@ static void note_other_targets(const Tuner *tuner, bool drops_flags) {
                            "not tune, if those come from CMAKE_CUDA_FLAGS or a shared source. Set "
                            "them again with target_compile_options.",
                            text_join(", ", flagged)));
+}
+
+static void note_libraries(const Tuner *tuner) {
     const char **libraries = NULL;
     FOR_EACH (unit, tuner->units)
         FOR_EACH (source,
@@ -148,18 +148,14 @@ const char *cmake_lines(const Tuner *tuner) {
     FOR_EACH (unit, tuner->units)
         FOR_EACH (source, unit->sources) {
             const char **targets = tuned_targets(tuner, source->build->unit);
-            const char *owner =
-                text_format("SOURCE %s%s%s", cmake_word(tuner_path(tuner, unit->file)),
-                            targets ? " TARGET_DIRECTORY " : "", text_join(" ", targets));
+            const char *owner = source_scope(tuner, unit, text_join(" ", targets));
             Parts parts = tuner->best->parts[unit->number];
             Parts own =
                 parts_of(&(Variant){.flags = source->build->unit->float_flags}) & PARTS_FAST;
             FOR_EACH (target, targets) {
                 list_add_once(&owners, text_format("TARGET %s", target));
                 if (own != PARTS_PRECISE)
-                    list_add_once(&owners,
-                                  text_format("SOURCE %s TARGET_DIRECTORY %s",
-                                              cmake_word(tuner_path(tuner, unit->file)), target));
+                    list_add_once(&owners, source_scope(tuner, unit, target));
             }
             list_add_once(&owners, own == PARTS_PRECISE || targets ? NULL : owner);
             if (parts != PARTS_PRECISE && (pattern || parts != own || !source->binary))
@@ -177,9 +173,11 @@ const char *cmake_lines(const Tuner *tuner) {
         FOR_EACH (owner, owners)
             drop_own_flags(out, pattern, owner);
     }
-    if (pattern)
+    if (pattern) {
         APPEND(tuner->result->notes, note_of_own_flags(tuner, pattern));
-    note_other_targets(tuner, pattern != NULL);
+        note_flags_taken(tuner);
+    }
+    note_libraries(tuner);
     FOR_EACH (line, lines)
         g_string_append(out, line);
     return text_take(g_string_free(out, false));

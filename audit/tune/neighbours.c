@@ -6,12 +6,12 @@
 #include "ptx/origin.h"
 #include "scan/scan.h"
 
-static bool is_shared_with_others(const Tuner *tuner, const char *path, GHashTable *cache) {
-    const Project *project = tuner->commands[0]->request.program.project;
-    return project && FIND(other, project->units,
-                           !unit_is_tuned(tuner, other) &&
-                               (text_equal(other->file, path) ||
-                                unit_inclusion(other, path, cache) == INCLUSION_POSSIBLE));
+static bool is_shared_with_others(const Tuner *tuner, const char *path) {
+    Unit **units = project_units(tuner);
+    return FIND(other, units,
+                !unit_is_tuned(tuner, other) &&
+                    (text_equal(other->file, path) ||
+                     unit_inclusion(other, path, tuner->includes) == INCLUSION_POSSIBLE));
 }
 
 // With the same command, so with the same types.
@@ -21,13 +21,13 @@ static bool is_built_for_others(const Tuner *tuner, const char *path) {
                     FIND(source, unit->sources, untuned_targets(tuner, source->build->unit)));
 }
 
-static bool is_system_header_of_some(const Tuner *tuner, const char *path, GHashTable *cache) {
+static bool is_system_header_of_some(const Tuner *tuner, const char *path) {
     FOR_EACH (tuned, tuner->units)
         FOR_EACH (source, tuned->sources) {
             const Unit *unit = source->build->unit;
             Provenance provenance = {unit->folder, unit->file, .includes = unit->includes};
             if (is_system_header(&provenance, path) &&
-                unit_inclusion(unit, path, cache) == INCLUSION_POSSIBLE)
+                unit_inclusion(unit, path, tuner->includes) == INCLUSION_POSSIBLE)
                 return true;
         }
     return false;
@@ -87,12 +87,11 @@ static void meet_host_sources(Tuner *tuner, MathUse *use) {
 void meet_neighbours(Tuner *tuner, MathUse *use) {
     if (use->obstacle || use->is_in_others != ANSWER_UNKNOWN)
         return;
-    g_autoptr(GHashTable) cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    bool is_in_other_units = is_shared_with_others(tuner, use->file->path, cache);
+    bool is_in_other_units = is_shared_with_others(tuner, use->file->path);
     use->is_in_others = ANSWER(is_in_other_units || is_built_for_others(tuner, use->file->path));
     if (use->is_overloaded && is_in_other_units)
         use->obstacle = "units outside this program have it too, perhaps with other types";
-    else if (is_system_header_of_some(tuner, use->file->path, cache))
+    else if (is_system_header_of_some(tuner, use->file->path))
         use->obstacle = "another unit reads its file as a system header, through -isystem";
     else
         meet_host_sources(tuner, use);

@@ -15,11 +15,9 @@ enum { SHORT_PATCH = 3 };
 // Double is slow on most GPUs, and a safe form needs a header.
 static double cost_of(const MathMix *mix) {
     enum { MOST_COUNTED = 10 };
-    int edited = 0; // without the lines of guards, which make a patch longer but no harder to read
-    FOR_EACH (file, mix->changes)
-        FOR_EACH (change, file->changes)
-            edited += change->count;
-    int lines = MAX(MIN(changed_lines(mix->changes), SHORT_PATCH), MIN(edited, MOST_COUNTED));
+    // Guards make a patch longer but no harder to read, so they count only in a short one.
+    int lines = MAX(MIN(changed_lines(mix->changes), SHORT_PATCH),
+                    MIN(replaced_lines(mix->changes), MOST_COUNTED));
     bool is_foreign = FIND(edit, mix->edits, edit->form == AS_SAFE || edit->form == AS_DOUBLE);
     return (1 + LEVEL * (lines + 2 * is_foreign)) / mix->speedup;
 }
@@ -139,11 +137,12 @@ static void search_exceptions(const UnitSearch *search) {
     int retries = 0;
     prepare_sites(search->tuner, search->unit->guilty, AS_MAGNITUDE, AS_DOUBLE);
     for (size_t f = 0; f < G_N_ELEMENTS(firsts); f++) {
-        MathMix *mix = with_exceptions(search, firsts[f], f == 0, PARTS_FAST);
-        for (; !offer(search->tuner, mix) && retries < MOST_RETRIES &&
-               finds_hidden_guilt(search, mix);
-             retries++)
+        MathMix *mix = NULL;
+        do {
+            retries += mix != NULL;
             mix = with_exceptions(search, firsts[f], f == 0, PARTS_FAST);
+        } while (!offer(search->tuner, mix) && retries < MOST_RETRIES &&
+                 finds_hidden_guilt(search, mix));
         if (!mix->passes)
             continue;
         // A sub-flag may do the work of most of a long patch.

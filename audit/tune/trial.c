@@ -7,6 +7,11 @@ bool unit_reads(const TunedUnit *unit, const char *file) {
     return FIND(path, unit->files, text_equal(path, file)) != NULL;
 }
 
+Unit **project_units(const Tuner *tuner) {
+    const Project *project = tuner->commands[0]->request.program.project;
+    return project ? project->units : NULL;
+}
+
 bool unit_is_tuned(const Tuner *tuner, const Unit *unit) {
     return FIND(tuned, tuner->units, FIND(source, tuned->sources, source->build->unit == unit));
 }
@@ -113,10 +118,7 @@ static RunResult *run_mix(Tuner *tuner, TunedCommand *command, const MathMix *mi
 
 static void tell_outcome(const Tuner *tuner, const MathMix *mix) {
     const RunProgress *progress = &tuner->commands[0]->request.progress;
-    int lines = 0;
-    FOR_EACH (file, mix->changes)
-        FOR_EACH (change, file->changes)
-            lines += change->count;
+    int lines = replaced_lines(mix->changes);
     if (progress->tell && !tuner->failure)
         progress->tell(
             progress->context,

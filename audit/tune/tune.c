@@ -203,12 +203,17 @@ static bool tune(Tuner *tuner, GError **error) {
 TuneResult *tune_program(const TuneRequest *request, FileChange ***changes, GError **error) {
     g_autoptr(GHashTable) copies = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) trials = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) includes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     TuneResult *result =
         RECORD(TuneResult, run_environment(request->commands[0]->program.gpu),
                .subject = request->commands[0]->subject, .patch = "", .speedup = NAN,
                .speedup_spread = NAN, .full_speedup_spread = NAN, .flag_passes = true,
                .speedup_source = request->commands[0]->program.gpu ? "measured" : "estimated");
-    Tuner tuner = {request, text_take(resolved_path(".", ".")), .copies = copies, .trials = trials,
+    Tuner tuner = {request,
+                   text_take(resolved_path(".", ".")),
+                   .includes = includes,
+                   .copies = copies,
+                   .trials = trials,
                    .result = result};
     bool is_done = tune(&tuner, error);
     g_clear_error(&tuner.failure);

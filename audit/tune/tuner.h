@@ -49,6 +49,7 @@ typedef struct {
     SourceSet sources;
     const char **host_files; // C and C++ that no unit reads, once they have been looked for
     bool has_unread_folder;  // so there may be more
+    GHashTable *includes;    // the cache of unit_inclusion()
     GHashTable *copies;      // of UnitCopy, by the source and its changes
     GHashTable *trials;      // of MathMix, by its flags and its patch
     SiteSighting **seen;     // every site that ran, once a search has asked where the time goes
@@ -60,6 +61,7 @@ typedef struct {
 
 // trial.c
 bool unit_reads(const TunedUnit *unit, const char *file);
+Unit **project_units(const Tuner *tuner); // NULL without -p
 bool unit_is_tuned(const Tuner *tuner, const Unit *unit);
 const char *flags_of_parts(Parts parts);
 const char *tuner_path(const Tuner *tuner, const char *file); // as the user would type it
